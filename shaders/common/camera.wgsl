@@ -1,0 +1,105 @@
+// The camera, and where things fall on its pixels.
+
+struct CameraUniform {
+    clip_from_world: mat4x4f,
+    planes: array<vec4f, 6>, // The frustum's, facing inward.
+    eye: vec4f, // A point, or with w = 0 the direction to an orthographic camera.
+    right: vec3f,
+    depth_flip: u32, // All ones if depth grows with distance.
+    up: vec3f,
+    edge_margin: f32, // How far from a pixel's centre an edge can still matter to it.
+    back: vec3f,
+    near_offset: f32, // Makes the distance along the view zero at the near plane.
+    size: vec2f,
+    pixels_per_metre: vec2f, // Where clip-space w is 1.
+}
+
+@group(0) @binding(11) var<uniform> camera: CameraUniform;
+
+fn in_frustum(center: vec3f, radius: f32) -> bool {
+    let point = vec4f(center, 1);
+    let sides = min(
+        min(dot(camera.planes[0], point), dot(camera.planes[1], point)),
+        min(dot(camera.planes[2], point), dot(camera.planes[3], point)),
+    );
+    return min(sides, clearance(center)) > -radius;
+}
+
+// The distance to the near or the far plane, whichever is less.
+fn clearance(point: vec3f) -> f32 {
+    return min(dot(camera.planes[4], vec4f(point, 1)), dot(camera.planes[5], vec4f(point, 1)));
+}
+
+fn distance_along_view(point: vec3f) -> f32 {
+    return camera.near_offset - dot(point, camera.back);
+}
+
+fn toward_eye(point: vec3f) -> vec3f {
+    return camera.eye.xyz - point * camera.eye.w;
+}
+
+// Pixels from the top left, then depth, then 1 / w.
+fn screen_from_clip(clip: vec4f) -> vec4f {
+    let ndc = vec4f(clip.xyz, 1) * (1.0 / clip.w);
+    return vec4f((ndc.xy * vec2f(0.5, -0.5) + 0.5) * camera.size, ndc.zw);
+}
+
+fn project(point: vec3f) -> vec4f {
+    return screen_from_clip(camera.clip_from_world * vec4f(point, 1));
+}
+
+// A depth as a number that is larger for nearer things, whichever way the host's depth runs.
+fn nearness(depth: f32) -> u32 {
+    return bitcast<u32>(abs(depth)) ^ camera.depth_flip;
+}
+
+// The pixels from `first` up to, but not including, `end`.
+struct PixelRect {
+    first: vec2i,
+    end: vec2i,
+}
+
+// Rasterisers round corners to 1/256 of a pixel.
+const SUBPIXELS = 256.0;
+
+// The pixels of the picture whose centres lie within `reach` of `center`.
+fn pixels_around(center: vec2f, reach: vec2f) -> PixelRect {
+    let edges = round(vec4f(center - reach, center + reach) * SUBPIXELS) / SUBPIXELS;
+    let pixels = vec4i(clamp(ceil(edges - 0.5), vec4f(), camera.size.xyxy));
+    return PixelRect(pixels.xy, pixels.zw);
+}
+
+fn is_empty(rect: PixelRect) -> bool {
+    return any(rect.end <= rect.first);
+}
+
+fn pixel_index(pixel: vec2i) -> u32 {
+    return u32(pixel.y) * u32(camera.size.x) + u32(pixel.x);
+}
+
+// An ellipse on the screen that contains a sphere: the offsets (dot(x, d), dot(y, d)) for d in the unit ball.
+struct Outline {
+    center: vec2f,
+    x: vec3f,
+    y: vec3f,
+    nearest: f32, // The depth of the sphere's nearest point.
+}
+
+// The sphere must be clear of the near plane.
+fn outline_of(center: vec3f, radius: f32) -> Outline {
+    let rows = transpose(camera.clip_from_world);
+    let clip = camera.clip_from_world * vec4f(center, 1);
+    let front = camera.clip_from_world * vec4f(center + camera.back * radius, 1);
+    let ndc = clip.xy / clip.w;
+    let scale = camera.size * vec2f(0.5, -0.5) * radius / front.w;
+    return Outline(
+        screen_from_clip(clip).xy,
+        (rows[0].xyz - ndc.x * rows[3].xyz) * scale.x,
+        (rows[1].xyz - ndc.y * rows[3].xyz) * scale.y,
+        front.z / front.w,
+    );
+}
+
+fn reach_of(outline: Outline) -> vec2f {
+    return vec2f(length(outline.x), length(outline.y));
+}

@@ -1,0 +1,13 @@
+// Finds a thread's item in a dispatch that is too long for one dimension.
+
+const THREADS = 256u;
+
+struct Thread {
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) local: u32,
+}
+
+fn item_of(thread: Thread) -> u32 {
+    return (thread.group.y * thread.groups.x + thread.group.x) * THREADS + thread.local;
+}

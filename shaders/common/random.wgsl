@@ -1,0 +1,46 @@
+// Random numbers with no stored state: each is a hash of a particle's key and of what it is for.
+
+const TAU = 6.283185307;
+
+const FOR_POSITION = 1u; // And the next two.
+const FOR_DIRECTION = 4u; // And the next one.
+const FOR_SPREAD = 6u; // And the next one.
+const FOR_SPEED = 8u;
+const FOR_SIZE = 9u;
+const FOR_COLOR = 10u;
+const FOR_MESH = 11u;
+const FOR_SPIN = 12u;
+const FOR_SPIN_START = 13u;
+const FOR_SPIN_AXIS = 14u; // And the next one.
+const FOR_ROUNDING = 16u;
+const FOR_RASTER_PATH = 17u;
+
+// A bijection in which each input bit flips each output bit half of the time.
+// The multipliers come from Chris Wellons's hash prospector.
+fn scramble(value: u32) -> u32 {
+    var bits = value;
+    bits = (bits ^ (bits >> 16)) * 0x21f0aaadu;
+    bits = (bits ^ (bits >> 15)) * 0x735a2d97u;
+    return bits ^ (bits >> 15);
+}
+
+// From 0 up to, but never, 1.
+fn fraction_of(bits: u32) -> f32 {
+    return f32(bits >> 8) / 16777216.0;
+}
+
+fn random(key: u32, purpose: u32) -> f32 {
+    return fraction_of(scramble(key + purpose * 0x9e3779b9u));
+}
+
+// Uniform over the part of the unit sphere within an angle of +Z, where `depth` is 1 - cos(angle).
+fn random_on_cap(key: u32, purpose: u32, depth: f32) -> vec3f {
+    let below_pole = depth * random(key, purpose);
+    let radius = sqrt(max(below_pole * (2.0 - below_pole), 0.0));
+    let angle = TAU * (random(key, purpose + 1) - 0.5);
+    return vec3f(radius * cos(angle), radius * sin(angle), 1.0 - below_pole);
+}
+
+fn random_direction(key: u32, purpose: u32) -> vec3f {
+    return random_on_cap(key, purpose, 2.0);
+}

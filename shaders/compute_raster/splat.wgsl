@@ -1,0 +1,41 @@
+// Decides which particles are drawn in compute, and draws the quads among them straight from the cull.
+
+import package::common::camera::{camera, nearness};
+import package::common::instance::Body;
+import package::common::random::{FOR_RASTER_PATH, FOR_ROUNDING, random};
+import package::common::sprite::{sprite_bounds, sprite_color, sprite_covers, sprite_of};
+@if(opaque) import package::compute_raster::nearest::{plot, prepare_ink, touch};
+@if(!opaque) import package::compute_raster::glow::{plot, prepare_ink};
+
+// The widths, in pixels, over which particles pass from compute to the indirect draws. Each has its
+// own limit between the two, so that a frame's cost has no cliff where a crowd crosses one.
+const QUAD_LIMITS = vec2f(5, 10);
+const MESH_LIMITS = vec2f(8, 16);
+
+fn is_small(reach: vec2f, limits: vec2f, key: u32) -> bool {
+    let width = 2.0 * max(reach.x, reach.y);
+    return width <= limits.x || width <= mix(limits.x, limits.y, random(key, FOR_RASTER_PATH));
+}
+
+fn is_small_mesh(reach: vec2f, key: u32) -> bool {
+    return is_small(reach, MESH_LIMITS, key);
+}
+
+fn splat_if_small(body: Body, key: u32) -> bool {
+    let sprite = sprite_of(body);
+    if !is_small(sprite.half_size, QUAD_LIMITS, key) {
+        return false;
+    }
+    let rect = sprite_bounds(sprite, 0.0);
+    @if(opaque) touch(rect);
+    let ink = prepare_ink(sprite_color(body).rgb, random(key, FOR_ROUNDING));
+    // One loop, not two, so that threads with different shapes stay together.
+    var pixel = rect.first;
+    for (var left = (rect.end.x - rect.first.x) * (rect.end.y - rect.first.y); left > 0; left--) {
+        if sprite_covers(sprite, pixel) {
+            plot(pixel, nearness(sprite.depth), ink);
+        }
+        pixel = select(vec2i(pixel.x + 1, pixel.y), vec2i(rect.first.x, pixel.y + 1), pixel.x + 1 == rect.end.x);
+    }
+    return true;
+}

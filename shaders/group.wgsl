@@ -1,0 +1,80 @@
+// Groups the survivors by bin into one list of instances: count, then `draw_args`, then scatter.
+//
+// The CPU does not know how many survivors there are, so a fixed number of workgroups share them out.
+
+import package::common::grid::{THREADS, Thread};
+import package::common::instance::{body_of, instances, pack_instance};
+import package::common::particle::{identify, life_of, mesh_of};
+import package::common::survivor::{
+    ROUTE_LATE, bin_of, bins, meshes, route_of, slot_of, survivors, survivors_listed,
+};
+
+const NO_BIN = 0xffffffffu;
+
+@compute @workgroup_size(THREADS)
+fn count(thread: Thread) {
+    for (var first = thread.group.x * THREADS; first < survivors_listed(); first += thread.groups.x * THREADS) {
+        claim(bin_at(first + thread.local), thread.local);
+    }
+}
+
+@compute @workgroup_size(THREADS)
+fn scatter(thread: Thread) {
+    for (var first = thread.group.x * THREADS; first < survivors_listed(); first += thread.groups.x * THREADS) {
+        let index = first + thread.local;
+        let bin = bin_at(index);
+        // A sorted list is in order of bins already.
+        @if(sorted) let place = index;
+        @if(!sorted) let place = claim(bin, thread.local);
+        if bin != NO_BIN {
+            let particle = identify(slot_of(word_at(index)));
+            let is_quad = meshes[mesh_of(particle)].is_quad != 0;
+            instances[place] = pack_instance(body_of(particle, life_of(particle), is_quad));
+        }
+    }
+}
+
+fn word_at(index: u32) -> u32 {
+    @if(sorted) return survivors[index].y;
+    @if(!sorted) return survivors[index];
+}
+
+// The survivor's bin, if it belongs to this phase.
+fn bin_at(index: u32) -> u32 {
+    if index >= survivors_listed() {
+        return NO_BIN;
+    }
+    let word = word_at(index);
+    @if(late) let due = route_of(word) == ROUTE_LATE;
+    @if(!late) let due = route_of(word) < ROUTE_LATE;
+    if !due {
+        return NO_BIN;
+    }
+    return bin_of(word, identify(slot_of(word)));
+}
+
+var<workgroup> claimed: array<atomic<u32>, THREADS>;
+var<workgroup> first_places: array<u32, THREADS>;
+
+// Takes the next number from a bin. A million atomics on one address would queue up, so a workgroup
+// pools its claims on the first bins. Where there are more than those, claims are spread thin anyway.
+fn claim(bin: u32, local: u32) -> u32 {
+    atomicStore(&claimed[local], 0);
+    workgroupBarrier();
+    var place = 0u;
+    if bin < THREADS {
+        place = atomicAdd(&claimed[bin], 1);
+    } else if bin != NO_BIN {
+        place = atomicAdd(&bins[bin].next, 1);
+    }
+    workgroupBarrier();
+    let pooled = atomicLoad(&claimed[local]);
+    if pooled > 0 {
+        first_places[local] = atomicAdd(&bins[local].next, pooled);
+    }
+    workgroupBarrier();
+    if bin < THREADS {
+        place += first_places[bin];
+    }
+    return place;
+}

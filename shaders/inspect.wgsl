@@ -1,0 +1,39 @@
+// Spells particles out for the CPU. Only dumps and reports use this, never a frame.
+
+import package::common::grid::{THREADS, Thread, item_of};
+import package::common::particle::{VELOCITY, color_of, identify, life_of, load_vector, position_of, size_of};
+import package::common::tables::Span;
+
+struct Record {
+    position: vec3f,
+    age: f32,
+    velocity: vec3f,
+    lifetime: f32,
+    color: vec4f,
+    birth: vec2u,
+    ring: u32,
+    size: f32,
+}
+
+@group(0) @binding(8) var<uniform> wanted: Span;
+@group(0) @binding(9) var<storage, read_write> alive: atomic<u32>;
+@group(0) @binding(10) var<storage, read_write> records: array<Record>;
+
+@compute @workgroup_size(THREADS)
+fn count_alive(thread: Thread) {
+    if life_of(identify(item_of(thread))).alive {
+        atomicAdd(&alive, 1);
+    }
+}
+
+@compute @workgroup_size(THREADS)
+fn write_records(thread: Thread) {
+    let particle = identify(wanted.first + item_of(thread));
+    let life = life_of(particle);
+    if life.alive && item_of(thread) < wanted.count {
+        records[atomicAdd(&alive, 1)] = Record(
+            position_of(particle), life.age, load_vector(VELOCITY, particle.slot), life.lifetime,
+            color_of(particle, life), particle.birth, particle.ring, size_of(particle, life),
+        );
+    }
+}

@@ -1,0 +1,146 @@
+//! The command line.
+
+use std::{ops::Range, path::PathBuf};
+
+use clap::{ArgGroup, Parser, ValueEnum};
+use pavesa::glam::UVec2;
+
+/// A million GPU-driven particles: indirect draws, one submit a frame, no readback.
+///
+/// With no mode flag, it opens a window. Drag to orbit, drag with the right button to pan, scroll to zoom.
+#[derive(Clone, Debug, Parser)]
+#[command(version, group = ArgGroup::new("report").args(["benchmark", "check"]))]
+pub struct Args {
+    /// A built-in scene's name, or a TOML file
+    #[arg(default_value = "vortex")]
+    pub scene: PathBuf,
+
+    /// Time the scene, with no window
+    #[arg(long, help_heading = "Modes")]
+    pub benchmark: bool,
+    /// Save a PNG, or with --frames several: "out/%04d.png"
+    #[arg(long, value_name = "FILE", help_heading = "Modes")]
+    pub render: Option<PathBuf>,
+    /// Save the live particles as CSV
+    #[arg(long, value_name = "FILE", help_heading = "Modes")]
+    pub dump: Option<PathBuf>,
+    /// Validate the scene; needs no GPU
+    #[arg(long, conflicts_with_all = ["render", "dump"], help_heading = "Modes")]
+    pub check: bool,
+    /// List the built-in scenes
+    #[arg(long, exclusive = true, help_heading = "Modes")]
+    pub list_scenes: bool,
+    /// List the GPUs that --adapter can pick
+    #[arg(long, exclusive = true, help_heading = "Modes")]
+    pub list_adapters: bool,
+    /// Print a built-in scene's TOML, as a start for your own
+    #[arg(long, value_name = "NAME", exclusive = true, help_heading = "Modes")]
+    pub print_scene: Option<String>,
+
+    /// Give --benchmark's or --check's result as JSON
+    #[arg(long, requires = "report")]
+    pub json: bool,
+    /// Scale the scene so that about N are alive at the peak: 250k, 1M, 1b, 1e6, 1_000_000
+    #[arg(long, value_name = "N", value_parser = count, allow_negative_numbers = true)]
+    pub particles: Option<u64>,
+    /// Picture or window size in physical pixels [default without a window: 1920x1080]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<UVec2>,
+    /// Frames to time or render, with B excluded; a window closes after that many
+    #[arg(long, value_name = "N|A..B", value_parser = frames, allow_negative_numbers = true)]
+    pub frames: Option<Range<u32>>,
+    /// The moment in seconds [default: one at which the scene has something to show]
+    #[arg(long, value_name = "T", value_parser = time, conflicts_with = "frames", allow_negative_numbers = true)]
+    pub time: Option<f64>,
+    /// Frame rate of --render and --dump: frame k shows time k / F
+    #[arg(long, value_name = "F", value_parser = frame_rate, default_value = "60", allow_negative_numbers = true)]
+    pub fps: f64,
+    /// Override the scene's seed
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Who turns particles into pixels
+    #[arg(long, value_enum, default_value = "auto")]
+    pub raster: Raster,
+    /// Use WebGPU's default limits, and no optional feature but timestamp queries
+    #[arg(long)]
+    pub baseline: bool,
+    /// Pick the GPU by part of its name, or by its index in --list-adapters
+    #[arg(long, value_name = "TEXT")]
+    pub adapter: Option<String>,
+}
+
+impl Args {
+    pub fn picture_size(&self) -> UVec2 {
+        self.size.unwrap_or(UVec2::new(1920, 1080))
+    }
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Raster {
+    /// Compute takes particles a few pixels wide, and deep stacks of translucent quads
+    Auto,
+    /// Every particle goes through indirect draws
+    Hardware,
+}
+
+/// A mistake on the command line that clap cannot see. It exits with status 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct WrongCall(pub String);
+
+fn count(text: &str) -> Result<u64, &'static str> {
+    let text = text.to_lowercase().replace('_', "");
+    let suffixed = [('k', 1e3), ('m', 1e6), ('b', 1e9)]
+        .into_iter()
+        .find_map(|(suffix, unit)| Some((text.strip_suffix(suffix)?, unit)));
+    let (digits, unit) = suffixed.unwrap_or((&text, 1.0));
+    match digits.parse::<f64>().map(|number| number * unit) {
+        Ok(count) if (1.0..=1e15).contains(&count) => Ok(count.round() as u64),
+        _ => Err("expected a count from 1 to 1e15, such as 250k, 1M, 1b, 1e6 or 1_000_000"),
+    }
+}
+
+fn size(text: &str) -> Result<UVec2, &'static str> {
+    let side = |text: &str| text.parse().ok().filter(|&pixels| pixels > 0);
+    let size =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
+    size.ok_or("expected a width and a height above 0, such as 1920x1080")
+}
+
+fn frames(text: &str) -> Result<Range<u32>, &'static str> {
+    let (first, end) = text.split_once("..").unwrap_or(("0", text));
+    match (first.parse(), end.parse()) {
+        (Ok(first), Ok(end)) if first < end => Ok(first..end),
+        (Ok(_), Ok(_)) => Err("that is no frames at all; in A..B, B is excluded"),
+        _ => Err("expected a count such as 600, or a range such as 120..240"),
+    }
+}
+
+fn time(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|time: &f64| time.is_finite() && *time >= 0.0)
+        .ok_or("expected seconds from 0 up, such as 2.5")
+}
+
+fn frame_rate(text: &str) -> Result<f64, &'static str> {
+    time(text).ok().filter(|&rate| rate > 0.0).ok_or("expected frames a second above 0, such as 24 or 29.97")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_take_every_documented_form() {
+        for (text, expected) in
+            [("250k", 250_000), ("1.5M", 1_500_000), ("1b", 1_000_000_000), ("1e6", 1_000_000), ("1_000", 1000)]
+        {
+            assert_eq!(count(text), Ok(expected));
+        }
+        for text in ["", "0", "-5", "k", "nan", "inf", "1,000", "1e99"] {
+            assert!(count(text).is_err(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! An HDR picture with bloom and tone mapping, for a host that has no renderer of its own.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec2, Vec4};
+use wgpu::{TextureFormat, TextureUsages};
+
+use crate::{
+    Error, GpuTimer, TargetFormats, Targets,
+    bloom::Bloom,
+    gpu::{Dispatch, Drawing, Gpu, Setup, read_texture},
+    scene::{Scene, Tonemap},
+};
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct PostUniform {
+    pub background: Vec4,
+    pub bloom: f32,
+    pub exposure: f32,
+    padding: UVec2,
+}
+
+/// Where a [`Canvas`] puts the finished picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Output {
+    /// In a texture of its own, [`Canvas::picture`], without a render pass.
+    Picture,
+    /// In a texture of this format that the host gives each frame, such as a window's.
+    Surface(TextureFormat),
+}
+
+/// Colour and depth targets, and a scene's background and post-processing.
+///
+/// A frame is [`clear`](Self::clear), then [`ParticleSystem::draw`](crate::ParticleSystem::draw) into
+/// [`targets`](Self::targets), then [`finish`](Self::finish).
+pub struct Canvas {
+    setup: Setup,
+    formats: TargetFormats,
+    output: Output,
+    has_bloom: bool,
+    textures: Textures,
+}
+
+/// All that a resize replaces.
+struct Textures {
+    size: UVec2,
+    color: wgpu::TextureView,
+    depth: Option<wgpu::TextureView>,
+    clear: Dispatch,
+    bloom: Option<Bloom>,
+    finish: Finish,
+    bytes: u64,
+}
+
+enum Finish {
+    InCompute(Dispatch, wgpu::TextureView),
+    InFragment(Drawing),
+}
+
+impl Canvas {
+    /// A canvas for `scene`. It has a depth buffer only if the scene has opaque particles.
+    pub fn new(
+        adapter: &wgpu::Adapter,
+        device: &wgpu::Device,
+        scene: &Scene,
+        size: UVec2,
+        output: Output,
+    ) -> Result<Self, Error> {
+        let (post, has_bloom) = (scene.post, scene.post.bloom > 0.0);
+        let uniform = PostUniform {
+            background: scene.background.0,
+            bloom: post.bloom,
+            exposure: post.exposure,
+            ..Default::default()
+        };
+        let bilinear = device.create_sampler(&wgpu::SamplerDescriptor {
+            label: Some("bilinear"),
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            ..Default::default()
+        });
+        let setup = Setup::new(Gpu::new(device));
+        let setup = setup.bind("post", &setup.uniform("post", uniform)).bind("bilinear", &bilinear).flags([
+            ("bloom", has_bloom),
+            ("neutral", post.tonemap == Tonemap::Neutral),
+            ("filmic", post.tonemap == Tonemap::Filmic),
+            ("srgb_output", matches!(output, Output::Surface(format) if format.is_srgb())),
+        ]);
+        let formats = TargetFormats {
+            reversed_depth: true,
+            color_is_storage: TargetFormats::supports_storage(adapter, device),
+            ..TargetFormats::new(
+                TextureFormat::Rgba16Float,
+                scene.has_opaque_particles().then_some(TextureFormat::Depth32Float),
+            )
+        };
+        Ok(Self {
+            textures: Textures::new(&setup, &formats, output, has_bloom, size)?,
+            setup,
+            formats,
+            output,
+            has_bloom,
+        })
+    }
+
+    /// Replaces the textures, unless they have this size already.
+    pub fn resize(&mut self, size: UVec2) -> Result<(), Error> {
+        if size != self.size() {
+            self.textures = Textures::new(&self.setup, &self.formats, self.output, self.has_bloom, size)?;
+        }
+        Ok(())
+    }
+
+    /// In pixels.
+    pub fn size(&self) -> UVec2 {
+        self.textures.size
+    }
+
+    /// For [`ParticleSystem::create_view`](crate::ParticleSystem::create_view).
+    pub fn formats(&self) -> TargetFormats {
+        self.formats
+    }
+
+    /// For [`ParticleSystem::draw`](crate::ParticleSystem::draw).
+    pub fn targets(&self) -> Targets<'_> {
+        Targets { color: &self.textures.color, depth: self.textures.depth.as_ref() }
+    }
+
+    /// With [`Output::Picture`], the finished picture: `Rgba8Unorm` that holds sRGB, with `COPY_SRC`.
+    pub fn picture(&self) -> Option<&wgpu::Texture> {
+        match &self.textures.finish {
+            Finish::InCompute(_, picture) => Some(picture.texture()),
+            Finish::InFragment(_) => None,
+        }
+    }
+
+    /// With [`Output::Picture`], the last picture submitted, as rows of sRGB red, green, blue and alpha.
+    /// It submits and waits.
+    pub fn read_picture(&self, queue: &wgpu::Queue) -> Result<Vec<u8>, Error> {
+        self.picture().map_or(Ok(Vec::new()), |picture| read_texture(&self.setup.gpu, queue, picture))
+    }
+
+    /// Fills the targets with the background.
+    pub fn clear(&self, encoder: &mut wgpu::CommandEncoder) {
+        // In compute, because a data-centre card has few units that can clear a colour attachment.
+        self.textures.clear.record(&mut self.setup.gpu.compute_pass(encoder, "clear"));
+        if let Some(depth) = &self.textures.depth {
+            self.setup.gpu.render_pass(encoder, "clear", None, Some((depth, wgpu::LoadOp::Clear(0.0))));
+        }
+    }
+
+    /// Adds bloom, and maps the light to 8 bits. With [`Output::Surface`], that goes to `surface`.
+    pub fn finish(&self, encoder: &mut wgpu::CommandEncoder, surface: Option<&wgpu::TextureView>) {
+        let gpu = &self.setup.gpu;
+        if let Some(bloom) = &self.textures.bloom {
+            bloom.record(&mut gpu.compute_pass(encoder, "bloom"));
+        }
+        match (&self.textures.finish, surface) {
+            (Finish::InCompute(finish, _), _) => finish.record(&mut gpu.compute_pass(encoder, "tonemap")),
+            (Finish::InFragment(finish), Some(surface)) => {
+                let mut pass =
+                    gpu.render_pass(encoder, "tonemap", Some((surface, wgpu::LoadOp::Clear(wgpu::Color::BLACK))), None);
+                finish.bind(&mut pass);
+                pass.draw(0..3, 0..1);
+            }
+            (Finish::InFragment(_), None) => {}
+        }
+    }
+
+    /// Has each later pass write its start and end to `timer`.
+    pub fn set_timer(&mut self, timer: Option<&GpuTimer>) {
+        self.setup.gpu.set_timer(timer);
+    }
+
+    /// Bytes of GPU memory in its textures.
+    pub fn picture_bytes(&self) -> u64 {
+        self.textures.bytes
+    }
+}
+
+impl Textures {
+    fn new(
+        setup: &Setup,
+        formats: &TargetFormats,
+        output: Output,
+        has_bloom: bool,
+        size: UVec2,
+    ) -> Result<Self, Error> {
+        // Past this, edge functions and pixel indices would need more bits.
+        const LONGEST_SIDE: u32 = 16_384;
+
+        let limit = setup.gpu.limits.max_texture_dimension_2d.min(LONGEST_SIDE);
+        if size.min_element() == 0 || size.max_element() > limit {
+            return Err(Error::PictureSize { width: size.x, height: size.y, limit });
+        }
+        let setup = setup.charging(&Default::default());
+        let workgroups = Setup::squares(size, 16);
+        let color = setup.texture(
+            "HDR colour",
+            size,
+            formats.color,
+            TextureUsages::RENDER_ATTACHMENT | TextureUsages::STORAGE_BINDING,
+        );
+        let depth = formats.depth.map(|format| setup.texture("depth", size, format, TextureUsages::RENDER_ATTACHMENT));
+        let clear = setup.bind("blank", &color).dispatch("canvas", "clear_picture", workgroups);
+        let bloom = has_bloom.then(|| Bloom::new(&setup, &color, size));
+
+        let setup = bloom.iter().fold(setup.bind("picture", &color), |setup, bloom| setup.bind("glare", &bloom.glare));
+        let finish = match output {
+            Output::Picture => {
+                let picture = setup.texture(
+                    "picture",
+                    size,
+                    TextureFormat::Rgba8Unorm,
+                    TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC,
+                );
+                Finish::InCompute(
+                    setup.bind("finished", &picture).dispatch("canvas", "finish_in_compute", workgroups),
+                    picture,
+                )
+            }
+            Output::Surface(format) => {
+                let state = TargetFormats::new(format, None).render_state(true);
+                Finish::InFragment(setup.drawing("canvas", ["cover_output", "finish_in_fragment"], &state))
+            }
+        };
+        Ok(Self { size, color, depth, clear, bloom, finish, bytes: setup.ledger.bytes() })
+    }
+}

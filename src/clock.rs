@@ -1,0 +1,67 @@
+//! Turns frame times into whole steps.
+//!
+//! The simulation runs ahead to the first step that ends at or after the picture's moment, and drawing
+//! rewinds along the velocity. So the state depends on the step's number, and never on the frame rate.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::{Error, scene::Scene};
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct Moment {
+    pub step_seconds: f32,
+    pub rewind: f32,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Clock {
+    step_rate: f64,
+    prewarm: f64,
+    /// The picture's moment, in steps since the simulation started.
+    position: f64,
+}
+
+impl Clock {
+    /// At time 0, which is the end of the prewarm.
+    pub fn new(scene: &Scene) -> Self {
+        Self { step_rate: scene.step_rate, prewarm: scene.prewarm, position: in_steps(scene.prewarm, scene.step_rate) }
+    }
+
+    pub fn at(self, time: f64) -> Result<Self, Error> {
+        let latest = f64::from(u32::MAX - 1) / self.step_rate - self.prewarm;
+        if !(0.0..=latest).contains(&time) {
+            return Err(Error::TimeOutOfRange { time, latest });
+        }
+        Ok(Self { position: in_steps(self.prewarm + time, self.step_rate), ..self })
+    }
+
+    pub fn after(self, seconds: f32) -> Self {
+        let steps = if seconds.is_finite() { f64::from(seconds).max(0.0) * self.step_rate } else { 0.0 };
+        // An `f32` cannot hold 1/60. Snapping keeps its error from ever adding up to an extra step.
+        Self { position: snap(self.position + steps, 1e-4 * steps.min(1.0)).min(u32::MAX.into()), ..self }
+    }
+
+    pub fn time(&self) -> f64 {
+        (self.position / self.step_rate - self.prewarm).max(0.0)
+    }
+
+    /// The number of the last step that the picture needs.
+    pub fn step(&self) -> u32 {
+        self.position.ceil() as u32
+    }
+
+    pub fn moment(&self) -> Moment {
+        let rewind = (self.position.ceil() - self.position) / self.step_rate;
+        Moment { step_seconds: self.step_rate.recip() as f32, rewind: rewind as f32 }
+    }
+}
+
+/// Seconds as steps, so that a time that is meant to fall on a step does.
+pub(crate) fn in_steps(seconds: f64, step_rate: f64) -> f64 {
+    snap(seconds * step_rate, 1e-5)
+}
+
+fn snap(steps: f64, tolerance: f64) -> f64 {
+    if (steps - steps.round()).abs() <= tolerance { steps.round() } else { steps }
+}

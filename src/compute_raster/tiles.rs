@@ -1,0 +1,75 @@
+//! Deep stacks of sorted quads: each tile blends its own from front to back, and stops once it is opaque.
+//!
+//! The GPU decides each frame whether that beats the indirect draw, and one of them draws the whole list.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec2, UVec3};
+use wgpu::BufferUsages;
+
+use super::layer::{Layer, WORKGROUP_PIXELS};
+use crate::{
+    TargetFormats,
+    gpu::{Dispatch, Setup},
+    storage::Pool,
+};
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct TileSettings {
+    pub words_per_line: u32,
+    pub opaque_below: f32,
+}
+
+pub(crate) const PLAN_BYTES: u64 = 16;
+
+pub(super) struct Tiles {
+    lines: wgpu::Buffer,
+    planning: [Dispatch; 4],
+    pub layer: Layer,
+}
+
+impl Tiles {
+    pub fn new(setup: &Setup, pool: &Pool, formats: &TargetFormats, size: UVec2) -> Option<Self> {
+        // Fewer are rarely a deep stack, and the asking would cost a share of their time.
+        const FEWEST_QUADS: u32 = 4096;
+        const MOST_LINE_BYTES: u64 = 256 << 20;
+        // Half of the darkest step of 8-bit sRGB.
+        const UNSEEN: f32 = 1.5e-4;
+
+        let capacity = pool.capacity() as u32;
+        let tiles = Setup::squares(size, WORKGROUP_PIXELS);
+        let words_per_line = capacity.div_ceil(32);
+        let line_bytes = u64::from(tiles.x + tiles.y) * u64::from(words_per_line) * 4;
+        if !pool.layout.has_quads
+            || capacity < FEWEST_QUADS
+            || line_bytes > setup.gpu.binding_limit().min(MOST_LINE_BYTES)
+        {
+            return None;
+        }
+
+        let opaque_below = pool.layout.brightest_if_all_alpha.map_or(0.0, |brightest| UNSEEN / brightest);
+        let lines = setup.storage("quads by line of tiles", line_bytes, BufferUsages::empty());
+        let setup = setup
+            .bind("lines", &lines)
+            .bind("plan", &setup.storage("tile plan", PLAN_BYTES, BufferUsages::empty()))
+            .bind("tile_settings", &setup.uniform("tile settings", TileSettings { words_per_line, opaque_below }));
+        let (file, planning) = ("compute_raster/tiles", setup.flag("planning"));
+        let planning = [
+            planning.dispatch(file, "survey", UVec3::ONE),
+            setup.flag("marking").dispatch(file, "mark_lines", setup.sharing(capacity)),
+            planning.dispatch(file, "check_crowding", Setup::squares(tiles.truncate(), 8)),
+            planning.dispatch(file, "decide", UVec3::ONE),
+        ];
+        Some(Self { lines, planning, layer: Layer::new(&setup, file, "blend_tiles", formats, size) })
+    }
+
+    pub fn reset(&self, encoder: &mut wgpu::CommandEncoder) {
+        encoder.clear_buffer(&self.lines, 0, None);
+    }
+
+    pub fn plan(&self, pass: &mut wgpu::ComputePass) {
+        for dispatch in &self.planning {
+            dispatch.record(pass);
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! The heart of pavesa: from one chunk's particles to indirect draws, with no help from the CPU.
+//!
+//! ```text
+//! cull        each visible particle joins the list of survivors, with its level of detail
+//! count       survivors are counted by bin: one level of one mesh
+//! draw args   a running sum gives each bin its place, and its drawIndexedIndirect record
+//! scatter     each survivor becomes an instance, at the next free place in its bin
+//! draw        one multi-draw over the shared vertex and index buffers
+//! ```
+//!
+//! One list serves all bins, so memory follows the particles, not particles times meshes.
+
+use std::mem::offset_of;
+
+use bytemuck::{Pod, Zeroable};
+use glam::UVec3;
+use wgpu::{BufferUsages, util::DrawIndexedIndirectArgs};
+
+use crate::{
+    TargetFormats,
+    gpu::{Dispatch, Drawing, RenderState, Setup},
+    mesh::Vertex,
+    sort::RadixSort,
+    storage::{Chunk, Geometry, Pool, layout::Blending},
+};
+
+/// Each route has a bin, and a record, for every bucket. `shaders/common/survivor.wgsl` describes them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Route {
+    Early = 0,
+    Late = 2,
+}
+
+const ROUTES: u64 = 3;
+const RECORD_BYTES: u64 = size_of::<DrawIndexedIndirectArgs>() as u64;
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct Bin {
+    pub next: u32,
+    pub start: u32,
+    pub count: u32,
+}
+
+/// One view's list of instances for one chunk, and the records that draw it.
+pub(crate) struct DrawList {
+    /// With the list's buffers bound, for the stages that slot in.
+    pub setup: Setup,
+    pub records: wgpu::Buffer,
+    slots: u32,
+    buckets: u32,
+    survivor_count: wgpu::Buffer,
+    bins: wgpu::Buffer,
+    sort: Option<RadixSort>,
+    grouping: Grouping,
+    drawing: Drawing,
+    has_first_instance: bool,
+}
+
+impl DrawList {
+    pub fn new(setup: &Setup, pool: &Pool, chunk: &Chunk, formats: &TargetFormats) -> Self {
+        let (layout, none) = (chunk.layout, BufferUsages::empty());
+        let list_bytes = pool.layout.list_bytes(&layout);
+        let sort = (pool.layout.blending == Blending::Sorted).then(|| RadixSort::with(setup, layout.slots));
+        let (survivors, survivor_count) = match &sort {
+            Some(sort) => (sort.pairs().clone(), sort.count().clone()),
+            None => (setup.storage("survivors", list_bytes[1], none), setup.storage("survivor count", 4, none)),
+        };
+        let bin_count = ROUTES * u64::from(layout.buckets);
+        let bins = setup.storage("bins", bin_count * size_of::<Bin>() as u64, BufferUsages::VERTEX);
+        let records =
+            setup.storage("draw records", bin_count * RECORD_BYTES, BufferUsages::INDIRECT | BufferUsages::COPY_SRC);
+
+        let has_first_instance = setup.gpu.has(wgpu::Features::INDIRECT_FIRST_INSTANCE);
+        let setup = setup
+            .flags([("first_instance", has_first_instance)])
+            .bind("survivors", &survivors)
+            .bind("survivor_count", &survivor_count)
+            .bind("instances", &setup.storage("instances", list_bytes[0], none))
+            .bind("bins", &bins)
+            .bind("draws", &records);
+
+        let state = RenderState {
+            buffers: &VERTEX_BUFFERS[..if has_first_instance { 1 } else { 2 }],
+            primitive: wgpu::PrimitiveState { cull_mode: Some(wgpu::Face::Back), ..Default::default() },
+            ..formats.render_state(pool.is_opaque())
+        };
+        Self {
+            grouping: Grouping::new(&setup, layout.instance_capacity),
+            drawing: setup.drawing("draw", ["place_vertex", "color_fragment"], &state),
+            slots: layout.slots,
+            buckets: layout.buckets,
+            setup,
+            records,
+            survivor_count,
+            bins,
+            sort,
+            has_first_instance,
+        }
+    }
+
+    /// The cull shader, with whatever other stages have added to `setup`.
+    pub fn cull(&self, setup: &Setup) -> Dispatch {
+        setup.flag("culling").dispatch("cull", "cull", setup.thread_each(self.slots))
+    }
+
+    pub fn reset(&self, encoder: &mut wgpu::CommandEncoder) {
+        encoder.clear_buffer(&self.survivor_count, 0, None);
+        encoder.clear_buffer(&self.bins, 0, None);
+    }
+
+    /// Decides what to draw. Each dispatch sees the last one's writes: wgpu puts the barriers in.
+    pub fn fill(&self, pass: &mut wgpu::ComputePass, cull: &Dispatch) {
+        cull.record(pass);
+        if let Some(sort) = &self.sort {
+            sort.record(pass);
+        }
+        self.grouping.record(pass);
+    }
+
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, geometry: &Geometry, route: Route) {
+        self.drawing.bind(pass);
+        // Whole buffers: each record picks its mesh with first_index and base_vertex.
+        pass.set_vertex_buffer(0, geometry.vertices.slice(..));
+        pass.set_index_buffer(geometry.indices.slice(..), geometry.index_format);
+
+        let bins = self.bins_on(route);
+        if self.has_first_instance {
+            pass.multi_draw_indexed_indirect(&self.records, bins.start * RECORD_BYTES, self.buckets);
+            return;
+        }
+        // Here first_instance must be 0, so each bin's start reaches the shader as a vertex attribute.
+        for bin in bins {
+            pass.set_vertex_buffer(1, self.bins.slice(bin * size_of::<Bin>() as u64..));
+            pass.draw_indexed_indirect(&self.records, bin * RECORD_BYTES);
+        }
+    }
+
+    pub fn bins_on(&self, route: Route) -> std::ops::Range<u64> {
+        let first = route as u64 * u64::from(self.buckets);
+        first..first + u64::from(self.buckets)
+    }
+}
+
+const VERTEX_BUFFERS: [Option<wgpu::VertexBufferLayout>; 2] = [
+    Some(wgpu::VertexBufferLayout {
+        array_stride: size_of::<Vertex>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint32, 2 => Float32x3],
+    }),
+    Some(wgpu::VertexBufferLayout {
+        // With no stride, every instance reads the same bin.
+        array_stride: 0,
+        step_mode: wgpu::VertexStepMode::Instance,
+        attributes: &[wgpu::VertexAttribute {
+            format: wgpu::VertexFormat::Uint32,
+            offset: offset_of!(Bin, start) as u64,
+            shader_location: 3,
+        }],
+    }),
+];
+
+/// Turns survivors into instances and records.
+pub(crate) struct Grouping {
+    count: Dispatch,
+    draw_args: Dispatch,
+    scatter: Dispatch,
+}
+
+impl Grouping {
+    pub fn new(setup: &Setup, capacity: u32) -> Self {
+        Self {
+            count: setup.dispatch("group", "count", setup.sharing(capacity)),
+            draw_args: setup.dispatch("draw_args", "write_draw_args", UVec3::ONE),
+            scatter: setup.flag("scattering").dispatch("group", "scatter", setup.sharing(capacity)),
+        }
+    }
+
+    pub fn record(&self, pass: &mut wgpu::ComputePass) {
+        self.count.record(pass);
+        self.draw_args.record(pass);
+        self.scatter.record(pass);
+    }
+}

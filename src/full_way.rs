@@ -1,0 +1,123 @@
+//! Slots occlusion culling and drawing in compute around a view's draw lists, in passes of its own.
+
+use glam::UVec2;
+
+use crate::{
+    DrawOptions, Raster, TargetFormats, Targets,
+    compute_raster::ComputeRaster,
+    draw_list::{DrawList, Route},
+    gpu::{Dispatch, Ledger, Setup},
+    occlusion::Occlusion,
+    storage::{Pool, Storage},
+};
+
+/// All that the stages' bind groups depend on. They are rebuilt when it changes.
+#[derive(PartialEq)]
+pub(crate) struct Purpose {
+    pub size: UVec2,
+    options: DrawOptions,
+    /// Only where it is bound, so that a swap chain's changing textures rebuild nothing.
+    color: Option<wgpu::TextureView>,
+    depth: Option<wgpu::Texture>,
+}
+
+impl Purpose {
+    pub fn new(targets: &Targets, formats: &TargetFormats, options: DrawOptions) -> Self {
+        let texture = targets.color.texture();
+        Self {
+            size: UVec2::new(texture.width(), texture.height()),
+            options,
+            color: formats.color_is_storage.then(|| targets.color.clone()),
+            depth: targets.depth.map(|depth| depth.texture().clone()),
+        }
+    }
+}
+
+pub(crate) struct FullWay {
+    pub purpose: Purpose,
+    pub ledger: Ledger,
+    pools: Vec<Stages>,
+}
+
+/// One pool's stages.
+struct Stages {
+    culls: Vec<Dispatch>,
+    compute: Option<ComputeRaster>,
+    occlusion: Option<Occlusion>,
+}
+
+impl FullWay {
+    pub fn new(storage: &Storage, lists: &[Vec<DrawList>], formats: &TargetFormats, purpose: Purpose) -> Self {
+        let ledger = Ledger::default();
+        let pools =
+            storage.pools.iter().zip(lists).map(|(pool, lists)| Stages::new(pool, lists, formats, &purpose, &ledger));
+        Self { pools: pools.collect(), purpose, ledger }
+    }
+
+    pub fn has_late_draws(&self, pool: usize) -> bool {
+        self.pools[pool].occlusion.is_some()
+    }
+
+    /// Pool by pool, because translucent particles need the opaque ones' depth.
+    pub fn record(
+        &self,
+        storage: &Storage,
+        lists: &[Vec<DrawList>],
+        encoder: &mut wgpu::CommandEncoder,
+        targets: &Targets,
+    ) {
+        let gpu = storage.gpu();
+        for (Stages { culls, compute, occlusion }, lists) in self.pools.iter().zip(lists) {
+            lists.iter().for_each(|list| list.reset(encoder));
+            compute.iter().for_each(|compute| compute.reset(encoder));
+
+            let mut pass = gpu.compute_pass(encoder, "cull");
+            lists.iter().zip(culls).for_each(|(list, cull)| list.fill(&mut pass, cull));
+            compute.iter().for_each(|compute| compute.record(&mut pass));
+            drop(pass);
+
+            let mut pass = targets.pass(gpu, encoder, "draw");
+            compute.iter().for_each(|compute| compute.draw_first(&mut pass));
+            lists.iter().for_each(|list| list.draw(&mut pass, &storage.geometry, Route::Early));
+            drop(pass);
+
+            if let Some(occlusion) = occlusion {
+                occlusion.record(&mut gpu.compute_pass(encoder, "occlusion"));
+                let mut pass = targets.pass(gpu, encoder, "draw");
+                lists.iter().for_each(|list| list.draw(&mut pass, &storage.geometry, Route::Late));
+            }
+            compute.iter().for_each(|compute| compute.draw_last(gpu, encoder, targets));
+        }
+    }
+}
+
+impl Stages {
+    fn new(pool: &Pool, lists: &[DrawList], formats: &TargetFormats, purpose: &Purpose, ledger: &Ledger) -> Self {
+        let Purpose { size, options, ref color, ref depth } = *purpose;
+        let readable_depth =
+            depth.as_ref().filter(|depth| depth.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING)).map(|depth| {
+                let aspect = wgpu::TextureAspect::DepthOnly;
+                depth.create_view(&wgpu::TextureViewDescriptor {
+                    label: Some("scene depth"),
+                    aspect,
+                    ..Default::default()
+                })
+            });
+        let with_targets = |list: &DrawList| {
+            let mut setup = list.setup.charging(ledger);
+            if let Some(depth) = &readable_depth {
+                setup = setup.flag("has_depth").bind("scene_depth", depth);
+            }
+            color.iter().fold(setup, |setup, color| setup.bind("layer", color))
+        };
+        let mut setups: Vec<Setup> = lists.iter().map(with_targets).collect();
+
+        let pixels_are_readable = formats.sample_count == 1 && readable_depth.is_some() == depth.is_some();
+        let occludes =
+            options.occlusion_culling && pixels_are_readable && depth.is_some() && Occlusion::is_worthwhile(pool);
+        let occlusion = occludes.then(|| Occlusion::new(&mut setups, pool, size));
+        let computes = options.raster == Raster::Auto && pixels_are_readable;
+        let compute = computes.then(|| ComputeRaster::new(&mut setups, pool, formats, size)).flatten();
+        Self { culls: lists.iter().zip(&setups).map(|(list, setup)| list.cull(setup)).collect(), compute, occlusion }
+    }
+}

@@ -1,0 +1,119 @@
+//! What every stage needs from wgpu: shaders, pipelines, buffers and passes, each with a label.
+
+mod device;
+mod memory;
+mod setup;
+mod shader;
+mod timer;
+
+#[cfg(test)]
+mod layout_tests;
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+};
+
+pub use device::{baseline_device_descriptor, fast_device_descriptor};
+pub(crate) use memory::{Ledger, check_memory, read_buffer, read_texture, reporting_out_of_memory, wait};
+pub(crate) use setup::{Dispatch, Drawing, RenderState, Setup, THREADS};
+pub use timer::GpuTimer;
+
+/// A device, the pipelines built on it so far, and the timer for its passes.
+pub(crate) struct Gpu {
+    pub device: wgpu::Device,
+    pub limits: wgpu::Limits,
+    compute_pipelines: Cache<wgpu::ComputePipeline>,
+    render_pipelines: Cache<wgpu::RenderPipeline>,
+    timer: Mutex<Option<GpuTimer>>,
+}
+
+/// Pipelines, with the names and numbers of their bindings, by all that went into them.
+/// A resize then makes new bind groups, but compiles nothing.
+type Cache<Pipeline> = Mutex<HashMap<String, (Pipeline, shader::UsedBindings)>>;
+
+impl Gpu {
+    pub fn new(device: &wgpu::Device) -> Arc<Self> {
+        Arc::new(Self {
+            device: device.clone(),
+            limits: device.limits(),
+            compute_pipelines: Cache::default(),
+            render_pipelines: Cache::default(),
+            timer: Mutex::default(),
+        })
+    }
+
+    pub fn has(&self, features: wgpu::Features) -> bool {
+        self.device.features().contains(features)
+    }
+
+    /// The most bytes that one storage binding can hold.
+    pub fn binding_limit(&self) -> u64 {
+        self.limits.max_storage_buffer_binding_size.min(self.limits.max_buffer_size)
+    }
+
+    pub fn set_timer(&self, timer: Option<&GpuTimer>) {
+        *self.timer.lock().expect("no panic holds the lock") = timer.cloned();
+    }
+
+    fn timer(&self) -> Option<GpuTimer> {
+        self.timer.lock().expect("no panic holds the lock").clone()
+    }
+
+    pub fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
+    }
+
+    pub fn compute_pass<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        label: &'static str,
+    ) -> wgpu::ComputePass<'a> {
+        let timer = self.timer();
+        let timestamp_writes = timer.as_ref().and_then(|timer| timer.claim(label)).map(|(query_set, first)| {
+            wgpu::ComputePassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: Some(first),
+                end_of_pass_write_index: Some(first + 1),
+            }
+        });
+        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes })
+    }
+
+    pub fn render_pass<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        label: &'static str,
+        color: Option<(&wgpu::TextureView, wgpu::LoadOp<wgpu::Color>)>,
+        depth: Option<(&wgpu::TextureView, wgpu::LoadOp<f32>)>,
+    ) -> wgpu::RenderPass<'a> {
+        let timer = self.timer();
+        let timestamp_writes = timer.as_ref().and_then(|timer| timer.claim(label)).map(|(query_set, first)| {
+            wgpu::RenderPassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: Some(first),
+                end_of_pass_write_index: Some(first + 1),
+            }
+        });
+        let store = wgpu::StoreOp::Store;
+        let color = color.map(|(view, load)| {
+            Some(wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: None,
+                resolve_target: None,
+                ops: wgpu::Operations { load, store },
+            })
+        });
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some(label),
+            color_attachments: color.as_slice(),
+            depth_stencil_attachment: depth.map(|(view, load)| wgpu::RenderPassDepthStencilAttachment {
+                view,
+                depth_ops: Some(wgpu::Operations { load, store }),
+                stencil_ops: None,
+            }),
+            timestamp_writes,
+            ..Default::default()
+        })
+    }
+}

@@ -1,0 +1,279 @@
+//! Builds a stage's pipelines and bind groups, at load or on a resize.
+//!
+//! Resources go by the names that the shaders give them, and each entry point takes those that it
+//! uses. So no layout or binding number is written twice.
+
+use std::sync::Arc;
+
+use bytemuck::Pod;
+use glam::{UVec2, UVec3, uvec3};
+use wgpu::{BufferUsages, util::DeviceExt};
+
+use super::{
+    Cache, Gpu, Ledger,
+    shader::{self, UsedBindings},
+};
+
+/// The size of a one-dimensional workgroup, as in `shaders/common/grid.wgsl`.
+pub(crate) const THREADS: u32 = 256;
+
+/// The shader flags and named resources gathered so far. Each stage clones one and adds its own.
+#[derive(Clone)]
+pub(crate) struct Setup {
+    pub gpu: Arc<Gpu>,
+    pub ledger: Ledger,
+    flags: Vec<&'static str>,
+    resources: Vec<(&'static str, Resource)>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Resource {
+    Buffer(wgpu::Buffer),
+    Texture(wgpu::TextureView),
+    Sampler(wgpu::Sampler),
+}
+
+impl From<&wgpu::Buffer> for Resource {
+    fn from(buffer: &wgpu::Buffer) -> Self {
+        Self::Buffer(buffer.clone())
+    }
+}
+
+impl From<&wgpu::TextureView> for Resource {
+    fn from(texture: &wgpu::TextureView) -> Self {
+        Self::Texture(texture.clone())
+    }
+}
+
+impl From<&wgpu::Sampler> for Resource {
+    fn from(sampler: &wgpu::Sampler) -> Self {
+        Self::Sampler(sampler.clone())
+    }
+}
+
+/// A compute shader, ready to run.
+pub(crate) struct Dispatch {
+    pipeline: wgpu::ComputePipeline,
+    bind_group: wgpu::BindGroup,
+    workgroups: UVec3,
+}
+
+impl Dispatch {
+    pub fn record(&self, pass: &mut wgpu::ComputePass) {
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &self.bind_group, &[]);
+        pass.dispatch_workgroups(self.workgroups.x, self.workgroups.y, self.workgroups.z);
+    }
+}
+
+/// A render pipeline and its resources.
+pub(crate) struct Drawing {
+    pipeline: wgpu::RenderPipeline,
+    bind_group: wgpu::BindGroup,
+}
+
+impl Drawing {
+    pub fn bind(&self, pass: &mut wgpu::RenderPass) {
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &self.bind_group, &[]);
+    }
+}
+
+impl Setup {
+    pub fn new(gpu: Arc<Gpu>) -> Self {
+        Self { gpu, ledger: Ledger::default(), flags: Vec::new(), resources: Vec::new() }
+    }
+
+    /// Turns on `@if(flag)`.
+    pub fn flag(&self, flag: &'static str) -> Self {
+        self.flags([(flag, true)])
+    }
+
+    pub fn flags(&self, flags: impl IntoIterator<Item = (&'static str, bool)>) -> Self {
+        let mut setup = self.clone();
+        setup.flags.extend(flags.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag));
+        setup
+    }
+
+    pub fn bind(&self, name: &'static str, resource: impl Into<Resource>) -> Self {
+        let mut setup = self.clone();
+        setup.resources.push((name, resource.into()));
+        setup
+    }
+
+    /// Counts later allocations in `ledger`.
+    pub fn charging(&self, ledger: &Ledger) -> Self {
+        Self { ledger: ledger.clone(), ..self.clone() }
+    }
+
+    /// A zeroed storage buffer.
+    pub fn storage(&self, label: &str, size: u64, also: BufferUsages) -> wgpu::Buffer {
+        self.ledger.add(size);
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_DST | also;
+        self.gpu.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    /// A storage buffer that holds `rows`, or one zeroed row, since a binding cannot be empty.
+    pub fn table<T: Pod>(&self, label: &str, rows: &[T]) -> wgpu::Buffer {
+        let blank = [T::zeroed()];
+        self.filled(label, if rows.is_empty() { &blank } else { rows }, BufferUsages::STORAGE)
+    }
+
+    pub fn uniform<T: Pod>(&self, label: &str, value: T) -> wgpu::Buffer {
+        self.filled(label, &[value], BufferUsages::UNIFORM)
+    }
+
+    pub fn filled<T: Pod>(&self, label: &str, rows: &[T], usage: BufferUsages) -> wgpu::Buffer {
+        let contents = bytemuck::cast_slice(rows);
+        self.ledger.add(contents.len() as u64);
+        let usage = usage | BufferUsages::COPY_DST;
+        self.gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some(label), contents, usage })
+    }
+
+    /// A texture that shaders can read.
+    pub fn texture(
+        &self,
+        label: &str,
+        size: UVec2,
+        format: wgpu::TextureFormat,
+        also: wgpu::TextureUsages,
+    ) -> wgpu::TextureView {
+        self.ledger.add(size.as_u64vec2().element_product() * u64::from(format.block_copy_size(None).unwrap_or(4)));
+        let texture = self.gpu.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some(label),
+            size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: wgpu::TextureUsages::TEXTURE_BINDING | also,
+            view_formats: &[],
+        });
+        texture.create_view(&wgpu::TextureViewDescriptor { label: Some(label), ..Default::default() })
+    }
+
+    /// Workgroups for one thread an item, folded into two dimensions if one is too short.
+    pub fn thread_each(&self, items: u32) -> UVec3 {
+        let workgroups = items.div_ceil(THREADS).max(1);
+        let rows = workgroups.div_ceil(self.gpu.limits.max_compute_workgroups_per_dimension);
+        uvec3(workgroups.div_ceil(rows), rows, 1)
+    }
+
+    /// Enough workgroups to fill a large GPU, for a shader that loops over a count that only the GPU knows.
+    /// An indirect dispatch would fit the count exactly, but wgpu adds a validation pass to each one.
+    pub fn sharing(&self, most_items: u32) -> UVec3 {
+        uvec3(
+            most_items.div_ceil(THREADS).clamp(1, 2048).min(self.gpu.limits.max_compute_workgroups_per_dimension),
+            1,
+            1,
+        )
+    }
+
+    /// Workgroups that each cover a square of `side` pixels.
+    pub fn squares(size: UVec2, side: u32) -> UVec3 {
+        size.map(|pixels| pixels.div_ceil(side)).extend(1)
+    }
+
+    /// `entry` in `shaders/{file}.wgsl`.
+    pub fn dispatch(&self, file: &str, entry: &str, workgroups: UVec3) -> Dispatch {
+        let (pipeline, bindings) = self.pipeline(&self.gpu.compute_pipelines, file, &[entry], "", |module| {
+            self.gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(entry),
+                layout: None,
+                module,
+                entry_point: Some(entry),
+                // The shaders set what they read.
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    zero_initialize_workgroup_memory: false,
+                    constants: &[],
+                },
+                cache: None,
+            })
+        });
+        Dispatch {
+            bind_group: self.bind_group(entry, &pipeline.get_bind_group_layout(0), &bindings),
+            pipeline,
+            workgroups,
+        }
+    }
+
+    /// The vertex and fragment `entries` in `shaders/{file}.wgsl`.
+    pub fn drawing(&self, file: &str, entries: [&str; 2], state: &RenderState) -> Drawing {
+        let (pipeline, bindings) =
+            self.pipeline(&self.gpu.render_pipelines, file, &entries, &format!("{state:?}"), |module| {
+                self.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                    label: Some(file),
+                    layout: None,
+                    vertex: wgpu::VertexState {
+                        module,
+                        entry_point: Some(entries[0]),
+                        compilation_options: Default::default(),
+                        buffers: state.buffers,
+                    },
+                    primitive: state.primitive,
+                    depth_stencil: state.depth.clone(),
+                    multisample: wgpu::MultisampleState { count: state.sample_count, ..Default::default() },
+                    fragment: Some(wgpu::FragmentState {
+                        module,
+                        entry_point: Some(entries[1]),
+                        compilation_options: Default::default(),
+                        targets: &[Some(state.color.clone())],
+                    }),
+                    multiview_mask: None,
+                    cache: None,
+                })
+            });
+        Drawing { bind_group: self.bind_group(file, &pipeline.get_bind_group_layout(0), &bindings), pipeline }
+    }
+
+    fn pipeline<P: Clone>(
+        &self,
+        cache: &Cache<P>,
+        file: &str,
+        entries: &[&str],
+        state: &str,
+        create: impl FnOnce(&wgpu::ShaderModule) -> P,
+    ) -> (P, UsedBindings) {
+        let mut cache = cache.lock().expect("no panic holds the lock");
+        let cached = cache.entry(format!("{file} {entries:?} {:?} {state}", self.flags)).or_insert_with(|| {
+            let (wgsl, bindings) = shader::link(file, entries, &self.flags);
+            let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+            (
+                create(
+                    &self.gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(file), source }),
+                ),
+                bindings,
+            )
+        });
+        cached.clone()
+    }
+
+    fn bind_group(&self, label: &str, layout: &wgpu::BindGroupLayout, bindings: &UsedBindings) -> wgpu::BindGroup {
+        let entry = |(name, binding): &(String, u32)| {
+            let resource = match self.resources.iter().rfind(|(bound, _)| bound == name) {
+                Some((_, Resource::Buffer(buffer))) => buffer.as_entire_binding(),
+                Some((_, Resource::Texture(texture))) => wgpu::BindingResource::TextureView(texture),
+                Some((_, Resource::Sampler(sampler))) => wgpu::BindingResource::Sampler(sampler),
+                None => panic!("`{label}` uses `{name}`, which its stage has not bound"),
+            };
+            wgpu::BindGroupEntry { binding: *binding, resource }
+        };
+        let entries: Vec<_> = bindings.iter().map(entry).collect();
+        self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries })
+    }
+}
+
+/// The parts of a render pipeline that are not shaders.
+#[derive(Debug)]
+pub(crate) struct RenderState<'a> {
+    pub buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
+    pub primitive: wgpu::PrimitiveState,
+    pub color: wgpu::ColorTargetState,
+    pub depth: Option<wgpu::DepthStencilState>,
+    pub sample_count: u32,
+}

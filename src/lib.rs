@@ -1,0 +1,67 @@
+//! GPU-driven particles for wgpu: one submit a frame, and no readback.
+//!
+//! Compute passes step the particles, cull them, and write drawIndexedIndirect records. A render pass
+//! draws them from one vertex buffer and one index buffer. The host owns the device, the queue and the
+//! encoder, and does the submitting.
+//!
+//! ```
+//! use pavesa::{Camera, Canvas, Output, ParticleSystem, Scene, glam::UVec2, wgpu};
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let instance = wgpu::Instance::default();
+//! let adapter = pollster::block_on(instance.request_adapter(&Default::default()))?;
+//! let (device, queue) = pollster::block_on(adapter.request_device(&pavesa::fast_device_descriptor(&adapter)))?;
+//!
+//! let scene = Scene::from_toml("[[emitter]]\nrate = 600\nmesh = 'cube'", "example")?.scene;
+//! let canvas = Canvas::new(&adapter, &device, &scene, UVec2::new(640, 360), Output::Picture)?;
+//! let camera = Camera::from_viewpoint(&scene.camera, canvas.size());
+//! let mut particles = ParticleSystem::new(&device, &queue, &scene)?;
+//! let mut view = particles.create_view(&device, canvas.formats());
+//!
+//! // One frame.
+//! let mut encoder = device.create_command_encoder(&Default::default());
+//! particles.simulate(&queue, &mut encoder, 1.0 / 60.0);
+//! canvas.clear(&mut encoder);
+//! particles.draw(&queue, &mut encoder, &mut view, &camera, &canvas.targets());
+//! canvas.finish(&mut encoder, None);
+//! queue.submit([encoder.finish()]);
+//!
+//! assert_eq!(particles.count_alive(&queue)?, 10);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! To draw inside a render pass of your own, use [`ParticleSystem::prepare`] and [`ParticleSystem::render`].
+
+mod bloom;
+mod camera;
+mod canvas;
+mod clock;
+mod compute_raster;
+mod draw_list;
+mod error;
+mod full_way;
+mod gpu;
+mod inspect;
+pub mod mesh;
+mod occlusion;
+pub mod scene;
+mod simulate;
+mod sort;
+mod storage;
+mod system;
+mod targets;
+mod view;
+
+pub use camera::Camera;
+pub use canvas::{Canvas, Output};
+pub use error::Error;
+pub use glam;
+pub use gpu::{GpuTimer, baseline_device_descriptor, fast_device_descriptor};
+pub use inspect::Particle;
+pub use scene::Scene;
+pub use sort::RadixSort;
+pub use system::ParticleSystem;
+pub use targets::{TargetFormats, Targets};
+pub use view::{DrawOptions, DrawRecord, Raster, View};
+pub use wgpu;

@@ -1,0 +1,63 @@
+//! Packs every level of every mesh into one run of vertices and one run of indices.
+//!
+//! Each level's indices start at zero. A draw places them with `first_index`, and `base_vertex` is
+//! added to each one, so they stay within 16 bits however many meshes there are.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use super::{Mesh, levels::levels};
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub(crate) struct Vertex {
+    pub position: Vec3,
+    /// 1 if the position is in the camera's axes, not the world's.
+    pub faces_camera: u32,
+    /// Zero if the triangles around it are shaded flat.
+    pub normal: Vec3,
+    pub padding: u32,
+}
+
+/// The three fields of a draw record that select geometry.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub(crate) struct MeshRange {
+    pub index_count: u32,
+    pub first_index: u32,
+    pub base_vertex: i32,
+}
+
+pub(crate) struct PackedMesh {
+    pub name: String,
+    /// From the finest, each with its error as a share of the particle's size.
+    pub levels: Vec<(MeshRange, f32)>,
+}
+
+#[derive(Default)]
+pub(crate) struct PackedMeshes {
+    pub vertices: Vec<Vertex>,
+    pub indices: Vec<u32>,
+}
+
+impl PackedMeshes {
+    pub fn add(&mut self, mesh: &Mesh) -> PackedMesh {
+        let levels = levels(mesh).into_iter().map(|level| {
+            let range = MeshRange {
+                index_count: level.indices.len() as u32,
+                first_index: self.indices.len() as u32,
+                base_vertex: self.vertices.len() as i32,
+            };
+            self.vertices.extend(level.vertices);
+            self.indices.extend(level.indices);
+            (range, level.error)
+        });
+        PackedMesh { name: mesh.name.clone(), levels: levels.collect() }
+    }
+
+    /// The indices in 16 bits, unless one mesh has too many vertices for that.
+    pub fn short_indices(&self) -> Option<Vec<u16>> {
+        // Some back ends always read 0xffff as "restart the strip".
+        self.indices.iter().map(|&index| u16::try_from(index).ok().filter(|&index| index != u16::MAX)).collect()
+    }
+}

@@ -1,0 +1,81 @@
+//! Colours, and the two ways to write one.
+
+use std::{fmt, str::FromStr};
+
+use glam::Vec4;
+use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor, value::SeqAccessDeserializer};
+
+use super::vector::wrong_length;
+
+/// Linear red, green and blue, which may pass 1, and straight alpha from 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Color(pub Vec4);
+
+impl Color {
+    /// Opaque black.
+    pub const BLACK: Self = Self::rgb(0.0, 0.0, 0.0);
+    /// Opaque white.
+    pub const WHITE: Self = Self::rgb(1.0, 1.0, 1.0);
+
+    /// An opaque colour from linear channels.
+    pub const fn rgb(red: f32, green: f32, blue: f32) -> Self {
+        Self::rgba(red, green, blue, 1.0)
+    }
+
+    /// A colour from linear channels and alpha.
+    pub const fn rgba(red: f32, green: f32, blue: f32, alpha: f32) -> Self {
+        Self(Vec4::new(red, green, blue, alpha))
+    }
+}
+
+/// Parses sRGB text: `#rgb`, `#rgba`, `#rrggbb` or `#rrggbbaa`.
+impl FromStr for Color {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let digits: Option<Vec<u32>> =
+            text.strip_prefix('#').and_then(|hex| hex.chars().map(|digit| digit.to_digit(16)).collect());
+        let bytes: Vec<u32> = match digits {
+            Some(digits) if matches!(digits.len(), 3 | 4) => digits.iter().map(|digit| digit * 17).collect(),
+            Some(digits) if matches!(digits.len(), 6 | 8) => {
+                digits.chunks(2).map(|pair| pair[0] * 16 + pair[1]).collect()
+            }
+            _ => return Err(format!("`{text}` is not a colour; write \"#rrggbb\" or [r, g, b]")),
+        };
+        let channel = |index: usize| bytes.get(index).map_or(1.0, |&byte| byte as f32 / 255.0);
+        let [red, green, blue] = [0, 1, 2].map(|index| linear_from_srgb(channel(index)));
+        Ok(Self::rgba(red, green, blue, channel(3)))
+    }
+}
+
+fn linear_from_srgb(encoded: f32) -> f32 {
+    if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
+}
+
+impl<'de> Deserialize<'de> for Color {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct TextOrNumbers;
+
+        impl<'de> Visitor<'de> for TextOrNumbers {
+            type Value = Color;
+
+            fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+                formatter.write_str("a colour: \"#rrggbb\", [r, g, b] or [r, g, b, a]")
+            }
+
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<Color, E> {
+                text.parse().map_err(E::custom)
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, numbers: A) -> Result<Color, A::Error> {
+                match *Vec::<f32>::deserialize(SeqAccessDeserializer::new(numbers))? {
+                    [red, green, blue] => Ok(Color::rgb(red, green, blue)),
+                    [red, green, blue, alpha] => Ok(Color::rgba(red, green, blue, alpha)),
+                    ref other => Err(de::Error::custom(wrong_length(other.len(), 4, "[r, g, b] or [r, g, b, a]"))),
+                }
+            }
+        }
+
+        deserializer.deserialize_any(TextOrNumbers)
+    }
+}

@@ -1,0 +1,157 @@
+//! Reads a scene from TOML, and ties each problem to its line.
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    ops::Range,
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, de::DeserializeOwned};
+use toml::{
+    Spanned,
+    de::{DeTable, DeValue, ValueDeserializer},
+};
+
+use super::{
+    Force, KeyPath, Location, Problem, Scene, Shape, limits,
+    problem::{Segment, suggestion},
+};
+
+/// Why a scene could not be loaded.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SceneError {
+    /// The file could not be read.
+    #[error("cannot read {}: {cause}", path.display())]
+    Unreadable {
+        /// The file.
+        path: PathBuf,
+        /// What went wrong.
+        cause: io::Error,
+    },
+    /// The text is not a valid scene.
+    #[error(transparent)]
+    Invalid(#[from] Box<Problem>),
+}
+
+/// A valid scene, and the likely slips in it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LoadedScene {
+    /// The scene.
+    pub scene: Scene,
+    /// Things that are allowed, but probably not meant.
+    pub warnings: Vec<Problem>,
+}
+
+impl Scene {
+    /// Reads and validates a TOML file in UTF-8, or in UTF-16 with a byte-order mark.
+    pub fn load(path: impl AsRef<Path>) -> Result<LoadedScene, SceneError> {
+        let path = path.as_ref();
+        let unreadable = |cause| SceneError::Unreadable { path: path.to_owned(), cause };
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(unreadable)?;
+        if bytes.len() as u64 > limits::FILE_BYTES {
+            let message = format!("it is over the limit of {} MiB for a scene", limits::FILE_BYTES >> 20);
+            return Err(unreadable(io::Error::other(message)));
+        }
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        Self::from_toml(&text, &path.display().to_string())
+    }
+
+    /// Parses and validates TOML. Messages call the text `name`.
+    pub fn from_toml(text: &str, name: &str) -> Result<LoadedScene, SceneError> {
+        let place = |problem, bytes| Problem { location: Some(Location::new(name, text, bytes)), ..problem };
+        let table = DeTable::parse(text).map_err(|error| {
+            Box::new(place(Problem::new(KeyPath::default(), error.message()), error.span().unwrap_or(0..0)))
+        })?;
+        let document = Spanned::new(0..0, DeValue::Table(table.into_inner()));
+        let locate = |problem: Problem| {
+            let bytes = find(&document, &problem.key).1;
+            place(problem, bytes)
+        };
+
+        let scene = deserialize(&document).map_err(|problem| Box::new(locate(*problem)))?;
+        scene.validate().map_err(|problem| Box::new(locate(*problem)))?;
+        let warnings = scene.warnings().into_iter().map(locate).collect();
+        Ok(LoadedScene { scene, warnings })
+    }
+}
+
+type Node<'text> = Spanned<DeValue<'text>>;
+
+fn deserialize(document: &Node) -> Result<Scene, Box<Problem>> {
+    serde_path_to_error::deserialize(ValueDeserializer::from(document.clone())).map_err(|error| {
+        let mut key = KeyPath::default();
+        for segment in error.path() {
+            match segment {
+                serde_path_to_error::Segment::Seq { index } => key = key.index(*index),
+                serde_path_to_error::Segment::Map { key: name } => key = key.key(name),
+                _ => {}
+            }
+        }
+        let message = error.inner().message();
+        let node = find(document, &key).0;
+        let culprit = match &key.0[..] {
+            [Segment::Key(list), Segment::Index(_)] if list == "force" => culprit::<Force>(node, message),
+            [.., Segment::Key(name)] if name == "shape" => culprit::<Shape>(node, message),
+            _ => None,
+        };
+        Box::new(Problem::new(culprit.map_or(key.clone(), |name| key.key(name)), reword(message)))
+    })
+}
+
+/// serde blames the whole of a table that has a `type`. Trying its keys one at a time finds the bad one.
+fn culprit<'a, T: DeserializeOwned>(node: &'a Node, message: &str) -> Option<&'a str> {
+    let table = node.get_ref().as_table()?;
+    table.get("type")?;
+    let fails_alone = |name: &&str| {
+        let kept = table.iter().filter(|(key, _)| key.get_ref() == name || key.get_ref() == "type");
+        let alone = DeValue::Table(kept.map(|(key, value)| (key.clone(), value.clone())).collect());
+        <T as Deserialize>::deserialize(ValueDeserializer::from(Spanned::new(node.span(), alone)))
+            .is_err_and(|error| error.message() == message)
+    };
+    ["type"].into_iter().chain(table.keys().map(|key| key.get_ref().as_ref())).find(fails_alone)
+}
+
+/// The deepest node on the way to `path`, and the bytes of its key or, in a list, of itself.
+fn find<'a, 'text>(document: &'a Node<'text>, path: &KeyPath) -> (&'a Node<'text>, Range<usize>) {
+    let mut found = (document, document.span());
+    for segment in &path.0 {
+        let next = match (segment, found.0.get_ref()) {
+            (Segment::Key(name), DeValue::Table(table)) => {
+                table.get_key_value(name.as_str()).map(|(key, value)| (value, key.span()))
+            }
+            (Segment::Index(index), DeValue::Array(list)) => list.get(*index).map(|item| (item, item.span())),
+            _ => None,
+        };
+        let Some(next) = next else { break };
+        found = next;
+    }
+    found
+}
+
+/// Puts serde's message in a scene author's terms.
+fn reword(message: &str) -> String {
+    for (theirs, ours) in [("unknown field `", "key"), ("unknown variant `", "name")] {
+        if let Some((word, expected)) = message.strip_prefix(theirs).and_then(|rest| rest.rsplit_once("`, ex")) {
+            let advice = suggestion(word, expected.split('`').skip(1).step_by(2));
+            return format!("unknown {ours} `{word}`{}", advice.unwrap_or(format!("; ex{expected}")));
+        }
+    }
+    let Some((found, expected)) = message.rsplit_once(", expected ") else {
+        return message.replace("missing field", "missing key");
+    };
+    let expected = match expected {
+        "f32" | "f64" => "a number",
+        "u32" | "u64" => "a whole number from 0 up",
+        "a sequence" if found.ends_with("map") => "a list; a repeated section takes double brackets, as in [[emitter]]",
+        "a sequence" => "a list in square brackets",
+        _ if expected.contains("struct ") || expected.contains("enum ") => "a table of keys",
+        _ => expected,
+    };
+    format!("{}, expected {expected}", found.replace(": map", ": table").replace(": sequence", ": list"))
+}

@@ -1,0 +1,142 @@
+//! Forces. Particles have no mass, so each force is an acceleration.
+
+use glam::Vec3;
+use serde::Deserialize;
+
+use super::{Emitter, vector};
+
+/// A force, and the emitters whose particles feel it.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Force {
+    /// Which force it is.
+    #[serde(flatten)]
+    pub kind: ForceKind,
+    /// The names of the emitters that it acts on. `None` means all.
+    pub emitters: Option<Vec<String>>,
+}
+
+impl Force {
+    pub(crate) fn acts_on(&self, emitter: &Emitter) -> bool {
+        self.emitters.as_ref().is_none_or(|names| names.contains(&emitter.name))
+    }
+}
+
+impl From<ForceKind> for Force {
+    fn from(kind: ForceKind) -> Self {
+        Self { kind, emitters: None }
+    }
+}
+
+/// The kinds of force.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ForceKind {
+    /// The same everywhere.
+    Gravity(Gravity),
+    /// Against the velocity.
+    Drag(Drag),
+    /// Towards a point.
+    Attractor(Attractor),
+    /// Around an axis.
+    Vortex(Vortex),
+    /// Swirling turbulence.
+    CurlNoise(CurlNoise),
+}
+
+/// A constant acceleration.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Gravity {
+    /// In m/s².
+    #[serde(with = "vector")]
+    pub acceleration: Vec3,
+}
+
+impl Default for Gravity {
+    fn default() -> Self {
+        Self { acceleration: Vec3::new(0.0, -9.81, 0.0) }
+    }
+}
+
+/// `dv/dt = -coefficient * v`, solved exactly, so it is stable at any strength.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Drag {
+    /// Per second, not negative.
+    pub coefficient: f32,
+}
+
+impl Default for Drag {
+    fn default() -> Self {
+        Self { coefficient: 1.0 }
+    }
+}
+
+/// A pull of `strength / distance^falloff`, which fades to nothing inside `radius`.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Attractor {
+    /// The point that pulls.
+    #[serde(with = "vector")]
+    pub position: Vec3,
+    /// In m/s² at one metre. A negative strength pushes.
+    pub strength: f32,
+    /// The size of the soft core, above 0.
+    pub radius: f32,
+    /// From 0, the same at any distance, to 4. A planet's is 2.
+    pub falloff: f32,
+}
+
+impl Default for Attractor {
+    fn default() -> Self {
+        Self { position: Vec3::ZERO, strength: 10.0, radius: 0.5, falloff: 2.0 }
+    }
+}
+
+/// A whirl about a line. It fades with the distance from the line as an [`Attractor`] does.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Vortex {
+    /// A point on the line.
+    #[serde(with = "vector")]
+    pub position: Vec3,
+    /// The line's direction. Seen from its tip, a positive strength turns anticlockwise.
+    #[serde(with = "vector")]
+    pub axis: Vec3,
+    /// Around the line, in m/s² at one metre.
+    pub strength: f32,
+    /// Towards the line, in m/s² at one metre.
+    pub pull: f32,
+    /// Along the line, in m/s² at one metre.
+    pub lift: f32,
+    /// The size of the soft core, above 0.
+    pub radius: f32,
+    /// From 0 to 4.
+    pub falloff: f32,
+}
+
+impl Default for Vortex {
+    fn default() -> Self {
+        Self { position: Vec3::ZERO, axis: Vec3::Y, strength: 10.0, pull: 0.0, lift: 0.0, radius: 0.5, falloff: 1.0 }
+    }
+}
+
+/// Turbulence with no sources or sinks, so it stirs particles without bunching them.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CurlNoise {
+    /// The typical acceleration, in m/s².
+    pub strength: f32,
+    /// The width of a swirl in metres, above 0.
+    pub scale: f32,
+    /// The velocity at which the pattern moves through space.
+    #[serde(with = "vector")]
+    pub drift: Vec3,
+}
+
+impl Default for CurlNoise {
+    fn default() -> Self {
+        Self { strength: 1.0, scale: 1.0, drift: Vec3::ZERO }
+    }
+}

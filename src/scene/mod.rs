@@ -1,0 +1,161 @@
+//! Scenes: plain values that say what to simulate and how it looks.
+//!
+//! Units are metres, seconds and degrees, right-handed with Y up. A scene comes from a TOML file
+//! ([`Scene::load`]), from the built-in set ([`Scene::builtin`]) or from code, and knows nothing of wgpu.
+
+mod builtin;
+mod color;
+mod emitter;
+mod file;
+mod force;
+pub mod limits;
+mod meshes;
+pub(crate) mod population;
+mod problem;
+mod validate;
+mod value;
+mod vector;
+mod warnings;
+
+use glam::Vec3;
+use serde::Deserialize;
+
+pub use builtin::{BUILTIN_SCENES, BuiltinScene};
+pub use color::Color;
+pub use emitter::{Blend, Burst, Direction, Emitter, Shading, Shape};
+pub use file::{LoadedScene, SceneError};
+pub use force::{Attractor, CurlNoise, Drag, Force, ForceKind, Gravity, Vortex};
+pub use meshes::MeshSource;
+pub(crate) use meshes::distinct_meshes;
+pub use problem::{KeyPath, Location, Problem};
+pub use value::{Curve, Pick, Value};
+
+/// Everything that a [`ParticleSystem`](crate::ParticleSystem) needs, and how to look at it.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Scene {
+    /// The same scene and seed give the same particles, bit for bit, on one adapter.
+    pub seed: u64,
+    /// Simulation steps a second, whatever the frame rate.
+    pub step_rate: f64,
+    /// Seconds simulated before time 0. Bursts count their time from the start of these.
+    pub prewarm: f64,
+    /// The colour behind the particles.
+    pub background: Color,
+    /// Where the scene is seen from.
+    pub camera: Viewpoint,
+    /// What lights the particles whose shading is [`Shading::Lit`].
+    pub light: Light,
+    /// How the HDR picture becomes an 8-bit one.
+    pub post: Post,
+    /// The sources of particles.
+    #[serde(rename = "emitter")]
+    pub emitters: Vec<Emitter>,
+    /// What moves the particles after birth.
+    #[serde(rename = "force")]
+    pub forces: Vec<Force>,
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self {
+            seed: 0,
+            step_rate: 60.0,
+            prewarm: 0.0,
+            background: Color::BLACK,
+            camera: Viewpoint::default(),
+            light: Light::default(),
+            post: Post::default(),
+            emitters: Vec::new(),
+            forces: Vec::new(),
+        }
+    }
+}
+
+impl Scene {
+    /// Whether any particle writes depth. Without one, a picture needs no depth buffer.
+    pub fn has_opaque_particles(&self) -> bool {
+        self.emitters.iter().any(|emitter| emitter.blend == Blend::Opaque)
+    }
+
+    /// The different meshes that the emitters use, in order of first use.
+    pub fn meshes(&self) -> Vec<&MeshSource> {
+        distinct_meshes(self.emitters.iter())
+    }
+}
+
+/// A perspective camera that stays upright.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Viewpoint {
+    /// Where the camera is.
+    #[serde(with = "vector")]
+    pub position: Vec3,
+    /// The point in the middle of the picture.
+    #[serde(with = "vector")]
+    pub target: Vec3,
+    /// The vertical field of view in degrees, between 0 and 180.
+    pub fov: f32,
+    /// Nothing nearer than this is drawn. There is no far limit.
+    pub near: f32,
+}
+
+impl Default for Viewpoint {
+    fn default() -> Self {
+        Self { position: Vec3::new(0.0, 2.0, 12.0), target: Vec3::ZERO, fov: 45.0, near: 0.1 }
+    }
+}
+
+/// A sun, and ambient light that is brighter from above.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Light {
+    /// The way that sunlight travels. Any length but zero.
+    #[serde(with = "vector")]
+    pub direction: Vec3,
+    /// The colour of a white surface that faces the sun, ambient light aside.
+    pub sun: Color,
+    /// The colour of a white surface in shade that faces up.
+    pub ambient: Color,
+}
+
+impl Default for Light {
+    fn default() -> Self {
+        Self {
+            direction: Vec3::new(-0.4, -0.7, -0.6),
+            sun: Color::rgb(1.0, 0.96, 0.9),
+            ambient: Color::rgb(0.16, 0.18, 0.22),
+        }
+    }
+}
+
+/// Post-processing.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Post {
+    /// The share of light that spreads into a glow, from 0 to 1. At 0 it costs nothing.
+    pub bloom: f32,
+    /// Multiplies the light before tone mapping.
+    pub exposure: f32,
+    /// How light above 1 is fitted to the screen.
+    pub tonemap: Tonemap,
+}
+
+impl Default for Post {
+    fn default() -> Self {
+        Self { bloom: 0.1, exposure: 1.0, tonemap: Tonemap::Neutral }
+    }
+}
+
+/// A curve from scene light to screen light.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Tonemap {
+    /// Clips each channel at 1.
+    None,
+    /// Keeps colours as they are up to 0.6, then rolls brighter ones off towards white.
+    Neutral,
+    /// An S-curve on each channel: deep shadows, and fire that passes through yellow to white.
+    Filmic,
+}

@@ -1,0 +1,16 @@
+//! Reads `[x, y, z]`. glam's own reader would ignore a fourth number, which is what `0,5` becomes.
+
+use glam::Vec3;
+use serde::{Deserialize, Deserializer, de::Error};
+
+pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec3, D::Error> {
+    match *Vec::<f32>::deserialize(deserializer)? {
+        [x, y, z] => Ok(Vec3::new(x, y, z)),
+        ref numbers => Err(D::Error::custom(wrong_length(numbers.len(), 3, "[x, y, z]"))),
+    }
+}
+
+pub fn wrong_length(found: usize, most: usize, expected: &str) -> String {
+    let hint = if found > most { "; decimals take a point, as in 0.5" } else { "" };
+    format!("expected {expected}, but found {found} numbers{hint}")
+}

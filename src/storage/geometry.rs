@@ -1,0 +1,112 @@
+//! The one vertex buffer and the one index buffer, and each pool's tables of what lies where in them.
+
+use std::collections::HashMap;
+
+use bytemuck::{Pod, Zeroable};
+use glam::UVec3;
+use wgpu::BufferUsages;
+
+use super::layout::{Blending, PoolLayout};
+use crate::{
+    Error,
+    gpu::{Ledger, Setup},
+    mesh::{MOST_LEVELS, MeshRange, PackedMesh, PackedMeshes},
+    scene::{MeshSource, Scene, limits},
+};
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct MeshLevels {
+    pub errors: [f32; MOST_LEVELS],
+    pub first_bucket: u32,
+    pub count: u32,
+    pub first_computable: u32,
+    pub largest_size: f32,
+    pub is_quad: u32,
+    padding: UVec3,
+}
+
+/// One level of detail of one mesh: what one draw record draws.
+pub(crate) struct Bucket {
+    pub mesh: String,
+    pub level: u32,
+    pub range: MeshRange,
+}
+
+pub(crate) struct Geometry {
+    pub vertices: wgpu::Buffer,
+    pub indices: wgpu::Buffer,
+    pub index_format: wgpu::IndexFormat,
+    pub ledger: Ledger,
+    meshes: HashMap<MeshSource, PackedMesh>,
+}
+
+/// In compute, one thread draws a whole particle, and its neighbours wait for it.
+const MOST_TRIANGLES_IN_COMPUTE: u32 = 512;
+
+impl Geometry {
+    pub(super) fn new(setup: &Setup, scene: &Scene) -> Result<Self, Error> {
+        let mut packed = PackedMeshes::default();
+        let meshes = scene.meshes().into_iter().map(|source| (source.clone(), packed.add(&source.mesh()))).collect();
+        let (needed, limit) =
+            (size_of_val(&*packed.vertices).max(size_of_val(&*packed.indices)) as u64, setup.gpu.binding_limit());
+        if needed > limit {
+            return Err(Error::PastBindingLimit { what: "the meshes", needed, limit });
+        }
+
+        let ledger = Ledger::default();
+        let setup = setup.charging(&ledger);
+        let usage = BufferUsages::INDEX | BufferUsages::STORAGE;
+        let (indices, index_format) = match packed.short_indices() {
+            Some(short) => (setup.filled("indices", &short, usage), wgpu::IndexFormat::Uint16),
+            None => (setup.filled("indices", &packed.indices, usage), wgpu::IndexFormat::Uint32),
+        };
+        let vertices = setup.filled("vertices", &packed.vertices, BufferUsages::VERTEX | BufferUsages::STORAGE);
+        Ok(Self { vertices, indices, index_format, ledger, meshes })
+    }
+
+    pub(super) fn bind(&self, setup: &Setup) -> Setup {
+        let short = self.index_format == wgpu::IndexFormat::Uint16;
+        setup.bind("vertices", &self.vertices).bind("indices", &self.indices).flags([("short_indices", short)])
+    }
+
+    pub(super) fn bind_pool(&self, setup: &Setup, scene: &Scene, pool: &PoolLayout) -> (Setup, Vec<Bucket>) {
+        let mut largest_sizes: HashMap<&MeshSource, f32> = HashMap::new();
+        for emitter in pool.emitters.iter().map(|&index| &scene.emitters[index]) {
+            for mesh in &emitter.meshes {
+                let largest = largest_sizes.entry(mesh).or_default();
+                *largest = largest.max(emitter.size.largest(|&size| size));
+            }
+        }
+
+        let (mut rows, mut buckets) = (vec![MeshLevels::default(); limits::MESHES], Vec::new());
+        for (row, source) in rows.iter_mut().zip(&pool.meshes) {
+            let PackedMesh { name, levels } = &self.meshes[source];
+            *row = MeshLevels {
+                errors: std::array::from_fn(|level| levels.get(level).map_or(f32::MAX, |(_, error)| *error)),
+                first_bucket: buckets.len() as u32,
+                count: levels.len() as u32,
+                first_computable: levels.partition_point(|(range, _)| range.index_count > 3 * MOST_TRIANGLES_IN_COMPUTE)
+                    as u32,
+                largest_size: largest_sizes[source],
+                is_quad: source.is_quad().into(),
+                ..MeshLevels::default()
+            };
+            buckets.extend(levels.iter().zip(0..).map(|(&(range, _), level)| Bucket {
+                mesh: name.clone(),
+                level,
+                range,
+            }));
+            if pool.blending == Blending::Sorted {
+                buckets[row.first_bucket as usize..].reverse();
+            }
+        }
+
+        let ranges: Vec<MeshRange> = buckets.iter().map(|bucket| bucket.range).collect();
+        let tables = setup.charging(&self.ledger);
+        let setup = setup
+            .bind("meshes", &tables.filled("mesh levels", &rows, BufferUsages::UNIFORM))
+            .bind("buckets", &tables.table("buckets", &ranges));
+        (setup, buckets)
+    }
+}

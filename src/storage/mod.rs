@@ -1,0 +1,131 @@
+//! A scene's particles, tables and meshes on the GPU: all that the simulation and every view share.
+//!
+//! Each copy of an emitter owns a ring of slots, which its particles take in order of birth. There is
+//! no list of the living or the dead: a slot's place in its ring gives its birth number, and that
+//! gives its age, lifetime, size, colour and mesh. Rings lie end to end in a pool, one pool for each
+//! way of blending, and a pool is cut into chunks that each fit one binding.
+
+pub(crate) mod geometry;
+pub(crate) mod layout;
+pub(crate) mod rings;
+pub(crate) mod tables;
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use wgpu::BufferUsages;
+
+pub(crate) use self::geometry::Geometry;
+use self::{
+    geometry::Bucket,
+    layout::{Blending, Chunk as ChunkUniform, PoolLayout},
+    rings::Rings,
+    tables::Tables,
+};
+use crate::{
+    Error,
+    clock::Moment,
+    gpu::{Gpu, Setup, check_memory, reporting_out_of_memory},
+    scene::{Light, Scene},
+};
+
+pub(crate) struct Storage {
+    /// With the scene's tables bound.
+    pub setup: Setup,
+    pub moment: wgpu::Buffer,
+    pub rings: Rings,
+    pub geometry: Geometry,
+    /// In the order in which they are drawn.
+    pub pools: Vec<Pool>,
+}
+
+/// The particles that are blended in one way.
+pub(crate) struct Pool {
+    pub layout: PoolLayout,
+    pub buckets: Vec<Bucket>,
+    pub chunks: Vec<Chunk>,
+}
+
+pub(crate) struct Chunk {
+    pub layout: ChunkUniform,
+    /// With the pool's flags set, and the chunk's state bound.
+    pub setup: Setup,
+}
+
+impl Storage {
+    pub fn new(device: &wgpu::Device, scene: &Scene) -> Result<Self, Error> {
+        let setup = Setup::new(Gpu::new(device));
+        let geometry = Geometry::new(&setup, scene)?;
+        let (layouts, placed_rings) = layout::lay_out(scene, setup.gpu.binding_limit())?;
+        let states = allocate_state(&setup, &layouts)?;
+
+        let tables = Tables::new(scene, &layouts);
+        let rings = Rings::new(&setup, scene, placed_rings);
+        let moment = setup.uniform("moment", Moment::default());
+        let setup = tables
+            .bind(&geometry.bind(&setup))?
+            .bind("rings", rings.buffer())
+            .bind("moment", &moment)
+            .bind("light", &setup.uniform("light", LightUniform::new(&scene.light)));
+
+        let pools = layouts.into_iter().zip(states).map(|(layout, states)| {
+            let (setup, buckets) = geometry.bind_pool(&setup.flags(layout.flags()), scene, &layout);
+            let chunks = layout.chunks.iter().zip(states).map(|(&chunk, state)| {
+                let layout = ChunkUniform { buckets: buckets.len() as u32, ..chunk };
+                Chunk { layout, setup: setup.bind("state", &state).bind("chunk", &setup.uniform("chunk", layout)) }
+            });
+            Pool { chunks: chunks.collect(), layout, buckets }
+        });
+        Ok(Self { pools: pools.collect(), setup, moment, rings, geometry })
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        &self.setup.gpu
+    }
+
+    pub fn chunks(&self) -> impl Iterator<Item = &Chunk> {
+        self.pools.iter().flat_map(|pool| &pool.chunks)
+    }
+}
+
+impl Pool {
+    pub fn is_opaque(&self) -> bool {
+        self.layout.blending == Blending::Opaque
+    }
+
+    /// The most particles that can be alive at once.
+    pub fn capacity(&self) -> u64 {
+        self.chunks.iter().map(|chunk| u64::from(chunk.layout.instance_capacity)).sum()
+    }
+}
+
+/// Allocates each chunk's state, and tries a view's lists too, so that too many particles fail here and at once.
+fn allocate_state(setup: &Setup, layouts: &[PoolLayout]) -> Result<Vec<Vec<wgpu::Buffer>>, Error> {
+    let needed = layouts.iter().map(PoolLayout::bytes_needed).sum();
+    check_memory(&setup.gpu, needed)?;
+    reporting_out_of_memory(&setup.gpu, needed, || {
+        let trial = setup.charging(&Default::default());
+        let list_sizes = layouts.iter().flat_map(|pool| pool.chunks.iter().flat_map(|chunk| pool.list_bytes(chunk)));
+        let _lists: Vec<_> = list_sizes.map(|size| trial.storage("trial", size, BufferUsages::empty())).collect();
+        let state =
+            |pool: &PoolLayout, chunk| setup.storage("particles", pool.state_bytes(chunk), BufferUsages::empty());
+        layouts.iter().map(|pool| pool.chunks.iter().map(|chunk| state(pool, chunk)).collect()).collect()
+    })
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct LightUniform {
+    pub toward_sun: Vec3,
+    padding_0: u32,
+    pub sun: Vec3,
+    padding_1: u32,
+    pub ambient: Vec3,
+    padding_2: u32,
+}
+
+impl LightUniform {
+    fn new(light: &Light) -> Self {
+        let (sun, ambient) = (light.sun.0.truncate(), light.ambient.0.truncate());
+        Self { toward_sun: -light.direction.normalize(), sun, ambient, ..Self::default() }
+    }
+}

@@ -1,0 +1,173 @@
+//! What one camera needs of its own: its lists of instances and its draw records.
+
+use std::sync::Arc;
+
+use wgpu::util::DrawIndexedIndirectArgs;
+
+use crate::{
+    Camera, Error, TargetFormats, Targets,
+    camera::CameraUniform,
+    draw_list::{DrawList, Route},
+    full_way::{FullWay, Purpose},
+    gpu::{Dispatch, Ledger, read_buffer},
+    storage::{Chunk, Storage},
+};
+
+/// How [`ParticleSystem::draw`](crate::ParticleSystem::draw) goes about it. Every choice gives the same picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DrawOptions {
+    /// Whether compute may draw what it is better at.
+    pub raster: Raster,
+    /// Whether to skip opaque particles that are hidden.
+    pub occlusion_culling: bool,
+}
+
+impl Default for DrawOptions {
+    fn default() -> Self {
+        Self { raster: Raster::Auto, occlusion_culling: true }
+    }
+}
+
+/// Who turns particles into pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Raster {
+    /// Compute takes particles a few pixels wide, and deep stacks of translucent quads.
+    Auto,
+    /// Every particle goes through the indirect draws.
+    Hardware,
+}
+
+/// One drawIndexedIndirect record, as the GPU wrote it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DrawRecord {
+    /// The mesh's name.
+    pub mesh: String,
+    /// Its level of detail, where 0 is the full mesh.
+    pub lod: u32,
+    /// Whether it belongs to occlusion culling's second round of draws.
+    pub late: bool,
+    /// The five fields.
+    pub args: DrawIndexedIndirectArgs,
+}
+
+/// One camera's view of a [`ParticleSystem`](crate::ParticleSystem). Use it once for each submit.
+pub struct View {
+    /// May be changed between frames.
+    pub options: DrawOptions,
+    storage: Arc<Storage>,
+    formats: TargetFormats,
+    camera: wgpu::Buffer,
+    /// For each pool, a list for each chunk.
+    lists: Vec<Vec<DrawList>>,
+    ledger: Ledger,
+    way: Way,
+}
+
+/// The way in which a view was last used. Each is built on first use, so a host pays only for its own.
+enum Way {
+    Unused,
+    Plain { culls: Vec<Dispatch> },
+    Full(FullWay),
+}
+
+impl View {
+    pub(crate) fn new(storage: Arc<Storage>, formats: TargetFormats) -> Self {
+        let ledger = Ledger::default();
+        let camera = storage.setup.charging(&ledger).uniform("camera", CameraUniform::default());
+        let lists = storage.pools.iter().map(|pool| {
+            let list = |chunk: &Chunk| {
+                DrawList::new(&chunk.setup.charging(&ledger).bind("camera", &camera), pool, chunk, &formats)
+            };
+            pool.chunks.iter().map(list).collect()
+        });
+        Self {
+            options: DrawOptions::default(),
+            lists: lists.collect(),
+            storage,
+            formats,
+            camera,
+            ledger,
+            way: Way::Unused,
+        }
+    }
+
+    fn write_camera(&self, queue: &wgpu::Queue, camera: &Camera) {
+        queue.write_buffer(&self.camera, 0, bytemuck::bytes_of(&CameraUniform::new(camera, &self.formats)));
+    }
+
+    fn all_lists(&self) -> impl Iterator<Item = &DrawList> {
+        self.lists.iter().flatten()
+    }
+
+    pub(crate) fn prepare(&mut self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder, camera: &Camera) {
+        if !matches!(self.way, Way::Plain { .. }) {
+            self.way = Way::Plain { culls: self.all_lists().map(|list| list.cull(&list.setup)).collect() };
+        }
+        let Way::Plain { culls } = &self.way else { return };
+        self.write_camera(queue, camera);
+        self.all_lists().for_each(|list| list.reset(encoder));
+
+        let mut pass = self.storage.gpu().compute_pass(encoder, "cull");
+        self.all_lists().zip(culls).for_each(|(list, cull)| list.fill(&mut pass, cull));
+    }
+
+    pub(crate) fn render(&self, pass: &mut wgpu::RenderPass) {
+        self.all_lists().for_each(|list| list.draw(pass, &self.storage.geometry, Route::Early));
+    }
+
+    pub(crate) fn draw(
+        &mut self,
+        queue: &wgpu::Queue,
+        encoder: &mut wgpu::CommandEncoder,
+        camera: &Camera,
+        targets: &Targets,
+    ) {
+        let purpose = Purpose::new(targets, &self.formats, self.options);
+        self.write_camera(queue, &Camera { viewport: purpose.size, ..*camera });
+        if !matches!(&self.way, Way::Full(way) if way.purpose == purpose) {
+            // The old buffers go first, so that a resize does not need room for both.
+            self.way = Way::Unused;
+            self.way = Way::Full(FullWay::new(&self.storage, &self.lists, &self.formats, purpose));
+        }
+        if let Way::Full(way) = &self.way {
+            way.record(&self.storage, &self.lists, encoder, targets);
+        }
+    }
+
+    /// The records of the last frame submitted, in the order of drawing. It submits and waits.
+    pub fn read_draws(&self, queue: &wgpu::Queue) -> Result<Vec<DrawRecord>, Error> {
+        let mut draws = Vec::new();
+        for (index, (pool, lists)) in self.storage.pools.iter().zip(&self.lists).enumerate() {
+            let has_late = matches!(&self.way, Way::Full(way) if way.has_late_draws(index));
+            for (route, list) in
+                [Route::Early, Route::Late].into_iter().flat_map(|route| lists.iter().map(move |list| (route, list)))
+            {
+                let (bins, late) = (list.bins_on(route), route == Route::Late);
+                if late && !has_late {
+                    break;
+                }
+                let records = read_buffer(self.storage.gpu(), queue, &list.records, bins.end as usize)?;
+                let records = pool.buckets.iter().zip(&records[bins.start as usize..]);
+                draws.extend(records.map(|(bucket, &args)| DrawRecord {
+                    mesh: bucket.mesh.clone(),
+                    lod: bucket.level,
+                    late,
+                    args,
+                }));
+            }
+        }
+        Ok(draws)
+    }
+
+    /// Bytes of GPU memory for its lists, which follow the number of particles.
+    pub fn list_bytes(&self) -> u64 {
+        self.ledger.bytes()
+    }
+
+    /// Bytes of GPU memory for occlusion culling and drawing in compute, which mostly follow the picture's size.
+    pub fn picture_bytes(&self) -> u64 {
+        if let Way::Full(way) = &self.way { way.ledger.bytes() } else { 0 }
+    }
+}
