@@ -7,7 +7,8 @@ import package::emit::bursts;
 @compute @workgroup_size(THREADS)
 fn advance(thread: Thread) {
     let index = item_of(thread);
-    if index >= arrayLength(&rings) {
+    // A short table is padded with rings of no size.
+    if index >= arrayLength(&rings) || rings[index].size == 0 {
         return;
     }
     var ring = rings[index];
@@ -20,8 +21,8 @@ fn advance(thread: Thread) {
         ring.streamed = emitter.whole_births + u32(ring.overdue < emitter.birth_fraction);
     }
     ring.fresh = ring.streamed;
-    for (; ring.bursts_fired < emitter.bursts.count; ring.bursts_fired++) {
-        let burst = bursts[emitter.bursts.first + ring.bursts_fired];
+    for (; ring.bursts_fired < emitter.burst_count; ring.bursts_fired++) {
+        let burst = bursts[emitter.first_burst + ring.bursts_fired];
         if burst.step != ring.step {
             break;
         }

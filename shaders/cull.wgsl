@@ -3,14 +3,15 @@
 import package::common::camera::{
     camera, clearance, distance_along_view, in_frustum, is_empty, outline_of, pixels_around, project, reach_of,
 };
-import package::common::grid::{THREADS, Thread, item_of};
-import package::common::instance::{HAS_QUADS, HAS_SOLIDS, body_of};
-import package::common::particle::{identify, life_of, mesh_of};
+import package::common::grid::{THREADS, Thread, item_of, threads_in_all};
+import package::common::instance::{body_at, bounding_radius};
+import package::common::particle::{identify, life_of, mesh_of, position_of, size_of};
 import package::common::sprite::{sprite_bounds, sprite_of};
 import package::common::survivor::{
-    NO_SURVIVOR, ROUTE_COMPUTE, ROUTE_EARLY, ROUTE_HELD, meshes, survivor, survivor_count, survivors, was_hidden,
+    NO_SURVIVOR, ROUTE_COMPUTE, indirect_route, is_quad_mesh, meshes, survivor, survivor_count, survivors,
 };
 import package::common::tables::chunk;
+@if(compute_raster) import package::compute_raster::hand_back::count_small_mesh;
 @if(compute_raster) import package::compute_raster::splat::{is_small_mesh, splat_if_small};
 
 // A coarser level is used while it strays from the full mesh by less than this many pixels.
@@ -30,19 +31,17 @@ fn judge(slot: u32) -> Verdict {
     if !life.alive {
         return CULLED;
     }
-    var mesh = 0u;
-    if HAS_SOLIDS {
-        mesh = mesh_of(particle);
-    }
-    let is_quad = HAS_QUADS && (!HAS_SOLIDS || meshes[mesh].is_quad != 0);
-    let body = body_of(particle, life, is_quad);
-    let radius = body.size * select(0.5, 0.7072, is_quad);
-    if radius == 0.0 || !in_frustum(body.position, radius) {
+    let mesh = mesh_of(particle);
+    let is_quad = is_quad_mesh(mesh);
+    let position = position_of(particle);
+    let radius = bounding_radius(size_of(particle, life), is_quad);
+    if radius == 0.0 || !in_frustum(position, radius) {
         return CULLED;
     }
+    let body = body_at(position, particle, life, is_quad);
 
     var level = 0u;
-    var route = ROUTE_EARLY;
+    var route = indirect_route(slot);
     if is_quad {
         if clearance(body.position) < 0.0 {
             return CULLED;
@@ -69,12 +68,9 @@ fn judge(slot: u32) -> Verdict {
             @if(compute_raster)
             if level >= meshes[mesh].first_computable && is_small_mesh(reach_of(outline), particle.key) {
                 route = ROUTE_COMPUTE;
+                @if(opaque) count_small_mesh(meshes[mesh].first_bucket + level);
             }
         }
-    }
-    @if(occlusion)
-    if route == ROUTE_EARLY && was_hidden(slot) {
-        route = ROUTE_HELD;
     }
     return Verdict(survivor(slot, level, route), mesh, distance_along_view(body.position));
 }
@@ -89,7 +85,10 @@ fn level_for(mesh: u32, size: f32, position: vec3f) -> u32 {
     return clamp(dot(close_enough, vec4u(1)), 1, meshes[mesh].count) - 1;
 }
 
-var<workgroup> found: atomic<u32>;
+const MOST_SLOTS_EACH = 4u;
+
+var<workgroup> found: array<u32, THREADS * MOST_SLOTS_EACH>;
+var<workgroup> found_count: atomic<u32>;
 var<workgroup> first_place: u32;
 
 // Lists the survivors, with one global atomic for each workgroup.
@@ -97,21 +96,23 @@ var<workgroup> first_place: u32;
 @compute @workgroup_size(THREADS)
 fn cull(thread: Thread) {
     if thread.local == 0 {
-        atomicStore(&found, 0);
+        atomicStore(&found_count, 0);
     }
     workgroupBarrier();
-    let word = judge(item_of(thread)).word;
-    var rank = 0u;
-    if word != NO_SURVIVOR {
-        rank = atomicAdd(&found, 1);
+    for (var slot = item_of(thread); slot < chunk.slots; slot += threads_in_all(thread)) {
+        let word = judge(slot).word;
+        if word != NO_SURVIVOR {
+            found[atomicAdd(&found_count, 1)] = word;
+        }
     }
     workgroupBarrier();
-    if word != NO_SURVIVOR && rank == 0 {
-        first_place = atomicAdd(&survivor_count, atomicLoad(&found));
+    let count = atomicLoad(&found_count);
+    if thread.local == 0 && count > 0 {
+        first_place = atomicAdd(&survivor_count, count);
     }
     workgroupBarrier();
-    if word != NO_SURVIVOR && first_place + rank < chunk.instance_capacity {
-        survivors[first_place + rank] = word;
+    for (var rank = thread.local; rank < count && first_place + rank < chunk.instance_capacity; rank += THREADS) {
+        survivors[first_place + rank] = found[rank];
     }
 }
 
@@ -119,8 +120,7 @@ fn cull(thread: Thread) {
 @if(sorted)
 @compute @workgroup_size(THREADS)
 fn cull(thread: Thread) {
-    let slot = item_of(thread);
-    if slot < chunk.slots {
+    for (var slot = item_of(thread); slot < chunk.slots; slot += threads_in_all(thread)) {
         let verdict = judge(slot);
         survivors[slot] = vec2u(select(sort_key(verdict), NO_SURVIVOR, verdict.word == NO_SURVIVOR), verdict.word);
     }

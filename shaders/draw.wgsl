@@ -4,14 +4,20 @@ import package::common::camera::{camera, toward_eye};
 import package::common::instance::{Vertex, instances, orient, unpack_instance};
 import package::common::shading::shade;
 
+// Tiny triangles are paid for by the word of vertex output, so there is as little as can be. None is
+// `flat`, which costs an H100 a sixth more.
 struct Fragment {
     @builtin(position) clip: vec4f,
-    @location(0) @interpolate(flat, either) color: vec4f,
-    @if(lighting) @location(1) @interpolate(flat, either) lit: u32,
-    @if(lighting) @location(2) normal: vec3f,
-    @if(lighting) @location(3) offset: vec3f,
-    @if(lighting) @location(4) @interpolate(flat, either) toward_eye: vec3f,
+    @if(sorted) @location(0) color: vec4f,
+    @if(!sorted) @location(0) color: vec3f,
+    // A normal if w is SMOOTH, or the offset from the particle's centre if it is FLAT.
+    @if(lighting) @location(1) surface: vec4f,
+    @if(lighting) @location(2) toward_eye: vec3f,
 }
+
+const UNLIT = 0.0;
+const SMOOTH = 1.0;
+const FLAT = 2.0;
 
 @vertex
 fn place_vertex(
@@ -25,11 +31,12 @@ fn place_vertex(
 
     var fragment: Fragment;
     fragment.clip = camera.clip_from_world * vec4f(body.position + offset * body.size, 1);
-    fragment.color = body.color;
+    @if(sorted) { fragment.color = body.color; }
+    @if(!sorted) { fragment.color = body.color.rgb; }
     @if(lighting) {
-        fragment.lit = u32(body.lit);
-        fragment.normal = orient(body, vertex.normal, vertex.faces_camera != 0);
-        fragment.offset = offset;
+        let normal = orient(body, vertex.normal, vertex.faces_camera != 0);
+        fragment.surface = select(vec4f(normal, SMOOTH), vec4f(offset, FLAT), all(vertex.normal == vec3f()));
+        fragment.surface.w = select(UNLIT, fragment.surface.w, body.lit);
         fragment.toward_eye = toward_eye(body.position);
     }
     return fragment;
@@ -37,11 +44,15 @@ fn place_vertex(
 
 @fragment
 fn color_fragment(fragment: Fragment) -> @location(0) vec4f {
-    @if(!lighting) return fragment.color;
+    @if(sorted) let color = fragment.color;
+    @if(opaque) let color = vec4f(fragment.color, 1);
+    @if(!sorted && !opaque) let color = vec4f(fragment.color, 0);
+
+    @if(!lighting) return color;
     @if(lighting) {
-        // The offset from the particle's centre keeps its precision far from the origin, as a position would not.
-        let face = cross(dpdyFine(fragment.offset), dpdxFine(fragment.offset));
-        let normal = select(fragment.normal, face, all(fragment.normal == vec3f()));
-        return shade(fragment.color, fragment.lit != 0, normal, fragment.toward_eye);
+        // The offset keeps its precision far from the origin, as a position would not.
+        let face = cross(dpdyFine(fragment.surface.xyz), dpdxFine(fragment.surface.xyz));
+        let kind = round(fragment.surface.w);
+        return shade(color, kind != UNLIT, select(fragment.surface.xyz, face, kind == FLAT), fragment.toward_eye);
     }
 }

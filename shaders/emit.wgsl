@@ -4,7 +4,7 @@ import package::common::particle::{Identity, age_in_stream};
 import package::common::random::{
     FOR_DIRECTION, FOR_POSITION, FOR_SPEED, FOR_SPREAD, TAU, random, random_direction, random_on_cap,
 };
-import package::common::tables::{emitters, rings, sample};
+import package::common::tables::{SPEED, emitters, number_at, rings};
 import package::forces::Motion;
 
 struct Burst {
@@ -28,8 +28,8 @@ fn age_of_newborn(particle: Identity) -> f32 {
         let ring = &rings[particle.ring];
         let from_bursts = ring.fresh - ring.streamed;
         if younger < from_bursts {
-            var burst = emitters[particle.emitter].bursts.first + ring.bursts_fired - 1;
-            for (; younger >= bursts[burst].count; burst--) {
+            var burst = emitters[particle.emitter].first_burst + ring.bursts_fired - 1;
+            for (; burst > 0 && younger >= bursts[burst].count; burst--) {
                 younger -= bursts[burst].count;
             }
             return bursts[burst].age;
@@ -50,7 +50,7 @@ fn emit(particle: Identity) -> Motion {
     if emitter.spread > 0.0 {
         direction = basis_around(direction) * random_on_cap(particle.key, FOR_SPREAD, emitter.spread);
     }
-    let speed = sample(emitter.speed, random(particle.key, FOR_SPEED)).x;
+    let speed = number_at(emitter.speed, SPEED, random(particle.key, FOR_SPEED));
     return Motion(rings[particle.ring].origin + offset, direction * speed);
 }
 

@@ -44,8 +44,8 @@ fn travel(particle: Identity, start: Motion, seconds: f32) -> Motion {
     var acceleration = emitter.acceleration;
     @if(force_fields) {
         let halfway = start.position + start.velocity * (0.5 * seconds * f1);
-        for (var index = 0u; index < emitter.fields.count; index++) {
-            acceleration += field_at(fields[emitter.fields.first + index], halfway, rings[particle.ring].step);
+        for (var index = 0u; index < emitter.field_count; index++) {
+            acceleration += field_at(fields[emitter.first_field + index], halfway, rings[particle.ring].step);
         }
     }
     return Motion(

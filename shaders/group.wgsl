@@ -3,10 +3,10 @@
 // The CPU does not know how many survivors there are, so a fixed number of workgroups share them out.
 
 import package::common::grid::{THREADS, Thread};
-import package::common::instance::{body_of, instances, pack_instance};
-import package::common::particle::{identify, life_of, mesh_of};
+import package::common::instance::{instances, pack_instance};
+import package::common::particle::identify;
 import package::common::survivor::{
-    ROUTE_LATE, bin_of, bins, meshes, route_of, slot_of, survivors, survivors_listed,
+    ROUTE_LATE, bin_of, bins, body_of, route_of, slot_of, survivors, survivors_listed,
 };
 
 const NO_BIN = 0xffffffffu;
@@ -27,9 +27,7 @@ fn scatter(thread: Thread) {
         @if(sorted) let place = index;
         @if(!sorted) let place = claim(bin, thread.local);
         if bin != NO_BIN {
-            let particle = identify(slot_of(word_at(index)));
-            let is_quad = meshes[mesh_of(particle)].is_quad != 0;
-            instances[place] = pack_instance(body_of(particle, life_of(particle), is_quad));
+            instances[place] = pack_instance(body_of(identify(slot_of(word_at(index)))));
         }
     }
 }
@@ -50,7 +48,7 @@ fn bin_at(index: u32) -> u32 {
     if !due {
         return NO_BIN;
     }
-    return bin_of(word, identify(slot_of(word)));
+    return bin_of(word);
 }
 
 var<workgroup> claimed: array<atomic<u32>, THREADS>;

@@ -2,7 +2,6 @@
 
 import package::common::grid::{THREADS, Thread, item_of};
 import package::common::particle::{VELOCITY, color_of, identify, life_of, load_vector, position_of, size_of};
-import package::common::tables::Span;
 
 struct Record {
     position: vec3f,
@@ -15,7 +14,7 @@ struct Record {
     size: f32,
 }
 
-@group(0) @binding(8) var<uniform> wanted: Span;
+@group(0) @binding(8) var<uniform> wanted: vec2u; // The first slot, and how many.
 @group(0) @binding(9) var<storage, read_write> alive: atomic<u32>;
 @group(0) @binding(10) var<storage, read_write> records: array<Record>;
 
@@ -28,9 +27,9 @@ fn count_alive(thread: Thread) {
 
 @compute @workgroup_size(THREADS)
 fn write_records(thread: Thread) {
-    let particle = identify(wanted.first + item_of(thread));
+    let particle = identify(wanted.x + item_of(thread));
     let life = life_of(particle);
-    if life.alive && item_of(thread) < wanted.count {
+    if life.alive && item_of(thread) < wanted.y {
         records[atomicAdd(&alive, 1)] = Record(
             position_of(particle), life.age, load_vector(VELOCITY, particle.slot), life.lifetime,
             color_of(particle, life), particle.birth, particle.ring, size_of(particle, life),

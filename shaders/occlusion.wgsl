@@ -1,13 +1,13 @@
 // Builds a depth pyramid from what is drawn so far, and tests the survivors against it.
 
 import package::common::camera::{Outline, camera, clearance, nearness, outline_of, pixels_around, reach_of};
-import package::common::grid::{THREADS, Thread};
-import package::common::instance::body_of;
-import package::common::particle::{identify, life_of, mesh_of};
+import package::common::grid::{THREADS, Thread, item_of, threads_in_all};
+import package::common::instance::bounding_radius;
+import package::common::particle::{identify, mesh_of};
 import package::common::scene_depth::scene_nearness;
 import package::common::survivor::{
-    ROUTE_COMPUTE, ROUTE_HELD, ROUTE_LATE, hidden, level_of, meshes, route_of, slot_of, survivor, survivors,
-    survivors_listed,
+    ROUTE_COMPUTE, ROUTE_HELD, ROUTE_LATE,
+    body_of, hidden, is_quad_mesh, level_of, route_of, slot_of, survivor, survivors, survivors_listed,
 };
 
 // The farthest depth in each square of 4, 16 and 64 pixels, stored together for each square of 64.
@@ -70,16 +70,15 @@ fn farthest_at(texel: vec2u, level: u32) -> u32 {
 // Notes who is hidden, for the next frame, and sends those that were wrongly held back to the late draws.
 @compute @workgroup_size(THREADS)
 fn test_occlusion(thread: Thread) {
-    for (var index = thread.group.x * THREADS + thread.local; index < survivors_listed(); index += thread.groups.x * THREADS) {
+    for (var index = item_of(thread); index < survivors_listed(); index += threads_in_all(thread)) {
         let word = survivors[index];
         if route_of(word) == ROUTE_COMPUTE {
             continue;
         }
         let slot = slot_of(word);
         let particle = identify(slot);
-        let is_quad = meshes[mesh_of(particle)].is_quad != 0;
-        let body = body_of(particle, life_of(particle), is_quad);
-        let radius = body.size * select(0.5, 0.7072, is_quad);
+        let body = body_of(particle);
+        let radius = bounding_radius(body.size, is_quad_mesh(mesh_of(particle)));
         let is_hidden = clearance(body.position) > radius && is_covered(outline_of(body.position, radius));
 
         let held = route_of(word) == ROUTE_HELD;

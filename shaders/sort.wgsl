@@ -4,6 +4,8 @@ import package::common::grid::{THREADS, Thread};
 import package::common::scan::scan;
 
 const DIGITS = THREADS;
+const ROUNDS = 8u;
+const TILE = ROUNDS * THREADS;
 // A pair with this key is left out.
 const DROPPED = 0xffffffffu;
 
@@ -26,8 +28,8 @@ fn entry(digit: u32, part: u32) -> u32 {
 
 // The first pair of a part, and its end.
 fn part_range(part: u32) -> vec2u {
-    let rounds = (unsorted_count + THREADS * sort_pass.parts - 1) / (THREADS * sort_pass.parts);
-    return min(vec2u(part, part + 1) * rounds * THREADS, vec2u(unsorted_count));
+    let tiles = (unsorted_count + TILE * sort_pass.parts - 1) / (TILE * sort_pass.parts);
+    return min(vec2u(part, part + 1) * tiles * TILE, vec2u(unsorted_count));
 }
 
 fn digit_of(key: u32) -> u32 {
@@ -76,58 +78,90 @@ fn scan_digits(thread: Thread) {
 const WORDS = THREADS / 32;
 
 // For each digit, one bit for each thread that holds it. Counting the bits below its own gives a
-// thread its rank, in order, with no subgroup operation.
-var<workgroup> holders: array<atomic<u32>, WORDS * DIGITS>;
-var<workgroup> next_place: array<u32, DIGITS>;
+// thread its rank, in order, with no subgroup operation. Once a tile is ranked, it holds pairs instead.
+var<workgroup> scratch: array<atomic<u32>, WORDS * DIGITS>;
+// For each digit: its count in the tile, and then its start there.
+var<workgroup> in_tile: array<u32, DIGITS>;
+// For each digit: what turns a place in the tile into a place in the output.
+var<workgroup> to_output: array<u32, DIGITS>;
 
+// Each tile is put in order in workgroup memory first, so that pairs are written out in runs.
 @compute @workgroup_size(THREADS)
 fn scatter_pairs(thread: Thread) {
-    let totals = scan(table[entry(thread.local, sort_pass.parts)], thread.local);
-    next_place[thread.local] = totals.before + table[entry(thread.local, thread.group.x)];
-    for (var word = 0u; word < WORDS; word++) {
-        atomicStore(&holders[word * DIGITS + thread.local], 0);
-    }
-    if thread.group.x == 0 && thread.local == 0 {
+    const STAGED = WORDS * DIGITS / 2;
+
+    let local = thread.local;
+    let totals = scan(table[entry(local, sort_pass.parts)], local);
+    var next_place = totals.before + table[entry(local, thread.group.x)];
+    if thread.group.x == 0 && local == 0 {
         ordered_count = totals.total;
     }
 
     let range = part_range(thread.group.x);
-    let my_word = thread.local / 32;
-    let my_bit = 1u << (thread.local % 32);
-    var upcoming = pair_at(range.x + thread.local, range.y);
-    for (var first = range.x; first < range.y; first += THREADS) {
-        let pair = upcoming;
-        // Loaded a round ahead, so that the barriers do not wait for memory.
-        upcoming = pair_at(first + THREADS + thread.local, range.y);
-        let digit = digit_of(pair.x);
-        let kept = pair.x != DROPPED;
-        workgroupBarrier();
-        if kept {
-            atomicOr(&holders[my_word * DIGITS + digit], my_bit);
+    for (var first = range.x; first < range.y; first += TILE) {
+        var pairs: array<vec2u, ROUNDS>;
+        for (var round = 0u; round < ROUNDS; round++) {
+            let index = first + round * THREADS + local;
+            pairs[round] = select(vec2u(DROPPED), unsorted[min(index, range.y - 1)], index < range.y);
         }
-        workgroupBarrier();
-        var rank = 0u;
-        var alike = 0u;
+        in_tile[local] = 0;
         for (var word = 0u; word < WORDS; word++) {
-            let bits = atomicLoad(&holders[word * DIGITS + digit]);
-            rank = select(rank, alike + countOneBits(bits & (my_bit - 1)), word == my_word);
-            alike += countOneBits(bits);
+            atomicStore(&scratch[word * DIGITS + local], 0);
         }
-        let place = next_place[digit] + rank;
         workgroupBarrier();
-        if kept {
-            ordered[place] = pair;
-            atomicStore(&holders[my_word * DIGITS + digit], 0);
-            if rank == alike - 1 {
-                next_place[digit] = place + 1;
+        var places: array<u32, ROUNDS>;
+        for (var round = 0u; round < ROUNDS; round++) {
+            places[round] = rank_in_tile(pairs[round].x, local);
+        }
+
+        let count = in_tile[local];
+        let starts = scan(count, local);
+        in_tile[local] = starts.before;
+        to_output[local] = next_place - starts.before;
+        next_place += count;
+        workgroupBarrier();
+
+        for (var staged = 0u; staged < TILE; staged += STAGED) {
+            for (var round = 0u; round < ROUNDS; round++) {
+                let place = in_tile[digit_of(pairs[round].x)] + places[round] - staged;
+                if pairs[round].x != DROPPED && place < STAGED {
+                    atomicStore(&scratch[place], pairs[round].x);
+                    atomicStore(&scratch[STAGED + place], pairs[round].y);
+                }
             }
+            workgroupBarrier();
+            for (var place = local; place < STAGED && staged + place < starts.total; place += THREADS) {
+                let key = atomicLoad(&scratch[place]);
+                ordered[to_output[digit_of(key)] + staged + place] = vec2u(key, atomicLoad(&scratch[STAGED + place]));
+            }
+            workgroupBarrier();
         }
     }
 }
 
-fn pair_at(index: u32, end: u32) -> vec2u {
-    if index < end {
-        return unsorted[index];
+// How many earlier keys of the tile have the same digit.
+fn rank_in_tile(key: u32, local: u32) -> u32 {
+    let digit = digit_of(key);
+    let my_word = local / 32;
+    let my_bit = 1u << (local % 32);
+    if key != DROPPED {
+        atomicOr(&scratch[my_word * DIGITS + digit], my_bit);
     }
-    return vec2u(DROPPED);
+    workgroupBarrier();
+    var rank = 0u;
+    var alike = in_tile[digit];
+    for (var word = 0u; word < WORDS; word++) {
+        let bits = atomicLoad(&scratch[word * DIGITS + digit]);
+        rank = select(rank, alike + countOneBits(bits & (my_bit - 1)), word == my_word);
+        alike += countOneBits(bits);
+    }
+    workgroupBarrier();
+    if key != DROPPED {
+        atomicStore(&scratch[my_word * DIGITS + digit], 0);
+        if rank == alike - 1 {
+            in_tile[digit] = alike;
+        }
+    }
+    workgroupBarrier();
+    return rank;
 }

@@ -149,6 +149,11 @@ impl Canvas {
         }
     }
 
+    /// A pass over the targets, for [`ParticleSystem::render`](crate::ParticleSystem::render) or the host's own draws.
+    pub fn begin_pass<'a>(&self, encoder: &'a mut wgpu::CommandEncoder) -> wgpu::RenderPass<'a> {
+        self.targets().pass(&self.setup.gpu, encoder, "draw")
+    }
+
     /// Adds bloom, and maps the light to 8 bits. With [`Output::Surface`], that goes to `surface`.
     pub fn finish(&self, encoder: &mut wgpu::CommandEncoder, surface: Option<&wgpu::TextureView>) {
         let gpu = &self.setup.gpu;

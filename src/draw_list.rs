@@ -31,6 +31,8 @@ pub(crate) enum Route {
     Late = 2,
 }
 
+/// As in `shaders/cull.wgsl`.
+const MOST_SLOTS_EACH: u32 = 4;
 const ROUTES: u64 = 3;
 const RECORD_BYTES: u64 = size_of::<DrawIndexedIndirectArgs>() as u64;
 
@@ -101,7 +103,9 @@ impl DrawList {
 
     /// The cull shader, with whatever other stages have added to `setup`.
     pub fn cull(&self, setup: &Setup) -> Dispatch {
-        setup.flag("culling").dispatch("cull", "cull", setup.thread_each(self.slots))
+        // Several slots a thread share the cost of its barriers, once there are threads enough to fill a GPU.
+        let slots_each = (self.slots >> 21).clamp(1, MOST_SLOTS_EACH);
+        setup.flag("culling").dispatch("cull", "cull", setup.thread_each(self.slots.div_ceil(slots_each)))
     }
 
     pub fn reset(&self, encoder: &mut wgpu::CommandEncoder) {
@@ -109,9 +113,8 @@ impl DrawList {
         encoder.clear_buffer(&self.bins, 0, None);
     }
 
-    /// Decides what to draw. Each dispatch sees the last one's writes: wgpu puts the barriers in.
-    pub fn fill(&self, pass: &mut wgpu::ComputePass, cull: &Dispatch) {
-        cull.record(pass);
+    /// Follows the cull. Each dispatch sees the last one's writes: wgpu puts the barriers in.
+    pub fn fill(&self, pass: &mut wgpu::ComputePass) {
         if let Some(sort) = &self.sort {
             sort.record(pass);
         }

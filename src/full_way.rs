@@ -42,7 +42,7 @@ pub(crate) struct FullWay {
 /// One pool's stages.
 struct Stages {
     culls: Vec<Dispatch>,
-    compute: Option<ComputeRaster>,
+    compute: ComputeRaster,
     occlusion: Option<Occlusion>,
 }
 
@@ -69,15 +69,17 @@ impl FullWay {
         let gpu = storage.gpu();
         for (Stages { culls, compute, occlusion }, lists) in self.pools.iter().zip(lists) {
             lists.iter().for_each(|list| list.reset(encoder));
-            compute.iter().for_each(|compute| compute.reset(encoder));
+            compute.reset(encoder);
 
             let mut pass = gpu.compute_pass(encoder, "cull");
-            lists.iter().zip(culls).for_each(|(list, cull)| list.fill(&mut pass, cull));
-            compute.iter().for_each(|compute| compute.record(&mut pass));
+            culls.iter().for_each(|cull| cull.record(&mut pass));
+            compute.after_cull(&mut pass);
+            lists.iter().for_each(|list| list.fill(&mut pass));
+            compute.after_grouping(&mut pass);
             drop(pass);
 
             let mut pass = targets.pass(gpu, encoder, "draw");
-            compute.iter().for_each(|compute| compute.draw_first(&mut pass));
+            compute.before_draws(&mut pass);
             lists.iter().for_each(|list| list.draw(&mut pass, &storage.geometry, Route::Early));
             drop(pass);
 
@@ -86,7 +88,7 @@ impl FullWay {
                 let mut pass = targets.pass(gpu, encoder, "draw");
                 lists.iter().for_each(|list| list.draw(&mut pass, &storage.geometry, Route::Late));
             }
-            compute.iter().for_each(|compute| compute.draw_last(gpu, encoder, targets));
+            compute.after_draws(gpu, encoder, targets);
         }
     }
 }
@@ -116,8 +118,8 @@ impl Stages {
         let occludes =
             options.occlusion_culling && pixels_are_readable && depth.is_some() && Occlusion::is_worthwhile(pool);
         let occlusion = occludes.then(|| Occlusion::new(&mut setups, pool, size));
-        let computes = options.raster == Raster::Auto && pixels_are_readable;
-        let compute = computes.then(|| ComputeRaster::new(&mut setups, pool, formats, size)).flatten();
+        let raster = if pixels_are_readable { options.raster } else { Raster::Hardware };
+        let compute = ComputeRaster::new(&mut setups, pool, formats, size, raster);
         Self { culls: lists.iter().zip(&setups).map(|(list, setup)| list.cull(setup)).collect(), compute, occlusion }
     }
 }

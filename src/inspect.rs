@@ -8,7 +8,7 @@ use crate::{
     Error,
     gpu::{Dispatch, Gpu, read_buffer},
     scene::Color,
-    storage::{Storage, tables::Span},
+    storage::Storage,
 };
 
 /// One live particle, at the moment of the picture.
@@ -65,14 +65,14 @@ pub(crate) fn read_particles(storage: &Storage, queue: &wgpu::Queue) -> Result<V
     let piece = largest_chunk.min((gpu.binding_limit().min(64 << 20) / size_of::<Record>() as u64) as u32);
     let records = scratch.storage("records", u64::from(piece) * size_of::<Record>() as u64, BufferUsages::COPY_SRC);
     let alive = scratch.storage("alive", 4, BufferUsages::COPY_SRC);
-    let wanted = scratch.uniform("wanted slots", Span::default());
+    let wanted = scratch.uniform("wanted slots", [0u32; 2]);
 
     let mut particles = Vec::new();
     for chunk in storage.chunks() {
         let setup = chunk.setup.bind("records", &records).bind("alive", &alive).bind("wanted", &wanted);
         let write = setup.dispatch("inspect", "write_records", setup.thread_each(piece));
         for first in (0..chunk.layout.slots).step_by(piece as usize) {
-            queue.write_buffer(&wanted, 0, bytemuck::bytes_of(&Span { first, count: piece }));
+            queue.write_buffer(&wanted, 0, bytemuck::bytes_of(&[first, piece]));
             let count = run_counting(gpu, queue, &write, &alive)?;
             particles.extend(read_buffer::<Record>(gpu, queue, &records, count as usize)?.into_iter().map(|record| {
                 Particle {

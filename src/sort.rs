@@ -10,6 +10,8 @@ use wgpu::BufferUsages;
 use crate::gpu::{Dispatch, Gpu, Setup, THREADS};
 
 const DIGITS: u32 = THREADS;
+/// As in `shaders/sort.wgsl`.
+const TILE: u32 = 8 * THREADS;
 /// Enough to fill a large GPU, and few enough that the table of counts stays in its cache.
 const MOST_PARTS: u32 = 1024;
 
@@ -36,10 +38,8 @@ impl RadixSort {
     }
 
     pub(crate) fn with(setup: &Setup, length: u32) -> Self {
-        let parts = length
-            .div_ceil(4 * THREADS)
-            .clamp(1, MOST_PARTS)
-            .min(setup.gpu.limits.max_compute_workgroups_per_dimension);
+        let parts =
+            length.div_ceil(TILE).clamp(1, MOST_PARTS).min(setup.gpu.limits.max_compute_workgroups_per_dimension);
         let pairs =
             ["pairs", "spare pairs"].map(|label| setup.storage(label, u64::from(length) * 8, BufferUsages::COPY_SRC));
         let counts = ["pair count", "spare pair count"].map(|label| setup.storage(label, 4, BufferUsages::COPY_SRC));

@@ -36,6 +36,8 @@ pub enum Raster {
     Auto,
     /// Every particle goes through the indirect draws.
     Hardware,
+    /// As `Auto`, even for a handful of particles or on a software device. It is for testing those paths.
+    EagerCompute,
 }
 
 /// One drawIndexedIndirect record, as the GPU wrote it.
@@ -110,7 +112,8 @@ impl View {
         self.all_lists().for_each(|list| list.reset(encoder));
 
         let mut pass = self.storage.gpu().compute_pass(encoder, "cull");
-        self.all_lists().zip(culls).for_each(|(list, cull)| list.fill(&mut pass, cull));
+        culls.iter().for_each(|cull| cull.record(&mut pass));
+        self.all_lists().for_each(|list| list.fill(&mut pass));
     }
 
     pub(crate) fn render(&self, pass: &mut wgpu::RenderPass) {

@@ -1,7 +1,7 @@
 // Everything that drawing needs to know about one particle, worked out once rather than for each vertex.
 
 import package::common::camera::camera;
-import package::common::particle::{Identity, Life, color_of, position_of, rotation_of, size_of};
+import package::common::particle::{Identity, Life, color_of, rotation_of, size_of};
 import package::common::tables::emitters;
 
 struct Body {
@@ -32,12 +32,16 @@ const BRIGHTEST = 65504.0;
 @if(solids) const HAS_SOLIDS = true;
 @if(!solids) const HAS_SOLIDS = false;
 
-fn body_of(particle: Identity, life: Life, is_quad: bool) -> Body {
+fn bounding_radius(size: f32, is_quad: bool) -> f32 {
+    return size * select(0.5, 0.7072, is_quad);
+}
+
+fn body_at(position: vec3f, particle: Identity, life: Life, is_quad: bool) -> Body {
     let emitter = &emitters[particle.emitter];
     let color = color_of(particle, life);
     let premultiplied = vec4f(min(color.rgb * color.a, vec3f(BRIGHTEST)), color.a * emitter.covers);
     let rotation = rotation_of(particle, life, is_quad);
-    return Body(position_of(particle), size_of(particle, life), premultiplied, rotation, emitter.lit != 0);
+    return Body(position, size_of(particle, life), premultiplied, rotation, emitter.lit != 0);
 }
 
 fn pack_instance(body: Body) -> Instance {

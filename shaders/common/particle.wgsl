@@ -4,7 +4,10 @@ import package::common::random::{
     FOR_COLOR, FOR_MESH, FOR_SIZE, FOR_SPIN, FOR_SPIN_AXIS, FOR_SPIN_START, TAU,
     fraction_of, random, random_direction, scramble,
 };
-import package::common::tables::{chunk, emitters, moment, rings, sample};
+import package::common::tables::{
+    COLOR, COLOR_OVER_LIFE, LIFETIME, MESH, ONLY_EMITTER, ONLY_RING, SIZE, SIZE_OVER_LIFE, SPIN,
+    chunk, color_at, emitters, moment, number_at, rings,
+};
 
 // One column for each word, so that neighbouring threads touch neighbouring memory.
 @if(!simulating) @group(0) @binding(5) var<storage> state: array<u32>;
@@ -35,26 +38,35 @@ struct Identity {
     exists: bool,
 }
 
-fn identify(slot: u32) -> Identity {
-    let slot_in_pass = chunk.first_slot + slot;
+fn ring_of(slot_in_pool: u32) -> u32 {
+    if ONLY_RING >= 0 {
+        return u32(max(ONLY_RING, 0));
+    }
     var ring = chunk.first_ring;
     for (var count = chunk.ring_count; count > 1; count -= count / 2) {
-        if rings[ring + count / 2].first_slot <= slot_in_pass {
+        if rings[ring + count / 2].first_slot <= slot_in_pool {
             ring += count / 2;
         }
     }
-    let place = slot_in_pass - rings[ring].first_slot;
+    return ring;
+}
+
+fn identify(slot: u32) -> Identity {
+    let slot_in_pool = chunk.first_slot + slot;
+    let ring = ring_of(slot_in_pool);
+    let emitter = select(rings[ring].emitter, u32(max(ONLY_EMITTER, 0)), ONLY_EMITTER >= 0);
+    let place = slot_in_pool - rings[ring].first_slot;
     let head = rings[ring].head;
     let younger = head - 1 - place + select(rings[ring].size, 0u, place < head);
     let born = rings[ring].born;
     let birth = vec2u(born.x - 1 - younger, born.y - u32(born.x <= younger));
     let key = scramble(scramble(birth.x) + rings[ring].seed + birth.y * 0x85ebca6bu);
     let exists = slot < chunk.slots && younger < rings[ring].filled;
-    return Identity(slot, ring, rings[ring].emitter, younger, birth, key, exists);
+    return Identity(slot, ring, emitter, younger, birth, key, exists);
 }
 
 fn lifetime_of(particle: Identity) -> f32 {
-    return sample(emitters[particle.emitter].lifetime, fraction_of(particle.key)).x;
+    return number_at(emitters[particle.emitter].lifetime, LIFETIME, fraction_of(particle.key));
 }
 
 // The age at the end of this step of the stream's birth that has `younger` after it.
@@ -97,35 +109,36 @@ fn life_of(particle: Identity) -> Life {
 }
 
 fn position_of(particle: Identity) -> vec3f {
-    let position = load_vector(POSITION, particle.slot);
-    if moment.rewind == 0.0 {
-        return position;
+    var position = load_vector(POSITION, particle.slot);
+    if moment.rewind != 0.0 {
+        position -= load_vector(VELOCITY, particle.slot) * moment.rewind;
     }
-    return position - load_vector(VELOCITY, particle.slot) * moment.rewind;
+    return position;
 }
 
 fn size_of(particle: Identity, life: Life) -> f32 {
     let emitter = &emitters[particle.emitter];
-    let picked = sample(emitter.size, random(particle.key, FOR_SIZE)).x;
-    return max(picked * sample(emitter.size_over_life, life.progress).x, 0.0);
+    let picked = number_at(emitter.size, SIZE, random(particle.key, FOR_SIZE));
+    return max(picked * number_at(emitter.size_over_life, SIZE_OVER_LIFE, life.progress), 0.0);
 }
 
 // With straight alpha.
 fn color_of(particle: Identity, life: Life) -> vec4f {
     let emitter = &emitters[particle.emitter];
-    let picked = sample(emitter.color, random(particle.key, FOR_COLOR));
-    return max(picked * sample(emitter.color_over_life, life.progress), vec4f());
+    let picked = color_at(emitter.color, COLOR, random(particle.key, FOR_COLOR));
+    return max(picked * color_at(emitter.color_over_life, COLOR_OVER_LIFE, life.progress), vec4f());
 }
 
 fn mesh_of(particle: Identity) -> u32 {
-    return u32(sample(emitters[particle.emitter].mesh, random(particle.key, FOR_MESH)).x);
+    @if(!several_meshes) return 0;
+    @if(several_meshes) return u32(number_at(emitters[particle.emitter].mesh, MESH, random(particle.key, FOR_MESH)));
 }
 
 // A unit quaternion. A quad only rolls, about the axis that points at the camera.
 fn rotation_of(particle: Identity, life: Life, is_quad: bool) -> vec4f {
     @if(spin)
     if emitters[particle.emitter].spins != 0 {
-        let degrees = sample(emitters[particle.emitter].spin, random(particle.key, FOR_SPIN)).x * life.age;
+        let degrees = number_at(emitters[particle.emitter].spin, SPIN, random(particle.key, FOR_SPIN)) * life.age;
         let half_angle = 0.5 * TAU * fract(degrees / 360.0 + random(particle.key, FOR_SPIN_START));
         let axis = select(random_direction(particle.key, FOR_SPIN_AXIS), vec3f(0, 0, 1), is_quad);
         return vec4f(axis * sin(half_angle), cos(half_angle));

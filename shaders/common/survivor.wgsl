@@ -2,7 +2,8 @@
 //
 // A bucket is one level of detail of one mesh. A bin is a bucket on one route.
 
-import package::common::particle::{Identity, mesh_of};
+import package::common::instance::{Body, HAS_QUADS, HAS_SOLIDS, body_at};
+import package::common::particle::{Identity, identify, life_of, mesh_of, position_of};
 import package::common::tables::chunk;
 
 struct MeshLevels {
@@ -17,6 +18,10 @@ struct MeshLevels {
 const MOST_MESHES = 1024;
 
 @group(0) @binding(14) var<uniform> meshes: array<MeshLevels, MOST_MESHES>;
+
+fn is_quad_mesh(mesh: u32) -> bool {
+    return HAS_QUADS && (!HAS_SOLIDS || meshes[mesh].is_quad != 0);
+}
 
 const ROUTE_EARLY = 0u; // The indirect draws.
 const ROUTE_COMPUTE = 1u; // Small meshes, drawn in compute.
@@ -43,8 +48,12 @@ fn route_of(word: u32) -> u32 {
     return word >> 30;
 }
 
-fn bin_of(word: u32, particle: Identity) -> u32 {
-    let mesh = &meshes[mesh_of(particle)];
+fn body_of(particle: Identity) -> Body {
+    return body_at(position_of(particle), particle, life_of(particle), is_quad_mesh(mesh_of(particle)));
+}
+
+fn bin_of(word: u32) -> u32 {
+    let mesh = &meshes[mesh_of(identify(slot_of(word)))];
     var level = level_of(word);
     // Near before far suits the depth test, and far before near suits blending.
     @if(sorted) {
@@ -74,6 +83,10 @@ struct Bin {
 // One bit for each slot, set if occlusion culling hid it in the last frame.
 @group(0) @binding(18) var<storage, read_write> hidden: array<atomic<u32>>;
 
-fn was_hidden(slot: u32) -> bool {
-    return ((atomicLoad(&hidden[slot / 32]) >> (slot % 32)) & 1) != 0;
+fn indirect_route(slot: u32) -> u32 {
+    @if(occlusion)
+    if ((atomicLoad(&hidden[slot / 32]) >> (slot % 32)) & 1) != 0 {
+        return ROUTE_HELD;
+    }
+    return ROUTE_EARLY;
 }

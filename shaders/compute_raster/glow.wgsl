@@ -17,12 +17,14 @@ const UNITS = 65536.0;
 @if(!packed_glow) @group(0) @binding(33) var<storage, read_write> glow: array<array<atomic<u32>, 3>>;
 @group(0) @binding(34) var<storage, read_write> carries: array<array<atomic<u32>, 3>>;
 
+alias Ink = vec3u;
+
 // Rounds at random, so that particles fainter than one unit still add up to the right amount.
-fn prepare_ink(color: vec3f, rounding: f32) -> vec3u {
+fn prepare_ink(color: vec3f, rounding: f32) -> Ink {
     return vec3u(min(color, vec3f(32000)) * UNITS + rounding);
 }
 
-fn plot(pixel: vec2i, how_near: u32, ink: vec3u) {
+fn plot(pixel: vec2i, how_near: u32, ink: Ink) {
     if how_near < scene_nearness(pixel) {
         return;
     }

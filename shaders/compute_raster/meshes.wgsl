@@ -3,15 +3,15 @@
 import package::common::camera::{
     SUBPIXELS, camera, nearness, outline_of, pixels_around, reach_of, screen_from_clip, toward_eye,
 };
-import package::common::grid::{THREADS, Thread};
+import package::common::grid::{THREADS, Thread, item_of, threads_in_all};
 import package::common::instance::{Body, Vertex, instances, orient, unpack_instance};
 import package::common::random::{FOR_ROUNDING, random};
 import package::common::shading::shade;
 import package::common::survivor::{ROUTE_COMPUTE, bins};
 import package::common::tables::chunk;
 import package::draw_args::buckets;
-@if(opaque) import package::compute_raster::nearest::{plot, prepare_ink, touch};
-@if(!opaque) import package::compute_raster::glow::{plot, prepare_ink};
+@if(opaque) import package::compute_raster::nearest::{Ink, plot, prepare_ink, touch};
+@if(!opaque) import package::compute_raster::glow::{Ink, plot, prepare_ink};
 
 // The same two buffers that the indirect draws use.
 @group(0) @binding(29) var<storage> vertices: array<Vertex>;
@@ -27,7 +27,7 @@ fn draw_meshes(thread: Thread) {
     let first_bin = ROUTE_COMPUTE * chunk.buckets;
     let last_bin = first_bin + chunk.buckets - 1;
     let end = bins[last_bin].start + bins[last_bin].count;
-    for (var place = bins[first_bin].start + thread.group.x * THREADS + thread.local; place < end; place += thread.groups.x * THREADS) {
+    for (var place = bins[first_bin].start + item_of(thread); place < end; place += threads_in_all(thread)) {
         var bucket = 0u;
         for (var count = chunk.buckets; count > 1; count -= count / 2) {
             if bins[first_bin + bucket + count / 2].start <= place {
@@ -41,8 +41,14 @@ fn draw_meshes(thread: Thread) {
 // A corner on the screen.
 struct Corner {
     vertex: u32,
-    subpixel: vec2i,
+    place: vec2f, // Rounded to subpixels, with pixel centres at whole numbers.
     depth: f32,
+}
+
+struct Brush {
+    body: Body,
+    rounding: f32,
+    unlit: Ink,
 }
 
 fn draw_mesh(body: Body, bucket: u32) {
@@ -56,10 +62,12 @@ fn draw_mesh(body: Body, bucket: u32) {
         vec4f(orient(body, vec3f(0, 0, body.size), false), 0),
         vec4f(body.position, 1),
     );
+    let rounding = random(bitcast<u32>(body.position.x) + 3 * bitcast<u32>(body.position.y), FOR_ROUNDING);
+    let brush = Brush(body, rounding, prepare_ink(body.color.rgb, rounding));
     let mesh = buckets[bucket];
     for (var index = mesh.first_index; index < mesh.first_index + mesh.index_count; index += 3) {
         draw_triangle(
-            body,
+            brush,
             corner_at(index, mesh.base_vertex, clip_from_mesh),
             corner_at(index + 1, mesh.base_vertex, clip_from_mesh),
             corner_at(index + 2, mesh.base_vertex, clip_from_mesh),
@@ -70,48 +78,48 @@ fn draw_mesh(body: Body, bucket: u32) {
 fn corner_at(index: u32, base_vertex: i32, clip_from_mesh: mat4x4f) -> Corner {
     let vertex = index_at(index) + u32(base_vertex);
     let screen = screen_from_clip(clip_from_mesh * vec4f(vertices[vertex].position, 1));
-    return Corner(vertex, vec2i(round(screen.xy * SUBPIXELS)), screen.z);
+    return Corner(vertex, round(screen.xy * SUBPIXELS) / SUBPIXELS - 0.5, screen.z);
 }
 
-fn draw_triangle(body: Body, a: Corner, b: Corner, c: Corner) {
-    const STEP = i32(SUBPIXELS);
-
-    let first = max((min(a.subpixel, min(b.subpixel, c.subpixel)) + STEP / 2 - 1) >> vec2u(8), vec2i());
-    let last = min((max(a.subpixel, max(b.subpixel, c.subpixel)) - STEP / 2) >> vec2u(8), vec2i(camera.size) - 1);
+// Corners have 8 bits of fraction and lie within 16 pixels of each other, so the edge functions are exact in f32.
+fn draw_triangle(brush: Brush, a: Corner, b: Corner, c: Corner) {
     // Each lane is for the edge opposite one corner.
-    let xs = vec3i(a.subpixel.x, b.subpixel.x, c.subpixel.x);
-    let ys = vec3i(a.subpixel.y, b.subpixel.y, c.subpixel.y);
+    let xs = vec3f(a.place.x, b.place.x, c.place.x);
+    let ys = vec3f(a.place.y, b.place.y, c.place.y);
     let per_x = ys.zxy - ys.yzx;
     let per_y = xs.yzx - xs.zxy;
-    let area = per_x.x * per_y.y - per_x.y * per_y.x;
-    if area >= 0 || any(last < first) {
+    let area = per_x.y * per_y.x - per_x.x * per_y.y;
+    if area <= 0.0 {
         return;
     }
+    let first = max(ceil(min(a.place, min(b.place, c.place))), vec2f());
+    let size = max(min(floor(max(a.place, max(b.place, c.place))), camera.size - 1.0) - first + 1.0, vec2f());
     // A centre that lies on an edge belongs to the triangle only if that is a left edge or a top one.
-    let least = select(vec3i(1), vec3i(0), (per_x > vec3i()) | ((per_x == vec3i()) & (per_y > vec3i())));
+    let least = select(vec3f(1.0 / (SUBPIXELS * SUBPIXELS)), vec3f(), per_x * 8192.0 + per_y > vec3f());
+    let at_first = per_x * (first.x - xs.yzx) + per_y * (first.y - ys.yzx);
 
-    var pixel = first;
-    while pixel.y <= last.y {
-        let center = pixel * STEP + STEP / 2;
-        let edges = per_x * (center.x - xs.yzx) + per_y * (center.y - ys.yzx);
+    var offset = vec2f();
+    for (var left = min(u32(size.x * size.y), 1024); left > 0; left--) {
+        let edges = at_first + per_x * offset.x + per_y * offset.y;
         if all(edges >= least) {
-            let weights = vec3f(edges) / f32(-area);
+            let weights = edges / area;
             let depth = a.depth + weights.y * (b.depth - a.depth) + weights.z * (c.depth - a.depth);
-            let rounding = random(bitcast<u32>(body.position.x) + 3 * bitcast<u32>(body.position.y), FOR_ROUNDING);
-            plot(pixel, nearness(depth), prepare_ink(color_at(body, vec3u(a.vertex, b.vertex, c.vertex), weights), rounding));
+            plot(vec2i(first + offset), nearness(depth), ink_at(brush, vec3u(a.vertex, b.vertex, c.vertex), weights));
         }
-        pixel = select(vec2i(pixel.x + 1, pixel.y), vec2i(first.x, pixel.y + 1), pixel.x == last.x);
+        offset = select(vec2f(offset.x + 1.0, offset.y), vec2f(0.0, offset.y + 1.0), offset.x + 1.0 == size.x);
     }
 }
 
-fn color_at(body: Body, corners: vec3u, weights: vec3f) -> vec3f {
+fn ink_at(brush: Brush, corners: vec3u, weights: vec3f) -> Ink {
     @if(lighting) {
+        let body = brush.body;
         let a = vertices[corners.x];
         let b = vertices[corners.y];
         let c = vertices[corners.z];
         let blended = mat3x3f(a.normal, b.normal, c.normal) * weights;
         let normal = select(blended, cross(b.position - a.position, c.position - a.position), all(blended == vec3f()));
-        return shade(body.color, body.lit, orient(body, normal, false), toward_eye(body.position)).rgb;
+        let color = shade(body.color, body.lit, orient(body, normal, false), toward_eye(body.position));
+        return prepare_ink(color.rgb, brush.rounding);
     }
-    @if(!lighting) return body.color.rgb;
+    @if(!lighting) return brush.unlit;
 }

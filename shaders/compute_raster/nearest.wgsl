@@ -31,20 +31,22 @@ fn touch(rect: PixelRect) {
     }
 }
 
+alias Ink = u32;
+
 // Half floats rounded to 11, 11 and 10 bits, which keeps each channel within 1.6% at any brightness.
-fn prepare_ink(color: vec3f, rounding: f32) -> u32 {
+fn prepare_ink(color: vec3f, rounding: f32) -> Ink {
     let capped = min(color, vec3f(64000));
     let halves = vec3u(pack2x16float(vec2f(capped.r, 0)), pack2x16float(vec2f(capped.g, 0)), pack2x16float(vec2f(capped.b, 0)));
     let short = ((halves & vec3u(0x7fff)) + vec3u(8, 8, 16)) >> vec3u(4, 4, 5);
     return short.r | (short.g << 11) | (short.b << 22);
 }
 
-fn color_of_ink(ink: u32) -> vec3f {
+fn color_of_ink(ink: Ink) -> vec3f {
     let halves = ((vec3u(ink) >> vec3u(0, 11, 22)) & vec3u(0x7ff)) << vec3u(4, 4, 5);
     return vec3f(unpack2x16float(halves.r | (halves.g << 16)), unpack2x16float(halves.b).x);
 }
 
-fn plot(pixel: vec2i, how_near: u32, ink: u32) {
+fn plot(pixel: vec2i, how_near: u32, ink: Ink) {
     atomicMax(&nearest[pixel_index(pixel)], (u64(how_near) << 32) | u64(ink));
 }
 

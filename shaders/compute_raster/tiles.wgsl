@@ -1,10 +1,10 @@
-// Blends deep stacks of sorted quads in compute, from front to back, one workgroup for each tile.
+// Blends deep stacks of translucent quads in compute, from front to back, one workgroup for each tile.
 //
 // Each column of tiles and each row has one bit for every quad. A tile's quads are those in both its
 // column and its row, already in order. Unlike a list for each tile, that can never overflow.
 
 import package::common::camera::{PixelRect, camera, is_empty, nearness};
-import package::common::grid::{THREADS, Thread};
+import package::common::grid::{THREADS, Thread, item_of, threads_in_all};
 import package::common::instance::{instances, unpack_instance};
 import package::common::scan::scan;
 import package::common::scene_depth::scene_nearness;
@@ -21,12 +21,13 @@ struct TileSettings {
     opaque_below: f32, // Once less than this gets through, what is behind cannot change the picture.
 }
 
-// Which quads compute draws: all of them, or none.
+// Which quads compute draws: the last `count` of the list. Of a sorted list that is all or none.
 struct TilePlan {
     nearest: u32, // Its place in the list of instances.
     count: u32,
     tiles_covered: f32, // Summed over the quads.
     too_crowded: u32,
+    composite: vec4u, // A drawIndirect record, so that an empty layer is not blended in.
 }
 
 @group(0) @binding(36) var<uniform> tile_settings: TileSettings;
@@ -78,14 +79,14 @@ fn survey(@builtin(local_invocation_index) local: u32) {
     if local == 0 {
         let deep = means.x * f32(quads.count) >= LEAST_LAYERS * camera.size.x * camera.size.y;
         let large = means.x >= LEAST_PIXELS_PER_TILE * f32(tile_counts().x * tile_counts().y);
-        let count = select(0u, quads.count, deep && large);
-        plan = TilePlan(quads.start + quads.count - 1, count, means.y * f32(count), 0);
+        let count = select(0u, min(quads.count, 32 * tile_settings.words_per_line), deep && large);
+        plan = TilePlan(quads.start + quads.count - 1, count, means.y * f32(count), 0, vec4u());
     }
 }
 
 @compute @workgroup_size(THREADS)
 fn mark_lines(thread: Thread) {
-    for (var quad = thread.group.x * THREADS + thread.local; quad < plan.count; quad += thread.groups.x * THREADS) {
+    for (var quad = item_of(thread); quad < plan.count; quad += threads_in_all(thread)) {
         let rect = bounds_at(plan.nearest - quad);
         if is_empty(rect) {
             continue;
@@ -121,13 +122,14 @@ fn check_crowding(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// Gives the whole list to one path or the other.
+// Takes the quads away from the indirect draw.
 @compute @workgroup_size(1)
 fn decide() {
     if plan.too_crowded != 0 {
         plan.count = 0;
     } else if plan.count > 0 {
-        draws[chunk.buckets - 1].instance_count = 0;
+        draws[chunk.buckets - 1].instance_count -= plan.count;
+        plan.composite = vec4u(3, 1, 0, 0);
     }
 }
 

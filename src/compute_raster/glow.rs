@@ -23,8 +23,16 @@ impl Glow {
         for setup in setups.iter_mut() {
             *setup = setup.flags([("packed_glow", packed)]).bind("glow", &glow).bind("carries", &carries);
         }
+        let always = setups[0].filled("glow composite", &[3u32, 1, 0, 0], BufferUsages::INDIRECT);
         Some(Self {
-            layer: Layer::new(&setups[0].flag("resolving"), "compute_raster/glow", "resolve_glow", formats, size),
+            layer: Layer::new(
+                &setups[0].flag("resolving"),
+                "compute_raster/glow",
+                "resolve_glow",
+                formats,
+                size,
+                (always, 0),
+            ),
         })
     }
 }

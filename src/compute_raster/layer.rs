@@ -14,14 +14,27 @@ pub(super) struct Layer {
     shader: Dispatch,
     /// Where compute cannot blend into the target itself.
     composite: Option<Drawing>,
+    /// A buffer and an offset: that draw's drawIndirect record.
+    record: (wgpu::Buffer, u64),
 }
 
 impl Layer {
     /// `entry` calls `lay_over`. A target that is open to compute is bound as `layer` already.
-    pub fn new(setup: &Setup, file: &str, entry: &str, formats: &TargetFormats, size: UVec2) -> Self {
+    pub fn new(
+        setup: &Setup,
+        file: &str,
+        entry: &str,
+        formats: &TargetFormats,
+        size: UVec2,
+        record: (wgpu::Buffer, u64),
+    ) -> Self {
         let workgroups = Setup::squares(size, WORKGROUP_PIXELS);
         if formats.color_is_storage {
-            return Self { shader: setup.flag("storage_target").dispatch(file, entry, workgroups), composite: None };
+            return Self {
+                shader: setup.flag("storage_target").dispatch(file, entry, workgroups),
+                composite: None,
+                record,
+            };
         }
         let texture =
             setup.texture("layer", size, wgpu::TextureFormat::Rgba16Float, wgpu::TextureUsages::STORAGE_BINDING);
@@ -32,7 +45,7 @@ impl Layer {
         }
         let composite =
             setup.flag("compositing").drawing("compute_raster/layer", ["cover_target", "copy_layer"], &state);
-        Self { shader: setup.dispatch(file, entry, workgroups), composite: Some(composite) }
+        Self { shader: setup.dispatch(file, entry, workgroups), composite: Some(composite), record }
     }
 
     pub fn record(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, targets: &Targets) {
@@ -40,7 +53,7 @@ impl Layer {
         if let Some(composite) = &self.composite {
             let mut pass = targets.pass(gpu, encoder, "composite");
             composite.bind(&mut pass);
-            pass.draw(0..3, 0..1);
+            pass.draw_indirect(&self.record.0, self.record.1);
         }
     }
 }

@@ -14,86 +14,93 @@ use glam::UVec2;
 
 use self::{glow::Glow, nearest::Nearest, tiles::Tiles};
 use crate::{
-    TargetFormats, Targets,
+    Raster, TargetFormats, Targets,
     gpu::{Dispatch, Gpu, Setup},
     storage::{Pool, layout::Blending},
 };
 
-/// One pool's way of drawing in compute.
+/// The methods that one pool uses. With none, every method here does nothing.
+#[derive(Default)]
 pub(crate) struct ComputeRaster {
-    method: Method,
-    /// For each chunk. Quads need none: the cull plots them as it goes.
+    nearest: Option<Nearest>,
+    glow: Option<Glow>,
+    tiles: Option<Tiles>,
+    /// For each chunk. Small quads need neither: the cull plots them as it goes.
+    hand_backs: Vec<Dispatch>,
     small_meshes: Vec<Dispatch>,
 }
 
-enum Method {
-    Nearest(Nearest),
-    Glow(Glow),
-    Tiles(Tiles),
-}
-
 impl ComputeRaster {
-    /// Adds to each chunk's `setup` what its cull needs. `None` if it cannot be done, or cannot win.
-    pub fn new(setups: &mut [Setup], pool: &Pool, formats: &TargetFormats, size: UVec2) -> Option<Self> {
-        // Clearing and compositing cost about as much as one quad, or a quarter of a mesh, in this many pixels.
-        const PIXELS_PER_QUAD: u64 = 64;
-
-        let weight = if pool.layout.has_solids { 4 } else { 1 };
-        let enough = pool.capacity() * weight * PIXELS_PER_QUAD >= size.as_u64vec2().element_product();
-        let method = match pool.layout.blending {
-            Blending::Opaque if enough => Method::Nearest(Nearest::new(setups, formats, size)?),
-            Blending::Additive if enough => Method::Glow(Glow::new(setups, formats, size)?),
-            Blending::Sorted => {
-                let tiles = Tiles::new(&setups[0], pool, formats, size)?;
-                return Some(Self { method: Method::Tiles(tiles), small_meshes: Vec::new() });
-            }
-            _ => return None,
+    /// Adds to each chunk's `setup` what its cull needs.
+    pub fn new(setups: &mut [Setup], pool: &Pool, formats: &TargetFormats, size: UVec2, raster: Raster) -> Self {
+        let (plots, tiles) = match raster {
+            Raster::Auto => (plotting_can_win(pool, size), tiles_can_win(pool, &setups[0].gpu)),
+            Raster::Hardware => (false, false),
+            Raster::EagerCompute => (true, true),
         };
-        let mut small_meshes = Vec::new();
+        let blending = pool.layout.blending;
+        let mut methods = Self::default();
+        if tiles && blending != Blending::Opaque {
+            methods.tiles = Tiles::new(&setups[0], pool, formats, size);
+        }
+        match blending {
+            Blending::Opaque if plots => methods.nearest = Nearest::new(setups, formats, size),
+            Blending::Additive if plots => methods.glow = Glow::new(setups, formats, size),
+            _ => {}
+        }
+        if methods.nearest.is_none() && methods.glow.is_none() {
+            return methods;
+        }
+
         for (setup, chunk) in setups.iter_mut().zip(&pool.chunks) {
             *setup = setup.flag("compute_raster");
             if pool.layout.has_solids {
-                small_meshes.push(setup.dispatch(
-                    "compute_raster/meshes",
-                    "draw_meshes",
-                    setup.sharing(chunk.layout.instance_capacity),
-                ));
+                let workgroups = setup.sharing(chunk.layout.instance_capacity);
+                methods.small_meshes.push(setup.dispatch("compute_raster/meshes", "draw_meshes", workgroups));
+                if methods.nearest.is_some() && raster == Raster::Auto {
+                    methods.hand_backs.push(setup.dispatch("compute_raster/hand_back", "hand_back", workgroups));
+                }
             }
         }
-        Some(Self { method, small_meshes })
+        methods
     }
 
     pub fn reset(&self, encoder: &mut wgpu::CommandEncoder) {
-        match &self.method {
-            Method::Nearest(nearest) => nearest.reset(encoder),
-            Method::Tiles(tiles) => tiles.reset(encoder),
-            Method::Glow(_) => {}
-        }
+        self.nearest.iter().for_each(|nearest| nearest.reset(encoder));
+        self.tiles.iter().for_each(|tiles| tiles.reset(encoder));
     }
 
-    /// Follows the filling of the draw lists.
-    pub fn record(&self, pass: &mut wgpu::ComputePass) {
-        for dispatch in &self.small_meshes {
-            dispatch.record(pass);
-        }
-        if let Method::Tiles(tiles) = &self.method {
-            tiles.plan(pass);
-        }
+    pub fn after_cull(&self, pass: &mut wgpu::ComputePass) {
+        self.hand_backs.iter().for_each(|dispatch| dispatch.record(pass));
     }
 
-    /// Opaque results go in ahead of the indirect draws, so that they are part of the depth for all that follows.
-    pub fn draw_first(&self, pass: &mut wgpu::RenderPass) {
-        if let Method::Nearest(nearest) = &self.method {
-            nearest.composite(pass);
-        }
+    pub fn after_grouping(&self, pass: &mut wgpu::ComputePass) {
+        self.small_meshes.iter().for_each(|dispatch| dispatch.record(pass));
+        self.tiles.iter().for_each(|tiles| tiles.plan(pass));
     }
 
-    /// Translucent results go over the indirect draws.
-    pub fn draw_last(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, targets: &Targets) {
-        match &self.method {
-            Method::Glow(glow) => glow.layer.record(gpu, encoder, targets),
-            Method::Tiles(tiles) => tiles.layer.record(gpu, encoder, targets),
-            Method::Nearest(_) => {}
-        }
+    /// Opaque results go in first, so that they are part of the depth for all that follows.
+    pub fn before_draws(&self, pass: &mut wgpu::RenderPass) {
+        self.nearest.iter().for_each(|nearest| nearest.composite(pass));
     }
+
+    /// Translucent results go over everything.
+    pub fn after_draws(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, targets: &Targets) {
+        self.tiles.iter().for_each(|tiles| tiles.layer.record(gpu, encoder, targets));
+        self.glow.iter().for_each(|glow| glow.layer.record(gpu, encoder, targets));
+    }
+}
+
+fn plotting_can_win(pool: &Pool, size: UVec2) -> bool {
+    // Clearing and compositing this many pixels cost about what one particle does in hardware.
+    let pixels_each = if pool.layout.has_solids { 256 } else { 64 };
+    pool.capacity() * pixels_each >= size.as_u64vec2().element_product()
+}
+
+fn tiles_can_win(pool: &Pool, gpu: &Gpu) -> bool {
+    // Fewer are rarely a deep stack, and asking would cost a share of their time.
+    const FEWEST_QUADS: u64 = 4096;
+
+    // A CPU has no workgroup memory to gain from, and its rasteriser blends tile by tile already.
+    pool.capacity() >= FEWEST_QUADS && gpu.device.adapter_info().device_type != wgpu::DeviceType::Cpu
 }

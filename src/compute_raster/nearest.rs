@@ -9,11 +9,12 @@ use crate::{
 };
 
 const PATCH_PIXELS: u32 = 32;
-const STORAGE_BUFFERS_IN_CULL: u32 = 9;
+const STORAGE_BUFFERS_IN_CULL: u32 = 11;
 
 pub(super) struct Nearest {
     pixels: wgpu::Buffer,
     touched: wgpu::Buffer,
+    small_triangles: wgpu::Buffer,
     patches: u32,
     composite: Drawing,
 }
@@ -31,8 +32,9 @@ impl Nearest {
         let patches = Setup::squares(size, PATCH_PIXELS).element_product();
         let pixels = setups[0].storage("nearest", bytes, BufferUsages::empty());
         let touched = setups[0].storage("touched patches", u64::from(patches) * 4, BufferUsages::empty());
+        let small_triangles = setups[0].storage("small triangles", 4, BufferUsages::empty());
         for setup in setups.iter_mut() {
-            *setup = setup.bind("nearest", &pixels).bind("touched", &touched);
+            *setup = setup.bind("nearest", &pixels).bind("touched", &touched).bind("small_triangles", &small_triangles);
         }
         let state = RenderState {
             primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() },
@@ -40,12 +42,13 @@ impl Nearest {
         };
         let composite =
             setups[0].flag("compositing").drawing("compute_raster/nearest", ["cover_patch", "copy_nearest"], &state);
-        Some(Self { pixels, touched, patches, composite })
+        Some(Self { pixels, touched, small_triangles, patches, composite })
     }
 
     pub fn reset(&self, encoder: &mut wgpu::CommandEncoder) {
         encoder.clear_buffer(&self.pixels, 0, None);
         encoder.clear_buffer(&self.touched, 0, None);
+        encoder.clear_buffer(&self.small_triangles, 0, None);
     }
 
     pub fn composite(&self, pass: &mut wgpu::RenderPass) {

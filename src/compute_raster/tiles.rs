@@ -1,6 +1,8 @@
-//! Deep stacks of sorted quads: each tile blends its own from front to back, and stops once it is opaque.
+//! Deep stacks of translucent quads: each tile blends its own from front to back, and stops once it is opaque.
 //!
-//! The GPU decides each frame whether that beats the indirect draw, and one of them draws the whole list.
+//! The GPU decides each frame whether that beats the indirect draw, and one of them draws the whole of a sorted list.
+
+use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, UVec3};
@@ -10,7 +12,7 @@ use super::layer::{Layer, WORKGROUP_PIXELS};
 use crate::{
     TargetFormats,
     gpu::{Dispatch, Setup},
-    storage::Pool,
+    storage::{Pool, layout::Blending},
 };
 
 #[repr(C)]
@@ -20,7 +22,15 @@ pub(crate) struct TileSettings {
     pub opaque_below: f32,
 }
 
-pub(crate) const PLAN_BYTES: u64 = 16;
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct TilePlan {
+    pub nearest: u32,
+    pub count: u32,
+    pub tiles_covered: f32,
+    pub too_crowded: u32,
+    pub composite: [u32; 4],
+}
 
 pub(super) struct Tiles {
     lines: wgpu::Buffer,
@@ -30,28 +40,27 @@ pub(super) struct Tiles {
 
 impl Tiles {
     pub fn new(setup: &Setup, pool: &Pool, formats: &TargetFormats, size: UVec2) -> Option<Self> {
-        // Fewer are rarely a deep stack, and the asking would cost a share of their time.
-        const FEWEST_QUADS: u32 = 4096;
         const MOST_LINE_BYTES: u64 = 256 << 20;
         // Half of the darkest step of 8-bit sRGB.
         const UNSEEN: f32 = 1.5e-4;
 
-        let capacity = pool.capacity() as u32;
+        // Additive quads have no order, so tiles can take as many as is cheap to make room for, and leave the rest.
+        let most =
+            if pool.layout.blending == Blending::Additive { size.element_product().div_ceil(4) } else { u32::MAX };
+        let capacity = pool.chunks[0].layout.instance_capacity.min(most);
         let tiles = Setup::squares(size, WORKGROUP_PIXELS);
         let words_per_line = capacity.div_ceil(32);
         let line_bytes = u64::from(tiles.x + tiles.y) * u64::from(words_per_line) * 4;
-        if !pool.layout.has_quads
-            || capacity < FEWEST_QUADS
-            || line_bytes > setup.gpu.binding_limit().min(MOST_LINE_BYTES)
-        {
+        if !pool.layout.has_quads || line_bytes > setup.gpu.binding_limit().min(MOST_LINE_BYTES) {
             return None;
         }
 
         let opaque_below = pool.layout.brightest_if_all_alpha.map_or(0.0, |brightest| UNSEEN / brightest);
         let lines = setup.storage("quads by line of tiles", line_bytes, BufferUsages::empty());
+        let plan = setup.storage("tile plan", size_of::<TilePlan>() as u64, BufferUsages::INDIRECT);
         let setup = setup
             .bind("lines", &lines)
-            .bind("plan", &setup.storage("tile plan", PLAN_BYTES, BufferUsages::empty()))
+            .bind("plan", &plan)
             .bind("tile_settings", &setup.uniform("tile settings", TileSettings { words_per_line, opaque_below }));
         let (file, planning) = ("compute_raster/tiles", setup.flag("planning"));
         let planning = [
@@ -60,7 +69,18 @@ impl Tiles {
             planning.dispatch(file, "check_crowding", Setup::squares(tiles.truncate(), 8)),
             planning.dispatch(file, "decide", UVec3::ONE),
         ];
-        Some(Self { lines, planning, layer: Layer::new(&setup, file, "blend_tiles", formats, size) })
+        Some(Self {
+            lines,
+            planning,
+            layer: Layer::new(
+                &setup,
+                file,
+                "blend_tiles",
+                formats,
+                size,
+                (plan, offset_of!(TilePlan, composite) as u64),
+            ),
+        })
     }
 
     pub fn reset(&self, encoder: &mut wgpu::CommandEncoder) {

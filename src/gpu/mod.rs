@@ -28,9 +28,9 @@ pub(crate) struct Gpu {
     timer: Mutex<Option<GpuTimer>>,
 }
 
-/// Pipelines, with the names and numbers of their bindings, by all that went into them.
+/// Pipelines, with the resources that they need, by all that went into them.
 /// A resize then makes new bind groups, but compiles nothing.
-type Cache<Pipeline> = Mutex<HashMap<String, (Pipeline, shader::UsedBindings)>>;
+type Cache<Pipeline> = Mutex<HashMap<String, (Pipeline, shader::Needs)>>;
 
 impl Gpu {
     pub fn new(device: &wgpu::Device) -> Arc<Self> {

@@ -11,7 +11,7 @@ use wgpu::{BufferUsages, util::DeviceExt};
 
 use super::{
     Cache, Gpu, Ledger,
-    shader::{self, UsedBindings},
+    shader::{self, Needs},
 };
 
 /// The size of a one-dimensional workgroup, as in `shaders/common/grid.wgsl`.
@@ -23,6 +23,7 @@ pub(crate) struct Setup {
     pub gpu: Arc<Gpu>,
     pub ledger: Ledger,
     flags: Vec<&'static str>,
+    constants: Vec<(&'static str, f64)>,
     resources: Vec<(&'static str, Resource)>,
 }
 
@@ -81,7 +82,7 @@ impl Drawing {
 
 impl Setup {
     pub fn new(gpu: Arc<Gpu>) -> Self {
-        Self { gpu, ledger: Ledger::default(), flags: Vec::new(), resources: Vec::new() }
+        Self { gpu, ledger: Ledger::default(), flags: Vec::new(), constants: Vec::new(), resources: Vec::new() }
     }
 
     /// Turns on `@if(flag)`.
@@ -92,6 +93,13 @@ impl Setup {
     pub fn flags(&self, flags: impl IntoIterator<Item = (&'static str, bool)>) -> Self {
         let mut setup = self.clone();
         setup.flags.extend(flags.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag));
+        setup
+    }
+
+    /// Sets `override` constants of compute shaders.
+    pub fn constants(&self, constants: impl IntoIterator<Item = (&'static str, f64)>) -> Self {
+        let mut setup = self.clone();
+        setup.constants.extend(constants);
         setup
     }
 
@@ -181,7 +189,7 @@ impl Setup {
 
     /// `entry` in `shaders/{file}.wgsl`.
     pub fn dispatch(&self, file: &str, entry: &str, workgroups: UVec3) -> Dispatch {
-        let (pipeline, bindings) = self.pipeline(&self.gpu.compute_pipelines, file, &[entry], "", |module| {
+        let (pipeline, needs) = self.pipeline(&self.gpu.compute_pipelines, file, &[entry], "", |module, constants| {
             self.gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(entry),
                 layout: None,
@@ -190,13 +198,13 @@ impl Setup {
                 // The shaders set what they read.
                 compilation_options: wgpu::PipelineCompilationOptions {
                     zero_initialize_workgroup_memory: false,
-                    constants: &[],
+                    constants,
                 },
                 cache: None,
             })
         });
         Dispatch {
-            bind_group: self.bind_group(entry, &pipeline.get_bind_group_layout(0), &bindings),
+            bind_group: self.bind_group(entry, &pipeline.get_bind_group_layout(0), &needs),
             pipeline,
             workgroups,
         }
@@ -204,8 +212,8 @@ impl Setup {
 
     /// The vertex and fragment `entries` in `shaders/{file}.wgsl`.
     pub fn drawing(&self, file: &str, entries: [&str; 2], state: &RenderState) -> Drawing {
-        let (pipeline, bindings) =
-            self.pipeline(&self.gpu.render_pipelines, file, &entries, &format!("{state:?}"), |module| {
+        let (pipeline, needs) =
+            self.pipeline(&self.gpu.render_pipelines, file, &entries, &format!("{state:?}"), |module, _| {
                 self.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                     label: Some(file),
                     layout: None,
@@ -228,7 +236,7 @@ impl Setup {
                     cache: None,
                 })
             });
-        Drawing { bind_group: self.bind_group(file, &pipeline.get_bind_group_layout(0), &bindings), pipeline }
+        Drawing { bind_group: self.bind_group(file, &pipeline.get_bind_group_layout(0), &needs), pipeline }
     }
 
     fn pipeline<P: Clone>(
@@ -237,23 +245,21 @@ impl Setup {
         file: &str,
         entries: &[&str],
         state: &str,
-        create: impl FnOnce(&wgpu::ShaderModule) -> P,
-    ) -> (P, UsedBindings) {
+        create: impl FnOnce(&wgpu::ShaderModule, &[(&str, f64)]) -> P,
+    ) -> (P, Needs) {
         let mut cache = cache.lock().expect("no panic holds the lock");
-        let cached = cache.entry(format!("{file} {entries:?} {:?} {state}", self.flags)).or_insert_with(|| {
-            let (wgsl, bindings) = shader::link(file, entries, &self.flags);
-            let source = wgpu::ShaderSource::Wgsl(wgsl.into());
-            (
-                create(
-                    &self.gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(file), source }),
-                ),
-                bindings,
-            )
+        let key = format!("{file} {entries:?} {:?} {:?} {state}", self.flags, self.constants);
+        let cached = cache.entry(key).or_insert_with(|| {
+            let (wgsl, needs) = shader::link(file, entries, &self.flags);
+            let module = shader::compile(&self.gpu.device, file, wgsl);
+            let mut constants = self.constants.clone();
+            constants.retain(|(name, _)| needs.constants.iter().any(|needed| needed == name));
+            (create(&module, &constants), needs)
         });
         cached.clone()
     }
 
-    fn bind_group(&self, label: &str, layout: &wgpu::BindGroupLayout, bindings: &UsedBindings) -> wgpu::BindGroup {
+    fn bind_group(&self, label: &str, layout: &wgpu::BindGroupLayout, needs: &Needs) -> wgpu::BindGroup {
         let entry = |(name, binding): &(String, u32)| {
             let resource = match self.resources.iter().rfind(|(bound, _)| bound == name) {
                 Some((_, Resource::Buffer(buffer))) => buffer.as_entire_binding(),
@@ -263,7 +269,7 @@ impl Setup {
             };
             wgpu::BindGroupEntry { binding: *binding, resource }
         };
-        let entries: Vec<_> = bindings.iter().map(entry).collect();
+        let entries: Vec<_> = needs.bindings.iter().map(entry).collect();
         self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries })
     }
 }

@@ -8,7 +8,8 @@ use glam::Vec3;
 
 pub use builtin::BuiltinMesh;
 pub(crate) use levels::MOST_LEVELS;
-pub(crate) use pack::{MeshRange, PackedMesh, PackedMeshes, Vertex};
+pub(crate) use pack::Vertex;
+pub use pack::{MeshRange, PackedMesh, PackedMeshes};
 
 /// Triangles, centred and scaled to fit a sphere of diameter 1.
 #[derive(Clone, Debug, PartialEq)]

@@ -22,25 +22,33 @@ pub(crate) struct Vertex {
 /// The three fields of a draw record that select geometry.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub(crate) struct MeshRange {
+pub struct MeshRange {
+    /// Three for each triangle.
     pub index_count: u32,
+    /// Where its indices start.
     pub first_index: u32,
+    /// Added to each of them.
     pub base_vertex: i32,
 }
 
-pub(crate) struct PackedMesh {
+/// Where a mesh's levels of detail lie.
+#[derive(Clone, Debug)]
+pub struct PackedMesh {
+    /// The mesh's name.
     pub name: String,
     /// From the finest, each with its error as a share of the particle's size.
     pub levels: Vec<(MeshRange, f32)>,
 }
 
-#[derive(Default)]
-pub(crate) struct PackedMeshes {
-    pub vertices: Vec<Vertex>,
-    pub indices: Vec<u32>,
+/// The contents of the one vertex buffer and the one index buffer.
+#[derive(Clone, Debug, Default)]
+pub struct PackedMeshes {
+    pub(crate) vertices: Vec<Vertex>,
+    pub(crate) indices: Vec<u32>,
 }
 
 impl PackedMeshes {
+    /// Makes the mesh's levels of detail, and appends them.
     pub fn add(&mut self, mesh: &Mesh) -> PackedMesh {
         let levels = levels(mesh).into_iter().map(|level| {
             let range = MeshRange {
@@ -56,7 +64,7 @@ impl PackedMeshes {
     }
 
     /// The indices in 16 bits, unless one mesh has too many vertices for that.
-    pub fn short_indices(&self) -> Option<Vec<u16>> {
+    pub(crate) fn short_indices(&self) -> Option<Vec<u16>> {
         // Some back ends always read 0xffff as "restart the strip".
         self.indices.iter().map(|&index| u16::try_from(index).ok().filter(|&index| index != u16::MAX)).collect()
     }

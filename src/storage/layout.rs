@@ -1,5 +1,7 @@
 //! Decides where every particle's slot is. Arithmetic only: nothing here touches the GPU.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 
 use crate::{
@@ -23,6 +25,7 @@ pub(crate) struct PoolLayout {
     pub emitters: Vec<usize>,
     /// With the quad last, which is where a sorted list draws it.
     pub meshes: Vec<MeshSource>,
+    pub rings: Range<usize>,
     pub chunks: Vec<Chunk>,
     pub has_quads: bool,
     pub has_solids: bool,
@@ -108,6 +111,7 @@ pub(super) fn lay_out(scene: &Scene, binding_limit: u64) -> Result<(Vec<PoolLayo
                 first_slot += size;
             }
         }
+        pool.rings = first_ring..rings.len();
         let starts = (0..first_slot).step_by(chunk_slots as usize);
         pool.chunks =
             starts.map(|start| chunk(&rings, first_ring, start, chunk_slots.min(first_slot - start))).collect();
@@ -156,6 +160,7 @@ impl PoolLayout {
         Self {
             blending,
             meshes,
+            rings: 0..0,
             chunks: Vec::new(),
             has_quads: members().any(Emitter::has_quads),
             has_solids: members().any(Emitter::has_solid_meshes),
@@ -171,12 +176,13 @@ impl PoolLayout {
     }
 
     /// The shaders leave out whatever the pool does not use.
-    pub fn flags(&self) -> [(&'static str, bool); 8] {
+    pub fn flags(&self) -> [(&'static str, bool); 9] {
         [
             ("opaque", self.blending == Blending::Opaque),
             ("sorted", self.blending == Blending::Sorted),
             ("quads", self.has_quads),
             ("solids", self.has_solids),
+            ("several_meshes", self.meshes.len() > 1),
             ("timed_births", self.timed_births),
             ("force_fields", self.force_fields),
             ("spin", self.spin),

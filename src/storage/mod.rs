@@ -63,12 +63,14 @@ impl Storage {
         let moment = setup.uniform("moment", Moment::default());
         let setup = tables
             .bind(&geometry.bind(&setup))?
+            .flags([("few_rings", rings.count() as usize <= tables::FEW_ROWS)])
             .bind("rings", rings.buffer())
             .bind("moment", &moment)
             .bind("light", &setup.uniform("light", LightUniform::new(&scene.light)));
 
         let pools = layouts.into_iter().zip(states).map(|(layout, states)| {
-            let (setup, buckets) = geometry.bind_pool(&setup.flags(layout.flags()), scene, &layout);
+            let (setup, buckets) =
+                geometry.bind_pool(&tables.specialise(&setup, &layout).flags(layout.flags()), scene, &layout);
             let chunks = layout.chunks.iter().zip(states).map(|(&chunk, state)| {
                 let layout = ChunkUniform { buckets: buckets.len() as u32, ..chunk };
                 Chunk { layout, setup: setup.bind("state", &state).bind("chunk", &setup.uniform("chunk", layout)) }

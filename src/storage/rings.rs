@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec3};
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
-use super::layout::PlacedRing;
+use super::{layout::PlacedRing, tables::short_table};
 use crate::{
     clock::in_steps,
     gpu::Setup,
@@ -106,7 +106,7 @@ impl Rings {
         });
         let blank: Vec<Ring> = blank.collect();
         Self {
-            buffer: setup.table("rings", &blank),
+            buffer: short_table(setup, "rings", &blank),
             blank,
             numbers: placed.iter().map(|ring| ring.number).collect(),
             schedules: scene.emitters.iter().map(|emitter| Schedule::new(emitter, scene.step_rate)).collect(),

@@ -1,6 +1,6 @@
 //! Turns emitters and forces into rows of tables. `shaders/common/tables.wgsl` describes the fields.
 
-use std::{collections::HashMap, ops::Range};
+use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, UVec2, UVec3, Vec3, Vec4};
@@ -16,15 +16,27 @@ use crate::{
 };
 
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub(crate) struct Span {
-    pub first: u32,
-    pub count: u32,
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct NumberCurve {
+    pub start: f32,
+    pub slope: f32,
+    pub first_key: u32,
+    pub key_count: u32,
 }
 
-impl Span {
-    pub fn of(rows: Range<usize>) -> Self {
-        Self { first: rows.start as u32, count: rows.len() as u32 }
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct ColorCurve {
+    pub start: Vec4,
+    pub slope: Vec4,
+    pub first_key: u32,
+    pub key_count: u32,
+    padding: UVec2,
+}
+
+impl From<ColorCurve> for NumberCurve {
+    fn from(ColorCurve { start, slope, first_key, key_count, .. }: ColorCurve) -> Self {
+        Self { start: start.x, slope: slope.x, first_key, key_count }
     }
 }
 
@@ -37,23 +49,34 @@ pub(crate) struct EmitterRow {
     pub shape: u32,
     pub direction: Vec3,
     pub spread: f32,
-    pub speed: Span,
-    pub lifetime: Span,
-    pub size: Span,
-    pub size_over_life: Span,
-    pub color: Span,
-    pub color_over_life: Span,
-    pub spin: Span,
-    pub mesh: Span,
-    pub fields: Span,
-    pub bursts: Span,
+    pub speed: NumberCurve,
+    pub lifetime: NumberCurve,
+    pub size: NumberCurve,
+    pub size_over_life: NumberCurve,
+    pub spin: NumberCurve,
+    pub mesh: NumberCurve,
+    pub color: ColorCurve,
+    pub color_over_life: ColorCurve,
+    pub first_field: u32,
+    pub field_count: u32,
+    pub first_burst: u32,
+    pub burst_count: u32,
     pub whole_births: u32,
     pub birth_fraction: u32,
     pub birth_interval: f32,
     pub lit: u32,
     pub spins: u32,
     pub covers: f32,
-    pub padding: UVec2,
+    padding: UVec2,
+}
+
+impl EmitterRow {
+    /// A bit for each curve that is more than one straight line.
+    fn keyed_curves(&self) -> u32 {
+        let Self { speed, lifetime, size, size_over_life, spin, mesh, color, color_over_life, .. } = *self;
+        let curves = [speed, lifetime, size, size_over_life, spin, mesh, color.into(), color_over_life.into()];
+        curves.iter().enumerate().map(|(bit, curve)| u32::from(curve.key_count > 1) << bit).sum()
+    }
 }
 
 #[repr(C)]
@@ -85,7 +108,7 @@ pub(super) struct Tables {
     fields: Vec<Field>,
     bursts: Vec<Burst>,
     /// Emitters that feel the same forces share their rows of `fields`.
-    field_lists: HashMap<Vec<usize>, Span>,
+    field_lists: HashMap<Vec<usize>, (u32, u32)>,
 }
 
 impl Tables {
@@ -115,10 +138,19 @@ impl Tables {
             return Err(Error::PastBindingLimit { what: "the emitters' curves, bursts and forces", needed, limit });
         }
         Ok(setup
-            .bind("emitters", &setup.table("emitters", &self.emitters))
+            .flags([("few_emitters", self.emitters.len() <= FEW_ROWS)])
+            .bind("emitters", &short_table(setup, "emitters", &self.emitters))
             .bind("keys", &setup.table("keys", &self.keys))
             .bind("fields", &setup.table("fields", &self.fields))
             .bind("bursts", &setup.table("bursts", &self.bursts)))
+    }
+
+    /// What the compiler may take for granted in one pool's shaders.
+    pub fn specialise(&self, setup: &Setup, pool: &PoolLayout) -> Setup {
+        let keyed = pool.emitters.iter().fold(0, |bits, &index| bits | self.emitters[index].keyed_curves());
+        let only_emitter = if let [only] = pool.emitters[..] { only as f64 } else { -1.0 };
+        let only_ring = if pool.rings.len() == 1 { pool.rings.start as f64 } else { -1.0 };
+        setup.constants([("KEYED_CURVES", keyed.into()), ("ONLY_EMITTER", only_emitter), ("ONLY_RING", only_ring)])
     }
 
     fn row(&mut self, scene: &Scene, emitter: &Emitter, meshes: Vec<f32>) -> EmitterRow {
@@ -134,18 +166,17 @@ impl Tables {
                 Direction::Along(direction) => direction.normalize(),
             },
             spread: (1.0 - f64::from(emitter.spread).to_radians().cos()) as f32,
-            speed: self.pick(&emitter.speed, number),
-            lifetime: self.pick(&emitter.lifetime, number),
-            size: self.pick(&emitter.size, number),
-            size_over_life: self.over_life(emitter.size.over_life.as_ref(), number),
+            speed: self.pick(&emitter.speed, number).into(),
+            lifetime: self.pick(&emitter.lifetime, number).into(),
+            size: self.pick(&emitter.size, number).into(),
+            size_over_life: self.over_life(emitter.size.over_life.as_ref(), number).into(),
             color: self.pick(&emitter.color, color),
             color_over_life: self.over_life(emitter.color.over_life.as_ref(), color),
-            spin: self.pick(&emitter.spin, number),
-            mesh: self.pick(&Value { pick: Some(Pick::Palette(meshes)), over_life: None }, number),
+            spin: self.pick(&emitter.spin, number).into(),
+            mesh: self.pick(&Value { pick: Some(Pick::Palette(meshes)), over_life: None }, number).into(),
             whole_births: (schedule.births_per_step >> 32) as u32,
             birth_fraction: schedule.births_per_step as u32,
             birth_interval: schedule.birth_interval(scene.step_rate),
-            bursts: append(&mut self.bursts, schedule.bursts),
             lit: emitter.is_lit().into(),
             spins: emitter.spins().into(),
             covers: (emitter.blend != Blend::Add).into(),
@@ -157,11 +188,13 @@ impl Tables {
         for &index in &felt {
             add_force(&scene.forces[index].kind, scene.step_rate, &mut row, &mut fields);
         }
-        row.fields = *self.field_lists.entry(felt).or_insert_with(|| append(&mut self.fields, fields));
+        (row.first_burst, row.burst_count) = append(&mut self.bursts, schedule.bursts);
+        (row.first_field, row.field_count) =
+            *self.field_lists.entry(felt).or_insert_with(|| append(&mut self.fields, fields));
         row
     }
 
-    fn pick<T>(&mut self, value: &Value<T>, vector: impl Fn(&T) -> Vec4) -> Span {
+    fn pick<T>(&mut self, value: &Value<T>, vector: impl Fn(&T) -> Vec4) -> ColorCurve {
         let level = |value, at| Key { value, at, ..Key::default() };
         let keys = match &value.pick {
             None => vec![level(Vec4::ONE, 0.0)],
@@ -173,11 +206,11 @@ impl Tables {
                 .map(|(index, each)| level(vector(each), index as f32 / all.len() as f32))
                 .collect(),
         };
-        append(&mut self.keys, keys)
+        self.curve(keys)
     }
 
-    fn over_life<T>(&mut self, curve: Option<&Curve<T>>, vector: impl Fn(&T) -> Vec4) -> Span {
-        let Some(curve) = curve else { return append(&mut self.keys, [Key { value: Vec4::ONE, ..Key::default() }]) };
+    fn over_life<T>(&mut self, curve: Option<&Curve<T>>, vector: impl Fn(&T) -> Vec4) -> ColorCurve {
+        let Some(curve) = curve else { return self.curve(vec![Key { value: Vec4::ONE, ..Key::default() }]) };
         let keys = (0..curve.keys.len()).map(|index| {
             let next = (index + 1).min(curve.keys.len() - 1);
             let (value, at) = (vector(&curve.keys[index]), curve.place_of(index));
@@ -186,14 +219,35 @@ impl Tables {
             Key { value, slope, at, ..Key::default() }
         });
         // No particle lives to see a piece that starts at 1, and a shorter curve is quicker to search.
-        append(&mut self.keys, keys.enumerate().filter(|(index, key)| *index == 0 || key.at < 1.0).map(|(_, key)| key))
+        let mut keys: Vec<Key> = keys.filter(|key| key.at < 1.0).collect();
+        if curve.place_of(0) > 0.0 {
+            keys.insert(0, Key { value: vector(&curve.keys[0]), ..Key::default() });
+        }
+        self.curve(keys)
+    }
+
+    fn curve(&mut self, keys: Vec<Key>) -> ColorCurve {
+        let Key { value: start, slope, .. } = keys[0];
+        let (first_key, key_count) = append(&mut self.keys, keys);
+        ColorCurve { start, slope, first_key, key_count, ..ColorCurve::default() }
     }
 }
 
-fn append<T>(table: &mut Vec<T>, rows: impl IntoIterator<Item = T>) -> Span {
+/// As in `shaders/common/tables.wgsl`.
+pub(super) const FEW_ROWS: usize = 32;
+
+/// A table that can be bound as a uniform if it has at most [`FEW_ROWS`].
+pub(super) fn short_table<T: Pod>(setup: &Setup, label: &str, rows: &[T]) -> wgpu::Buffer {
+    let mut rows = rows.to_vec();
+    rows.resize(rows.len().max(FEW_ROWS), T::zeroed());
+    setup.filled(label, &rows, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::UNIFORM)
+}
+
+/// Returns the first row, and how many there are.
+fn append<T>(table: &mut Vec<T>, rows: impl IntoIterator<Item = T>) -> (u32, u32) {
     let first = table.len();
     table.extend(rows);
-    Span::of(first..table.len())
+    (first as u32, (table.len() - first) as u32)
 }
 
 /// A `SHAPE_` constant of `shaders/emit.wgsl`, and its sizes.

@@ -1,0 +1,252 @@
+#!/usr/bin/env python3
+"""Times every workload in both raster modes beside bevy_hanabi, checks that the pictures match, and
+writes the tables and the chart of docs/performance.md. Needs numpy and matplotlib.
+
+    benches/compare.py                  build everything, measure, and update the docs
+    benches/compare.py --only others    one table
+"""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+
+matplotlib.use("svg")
+from matplotlib import pyplot as plt
+
+ROOT = Path(__file__).resolve().parent.parent
+MODES = ("auto", "hardware")
+# Workload, particles, and the targets as multiples of hanabi's speed: by default, and in hardware.
+WORKLOADS = [
+    ("sparks", 1e6, 10, 1.5),
+    ("sparks", 4e6, 20, 1.5),
+    ("debris", 1e6, 10, 2),
+    ("debris", 4e6, 20, 4),
+    ("inside", 1e6, 5, 5),
+    ("many", 1e6, 10, 1.8),
+    ("smoke", 250e3, 3, 0.95),
+]
+# The size in metres of one pixel at the workloads' centre, at 1080p.
+PIXEL = 0.023
+
+
+class Bench:
+    def __init__(self, options, scratch):
+        self.options, self.scratch = options, Path(scratch)
+        self.mismatches, self.known, self.adapter = [], {}, ""
+
+    def pavesa(self, scene, count, raster, *extra, runs=1):
+        """The report of the median run, with its last picture. None if the particles do not fit."""
+        key = (str(scene), count, raster, extra)
+        if key not in self.known:
+            picture = self.scratch / f"{len(self.known)}.png"
+            frames = self.options.frames if count < 5e7 else 10
+            command = [self.options.pavesa, scene, "--benchmark", "--json", "--particles", str(int(count))]
+            command += ["--raster", raster, "--frames", str(frames), "--render", picture, *extra]
+            done = [subprocess.run(command, capture_output=True, text=True) for _ in range(runs)]
+            if "bytes" in done[0].stderr and done[0].returncode == 1:
+                return None
+            if any(run.returncode for run in done):
+                sys.exit(f"{command} failed:\n" + "".join(run.stderr for run in done))
+            report = sorted((json.loads(run.stdout) for run in done), key=frame_ms)[runs // 2]
+            self.adapter = f"{report['adapter']}, driver {report['driver']}"
+            self.known[key] = report | {"picture": picture}
+            print(Path(scene).stem, count, raster, *extra, frame_ms(report), report["gpu_ms"], file=sys.stderr)
+        return self.known[key]
+
+    def hanabi(self, name, count):
+        """The median of three runs, in milliseconds, with its last picture."""
+        if (name, count) not in self.known:
+            picture = self.scratch / f"{len(self.known)}.png"
+            command = [self.options.peer, name, str(int(count)), str(self.options.frames // 2), picture]
+            line = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+            self.known[name, count] = float(re.search(r"([\d.]+) ms/frame", line)[1]), picture
+            print(line, end="", file=sys.stderr)
+        return self.known[name, count]
+
+    def both_modes(self, label, scene, count, *extra, runs=1):
+        """Both reports, and the share of pixels in which their pictures differ."""
+        auto, hardware = (self.pavesa(scene, count, mode, *extra, runs=runs) for mode in MODES)
+        differing = (abs(pixels(auto["picture"]) - pixels(hardware["picture"])).max(axis=2) > 4.5 / 255).mean()
+        if differing > 0.005:
+            self.mismatches.append(f"{label}: the raster modes differ in {differing:.2%} of pixels")
+        return auto, hardware, differing
+
+    def variant(self, name, extra_emitters="", **changes):
+        """A workload's file with some of its keys given other values."""
+        text = workload(name).read_text()
+        for key, value in changes.items():
+            text = re.sub(rf"(?m)^{key} = .*$", f"{key} = {value}", text)
+        path = self.scratch / f"{name}-{len(list(self.scratch.iterdir()))}.toml"
+        path.write_text(text + extra_emitters)
+        return path
+
+
+def workload(name):
+    return ROOT / "benches" / "workloads" / f"{name}.toml"
+
+
+def frame_ms(report):
+    return report["frame_ms"]["mean"]
+
+
+def pixels(path):
+    return plt.imread(path)[..., :3]
+
+
+def brightness(path):
+    """The share of pixels that are not black, and the mean linear red."""
+    rgb = pixels(path)
+    red = rgb[..., 0]
+    return np.array([(rgb.max(axis=2) > 0).mean(), np.where(red <= 0.04045, red / 12.92, ((red + 0.055) / 1.055) ** 2.4).mean()])
+
+
+def short(count):
+    return next(f"{count / unit:g}{suffix}" for unit, suffix in [(1e9, "b"), (1e6, "M"), (1e3, "k"), (1, "")] if count >= unit)
+
+
+def table(header, rows):
+    return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in [header, ["---"] * len(header), *rows])
+
+
+def workloads(bench):
+    times, pictures = [], []
+    for name, count, *targets in WORKLOADS:
+        count = min(count, bench.options.most)
+        label = f"{name}, {short(count)}"
+        peer_ms, peer_picture = bench.hanabi(name, count)
+        *ours, differing = bench.both_modes(label, workload(name), count, runs=bench.options.runs)
+        cells = [[f"{frame_ms(it):.2f}", f"**{peer_ms / frame_ms(it):.2f}x** ({target}x)"] for it, target in zip(ours, targets)]
+        cpu = max(report["cpu_ms"] for report in ours)
+        times.append([label, f"{peer_ms:.2f}", *cells[0], *cells[1], f"{cpu:.2f}", f"{ours[0]['gpu_bytes'] / ours[0]['alive']:.1f}"])
+
+        measures = [brightness(path) for path in (peer_picture, *(report["picture"] for report in ours))]
+        pictures.append([label, *(f"{lit:.3f}, {red:.3f}" for lit, red in measures), f"{differing:.3%}"])
+        # hanabi does not sort smoke, and a few chance particles at the camera decide the colour of inside.
+        comparable = 1 if name in ("smoke", "inside") else 2
+        if any(abs(it / measures[0] - 1)[:comparable].max() > 0.03 for it in measures[1:]):
+            bench.mismatches.append(f"{label}: the picture is more than 3% from hanabi's")
+    header = ["Workload", "hanabi, ms", "Default, ms", "Ratio (target)", "Hardware, ms", "Ratio (target)", "CPU, ms", "Bytes a particle"]
+    return table(header, times) + "\n\n" + table(["Lit share, mean red", "hanabi", "Default", "Hardware", "Pixels that differ"], pictures)
+
+
+def passes(bench):
+    cases = [("vortex", "vortex", 1e6, MODES), ("hidden", workload("hidden"), 16e6, MODES[:1])]
+    cases += [("dust", workload("dust"), 1e8, MODES), ("dust", workload("dust"), 1e9, MODES[:1])]
+    cases += [(name, workload(name), count, MODES) for name, count in [("sparks", 1e6), ("debris", 1e6), ("smoke", 250e3)]]
+    names = ["simulate", "clear", "cull", "draw", "occlusion", "composite", "bloom", "tonemap"]
+    rows = []
+    for name, scene, count, modes in cases:
+        for mode in modes:
+            if report := count <= bench.options.most and bench.pavesa(scene, count, mode):
+                gpu = [f"{report['gpu_ms'][it]:.3f}" if it in (report["gpu_ms"] or {}) else "" for it in names]
+                rows.append([f"{name}, {short(count)}, {mode}", f"**{frame_ms(report):.2f}**", *gpu, f"{report['cpu_ms']:.2f}", f"{report['startup_ms']:.0f}"])
+    return table(["Milliseconds", "Frame", *names, "CPU", "Start-up"], rows)
+
+
+def others(bench):
+    cases = [(f"{name} at 4K", workload(name), 1e6, "--size", "3840x2160") for name in ("sparks", "debris")]
+    cases += [("smoke at 4K", workload("smoke"), 250e3, "--size", "3840x2160")]
+    for name, kind in [("sparks", "additive quads"), ("debris", "icosahedra"), ("smoke", "alpha quads")]:
+        for width, count in [(1, 1e6), (8, 1e6), (32, 100e3), (128, 10e3)]:
+            cases.append((f"{kind} of {width} px", bench.variant(name, size=width * PIXEL), count))
+        pile = bench.variant(name, shape='{ type = "point" }', speed=0, acceleration="[0, 0, 0]", position="[0.01, 0.01, 30]", target="[0.01, 0.01, 0]", size=PIXEL)
+        cases += [(f"{kind} piled on one pixel", pile, 1e6), (f"{kind}, few", workload(name), 1e3), (f"{kind}, some", workload(name), 40e3)]
+    for mesh, triangles in [("cube", 12), ("sphere", 960), ("torus", 5000)]:
+        lit = bench.variant("debris", mesh=f'"{mesh}"', shading='"lit"\nspin = 90')
+        cases.append((f"lit, spinning {mesh} ({triangles:,} triangles)", lit, 1e6))
+    looks = [("quad", "add"), ("cube", "opaque"), ("crystal", "opaque"), ("quad", "opaque"), ("sphere", "add")]
+    emitters = "".join(
+        f'[[emitter]]\nrate = {5000 + 100 * i}\nposition = [{i % 10 * 3 - 14}, {i // 10 * 2 - 8}, 0]\nlifetime = {1 + i % 4}\n'
+        f'size = {0.03 + i % 7 * 0.02}\nmesh = "{looks[i % 5][0]}"\nblend = "{looks[i % 5][1]}"\ncolor = [{i / 200}, 0.1, 0.2]\n'
+        for i in range(99)
+    )
+    cases += [("100 different emitters", bench.variant("sparks", emitters), 1e6), ("vortex with `--baseline`", "vortex", 1e6, "--baseline")]
+    cases += [("sparks with `--baseline`", workload("sparks"), 1e6, "--baseline")]
+
+    rows = []
+    for label, scene, count, *extra in cases:
+        count = min(count, bench.options.most)
+        auto, hardware, differing = bench.both_modes(label, scene, count, *extra)
+        rows.append([label, short(count), f"{frame_ms(auto):.2f}", f"{frame_ms(hardware):.2f}", f"{frame_ms(auto) / frame_ms(hardware):.2f}", f"{differing:.3%}"])
+    return table(["Scene", "Particles", "Default, ms", "Hardware, ms", "Default / hardware", "Pixels that differ"], rows)
+
+
+def library(bench):
+    lines = subprocess.run([bench.options.gpu_bench], capture_output=True, text=True, check=True).stdout.splitlines()
+    return table(["Case", "ms", "ms, camera turning 20° a frame"], [(line.split("\t") + [""])[:3] for line in lines])
+
+
+def scaling(bench):
+    """Saves the chart. hanabi stops at 4M, because at 16M it draws nothing."""
+    plt.rcParams["svg.fonttype"] = "none"
+    figure, panels = plt.subplots(1, 3, figsize=(11, 3.6), sharey=True, layout="constrained")
+    for panel, name, most in zip(panels, ["sparks", "debris", "dust"], [1e8, 1e8, 1e9]):
+        counts = [count for count in [1e3, 1e4, 1e5, 1e6, 4e6, 1e7, 1e8, 1e9] if count <= min(most, bench.options.most)]
+        series = {"pavesa": [(it, bench.pavesa(workload(name), it, "auto")) for it in counts]}
+        series["pavesa --raster hardware"] = [(it, bench.pavesa(workload(name), it, "hardware")) for it in counts if it <= 1e7]
+        series = {label: [(it, frame_ms(report)) for it, report in points if report] for label, points in series.items()}
+        if name != "dust":
+            series["bevy_hanabi"] = [(it, bench.hanabi(name, it)[0]) for it in counts if it <= 4e6]
+        for label, points in series.items():
+            panel.loglog(*zip(*points), marker="o", markersize=4, label=label)
+        ticks = [count for count in (1e3, 1e5, 1e7, 1e9) if count <= counts[-1]]
+        panel.set(title=name, xlabel="live particles", xticks=ticks, xticklabels=map(short, ticks))
+        panel.yaxis.set_major_formatter("{x:g}")
+        panel.grid(alpha=0.3)
+    panels[0].set_ylabel("milliseconds a frame")
+    panels[0].legend()
+    figure.savefig(bench.options.out / "scaling.svg", metadata={"Date": None})
+    return "![Frame time against particle count](scaling.svg)"
+
+
+def build(*arguments, folder=ROOT):
+    """The last executable that a cargo command builds."""
+    command = ["cargo", *arguments, "--message-format=json-render-diagnostics"]
+    # Bevy asks for a newer Rust than it needs.
+    environment = os.environ | {"CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS": "allow"}
+    output = subprocess.run(command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return [path for line in output.splitlines() if (path := json.loads(line).get("executable"))][-1]
+
+
+def main():
+    sections = {section.__name__: section for section in (workloads, passes, others, library, scaling)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--only", nargs="+", choices=sections, default=list(sections))
+    parser.add_argument("--out", type=Path, default=ROOT / "docs", help="the folder for performance.md and the chart")
+    parser.add_argument("--most", type=float, default=1e9, help="the most particles to try, for a slow GPU")
+    parser.add_argument("--frames", type=int, default=120)
+    parser.add_argument("--runs", type=int, default=3, help="runs of each workload, of which the median counts")
+    for program in ("pavesa", "peer", "gpu-bench"):
+        parser.add_argument(f"--{program}", help="use this executable, and do not build it")
+    options = parser.parse_args()
+    options.pavesa = options.pavesa or build("build", "--release")
+    if {"workloads", "scaling"} & set(options.only):
+        options.peer = options.peer or build("+nightly", "build", "--release", "--ignore-rust-version", folder=ROOT / "benches" / "hanabi")
+    if "library" in options.only:
+        options.gpu_bench = options.gpu_bench or build("bench", "--bench", "gpu", "--no-run")
+
+    page = (ROOT / "docs" / "performance.md").read_text()
+    options.out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(options, scratch)
+        for name in options.only:
+            result = sections[name](bench)
+            print(result, end="\n\n", flush=True)
+            marked = f"<!-- {name} -->\n{result}\n<!-- end -->"
+            page = re.sub(rf"(?s)<!-- {name} -->.*?<!-- end -->", lambda _: marked, page)
+            (options.out / "performance.md").write_text(page)
+    print(f"Measured on {bench.adapter}")
+    if bench.mismatches:
+        sys.exit("\n".join(bench.mismatches))
+
+
+if __name__ == "__main__":
+    main()
