@@ -2,31 +2,36 @@
 
 import package::common::particle::Identity;
 import package::common::random::scramble;
-import package::common::tables::{emitters, rings};
+import package::common::tables::{FEW_ROWS, emitters, rings};
 
 struct Motion {
     position: vec3f,
     velocity: vec3f,
 }
 
-// A force that depends on where the particle is.
-struct Field {
+// An attractor or a vortex.
+struct Whirl {
     position: vec3f,
-    kind: u32,
+    radius: f32,
     axis: vec3f, // Zero for an attractor, which makes a vortex's line a point.
-    radius: f32, // For noise, the scale.
-    strength: vec3f, // Around, inward and along. For noise, only the first.
     falloff: f32,
-    drift: vec3u, // The noise's travel in one step, out of 2^32 for a period, so that it wraps exactly.
+    strength: vec3f, // Around, inward and along.
 }
 
-@group(0) @binding(7) var<storage> fields: array<Field>;
+struct Noise {
+    drift: vec3u, // Its travel in one step, out of 2^32 for a period, so that it wraps exactly.
+    strength: f32,
+    frequency: f32,
+}
 
-const FIELD_WHIRL = 0u;
-const FIELD_CURL_NOISE = 1u;
+@if(few_whirls) @group(0) @binding(7) var<uniform> whirls: array<Whirl, FEW_ROWS>;
+@if(!few_whirls) @group(0) @binding(7) var<storage> whirls: array<Whirl>;
+@if(few_noises) @group(0) @binding(49) var<uniform> noises: array<Noise, FEW_ROWS>;
+@if(!few_noises) @group(0) @binding(49) var<storage> noises: array<Noise>;
+
 const NOISE_PERIOD = 1024u;
 
-// Exact for constant forces and drag. Fields are read halfway along, which makes it the leapfrog method.
+// Exact for constant forces and drag. The others are read halfway along, which makes it the leapfrog method.
 fn travel(particle: Identity, start: Motion, seconds: f32) -> Motion {
     let emitter = &emitters[particle.emitter];
     // Of dv/dt = a - kv: v(t) = v e^-kt + a t f1, and x(t) = x + v t f1 + a t² f2.
@@ -42,11 +47,16 @@ fn travel(particle: Identity, start: Motion, seconds: f32) -> Motion {
     }
 
     var acceleration = emitter.acceleration;
-    @if(force_fields) {
-        let halfway = start.position + start.velocity * (0.5 * seconds * f1);
-        for (var index = 0u; index < emitter.field_count; index++) {
-            acceleration += field_at(fields[emitter.first_field + index], halfway, rings[particle.ring].step);
-        }
+    let halfway = start.position + start.velocity * (0.5 * seconds * f1);
+    @if(whirls)
+    for (var index = 0u; index < emitter.whirl_count; index++) {
+        acceleration += whirl_at(whirls[emitter.first_whirl + index], halfway);
+    }
+    @if(noise)
+    for (var index = 0u; index < emitter.noise_count; index++) {
+        let noise = noises[emitter.first_noise + index];
+        let drifted = vec3f(noise.drift * rings[particle.ring].step) * (f32(NOISE_PERIOD) / 4294967296.0);
+        acceleration += noise.strength * curl_noise(halfway * noise.frequency, drifted);
     }
     return Motion(
         start.position + (start.velocity * f1 + acceleration * (seconds * f2)) * seconds,
@@ -54,16 +64,12 @@ fn travel(particle: Identity, start: Motion, seconds: f32) -> Motion {
     );
 }
 
-fn field_at(field: Field, position: vec3f, step: u32) -> vec3f {
-    if field.kind == FIELD_CURL_NOISE {
-        let drifted = vec3f(field.drift * step) * (f32(NOISE_PERIOD) / 4294967296.0);
-        return field.strength.x * curl_noise(position / field.radius, drifted);
-    }
-    let offset = position - field.position;
-    let outward = offset - field.axis * dot(offset, field.axis);
-    let inverse_distance = inverseSqrt(dot(outward, outward) + field.radius * field.radius);
-    let across = field.strength.x * cross(field.axis, outward) - field.strength.y * outward;
-    return (across * inverse_distance + field.strength.z * field.axis) * pow(inverse_distance, field.falloff);
+fn whirl_at(whirl: Whirl, position: vec3f) -> vec3f {
+    let offset = position - whirl.position;
+    let outward = offset - whirl.axis * dot(offset, whirl.axis);
+    let inverse_distance = inverseSqrt(dot(outward, outward) + whirl.radius * whirl.radius);
+    let across = whirl.strength.x * cross(whirl.axis, outward) - whirl.strength.y * outward;
+    return (across * inverse_distance + whirl.strength.z * whirl.axis) * pow(inverse_distance, whirl.falloff);
 }
 
 // The curl of a smooth random vector field, differentiated exactly, so its divergence is zero.
@@ -72,7 +78,7 @@ fn field_at(field: Field, position: vec3f, step: u32) -> vec3f {
 // The field is a sum of round bumps on the corners of a lattice of tetrahedra, which shows no grid lines.
 fn curl_noise(position: vec3f, drifted: vec3f) -> vec3f {
     // Measured, to give a root-mean-square length of 1.
-    const GAIN = 14.4;
+    const GAIN = 6.29;
 
     let skewed = position + dot(position, vec3f(1.0 / 3)) - drifted;
     let corner = floor(skewed);

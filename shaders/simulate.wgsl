@@ -4,7 +4,7 @@ import package::common::grid::{THREADS, Thread, item_of};
 import package::common::particle::{
     BIRTH_AGE, BIRTH_STEP, POSITION, VELOCITY, age_of, cell, identify, lifetime_of, load_vector, state,
 };
-import package::common::tables::{moment, rings};
+import package::common::tables::{chunk, rings};
 import package::emit::{age_of_newborn, emit};
 import package::forces::{Motion, travel};
 
@@ -17,7 +17,7 @@ fn simulate(thread: Thread) {
     }
 
     var motion: Motion;
-    var seconds = moment.step_seconds;
+    var seconds = chunk.step_seconds;
     if particle.younger < rings[particle.ring].fresh {
         motion = emit(particle);
         seconds = age_of_newborn(particle);

@@ -3,7 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec4, camera::rh};
 
-use crate::{TargetFormats, scene::Viewpoint};
+use crate::{
+    TargetFormats,
+    scene::{Light, Viewpoint},
+};
 
 /// Where a view looks from, and how it projects.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,10 +52,11 @@ pub(crate) struct CameraUniform {
     pub near_offset: f32,
     pub size: Vec2,
     pub pixels_per_metre: Vec2,
+    pub light: LightUniform,
 }
 
 impl CameraUniform {
-    pub fn new(camera: &Camera, formats: &TargetFormats) -> Self {
+    pub fn new(camera: &Camera, formats: &TargetFormats, light: &Light) -> Self {
         let Camera { view_from_world, clip_from_view, viewport } = *camera;
         let world_from_view = view_from_world.inverse();
         let back = world_from_view.z_axis.truncate();
@@ -78,6 +82,25 @@ impl CameraUniform {
             near_offset: near.w,
             size,
             pixels_per_metre: Vec2::new(x.x, y.y).abs() * size / 2.0,
+            light: LightUniform::new(light),
         }
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct LightUniform {
+    pub toward_sun: Vec3,
+    padding_0: u32,
+    pub sun: Vec3,
+    padding_1: u32,
+    pub ambient: Vec3,
+    padding_2: u32,
+}
+
+impl LightUniform {
+    fn new(light: &Light) -> Self {
+        let (sun, ambient) = (light.sun.0.truncate(), light.ambient.0.truncate());
+        Self { toward_sun: -light.direction.normalize(), sun, ambient, ..Self::default() }
     }
 }

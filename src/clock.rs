@@ -3,16 +3,7 @@
 //! The simulation runs ahead to the first step that ends at or after the picture's moment, and drawing
 //! rewinds along the velocity. So the state depends on the step's number, and never on the frame rate.
 
-use bytemuck::{Pod, Zeroable};
-
 use crate::{Error, scene::Scene};
-
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct Moment {
-    pub step_seconds: f32,
-    pub rewind: f32,
-}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Clock {
@@ -51,9 +42,9 @@ impl Clock {
         self.position.ceil() as u32
     }
 
-    pub fn moment(&self) -> Moment {
-        let rewind = (self.position.ceil() - self.position) / self.step_rate;
-        Moment { step_seconds: self.step_rate.recip() as f32, rewind: rewind as f32 }
+    /// Seconds from the picture's moment to the end of that step.
+    pub fn rewind(&self) -> f32 {
+        ((self.position.ceil() - self.position) / self.step_rate) as f32
     }
 }
 

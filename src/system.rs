@@ -54,7 +54,7 @@ impl ParticleSystem {
 
     fn set_clock(&mut self, queue: &wgpu::Queue, clock: Clock) {
         self.clock = clock;
-        queue.write_buffer(&self.storage.moment, 0, bytemuck::bytes_of(&clock.moment()));
+        self.storage.set_rewind(queue, clock.rewind());
     }
 
     /// Seconds since the end of the prewarm.

@@ -96,7 +96,11 @@ impl View {
     }
 
     fn write_camera(&self, queue: &wgpu::Queue, camera: &Camera) {
-        queue.write_buffer(&self.camera, 0, bytemuck::bytes_of(&CameraUniform::new(camera, &self.formats)));
+        queue.write_buffer(
+            &self.camera,
+            0,
+            bytemuck::bytes_of(&CameraUniform::new(camera, &self.formats, &self.storage.light)),
+        );
     }
 
     fn all_lists(&self) -> impl Iterator<Item = &DrawList> {

@@ -1,4 +1,10 @@
-// The camera, and where things fall on its pixels.
+// The camera, the light that it sees by, and where things fall on its pixels.
+
+struct LightUniform {
+    toward_sun: vec3f,
+    sun: vec3f,
+    ambient: vec3f,
+}
 
 struct CameraUniform {
     clip_from_world: mat4x4f,
@@ -12,6 +18,7 @@ struct CameraUniform {
     near_offset: f32, // Makes the distance along the view zero at the near plane.
     size: vec2f,
     pixels_per_metre: vec2f, // Where clip-space w is 1.
+    light: LightUniform,
 }
 
 @group(0) @binding(11) var<uniform> camera: CameraUniform;

@@ -6,7 +6,7 @@ import package::common::random::{
 };
 import package::common::tables::{
     COLOR, COLOR_OVER_LIFE, LIFETIME, MESH, ONLY_EMITTER, ONLY_RING, SIZE, SIZE_OVER_LIFE, SPIN,
-    chunk, color_at, emitters, moment, number_at, rings,
+    chunk, color_at, emitters, number_at, rings,
 };
 
 // One column for each word, so that neighbouring threads touch neighbouring memory.
@@ -84,7 +84,7 @@ fn age_of(particle: Identity) -> f32 {
 @if(timed_births)
 fn age_of(particle: Identity) -> f32 {
     let steps = rings[particle.ring].step - state[cell(BIRTH_STEP, particle.slot)];
-    return f32(steps) * moment.step_seconds + bitcast<f32>(state[cell(BIRTH_AGE, particle.slot)]);
+    return f32(steps) * chunk.step_seconds + bitcast<f32>(state[cell(BIRTH_AGE, particle.slot)]);
 }
 
 // A particle's life at the moment of the picture.
@@ -102,16 +102,16 @@ fn life_of(particle: Identity) -> Life {
     if !particle.exists {
         return Life();
     }
-    let age = age_of(particle) - moment.rewind;
+    let age = age_of(particle) - chunk.rewind;
     let lifetime = lifetime_of(particle);
-    let alive = age >= -ROUNDING * moment.step_seconds && age < lifetime * (1.0 - ROUNDING);
+    let alive = age >= -ROUNDING * chunk.step_seconds && age < lifetime * (1.0 - ROUNDING);
     return Life(max(age, 0.0), lifetime, saturate(age / lifetime), alive);
 }
 
 fn position_of(particle: Identity) -> vec3f {
     var position = load_vector(POSITION, particle.slot);
-    if moment.rewind != 0.0 {
-        position -= load_vector(VELOCITY, particle.slot) * moment.rewind;
+    if chunk.rewind != 0.0 {
+        position -= load_vector(VELOCITY, particle.slot) * chunk.rewind;
     }
     return position;
 }
@@ -130,8 +130,7 @@ fn color_of(particle: Identity, life: Life) -> vec4f {
 }
 
 fn mesh_of(particle: Identity) -> u32 {
-    @if(!several_meshes) return 0;
-    @if(several_meshes) return u32(number_at(emitters[particle.emitter].mesh, MESH, random(particle.key, FOR_MESH)));
+    return u32(number_at(emitters[particle.emitter].mesh, MESH, random(particle.key, FOR_MESH)));
 }
 
 // A unit quaternion. A quad only rolls, about the axis that points at the camera.

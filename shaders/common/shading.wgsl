@@ -1,14 +1,7 @@
 // The colour of a point on a particle. Fragment shaders and compute drawing both end here.
 
+import package::common::camera::camera;
 import package::common::instance::BRIGHTEST;
-
-struct LightUniform {
-    toward_sun: vec3f,
-    sun: vec3f,
-    ambient: vec3f,
-}
-
-@group(0) @binding(13) var<uniform> light: LightUniform;
 
 // `color` is premultiplied, and so is the result. The two vectors may have any length.
 fn shade(color: vec4f, lit: bool, normal: vec3f, toward_eye: vec3f) -> vec4f {
@@ -16,6 +9,7 @@ fn shade(color: vec4f, lit: bool, normal: vec3f, toward_eye: vec3f) -> vec4f {
     if lit {
         const SHININESS = 40.0;
 
+        let light = camera.light;
         let n = normalize(normal);
         let v = normalize(toward_eye);
         let facing_sun = saturate(dot(n, light.toward_sun));

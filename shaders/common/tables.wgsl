@@ -32,8 +32,10 @@ struct Emitter {
     mesh: Curve,
     color: ColorCurve,
     color_over_life: ColorCurve,
-    first_field: u32,
-    field_count: u32,
+    first_whirl: u32,
+    whirl_count: u32,
+    first_noise: u32,
+    noise_count: u32,
     first_burst: u32,
     burst_count: u32,
     whole_births: u32, // Births a step in 32.32 fixed point, so that no rate drifts.
@@ -77,15 +79,14 @@ struct Chunk {
     column_length: u32,
     instance_capacity: u32,
     buckets: u32,
-    padding: u32,
-}
-
-struct Moment {
     step_seconds: f32,
     rewind: f32, // How far the simulation is ahead of the picture: under one step.
 }
 
 // Short tables are uniforms, which most GPUs read for next to nothing.
+//
+// Only a shader's first three uniform buffers may be read at a constant offset: past those, the
+// lavapipe of Mesa 22.3 overruns an array and crashes. On it, `rings` is never a uniform.
 const FEW_ROWS = 32;
 
 @if(advancing) @group(0) @binding(0) var<storage, read_write> rings: array<Ring>;
@@ -95,7 +96,6 @@ const FEW_ROWS = 32;
 @if(!few_emitters) @group(0) @binding(1) var<storage> emitters: array<Emitter>;
 @group(0) @binding(2) var<storage> keys: array<Key>;
 @group(0) @binding(3) var<uniform> chunk: Chunk;
-@group(0) @binding(4) var<uniform> moment: Moment;
 
 // The rows of a pool that has only one, or -1, so that the compiler can drop the search.
 override ONLY_RING: i32;

@@ -102,5 +102,5 @@ fn tiles_can_win(pool: &Pool, gpu: &Gpu) -> bool {
     const FEWEST_QUADS: u64 = 4096;
 
     // A CPU has no workgroup memory to gain from, and its rasteriser blends tile by tile already.
-    pool.capacity() >= FEWEST_QUADS && gpu.device.adapter_info().device_type != wgpu::DeviceType::Cpu
+    pool.capacity() >= FEWEST_QUADS && !gpu.is_software()
 }

@@ -47,6 +47,11 @@ impl Gpu {
         self.device.features().contains(features)
     }
 
+    /// Whether the GPU is really the CPU.
+    pub fn is_software(&self) -> bool {
+        self.device.adapter_info().device_type == wgpu::DeviceType::Cpu
+    }
+
     /// The most bytes that one storage binding can hold.
     pub fn binding_limit(&self) -> u64 {
         self.limits.max_storage_buffer_binding_size.min(self.limits.max_buffer_size)

@@ -11,7 +11,7 @@ macro_rules! sources {
     };
 }
 
-pub(super) const SOURCES: &[(&str, &str)] = sources![
+const SOURCES: &[(&str, &str)] = sources![
     "advance",
     "bloom",
     "canvas",

@@ -26,6 +26,8 @@ pub struct Emitter {
     /// Puts the copies on a centred grid, along each axis whose spacing is not zero.
     #[serde(with = "vector")]
     pub copy_spacing: Vec3,
+    /// Turns each copy's position about the Y axis by this many degrees more than the last one's.
+    pub copy_turn: f32,
     /// Keeps only the latest this-many births of each copy. `None` keeps all that can be alive.
     pub capacity: Option<u64>,
     /// The centre of the shape.
@@ -64,6 +66,7 @@ impl Default for Emitter {
             bursts: Vec::new(),
             copies: 1,
             copy_spacing: Vec3::ZERO,
+            copy_turn: 0.0,
             capacity: None,
             position: Vec3::ZERO,
             shape: Shape::Point {},
@@ -112,7 +115,8 @@ impl Emitter {
             position[axis] += ((index % side) as f32 - (side - 1) as f32 / 2.0) * self.copy_spacing[axis];
             (index, cells) = (index / side, cells.div_ceil(side));
         }
-        position
+        let turn = (f64::from(self.copy_turn) * f64::from(copy) % 360.0).to_radians();
+        position.rotate_y(turn as f32)
     }
 }
 

@@ -64,6 +64,7 @@ fn emitter(at: &KeyPath, emitter: &Emitter) -> Checked {
     require(at.key("copies"), emitter.copies > 0, "must be at least 1")?;
     require(at.key("capacity"), emitter.capacity != Some(0), "must be at least 1; leave it out to have it derived")?;
     vector(at.key("copy_spacing"), emitter.copy_spacing, ANY)?;
+    number(at.key("copy_turn"), emitter.copy_turn, ANY)?;
     vector(at.key("position"), emitter.position, ANY)?;
     shape(&at.key("shape"), &emitter.shape)?;
     if let Direction::Along(along) = emitter.direction {

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use crate::{
     Error,
     gpu::THREADS,
-    scene::{Blend, Emitter, ForceKind, MeshSource, Scene, distinct_meshes, population},
+    scene::{Blend, Emitter, MeshSource, Scene, distinct_meshes, population},
 };
 
 /// How a pool is drawn, in the order of drawing.
@@ -32,7 +32,6 @@ pub(crate) struct PoolLayout {
     /// The most light that any stack of these particles can give. Additive ones have no such bound.
     pub brightest_if_all_alpha: Option<f32>,
     timed_births: bool,
-    force_fields: bool,
     spin: bool,
     lighting: bool,
 }
@@ -47,7 +46,8 @@ pub(crate) struct Chunk {
     pub column_length: u32,
     pub instance_capacity: u32,
     pub buckets: u32,
-    pub padding: u32,
+    pub step_seconds: f32,
+    pub rewind: f32,
 }
 
 /// Where one copy of an emitter lies in its pool.
@@ -81,10 +81,10 @@ pub(super) fn lay_out(scene: &Scene, binding_limit: u64) -> Result<(Vec<PoolLayo
         let slots =
             members().map(|(_, it)| ring_size(it).saturating_mul(it.copies.into())).fold(0, u64::saturating_add);
         if slots > MOST_SLOTS_IN_A_POOL {
-            let needed = slots.saturating_mul(pool.state_stride() + pool.instance_stride());
+            let needed = slots.saturating_mul(pool.state_stride() + instance_stride(pool.spin));
             return Err(Error::OutOfMemory { needed, available: None });
         }
-        let stride = pool.state_stride().max(pool.instance_stride());
+        let stride = pool.state_stride().max(instance_stride(pool.spin));
         let chunk_slots = ((binding_limit / stride).min(MOST_SLOTS_IN_A_CHUNK) as u32 / THREADS * THREADS).max(THREADS);
         if blending == Blending::Sorted && slots > chunk_slots.into() {
             return Err(Error::PastBindingLimit {
@@ -120,6 +120,11 @@ pub(super) fn lay_out(scene: &Scene, binding_limit: u64) -> Result<(Vec<PoolLayo
     Ok((pools, rings))
 }
 
+/// The size of `Instance` in `shaders/common/instance.wgsl`.
+pub(crate) fn instance_stride(spin: bool) -> u64 {
+    if spin { 32 } else { 24 }
+}
+
 fn blendings(scene: &Scene) -> Vec<Blending> {
     let alpha = || scene.emitters.iter().filter(|emitter| emitter.blend == Blend::Alpha);
     let (any_alpha, alpha_quads) = (alpha().next().is_some(), alpha().any(Emitter::has_quads));
@@ -152,8 +157,6 @@ impl PoolLayout {
         let members = || emitters.iter().map(|&index| &scene.emitters[index]);
         let mut meshes: Vec<MeshSource> = distinct_meshes(members()).into_iter().cloned().collect();
         meshes.sort_by_key(MeshSource::is_quad);
-        let mut fields =
-            scene.forces.iter().filter(|force| !matches!(force.kind, ForceKind::Gravity(_) | ForceKind::Drag(_)));
         let most_light = 1.0 + 2.0 * scene.light.sun.0.max_element() + scene.light.ambient.0.max_element();
         let brightness =
             |it: &Emitter| it.color.largest(|color| color.0.max_element()) * if it.is_lit() { most_light } else { 1.0 };
@@ -168,7 +171,6 @@ impl PoolLayout {
                 .all(|it| it.blend == Blend::Alpha)
                 .then(|| members().map(brightness).fold(1.0, f32::max)),
             timed_births: members().any(|emitter| !emitter.bursts.is_empty()),
-            force_fields: fields.any(|force| members().any(|emitter| force.acts_on(emitter))),
             spin: members().any(Emitter::spins),
             lighting: members().any(Emitter::is_lit),
             emitters,
@@ -176,15 +178,13 @@ impl PoolLayout {
     }
 
     /// The shaders leave out whatever the pool does not use.
-    pub fn flags(&self) -> [(&'static str, bool); 9] {
+    pub fn flags(&self) -> [(&'static str, bool); 7] {
         [
             ("opaque", self.blending == Blending::Opaque),
             ("sorted", self.blending == Blending::Sorted),
             ("quads", self.has_quads),
             ("solids", self.has_solids),
-            ("several_meshes", self.meshes.len() > 1),
             ("timed_births", self.timed_births),
-            ("force_fields", self.force_fields),
             ("spin", self.spin),
             ("lighting", self.lighting),
         ]
@@ -192,10 +192,6 @@ impl PoolLayout {
 
     fn state_stride(&self) -> u64 {
         if self.timed_births { 32 } else { 24 }
-    }
-
-    pub fn instance_stride(&self) -> u64 {
-        if self.spin { 32 } else { 24 }
     }
 
     pub fn state_bytes(&self, chunk: &Chunk) -> u64 {
@@ -206,8 +202,8 @@ impl PoolLayout {
     pub fn list_bytes(&self, chunk: &Chunk) -> Vec<u64> {
         let (slots, capacity) = (u64::from(chunk.slots), u64::from(chunk.instance_capacity));
         match self.blending {
-            Blending::Sorted => vec![capacity * self.instance_stride(), slots * 8, slots * 8],
-            _ => vec![capacity * self.instance_stride(), capacity * 4],
+            Blending::Sorted => vec![capacity * instance_stride(self.spin), slots * 8, slots * 8],
+            _ => vec![capacity * instance_stride(self.spin), capacity * 4],
         }
     }
 

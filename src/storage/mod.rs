@@ -5,13 +5,12 @@
 //! gives its age, lifetime, size, colour and mesh. Rings lie end to end in a pool, one pool for each
 //! way of blending, and a pool is cut into chunks that each fit one binding.
 
+pub(crate) mod forces;
 pub(crate) mod geometry;
 pub(crate) mod layout;
 pub(crate) mod rings;
 pub(crate) mod tables;
 
-use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
 use wgpu::BufferUsages;
 
 pub(crate) use self::geometry::Geometry;
@@ -23,7 +22,6 @@ use self::{
 };
 use crate::{
     Error,
-    clock::Moment,
     gpu::{Gpu, Setup, check_memory, reporting_out_of_memory},
     scene::{Light, Scene},
 };
@@ -31,7 +29,7 @@ use crate::{
 pub(crate) struct Storage {
     /// With the scene's tables bound.
     pub setup: Setup,
-    pub moment: wgpu::Buffer,
+    pub light: Light,
     pub rings: Rings,
     pub geometry: Geometry,
     /// In the order in which they are drawn.
@@ -49,6 +47,7 @@ pub(crate) struct Chunk {
     pub layout: ChunkUniform,
     /// With the pool's flags set, and the chunk's state bound.
     pub setup: Setup,
+    uniform: wgpu::Buffer,
 }
 
 impl Storage {
@@ -60,28 +59,36 @@ impl Storage {
 
         let tables = Tables::new(scene, &layouts);
         let rings = Rings::new(&setup, scene, placed_rings);
-        let moment = setup.uniform("moment", Moment::default());
-        let setup = tables
-            .bind(&geometry.bind(&setup))?
-            .flags([("few_rings", rings.count() as usize <= tables::FEW_ROWS)])
-            .bind("rings", rings.buffer())
-            .bind("moment", &moment)
-            .bind("light", &setup.uniform("light", LightUniform::new(&scene.light)));
+        // `shaders/common/tables.wgsl` says why a software device is left out.
+        let few_rings = rings.count() as usize <= tables::FEW_ROWS && !setup.gpu.is_software();
+        let setup =
+            tables.bind(&geometry.bind(&setup))?.flags([("few_rings", few_rings)]).bind("rings", rings.buffer());
 
         let pools = layouts.into_iter().zip(states).map(|(layout, states)| {
             let (setup, buckets) =
                 geometry.bind_pool(&tables.specialise(&setup, &layout).flags(layout.flags()), scene, &layout);
             let chunks = layout.chunks.iter().zip(states).map(|(&chunk, state)| {
-                let layout = ChunkUniform { buckets: buckets.len() as u32, ..chunk };
-                Chunk { layout, setup: setup.bind("state", &state).bind("chunk", &setup.uniform("chunk", layout)) }
+                let layout = ChunkUniform {
+                    buckets: buckets.len() as u32,
+                    step_seconds: scene.step_rate.recip() as f32,
+                    ..chunk
+                };
+                let uniform = setup.uniform("chunk", layout);
+                Chunk { layout, setup: setup.bind("state", &state).bind("chunk", &uniform), uniform }
             });
             Pool { chunks: chunks.collect(), layout, buckets }
         });
-        Ok(Self { pools: pools.collect(), setup, moment, rings, geometry })
+        Ok(Self { pools: pools.collect(), setup, light: scene.light, rings, geometry })
     }
 
     pub fn gpu(&self) -> &Gpu {
         &self.setup.gpu
+    }
+
+    pub fn set_rewind(&self, queue: &wgpu::Queue, rewind: f32) {
+        for chunk in self.chunks() {
+            queue.write_buffer(&chunk.uniform, 0, bytemuck::bytes_of(&ChunkUniform { rewind, ..chunk.layout }));
+        }
     }
 
     pub fn chunks(&self) -> impl Iterator<Item = &Chunk> {
@@ -112,22 +119,4 @@ fn allocate_state(setup: &Setup, layouts: &[PoolLayout]) -> Result<Vec<Vec<wgpu:
             |pool: &PoolLayout, chunk| setup.storage("particles", pool.state_bytes(chunk), BufferUsages::empty());
         layouts.iter().map(|pool| pool.chunks.iter().map(|chunk| state(pool, chunk)).collect()).collect()
     })
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct LightUniform {
-    pub toward_sun: Vec3,
-    padding_0: u32,
-    pub sun: Vec3,
-    padding_1: u32,
-    pub ambient: Vec3,
-    padding_2: u32,
-}
-
-impl LightUniform {
-    fn new(light: &Light) -> Self {
-        let (sun, ambient) = (light.sun.0.truncate(), light.ambient.0.truncate());
-        Self { toward_sun: -light.direction.normalize(), sun, ambient, ..Self::default() }
-    }
 }

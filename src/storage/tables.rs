@@ -1,18 +1,19 @@
-//! Turns emitters and forces into rows of tables. `shaders/common/tables.wgsl` describes the fields.
+//! Turns emitters into rows of tables. `shaders/common/tables.wgsl` describes the fields.
 
 use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, UVec2, UVec3, Vec3, Vec4};
+use glam::{UVec2, UVec3, Vec3, Vec4};
 
 use super::{
+    forces::ForceTables,
     layout::PoolLayout,
     rings::{Burst, Schedule},
 };
 use crate::{
     Error,
     gpu::Setup,
-    scene::{Blend, Color, Curve, Direction, Emitter, ForceKind, Pick, Scene, Shape, Value},
+    scene::{Blend, Color, Curve, Direction, Emitter, Pick, Scene, Shape, Value},
 };
 
 #[repr(C)]
@@ -57,8 +58,10 @@ pub(crate) struct EmitterRow {
     pub mesh: NumberCurve,
     pub color: ColorCurve,
     pub color_over_life: ColorCurve,
-    pub first_field: u32,
-    pub field_count: u32,
+    pub first_whirl: u32,
+    pub whirl_count: u32,
+    pub first_noise: u32,
+    pub noise_count: u32,
     pub first_burst: u32,
     pub burst_count: u32,
     pub whole_births: u32,
@@ -67,7 +70,6 @@ pub(crate) struct EmitterRow {
     pub lit: u32,
     pub spins: u32,
     pub covers: f32,
-    padding: UVec2,
 }
 
 impl EmitterRow {
@@ -88,27 +90,12 @@ pub(crate) struct Key {
     padding: UVec3,
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct Field {
-    pub position: Vec3,
-    pub kind: u32,
-    pub axis: Vec3,
-    pub radius: f32,
-    pub strength: Vec3,
-    pub falloff: f32,
-    pub drift: UVec3,
-    padding: u32,
-}
-
 #[derive(Default)]
 pub(super) struct Tables {
     emitters: Vec<EmitterRow>,
     keys: Vec<Key>,
-    fields: Vec<Field>,
+    forces: ForceTables,
     bursts: Vec<Burst>,
-    /// Emitters that feel the same forces share their rows of `fields`.
-    field_lists: HashMap<Vec<usize>, (u32, u32)>,
 }
 
 impl Tables {
@@ -127,22 +114,11 @@ impl Tables {
     }
 
     pub fn bind(&self, setup: &Setup) -> Result<Setup, Error> {
-        let sizes = [
-            size_of_val(&*self.emitters),
-            size_of_val(&*self.keys),
-            size_of_val(&*self.fields),
-            size_of_val(&*self.bursts),
-        ];
-        let (needed, limit) = (sizes.into_iter().max().unwrap_or(0) as u64, setup.gpu.binding_limit());
-        if needed > limit {
-            return Err(Error::PastBindingLimit { what: "the emitters' curves, bursts and forces", needed, limit });
-        }
-        Ok(setup
-            .flags([("few_emitters", self.emitters.len() <= FEW_ROWS)])
-            .bind("emitters", &short_table(setup, "emitters", &self.emitters))
-            .bind("keys", &setup.table("keys", &self.keys))
-            .bind("fields", &setup.table("fields", &self.fields))
-            .bind("bursts", &setup.table("bursts", &self.bursts)))
+        let setup = bind_rows(setup, "emitters", Some("few_emitters"), &self.emitters)?;
+        let setup = bind_rows(&setup, "keys", None, &self.keys)?;
+        let setup = bind_rows(&setup, "bursts", None, &self.bursts)?;
+        let setup = bind_rows(&setup, "whirls", Some("few_whirls"), &self.forces.whirls)?;
+        bind_rows(&setup, "noises", Some("few_noises"), &self.forces.noises)
     }
 
     /// What the compiler may take for granted in one pool's shaders.
@@ -150,7 +126,13 @@ impl Tables {
         let keyed = pool.emitters.iter().fold(0, |bits, &index| bits | self.emitters[index].keyed_curves());
         let only_emitter = if let [only] = pool.emitters[..] { only as f64 } else { -1.0 };
         let only_ring = if pool.rings.len() == 1 { pool.rings.start as f64 } else { -1.0 };
-        setup.constants([("KEYED_CURVES", keyed.into()), ("ONLY_EMITTER", only_emitter), ("ONLY_RING", only_ring)])
+        let rows = || pool.emitters.iter().map(|&index| &self.emitters[index]);
+        setup
+            .flags([
+                ("whirls", rows().any(|row| row.whirl_count > 0)),
+                ("noise", rows().any(|row| row.noise_count > 0)),
+            ])
+            .constants([("KEYED_CURVES", keyed.into()), ("ONLY_EMITTER", only_emitter), ("ONLY_RING", only_ring)])
     }
 
     fn row(&mut self, scene: &Scene, emitter: &Emitter, meshes: Vec<f32>) -> EmitterRow {
@@ -183,14 +165,8 @@ impl Tables {
             ..EmitterRow::default()
         };
 
-        let felt: Vec<usize> = (0..scene.forces.len()).filter(|&index| scene.forces[index].acts_on(emitter)).collect();
-        let mut fields = Vec::new();
-        for &index in &felt {
-            add_force(&scene.forces[index].kind, scene.step_rate, &mut row, &mut fields);
-        }
+        self.forces.apply(scene, emitter, &mut row);
         (row.first_burst, row.burst_count) = append(&mut self.bursts, schedule.bursts);
-        (row.first_field, row.field_count) =
-            *self.field_lists.entry(felt).or_insert_with(|| append(&mut self.fields, fields));
         row
     }
 
@@ -243,8 +219,22 @@ pub(super) fn short_table<T: Pod>(setup: &Setup, label: &str, rows: &[T]) -> wgp
     setup.filled(label, &rows, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::UNIFORM)
 }
 
+/// Binds a table, and sets the flag `if_few` if the shaders can take it as a uniform.
+fn bind_rows<T: Pod>(
+    setup: &Setup,
+    name: &'static str,
+    if_few: Option<&'static str>,
+    rows: &[T],
+) -> Result<Setup, Error> {
+    let (needed, limit) = (size_of_val(rows) as u64, setup.gpu.binding_limit());
+    if needed > limit {
+        return Err(Error::PastBindingLimit { what: "the emitters' curves, bursts and forces", needed, limit });
+    }
+    Ok(setup.flags(if_few.map(|flag| (flag, rows.len() <= FEW_ROWS))).bind(name, &short_table(setup, name, rows)))
+}
+
 /// Returns the first row, and how many there are.
-fn append<T>(table: &mut Vec<T>, rows: impl IntoIterator<Item = T>) -> (u32, u32) {
+pub(super) fn append<T>(table: &mut Vec<T>, rows: impl IntoIterator<Item = T>) -> (u32, u32) {
     let first = table.len();
     table.extend(rows);
     (first as u32, (table.len() - first) as u32)
@@ -259,48 +249,5 @@ fn shape(shape: &Shape) -> (u32, Vec3) {
         Shape::Ring { radius, width } => (1, Vec3::new(radius + width / 2.0, radius - width / 2.0, 0.0)),
         Shape::Ball { radius } => (2, Vec3::X * radius),
         Shape::Sphere { radius } => (3, Vec3::X * radius),
-    }
-}
-
-/// Forces that are the same everywhere fold into the emitter's row. The rest are fields.
-fn add_force(force: &ForceKind, step_rate: f64, row: &mut EmitterRow, fields: &mut Vec<Field>) {
-    // As in `shaders/forces.wgsl`.
-    const FIELD_CURL_NOISE: u32 = 1;
-    const NOISE_PERIOD: f64 = 1024.0;
-
-    let whirl = |position, axis, radius, strength, falloff| Field {
-        position,
-        axis,
-        radius,
-        strength,
-        falloff,
-        ..Field::default()
-    };
-    match *force {
-        ForceKind::Gravity(gravity) => row.acceleration += gravity.acceleration,
-        ForceKind::Drag(drag) => row.drag += drag.coefficient,
-        ForceKind::Attractor(it) => {
-            fields.push(whirl(it.position, Vec3::ZERO, it.radius, Vec3::Y * it.strength, it.falloff))
-        }
-        ForceKind::Vortex(it) => {
-            fields.push(whirl(
-                it.position,
-                it.axis.normalize(),
-                it.radius,
-                Vec3::new(it.strength, it.pull, it.lift),
-                it.falloff,
-            ));
-        }
-        ForceKind::CurlNoise(noise) => {
-            let cells = noise.drift.as_dvec3() / f64::from(noise.scale) / step_rate;
-            let skewed = cells + DVec3::splat(cells.element_sum() / 3.0);
-            fields.push(Field {
-                kind: FIELD_CURL_NOISE,
-                radius: noise.scale,
-                strength: Vec3::X * noise.strength,
-                drift: ((skewed / NOISE_PERIOD).rem_euclid(DVec3::ONE) * 2f64.powi(32)).as_uvec3(),
-                ..Field::default()
-            });
-        }
     }
 }

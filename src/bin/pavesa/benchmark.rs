@@ -122,7 +122,14 @@ pub fn run(args: &Args, source: &Source, outputs: &Outputs) -> Result<()> {
 /// The time from each frame's end to the next one's, and the time that the CPU spent on each.
 fn time_frames(renderer: &mut Renderer, gpu: &Gpu, frames: usize, step: f32) -> Result<(Vec<Duration>, Vec<Duration>)> {
     let (mut ends, mut cpu_times) = (Vec::new(), Vec::new());
+    // A core that has slept comes back slow and with cold caches, which would be timed as the frame's cost.
+    // A software device needs the core for itself.
+    let stay_awake = gpu.adapter.get_info().device_type != wgpu::DeviceType::Cpu;
     for _ in 0..frames {
+        while stay_awake && !renderer.has_room() {
+            gpu.device.poll(wgpu::PollType::Poll)?;
+            gpu.check()?;
+        }
         renderer.wait_for_room(gpu)?;
         let room = Instant::now();
         renderer.frame(gpu, step, None)?;

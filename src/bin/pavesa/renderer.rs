@@ -80,6 +80,10 @@ impl Renderer {
         queue.on_submitted_work_done(move || _ = in_flight.fetch_sub(1, Ordering::Relaxed));
     }
 
+    pub fn has_room(&self) -> bool {
+        self.in_flight.load(Ordering::Relaxed) < FRAMES_IN_FLIGHT
+    }
+
     /// Waits until there is room for another frame.
     pub fn wait_for_room(&self, gpu: &Gpu) -> Result<()> {
         self.wait_until_at_most(FRAMES_IN_FLIGHT - 1, gpu)

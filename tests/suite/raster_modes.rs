@@ -1,0 +1,112 @@
+//! Drawing in compute gives the picture that the hardware does, and the brightness that arithmetic does.
+
+use pavesa::{Raster, Scene};
+
+use crate::harness::{Gpu, assert_near, linear, plain_scene};
+
+/// Returns the share of the particles that stayed with the indirect draws.
+#[track_caller]
+fn assert_modes_agree(gpu: &Gpu, scene: &Scene) -> f64 {
+    let mut stage = gpu.stage(scene, [250, 170], Raster::Hardware);
+    stage.view.options.occlusion_culling = false;
+    let (hardware, all) = (stage.frame(0.013), stage.instances());
+    stage.view.options.raster = Raster::EagerCompute;
+    // Twice, to show that nothing is left over from one frame to the next.
+    stage.frame(0.0);
+    stage.frame(0.0).assert_matches(&hardware);
+    f64::from(stage.instances()) / f64::from(all)
+}
+
+fn cloud(keys: &str) -> String {
+    format!(
+        "[[emitter]]\nrate = 3000\nshape = {{ type = 'ball', radius = 11 }}\nsize = {{ min = 0.05, max = 0.7 }}\n{keys}\n"
+    )
+}
+
+#[test]
+fn small_particles_of_every_kind_match_and_large_ones_stay_indirect() {
+    let gpu = Gpu::fast();
+    let opaque = "color = { min = '#f31', max = '#3af' }";
+    let additive = "blend = 'add'\ncolor = { min = [1, 0.2, 0, 0.1], max = [0, 0.4, 1, 0.2] }";
+    for emitters in [
+        cloud(opaque),
+        cloud(additive),
+        cloud(&format!("{opaque}\nmesh = ['cube', 'torus', 'quad', 'crystal']\nspin = 90"))
+            + &cloud(&format!("{additive}\nmesh = ['quad', 'sphere']\nspin = 90\nshading = 'lit'")),
+    ] {
+        let indirect = assert_modes_agree(&gpu, &plain_scene(&format!("prewarm = 2\n{emitters}")));
+        assert!((0.005..0.5).contains(&indirect), "{indirect} of {emitters}");
+    }
+}
+
+#[test]
+fn without_64_bit_atomics_additive_still_takes_compute_and_opaque_does_not() {
+    let text = format!("prewarm = 2\n{}{}", cloud("mesh = 'cube'"), cloud("blend = 'add'\ncolor = [1, 0.5, 0, 0.1]"));
+    assert_near(assert_modes_agree(&Gpu::baseline(), &plain_scene(&text)), 0.6, 0.1);
+}
+
+#[test]
+fn a_few_small_meshes_go_back_to_the_indirect_draws() {
+    let (gpu, scene) = (
+        Gpu::fast(),
+        plain_scene(
+            "[[emitter]]\nbursts = [{ count = 400 }, { time = 1, count = 4000 }]\nmesh = 'cube'\nsize = 0.3\nspeed = 3",
+        ),
+    );
+    let mut stage = gpu.stage(&scene, [256, 256], Raster::Auto);
+    stage.frame(0.5);
+    assert_eq!(stage.instances(), 400);
+    stage.frame(1.0);
+    assert_eq!(stage.instances(), 0);
+}
+
+#[test]
+fn deep_stacks_blend_in_tiles_as_they_do_in_hardware() {
+    let stack = |keys: &str| {
+        format!(
+            "[[emitter]]\nrate = 1500\nshape = {{ type = 'ball', radius = 7 }}\nsize = {{ min = 2, max = 3 }}\n{keys}\n"
+        )
+    };
+    let smoke = stack("blend = 'alpha'\ncolor = { min = [1, 0, 0, 0.1], max = [0, 0.5, 1, 0.4] }");
+    let glow = stack("blend = 'add'\nspin = 50\ncolor = [0.02, 0.01, 0.005]");
+    let wall = "[[emitter]]\nbursts = [{ count = 1 }]\nmesh = 'cube'\nsize = 8\n";
+    for (gpu, emitters) in
+        [(Gpu::fast(), smoke.clone()), (Gpu::baseline(), smoke + &glow + wall), (Gpu::fast(), glow + wall)]
+    {
+        let indirect = assert_modes_agree(&gpu, &plain_scene(&format!("prewarm = 1\nbackground = '#125'\n{emitters}")));
+        assert!(indirect < 0.01, "{indirect} of {emitters}");
+    }
+}
+
+/// `count` additive quads on the one pixel at (16, 15) of a picture of 32 by 32.
+fn pile(count: u32, color: &str, exposure: f64) -> Scene {
+    let keys = "position = [0.3125, 0.3125, 0]\nsize = 0.625\nblend = 'add'";
+    let mut scene = plain_scene(&format!("[[emitter]]\nbursts = [{{ count = {count} }}]\ncolor = {color}\n{keys}"));
+    scene.post.exposure = exposure as f32;
+    scene
+}
+
+#[test]
+fn a_faint_cloud_has_the_brightness_of_its_sum() {
+    for gpu in [Gpu::fast(), Gpu::baseline()] {
+        // Each particle is far below one unit of the fixed-point sums.
+        let picture = gpu.stage(&pile(200_000, "[1, 0.5, 0.1, 3e-6]", 1.0), [32, 32], Raster::Auto).frame(0.0);
+        assert_eq!(picture.lit_pixels(), 1);
+        for (channel, expected) in [0.6, 0.3, 0.06].into_iter().enumerate() {
+            assert_near(picture.light(channel), expected, 0.03 * expected);
+        }
+    }
+    let picture = Gpu::fast().stage(&pile(50, "[1, 0.5, 0.1, 0.01]", 1.0), [32, 32], Raster::Hardware).frame(0.0);
+    assert_near(picture.light(0), 0.5, 0.015);
+}
+
+#[test]
+fn a_bright_pile_neither_wraps_nor_spills() {
+    for gpu in [Gpu::fast(), Gpu::baseline()] {
+        let pixel = |scene: Scene| gpu.stage(&scene, [32, 32], Raster::Auto).frame(0.0).at(16, 15).map(linear);
+        let dimmed = pixel(pile(10_000, "[4, 1, 2]", 1.0 / 50_000.0));
+        dimmed.iter().zip([0.8, 0.2, 0.4]).for_each(|(&found, expected)| assert_near(found, expected, 0.01));
+        let blinding = pixel(pile(100_000, "[30000, 0.000002, 0]", 1.0));
+        blinding.iter().zip([1.0, 0.2, 0.0]).for_each(|(&found, expected)| assert_near(found, expected, 0.01));
+    }
+}

@@ -1,0 +1,84 @@
+//! Reading scenes, and the messages for bad ones.
+
+use pavesa::{Scene, scene::BUILTIN_SCENES};
+
+use crate::harness::scene;
+
+#[test]
+fn errors_give_the_line_the_key_and_the_cause() {
+    for (text, line, parts) in [
+        ("[[emitter]]\nlifetme = 2", 2, &["lifetme", "did you mean `lifetime`"][..]),
+        ("[[emitter]]\n\n[[emitter]]\nlifetime = -1", 4, &["emitter[1].lifetime", "above 0"]),
+        ("[[emitter]]\nspeed = { min = 3, max = 1 }", 2, &["speed.min", "above max"]),
+        ("[[emitter]]\nspeed = { min = 3 }", 2, &["speed", "both `min` and `max`"]),
+        ("[[emitter]]\nsize = nan", 2, &["size", "finite"]),
+        ("[[emitter]]\nrate = 'many'", 2, &["rate", "expected a number"]),
+        ("[[emitter]]\nblend = 'Add'", 2, &["blend", "did you mean `add`"]),
+        ("[[emitter]]\nmesh = [\n'cube',\n'cub']", 4, &["mesh[1]", "did you mean `cube`"]),
+        ("[[emitter]]\nposition = [0,5, 1, 2]", 2, &["position", "decimals take a point"]),
+        ("[[emitter]]\ndirection = [0, 0, 0]", 2, &["direction", "zero"]),
+        ("[[emitter]]\ncolor = 'red'", 2, &["color", "#rrggbb"]),
+        ("[[emitter]]\n[emitter.shape]\ntype = 'ball'\nradus = 1", 4, &["radus", "did you mean `radius`"]),
+        ("[[emitter]]\ncopies = 200000", 2, &["copies", "limit is 100000"]),
+        ("[[force]]\ntype = 'drag'\n\ncoeficient = 1", 4, &["force[0].coeficient", "did you mean `coefficient`"]),
+        ("[[force]]\ntype = 'vortex'\npull = 1\nlift = 'up'", 4, &["force[0].lift", "expected a number"]),
+        ("[[force]]\n\ntype = 'gravty'", 3, &["did you mean `gravity`"]),
+        ("[[force]]\ntype = 'drag'\nemiters = []", 3, &["did you mean `emitters`"]),
+        ("\n[[force]]\nstrength = 1", 2, &["missing key `type`"]),
+        ("[[emitter]]\nname = 'rain'\n[[force]]\ntype = 'drag'\nemitters = ['rian']", 5, &["did you mean `rain`"]),
+        ("[emitter]\nrate = 1", 1, &["[[emitter]]"]),
+        ("seed = 1\nprewarm = 0,5", 2, &["decimals take a point"]),
+    ] {
+        let message = Scene::from_toml(text, "a.toml").unwrap_err().to_string();
+        assert!(
+            message.starts_with(&format!("a.toml:{line}:")) && parts.iter().all(|part| message.contains(part)),
+            "{message}"
+        );
+    }
+}
+
+#[test]
+fn long_lines_and_control_characters_do_not_reach_the_terminal() {
+    let text = format!("[[emitter]]\n\"\\u001b[2J{}\" = 1", "é".repeat(100_000));
+    let message = Scene::from_toml(&text, "a.toml").unwrap_err().to_string();
+    assert!(message.chars().count() < 900 && !message.contains('\u{1b}'), "{message}");
+}
+
+#[test]
+fn likely_slips_get_a_warning() {
+    for (text, part) in [
+        ("seed = 1", "empty"),
+        ("[[emitter]]\nrate = 0", "nothing is ever born"),
+        ("[[emitter]]\ncolor = [1, 1, 1, 0.5]", "no effect on opaque"),
+        ("[[emitter]]\ncolor = [255, 128, 0]", "#ff8000"),
+        ("[[emitter]]\ncapacity = 10", "replace live ones"),
+    ] {
+        let warnings = Scene::from_toml(text, "a.toml").unwrap().warnings;
+        assert!(warnings.len() == 1 && warnings[0].to_string().contains(part), "{warnings:?}");
+    }
+}
+
+#[test]
+fn a_file_reads_the_same_however_it_was_saved() {
+    let text = "[[emitter]]\nname = 'chispa ñ'\nrate = 5\nposition = [1, 2.5, 3]\n";
+    let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let path = tempfile::NamedTempFile::new().unwrap();
+    for bytes in [windows.clone().into_bytes(), windows.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+        std::fs::write(&path, bytes).unwrap();
+        assert_eq!(Scene::load(&path).unwrap().scene, scene(text));
+    }
+}
+
+#[test]
+fn built_in_scenes_and_the_examples_in_the_docs_are_valid_with_no_warning() {
+    let pages = [include_str!("../../README.md"), include_str!("../../docs/scenes.md")];
+    let examples: Vec<_> = pages
+        .iter()
+        .flat_map(|page| page.split("```toml").skip(1))
+        .map(|rest| rest.split("```").next().unwrap())
+        .collect();
+    assert!(!examples.is_empty());
+    for text in BUILTIN_SCENES.iter().map(|builtin| builtin.source).chain(examples) {
+        assert_eq!(Scene::from_toml(text, "example").unwrap_or_else(|error| panic!("{error}")).warnings, []);
+    }
+}

@@ -1,0 +1,86 @@
+//! The radix sort against the CPU's, and translucent particles against a painter's loop.
+
+use pavesa::{RadixSort, Raster, glam::Vec3};
+use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
+
+use crate::harness::{Gpu, assert_near, linear, plain_scene};
+
+#[test]
+fn the_sort_matches_a_stable_sort_at_awkward_sizes() {
+    let mut descriptor = pavesa::baseline_device_descriptor(&crate::harness::ADAPTER);
+    // So that the last size gives each workgroup several tiles.
+    descriptor.required_limits.max_compute_workgroups_per_dimension = 256;
+    let (gpu, mut random) = (Gpu::open(&descriptor), Xoshiro256PlusPlus::seed_from_u64(3));
+    for (length, mask) in
+        [(1, !0), (255, !0), (257, 3), (2047, !0), (2048, 0xff00_00ff), (2049, 0), (65_537, !0), (600_001, 0x0f0f_ffff)]
+    {
+        let mut key = || if length > 1 && random.random_ratio(1, 5) { u32::MAX } else { random.random::<u32>() & mask };
+        let mut pairs: Vec<[u32; 2]> = (0..length).map(|index| [key(), index]).collect();
+        let sort = RadixSort::new(&gpu.device, length);
+        gpu.queue.write_buffer(sort.pairs(), 0, bytemuck::cast_slice(&pairs));
+        gpu.submit(|encoder| sort.record(&mut encoder.begin_compute_pass(&Default::default())));
+
+        pairs.retain(|[key, _]| *key != u32::MAX);
+        pairs.sort_by_key(|[key, _]| *key);
+        let read = |buffer: &wgpu::Buffer| {
+            gpu.read(buffer.size(), |encoder, to| encoder.copy_buffer_to_buffer(buffer, 0, to, 0, None))
+        };
+        assert_eq!(read(sort.count()), (pairs.len() as u32).to_ne_bytes());
+        assert!(read(sort.pairs()).starts_with(bytemuck::cast_slice(&pairs)), "at length {length}");
+    }
+}
+
+#[test]
+fn quads_blend_from_back_to_front_across_emitters() {
+    let gpu = Gpu::fast();
+    for (count, raster) in
+        [(255, Raster::Hardware), (2048, Raster::Hardware), (2049, Raster::Hardware), (2049, Raster::EagerCompute)]
+    {
+        let emitter = |count: u32, keys: &str| {
+            format!(
+                "[[emitter]]\nbursts = [{{ count = {count} }}]\nshape = {{ type = 'box', size = [0, 0, 9] }}\nsize = 40\n{keys}\n"
+            )
+        };
+        let text = emitter(count - 200, "blend = 'alpha'\ncolor = { min = [1, 0, 0, 0.3], max = [0, 1, 0, 0.1] }")
+            + &emitter(100, "blend = 'alpha'\ncolor = [0, 0, 1, 0.5]")
+            + &emitter(100, "blend = 'add'\ncolor = [0, 0.1, 0.1, 0.5]");
+        let mut stage = gpu.stage(&plain_scene(&text), [16, 16], raster);
+        let found = stage.frame(0.0).at(8, 8).map(linear);
+        assert_eq!(stage.instances(), if raster == Raster::Hardware { count } else { 0 });
+
+        let mut particles = stage.particles();
+        particles.sort_by(|a, b| a.position.z.total_cmp(&b.position.z));
+        let expected = particles.iter().fold(Vec3::ZERO, |behind, it| {
+            behind * if it.emitter == 2 { 1.0 } else { 1.0 - it.color.0.w } + it.color.0.truncate() * it.color.0.w
+        });
+        found.iter().zip(expected.to_array()).for_each(|(&found, expected)| assert_near(found, expected, 0.01));
+    }
+}
+
+#[test]
+fn opaque_comes_first_then_meshes_then_quads_and_ties_keep_their_order() {
+    let emitter =
+        |keys: &str| format!("[[emitter]]\nbursts = [{{ count = 1 }}]\nsize = 4\nshading = 'unlit'\n{keys}\n");
+    let text = [
+        "blend = 'alpha'\ncolor = [0, 0, 1, 0.5]\nposition = [0, 0, -3]",
+        "blend = 'alpha'\ncolor = [0, 0, 0, 0.5]\nposition = [0, 0, -3]",
+        "blend = 'alpha'\ncolor = [0, 1, 0, 0.5]\nposition = [0, 0, 3]\nmesh = 'sphere'",
+        "blend = 'alpha'\ncolor = [0, 0, 0, 0.5]\nmesh = 'sphere'",
+        "color = [1, 0, 0]\nposition = [0, 0, -5]",
+        "blend = 'alpha'\ncolor = [1, 1, 1, 1]\nposition = [0, 0, -6]",
+    ];
+    let found =
+        Gpu::fast().stage(&plain_scene(&text.map(emitter).concat()), [32, 32], Raster::Auto).frame(0.0).at(16, 16);
+    found.iter().zip([0.0625, 0.125, 0.25]).for_each(|(&found, expected)| assert_near(linear(found), expected, 0.003));
+}
+
+#[test]
+fn a_pile_on_one_tile_is_drawn_whole() {
+    // Among large quads that call for tiles, 6,000 faint ones crowd a single tile.
+    let text = "[[emitter]]\nbursts = [{ count = 40 }]\nblend = 'alpha'\nsize = 40\ncolor = [0, 0, 1, 0.01]\nposition = [0, 0, -1]
+        [[emitter]]\nbursts = [{ count = 6000 }]\nblend = 'add'\nsize = 0.3\nposition = [0.5, 0.5, 0]\ncolor = [0.001, 0, 0]";
+    let gpu = Gpu::fast();
+    let mut stage = gpu.stage(&plain_scene(text), [128, 128], Raster::EagerCompute);
+    assert_eq!(stage.frame(0.0).at(67, 60)[0], 255);
+    assert_eq!(stage.instances(), 6040);
+}
