@@ -37,6 +37,7 @@ pub struct Canvas {
     setup: Setup,
     formats: TargetFormats,
     output: Output,
+    background: wgpu::Color,
     has_bloom: bool,
     textures: Textures,
 }
@@ -73,6 +74,7 @@ impl Canvas {
             exposure: post.exposure,
             ..Default::default()
         };
+        let [r, g, b, a] = scene.background.0.as_dvec4().to_array();
         let bilinear = device.create_sampler(&wgpu::SamplerDescriptor {
             label: Some("bilinear"),
             mag_filter: wgpu::FilterMode::Linear,
@@ -99,6 +101,7 @@ impl Canvas {
             setup,
             formats,
             output,
+            background: wgpu::Color { r, g, b, a },
             has_bloom,
         })
     }
@@ -142,10 +145,14 @@ impl Canvas {
 
     /// Fills the targets with the background.
     pub fn clear(&self, encoder: &mut wgpu::CommandEncoder) {
-        // In compute, because a data-centre card has few units that can clear a colour attachment.
-        self.textures.clear.record(&mut self.setup.gpu.compute_pass(encoder, "clear"));
-        if let Some(depth) = &self.textures.depth {
-            self.setup.gpu.render_pass(encoder, "clear", None, Some((depth, wgpu::LoadOp::Clear(0.0))));
+        let (gpu, Textures { color, depth, clear, .. }) = (&self.setup.gpu, &self.textures);
+        // A data-centre card has few units that can clear a colour attachment, and a CPU does it at memory speed.
+        let color = gpu.is_software().then_some((color, wgpu::LoadOp::Clear(self.background)));
+        if color.is_none() {
+            clear.record(&mut gpu.compute_pass(encoder, "clear"));
+        }
+        if color.is_some() || depth.is_some() {
+            gpu.render_pass(encoder, "clear", color, depth.as_ref().map(|depth| (depth, wgpu::LoadOp::Clear(0.0))));
         }
     }
 

@@ -104,7 +104,8 @@ impl DrawList {
     /// The cull shader, with whatever other stages have added to `setup`.
     pub fn cull(&self, setup: &Setup) -> Dispatch {
         // Several slots a thread share the cost of its barriers, once there are threads enough to fill a GPU.
-        let slots_each = (self.slots >> 21).clamp(1, MOST_SLOTS_EACH);
+        let enough_threads = if setup.gpu.is_software() { 1 << 12 } else { 1 << 21 };
+        let slots_each = (self.slots / enough_threads).clamp(1, MOST_SLOTS_EACH);
         setup.flag("culling").dispatch("cull", "cull", setup.thread_each(self.slots.div_ceil(slots_each)))
     }
 

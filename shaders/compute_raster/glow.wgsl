@@ -32,9 +32,9 @@ fn plot(pixel: vec2i, how_near: u32, ink: Ink) {
     let carried = add_to_low_digits(index, ink);
     if any(carried != vec3u()) {
         @if(packed_glow) atomicOr(&glow[index], u64(1));
-        atomicAdd(&carries[index][0], carried.r);
-        atomicAdd(&carries[index][1], carried.g);
-        atomicAdd(&carries[index][2], carried.b);
+        for (var channel = 0; channel < 3; channel++) {
+            atomicAdd(&carries[index][channel], carried[channel]);
+        }
     }
 }
 

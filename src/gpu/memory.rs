@@ -27,7 +27,7 @@ impl Ledger {
 
 /// A GPU that shares the host's memory would grant too much, and the machine would swap.
 pub(crate) fn check_memory(gpu: &Gpu, needed: u64) -> Result<(), Error> {
-    if gpu.device.adapter_info().device_type == wgpu::DeviceType::DiscreteGpu {
+    if gpu.device_type == wgpu::DeviceType::DiscreteGpu {
         return Ok(());
     }
     let Ok(mut system) = sysinfo::System::new() else { return Ok(()) };

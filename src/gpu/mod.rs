@@ -23,6 +23,7 @@ pub use timer::GpuTimer;
 pub(crate) struct Gpu {
     pub device: wgpu::Device,
     pub limits: wgpu::Limits,
+    pub device_type: wgpu::DeviceType,
     compute_pipelines: Cache<wgpu::ComputePipeline>,
     render_pipelines: Cache<wgpu::RenderPipeline>,
     timer: Mutex<Option<GpuTimer>>,
@@ -37,6 +38,7 @@ impl Gpu {
         Arc::new(Self {
             device: device.clone(),
             limits: device.limits(),
+            device_type: device.adapter_info().device_type,
             compute_pipelines: Cache::default(),
             render_pipelines: Cache::default(),
             timer: Mutex::default(),
@@ -49,7 +51,7 @@ impl Gpu {
 
     /// Whether the GPU is really the CPU.
     pub fn is_software(&self) -> bool {
-        self.device.adapter_info().device_type == wgpu::DeviceType::Cpu
+        self.device_type == wgpu::DeviceType::Cpu
     }
 
     /// The most bytes that one storage binding can hold.

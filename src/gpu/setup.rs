@@ -175,11 +175,13 @@ impl Setup {
     /// Enough workgroups to fill a large GPU, for a shader that loops over a count that only the GPU knows.
     /// An indirect dispatch would fit the count exactly, but wgpu adds a validation pass to each one.
     pub fn sharing(&self, most_items: u32) -> UVec3 {
-        uvec3(
-            most_items.div_ceil(THREADS).clamp(1, 2048).min(self.gpu.limits.max_compute_workgroups_per_dimension),
-            1,
-            1,
-        )
+        // On a CPU even an idle workgroup is costly, and lavapipe ends a thread after 65,535 turns of its loops.
+        let workgroups = if self.gpu.is_software() {
+            most_items.div_ceil(8 * THREADS)
+        } else {
+            most_items.div_ceil(THREADS).min(2048)
+        };
+        uvec3(workgroups.clamp(1, self.gpu.limits.max_compute_workgroups_per_dimension), 1, 1)
     }
 
     /// Workgroups that each cover a square of `side` pixels.

@@ -36,7 +36,8 @@ pub(super) fn levels(mesh: &Mesh) -> Vec<Level> {
         if coarser.is_empty() || coarser.len() * 5 > indices.len() * 4 {
             break;
         }
-        (indices, error) = (coarser, error + added_error);
+        // Errors are root-mean-square distances, so they add as squares.
+        (indices, error) = (coarser, f32::hypot(error, added_error));
         levels.push(level(mesh, &indices, error));
     }
     levels

@@ -16,6 +16,7 @@ use toml::{
 use super::{
     Force, KeyPath, Location, Problem, Scene, Shape, limits,
     problem::{Segment, suggestion},
+    vector::DECIMAL_HINT,
 };
 
 /// Why a scene could not be loaded.
@@ -66,7 +67,10 @@ impl Scene {
     pub fn from_toml(text: &str, name: &str) -> Result<LoadedScene, SceneError> {
         let place = |problem, bytes| Problem { location: Some(Location::new(name, text, bytes)), ..problem };
         let table = DeTable::parse(text).map_err(|error| {
-            Box::new(place(Problem::new(KeyPath::default(), error.message()), error.span().unwrap_or(0..0)))
+            let bytes = error.span().unwrap_or(0..0);
+            let around = text.as_bytes().get(bytes.start.saturating_sub(1)..bytes.start + 2);
+            let hint = if let Some([b'0'..=b'9', b',', b'0'..=b'9']) = around { DECIMAL_HINT } else { "" };
+            Box::new(place(Problem::new(KeyPath::default(), format!("{}{hint}", error.message())), bytes))
         })?;
         let document = Spanned::new(0..0, DeValue::Table(table.into_inner()));
         let locate = |problem: Problem| {
@@ -95,12 +99,15 @@ fn deserialize(document: &Node) -> Result<Scene, Box<Problem>> {
         }
         let message = error.inner().message();
         let node = find(document, &key).0;
-        let culprit = match &key.0[..] {
-            [Segment::Key(list), Segment::Index(_)] if list == "force" => culprit::<Force>(node, message),
-            [.., Segment::Key(name)] if name == "shape" => culprit::<Shape>(node, message),
-            _ => None,
+        // The keys that a force shares with all others are not in serde's list of those it expected.
+        let (culprit, shared_keys) = match &key.0[..] {
+            [Segment::Key(list), Segment::Index(_)] if list == "force" => {
+                (culprit::<Force>(node, message), &["emitters"][..])
+            }
+            [.., Segment::Key(name)] if name == "shape" => (culprit::<Shape>(node, message), &[][..]),
+            _ => (None, &[][..]),
         };
-        Box::new(Problem::new(culprit.map_or(key.clone(), |name| key.key(name)), reword(message)))
+        Box::new(Problem::new(culprit.map_or(key.clone(), |name| key.key(name)), reword(message, shared_keys)))
     })
 }
 
@@ -135,10 +142,10 @@ fn find<'a, 'text>(document: &'a Node<'text>, path: &KeyPath) -> (&'a Node<'text
 }
 
 /// Puts serde's message in a scene author's terms.
-fn reword(message: &str) -> String {
+fn reword(message: &str, shared_keys: &[&str]) -> String {
     for (theirs, ours) in [("unknown field `", "key"), ("unknown variant `", "name")] {
         if let Some((word, expected)) = message.strip_prefix(theirs).and_then(|rest| rest.rsplit_once("`, ex")) {
-            let advice = suggestion(word, expected.split('`').skip(1).step_by(2));
+            let advice = suggestion(word, expected.split('`').skip(1).step_by(2).chain(shared_keys.iter().copied()));
             return format!("unknown {ours} `{word}`{}", advice.unwrap_or(format!("; ex{expected}")));
         }
     }

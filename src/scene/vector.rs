@@ -3,6 +3,8 @@
 use glam::Vec3;
 use serde::{Deserialize, Deserializer, de::Error};
 
+pub const DECIMAL_HINT: &str = "; decimals take a point, as in 0.5";
+
 pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec3, D::Error> {
     match *Vec::<f32>::deserialize(deserializer)? {
         [x, y, z] => Ok(Vec3::new(x, y, z)),
@@ -11,6 +13,6 @@ pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec3, D
 }
 
 pub fn wrong_length(found: usize, most: usize, expected: &str) -> String {
-    let hint = if found > most { "; decimals take a point, as in 0.5" } else { "" };
+    let hint = if found > most { DECIMAL_HINT } else { "" };
     format!("expected {expected}, but found {found} numbers{hint}")
 }

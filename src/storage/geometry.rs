@@ -10,7 +10,7 @@ use super::layout::{Blending, PoolLayout};
 use crate::{
     Error,
     gpu::{Ledger, Setup},
-    mesh::{MOST_LEVELS, MeshRange, PackedMesh, PackedMeshes},
+    mesh::{MOST_LEVELS, MeshRange, PackedMesh, PackedMeshes, Vertex},
     scene::{MeshSource, Scene, limits},
 };
 
@@ -44,6 +44,9 @@ pub(crate) struct Geometry {
 /// In compute, one thread draws a whole particle, and its neighbours wait for it.
 const MOST_TRIANGLES_IN_COMPUTE: u32 = 512;
 
+/// As many as a uniform binding holds, as in `shaders/compute_raster/meshes.wgsl`.
+const FEW_VERTICES: usize = 2048;
+
 impl Geometry {
     pub(super) fn new(setup: &Setup, scene: &Scene) -> Result<Self, Error> {
         let mut packed = PackedMeshes::default();
@@ -61,13 +64,22 @@ impl Geometry {
             Some(short) => (setup.filled("indices", &short, usage), wgpu::IndexFormat::Uint16),
             None => (setup.filled("indices", &packed.indices, usage), wgpu::IndexFormat::Uint32),
         };
-        let vertices = setup.filled("vertices", &packed.vertices, BufferUsages::VERTEX | BufferUsages::STORAGE);
+        packed.vertices.resize(packed.vertices.len().max(FEW_VERTICES), Vertex::default());
+        let vertices = setup.filled(
+            "vertices",
+            &packed.vertices,
+            BufferUsages::VERTEX | BufferUsages::STORAGE | BufferUsages::UNIFORM,
+        );
         Ok(Self { vertices, indices, index_format, ledger, meshes })
     }
 
     pub(super) fn bind(&self, setup: &Setup) -> Setup {
         let short = self.index_format == wgpu::IndexFormat::Uint16;
-        setup.bind("vertices", &self.vertices).bind("indices", &self.indices).flags([("short_indices", short)])
+        let few = self.vertices.size() == (FEW_VERTICES * size_of::<Vertex>()) as u64;
+        setup
+            .bind("vertices", &self.vertices)
+            .bind("indices", &self.indices)
+            .flags([("short_indices", short), ("few_vertices", few)])
     }
 
     pub(super) fn bind_pool(&self, setup: &Setup, scene: &Scene, pool: &PoolLayout) -> (Setup, Vec<Bucket>) {

@@ -13,20 +13,18 @@ pub const EVERYTHING: &str = "prewarm = 0.5
 pub fn assert_steady(trace: &str, frames: usize) {
     let lines: Vec<&str> = trace.lines().collect();
     let with = |lines: &[&str], call: &str| lines.iter().filter(|line| line.contains(call)).count();
-    // Only a frame clears the picture.
-    let starts: Vec<usize> = (0..lines.len())
-        .filter(|&index| lines[index].contains("'clear_picture'") && lines[index].contains("set_pipeline"))
-        .collect();
+    // Only a frame has this pass.
+    let starts: Vec<usize> = (0..lines.len()).filter(|&index| lines[index].contains("pass with 'tonemap'")).collect();
     assert!(starts.len() > frames, "only {} frames are in the trace", starts.len());
     let steady = &lines[starts[starts.len() - 1 - frames]..starts[starts.len() - 1]];
 
-    assert_eq!(with(steady, "Queue::submit to"), frames);
+    assert_eq!(with(steady, "Queue::submit returned"), frames);
     assert_eq!(with(steady, "Device::create_command_encoder"), frames);
-    assert!(with(steady, "draw_indirect (indexed:true)") >= 3 * frames);
+    assert!(with(steady, "draw_indirect (family:DrawIndexed)") >= 3 * frames);
     assert_eq!(with(steady, "map_async"), 0);
-    for made in ["buffer", "texture(", "bind_group", "compute_pipeline", "render_pipeline", "shader_module"] {
-        let call = format!("Device::create_{}", made.trim_end_matches('('));
-        let count = |lines: &[&str]| with(lines, &call) - with(lines, &format!("{call}_view"));
+    for made in ["buffer", "texture", "bind_group", "compute_pipeline", "render_pipeline", "shader_module"] {
+        let call = format!("Device::create_{made}");
+        let count = |lines: &[&str]| with(lines, &call);
         // Loading makes each kind, which shows that the trace would tell.
         assert!(
             count(&lines) > 0 && count(steady) == 0,

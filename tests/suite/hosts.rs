@@ -98,9 +98,9 @@ fn both_ways_give_one_picture_with_any_depth_and_projection() {
     hosted(&gpu, formats, perspective, None, None).assert_matches(&on_canvas);
 
     for projection in [perspective, directx::orthographic(-10.0, 10.0, -10.0, 10.0, 0.0, 30.0)] {
-        let wall = Some(projection.project_point3(Vec3::Z * -5.0).z);
+        let wall = Some(projection.project_point3(Vec3::Z * -4.0).z);
         let plain = hosted(&gpu, formats, projection, wall, None);
-        assert!(plain.lit_pixels() < hosted(&gpu, formats, projection, None, None).lit_pixels() * 9 / 10);
+        assert!(plain.light(1) < hosted(&gpu, formats, projection, None, None).light(1) * 0.9);
         hosted(&gpu, formats, projection, wall, Some(Raster::EagerCompute)).assert_matches(&plain);
     }
 

@@ -66,7 +66,7 @@ fn farther_particles_take_coarser_levels_and_keep_their_outline() {
         [512, 512],
         Raster::Hardware,
     );
-    let levels = [2.0, 8.0, 20.0, 200.0].map(|distance: f64| {
+    let levels = [2.0, 20.0, 70.0, 200.0].map(|distance: f64| {
         stage.viewpoint.position.z = distance as f32;
         let radius = (stage.frame(0.0).lit_pixels() as f64 / PI).sqrt();
         assert_near(radius, 256.0 / (distance * distance - 1.0).sqrt(), 0.75);

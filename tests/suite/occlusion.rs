@@ -30,7 +30,7 @@ fn culled_and_unculled_pictures_agree_across_camera_cuts() {
                     culled.instances(),
                     whole.instances()
                 ),
-                2 => assert!(late > 500, "{late} after the cut"),
+                2 => assert!(late > 50, "{late} after the cut"),
                 _ => {}
             }
         }

@@ -42,7 +42,7 @@ fn quads_blend_from_back_to_front_across_emitters() {
             )
         };
         let text = emitter(count - 200, "blend = 'alpha'\ncolor = { min = [1, 0, 0, 0.3], max = [0, 1, 0, 0.1] }")
-            + &emitter(100, "blend = 'alpha'\ncolor = [0, 0, 1, 0.5]")
+            + &emitter(100, "blend = 'alpha'\ncolor = [0, 0, 0.7, 0.5]")
             + &emitter(100, "blend = 'add'\ncolor = [0, 0.1, 0.1, 0.5]");
         let mut stage = gpu.stage(&plain_scene(&text), [16, 16], raster);
         let found = stage.frame(0.0).at(8, 8).map(linear);
@@ -53,7 +53,10 @@ fn quads_blend_from_back_to_front_across_emitters() {
         let expected = particles.iter().fold(Vec3::ZERO, |behind, it| {
             behind * if it.emitter == 2 { 1.0 } else { 1.0 - it.color.0.w } + it.color.0.truncate() * it.color.0.w
         });
-        found.iter().zip(expected.to_array()).for_each(|(&found, expected)| assert_near(found, expected, 0.01));
+        found
+            .iter()
+            .zip(expected.min(Vec3::ONE).to_array())
+            .for_each(|(&found, expected)| assert_near(found, expected, 0.01));
     }
 }
 
