@@ -45,7 +45,7 @@ fn encoding(criterion: &mut Criterion) {
         canvas.finish(&mut encoder, None);
         encoder.finish()
     };
-    let flush_uploads = || drop(queue.submit([]));
+    let flush_uploads = || _ = queue.submit([]);
     criterion.bench_function("encode vortex", |bencher| {
         bencher.iter_batched(flush_uploads, &mut encode, criterion::BatchSize::PerIteration)
     });
