@@ -79,7 +79,7 @@ class Bench:
             self.mismatches.append(f"{label}: the raster modes differ in {differing:.2%} of pixels")
         return auto, hardware, differing
 
-    def variant(self, name, extra_emitters="", **changes):
+    def variant(self, name, /, extra_emitters="", **changes):
         """A workload's file with some of its keys given other values."""
         text = workload(name).read_text()
         for key, value in changes.items():
@@ -179,9 +179,47 @@ def others(bench):
     return table(["Scene", "Particles", "Default, ms", "Hardware, ms", "Default / hardware", "Pixels that differ"], rows)
 
 
+def features(bench):
+    """Each is added to `sparks`, at 1M particles in all."""
+    force, collider = '[[force]]\ntype = "{}"\n{}\n'.format, '[[collider]]\ntype = "{}"\n{}\n'.format
+    noise, vortex = force("curl_noise", "strength = 3\nscale = 4"), force("vortex", "")
+    solids = [("plane", "point = [0, -8, 0]"), ("sphere", "radius = 11\ninside = true"), ("capsule", "start = [-6, 3, 0]\nend = [6, 3, 0]")]
+    solids += [("sphere", f"center = [{x}, -3, 2]\nradius = 2") for x in (-5, 5)]
+    solids += [("box", f"center = [{x}, -5, -3]\nsize = [3, 1, 3]\nrotation = [0, 20, 30]") for x in (-5, 0, 5)]
+    eight = "".join(collider(*solid) for solid in solids)
+    child = '[[emitter]]\nname = "child"\nlifetime = 1\nsize = 0.05\ncolor = [0.1, 0.04, 0.01]\nblend = "add"\n'
+    (bench.scratch / "field.fga").write_text("32,32,32,-10,-10,-10,10,10,10," + ",".join(map(str, np.random.default_rng(1).normal(size=3 * 32**3))))
+    path = "path = [{ time = 0, position = [-3, 0, 0] }, { time = 9, position = [3, 0, 0] }]\nturn = [0, 30, 0]"
+    program = "wgsl = 'fn update(p: ptr<function, Particle>, dt: f32) { p.velocity += sin(p.position.yzx) * dt; }'"
+    cases = [
+        ("Gravity and drag alone", "", "", {}),
+        ("Vortex", "", vortex, {}),
+        ("Curl noise", "", noise, {}),
+        ("Vector field of 32³", "", force("vector_field", 'file = "field.fga"'), {}),
+        ("One plane", "", collider(*solids[0]), {}),
+        ("Mesh collider", "", collider("mesh", 'mesh = "torus"\nsize = 16'), {}),
+        ("**Curl noise, a vortex and eight colliders** (target 0.15)", "", noise + vortex + eight, {}),
+        ("**A child on every death** (target 0.25)", 'on_death = { emitter = "child" }', child, {}),
+        ("A child on every impact", 'on_collision = { emitter = "child" }', child + collider(*solids[0]), {}),
+        ("Ten children a second", 'while_alive = { emitter = "child", rate = 10 }', child, {}),
+        ("Path, turn and inherited velocity", path + "\ninherit_velocity = 1", "", {}),
+        ("Local space", path + '\nspace = "local"', "", {}),
+        ("Born on a mesh", "", "", {"shape": '{ type = "mesh", mesh = "torus", size = 20 }'}),
+        ("Colour by speed", "", "", {"color": "{ by_speed = [[0, 0, 0.1], [0.1, 0, 0]], speeds = [0, 2] }"}),
+        ("Custom WGSL", program, "", {}),
+        ("10,000 copies (CPU target 1)", "copies = 10000", "", {}),
+    ]
+    rows = []
+    for label, keys, tables, changes in cases:
+        report = bench.pavesa(bench.variant("sparks", tables, name=f'"sparks"\n{keys}', **changes), min(1e6, bench.options.most), "auto")
+        per_particle = report["gpu_bytes"] / report["alive"]
+        rows.append([label, f"{report['gpu_ms']['simulate']:.3f}", f"{frame_ms(report):.2f}", f"{report['cpu_ms']:.2f}", f"{per_particle:.0f}"])
+    return table(["Feature", "Simulation, ms", "Frame, ms", "CPU, ms", "Bytes a particle"], rows)
+
+
 def library(bench):
     lines = subprocess.run([bench.options.gpu_bench], capture_output=True, text=True, check=True).stdout.splitlines()
-    return table(["Case", "ms", "ms, camera turning 20° a frame"], [(line.split("\t") + [""])[:3] for line in lines])
+    return table(["Case", "ms", "ms, camera turning 20° a frame", "CPU, ms"], [(line.split("\t") + ["", ""])[:4] for line in lines])
 
 
 def scaling(bench):
@@ -217,7 +255,7 @@ def build(*arguments, folder=ROOT):
 
 
 def main():
-    sections = {section.__name__: section for section in (workloads, passes, others, library, scaling)}
+    sections = {section.__name__: section for section in (workloads, passes, features, others, library, scaling)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--only", nargs="+", choices=sections, default=list(sections))
     parser.add_argument("--out", type=Path, default=ROOT / "docs", help="the folder for performance.md and the chart")

@@ -1,4 +1,5 @@
-//! Times what the command line cannot reach: the sort alone, a fast camera, and the plain way of drawing.
+//! Times what the command line cannot reach: the sort alone, a fast camera, the plain way of drawing, and
+//! thousands of effects.
 //!
 //! It prints one tab-separated line for each case: its name, then milliseconds.
 
@@ -6,7 +7,7 @@ use std::{collections::VecDeque, error::Error, time::Instant};
 
 use pavesa::{
     Camera, Canvas, Output, ParticleSystem, RadixSort, Raster, Scene,
-    glam::{Quat, UVec2},
+    glam::{Quat, UVec2, Vec3},
     scene::Viewpoint,
 };
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
@@ -34,6 +35,10 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     for millions in [1, 16] {
         println!("sort, {millions}M pairs\t{:.3}", time_sort(&gpu, millions * 1_000_000)?);
+    }
+    for (label, moving) in [("standing", false), ("each moved in every frame", true)] {
+        let (frame, cpu) = time_effects(&gpu, moving)?;
+        println!("10,000 spawned effects, {label}\t{frame:.3}\t\t{cpu:.3}");
     }
     let workloads = [
         ("sparks", include_str!("workloads/sparks.toml")),
@@ -123,4 +128,32 @@ fn time_scene(gpu: &Gpu, scene: &Scene, way: Way, degrees: f32) -> Result<f64, B
         }
         canvas.finish(encoder, None);
     })?)
+}
+
+/// 10,000 effects of 100 sparks each: milliseconds a frame, and the median that the CPU takes to record one.
+fn time_effects(gpu: &Gpu, moving: bool) -> Result<(f64, f64), Box<dyn Error>> {
+    let Gpu { adapter, device, queue } = gpu;
+    let mut sparks = Scene::from_toml(include_str!("workloads/sparks.toml"), "sparks")?.scene;
+    sparks.scale_to(100);
+    let canvas = Canvas::new(adapter, device, &sparks, UVec2::new(1920, 1080), Output::Picture)?;
+    let camera = Camera::from_viewpoint(&sparks.camera, canvas.size());
+    let mut particles = ParticleSystem::new(device, queue, &Scene::default())?;
+    let mut view = particles.create_view(device, canvas.formats());
+    let effect = particles.load_effect(&sparks)?;
+    let handles = (0..10_000).map(|_| particles.spawn(effect, Vec3::ZERO)).collect::<Result<Vec<_>, _>>()?;
+
+    let mut cpu_times = Vec::new();
+    let frame = time_frames(gpu, |encoder| {
+        let (start, place) = (Instant::now(), Vec3::X * (cpu_times.len() as f32 / 60.0).sin());
+        for &handle in handles.iter().filter(|_| moving) {
+            particles.effect(handle).expect("none is removed").move_to(place).expect("the place is finite");
+        }
+        particles.simulate(queue, encoder, 1.0 / 60.0);
+        canvas.clear(encoder);
+        particles.draw(queue, encoder, &mut view, &camera, &canvas.targets());
+        canvas.finish(encoder, None);
+        cpu_times.push(start.elapsed());
+    })?;
+    cpu_times.sort();
+    Ok((frame, cpu_times[cpu_times.len() / 2].as_secs_f64() * 1e3))
 }

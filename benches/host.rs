@@ -5,7 +5,7 @@ use std::hint::black_box;
 use criterion::{Criterion, criterion_group, criterion_main};
 use pavesa::{
     Camera, Canvas, Output, ParticleSystem, Scene,
-    glam::UVec2,
+    glam::{UVec2, Vec3},
     mesh::{BuiltinMesh, PackedMeshes},
     scene::{BuiltinScene, MeshSource},
 };
@@ -26,11 +26,16 @@ fn packing(criterion: &mut Criterion) {
     }
 }
 
-/// Nothing is submitted, so the GPU's speed plays no part.
-fn encoding(criterion: &mut Criterion) {
+fn open_gpu() -> (wgpu::Adapter, wgpu::Device, wgpu::Queue) {
     let adapter = pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default())).unwrap();
     let (device, queue) =
         pollster::block_on(adapter.request_device(&pavesa::fast_device_descriptor(&adapter))).unwrap();
+    (adapter, device, queue)
+}
+
+/// Nothing is submitted, so the GPU's speed plays no part.
+fn encoding(criterion: &mut Criterion) {
+    let (adapter, device, queue) = open_gpu();
     let scene = Scene { prewarm: 0.0, ..Scene::builtin("vortex").unwrap() };
     let canvas = Canvas::new(&adapter, &device, &scene, UVec2::new(1920, 1080), Output::Picture).unwrap();
     let camera = Camera::from_viewpoint(&scene.camera, canvas.size());
@@ -51,5 +56,21 @@ fn encoding(criterion: &mut Criterion) {
     });
 }
 
-criterion_group!(benches, loading, packing, encoding);
+/// What `simulate` does for each effect that is playing. The steps are recorded and dropped.
+fn cueing(criterion: &mut Criterion) {
+    let (_, device, queue) = open_gpu();
+    let mut particles = ParticleSystem::new(&device, &queue, &Scene::default()).unwrap();
+    let effect = particles.load_effect(&Scene::from_toml("[[emitter]]\nrate = 10", "effect").unwrap().scene).unwrap();
+    let handles: Vec<_> = (0..10_000).map(|_| particles.spawn(effect, Vec3::ZERO).unwrap()).collect();
+    let mut cue = |()| {
+        let place = Vec3::X * particles.time() as f32;
+        handles.iter().for_each(|&handle| particles.effect(handle).unwrap().move_to(place).unwrap());
+        particles.simulate(&queue, &mut device.create_command_encoder(&Default::default()), 1.0 / 60.0);
+    };
+    criterion.bench_function("move 10,000 effects", |bencher| {
+        bencher.iter_batched(|| _ = queue.submit([]), &mut cue, criterion::BatchSize::PerIteration)
+    });
+}
+
+criterion_group!(benches, loading, packing, encoding, cueing);
 criterion_main!(benches);

@@ -5,7 +5,7 @@ import package::common::camera::{
 };
 import package::common::grid::{THREADS, Thread, item_of, threads_in_all};
 import package::common::instance::{body_at, bounding_radius};
-import package::common::particle::{identify, life_of, mesh_of, position_of, size_of};
+import package::common::particle::{identify, life_of, mesh_of, motion_to_draw, place_by_age, size_of};
 import package::common::sprite::{sprite_bounds, sprite_of};
 import package::common::survivor::{
     NO_SURVIVOR, ROUTE_COMPUTE, indirect_route, is_quad_mesh, meshes, survivor, survivor_count, survivors,
@@ -33,12 +33,12 @@ fn judge(slot: u32) -> Verdict {
     }
     let mesh = mesh_of(particle);
     let is_quad = is_quad_mesh(mesh);
-    let position = position_of(particle);
-    let radius = bounding_radius(size_of(particle, life), is_quad);
-    if radius == 0.0 || !in_frustum(position, radius) {
+    let motion = motion_to_draw(particle);
+    let radius = bounding_radius(size_of(particle, life, motion.velocity), is_quad);
+    if radius == 0.0 || !in_frustum(motion.position, radius) {
         return CULLED;
     }
-    let body = body_at(position, particle, life, is_quad);
+    let body = body_at(motion, particle, life, is_quad);
 
     var level = 0u;
     var route = indirect_route(slot);
@@ -116,13 +116,14 @@ fn cull(thread: Thread) {
     }
 }
 
-// Leaves each survivor in its slot for the sort to gather, so that ties never depend on the order of atomics.
+// Leaves each survivor in a place of its own for the sort to gather, so that in a tie the younger is on top.
 @if(sorted)
 @compute @workgroup_size(THREADS)
 fn cull(thread: Thread) {
     for (var slot = item_of(thread); slot < chunk.slots; slot += threads_in_all(thread)) {
         let verdict = judge(slot);
-        survivors[slot] = vec2u(select(sort_key(verdict), NO_SURVIVOR, verdict.word == NO_SURVIVOR), verdict.word);
+        let key = select(sort_key(verdict), NO_SURVIVOR, verdict.word == NO_SURVIVOR);
+        survivors[place_by_age(identify(slot))] = vec2u(key, verdict.word);
     }
 }
 

@@ -23,7 +23,7 @@ const FLAT = 2.0;
 fn place_vertex(
     vertex: Vertex,
     @builtin(instance_index) instance_index: u32, // Starts at the record's first_instance.
-    @if(!first_instance) @location(3) bin_start: u32, // The way round it, where that must be 0.
+    @if(!first_instance) @location(6) bin_start: u32, // The way round it, where that must be 0.
 ) -> Fragment {
     @if(first_instance) let body = unpack_instance(instances[instance_index]);
     @if(!first_instance) let body = unpack_instance(instances[bin_start + instance_index]);

@@ -1,7 +1,7 @@
 // Spells particles out for the CPU. Only dumps and reports use this, never a frame.
 
 import package::common::grid::{THREADS, Thread, item_of};
-import package::common::particle::{VELOCITY, color_of, identify, life_of, load_vector, position_of, size_of};
+import package::common::particle::{color_of, identify, life_of, motion_of, size_of};
 
 struct Record {
     position: vec3f,
@@ -30,9 +30,10 @@ fn write_records(thread: Thread) {
     let particle = identify(wanted.x + item_of(thread));
     let life = life_of(particle);
     if life.alive && item_of(thread) < wanted.y {
+        let motion = motion_of(particle, true);
         records[atomicAdd(&alive, 1)] = Record(
-            position_of(particle), life.age, load_vector(VELOCITY, particle.slot), life.lifetime,
-            color_of(particle, life), particle.birth, particle.ring, size_of(particle, life),
+            motion.position, life.age, motion.velocity, life.lifetime,
+            color_of(particle, life, motion.velocity), particle.birth, particle.ring, size_of(particle, life, motion.velocity),
         );
     }
 }

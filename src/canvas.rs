@@ -81,7 +81,7 @@ impl Canvas {
             min_filter: wgpu::FilterMode::Linear,
             ..Default::default()
         });
-        let setup = Setup::new(Gpu::new(device));
+        let setup = Setup::new(Gpu::new(device, None));
         let setup = setup.bind("post", &setup.uniform("post", uniform)).bind("bilinear", &bilinear).flags([
             ("bloom", has_bloom),
             ("neutral", post.tonemap == Tonemap::Neutral),

@@ -30,11 +30,20 @@ impl Clock {
     pub fn after(self, seconds: f32) -> Self {
         let steps = if seconds.is_finite() { f64::from(seconds).max(0.0) * self.step_rate } else { 0.0 };
         // An `f32` cannot hold 1/60. Snapping keeps its error from ever adding up to an extra step.
-        Self { position: snap(self.position + steps, 1e-4 * steps.min(1.0)).min(u32::MAX.into()), ..self }
+        Self { position: snap(self.position + steps, 1e-4 * steps.min(1.0)).min((u32::MAX - 1).into()), ..self }
     }
 
     pub fn time(&self) -> f64 {
-        (self.position / self.step_rate - self.prewarm).max(0.0)
+        (self.seconds() - self.prewarm).max(0.0)
+    }
+
+    /// Since the start of the simulation, prewarm included.
+    pub fn seconds(&self) -> f64 {
+        self.position / self.step_rate
+    }
+
+    pub fn steps_since(&self, earlier: Self) -> f64 {
+        self.position - earlier.position
     }
 
     /// The number of the last step that the picture needs.
@@ -42,9 +51,14 @@ impl Clock {
         self.position.ceil() as u32
     }
 
-    /// Seconds from the picture's moment to the end of that step.
+    /// From the picture's moment to the end of that step.
+    pub fn steps_ahead(&self) -> f64 {
+        self.position.ceil() - self.position
+    }
+
+    /// The same in seconds.
     pub fn rewind(&self) -> f32 {
-        ((self.position.ceil() - self.position) / self.step_rate) as f32
+        (self.steps_ahead() / self.step_rate) as f32
     }
 }
 

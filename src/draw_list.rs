@@ -21,7 +21,7 @@ use crate::{
     gpu::{Dispatch, Drawing, RenderState, Setup},
     mesh::Vertex,
     sort::RadixSort,
-    storage::{Chunk, Geometry, Pool, layout::Blending},
+    storage::{Chunk, Geometry, Pool, catalog::Blending},
 };
 
 /// Each route has a bin, and a record, for every bucket. `shaders/common/survivor.wgsl` describes them.
@@ -62,8 +62,8 @@ pub(crate) struct DrawList {
 impl DrawList {
     pub fn new(setup: &Setup, pool: &Pool, chunk: &Chunk, formats: &TargetFormats) -> Self {
         let (layout, none) = (chunk.layout, BufferUsages::empty());
-        let list_bytes = pool.layout.list_bytes(&layout);
-        let sort = (pool.layout.blending == Blending::Sorted).then(|| RadixSort::with(setup, layout.slots));
+        let list_bytes = pool.kind.list_bytes(&layout);
+        let sort = (pool.kind.blending == Blending::Sorted).then(|| RadixSort::with(setup, layout.slots));
         let (survivors, survivor_count) = match &sort {
             Some(sort) => (sort.pairs().clone(), sort.count().clone()),
             None => (setup.storage("survivors", list_bytes[1], none), setup.storage("survivor count", 4, none)),
@@ -150,7 +150,7 @@ const VERTEX_BUFFERS: [Option<wgpu::VertexBufferLayout>; 2] = [
     Some(wgpu::VertexBufferLayout {
         array_stride: size_of::<Vertex>() as u64,
         step_mode: wgpu::VertexStepMode::Vertex,
-        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint32, 2 => Float32x3],
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint32, 2 => Float32x3, 3 => Uint32, 4 => Float32x2, 5 => Uint32x2],
     }),
     Some(wgpu::VertexBufferLayout {
         // With no stride, every instance reads the same bin.
@@ -159,7 +159,7 @@ const VERTEX_BUFFERS: [Option<wgpu::VertexBufferLayout>; 2] = [
         attributes: &[wgpu::VertexAttribute {
             format: wgpu::VertexFormat::Uint32,
             offset: offset_of!(Bin, start) as u64,
-            shader_location: 3,
+            shader_location: 6,
         }],
     }),
 ];

@@ -49,6 +49,12 @@ pub enum Error {
         /// In pixels.
         limit: u32,
     },
+    /// A name, a transform or a value that the host gave cannot be used.
+    #[error("{0}")]
+    Argument(String),
+    /// The scene is valid, but asks more of one shader than this device allows.
+    #[error("this device cannot run the scene's shaders: {0}")]
+    Shader(String),
     /// The device failed while the CPU waited for it.
     #[error("the GPU stopped answering: {0}")]
     Device(String),

@@ -46,12 +46,30 @@ struct Stages {
     occlusion: Option<Occlusion>,
 }
 
+/// Stages are chosen by how many particles there can be. A live pool counts as one of these, so that all its choices are known ahead.
+const LIVE_CROWDS: [u64; 2] = [0, 1 << 32];
+
 impl FullWay {
     pub fn new(storage: &Storage, lists: &[Vec<DrawList>], formats: &TargetFormats, purpose: Purpose) -> Self {
         let ledger = Ledger::default();
-        let pools =
-            storage.pools.iter().zip(lists).map(|(pool, lists)| Stages::new(pool, lists, formats, &purpose, &ledger));
+        let pools = storage.pools.iter().zip(lists).map(|(pool, lists)| {
+            let crowd = if storage.catalog.is_live {
+                LIVE_CROWDS[usize::from(pool.capacity() > 32_768)]
+            } else {
+                pool.capacity()
+            };
+            Stages::new(pool, crowd, lists, formats, &purpose, &ledger)
+        });
         Self { pools: pools.collect(), purpose, ledger }
+    }
+
+    /// Builds the pipelines that the pools of a live system would need if they grew or shrank.
+    pub fn warm_up(storage: &Storage, lists: &[Vec<DrawList>], formats: &TargetFormats, purpose: &Purpose) {
+        for ((pool, lists), crowd) in
+            storage.pools.iter().zip(lists).flat_map(|pool| LIVE_CROWDS.map(|crowd| (pool, crowd)))
+        {
+            Stages::new(pool, crowd, lists, formats, purpose, &Ledger::default());
+        }
     }
 
     pub fn has_late_draws(&self, pool: usize) -> bool {
@@ -80,13 +98,13 @@ impl FullWay {
 
             let mut pass = targets.pass(gpu, encoder, "draw");
             compute.before_draws(&mut pass);
-            lists.iter().for_each(|list| list.draw(&mut pass, &storage.geometry, Route::Early));
+            lists.iter().for_each(|list| list.draw(&mut pass, storage.geometry(), Route::Early));
             drop(pass);
 
             if let Some(occlusion) = occlusion {
                 occlusion.record(&mut gpu.compute_pass(encoder, "occlusion"));
                 let mut pass = targets.pass(gpu, encoder, "draw");
-                lists.iter().for_each(|list| list.draw(&mut pass, &storage.geometry, Route::Late));
+                lists.iter().for_each(|list| list.draw(&mut pass, storage.geometry(), Route::Late));
             }
             compute.after_draws(gpu, encoder, targets);
         }
@@ -94,7 +112,14 @@ impl FullWay {
 }
 
 impl Stages {
-    fn new(pool: &Pool, lists: &[DrawList], formats: &TargetFormats, purpose: &Purpose, ledger: &Ledger) -> Self {
+    fn new(
+        pool: &Pool,
+        crowd: u64,
+        lists: &[DrawList],
+        formats: &TargetFormats,
+        purpose: &Purpose,
+        ledger: &Ledger,
+    ) -> Self {
         let Purpose { size, options, ref color, ref depth } = *purpose;
         let readable_depth =
             depth.as_ref().filter(|depth| depth.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING)).map(|depth| {
@@ -115,11 +140,13 @@ impl Stages {
         let mut setups: Vec<Setup> = lists.iter().map(with_targets).collect();
 
         let pixels_are_readable = formats.sample_count == 1 && readable_depth.is_some() == depth.is_some();
-        let occludes =
-            options.occlusion_culling && pixels_are_readable && depth.is_some() && Occlusion::is_worthwhile(pool);
+        let occludes = options.occlusion_culling
+            && pixels_are_readable
+            && depth.is_some()
+            && Occlusion::is_worthwhile(pool, crowd);
         let occlusion = occludes.then(|| Occlusion::new(&mut setups, pool, size));
         let raster = if pixels_are_readable { options.raster } else { Raster::Hardware };
-        let compute = ComputeRaster::new(&mut setups, pool, formats, size, raster);
+        let compute = ComputeRaster::new(&mut setups, pool, crowd, formats, size, raster);
         Self { culls: lists.iter().zip(&setups).map(|(list, setup)| list.cull(setup)).collect(), compute, occlusion }
     }
 }

@@ -5,19 +5,21 @@ use glam::{UVec2, Vec3, Vec4};
 use wgpu::BufferUsages;
 
 use crate::{
-    Error,
+    Error, Handle,
     gpu::{Dispatch, Gpu, read_buffer},
     scene::Color,
-    storage::Storage,
+    storage::{Storage, rings::Rings},
 };
 
 /// One live particle, at the moment of the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Particle {
-    /// Its emitter's place in the scene, counting copies.
+    /// The effect that it is part of.
+    pub effect: Handle,
+    /// Its emitter's place in that effect's scene, counting copies.
     pub emitter: u32,
-    /// Its birth number in that emitter, the same for its whole life.
+    /// Unique in that emitter, and the same for its whole life. Without parents, it is its birth number.
     pub id: u64,
     /// In metres.
     pub position: Vec3,
@@ -59,7 +61,8 @@ pub(crate) fn count_alive(storage: &Storage, queue: &wgpu::Queue) -> Result<u64,
     counts.sum()
 }
 
-pub(crate) fn read_particles(storage: &Storage, queue: &wgpu::Queue) -> Result<Vec<Particle>, Error> {
+pub(crate) fn read_particles(rings: &Rings, queue: &wgpu::Queue) -> Result<Vec<Particle>, Error> {
+    let storage = rings.storage_in_use();
     let (gpu, scratch) = (storage.gpu(), storage.setup.charging(&Default::default()));
     let largest_chunk = storage.chunks().map(|chunk| chunk.layout.slots).max().unwrap_or(1);
     let piece = largest_chunk.min((gpu.binding_limit().min(64 << 20) / size_of::<Record>() as u64) as u32);
@@ -74,21 +77,26 @@ pub(crate) fn read_particles(storage: &Storage, queue: &wgpu::Queue) -> Result<V
         for first in (0..chunk.layout.slots).step_by(piece as usize) {
             queue.write_buffer(&wanted, 0, bytemuck::bytes_of(&[first, piece]));
             let count = run_counting(gpu, queue, &write, &alive)?;
-            particles.extend(read_buffer::<Record>(gpu, queue, &records, count as usize)?.into_iter().map(|record| {
-                Particle {
-                    emitter: storage.rings.emitter_number(record.ring),
-                    id: u64::from(record.birth.x) | u64::from(record.birth.y) << 32,
-                    position: record.position,
-                    velocity: record.velocity,
-                    age: record.age,
-                    lifetime: record.lifetime,
-                    size: record.size,
-                    color: Color(record.color),
-                }
-            }));
+            particles.extend(read_buffer::<Record>(gpu, queue, &records, count as usize)?.into_iter().filter_map(
+                |record| {
+                    let (ring, birth) =
+                        (rings.get(record.ring)?, u64::from(record.birth.x) | u64::from(record.birth.y) << 32);
+                    Some(Particle {
+                        effect: ring.owner,
+                        emitter: ring.spec.number,
+                        id: birth.wrapping_mul(ring.spec.id_step).wrapping_add(ring.spec.id_offset),
+                        position: record.position,
+                        velocity: record.velocity,
+                        age: record.age,
+                        lifetime: record.lifetime,
+                        size: record.size,
+                        color: Color(record.color),
+                    })
+                },
+            ));
         }
     }
-    particles.sort_unstable_by_key(|particle| (particle.emitter, particle.id));
+    particles.sort_unstable_by_key(|particle| (particle.effect, particle.emitter, particle.id));
     Ok(particles)
 }
 

@@ -21,11 +21,11 @@ pub(crate) struct Occlusion {
 
 impl Occlusion {
     /// With fewer triangles than this, drawing them all is quicker than the passes that would save some.
-    pub fn is_worthwhile(pool: &Pool) -> bool {
+    pub fn is_worthwhile(pool: &Pool, crowd: u64) -> bool {
         const FEWEST_TRIANGLES: u64 = 100_000;
 
-        let most_indices = pool.buckets.iter().map(|bucket| bucket.range.index_count).max().unwrap_or(0);
-        pool.is_opaque() && pool.capacity() * u64::from(most_indices / 3) >= FEWEST_TRIANGLES
+        let most_indices = pool.kind.buckets.iter().map(|bucket| bucket.range.index_count).max().unwrap_or(0);
+        pool.is_opaque() && crowd * u64::from(most_indices / 3) >= FEWEST_TRIANGLES
     }
 
     /// Adds to each chunk's `setup` what its cull needs.

@@ -34,7 +34,7 @@ pub struct RadixSort {
 impl RadixSort {
     /// A sort of `length` pairs, which must be at least one and fit in one storage binding.
     pub fn new(device: &wgpu::Device, length: u32) -> Self {
-        Self::with(&Setup::new(Gpu::new(device)), length)
+        Self::with(&Setup::new(Gpu::new(device, None)), length)
     }
 
     pub(crate) fn with(setup: &Setup, length: u32) -> Self {

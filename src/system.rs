@@ -3,18 +3,16 @@
 use std::sync::Arc;
 
 use crate::{
-    Camera, Error, GpuTimer, Particle, TargetFormats, Targets, View, clock::Clock, inspect, scene::Scene,
-    simulate::Simulation, storage::Storage,
+    Camera, Control, Effect, Error, GpuTimer, Handle, Particle, Scene, TargetFormats, Targets, Transform, View,
+    effects::Effects, gpu::Gpu, inspect, storage::Storage,
 };
 
-/// A scene, running on the GPU.
+/// A scene, and the effects spawned in it, running on the GPU.
 ///
 /// The host owns the device, the queue and the encoder. The methods of a frame ([`simulate`](Self::simulate),
 /// [`prepare`](Self::prepare), [`render`](Self::render) and [`draw`](Self::draw)) never submit, poll or wait.
 pub struct ParticleSystem {
-    storage: Arc<Storage>,
-    simulation: Simulation,
-    clock: Clock,
+    effects: Effects,
 }
 
 impl ParticleSystem {
@@ -25,46 +23,86 @@ impl ParticleSystem {
 
     /// As [`new`](Self::new) and then [`seek`](Self::seek), without the work of getting to time 0 first.
     pub fn starting_at(device: &wgpu::Device, queue: &wgpu::Queue, scene: &Scene, time: f64) -> Result<Self, Error> {
-        scene.validate()?;
-        let storage = Arc::new(Storage::new(device, scene)?);
-        let mut system = Self { simulation: Simulation::new(&storage, scene), storage, clock: Clock::new(scene) };
+        let mut system = Self { effects: Effects::new(&Gpu::new(device, Some(queue)), scene)? };
         system.seek(queue, time)?;
         Ok(system)
     }
 
     /// Makes what one camera needs to draw the particles. `device` is the one that the system was made on.
     pub fn create_view(&self, device: &wgpu::Device, formats: TargetFormats) -> View {
-        debug_assert_eq!(device, &self.storage.gpu().device, "a view lives on its system's device");
-        View::new(self.storage.clone(), formats)
+        debug_assert_eq!(device, &self.storage().gpu().device, "a view lives on its system's device");
+        View::new(self.storage().clone(), formats)
     }
 
-    /// Moves time on by `dt` seconds, in as many fixed steps as that takes. Call it once a frame.
+    /// Moves time on by `dt` seconds, in as many fixed steps as that takes. Call it once for each submit.
     ///
     /// No time is dropped, so a host that can stall should cap `dt`.
     pub fn simulate(&mut self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder, dt: f32) {
-        self.set_clock(queue, self.clock.after(dt));
-        self.simulation.run_through(self.clock.step(), &self.storage, queue, encoder);
+        let steps = self.effects.cue(queue, encoder, dt);
+        self.effects.rings.simulation().record(steps, self.storage(), encoder);
     }
 
-    /// Jumps to any time, at the cost of at most one lifetime of steps. It submits them itself, and may wait.
+    /// Jumps the main scene to any time, at the cost of at most one lifetime of steps. It submits them itself, and may wait.
     pub fn seek(&mut self, queue: &wgpu::Queue, time: f64) -> Result<(), Error> {
-        self.set_clock(queue, self.clock.at(time)?);
-        self.simulation.submit_through(self.clock.step(), &self.storage, queue)
+        self.scene().seek(time)?;
+        let mut encoder = self.storage().gpu().encoder("seek");
+        let steps = self.effects.cue(queue, &mut encoder, 0.0);
+        queue.submit([encoder.finish()]);
+        self.effects.rings.simulation().submit(steps, self.storage(), queue)
     }
 
-    fn set_clock(&mut self, queue: &wgpu::Queue, clock: Clock) {
-        self.clock = clock;
-        self.storage.set_rewind(queue, clock.rewind());
-    }
-
-    /// Seconds since the end of the prewarm.
+    /// The main scene's seconds since the end of its prewarm.
     pub fn time(&self) -> f64 {
-        self.clock.time()
+        self.effects.main().clock.time()
+    }
+
+    fn storage(&self) -> &Arc<Storage> {
+        self.effects.rings.storage_in_use()
+    }
+
+    /// Readies a scene's emitters, forces, colliders and parameters for [`spawn`](Self::spawn).
+    ///
+    /// This builds its pipelines, and each view builds its own in the next frame. Nothing done with it later builds any.
+    pub fn load_effect(&mut self, scene: &Scene) -> Result<Effect, Error> {
+        self.effects.load(scene)
+    }
+
+    /// Builds now what the first move or burst of the main scene would. Loading an effect does so too.
+    pub fn expect_changes(&mut self) -> Result<(), Error> {
+        self.effects.go_live()
+    }
+
+    /// Plays an effect at a place, until it is [removed](Control::remove). The next picture shows its time 0.
+    pub fn spawn(&mut self, effect: Effect, transform: impl Into<Transform>) -> Result<Handle, Error> {
+        self.effects.spawn(effect, transform.into(), false)
+    }
+
+    /// As [`spawn`](Self::spawn), but it removes itself after its last birth.
+    pub fn spawn_once(&mut self, effect: Effect, transform: impl Into<Transform>) -> Result<Handle, Error> {
+        self.effects.spawn(effect, transform.into(), true)
+    }
+
+    /// Controls an effect, unless it has been removed or has finished.
+    pub fn effect(&mut self, handle: Handle) -> Option<Control<'_>> {
+        self.effects.control(handle)
+    }
+
+    /// Controls the main scene.
+    pub fn scene(&mut self) -> Control<'_> {
+        self.effects.control(Handle::SCENE).expect("the main scene never leaves")
+    }
+
+    /// Replaces an effect's scene, wherever it is playing. If it fails, the old one plays on.
+    ///
+    /// Live particles carry on under the new values, unless the change is to how many there are or how long they
+    /// live. Then the next frame replays them up to the same time.
+    pub fn edit(&mut self, effect: Effect, scene: &Scene) -> Result<(), Error> {
+        self.effects.edit(effect, scene)
     }
 
     /// Decides, on the GPU, what [`render`](Self::render) will draw. The CPU never sees the counts.
     pub fn prepare(&self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder, view: &mut View, camera: &Camera) {
-        view.prepare(queue, encoder, camera);
+        view.prepare(self.storage(), queue, encoder, camera);
     }
 
     /// Records the indirect draws in the host's pass, which should hold its opaque geometry already.
@@ -84,31 +122,31 @@ impl ParticleSystem {
         camera: &Camera,
         targets: &Targets,
     ) {
-        view.draw(queue, encoder, camera, targets);
+        view.draw(self.storage(), queue, encoder, camera, targets);
     }
 
     /// Has each later pass, of this system and its views, write its start and end to `timer`.
     pub fn set_timer(&mut self, timer: Option<&GpuTimer>) {
-        self.storage.gpu().set_timer(timer);
+        self.storage().gpu().set_timer(timer);
     }
 
     /// How many particles are alive after all that has been submitted. It submits and waits.
     pub fn count_alive(&self, queue: &wgpu::Queue) -> Result<u64, Error> {
-        inspect::count_alive(&self.storage, queue)
+        inspect::count_alive(self.storage(), queue)
     }
 
-    /// Those particles, sorted by emitter and id. It submits and waits.
+    /// Those particles, sorted by effect, emitter and id. It submits and waits.
     pub fn read_particles(&self, queue: &wgpu::Queue) -> Result<Vec<Particle>, Error> {
-        inspect::read_particles(&self.storage, queue)
+        inspect::read_particles(&self.effects.rings, queue)
     }
 
     /// Bytes of GPU memory for the particles and the scene's tables. Meshes and views come on top.
     pub fn particle_bytes(&self) -> u64 {
-        self.storage.setup.ledger.bytes()
+        self.storage().bytes()
     }
 
     /// Bytes of GPU memory for the meshes and their levels of detail.
     pub fn mesh_bytes(&self) -> u64 {
-        self.storage.geometry.ledger.bytes()
+        self.storage().geometry().ledger.bytes()
     }
 }

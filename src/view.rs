@@ -65,6 +65,8 @@ pub struct View {
     lists: Vec<Vec<DrawList>>,
     ledger: Ledger,
     way: Way,
+    /// Whether it has built the pipelines for every size of crowd.
+    is_warm: bool,
 }
 
 /// The way in which a view was last used. Each is built on first use, so a host pays only for its own.
@@ -92,6 +94,17 @@ impl View {
             camera,
             ledger,
             way: Way::Unused,
+            is_warm: false,
+        }
+    }
+
+    /// Makes its lists anew if the particles have moved to other buffers.
+    fn follow(&mut self, storage: &Arc<Storage>) {
+        if !Arc::ptr_eq(storage, &self.storage) {
+            let is_warm = self.is_warm && Arc::ptr_eq(&storage.catalog, &self.storage.catalog);
+            // The old buffers go first, so that there need not be room for both.
+            (self.way, self.lists) = (Way::Unused, Vec::new());
+            *self = Self { options: self.options, is_warm, ..Self::new(storage.clone(), self.formats) };
         }
     }
 
@@ -99,7 +112,7 @@ impl View {
         queue.write_buffer(
             &self.camera,
             0,
-            bytemuck::bytes_of(&CameraUniform::new(camera, &self.formats, &self.storage.light)),
+            bytemuck::bytes_of(&CameraUniform::new(camera, &self.formats, self.storage.catalog.light())),
         );
     }
 
@@ -107,7 +120,14 @@ impl View {
         self.lists.iter().flatten()
     }
 
-    pub(crate) fn prepare(&mut self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder, camera: &Camera) {
+    pub(crate) fn prepare(
+        &mut self,
+        storage: &Arc<Storage>,
+        queue: &wgpu::Queue,
+        encoder: &mut wgpu::CommandEncoder,
+        camera: &Camera,
+    ) {
+        self.follow(storage);
         if !matches!(self.way, Way::Plain { .. }) {
             self.way = Way::Plain { culls: self.all_lists().map(|list| list.cull(&list.setup)).collect() };
         }
@@ -121,22 +141,27 @@ impl View {
     }
 
     pub(crate) fn render(&self, pass: &mut wgpu::RenderPass) {
-        self.all_lists().for_each(|list| list.draw(pass, &self.storage.geometry, Route::Early));
+        self.all_lists().for_each(|list| list.draw(pass, self.storage.geometry(), Route::Early));
     }
 
     pub(crate) fn draw(
         &mut self,
+        storage: &Arc<Storage>,
         queue: &wgpu::Queue,
         encoder: &mut wgpu::CommandEncoder,
         camera: &Camera,
         targets: &Targets,
     ) {
+        self.follow(storage);
         let purpose = Purpose::new(targets, &self.formats, self.options);
         self.write_camera(queue, &Camera { viewport: purpose.size, ..*camera });
         if !matches!(&self.way, Way::Full(way) if way.purpose == purpose) {
             // The old buffers go first, so that a resize does not need room for both.
             self.way = Way::Unused;
-            self.way = Way::Full(FullWay::new(&self.storage, &self.lists, &self.formats, purpose));
+            if storage.catalog.is_live && !std::mem::replace(&mut self.is_warm, true) {
+                FullWay::warm_up(storage, &self.lists, &self.formats, &purpose);
+            }
+            self.way = Way::Full(FullWay::new(storage, &self.lists, &self.formats, purpose));
         }
         if let Way::Full(way) = &self.way {
             way.record(&self.storage, &self.lists, encoder, targets);
@@ -156,7 +181,7 @@ impl View {
                     break;
                 }
                 let records = read_buffer(self.storage.gpu(), queue, &list.records, bins.end as usize)?;
-                let records = pool.buckets.iter().zip(&records[bins.start as usize..]);
+                let records = pool.kind.buckets.iter().zip(&records[bins.start as usize..]);
                 draws.extend(records.map(|(bucket, &args)| DrawRecord {
                     mesh: bucket.mesh.clone(),
                     lod: bucket.level,

@@ -2,7 +2,9 @@
 
 import package::common::camera::camera;
 import package::common::particle::{Identity, Life, color_of, rotation_of, size_of};
-import package::common::tables::emitters;
+import package::common::pose::rotate;
+import package::common::state::Motion;
+import package::common::tables::{COVERS, LIT, has};
 
 struct Body {
     position: vec3f,
@@ -36,12 +38,11 @@ fn bounding_radius(size: f32, is_quad: bool) -> f32 {
     return size * select(0.5, 0.7072, is_quad);
 }
 
-fn body_at(position: vec3f, particle: Identity, life: Life, is_quad: bool) -> Body {
-    let emitter = &emitters[particle.emitter];
-    let color = color_of(particle, life);
-    let premultiplied = vec4f(min(color.rgb * color.a, vec3f(BRIGHTEST)), color.a * emitter.covers);
+fn body_at(motion: Motion, particle: Identity, life: Life, is_quad: bool) -> Body {
+    let color = color_of(particle, life, motion.velocity);
+    let premultiplied = vec4f(min(color.rgb * color.a, vec3f(BRIGHTEST)), select(0.0, color.a, has(particle.emitter, COVERS)));
     let rotation = rotation_of(particle, life, is_quad);
-    return Body(position, size_of(particle, life), premultiplied, rotation, emitter.lit != 0);
+    return Body(motion.position, size_of(particle, life, motion.velocity), premultiplied, rotation, has(particle.emitter, LIT));
 }
 
 fn pack_instance(body: Body) -> Instance {
@@ -69,13 +70,16 @@ struct Vertex {
     @location(0) position: vec3f,
     @location(1) faces_camera: u32,
     @location(2) normal: vec3f, // Zero where triangles are shaded flat.
+    @location(3) texture: u32, // Counted from 1.
+    @location(4) uv: vec2f,
+    @location(5) color: vec2u,
 }
 
 // Turns a mesh's position or normal to the way that it points in the world.
 fn orient(body: Body, vector: vec3f, faces_camera: bool) -> vec3f {
     var turned = vector;
     @if(spin) {
-        turned += 2.0 * cross(body.rotation.xyz, cross(body.rotation.xyz, vector) + body.rotation.w * vector);
+        turned = rotate(body.rotation, vector);
     }
     let on_camera = HAS_QUADS && (faces_camera || !HAS_SOLIDS);
     return select(turned, mat3x3f(camera.right, camera.up, camera.back) * turned, on_camera);

@@ -1,31 +1,27 @@
-// A particle stores only its position and velocity. The rest follows from its birth number.
+// A plain particle stores only its position and velocity. The rest follows from its birth number.
 
+import package::common::curves::{
+    COLOR, COLOR_OVER_LIFE, LIFETIME, MESH, SIZE, SIZE_OVER_LIFE, SPIN, area_under, color_at, number_at, value_at,
+};
+import package::common::pose::{NO_ROTATION, combine, pose_point, pose_vector, rotation_about};
 import package::common::random::{
     FOR_COLOR, FOR_MESH, FOR_SIZE, FOR_SPIN, FOR_SPIN_AXIS, FOR_SPIN_START, TAU,
     fraction_of, random, random_direction, scramble,
 };
+import package::common::state::{
+    BIRTH, CORNER, Corner, DEATH, Motion, NUMBER, PAGE, PAGES, POSITION, SCALE, TINT, VELOCITY,
+    cell, load_color, load_number, load_vector, round_corner, state,
+};
 import package::common::tables::{
-    COLOR, COLOR_OVER_LIFE, LIFETIME, MESH, ONLY_EMITTER, ONLY_RING, SIZE, SIZE_OVER_LIFE, SPIN,
-    chunk, color_at, emitters, number_at, rings,
+    BOUNCES, FOLLOWS_SPEED, LOCAL, MORTAL, NUMBERED, SCALED, SPINS, SPINS_UNEVENLY, TIMED, TINTED,
+    chunk, emitters, has, rings,
 };
 
-// One column for each word, so that neighbouring threads touch neighbouring memory.
-@if(!simulating) @group(0) @binding(5) var<storage> state: array<u32>;
-@if(simulating) @group(0) @binding(5) var<storage, read_write> state: array<u32>;
+// The rows of a pool that has only one, or -1, so that the compiler can drop the look-up.
+override ONLY_RING: i32;
+override ONLY_EMITTER: i32;
 
-const POSITION = 0u;
-const VELOCITY = 3u;
-// These two exist only with `timed_births`: a steady stream's ages follow from its rate.
-const BIRTH_STEP = 6u;
-const BIRTH_AGE = 7u;
-
-fn cell(column: u32, slot: u32) -> u32 {
-    return column * chunk.column_length + slot;
-}
-
-fn load_vector(column: u32, slot: u32) -> vec3f {
-    return bitcast<vec3f>(vec3u(state[cell(column, slot)], state[cell(column + 1, slot)], state[cell(column + 2, slot)]));
-}
+const IN_NO_RING = 0xffffffffu;
 
 // Which particle a slot holds.
 struct Identity {
@@ -38,109 +34,161 @@ struct Identity {
     exists: bool,
 }
 
-fn ring_of(slot_in_pool: u32) -> u32 {
-    if ONLY_RING >= 0 {
-        return u32(max(ONLY_RING, 0));
+fn identify(slot: u32) -> Identity {
+    var ring = u32(max(ONLY_RING, 0));
+    if ONLY_RING < 0 {
+        ring = state[cell(PAGES, slot / PAGE)];
     }
-    var ring = chunk.first_ring;
-    for (var count = chunk.ring_count; count > 1; count -= count / 2) {
-        if rings[ring + count / 2].first_slot <= slot_in_pool {
-            ring += count / 2;
-        }
+    let emitter = select(rings[ring].plan.emitter, u32(max(ONLY_EMITTER, 0)), ONLY_EMITTER >= 0);
+    let place = chunk.first_slot + slot - rings[ring].plan.first_slot;
+    let head = rings[ring].head;
+    let size = rings[ring].plan.size;
+    let younger = select(IN_NO_RING, head - 1 - place + select(size, 0u, place < head), slot < chunk.slots && place < size);
+    let exists = younger < rings[ring].filled;
+
+    let born = rings[ring].born;
+    var birth = vec2u(born.x - 1 - younger, born.y - u32(born.x <= younger));
+    if has(emitter, NUMBERED) && exists {
+        birth = vec2u(state[cell(NUMBER, slot)], state[cell(NUMBER + 1, slot)]);
     }
-    return ring;
+    return Identity(slot, ring, emitter, younger, birth, key_of(birth, ring), exists);
 }
 
-fn identify(slot: u32) -> Identity {
-    let slot_in_pool = chunk.first_slot + slot;
-    let ring = ring_of(slot_in_pool);
-    let emitter = select(rings[ring].emitter, u32(max(ONLY_EMITTER, 0)), ONLY_EMITTER >= 0);
-    let place = slot_in_pool - rings[ring].first_slot;
-    let head = rings[ring].head;
-    let younger = head - 1 - place + select(rings[ring].size, 0u, place < head);
-    let born = rings[ring].born;
-    let birth = vec2u(born.x - 1 - younger, born.y - u32(born.x <= younger));
-    let key = scramble(scramble(birth.x) + rings[ring].seed + birth.y * 0x85ebca6bu);
-    let exists = slot < chunk.slots && younger < rings[ring].filled;
-    return Identity(slot, ring, emitter, younger, birth, key, exists);
+fn key_of(birth: vec2u, ring: u32) -> u32 {
+    return scramble(scramble(birth.x) + rings[ring].plan.seed + birth.y * 0x85ebca6bu);
+}
+
+// A slot's place if its ring ran from oldest to youngest, which does not depend on where the head is.
+fn place_by_age(particle: Identity) -> u32 {
+    let plan = &rings[particle.ring].plan;
+    return select(plan.first_slot + plan.size - 1 - particle.younger, particle.slot, particle.younger == IN_NO_RING);
 }
 
 fn lifetime_of(particle: Identity) -> f32 {
     return number_at(emitters[particle.emitter].lifetime, LIFETIME, fraction_of(particle.key));
 }
 
-// The age at the end of this step of the stream's birth that has `younger` after it.
-fn age_in_stream(particle: Identity, younger: u32) -> f32 {
-    let overdue = f32(rings[particle.ring].overdue) / 4294967296.0;
-    return (f32(younger) + overdue) * emitters[particle.emitter].birth_interval;
+// Without this, rounding would decide whether a picture at the very moment of a birth or a death shows it.
+const ROUNDING = 1e-6;
+
+fn age_at_death(particle: Identity) -> f32 {
+    let natural = lifetime_of(particle) * (1.0 - ROUNDING);
+    if has(particle.emitter, MORTAL) {
+        return min(natural, load_number(DEATH, particle.slot));
+    }
+    return natural;
 }
 
-// At the end of the latest step.
-@if(!timed_births)
-fn age_of(particle: Identity) -> f32 {
-    return age_in_stream(particle, particle.younger);
+// At the end of the step `back` before the latest. With TIMED, one step's age is the same to the bit from any later step.
+fn age_of(particle: Identity, back: u32) -> f32 {
+    let emitter = &emitters[particle.emitter];
+    if has(particle.emitter, TIMED) {
+        let steps = rings[particle.ring].step - back - state[cell(BIRTH, particle.slot)];
+        return fma(f32(steps), emitter.step_seconds, load_number(BIRTH + 1, particle.slot));
+    }
+    let latest = fma(f32(particle.younger), emitter.birth_interval, rings[particle.ring].youngest_age);
+    return latest - f32(back) * emitter.step_seconds;
 }
 
-@if(timed_births)
-fn age_of(particle: Identity) -> f32 {
-    let steps = rings[particle.ring].step - state[cell(BIRTH_STEP, particle.slot)];
-    return f32(steps) * chunk.step_seconds + bitcast<f32>(state[cell(BIRTH_AGE, particle.slot)]);
-}
-
-// A particle's life at the moment of the picture.
+// A particle's life at one moment.
 struct Life {
     age: f32,
     lifetime: f32,
-    progress: f32, // From 0 at birth to 1 at death.
+    progress: f32, // From 0 at birth to 1 at the end of its lifetime.
     alive: bool,
 }
 
-fn life_of(particle: Identity) -> Life {
-    // Without this, rounding would decide whether a picture at the very moment of a birth or a death shows it.
-    const ROUNDING = 1e-6;
-
-    if !particle.exists {
-        return Life();
-    }
-    let age = age_of(particle) - chunk.rewind;
+fn life_at(particle: Identity, age: f32) -> Life {
     let lifetime = lifetime_of(particle);
-    let alive = age >= -ROUNDING * chunk.step_seconds && age < lifetime * (1.0 - ROUNDING);
+    let alive = age >= -ROUNDING * emitters[particle.emitter].step_seconds && age < age_at_death(particle);
     return Life(max(age, 0.0), lifetime, saturate(age / lifetime), alive);
 }
 
-fn position_of(particle: Identity) -> vec3f {
-    var position = load_vector(POSITION, particle.slot);
-    if chunk.rewind != 0.0 {
-        position -= load_vector(VELOCITY, particle.slot) * chunk.rewind;
+// At the moment of the picture.
+fn life_of(particle: Identity) -> Life {
+    if !particle.exists {
+        return Life();
     }
-    return position;
+    return life_at(particle, age_of(particle, 0) - rings[particle.ring].rewind);
 }
 
-fn size_of(particle: Identity, life: Life) -> f32 {
+// At the moment of the picture. The velocity is loaded only if it is needed here or `wants_velocity`.
+fn motion_of(particle: Identity, wants_velocity: bool) -> Motion {
+    let slot = particle.slot;
+    let rewind = rings[particle.ring].rewind;
+    var end = Motion(load_vector(POSITION, slot), vec3f());
+    if rewind != 0.0 || wants_velocity {
+        end.velocity = load_vector(VELOCITY, slot);
+    }
+    var motion = Motion(end.position - end.velocity * rewind, end.velocity);
+    if has(particle.emitter, BOUNCES) && rewind != 0.0 && load_number(CORNER, slot) >= 0.0 {
+        let corner = Corner(load_number(CORNER, slot), load_vector(CORNER + 1, slot), load_vector(CORNER + 4, slot));
+        motion = round_corner(corner, end, min(age_of(particle, 0), emitters[particle.emitter].step_seconds), rewind);
+    }
+    if has(particle.emitter, LOCAL) {
+        let shown = rings[particle.ring].shown;
+        motion = Motion(pose_point(shown, motion.position), pose_vector(shown, motion.velocity));
+    }
+    return motion;
+}
+
+// As much of its motion as its looks depend on.
+fn motion_to_draw(particle: Identity) -> Motion {
+    return motion_of(particle, has(particle.emitter, FOLLOWS_SPEED));
+}
+
+fn size_of(particle: Identity, life: Life, velocity: vec3f) -> f32 {
     let emitter = &emitters[particle.emitter];
-    let picked = number_at(emitter.size, SIZE, random(particle.key, FOR_SIZE));
-    return max(picked * number_at(emitter.size_over_life, SIZE_OVER_LIFE, life.progress), 0.0);
+    var size = number_at(emitter.size, SIZE, random(particle.key, FOR_SIZE));
+    size *= number_at(emitter.size_over_life, SIZE_OVER_LIFE, life.progress);
+    if has(particle.emitter, FOLLOWS_SPEED) {
+        size *= value_at(emitter.size_by_speed, length(velocity)).x;
+    }
+    if has(particle.emitter, SCALED) {
+        size *= load_number(SCALE, particle.slot);
+    }
+    @if(live) {
+        size *= rings[particle.ring].effect.scale;
+    }
+    return max(size, 0.0);
 }
 
 // With straight alpha.
-fn color_of(particle: Identity, life: Life) -> vec4f {
+fn color_of(particle: Identity, life: Life, velocity: vec3f) -> vec4f {
     let emitter = &emitters[particle.emitter];
-    let picked = color_at(emitter.color, COLOR, random(particle.key, FOR_COLOR));
-    return max(picked * color_at(emitter.color_over_life, COLOR_OVER_LIFE, life.progress), vec4f());
+    var color = color_at(emitter.color, COLOR, random(particle.key, FOR_COLOR));
+    color *= color_at(emitter.color_over_life, COLOR_OVER_LIFE, life.progress);
+    if has(particle.emitter, FOLLOWS_SPEED) {
+        color *= value_at(emitter.color_by_speed, length(velocity));
+    }
+    if has(particle.emitter, TINTED) {
+        color *= load_color(TINT, particle.slot);
+    }
+    @if(opaque) {
+        color.a = 1.0;
+    }
+    return max(color, vec4f());
 }
 
 fn mesh_of(particle: Identity) -> u32 {
     return u32(number_at(emitters[particle.emitter].mesh, MESH, random(particle.key, FOR_MESH)));
 }
 
-// A unit quaternion. A quad only rolls, about the axis that points at the camera.
+// A quad only rolls, about the axis that points at the camera.
 fn rotation_of(particle: Identity, life: Life, is_quad: bool) -> vec4f {
-    @if(spin)
-    if emitters[particle.emitter].spins != 0 {
-        let degrees = number_at(emitters[particle.emitter].spin, SPIN, random(particle.key, FOR_SPIN)) * life.age;
-        let half_angle = 0.5 * TAU * fract(degrees / 360.0 + random(particle.key, FOR_SPIN_START));
+    let emitter = &emitters[particle.emitter];
+    var rotation = NO_ROTATION;
+    if has(particle.emitter, SPINS) {
+        var seconds = life.age;
+        if has(particle.emitter, SPINS_UNEVENLY) {
+            seconds = area_under(emitter.spin_over_life, life.progress) * life.lifetime;
+        }
+        let degrees = number_at(emitter.spin, SPIN, random(particle.key, FOR_SPIN)) * seconds;
         let axis = select(random_direction(particle.key, FOR_SPIN_AXIS), vec3f(0, 0, 1), is_quad);
-        return vec4f(axis * sin(half_angle), cos(half_angle));
+        rotation = rotation_about(axis, TAU * fract(degrees / 360.0 + random(particle.key, FOR_SPIN_START)));
     }
-    return vec4f(0, 0, 0, 1);
+    if has(particle.emitter, LOCAL) && !is_quad {
+        rotation = combine(combine(rings[particle.ring].shown.rotation, rings[particle.ring].pose.rotation), rotation);
+    }
+    return rotation;
 }

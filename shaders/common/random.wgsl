@@ -14,6 +14,7 @@ const FOR_SPIN_START = 13u;
 const FOR_SPIN_AXIS = 14u; // And the next one.
 const FOR_ROUNDING = 16u;
 const FOR_RASTER_PATH = 17u;
+const FOR_PROGRAM = 18u;
 
 // A bijection in which each input bit flips each output bit half of the time.
 // The multipliers come from Chris Wellons's hash prospector.
@@ -29,8 +30,12 @@ fn fraction_of(bits: u32) -> f32 {
     return f32(bits >> 8) / 16777216.0;
 }
 
+fn random_bits(key: u32, purpose: u32) -> u32 {
+    return scramble(key + purpose * 0x9e3779b9u);
+}
+
 fn random(key: u32, purpose: u32) -> f32 {
-    return fraction_of(scramble(key + purpose * 0x9e3779b9u));
+    return fraction_of(random_bits(key, purpose));
 }
 
 // Uniform over the part of the unit sphere within an angle of +Z, where `depth` is 1 - cos(angle).

@@ -3,7 +3,7 @@
 // A bucket is one level of detail of one mesh. A bin is a bucket on one route.
 
 import package::common::instance::{Body, HAS_QUADS, HAS_SOLIDS, body_at};
-import package::common::particle::{Identity, identify, life_of, mesh_of, position_of};
+import package::common::particle::{Identity, identify, life_of, mesh_of, motion_to_draw};
 import package::common::tables::chunk;
 
 struct MeshLevels {
@@ -49,7 +49,7 @@ fn route_of(word: u32) -> u32 {
 }
 
 fn body_of(particle: Identity) -> Body {
-    return body_at(position_of(particle), particle, life_of(particle), is_quad_mesh(mesh_of(particle)));
+    return body_at(motion_to_draw(particle), particle, life_of(particle), is_quad_mesh(mesh_of(particle)));
 }
 
 fn bin_of(word: u32) -> u32 {

@@ -1,29 +1,22 @@
 // The scene, as tables that one dispatch reads for any number of emitters.
+//
+// A `vec2u` called `rows`, or named for a table, is a first row and a count.
 
-// Read at a random place, a curve is a constant, a range or a palette. Read at an age, it is an animation.
-// Most are one straight line, which is kept here to save looking in `keys`.
-struct Curve {
-    start: f32,
-    slope: f32,
-    first_key: u32,
-    key_count: u32,
-}
+import package::common::curves::{ColorCurve, Curve};
+import package::common::pose::Pose;
 
-struct ColorCurve {
-    start: vec4f,
-    slope: vec4f,
-    first_key: u32,
-    key_count: u32,
-}
-
-// What all copies of an emitter share.
+// What all copies of an emitter share. An emitter has a row for each source of its births.
 struct Emitter {
     acceleration: vec3f, // All constant forces, summed.
     drag: f32,
     shape_size: vec3f,
     shape: u32,
+    shape_center: vec3f,
+    collision_radius: f32,
     direction: vec3f, // Zero means outward.
     spread: f32, // 1 - cos(half-angle)
+    turn_axis: vec3f,
+    turn: u32, // Its turn in one step, out of 2^32, so that it wraps exactly.
     speed: Curve,
     lifetime: Curve,
     size: Curve,
@@ -32,55 +25,113 @@ struct Emitter {
     mesh: Curve,
     color: ColorCurve,
     color_over_life: ColorCurve,
-    first_whirl: u32,
-    whirl_count: u32,
-    first_noise: u32,
-    noise_count: u32,
-    first_burst: u32,
-    burst_count: u32,
-    whole_births: u32, // Births a step in 32.32 fixed point, so that no rate drifts.
-    birth_fraction: u32,
-    birth_interval: f32,
-    lit: u32,
-    spins: u32,
-    covers: f32, // 0 if the particle only adds light, else 1.
+    size_by_speed: vec2u,
+    color_by_speed: vec2u,
+    spin_over_life: vec2u,
+    path: vec2u,
+    path_degrees: vec2u,
+    shape_samples: vec2u,
+    whirls: vec2u,
+    noises: vec2u,
+    fields: vec2u,
+    colliders: vec2u,
+    repeating_trains: vec2u,
+    single_trains: vec2u,
+    traits: u32,
+    program: u32,
+    step_seconds: f32,
+    birth_interval: f32, // Of a steady stream, or of one parent's children.
+    turns_a_step: f32,
+    lap_steps: u32, // Of a looping path, or 0.
+    life_steps: u32, // No particle is needed for longer.
+    inherit_velocity: f32,
+    source: u32,
+    generation: u32, // Above that of any emitter that it can descend from.
+    births_each: u32, // For each of a parent's events.
+    most_events: u32, // Of one parent.
 }
 
-// One copy of an emitter. Its particles take its slots in order of birth, round and round.
-struct Ring {
-    origin: vec3f,
+const FROM_SCHEDULE = 0u;
+const FROM_CODE = 1u;
+const FROM_DEATH = 2u;
+const FROM_IMPACT = 3u;
+const FROM_LIFE = 4u;
+
+// `src/storage/traits.rs` describes these.
+const TIMED = 0x1u;
+const NUMBERED = 0x2u;
+const TINTED = 0x4u;
+const SCALED = 0x8u;
+const MORTAL = 0x10u;
+const BOUNCES = 0x20u;
+const COUNTS_IMPACTS = 0x40u;
+const LOCAL = 0x80u;
+const MOVES = 0x100u;
+const INHERITS_VELOCITY = 0x200u;
+const INHERITS_COLOR = 0x400u;
+const FOLLOWS_SPEED = 0x800u;
+const SPINS = 0x1000u;
+const SPINS_UNEVENLY = 0x2000u;
+const LIT = 0x4000u;
+const COVERS = 0x8000u;
+
+// Those that any emitter of the pool has, so that the compiler can drop the code for the rest.
+override POOL_TRAITS: u32;
+
+fn has(emitter: u32, wanted: u32) -> bool {
+    return (POOL_TRAITS & wanted) != 0 && (emitters[emitter].traits & wanted) != 0;
+}
+
+// What the CPU decides about a ring. Ring 0 has no slots, and stands for none.
+struct RingPlan {
+    home: Pose, // Sets this copy of the emitter apart from the others.
     emitter: u32,
+    cue: u32,
     first_slot: u32,
     size: u32,
     seed: u32,
-    step: u32, // The step taken last. Step 0 ends at the moment when the simulation starts.
-    born: vec2u, // Births so far: the low word, then the high word.
-    head: u32, // Where the next birth goes.
-    filled: u32, // How many slots hold a particle, alive or dead.
-    overdue: u32, // How far the stream is towards its next birth, out of 2^32.
-    streamed: u32, // This step's births by rate.
-    fresh: u32, // This step's births in all.
-    bursts_fired: u32,
+    parent: u32,
+    first_child: u32,
+    next_sibling: u32,
+    first_event: u32,
+    first_parameter: u32,
+    sites: vec2u, // Births from code.
+    sites_serial: u32, // Changes when there are new ones.
+    start_serial: u32, // Changes when the ring is to start afresh, from these two:
+    born_at_start: vec2u,
+    step_at_start: u32,
 }
 
-// The start of one straight piece of a curve.
-struct Key {
-    value: vec4f,
-    slope: vec4f,
-    at: f32,
+// One source of one copy of an emitter. Its particles take its slots in order of birth, round and round.
+struct Ring {
+    plan: RingPlan,
+    effect_before: Pose, // Its effect's, at the start of the step.
+    effect: Pose, // And at the end.
+    pose: Pose, // Its own in the world, at the end of the step.
+    carry: Pose, // How that changed in the step.
+    shown: Pose, // How it differs at the moment of the picture.
+    born: vec2u, // Births so far: the low word, then the high word.
+    due_trains: vec2u,
+    step: u32, // The step taken last. Step 0 ends at the moment when the simulation starts.
+    stepping: u32, // Whether it is taking one. Each effect has its own clock.
+    rewind: f32, // How far the simulation is ahead of the picture: under one step.
+    head: u32, // Where the next birth goes.
+    filled: u32, // How many slots hold a particle that may be alive.
+    fresh: u32, // This step's births.
+    recent: u32, // Births since `filled` was last trimmed.
+    sites_served: u32,
+    last_birth_step: u32,
+    last_birth_age: f32, // At the end of that step.
+    youngest_age: f32, // At the end of this one.
 }
 
 // As many slots as fit in one binding. A ring may run on into the next chunk.
 struct Chunk {
-    first_ring: u32,
-    ring_count: u32,
     first_slot: u32,
     slots: u32,
     column_length: u32,
     instance_capacity: u32,
     buckets: u32,
-    step_seconds: f32,
-    rewind: f32, // How far the simulation is ahead of the picture: under one step.
 }
 
 // Short tables are uniforms, which most GPUs read for next to nothing.
@@ -88,50 +139,21 @@ struct Chunk {
 // Only a shader's first three uniform buffers may be read at a constant offset: past those, the
 // lavapipe of Mesa 22.3 overruns an array and crashes. On it, `rings` is never a uniform.
 const FEW_ROWS = 32;
+const FEW_FORCES = 512;
 
 @if(advancing) @group(0) @binding(0) var<storage, read_write> rings: array<Ring>;
 @if(!advancing && few_rings) @group(0) @binding(0) var<uniform> rings: array<Ring, FEW_ROWS>;
 @if(!advancing && !few_rings) @group(0) @binding(0) var<storage> rings: array<Ring>;
 @if(few_emitters) @group(0) @binding(1) var<uniform> emitters: array<Emitter, FEW_ROWS>;
 @if(!few_emitters) @group(0) @binding(1) var<storage> emitters: array<Emitter>;
-@group(0) @binding(2) var<storage> keys: array<Key>;
 @group(0) @binding(3) var<uniform> chunk: Chunk;
 
-// The rows of a pool that has only one, or -1, so that the compiler can drop the search.
-override ONLY_RING: i32;
-override ONLY_EMITTER: i32;
-// A bit for each curve of `Emitter`, in order, set if any emitter of the pool has more than a line for it.
-override KEYED_CURVES: u32;
+// Point clouds, surfaces and grids. They are in a texture because a stage may have only eight storage buffers.
+@group(0) @binding(50) var baked: texture_2d<f32>;
+@group(0) @binding(51) var<storage> parameters: array<vec4f>;
 
-const SPEED = 0u;
-const LIFETIME = 1u;
-const SIZE = 2u;
-const SIZE_OVER_LIFE = 3u;
-const SPIN = 4u;
-const MESH = 5u;
-const COLOR = 6u;
-const COLOR_OVER_LIFE = 7u;
+fn baked_at(index: u32) -> vec4f {
+    const WIDTH = 8192u;
 
-fn number_at(curve: Curve, which: u32, place: f32) -> f32 {
-    if ((KEYED_CURVES >> which) & 1) != 0 {
-        return search_keys(curve.first_key, curve.key_count, place).x;
-    }
-    return curve.start + curve.slope * place;
-}
-
-fn color_at(curve: ColorCurve, which: u32, place: f32) -> vec4f {
-    if ((KEYED_CURVES >> which) & 1) != 0 {
-        return search_keys(curve.first_key, curve.key_count, place);
-    }
-    return curve.start + curve.slope * place;
-}
-
-fn search_keys(first_key: u32, key_count: u32, place: f32) -> vec4f {
-    var key = first_key;
-    for (var count = key_count; count > 1; count -= count / 2) {
-        if keys[key + count / 2].at <= place {
-            key += count / 2;
-        }
-    }
-    return keys[key].value + keys[key].slope * (place - keys[key].at);
+    return textureLoad(baked, vec2u(index % WIDTH, index / WIDTH), 0);
 }

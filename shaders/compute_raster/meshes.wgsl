@@ -14,7 +14,7 @@ import package::draw_args::buckets;
 @if(!opaque) import package::compute_raster::glow::{Ink, plot, prepare_ink};
 
 // The same two buffers that the indirect draws use.
-@if(few_vertices) @group(0) @binding(29) var<uniform> vertices: array<Vertex, 2048>;
+@if(few_vertices) @group(0) @binding(29) var<uniform> vertices: array<Vertex, 1024>;
 @if(!few_vertices) @group(0) @binding(29) var<storage> vertices: array<Vertex>;
 @group(0) @binding(30) var<storage> indices: array<u32>;
 

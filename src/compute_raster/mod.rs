@@ -16,7 +16,7 @@ use self::{glow::Glow, nearest::Nearest, tiles::Tiles};
 use crate::{
     Raster, TargetFormats, Targets,
     gpu::{Dispatch, Gpu, Setup},
-    storage::{Pool, layout::Blending},
+    storage::{Pool, catalog::Blending},
 };
 
 /// The methods that one pool uses. With none, every method here does nothing.
@@ -32,13 +32,20 @@ pub(crate) struct ComputeRaster {
 
 impl ComputeRaster {
     /// Adds to each chunk's `setup` what its cull needs.
-    pub fn new(setups: &mut [Setup], pool: &Pool, formats: &TargetFormats, size: UVec2, raster: Raster) -> Self {
+    pub fn new(
+        setups: &mut [Setup],
+        pool: &Pool,
+        crowd: u64,
+        formats: &TargetFormats,
+        size: UVec2,
+        raster: Raster,
+    ) -> Self {
         let (plots, tiles) = match raster {
-            Raster::Auto => (plotting_can_win(pool, size), tiles_can_win(pool, &setups[0].gpu)),
+            Raster::Auto => (plotting_can_win(pool, crowd, size), tiles_can_win(crowd, &setups[0].gpu)),
             Raster::Hardware => (false, false),
             Raster::EagerCompute => (true, true),
         };
-        let blending = pool.layout.blending;
+        let blending = pool.kind.blending;
         let mut methods = Self::default();
         if tiles && blending != Blending::Opaque {
             methods.tiles = Tiles::new(&setups[0], pool, formats, size);
@@ -54,7 +61,7 @@ impl ComputeRaster {
 
         for (setup, chunk) in setups.iter_mut().zip(&pool.chunks) {
             *setup = setup.flag("compute_raster");
-            if pool.layout.has_solids {
+            if pool.kind.has_solids {
                 let workgroups = setup.sharing(chunk.layout.instance_capacity);
                 methods.small_meshes.push(setup.dispatch("compute_raster/meshes", "draw_meshes", workgroups));
                 if methods.nearest.is_some() && raster == Raster::Auto {
@@ -91,16 +98,16 @@ impl ComputeRaster {
     }
 }
 
-fn plotting_can_win(pool: &Pool, size: UVec2) -> bool {
+fn plotting_can_win(pool: &Pool, crowd: u64, size: UVec2) -> bool {
     // Clearing and compositing this many pixels cost about what one particle does in hardware.
-    let pixels_each = if pool.layout.has_solids { 256 } else { 64 };
-    pool.capacity() * pixels_each >= size.as_u64vec2().element_product()
+    let pixels_each = if pool.kind.has_solids { 256 } else { 64 };
+    crowd * pixels_each >= size.as_u64vec2().element_product()
 }
 
-fn tiles_can_win(pool: &Pool, gpu: &Gpu) -> bool {
+fn tiles_can_win(crowd: u64, gpu: &Gpu) -> bool {
     // Fewer are rarely a deep stack, and asking would cost a share of their time.
     const FEWEST_QUADS: u64 = 4096;
 
     // A CPU has no workgroup memory to gain from, and its rasteriser blends tile by tile already.
-    pool.capacity() >= FEWEST_QUADS && !gpu.is_software()
+    crowd >= FEWEST_QUADS && !gpu.is_software()
 }

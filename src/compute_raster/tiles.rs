@@ -12,7 +12,7 @@ use super::layer::{Layer, WORKGROUP_PIXELS};
 use crate::{
     TargetFormats,
     gpu::{Dispatch, Setup},
-    storage::{Pool, layout::Blending},
+    storage::{Pool, catalog::Blending},
 };
 
 #[repr(C)]
@@ -45,17 +45,16 @@ impl Tiles {
         const UNSEEN: f32 = 1.5e-4;
 
         // Additive quads have no order, so tiles can take as many as is cheap to make room for, and leave the rest.
-        let most =
-            if pool.layout.blending == Blending::Additive { size.element_product().div_ceil(4) } else { u32::MAX };
+        let most = if pool.kind.blending == Blending::Additive { size.element_product().div_ceil(4) } else { u32::MAX };
         let capacity = pool.chunks[0].layout.instance_capacity.min(most);
         let tiles = Setup::squares(size, WORKGROUP_PIXELS);
         let words_per_line = capacity.div_ceil(32);
         let line_bytes = u64::from(tiles.x + tiles.y) * u64::from(words_per_line) * 4;
-        if !pool.layout.has_quads || line_bytes > setup.gpu.binding_limit().min(MOST_LINE_BYTES) {
+        if !pool.kind.has_quads || line_bytes > setup.gpu.binding_limit().min(MOST_LINE_BYTES) {
             return None;
         }
 
-        let opaque_below = pool.layout.brightest_if_all_alpha.map_or(0.0, |brightest| UNSEEN / brightest);
+        let opaque_below = pool.kind.brightest.map_or(0.0, |brightest| UNSEEN / brightest);
         let lines = setup.storage("quads by line of tiles", line_bytes, BufferUsages::empty());
         let plan = setup.storage("tile plan", size_of::<TilePlan>() as u64, BufferUsages::INDIRECT);
         let setup = setup

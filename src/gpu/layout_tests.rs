@@ -6,25 +6,33 @@ use wgpu::{naga, util::DrawIndexedIndirectArgs};
 
 use super::shader::link;
 use crate::{
+    Transform,
     camera::{CameraUniform, LightUniform},
     canvas::PostUniform,
     compute_raster::tiles::{TilePlan, TileSettings},
     draw_list::Bin,
+    effects::{Cue, Site},
     inspect::Record,
     mesh::{MeshRange, Vertex},
     sort::SortPass,
     storage::{
-        forces::{Noise, Whirl},
         geometry::MeshLevels,
-        layout::{Chunk, instance_stride},
-        rings::{Burst, Ring},
-        tables::{ColorCurve, EmitterRow, Key, NumberCurve},
+        layout::{ChunkUniform, instance_stride},
+        rings::{RING_BYTES, RingPlan},
+        schedule::TrainRow,
+        tables::{
+            EmitterRow,
+            colliders::ColliderRow,
+            curves::{ColorCurve, Key, NumberCurve},
+            forces::{Field, Noise, Whirl},
+        },
+        traits::Traits,
     },
 };
 
 /// A WGSL struct's size, and the name and offset of each member.
 fn wgsl_layout(file: &str, name: &str, flags: &[&str]) -> (usize, Vec<(String, usize)>) {
-    let module = naga::front::wgsl::parse_str(&link(file, &[name], flags).0).unwrap();
+    let module = naga::front::wgsl::parse_str(&link(file, &[name], flags, &[]).0).unwrap();
     let (_, found) = module.types.iter().find(|(_, it)| it.name.as_deref() == Some(name)).unwrap();
     let naga::TypeInner::Struct { members, span } = &found.inner else { panic!("{name} is not a struct") };
     let members = members.iter().map(|member| (member.name.clone().unwrap(), member.offset as usize));
@@ -45,32 +53,53 @@ fn shared_structs_match_naga() {
         "common/camera" CameraUniform = CameraUniform {
             clip_from_world planes eye right depth_flip up edge_margin back near_offset size pixels_per_metre light
         }
-        "common/instance" Vertex = Vertex { position faces_camera normal }
+        "common/instance" Vertex = Vertex { position faces_camera normal texture uv color }
         "common/camera" LightUniform = LightUniform { toward_sun sun ambient }
         "common/survivor" Bin = Bin { next start count }
         "common/survivor" MeshLevels = MeshLevels { errors first_bucket count first_computable largest_size is_quad }
-        "common/tables" Chunk = Chunk { first_ring ring_count first_slot slots column_length instance_capacity buckets step_seconds rewind }
-        "common/tables" ColorCurve = ColorCurve { start slope first_key key_count }
-        "common/tables" Curve = NumberCurve { start slope first_key key_count }
+        "common/curves" ColorCurve = ColorCurve { start slope rows }
+        "common/curves" Curve = NumberCurve { start slope rows }
+        "common/curves" Key = Key { value slope at }
+        "common/pose" Pose = Transform { rotation position scale }
+        "common/tables" Chunk = ChunkUniform { first_slot slots column_length instance_capacity buckets }
         "common/tables" Emitter = EmitterRow {
-            acceleration drag shape_size shape direction spread speed lifetime size size_over_life spin mesh color
-            color_over_life first_whirl whirl_count first_noise noise_count first_burst burst_count whole_births
-            birth_fraction birth_interval lit spins covers
+            acceleration drag shape_size shape shape_center collision_radius direction spread turn_axis turn speed
+            lifetime size size_over_life spin mesh color color_over_life size_by_speed color_by_speed spin_over_life
+            path path_degrees shape_samples whirls noises fields colliders repeating_trains single_trains traits
+            program step_seconds birth_interval turns_a_step lap_steps life_steps inherit_velocity source generation
+            births_each most_events
         }
-        "common/tables" Key = Key { value slope at }
-        "common/tables" Ring = Ring {
-            origin emitter first_slot size seed step born head filled overdue streamed fresh bursts_fired
+        "common/tables" RingPlan = RingPlan {
+            home emitter cue first_slot size seed parent first_child next_sibling first_event first_parameter sites
+            sites_serial start_serial born_at_start step_at_start
         }
         "compute_raster/tiles" TilePlan = TilePlan { nearest count tiles_covered too_crowded composite }
         "compute_raster/tiles" TileSettings = TileSettings { words_per_line opaque_below }
         "draw_args" DrawArgs = DrawIndexedIndirectArgs { index_count instance_count first_index base_vertex first_instance }
         "draw_args" MeshRange = MeshRange { index_count first_index base_vertex }
-        "emit" Burst = Burst { step age count }
-        "forces" Noise = Noise { drift strength frequency }
-        "forces" Whirl = Whirl { position radius axis falloff strength }
+        "simulate/advance" Cue = Cue { start end shown steps last_step births_stop_after rewind }
+        "simulate/forces" Field = Field { from_effect least strength cells_a_metre drag cells first_sample }
+        "simulate/forces" Noise = Noise { drift strength frequency }
+        "simulate/forces" Whirl = Whirl { position radius axis falloff strength }
+        "simulate/schedule" Site = Site { pose velocity interval age through stands_in }
+        "simulate/schedule" Train = TrainRow {
+            first_step last_step first_firings dropped whole fraction phase interval count lap_steps opens closes
+        }
+        "simulate/solids" Collider = ColliderRow {
+            from_effect half_size radius grid_points first_sample solid restitution friction kills is_scenery
+        }
         "inspect" Record = Record { position age velocity lifetime color birth ring size }
         "sort" SortPass = SortPass { shift parts }
     }
+    assert_eq!(wgsl_layout("common/tables", "Ring", &[]).0, RING_BYTES);
     assert_eq!(wgsl_layout("common/instance", "Instance", &[]).0 as u64, instance_stride(false));
     assert_eq!(wgsl_layout("common/instance", "Instance", &["spin"]).0 as u64, instance_stride(true));
+}
+
+#[test]
+fn traits_have_the_same_bits() {
+    for (name, which) in Traits::all().iter_names() {
+        let wgsl = link("common/tables", &[name], &[], &[]).0;
+        assert!(wgsl.contains(&format!("const {name} = {}u;", which.bits())), "{wgsl}");
+    }
 }

@@ -15,13 +15,17 @@ use std::{
 };
 
 pub use device::{baseline_device_descriptor, fast_device_descriptor};
-pub(crate) use memory::{Ledger, check_memory, read_buffer, read_texture, reporting_out_of_memory, wait};
+pub(crate) use memory::{
+    Ledger, check_memory, read_buffer, read_texture, reporting_invalid, reporting_out_of_memory, wait,
+};
 pub(crate) use setup::{Dispatch, Drawing, RenderState, Setup, THREADS};
 pub use timer::GpuTimer;
 
 /// A device, the pipelines built on it so far, and the timer for its passes.
 pub(crate) struct Gpu {
     pub device: wgpu::Device,
+    /// For filling textures, where there are any to fill.
+    queue: Option<wgpu::Queue>,
     pub limits: wgpu::Limits,
     pub device_type: wgpu::DeviceType,
     compute_pipelines: Cache<wgpu::ComputePipeline>,
@@ -34,8 +38,9 @@ pub(crate) struct Gpu {
 type Cache<Pipeline> = Mutex<HashMap<String, (Pipeline, shader::Needs)>>;
 
 impl Gpu {
-    pub fn new(device: &wgpu::Device) -> Arc<Self> {
+    pub fn new(device: &wgpu::Device, queue: Option<&wgpu::Queue>) -> Arc<Self> {
         Arc::new(Self {
+            queue: queue.cloned(),
             device: device.clone(),
             limits: device.limits(),
             device_type: device.adapter_info().device_type,
@@ -43,6 +48,11 @@ impl Gpu {
             render_pipelines: Cache::default(),
             timer: Mutex::default(),
         })
+    }
+
+    fn forget_pipelines(&self) {
+        self.compute_pipelines.lock().expect("no panic holds the lock").clear();
+        self.render_pipelines.lock().expect("no panic holds the lock").clear();
     }
 
     pub fn has(&self, features: wgpu::Features) -> bool {

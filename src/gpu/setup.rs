@@ -3,7 +3,10 @@
 //! Resources go by the names that the shaders give them, and each entry point takes those that it
 //! uses. So no layout or binding number is written twice.
 
-use std::sync::Arc;
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    sync::Arc,
+};
 
 use bytemuck::Pod;
 use glam::{UVec2, UVec3, uvec3};
@@ -25,6 +28,8 @@ pub(crate) struct Setup {
     flags: Vec<&'static str>,
     constants: Vec<(&'static str, f64)>,
     resources: Vec<(&'static str, Resource)>,
+    /// Shader files that a scene has made, and a hash of them.
+    modules: Arc<(Vec<(String, String)>, u64)>,
 }
 
 #[derive(Clone)]
@@ -82,7 +87,14 @@ impl Drawing {
 
 impl Setup {
     pub fn new(gpu: Arc<Gpu>) -> Self {
-        Self { gpu, ledger: Ledger::default(), flags: Vec::new(), constants: Vec::new(), resources: Vec::new() }
+        Self {
+            gpu,
+            ledger: Ledger::default(),
+            flags: Vec::new(),
+            constants: Vec::new(),
+            resources: Vec::new(),
+            modules: Arc::default(),
+        }
     }
 
     /// Turns on `@if(flag)`.
@@ -101,6 +113,12 @@ impl Setup {
         let mut setup = self.clone();
         setup.constants.extend(constants);
         setup
+    }
+
+    /// Adds shader files, by path.
+    pub fn with_modules(&self, modules: Vec<(String, String)>) -> Self {
+        let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(&modules);
+        Self { modules: Arc::new((modules, hash)), ..self.clone() }
     }
 
     pub fn bind(&self, name: &'static str, resource: impl Into<Resource>) -> Self {
@@ -152,16 +170,32 @@ impl Setup {
         also: wgpu::TextureUsages,
     ) -> wgpu::TextureView {
         self.ledger.add(size.as_u64vec2().element_product() * u64::from(format.block_copy_size(None).unwrap_or(4)));
-        let texture = self.gpu.device.create_texture(&wgpu::TextureDescriptor {
-            label: Some(label),
-            size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format,
-            usage: wgpu::TextureUsages::TEXTURE_BINDING | also,
-            view_formats: &[],
-        });
+        let usage = wgpu::TextureUsages::TEXTURE_BINDING | also;
+        let texture = self
+            .gpu
+            .device
+            .create_texture(&wgpu::TextureDescriptor { usage, ..describe_texture(label, size.extend(1), format) });
+        texture.create_view(&wgpu::TextureViewDescriptor { label: Some(label), ..Default::default() })
+    }
+
+    /// A texture of `size.z` layers that holds `levels`, from the largest. With more than one it is an array.
+    pub fn filled_texture(
+        &self,
+        label: &str,
+        size: UVec3,
+        format: wgpu::TextureFormat,
+        levels: &[&[u8]],
+    ) -> wgpu::TextureView {
+        let (bytes, queue) = (levels.concat(), self.gpu.queue.as_ref().expect("a system's GPU has its queue"));
+        self.ledger.add(bytes.len() as u64);
+        let descriptor =
+            wgpu::TextureDescriptor { mip_level_count: levels.len() as u32, ..describe_texture(label, size, format) };
+        let texture = self.gpu.device.create_texture_with_data(
+            queue,
+            &descriptor,
+            wgpu::util::TextureDataOrder::MipMajor,
+            &bytes,
+        );
         texture.create_view(&wgpu::TextureViewDescriptor { label: Some(label), ..Default::default() })
     }
 
@@ -250,15 +284,20 @@ impl Setup {
         create: impl FnOnce(&wgpu::ShaderModule, &[(&str, f64)]) -> P,
     ) -> (P, Needs) {
         let mut cache = cache.lock().expect("no panic holds the lock");
-        let key = format!("{file} {entries:?} {:?} {:?} {state}", self.flags, self.constants);
-        let cached = cache.entry(key).or_insert_with(|| {
-            let (wgsl, needs) = shader::link(file, entries, &self.flags);
-            let module = shader::compile(&self.gpu.device, file, wgsl);
-            let mut constants = self.constants.clone();
-            constants.retain(|(name, _)| needs.constants.iter().any(|needed| needed == name));
-            (create(&module, &constants), needs)
-        });
-        cached.clone()
+        let recipe = format!("{file} {entries:?} {:?} {:?} {state} {}", self.flags, self.constants, self.modules.1);
+        if let Some(cached) = cache.get(&recipe) {
+            return cached.clone();
+        }
+        // Most flags and constants do not reach most shaders, so different recipes often give the same pipeline.
+        let (wgsl, needs) = shader::link(file, entries, &self.flags, &self.modules.0);
+        let mut constants = self.constants.clone();
+        constants.retain(|(name, _)| needs.constants.iter().any(|needed| needed == name));
+        let built = cache
+            .entry(format!("{wgsl} {constants:?} {state}"))
+            .or_insert_with(|| (create(&shader::compile(&self.gpu.device, file, wgsl), &constants), needs));
+        let built = built.clone();
+        cache.insert(recipe, built.clone());
+        built
     }
 
     fn bind_group(&self, label: &str, layout: &wgpu::BindGroupLayout, needs: &Needs) -> wgpu::BindGroup {
@@ -273,6 +312,19 @@ impl Setup {
         };
         let entries: Vec<_> = needs.bindings.iter().map(entry).collect();
         self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries })
+    }
+}
+
+fn describe_texture(label: &str, size: UVec3, format: wgpu::TextureFormat) -> wgpu::TextureDescriptor<'_> {
+    wgpu::TextureDescriptor {
+        label: Some(label),
+        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: size.z },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: wgpu::TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
     }
 }
 

@@ -1,7 +1,7 @@
 //! Links the files in `shaders/` into plain WGSL. They use WESL's `import` and `@if`, and nothing else of it.
 
 use wesl::{
-    CompileOptions, Feature, Features, NoMangler, VirtualResolver,
+    CompileOptions, Feature, Features, Mangler, ModulePath, VirtualResolver,
     syntax::{Attribute, GlobalDeclaration},
 };
 
@@ -12,19 +12,21 @@ macro_rules! sources {
 }
 
 const SOURCES: &[(&str, &str)] = sources![
-    "advance",
     "bloom",
     "canvas",
     "common/camera",
+    "common/curves",
     "common/full_screen",
     "common/grid",
     "common/instance",
     "common/particle",
+    "common/pose",
     "common/random",
     "common/scan",
     "common/scene_depth",
     "common/shading",
     "common/sprite",
+    "common/state",
     "common/survivor",
     "common/tables",
     "compute_raster/glow",
@@ -35,14 +37,25 @@ const SOURCES: &[(&str, &str)] = sources![
     "compute_raster/splat",
     "compute_raster/tiles",
     "cull",
+    "custom/helpers",
+    "custom/particle",
     "draw",
     "draw_args",
-    "emit",
-    "forces",
     "group",
     "inspect",
     "occlusion",
-    "simulate",
+    "simulate/advance",
+    "simulate/collide",
+    "simulate/emit",
+    "simulate/events",
+    "simulate/forces",
+    "simulate/noise",
+    "simulate/report",
+    "simulate/run_program",
+    "simulate/schedule",
+    "simulate/shapes",
+    "simulate/solids",
+    "simulate/step",
     "sort",
 ];
 
@@ -54,12 +67,24 @@ pub(super) struct Needs {
     pub constants: Vec<String>,
 }
 
+/// Our own names stay as they are. Those in `custom/`, which include the users', get a prefix that users may not use.
+struct ApartIfCustom;
+
+impl Mangler for ApartIfCustom {
+    fn mangle(&self, path: &ModulePath, item: &str) -> String {
+        match &path.components[..] {
+            [folder, file] if folder == "custom" => format!("pavesa_{file}_x{item}"),
+            _ => item.to_owned(),
+        }
+    }
+}
+
 /// The WGSL for the declarations in `keep` and all that they use, with the `@if` flags in `flags` on.
-pub(super) fn link(file: &str, keep: &[&str], flags: &[&str]) -> (String, Needs) {
+pub(super) fn link(file: &str, keep: &[&str], flags: &[&str], more: &[(String, String)]) -> (String, Needs) {
     let module =
         |file: &str| format!("package::{}", file.replace('/', "::")).parse().expect("file names are identifiers");
     let mut files = VirtualResolver::new();
-    for &(path, source) in SOURCES {
+    for (path, source) in SOURCES.iter().copied().chain(more.iter().map(|(path, source)| (&**path, &**source))) {
         files.add_module(module(path), source.into());
     }
     let options = CompileOptions {
@@ -72,7 +97,7 @@ pub(super) fn link(file: &str, keep: &[&str], flags: &[&str]) -> (String, Needs)
         validate: false,
         ..Default::default()
     };
-    let linked = wesl::compile(&module(file), &files, &NoMangler, &options)
+    let linked = wesl::compile(&module(file), &files, &ApartIfCustom, &options)
         .unwrap_or_else(|error| panic!("shaders/{file}.wgsl does not link: {error}"));
 
     let mut needs = Needs::default();
@@ -92,6 +117,6 @@ pub(super) fn link(file: &str, keep: &[&str], flags: &[&str]) -> (String, Needs)
 pub(super) fn compile(device: &wgpu::Device, label: &str, wgsl: String) -> wgpu::ShaderModule {
     let descriptor = wgpu::ShaderModuleDescriptor { label: Some(label), source: wgpu::ShaderSource::Wgsl(wgsl.into()) };
     let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
-    // SAFETY: the source is ours alone, and each of its loops counts to an integer that is fixed before it starts.
+    // SAFETY: each of our loops counts to an integer or halves a range, and `scene::program` bounds every loop of a user's.
     unsafe { device.create_shader_module_trusted(descriptor, checks) }
 }

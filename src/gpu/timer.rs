@@ -33,7 +33,7 @@ impl GpuTimer {
     /// A timer for the next `frames` frames, or `None` if the device was made without `TIMESTAMP_QUERY`.
     pub fn new(device: &wgpu::Device, frames: u16) -> Option<Self> {
         device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| Self {
-            gpu: Gpu::new(device),
+            gpu: Gpu::new(device, None),
             queries: device.create_query_set(&wgpu::QuerySetDescriptor {
                 label: Some("pass times"),
                 ty: wgpu::QueryType::Timestamp,

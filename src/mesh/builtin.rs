@@ -1,14 +1,19 @@
 //! The meshes that come with pavesa.
 
-use std::f32::consts::{PI, TAU};
+use std::{
+    collections::HashMap,
+    f32::consts::{PI, TAU},
+    sync::{Arc, LazyLock, Mutex},
+};
 
-use glam::{Vec3, vec3};
+use glam::{Vec2, Vec3, vec3};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Mesh, Vertex};
+use super::{Draft, Mesh, Vertex};
 
 /// A mesh that a scene can name without a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum BuiltinMesh {
@@ -45,7 +50,15 @@ impl BuiltinMesh {
         }
     }
 
-    pub(crate) fn build(self) -> Mesh {
+    /// Built once, so that its levels of detail are too.
+    pub(crate) fn mesh(self) -> Arc<Mesh> {
+        static BUILT: LazyLock<Mutex<HashMap<BuiltinMesh, Arc<Mesh>>>> = LazyLock::new(Mutex::default);
+
+        let mut built = BUILT.lock().expect("no panic holds the lock");
+        built.entry(self).or_insert_with(|| Arc::new(self.build().about_the_origin())).clone()
+    }
+
+    fn build(self) -> Mesh {
         let name = self.name();
         let signs = [-1.0, 1.0];
         let cube = || signs.into_iter().flat_map(|x| signs.into_iter().flat_map(move |y| signs.map(|z| vec3(x, y, z))));
@@ -72,14 +85,23 @@ impl BuiltinMesh {
     }
 }
 
+impl Mesh {
+    /// Forgets the coordinates that it was built in.
+    fn about_the_origin(self) -> Self {
+        Self { center: Vec3::ZERO, diameter: 1.0, ..self }
+    }
+}
+
 fn quad() -> Mesh {
     let vertices = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)].map(|(x, y)| Vertex {
-        position: vec3(x, y, 0.0),
         faces_camera: 1,
         normal: Vec3::Z,
-        padding: 0,
+        uv: Vec2::new(0.5 + x, 0.5 - y),
+        ..Vertex::at(vec3(x, y, 0.0))
     });
-    Mesh { name: "quad".to_owned(), vertices: vertices.to_vec(), indices: vec![0, 1, 2, 0, 2, 3] }
+    let draft = Draft { vertices: vertices.to_vec(), indices: vec![0, 1, 2, 0, 2, 3], ..Draft::default() };
+    // Its size is its edge, so it keeps these corners.
+    Mesh { vertices: vertices.to_vec(), ..draft.finish("quad").expect("a square has a size") }
 }
 
 fn around_y(angle: f32) -> Vec3 {

@@ -11,6 +11,7 @@ pub(crate) const MOST_LEVELS: usize = 8;
 const FEWEST_TRIANGLES: usize = 20;
 
 /// One version of a mesh, with its own vertices, and indices that start at zero.
+#[derive(Clone)]
 pub(super) struct Level {
     pub vertices: Vec<Vertex>,
     pub indices: Vec<u32>,

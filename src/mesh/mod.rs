@@ -1,8 +1,16 @@
 //! Meshes, their levels of detail, and how they are packed into one vertex buffer and one index buffer.
 
 mod builtin;
+pub(crate) mod distance_field;
+mod formats;
 mod levels;
 mod pack;
+
+use std::{
+    fmt,
+    path::PathBuf,
+    sync::{Arc, OnceLock},
+};
 
 use glam::Vec3;
 
@@ -11,12 +19,25 @@ pub(crate) use levels::MOST_LEVELS;
 pub(crate) use pack::Vertex;
 pub use pack::{MeshRange, PackedMesh, PackedMeshes};
 
-/// Triangles, centred and scaled to fit a sphere of diameter 1.
-#[derive(Clone, Debug, PartialEq)]
+use crate::{
+    Image,
+    scene::{Color, limits},
+};
+
+/// Triangles, or with none a cloud of points.
+#[derive(Clone)]
 pub struct Mesh {
     name: String,
-    vertices: Vec<Vertex>,
-    indices: Vec<u32>,
+    /// Centred, and scaled to fit a sphere of diameter 1.
+    pub(crate) vertices: Vec<Vertex>,
+    pub(crate) indices: Vec<u32>,
+    pub(crate) textures: Vec<Arc<Image>>,
+    /// Of that sphere, in the coordinates that the mesh came in.
+    center: Vec3,
+    diameter: f32,
+    files: Vec<PathBuf>,
+    warnings: Vec<String>,
+    levels: OnceLock<Vec<levels::Level>>,
 }
 
 /// Why some geometry is not a mesh.
@@ -27,8 +48,18 @@ pub struct MeshError {
     cause: String,
 }
 
+/// A mesh as it is gathered, in its own coordinates and unchecked.
+#[derive(Default)]
+struct Draft {
+    vertices: Vec<Vertex>,
+    indices: Vec<u32>,
+    textures: Vec<Arc<Image>>,
+    files: Vec<PathBuf>,
+    warnings: Vec<String>,
+}
+
 impl Mesh {
-    /// Makes a mesh from triangles that wind anticlockwise when seen from outside.
+    /// Makes a mesh from triangles that wind anticlockwise when seen from outside, or with none a point cloud.
     ///
     /// With no `normals`, each triangle is shaded flat, and still shares its vertices.
     pub fn new(
@@ -37,31 +68,23 @@ impl Mesh {
         normals: Option<&[Vec3]>,
         triangles: &[[u32; 3]],
     ) -> Result<Self, MeshError> {
-        let fail = |cause: String| Err(MeshError { name: name.to_owned(), cause });
-        let indices = triangles.as_flattened();
-        if let Some(index) = indices.iter().find(|&&index| index as usize >= positions.len()) {
-            return fail(format!("index {index} is out of range for {} vertices", positions.len()));
-        }
-        if let Some(vertex) = positions.iter().position(|position| !position.is_finite()) {
-            return fail(format!("vertex {vertex} is not finite"));
-        }
+        let fail = |cause| MeshError { name: name.to_owned(), cause };
         if let Some(normals) = normals.filter(|normals| normals.len() != positions.len()) {
-            return fail(format!("there are {} normals for {} vertices", normals.len(), positions.len()));
+            return Err(fail(format!("there are {} normals for {} vertices", normals.len(), positions.len())));
         }
+        let vertex = |(index, &position)| Vertex {
+            normal: normals.map_or(Vec3::ZERO, |normals: &[Vec3]| normals[index]),
+            ..Vertex::at(position)
+        };
+        let vertices = positions.iter().enumerate().map(vertex).collect();
+        Draft { vertices, indices: triangles.as_flattened().to_vec(), ..Draft::default() }.finish(name).map_err(fail)
+    }
 
-        let used = || indices.iter().map(|&index| positions[index as usize]);
-        let center = (used().fold(Vec3::MAX, Vec3::min) + used().fold(Vec3::MIN, Vec3::max)) / 2.0;
-        let radius = used().map(|position| position.distance(center)).fold(0.0, f32::max);
-        if !radius.is_normal() {
-            return fail("it has no triangle with a size".to_owned());
-        }
-        let vertices = positions.iter().enumerate().map(|(index, &position)| Vertex {
-            position: (position - center) * (0.5 / radius),
-            faces_camera: 0,
-            normal: normals.map_or(Vec3::ZERO, |normals| normals[index].normalize_or_zero()),
-            padding: 0,
-        });
-        Ok(Self { name: name.to_owned(), vertices: vertices.collect(), indices: indices.to_vec() })
+    /// Gives the vertices these colours, in order, with each channel from 0 to 1. They multiply the particle's.
+    #[must_use]
+    pub fn with_colors(mut self, colors: impl IntoIterator<Item = Color>) -> Self {
+        self.vertices.iter_mut().zip(colors).for_each(|(vertex, color)| vertex.set_color(color.0));
+        Self { levels: OnceLock::new(), ..self }
     }
 
     /// The name in reports.
@@ -73,4 +96,88 @@ impl Mesh {
     pub fn triangle_count(&self) -> usize {
         self.indices.len() / 3
     }
+
+    /// The files that it was read from.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// What was left out when it was read, such as a missing material file.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    pub(crate) fn named(self, name: &str) -> Self {
+        Self { name: name.to_owned(), ..self }
+    }
+
+    /// The centre and diameter that put it in its own coordinates or, given a size, about the origin.
+    pub(crate) fn frame(&self, size: Option<f32>) -> (Vec3, f32) {
+        size.map_or((self.center, self.diameter), |size| (Vec3::ZERO, size))
+    }
+
+    pub(crate) fn triangles(&self) -> impl Iterator<Item = [Vertex; 3]> {
+        self.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|index| self.vertices[index as usize]))
+    }
+
+    pub(crate) fn has_colors(&self) -> bool {
+        self.vertices.iter().any(|vertex| vertex.color != Vertex::at(Vec3::ZERO).color)
+    }
+}
+
+impl fmt::Debug for Mesh {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Mesh({:?}, {} vertices, {} triangles)", self.name, self.vertices.len(), self.triangle_count())
+    }
+}
+
+impl Draft {
+    /// Refuses to grow by this much if that would pass the limits.
+    fn check_room(&self, vertices: usize, triangles: usize) -> Result<(), String> {
+        if self.vertices.len().saturating_add(vertices) > limits::VERTICES {
+            return Err(format!("it has more vertices than the limit of {}", limits::VERTICES));
+        }
+        if (self.indices.len() / 3).saturating_add(triangles) > limits::TRIANGLES {
+            return Err(format!("it has more triangles than the limit of {}", limits::TRIANGLES));
+        }
+        Ok(())
+    }
+
+    fn finish(self, name: &str) -> Result<Mesh, String> {
+        self.check_room(0, 0)?;
+        let Self { mut vertices, indices, textures, files, warnings } = self;
+        check_indices(&indices, vertices.len())?;
+        if let Some(vertex) = vertices.iter().position(|vertex| !vertex.position.is_finite()) {
+            return Err(format!("vertex {vertex} is not finite"));
+        }
+        if vertices.is_empty() {
+            return Err("it has no vertices".to_owned());
+        }
+
+        let used: Vec<Vec3> = match indices.is_empty() {
+            true => vertices.iter().map(|vertex| vertex.position).collect(),
+            false => indices.iter().map(|&index| vertices[index as usize].position).collect(),
+        };
+        let (least, most) =
+            used.iter().fold((Vec3::MAX, Vec3::MIN), |(least, most), &it| (least.min(it), most.max(it)));
+        let center = least.midpoint(most);
+        let diameter = 2.0 * used.iter().map(|position| position.distance(center)).fold(0.0, f32::max);
+        if !diameter.is_finite() {
+            return Err("its coordinates are too large".to_owned());
+        }
+        if !diameter.is_normal() && !indices.is_empty() {
+            return Err("it has no triangle with a size".to_owned());
+        }
+        for vertex in &mut vertices {
+            vertex.position = (vertex.position - center) / diameter.max(f32::MIN_POSITIVE);
+            vertex.normal = vertex.normal.normalize_or_zero();
+        }
+        let (name, levels) = (name.to_owned(), OnceLock::new());
+        Ok(Mesh { name, vertices, indices, textures, center, diameter, files, warnings, levels })
+    }
+}
+
+fn check_indices(indices: &[u32], vertices: usize) -> Result<(), String> {
+    let stray = indices.iter().find(|&&index| index as usize >= vertices);
+    stray.map_or(Ok(()), |index| Err(format!("index {index} is out of range for {vertices} vertices")))
 }

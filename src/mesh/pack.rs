@@ -4,7 +4,7 @@
 //! added to each one, so they stay within 16 bits however many meshes there are.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Vec2, Vec3, Vec4};
 
 use super::{Mesh, levels::levels};
 
@@ -16,7 +16,26 @@ pub(crate) struct Vertex {
     pub faces_camera: u32,
     /// Zero if the triangles around it are shaded flat.
     pub normal: Vec3,
-    pub padding: u32,
+    /// Counted from 1. 0 is none.
+    pub texture: u32,
+    pub uv: Vec2,
+    /// Linear, out of 65,535.
+    pub color: [u16; 4],
+}
+
+impl Vertex {
+    /// White, and shaded flat.
+    pub fn at(position: Vec3) -> Self {
+        Self { position, color: [u16::MAX; 4], ..Self::default() }
+    }
+
+    pub fn color(&self) -> Vec4 {
+        Vec4::from(self.color.map(f32::from)) / 65_535.0
+    }
+
+    pub fn set_color(&mut self, color: Vec4) {
+        self.color = (color * 65_535.0 + 0.5).to_array().map(|channel| channel as u16);
+    }
 }
 
 /// The three fields of a draw record that select geometry.
@@ -50,14 +69,14 @@ pub struct PackedMeshes {
 impl PackedMeshes {
     /// Makes the mesh's levels of detail, and appends them.
     pub fn add(&mut self, mesh: &Mesh) -> PackedMesh {
-        let levels = levels(mesh).into_iter().map(|level| {
+        let levels = mesh.levels.get_or_init(|| levels(mesh)).iter().map(|level| {
             let range = MeshRange {
                 index_count: level.indices.len() as u32,
                 first_index: self.indices.len() as u32,
                 base_vertex: self.vertices.len() as i32,
             };
-            self.vertices.extend(level.vertices);
-            self.indices.extend(level.indices);
+            self.vertices.extend(&level.vertices);
+            self.indices.extend(&level.indices);
             (range, level.error)
         });
         PackedMesh { name: mesh.name.clone(), levels: levels.collect() }

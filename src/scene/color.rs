@@ -1,8 +1,9 @@
 //! Colours, and the two ways to write one.
 
-use std::{fmt, str::FromStr};
+use std::{borrow::Cow, fmt, str::FromStr};
 
 use glam::Vec4;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor, value::SeqAccessDeserializer};
 
 use super::vector::wrong_length;
@@ -26,6 +27,11 @@ impl Color {
     pub const fn rgba(red: f32, green: f32, blue: f32, alpha: f32) -> Self {
         Self(Vec4::new(red, green, blue, alpha))
     }
+
+    /// A colour from sRGB channels and alpha, each from 0 to 1.
+    pub fn from_srgb(encoded: Vec4) -> Self {
+        Self(encoded.truncate().map(linear_from_srgb).extend(encoded.w))
+    }
 }
 
 /// Parses sRGB text: `#rgb`, `#rgba`, `#rrggbb` or `#rrggbbaa`.
@@ -43,8 +49,7 @@ impl FromStr for Color {
             _ => return Err(format!("`{text}` is not a colour; write \"#rrggbb\" or [r, g, b]")),
         };
         let channel = |index: usize| bytes.get(index).map_or(1.0, |&byte| byte as f32 / 255.0);
-        let [red, green, blue] = [0, 1, 2].map(|index| linear_from_srgb(channel(index)));
-        Ok(Self::rgba(red, green, blue, channel(3)))
+        Ok(Self::from_srgb([0, 1, 2, 3].map(channel).into()))
     }
 }
 
@@ -77,5 +82,18 @@ impl<'de> Deserialize<'de> for Color {
         }
 
         deserializer.deserialize_any(TextOrNumbers)
+    }
+}
+
+impl JsonSchema for Color {
+    fn schema_name() -> Cow<'static, str> {
+        "Color".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "anyOf": [
+            { "type": "string", "pattern": "^#([0-9a-fA-F]{3,4}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8})$" },
+            { "type": "array", "items": { "type": "number" }, "minItems": 3, "maxItems": 4 },
+        ] })
     }
 }

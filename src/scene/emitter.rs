@@ -1,39 +1,59 @@
 //! Emitters: when and where particles are born, and what they look like.
 
-use std::fmt;
+use glam::{Quat, Vec3};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
-use glam::Vec3;
-use serde::{
-    Deserialize, Deserializer,
-    de::{self, SeqAccess, Visitor, value::SeqAccessDeserializer},
+use super::{
+    Color, Direction, MeshSource, Program, Shape, SubEmitter, Value, one_or_several::OneOrSeveral, vector::Xyz,
 };
-
-use super::{Color, MeshSource, Value, meshes, vector};
 use crate::mesh::BuiltinMesh;
 
 /// A source of particles.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Emitter {
-    /// What forces and messages call it.
+    /// What forces, colliders, sub-emitters and code call it.
     pub name: String,
-    /// Births a second. `None` means 100, or 0 if there are bursts.
+    /// Births a second. Without it, 100, or 0 if there are bursts, a rate by distance or a parent.
     pub rate: Option<f64>,
+    /// Births for each metre that the emitter travels.
+    pub rate_by_distance: f64,
     /// Groups of particles that are born at one moment.
     pub bursts: Vec<Burst>,
+    /// Seconds from the start of the simulation until its own births begin.
+    pub start: f64,
+    /// Seconds for which they go on. Without it, for ever.
+    pub duration: Option<f64>,
     /// How many independent instances there are.
     pub copies: u32,
     /// Puts the copies on a centred grid, along each axis whose spacing is not zero.
-    #[serde(with = "vector")]
+    #[serde(with = "Xyz")]
     pub copy_spacing: Vec3,
-    /// Turns each copy's position about the Y axis by this many degrees more than the last one's.
+    /// Turns each copy about the scene's Y axis by this many degrees more than the last.
     pub copy_turn: f32,
-    /// Keeps only the latest this-many births of each copy. `None` keeps all that can be alive.
+    /// Keeps only the latest this-many births of each copy. Without it, all that can be alive.
     pub capacity: Option<u64>,
+
     /// The centre of the shape.
-    #[serde(with = "vector")]
+    #[serde(with = "Xyz")]
     pub position: Vec3,
-    /// Where particles are born, uniformly.
+    /// Places to pass through in straight lines, instead of standing at `position`.
+    pub path: Vec<Waypoint>,
+    /// Whether the path starts again after its last waypoint.
+    pub path_loop: bool,
+    /// Degrees about X, then Y, then Z.
+    #[serde(with = "Xyz")]
+    pub rotation: Vec3,
+    /// Keeps the emitter turning about this axis, by the vector's length in degrees a second.
+    #[serde(with = "Xyz")]
+    pub turn: Vec3,
+    /// The share of the emitter's velocity that a particle is born with.
+    pub inherit_velocity: f32,
+    /// Whether particles move with the emitter after birth.
+    pub space: Space,
+
+    /// Where particles are born.
     pub shape: Shape,
     /// Which way they set off.
     pub direction: Direction,
@@ -43,6 +63,23 @@ pub struct Emitter {
     pub speed: Value<f32>,
     /// Seconds from birth to death.
     pub lifetime: Value<f32>,
+    /// How far a particle's centre stays from colliders.
+    pub collision_radius: f32,
+    /// Births from a particle when it dies.
+    #[serde(deserialize_with = "OneOrSeveral::deserialize")]
+    #[schemars(with = "OneOrSeveral<SubEmitter>")]
+    pub on_death: Vec<SubEmitter>,
+    /// Births from a particle when it hits a collider, but not while it rests or slides.
+    #[serde(deserialize_with = "OneOrSeveral::deserialize")]
+    #[schemars(with = "OneOrSeveral<SubEmitter>")]
+    pub on_collision: Vec<SubEmitter>,
+    /// Births from a particle all through its life.
+    #[serde(deserialize_with = "OneOrSeveral::deserialize")]
+    #[schemars(with = "OneOrSeveral<SubEmitter>")]
+    pub while_alive: Vec<SubEmitter>,
+    /// WGSL functions `birth` and `update`, or the name of a .wgsl file that has them.
+    pub wgsl: Option<Program>,
+
     /// A quad's edge, or the diameter of a mesh's bounding sphere.
     pub size: Value<f32>,
     /// Degrees a second, from a random start. Quads roll, and meshes turn about a random axis.
@@ -50,11 +87,14 @@ pub struct Emitter {
     /// The colour before lighting.
     pub color: Value<Color>,
     /// Each particle takes one of these.
-    #[serde(rename = "mesh", deserialize_with = "meshes::one_or_several")]
+    #[serde(rename = "mesh", deserialize_with = "OneOrSeveral::deserialize")]
+    #[schemars(with = "OneOrSeveral<MeshSource>")]
     pub meshes: Vec<MeshSource>,
+    /// How likely each mesh is. Without it, all are equally so.
+    pub mesh_weights: Vec<f32>,
     /// How a particle combines with what is behind it.
     pub blend: Blend,
-    /// Whether the scene's light falls on it. `None` lights opaque meshes and nothing else.
+    /// Whether the scene's light falls on it. Without it, opaque meshes are lit and nothing else is.
     pub shading: Option<Shading>,
 }
 
@@ -63,21 +103,36 @@ impl Default for Emitter {
         Self {
             name: String::new(),
             rate: None,
+            rate_by_distance: 0.0,
             bursts: Vec::new(),
+            start: 0.0,
+            duration: None,
             copies: 1,
             copy_spacing: Vec3::ZERO,
             copy_turn: 0.0,
             capacity: None,
             position: Vec3::ZERO,
+            path: Vec::new(),
+            path_loop: false,
+            rotation: Vec3::ZERO,
+            turn: Vec3::ZERO,
+            inherit_velocity: 0.0,
+            space: Space::World,
             shape: Shape::Point {},
             direction: Direction::Outward,
             spread: 0.0,
             speed: 1.0.into(),
             lifetime: 2.0.into(),
+            collision_radius: 0.0,
+            on_death: Vec::new(),
+            on_collision: Vec::new(),
+            while_alive: Vec::new(),
+            wgsl: None,
             size: 0.1.into(),
             spin: 0.0.into(),
             color: Color::WHITE.into(),
             meshes: vec![BuiltinMesh::Quad.into()],
+            mesh_weights: Vec::new(),
             blend: Blend::Opaque,
             shading: None,
         }
@@ -86,8 +141,18 @@ impl Default for Emitter {
 
 impl Emitter {
     /// Births a second, with the default filled in.
-    pub fn births_per_second(&self) -> f64 {
-        self.rate.unwrap_or(if self.bursts.is_empty() { 100.0 } else { 0.0 })
+    pub(crate) fn births_per_second(&self, has_parent: bool) -> f64 {
+        let has_other_births = has_parent || !self.bursts.is_empty() || self.rate_by_distance > 0.0;
+        self.rate.unwrap_or(if has_other_births { 0.0 } else { 100.0 })
+    }
+
+    /// Whether a force or a collider with these `emitters` acts on it.
+    pub(crate) fn is_among(&self, names: &Option<Vec<String>>) -> bool {
+        names.as_ref().is_none_or(|names| names.contains(&self.name))
+    }
+
+    pub(crate) fn moves(&self) -> bool {
+        self.path.len() > 1 || self.turn != Vec3::ZERO
     }
 
     pub(crate) fn is_lit(&self) -> bool {
@@ -106,124 +171,66 @@ impl Emitter {
         !self.meshes.iter().all(MeshSource::is_quad)
     }
 
-    /// The centre of copy number `copy`.
-    pub(crate) fn copy_position(&self, copy: u32) -> Vec3 {
+    /// How copy number `copy` is turned, and then moved, from where the emitter stands.
+    pub(crate) fn copy_placement(&self, copy: u32) -> (Quat, Vec3) {
         let axes: Vec<usize> = (0..3).filter(|&axis| self.copy_spacing[axis] != 0.0).collect();
-        let (mut position, mut index, mut cells) = (self.position, copy, self.copies);
+        let (mut offset, mut index, mut cells) = (Vec3::ZERO, copy, self.copies);
         for (done, &axis) in axes.iter().enumerate() {
             let side = (f64::from(cells).powf(1.0 / (axes.len() - done) as f64) - 1e-9).ceil() as u32;
-            position[axis] += ((index % side) as f32 - (side - 1) as f32 / 2.0) * self.copy_spacing[axis];
+            offset[axis] = ((index % side) as f32 - (side - 1) as f32 / 2.0) * self.copy_spacing[axis];
             (index, cells) = (index / side, cells.div_ceil(side));
         }
-        let turn = (f64::from(self.copy_turn) * f64::from(copy) % 360.0).to_radians();
-        position.rotate_y(turn as f32)
+        let turn = Quat::from_rotation_y((f64::from(self.copy_turn) * f64::from(copy) % 360.0).to_radians() as f32);
+        (turn, turn * offset)
     }
 }
 
-/// Particles that are all born at one moment.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+/// Particles that are all born at one moment, once or again and again.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Burst {
-    /// Seconds from the start of the simulation.
+    /// Seconds from the emitter's start.
     pub time: f64,
-    /// How many.
+    /// How many particles.
     pub count: u64,
+    /// Seconds until it fires again. Without it, it fires once.
+    pub every: Option<f64>,
+    /// With `every`, how often it fires in all. Without it, for ever.
+    pub times: Option<u32>,
 }
 
 impl Default for Burst {
     fn default() -> Self {
-        Self { time: 0.0, count: 100 }
+        Self { time: 0.0, count: 100, every: None, times: None }
     }
 }
 
-/// The region in which an emitter's particles are born.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
-#[non_exhaustive]
-pub enum Shape {
-    /// The emitter's position.
-    Point {},
-    /// Inside a circle in the XZ plane.
-    Disc {
-        /// In metres.
-        #[serde(default = "one")]
-        radius: f32,
-    },
-    /// On a circle in the XZ plane.
-    Ring {
-        /// In metres.
-        #[serde(default = "one")]
-        radius: f32,
-        /// Widens the circle to a flat band, half inside it and half outside.
-        #[serde(default)]
-        width: f32,
-    },
-    /// Inside a sphere.
-    Ball {
-        /// In metres.
-        #[serde(default = "one")]
-        radius: f32,
-    },
-    /// On a sphere.
-    Sphere {
-        /// In metres.
-        #[serde(default = "one")]
-        radius: f32,
-    },
-    /// Inside a box.
-    Box {
-        /// The whole length of each edge.
-        #[serde(default = "ones", with = "vector")]
-        size: Vec3,
-    },
+/// Where a moving emitter is at one time.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Waypoint {
+    /// Seconds from the start of the simulation. Two waypoints at one time make a jump.
+    pub time: f64,
+    /// In metres.
+    #[serde(with = "Xyz")]
+    pub position: Vec3,
+    /// Degrees about X, Y and Z, added to the emitter's.
+    #[serde(default, with = "Xyz")]
+    pub rotation: Vec3,
 }
 
-fn one() -> f32 {
-    1.0
-}
-
-fn ones() -> Vec3 {
-    Vec3::ONE
-}
-
-/// The way that a particle sets off, before `spread`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Direction {
-    /// Away from the emitter's centre, or any way at all for a particle born there.
-    Outward,
-    /// Along this vector, of any length but zero.
-    Along(Vec3),
-}
-
-impl<'de> Deserialize<'de> for Direction {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct WordOrVector;
-
-        impl<'de> Visitor<'de> for WordOrVector {
-            type Value = Direction;
-
-            fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-                formatter.write_str("\"outward\" or [x, y, z]")
-            }
-
-            fn visit_str<E: de::Error>(self, word: &str) -> Result<Direction, E> {
-                match word {
-                    "outward" => Ok(Direction::Outward),
-                    _ => Err(E::invalid_value(de::Unexpected::Str(word), &self)),
-                }
-            }
-
-            fn visit_seq<A: SeqAccess<'de>>(self, numbers: A) -> Result<Direction, A::Error> {
-                vector::deserialize(SeqAccessDeserializer::new(numbers)).map(Direction::Along)
-            }
-        }
-
-        deserializer.deserialize_any(WordOrVector)
-    }
+/// What a particle does when its emitter moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Space {
+    /// It stays behind.
+    World,
+    /// It is carried along.
+    Local,
 }
 
 /// How a particle combines with what is behind it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Blend {
     /// Hides it, and writes depth. Alpha is ignored.
@@ -235,7 +242,7 @@ pub enum Blend {
 }
 
 /// Whether the scene's light falls on a particle.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Shading {
     /// Its colour is that of its surface.

@@ -1,8 +1,6 @@
 //! Reads a scene from TOML, and ties each problem to its line.
 
 use std::{
-    fs::File,
-    io::{self, Read},
     ops::Range,
     path::{Path, PathBuf},
 };
@@ -14,23 +12,20 @@ use toml::{
 };
 
 use super::{
-    Force, KeyPath, Location, Problem, Scene, Shape, limits,
+    Collider, Force, KeyPath, Location, Problem, Scene, Shape, assets, limits,
     problem::{Segment, suggestion},
+    program::INLINE,
     vector::DECIMAL_HINT,
 };
+use crate::{FileError, file};
 
 /// Why a scene could not be loaded.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum SceneError {
     /// The file could not be read.
-    #[error("cannot read {}: {cause}", path.display())]
-    Unreadable {
-        /// The file.
-        path: PathBuf,
-        /// What went wrong.
-        cause: io::Error,
-    },
+    #[error(transparent)]
+    Unreadable(#[from] FileError),
     /// The text is not a valid scene.
     #[error(transparent)]
     Invalid(#[from] Box<Problem>),
@@ -44,27 +39,23 @@ pub struct LoadedScene {
     pub scene: Scene,
     /// Things that are allowed, but probably not meant.
     pub warnings: Vec<Problem>,
+    /// The other files that it was read from: meshes, materials, pictures, vector fields and WGSL.
+    pub files: Vec<PathBuf>,
 }
 
 impl Scene {
     /// Reads and validates a TOML file in UTF-8, or in UTF-16 with a byte-order mark.
     pub fn load(path: impl AsRef<Path>) -> Result<LoadedScene, SceneError> {
         let path = path.as_ref();
-        let unreadable = |cause| SceneError::Unreadable { path: path.to_owned(), cause };
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(unreadable)?;
-        if bytes.len() as u64 > limits::FILE_BYTES {
-            let message = format!("it is over the limit of {} MiB for a scene", limits::FILE_BYTES >> 20);
-            return Err(unreadable(io::Error::other(message)));
-        }
-        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-        Self::from_toml(&text, &path.display().to_string())
+        Self::parse(&file::read_text(path, limits::FILE_BYTES)?, &path.display().to_string(), path)
     }
 
-    /// Parses and validates TOML. Messages call the text `name`.
+    /// Parses and validates TOML. Messages call the text `name`, and its paths start from the working folder.
     pub fn from_toml(text: &str, name: &str) -> Result<LoadedScene, SceneError> {
+        Self::parse(text, name, Path::new(""))
+    }
+
+    fn parse(text: &str, name: &str, path: &Path) -> Result<LoadedScene, SceneError> {
         let place = |problem, bytes| Problem { location: Some(Location::new(name, text, bytes)), ..problem };
         let table = DeTable::parse(text).map_err(|error| {
             let bytes = error.span().unwrap_or(0..0);
@@ -74,15 +65,35 @@ impl Scene {
         })?;
         let document = Spanned::new(0..0, DeValue::Table(table.into_inner()));
         let locate = |problem: Problem| {
-            let bytes = find(&document, &problem.key).1;
-            place(problem, bytes)
+            let (node, key_bytes) = find(&document, &problem.key);
+            match &problem.location {
+                None => place(problem, key_bytes),
+                Some(inner) if inner.file == INLINE => {
+                    let bytes = inside_string(text, node.span(), inner).unwrap_or(key_bytes);
+                    place(problem, bytes)
+                }
+                Some(_) => problem,
+            }
         };
 
-        let scene = deserialize(&document).map_err(|problem| Box::new(locate(*problem)))?;
+        let (scene, mut files) = assets::relative_to(path, || deserialize(&document));
+        let scene = scene.map_err(|problem| Box::new(locate(*problem)))?;
         scene.validate().map_err(|problem| Box::new(locate(*problem)))?;
-        let warnings = scene.warnings().into_iter().map(locate).collect();
-        Ok(LoadedScene { scene, warnings })
+        files.extend(scene.named_meshes().flat_map(|(_, source)| source.mesh().files().to_vec()));
+        files.sort();
+        files.dedup();
+        Ok(LoadedScene { warnings: scene.warnings().into_iter().map(locate).collect(), scene, files })
     }
+}
+
+/// The place in the file of a place in a string of several lines.
+fn inside_string(text: &str, string: Range<usize>, inner: &Location) -> Option<Range<usize>> {
+    let quoted = &text[string.clone()];
+    let content = quoted.strip_prefix("\"\"\"").or(quoted.strip_prefix("'''"))?;
+    let content = content.strip_prefix("\r\n").or(content.strip_prefix('\n')).unwrap_or(content);
+    let line: usize = content.split_inclusive('\n').take(inner.line - 1).map(str::len).sum();
+    let start = string.end - content.len() + line + content[line..].char_indices().nth(inner.column - 1)?.0;
+    Some(start..start + 1)
 }
 
 type Node<'text> = Spanned<DeValue<'text>>;
@@ -99,10 +110,13 @@ fn deserialize(document: &Node) -> Result<Scene, Box<Problem>> {
         }
         let message = error.inner().message();
         let node = find(document, &key).0;
-        // The keys that a force shares with all others are not in serde's list of those it expected.
+        // The keys that all forces or all colliders share are not in serde's list of those it expected.
         let (culprit, shared_keys) = match &key.0[..] {
             [Segment::Key(list), Segment::Index(_)] if list == "force" => {
                 (culprit::<Force>(node, message), &["emitters"][..])
+            }
+            [Segment::Key(list), Segment::Index(_)] if list == "collider" => {
+                (culprit::<Collider>(node, message), Collider::SHARED_KEYS)
             }
             [.., Segment::Key(name)] if name == "shape" => (culprit::<Shape>(node, message), &[][..]),
             _ => (None, &[][..]),
@@ -133,6 +147,8 @@ fn find<'a, 'text>(document: &'a Node<'text>, path: &KeyPath) -> (&'a Node<'text
                 table.get_key_value(name.as_str()).map(|(key, value)| (value, key.span()))
             }
             (Segment::Index(index), DeValue::Array(list)) => list.get(*index).map(|item| (item, item.span())),
+            // One table where a list may stand.
+            (Segment::Index(0), DeValue::Table(_)) => continue,
             _ => None,
         };
         let Some(next) = next else { break };

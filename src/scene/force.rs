@@ -1,24 +1,21 @@
 //! Forces. Particles have no mass, so each force is an acceleration.
 
+use std::sync::Arc;
+
 use glam::Vec3;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Emitter, vector};
+use super::{VectorGrid, shape::one, vector::Xyz};
 
 /// A force, and the emitters whose particles feel it.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 pub struct Force {
     /// Which force it is.
     #[serde(flatten)]
     pub kind: ForceKind,
-    /// The names of the emitters that it acts on. `None` means all.
+    /// The names of the emitters that it acts on. Without it, all.
     pub emitters: Option<Vec<String>>,
-}
-
-impl Force {
-    pub(crate) fn acts_on(&self, emitter: &Emitter) -> bool {
-        self.emitters.as_ref().is_none_or(|names| names.contains(&emitter.name))
-    }
 }
 
 impl From<ForceKind> for Force {
@@ -28,7 +25,7 @@ impl From<ForceKind> for Force {
 }
 
 /// The kinds of force.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ForceKind {
@@ -36,20 +33,24 @@ pub enum ForceKind {
     Gravity(Gravity),
     /// Against the velocity.
     Drag(Drag),
+    /// Towards the velocity of the air.
+    Wind(Wind),
     /// Towards a point.
     Attractor(Attractor),
     /// Around an axis.
     Vortex(Vortex),
     /// Swirling turbulence.
     CurlNoise(CurlNoise),
+    /// From a grid of vectors.
+    VectorField(VectorField),
 }
 
 /// A constant acceleration.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Gravity {
     /// In m/s².
-    #[serde(with = "vector")]
+    #[serde(with = "Xyz")]
     pub acceleration: Vec3,
 }
 
@@ -60,7 +61,7 @@ impl Default for Gravity {
 }
 
 /// `dv/dt = -coefficient * v`, solved exactly, so it is stable at any strength.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Drag {
     /// Per second, not negative.
@@ -73,12 +74,29 @@ impl Default for Drag {
     }
 }
 
+/// Drag against moving air: `dv/dt = coefficient * (velocity - v)`.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Wind {
+    /// The air's, in m/s.
+    #[serde(with = "Xyz")]
+    pub velocity: Vec3,
+    /// Per second, not negative.
+    pub coefficient: f32,
+}
+
+impl Default for Wind {
+    fn default() -> Self {
+        Self { velocity: Vec3::X, coefficient: 1.0 }
+    }
+}
+
 /// A pull of `strength / distance^falloff`, which fades to nothing inside `radius`.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Attractor {
     /// The point that pulls.
-    #[serde(with = "vector")]
+    #[serde(with = "Xyz")]
     pub position: Vec3,
     /// In m/s² at one metre. A negative strength pushes.
     pub strength: f32,
@@ -95,14 +113,14 @@ impl Default for Attractor {
 }
 
 /// A whirl about a line. It fades with the distance from the line as an [`Attractor`] does.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Vortex {
     /// A point on the line.
-    #[serde(with = "vector")]
+    #[serde(with = "Xyz")]
     pub position: Vec3,
     /// The line's direction. Seen from its tip, a positive strength turns anticlockwise.
-    #[serde(with = "vector")]
+    #[serde(with = "Xyz")]
     pub axis: Vec3,
     /// Around the line, in m/s² at one metre.
     pub strength: f32,
@@ -123,7 +141,7 @@ impl Default for Vortex {
 }
 
 /// Turbulence with no sources or sinks, so it stirs particles without bunching them.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct CurlNoise {
     /// The typical acceleration, in m/s².
@@ -131,12 +149,49 @@ pub struct CurlNoise {
     /// The width of a swirl in metres, above 0.
     pub scale: f32,
     /// The velocity at which the pattern moves through space.
-    #[serde(with = "vector")]
+    #[serde(with = "Xyz")]
     pub drift: Vec3,
 }
 
 impl Default for CurlNoise {
     fn default() -> Self {
         Self { strength: 1.0, scale: 1.0, drift: Vec3::ZERO }
+    }
+}
+
+/// Vectors on a grid, blended between its cells. It does nothing outside the grid's box.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct VectorField {
+    /// A .fga file.
+    #[serde(rename = "file", deserialize_with = "VectorGrid::from_file_name")]
+    #[schemars(with = "String")]
+    pub grid: Arc<VectorGrid>,
+    /// Multiplies the vectors.
+    #[serde(default = "one")]
+    pub strength: f32,
+    /// Where the grid's origin goes.
+    #[serde(default, with = "Xyz")]
+    pub position: Vec3,
+    /// Degrees about X, then Y, then Z. `[-90, 0, 0]` stands up a grid whose up is Z.
+    #[serde(default, with = "Xyz")]
+    pub rotation: Vec3,
+    /// Multiplies the grid's box, but not its vectors.
+    #[serde(default = "one")]
+    pub scale: f32,
+    /// Makes the vectors a wind with this coefficient. Without it, they are accelerations.
+    pub follow: Option<f32>,
+}
+
+impl From<VectorGrid> for VectorField {
+    fn from(grid: VectorGrid) -> Self {
+        Self {
+            grid: Arc::new(grid),
+            strength: 1.0,
+            position: Vec3::ZERO,
+            rotation: Vec3::ZERO,
+            scale: 1.0,
+            follow: None,
+        }
     }
 }

@@ -10,7 +10,7 @@ pub const FORCES: usize = 256;
 pub const MESHES: usize = 1024;
 /// Bursts of one emitter.
 pub const BURSTS: usize = 10_000;
-/// Keys in a curve, or entries in a palette.
+/// Keys in a curve, entries in a palette, and one emitter's sub-emitters or repeating bursts.
 pub const KEYS: usize = 256;
 /// Simulation steps a second.
 pub const STEP_RATE: f64 = 10_000.0;
@@ -20,3 +20,29 @@ pub const PREWARM: f64 = 86_400.0;
 pub const MAGNITUDE: f64 = 1e9;
 /// A colour channel: about the most that a 16-bit float holds.
 pub const BRIGHTNESS: f64 = 60_000.0;
+/// Colliders.
+pub const COLLIDERS: usize = 256;
+/// Cells along the longest side of a mesh collider.
+pub const RESOLUTION: u32 = 256;
+/// Waypoints in a path.
+pub const WAYPOINTS: usize = 4096;
+/// Sub-emitters in a row.
+pub const NESTING: usize = 8;
+/// One particle's impacts that can have children.
+pub const IMPACTS: u32 = 1_000_000;
+/// Parameters for custom WGSL.
+pub const PARAMETERS: usize = 64;
+/// Different pieces of custom WGSL.
+pub const PROGRAMS: usize = 64;
+/// Bytes in each.
+pub const WGSL_BYTES: u64 = 256 << 10;
+/// Bytes in a mesh, a picture or a vector field's file.
+pub const ASSET_BYTES: u64 = 512 << 20;
+/// Vertices in a mesh, or points in a cloud.
+pub const VERTICES: usize = 10_000_000;
+/// Triangles in a mesh.
+pub const TRIANGLES: usize = 5_000_000;
+/// Pixels along a side of a sprite or a texture.
+pub const IMAGE_SIDE: u32 = 8192;
+/// Cells in a vector field.
+pub const FIELD_CELLS: usize = 1 << 24;

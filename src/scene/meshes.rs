@@ -1,23 +1,20 @@
 //! The meshes that a scene names.
 
-use std::{collections::HashSet, fmt, hash::Hash, sync::Arc};
+use std::{borrow::Cow, collections::HashSet, hash::Hash, path::Path, sync::Arc};
 
-use serde::{
-    Deserialize, Deserializer,
-    de::{self, IntoDeserializer, SeqAccess, Visitor, value::SeqAccessDeserializer},
-};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, de::IntoDeserializer};
 
-use super::Emitter;
+use super::{Emitter, assets};
 use crate::mesh::{BuiltinMesh, Mesh};
 
-/// Where a particle's mesh comes from.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(from = "BuiltinMesh")]
+/// Where a mesh comes from.
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum MeshSource {
     /// One that comes with pavesa.
     Builtin(BuiltinMesh),
-    /// One made in code. Clones of one `Arc` count as one mesh.
+    /// One from a file or from code. Clones of one `Arc` count as one mesh.
     Custom(Arc<Mesh>),
 }
 
@@ -33,7 +30,7 @@ impl MeshSource {
     /// The geometry.
     pub fn mesh(&self) -> Arc<Mesh> {
         match self {
-            Self::Builtin(builtin) => Arc::new(builtin.build()),
+            Self::Builtin(builtin) => builtin.mesh(),
             Self::Custom(mesh) => mesh.clone(),
         }
     }
@@ -81,24 +78,24 @@ pub(crate) fn distinct_meshes<'a>(emitters: impl Iterator<Item = &'a Emitter>) -
     emitters.flat_map(|emitter| &emitter.meshes).filter(|&mesh| seen.insert(mesh)).collect()
 }
 
-pub(super) fn one_or_several<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<MeshSource>, D::Error> {
-    struct OneOrSeveral;
-
-    impl<'de> Visitor<'de> for OneOrSeveral {
-        type Value = Vec<MeshSource>;
-
-        fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-            formatter.write_str("a mesh's name, or a list of names")
+/// A name with an extension is a file.
+impl<'de> Deserialize<'de> for MeshSource {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        if Path::new(&name).extension().is_none() {
+            return BuiltinMesh::deserialize(name.into_deserializer()).map(Self::Builtin);
         }
+        assets::load(&name, |path| Mesh::load(path).map(|mesh| mesh.named(&name))).map(Self::Custom)
+    }
+}
 
-        fn visit_str<E: de::Error>(self, name: &str) -> Result<Self::Value, E> {
-            Ok(vec![MeshSource::deserialize(name.into_deserializer())?])
-        }
-
-        fn visit_seq<A: SeqAccess<'de>>(self, names: A) -> Result<Self::Value, A::Error> {
-            Vec::deserialize(SeqAccessDeserializer::new(names))
-        }
+impl JsonSchema for MeshSource {
+    fn schema_name() -> Cow<'static, str> {
+        "Mesh".into()
     }
 
-    deserializer.deserialize_any(OneOrSeveral)
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let file = json_schema!({ "type": "string", "pattern": "\\.", "description": "A glTF, GLB, OBJ or PLY file" });
+        json_schema!({ "anyOf": [generator.subschema_for::<BuiltinMesh>(), file] })
+    }
 }

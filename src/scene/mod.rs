@@ -3,42 +3,63 @@
 //! Units are metres, seconds and degrees, right-handed with Y up. A scene comes from a TOML file
 //! ([`Scene::load`]), from the built-in set ([`Scene::builtin`]) or from code, and knows nothing of wgpu.
 
+mod assets;
+pub(crate) mod births;
 mod builtin;
+mod collider;
 mod color;
 mod emitter;
 mod file;
 mod force;
 pub mod limits;
+pub(crate) mod lineage;
 mod meshes;
+mod one_or_several;
+mod peak;
 pub(crate) mod population;
 mod problem;
+mod program;
+mod shape;
 mod validate;
 mod value;
 mod vector;
+mod vector_field;
 mod warnings;
 
+use std::collections::BTreeMap;
+
 use glam::Vec3;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use builtin::{BUILTIN_SCENES, BuiltinScene};
+pub use collider::{Collider, Solid};
 pub use color::Color;
-pub use emitter::{Blend, Burst, Direction, Emitter, Shading, Shape};
+pub use emitter::{Blend, Burst, Emitter, Shading, Space, Waypoint};
 pub use file::{LoadedScene, SceneError};
-pub use force::{Attractor, CurlNoise, Drag, Force, ForceKind, Gravity, Vortex};
+pub use force::{Attractor, CurlNoise, Drag, Force, ForceKind, Gravity, VectorField, Vortex, Wind};
+pub use lineage::SubEmitter;
 pub use meshes::MeshSource;
-pub(crate) use meshes::distinct_meshes;
 pub use problem::{KeyPath, Location, Problem};
+pub use program::{Parameter, Program};
+pub use shape::{Direction, Shape};
 pub use value::{Curve, Pick, Value};
+pub use vector_field::VectorGrid;
+
+use self::vector::Xyz;
+pub(crate) use self::{
+    meshes::distinct_meshes, problem::no_emitter_named, value::shares, vector::rotation_from_degrees,
+};
 
 /// Everything that a [`ParticleSystem`](crate::ParticleSystem) needs, and how to look at it.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Scene {
     /// The same scene and seed give the same particles, bit for bit, on one adapter.
     pub seed: u64,
     /// Simulation steps a second, whatever the frame rate.
     pub step_rate: f64,
-    /// Seconds simulated before time 0. Bursts count their time from the start of these.
+    /// Seconds simulated before time 0. Emitters count their times from the start of these.
     pub prewarm: f64,
     /// The colour behind the particles.
     pub background: Color,
@@ -54,6 +75,11 @@ pub struct Scene {
     /// What moves the particles after birth.
     #[serde(rename = "force")]
     pub forces: Vec<Force>,
+    /// What the particles bounce off.
+    #[serde(rename = "collider")]
+    pub colliders: Vec<Collider>,
+    /// Values that custom WGSL reads as `params.name`, and that can change without compiling it again.
+    pub parameters: BTreeMap<String, Parameter>,
 }
 
 impl Default for Scene {
@@ -68,11 +94,19 @@ impl Default for Scene {
             post: Post::default(),
             emitters: Vec::new(),
             forces: Vec::new(),
+            colliders: Vec::new(),
+            parameters: BTreeMap::new(),
         }
     }
 }
 
 impl Scene {
+    /// A JSON Schema of scene files, for an editor's completion and checks.
+    pub fn schema() -> String {
+        let generator = schemars::generate::SchemaSettings::draft07().into_generator();
+        format!("{:#}", generator.into_root_schema_for::<Self>().as_value())
+    }
+
     /// Whether any particle writes depth. Without one, a picture needs no depth buffer.
     pub fn has_opaque_particles(&self) -> bool {
         self.emitters.iter().any(|emitter| emitter.blend == Blend::Opaque)
@@ -85,14 +119,14 @@ impl Scene {
 }
 
 /// A perspective camera that stays upright.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Viewpoint {
     /// Where the camera is.
-    #[serde(with = "vector")]
+    #[serde(with = "Xyz")]
     pub position: Vec3,
     /// The point in the middle of the picture.
-    #[serde(with = "vector")]
+    #[serde(with = "Xyz")]
     pub target: Vec3,
     /// The vertical field of view in degrees, between 0 and 180.
     pub fov: f32,
@@ -107,11 +141,11 @@ impl Default for Viewpoint {
 }
 
 /// A sun, and ambient light that is brighter from above.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Light {
     /// The way that sunlight travels. Any length but zero.
-    #[serde(with = "vector")]
+    #[serde(with = "Xyz")]
     pub direction: Vec3,
     /// The colour of a white surface that faces the sun, ambient light aside.
     pub sun: Color,
@@ -130,7 +164,7 @@ impl Default for Light {
 }
 
 /// Post-processing.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Post {
     /// The share of light that spreads into a glow, from 0 to 1. At 0 it costs nothing.
@@ -148,7 +182,7 @@ impl Default for Post {
 }
 
 /// A curve from scene light to screen light.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Tonemap {

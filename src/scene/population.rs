@@ -1,149 +1,141 @@
-//! How many particles a scene has, worked out from its numbers, so that nobody has to guess a capacity.
+//! How many slots a scene's particles need, worked out from its numbers, so that nobody has to guess a capacity.
+//!
+//! Where random lifetimes decide a count, the margin is four times the root of the number of particles
+//! involved. By Hoeffding's inequality, that is passed with a chance under e^-32.
 
-use super::{Burst, Emitter, Pick, Scene};
-
-impl Scene {
-    /// About how many particles are alive when there are most.
-    pub fn peak_particles(&self) -> f64 {
-        self.peak().1
-    }
-
-    /// Scales rates, bursts and explicit capacities so that about `count` are alive at the peak.
-    pub fn scale_to(&mut self, count: u64) {
-        let peak = self.peak_particles();
-        if peak == 0.0 {
-            return;
-        }
-        let factor = count as f64 / peak;
-        let scale = |count: u64| ((count as f64 * factor).round() as u64).max(count.min(1));
-        for emitter in &mut self.emitters {
-            emitter.rate = Some(emitter.births_per_second() * factor);
-            emitter.capacity = emitter.capacity.map(scale);
-            for burst in &mut emitter.bursts {
-                burst.count = scale(burst.count);
-            }
-        }
-    }
-
-    /// A time at which the scene has something to show: its streams have filled, or its biggest burst has spread.
-    pub fn showcase_time(&self) -> f64 {
-        // Waiting for very long lives to play out would make one picture slow.
-        const PATIENCE: f64 = 10.0;
-
-        let (time, _) = self.peak();
-        let lives = self.emitters.iter().map(|emitter| (emitter, lifetimes(emitter)));
-        let bursting = lives.clone().filter(|(emitter, _)| emitter.bursts.iter().any(|burst| burst.time == time));
-        let time = match bursting.map(|(_, life)| life.shortest).reduce(f64::min) {
-            Some(shortest) => time + (shortest / 2.0).min(1.0),
-            None => lives.map(|(_, life)| life.longest).fold(0.0, f64::max).min(PATIENCE),
-        };
-        (time - self.prewarm).max(0.0)
-    }
-
-    /// The longest that anything in the past can matter to the present, in seconds.
-    pub(crate) fn longest_lifetime(&self) -> f64 {
-        self.emitters.iter().map(|emitter| lifetimes(emitter).longest).fold(0.0, f64::max)
-    }
-
-    /// When most particles are alive, and how many. That is at a burst, or in the end.
-    fn peak(&self) -> (f64, f64) {
-        // Each try looks at every burst, so a long list of them is sampled.
-        const MOST_TRIES: usize = 256;
-
-        let mut times: Vec<f64> = self.emitters.iter().flat_map(|it| &it.bursts).map(|burst| burst.time).collect();
-        times.sort_by(f64::total_cmp);
-        times.dedup();
-        let tries = times.iter().step_by(times.len().div_ceil(MOST_TRIES).max(1)).chain([&f64::INFINITY]);
-        let alive = |time| self.emitters.iter().map(|it| alive_at(it, time) * f64::from(it.copies)).sum::<f64>();
-        tries.map(|&time| (time, alive(time))).fold((0.0, 0.0), |best, next| if next.1 > best.1 { next } else { best })
-    }
-}
-
-struct Lifetimes {
-    shortest: f64,
-    mean: f64,
-    longest: f64,
-}
-
-fn lifetimes(emitter: &Emitter) -> Lifetimes {
-    let (shortest, mean, longest) = match &emitter.lifetime.pick {
-        None => (1.0, 1.0, 1.0),
-        Some(Pick::Constant(seconds)) => (*seconds, *seconds, *seconds),
-        Some(Pick::Range { min, max }) => (*min, (min + max) / 2.0, *max),
-        Some(Pick::Palette(all)) => (
-            all.iter().copied().fold(f32::MAX, f32::min),
-            all.iter().sum::<f32>() / all.len() as f32,
-            all.iter().copied().fold(0.0, f32::max),
-        ),
-    };
-    Lifetimes { shortest: shortest.into(), mean: mean.into(), longest: longest.into() }
-}
-
-/// About how many of one copy's particles are alive, `time` seconds into the simulation.
-fn alive_at(emitter: &Emitter, time: f64) -> f64 {
-    let life = lifetimes(emitter);
-    let surviving = |age: f64| match age {
-        _ if age < 0.0 || age >= life.longest => 0.0,
-        _ => ((life.longest - age) / (life.longest - life.shortest)).min(1.0),
-    };
-    let from_bursts: f64 = emitter.bursts.iter().map(|burst| burst.count as f64 * surviving(time - burst.time)).sum();
-    (emitter.births_per_second() * life.mean.min(time) + from_bursts).min(explicit_capacity(emitter))
-}
-
-fn explicit_capacity(emitter: &Emitter) -> f64 {
-    emitter.capacity.map_or(f64::INFINITY, |capacity| capacity as f64)
-}
+use super::{
+    Collider, Emitter, Pick, Problem, Scene,
+    births::Births,
+    lineage::{Lineage, Link, Member, Trigger},
+};
 
 /// A picture lags the simulation by up to a step, and births within a step are not in order of time.
 const SLACK_STEPS: f64 = 2.0;
 
-/// The part of [`births_within_a_life`] that is there for rounding.
-pub(crate) fn margin(emitter: &Emitter, step_rate: f64) -> f64 {
-    (emitter.births_per_second() * SLACK_STEPS / step_rate).ceil()
+pub(crate) struct Lifetimes {
+    pub shortest: f64,
+    pub mean: f64,
+    pub longest: f64,
 }
 
-/// The most births that can follow a particle's own, or share its moment, while it is still needed.
-pub(crate) fn births_within_a_life(emitter: &Emitter, step_rate: f64) -> f64 {
-    (emitter.births_per_second() * lifetimes(emitter).longest).ceil()
-        + margin(emitter, step_rate)
-        + densest_bursts(emitter, step_rate)
-}
-
-/// The slots that one copy needs.
-pub(crate) fn ring_size(emitter: &Emitter, step_rate: f64) -> u64 {
-    births_within_a_life(emitter, step_rate).min(explicit_capacity(emitter)) as u64
-}
-
-/// The most of one copy's particles that are ever alive at once, which sizes the lists of instances.
-///
-/// Random lifetimes leave dead particles among the living, so this can be well under [`ring_size`].
-/// By Hoeffding's inequality the margin is passed with a chance under e^-32.
-pub(crate) fn most_alive(emitter: &Emitter, step_rate: f64) -> u64 {
-    let life = lifetimes(emitter);
-    let rate = emitter.births_per_second();
-    let uncertain = rate * (life.longest - life.shortest);
-    let bound = rate * life.mean + 4.0 * uncertain.sqrt() + densest_bursts(emitter, step_rate);
-    (bound.ceil() as u64).saturating_add(2).min(ring_size(emitter, step_rate))
-}
-
-pub(crate) fn bursts_in_order(emitter: &Emitter) -> Vec<Burst> {
-    let mut bursts = emitter.bursts.clone();
-    bursts.sort_by(|a, b| a.time.total_cmp(&b.time));
-    bursts
-}
-
-/// The most particles that bursts give within one lifetime.
-fn densest_bursts(emitter: &Emitter, step_rate: f64) -> f64 {
-    let window = lifetimes(emitter).longest + SLACK_STEPS / step_rate;
-    let bursts = bursts_in_order(emitter);
-    let (mut oldest, mut within, mut most) = (0, 0.0, 0.0f64);
-    for burst in &bursts {
-        within += burst.count as f64;
-        while bursts[oldest].time < burst.time - window {
-            within -= bursts[oldest].count as f64;
-            oldest += 1;
-        }
-        most = most.max(within);
+impl Emitter {
+    pub(crate) fn lifetimes(&self) -> Lifetimes {
+        let (shortest, mean, longest) = match &self.lifetime.pick {
+            None => (1.0, 1.0, 1.0),
+            Some(Pick::Constant(seconds)) => (*seconds, *seconds, *seconds),
+            Some(Pick::Range { min, max }) => (*min, (min + max) / 2.0, *max),
+            Some(Pick::Palette { values, weights }) => (
+                values.iter().copied().fold(f32::MAX, f32::min),
+                values.iter().zip(super::shares(weights, values.len())).map(|(value, share)| value * share).sum(),
+                values.iter().copied().fold(0.0, f32::max),
+            ),
+        };
+        Lifetimes { shortest: shortest.into(), mean: mean.into(), longest: longest.into() }
     }
-    most
+
+    pub(crate) fn most_kept(&self) -> f64 {
+        self.capacity.map_or(f64::INFINITY, |capacity| capacity as f64)
+    }
+}
+
+/// What one member of a family needs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Room {
+    pub slots: u64,
+    /// Sizes the lists of instances. Random lifetimes leave dead particles among the living, so it can be less.
+    pub most_alive: u64,
+}
+
+/// A scene's births, emitter by emitter and family by family.
+pub(crate) struct Census {
+    pub lineage: Lineage,
+    pub births: Vec<Births>,
+}
+
+impl Census {
+    pub fn new(scene: &Scene) -> Result<Self, Box<Problem>> {
+        let lineage = Lineage::new(scene)?;
+        let emitters = scene.emitters.iter().enumerate();
+        let births = emitters.map(|(index, it)| Births::new(it, lineage.has_parent(index), scene.step_rate)).collect();
+        Ok(Self { lineage, births })
+    }
+
+    /// The longest that a birth at the head of `family` can matter, in seconds.
+    pub fn memory(scene: &Scene, family: &[Member]) -> f64 {
+        let mut ends: Vec<f64> = Vec::new();
+        for member in family {
+            let own = scene.emitters[member.emitter].lifetimes().longest + SLACK_STEPS / scene.step_rate;
+            ends.push(own + member.from.map_or(0.0, |(parent, _)| ends[parent]));
+        }
+        ends.into_iter().fold(0.0, f64::max)
+    }
+
+    /// The room for each member. `ordered` is the most births from code within the family's memory, or `None` for
+    /// the head's own births. `scenery` is what the particles meet beside the scene's own colliders.
+    pub fn rooms(&self, scene: &Scene, scenery: &[Collider], family: &[Member], ordered: Option<u64>) -> Vec<Room> {
+        let own = &self.births[family[0].emitter];
+        let at_head = |seconds| ordered.map_or_else(|| own.most_within(seconds), |births| births as f64);
+        let tree = Tree { scene, scenery, family, links: &self.lineage.links, at_head: &at_head };
+        let room = |(place, member): (usize, &Member)| {
+            let emitter = &scene.emitters[member.emitter];
+            let life = emitter.lifetimes();
+            let slots = tree.most_within(place, life.longest + SLACK_STEPS / scene.step_rate).min(emitter.most_kept());
+            let streamed = (place == 0 && ordered.is_none() && life.shortest < life.longest)
+                .then(|| own.most_within_each(life.longest, life.mean) + 4.0 * slots.sqrt() + 2.0);
+            Room { slots: slots.ceil() as u64, most_alive: streamed.unwrap_or(slots).min(slots).ceil() as u64 }
+        };
+        family.iter().enumerate().map(room).collect()
+    }
+}
+
+struct Tree<'a> {
+    scene: &'a Scene,
+    scenery: &'a [Collider],
+    family: &'a [Member],
+    links: &'a [Link],
+    at_head: &'a dyn Fn(f64) -> f64,
+}
+
+impl Tree<'_> {
+    /// The most births of one member in any `seconds`.
+    fn most_within(&self, place: usize, seconds: f64) -> f64 {
+        let Some((parent_place, link)) = self.family[place].from else { return (self.at_head)(seconds) };
+        let Link { parent, trigger, ref sub, .. } = self.links[link];
+        let (parent, parents) = (&self.scene.emitters[parent], |seconds| self.most_within(parent_place, seconds));
+        let life = parent.lifetimes();
+        let colliders = || self.scene.colliders.iter().filter(|it| parent.is_among(&it.emitters)).chain(self.scenery);
+
+        let events = match trigger {
+            Trigger::Death if parent.wgsl.is_some() || colliders().any(|collider| collider.kill) => {
+                parents(seconds + life.longest)
+            }
+            Trigger::Death => {
+                let possible = parents(seconds + life.longest - life.shortest);
+                possible.min(parents(seconds) + 4.0 * possible.sqrt())
+            }
+            Trigger::Impact => {
+                // Nothing bounds an elastic ball in a small box, so this is an allowance. `capacity` overrides it.
+                const IMPACTS_A_SECOND: f64 = 6.0;
+                // A small crowd can afford an impact in every step.
+                const SPARE_SLOTS: u64 = 1024;
+
+                let span = seconds.min(life.longest);
+                let most = match colliders().map(|collider| collider.kill).min() {
+                    None => 0.0,
+                    Some(true) => 1.0,
+                    Some(false) => (span * self.scene.step_rate + 1.0).min(sub.limit.map_or(f64::INFINITY, f64::from)),
+                };
+                let spare = self.scene.emitters[self.family[place].emitter].capacity.unwrap_or(SPARE_SLOTS);
+                let parents = parents(seconds + life.longest);
+                (parents * most)
+                    .min((parents * (1.0 + IMPACTS_A_SECOND * span)).max(spare as f64 / f64::from(sub.count)))
+            }
+            Trigger::Life => {
+                let (rate, touched) = (f64::from(sub.times_a_second()), parents(seconds + life.longest));
+                (touched * (rate * seconds.min(life.longest)).ceil())
+                    .min(parents(life.longest) * rate * seconds + touched)
+            }
+        };
+        events * f64::from(sub.count)
+    }
 }

@@ -138,6 +138,11 @@ pub(super) fn suggestion<'a>(word: &str, choices: impl Iterator<Item = &'a str>)
     let word: String = word.to_lowercase().chars().take(64).collect();
     let (likeness, nearest) = choices
         .map(|choice| (strsim::jaro_winkler(&word, &choice.to_lowercase()), choice))
-        .max_by(|a, b| a.0.total_cmp(&b.0))?;
+        .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1)))?;
     (likeness > 0.75).then(|| format!("; did you mean `{nearest}`?"))
+}
+
+pub(crate) fn no_emitter_named<'a>(name: &str, names: impl Iterator<Item = &'a str>) -> String {
+    let advice = suggestion(name, names).unwrap_or_else(|| "; give one that `name`".to_owned());
+    format!("no emitter is named `{name}`{advice}")
 }

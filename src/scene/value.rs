@@ -1,7 +1,8 @@
 //! Values that differ from particle to particle, or over one particle's life.
 
-use std::{fmt, marker::PhantomData};
+use std::{borrow::Cow, fmt, marker::PhantomData};
 
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{
     Deserialize, Deserializer,
     de::{
@@ -10,13 +11,15 @@ use serde::{
     },
 };
 
-/// A per-particle value: what is picked at birth, times the curve over life. A missing part is 1.
+/// A per-particle value: what is picked at birth, times each curve. A missing part is 1.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Value<T> {
     /// Chosen once for each particle.
     pub pick: Option<Pick<T>>,
     /// Follows the particle's age, from 0 at birth to 1 at death.
     pub over_life: Option<Curve<T>>,
+    /// Follows the particle's speed in m/s.
+    pub by_speed: Option<Curve<T>>,
 }
 
 /// How a particle gets a value at birth.
@@ -32,8 +35,13 @@ pub enum Pick<T> {
         /// The other end. For numbers, not below `min`.
         max: T,
     },
-    /// One of these, each as likely as the next.
-    Palette(Vec<T>),
+    /// One of several.
+    Palette {
+        /// At least one.
+        values: Vec<T>,
+        /// How likely each is. Empty makes all equally so.
+        weights: Vec<f32>,
+    },
 }
 
 /// Straight lines between keys, and level before the first and after the last.
@@ -42,18 +50,19 @@ pub struct Curve<T> {
     /// At least one value.
     pub keys: Vec<T>,
     /// Where each key stands, in rising order. Empty spaces them evenly from 0 to 1.
+    /// For speeds, two places space any number of keys between them.
     pub at: Vec<f32>,
 }
 
 impl<T> Value<T> {
     /// Drawn uniformly, once for each particle.
     pub fn range(min: T, max: T) -> Self {
-        Self { pick: Some(Pick::Range { min, max }), over_life: None }
+        Pick::Range { min, max }.into()
     }
 
     /// Passes through evenly spaced keys from birth to death.
     pub fn over_life(keys: impl Into<Vec<T>>) -> Self {
-        Self { pick: None, over_life: Some(Curve { keys: keys.into(), at: Vec::new() }) }
+        Self { pick: None, over_life: Some(Curve { keys: keys.into(), at: Vec::new() }), by_speed: None }
     }
 
     /// The values that bound the pick.
@@ -62,68 +71,113 @@ impl<T> Value<T> {
             None => Vec::new(),
             Some(Pick::Constant(value)) => vec![value],
             Some(Pick::Range { min, max }) => vec![min, max],
-            Some(Pick::Palette(values)) => values.iter().collect(),
+            Some(Pick::Palette { values, .. }) => values.iter().collect(),
         }
     }
 
-    pub(crate) fn keys(&self) -> &[T] {
-        self.over_life.as_ref().map_or(&[], |curve| &curve.keys)
+    fn curves(&self) -> impl Iterator<Item = &Curve<T>> {
+        self.over_life.iter().chain(&self.by_speed)
     }
 
     /// Every value that was written down.
     pub(crate) fn all(&self) -> impl Iterator<Item = &T> {
-        self.picked().into_iter().chain(self.keys())
+        self.picked().into_iter().chain(self.curves().flat_map(|curve| &curve.keys))
     }
 
     /// The most that `measure`, which is never negative, reaches for any particle at any age.
     pub(crate) fn largest(&self, measure: impl Fn(&T) -> f32) -> f32 {
-        let picked = self.picked().into_iter().map(&measure).reduce(f32::max);
-        let curve = self.keys().iter().map(&measure).reduce(f32::max);
-        picked.unwrap_or(1.0) * curve.unwrap_or(1.0)
+        let picked = self.picked().into_iter().map(&measure).reduce(f32::max).unwrap_or(1.0);
+        picked * self.curves().map(|curve| curve.keys.iter().map(&measure).fold(0.0, f32::max)).product::<f32>()
+    }
+}
+
+impl<T> From<Pick<T>> for Value<T> {
+    fn from(pick: Pick<T>) -> Self {
+        Self { pick: Some(pick), over_life: None, by_speed: None }
     }
 }
 
 impl<T> From<T> for Value<T> {
     fn from(constant: T) -> Self {
-        Self { pick: Some(Pick::Constant(constant)), over_life: None }
+        Pick::Constant(constant).into()
     }
 }
 
 impl<T> Curve<T> {
     pub(crate) fn place_of(&self, key: usize) -> f32 {
-        self.at.get(key).copied().unwrap_or(key as f32 / (self.keys.len() - 1).max(1) as f32)
+        let share = key as f32 / (self.keys.len() - 1).max(1) as f32;
+        match self.at[..] {
+            [] => share,
+            [first, last] if self.keys.len() != 2 => first + (last - first) * share,
+            _ => self.at[key],
+        }
     }
 }
 
-/// A value as a file writes it, when it is not a constant.
-#[derive(Deserialize)]
+/// The chance of each of `choices`, given their weights or none.
+pub(crate) fn shares(weights: &[f32], choices: usize) -> impl Iterator<Item = f32> {
+    let total = if weights.is_empty() { choices as f32 } else { weights.iter().sum() };
+    (0..choices).map(move |choice| weights.get(choice).unwrap_or(&1.0) / total)
+}
+
+/// What is picked at birth, times each curve.
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(inline)]
 struct Table<T> {
+    /// One end of a range, from which each particle draws uniformly.
     min: Option<T>,
+    /// The other end.
     max: Option<T>,
+    /// Values of which each particle takes one.
     palette: Option<Vec<T>>,
+    /// How likely each value of the palette is.
+    weights: Option<Vec<f32>>,
+    /// Keys from birth to death.
     over_life: Option<Vec<T>>,
+    /// Where each of those keys stands, from 0 to 1. Without it, they are evenly spaced.
     at: Option<Vec<f32>>,
+    /// Keys from slow to fast.
+    by_speed: Option<Vec<T>>,
+    /// The speed at each of those keys, or at the first and the last.
+    speeds: Option<Vec<f32>>,
 }
 
 impl<T> TryFrom<Table<T>> for Value<T> {
     type Error = &'static str;
 
     fn try_from(table: Table<T>) -> Result<Self, Self::Error> {
-        let pick = match (table.min, table.max, table.palette) {
-            (None, None, None) => None,
-            (Some(min), Some(max), None) => Some(Pick::Range { min, max }),
-            (None, None, Some(values)) => Some(Pick::Palette(values)),
-            (_, _, Some(_)) => return Err("give `palette`, or `min` and `max`, but not both"),
+        let pick = match (table.min, table.max, table.palette, table.weights) {
+            (_, _, None, Some(_)) => return Err("`weights` are for a `palette`, which is missing"),
+            (None, None, None, _) => None,
+            (Some(min), Some(max), None, _) => Some(Pick::Range { min, max }),
+            (None, None, Some(values), weights) => Some(Pick::Palette { values, weights: weights.unwrap_or_default() }),
+            (_, _, Some(_), _) => return Err("give `palette`, or `min` and `max`, but not both"),
             _ => return Err("a range needs both `min` and `max`"),
         };
         let over_life = match (table.over_life, table.at) {
-            (Some(keys), at) => Some(Curve { keys, at: at.unwrap_or_default() }),
             (None, Some(_)) => return Err("`at` places the keys of `over_life`, which is missing"),
-            (None, None) if pick.is_none() => return Err("give `min` and `max`, `palette` or `over_life`"),
-            (None, None) => None,
+            (keys, at) => keys.map(|keys| Curve { keys, at: at.unwrap_or_default() }),
         };
-        Ok(Self { pick, over_life })
+        let by_speed = match (table.by_speed, table.speeds) {
+            (Some(keys), Some(at)) => Some(Curve { keys, at }),
+            (None, None) => None,
+            _ => return Err("`by_speed` and `speeds` go together, as in speeds = [0, 10]"),
+        };
+        if pick.is_none() && over_life.is_none() && by_speed.is_none() {
+            return Err("give `min` and `max`, `palette`, `over_life` or `by_speed`");
+        }
+        Ok(Self { pick, over_life, by_speed })
+    }
+}
+
+impl<T: JsonSchema> JsonSchema for Value<T> {
+    fn schema_name() -> Cow<'static, str> {
+        format!("Value_{}", T::schema_name()).into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "anyOf": [generator.subschema_for::<T>(), generator.subschema_for::<Table<T>>()] })
     }
 }
 

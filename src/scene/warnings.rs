@@ -1,6 +1,8 @@
 //! Finds things that are allowed, but probably not meant.
 
-use super::{Blend, Color, Emitter, KeyPath, Problem, Scene, population};
+use std::collections::HashSet;
+
+use super::{Blend, Color, KeyPath, MeshSource, Problem, Scene, Solid, population::Census};
 
 /// More would bury the first ones.
 const MOST_WARNINGS: usize = 20;
@@ -13,42 +15,82 @@ impl Scene {
             warnings.push(Problem::new(KeyPath::default(), "there is no [[emitter]], so the picture is empty"));
         }
         warnings.extend(written_in_bytes(&self.background).map(|slip| Problem::new(KeyPath::of("background"), slip)));
-        let slips = self.emitters.iter().enumerate().flat_map(|(index, emitter)| {
+        let mut seen = HashSet::new();
+        for (at, source) in self.named_meshes().filter(|(_, source)| seen.insert(*source)) {
+            warnings.extend(
+                source.mesh().warnings().iter().map(|it| Problem::new(at.clone(), format!("{}: {it}", source.name()))),
+            );
+        }
+        let Ok(census) = Census::new(self) else { return warnings };
+        let slips = (0..self.emitters.len()).flat_map(|index| {
             let at = KeyPath::of("emitter").index(index);
-            slips(emitter, self.step_rate).into_iter().map(move |(key, slip)| Problem::new(at.key(key), slip))
+            self.slips(&census, index).into_iter().map(move |(key, slip)| Problem::new(at.key(key), slip))
         });
         warnings.extend(slips.take(MOST_WARNINGS));
         warnings
     }
-}
 
-fn slips(emitter: &Emitter, step_rate: f64) -> Vec<(&'static str, String)> {
-    let mut slips = Vec::new();
-    let mut warn = |likely: bool, key, slip: &str| slips.extend(likely.then(|| (key, slip.to_owned())));
-    let opaque = emitter.blend == Blend::Opaque;
-    let births = population::births_within_a_life(emitter, step_rate);
+    /// Every mention of a mesh.
+    pub(super) fn named_meshes(&self) -> impl Iterator<Item = (KeyPath, &MeshSource)> {
+        let of_emitters = self.emitters.iter().enumerate().flat_map(|(index, emitter)| {
+            let at = KeyPath::of("emitter").index(index);
+            let shape = emitter.shape.mesh().map(|mesh| (at.key("shape"), mesh));
+            emitter.meshes.iter().map(move |mesh| (at.key("mesh"), mesh)).chain(shape)
+        });
+        of_emitters.chain(self.colliders.iter().enumerate().filter_map(|(index, collider)| match &collider.solid {
+            Solid::Mesh { mesh, .. } => Some((KeyPath::of("collider").index(index).key("mesh"), mesh)),
+            _ => None,
+        }))
+    }
 
-    warn(births == 0.0, "rate", "nothing is ever born here; give a rate or a burst");
-    warn(emitter.size.largest(|&size| size) == 0.0, "size", "these particles have no size, so they are invisible");
-    warn(
-        !opaque && emitter.color.largest(|color| color.0.w) == 0.0,
-        "color",
-        "alpha is always 0, so these particles are invisible",
-    );
-    warn(
-        opaque && emitter.color.all().any(|color| color.0.w < 1.0),
-        "color",
-        "alpha has no effect on opaque particles; set blend = \"alpha\" or \"add\"",
-    );
-    // The count of births has a margin, which a capacity may go without.
-    let needed = births - population::margin(emitter, step_rate);
-    warn(
-        emitter.capacity.is_some_and(|capacity| (capacity as f64) < needed.floor()),
-        "capacity",
-        &format!("{needed:.0} are born within one lifetime, so new particles will replace live ones"),
-    );
-    slips.extend(emitter.color.all().find_map(written_in_bytes).map(|slip| ("color", slip)));
-    slips
+    fn slips(&self, census: &Census, index: usize) -> Vec<(&'static str, String)> {
+        let (emitter, births) = (&self.emitters[index], &census.births[index]);
+        let mut slips = Vec::new();
+        let mut warn = |likely: bool, key, slip: &str| slips.extend(likely.then(|| (key, slip.to_owned())));
+        let opaque = emitter.blend == Blend::Opaque;
+
+        let barren = births.is_empty() && !census.lineage.has_parent(index);
+        warn(
+            barren && emitter.rate_by_distance == 0.0,
+            "rate",
+            "nothing is ever born here; give a rate or a burst, or fire bursts from code",
+        );
+        warn(
+            barren && emitter.rate_by_distance > 0.0,
+            "rate_by_distance",
+            "nothing is born here until the emitter moves; give a `path`, or move it from code",
+        );
+        warn(
+            emitter.duration.is_some_and(|duration| emitter.bursts.iter().any(|burst| burst.time >= duration)),
+            "bursts",
+            "a burst at or after the end of the `duration` never fires",
+        );
+        warn(
+            !emitter.on_collision.is_empty()
+                && !self.colliders.iter().any(|collider| emitter.is_among(&collider.emitters)),
+            "on_collision",
+            "no [[collider]] in this file acts on this emitter",
+        );
+        warn(emitter.size.largest(|&size| size) == 0.0, "size", "these particles have no size, so they are invisible");
+        warn(
+            !opaque && emitter.color.largest(|color| color.0.w) == 0.0,
+            "color",
+            "alpha is always 0, so these particles are invisible",
+        );
+        warn(
+            opaque && emitter.color.all().any(|color| color.0.w < 1.0),
+            "color",
+            "alpha has no effect on opaque particles; set blend = \"alpha\" or \"add\"",
+        );
+        let needed = births.most_within(emitter.lifetimes().longest * (1.0 - 1e-6));
+        warn(
+            emitter.capacity.is_some_and(|capacity| (capacity as f64) < needed.floor()),
+            "capacity",
+            &format!("{needed:.0} are born within one lifetime, so new particles will replace live ones"),
+        );
+        slips.extend(emitter.color.all().find_map(written_in_bytes).map(|slip| ("color", slip)));
+        slips
+    }
 }
 
 fn written_in_bytes(color: &Color) -> Option<String> {

@@ -6,12 +6,12 @@ use bytemuck::{Pod, Zeroable};
 use glam::UVec3;
 use wgpu::BufferUsages;
 
-use super::layout::{Blending, PoolLayout};
+use super::catalog::{Blending, Part};
 use crate::{
     Error,
     gpu::{Ledger, Setup},
     mesh::{MOST_LEVELS, MeshRange, PackedMesh, PackedMeshes, Vertex},
-    scene::{MeshSource, Scene, limits},
+    scene::{MeshSource, limits},
 };
 
 #[repr(C)]
@@ -45,12 +45,18 @@ pub(crate) struct Geometry {
 const MOST_TRIANGLES_IN_COMPUTE: u32 = 512;
 
 /// As many as a uniform binding holds, as in `shaders/compute_raster/meshes.wgsl`.
-const FEW_VERTICES: usize = 2048;
+const FEW_VERTICES: usize = 1024;
 
 impl Geometry {
-    pub(super) fn new(setup: &Setup, scene: &Scene) -> Result<Self, Error> {
+    pub(super) fn new(setup: &Setup, sources: &[&MeshSource]) -> Result<Self, Error> {
+        if sources.len() > limits::MESHES {
+            return Err(Error::Argument(format!(
+                "the loaded scenes have more different meshes than the limit of {}",
+                limits::MESHES
+            )));
+        }
         let mut packed = PackedMeshes::default();
-        let meshes = scene.meshes().into_iter().map(|source| (source.clone(), packed.add(&source.mesh()))).collect();
+        let meshes = sources.iter().map(|&source| (source.clone(), packed.add(&source.mesh()))).collect();
         let (needed, limit) =
             (size_of_val(&*packed.vertices).max(size_of_val(&*packed.indices)) as u64, setup.gpu.binding_limit());
         if needed > limit {
@@ -82,9 +88,15 @@ impl Geometry {
             .flags([("short_indices", short), ("few_vertices", few)])
     }
 
-    pub(super) fn bind_pool(&self, setup: &Setup, scene: &Scene, pool: &PoolLayout) -> (Setup, Vec<Bucket>) {
+    pub(super) fn bind_pool(
+        &self,
+        setup: &Setup,
+        members: &[Part],
+        meshes: &[&MeshSource],
+        blending: Blending,
+    ) -> (Setup, Vec<Bucket>) {
         let mut largest_sizes: HashMap<&MeshSource, f32> = HashMap::new();
-        for emitter in pool.emitters.iter().map(|&index| &scene.emitters[index]) {
+        for Part { emitter, .. } in members {
             for mesh in &emitter.meshes {
                 let largest = largest_sizes.entry(mesh).or_default();
                 *largest = largest.max(emitter.size.largest(|&size| size));
@@ -92,7 +104,7 @@ impl Geometry {
         }
 
         let (mut rows, mut buckets) = (vec![MeshLevels::default(); limits::MESHES], Vec::new());
-        for (row, source) in rows.iter_mut().zip(&pool.meshes) {
+        for (row, &source) in rows.iter_mut().zip(meshes) {
             let PackedMesh { name, levels } = &self.meshes[source];
             *row = MeshLevels {
                 errors: std::array::from_fn(|level| levels.get(level).map_or(f32::MAX, |(_, error)| *error)),
@@ -109,7 +121,7 @@ impl Geometry {
                 level,
                 range,
             }));
-            if pool.blending == Blending::Sorted {
+            if blending == Blending::Sorted {
                 buckets[row.first_bucket as usize..].reverse();
             }
         }

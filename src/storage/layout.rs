@@ -1,213 +1,241 @@
-//! Decides where every particle's slot is. Arithmetic only: nothing here touches the GPU.
+//! Decides where every ring's slots are. Arithmetic only: nothing here touches the GPU.
+//!
+//! A ring takes the next free run of its pool, or one of its own length that another has left. When a
+//! pool runs out, everything is packed afresh into larger buffers.
 
-use std::ops::Range;
+use std::{collections::HashMap, ops::Range};
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::{
-    Error,
-    gpu::THREADS,
-    scene::{Blend, Emitter, MeshSource, Scene, distinct_meshes, population},
-};
+use super::catalog::{Blending, Catalog, PoolKind};
+use crate::{Error, gpu::THREADS};
 
-/// How a pool is drawn, in the order of drawing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Blending {
-    Opaque,
-    /// Alpha-blended particles, and the additive ones that must keep their order among them.
-    Sorted,
-    Additive,
-}
-
-pub(crate) struct PoolLayout {
-    pub blending: Blending,
-    /// Indices into the scene's emitters.
-    pub emitters: Vec<usize>,
-    /// With the quad last, which is where a sorted list draws it.
-    pub meshes: Vec<MeshSource>,
-    pub rings: Range<usize>,
-    pub chunks: Vec<Chunk>,
-    pub has_quads: bool,
-    pub has_solids: bool,
-    /// The most light that any stack of these particles can give. Additive ones have no such bound.
-    pub brightest_if_all_alpha: Option<f32>,
-    timed_births: bool,
-    spin: bool,
-    lighting: bool,
-}
+/// As in `shaders/common/state.wgsl`.
+pub(super) const PAGE: u64 = 32;
+/// A survivor names its slot in 27 bits, and all ones means none.
+const MOST_SLOTS_IN_A_CHUNK: u64 = (1 << 27) - THREADS as u64;
+const MOST_SLOTS_IN_A_POOL: u64 = u32::MAX as u64 - MOST_SLOTS_IN_A_CHUNK;
+/// As in `shaders/simulate/events.wgsl`.
+const BYTES_FOR_A_BLOCK_OF_EVENTS: u64 = 4 * (THREADS as u64 * 15 + 1);
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub(crate) struct Chunk {
-    pub first_ring: u32,
-    pub ring_count: u32,
+pub(crate) struct ChunkUniform {
     pub first_slot: u32,
     pub slots: u32,
     pub column_length: u32,
     pub instance_capacity: u32,
     pub buckets: u32,
-    pub step_seconds: f32,
-    pub rewind: f32,
 }
 
-/// Where one copy of an emitter lies in its pool.
+/// What one ring asks for.
 #[derive(Clone, Copy)]
-pub(crate) struct PlacedRing {
-    pub emitter: usize,
-    pub copy: u32,
-    /// Its emitter's place in the file, counting copies.
-    pub number: u32,
-    pub first_slot: u32,
-    pub size: u32,
-    most_alive: u32,
+pub(super) struct Claim {
+    pub pool: usize,
+    pub slots: u64,
+    pub most_alive: u64,
+    /// Its parent's slots, or 0.
+    pub events: u64,
+    /// Whether code asked for it, in which case more are likely to follow.
+    pub is_passing: bool,
 }
 
-/// A survivor names its slot in 27 bits, and all ones means none.
-const MOST_SLOTS_IN_A_CHUNK: u64 = (1 << 27) - THREADS as u64;
-const MOST_SLOTS_IN_A_POOL: u64 = u32::MAX as u64 - MOST_SLOTS_IN_A_CHUNK;
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Place {
+    pub pool: usize,
+    pub first_slot: u32,
+    pub first_event: u32,
+}
 
-pub(super) fn lay_out(scene: &Scene, binding_limit: u64) -> Result<(Vec<PoolLayout>, Vec<PlacedRing>), Error> {
-    let ring_size = |emitter| population::ring_size(emitter, scene.step_rate);
-    let numbers: Vec<u32> =
-        scene.emitters.iter().scan(0, |next, it| Some(std::mem::replace(next, *next + it.copies))).collect();
-    let blendings = blendings(scene);
-    let (mut pools, mut rings) = (Vec::new(), Vec::new());
+#[derive(Clone, Default)]
+struct Arena {
+    capacity: u64,
+    top: u64,
+    used: u64,
+    /// The starts of free runs, by length.
+    free: HashMap<u64, Vec<u64>>,
+}
 
-    for blending in [Blending::Opaque, Blending::Sorted, Blending::Additive] {
-        let members = (0..scene.emitters.len())
-            .filter(|&index| blendings[index] == blending && ring_size(&scene.emitters[index]) > 0);
-        let mut pool = PoolLayout::new(scene, blending, members.collect());
-        let members = || pool.emitters.iter().map(|&index| (index, &scene.emitters[index]));
-        let slots =
-            members().map(|(_, it)| ring_size(it).saturating_mul(it.copies.into())).fold(0, u64::saturating_add);
-        if slots > MOST_SLOTS_IN_A_POOL {
-            let needed = slots.saturating_mul(pool.state_stride() + instance_stride(pool.spin));
-            return Err(Error::OutOfMemory { needed, available: None });
-        }
-        let stride = pool.state_stride().max(instance_stride(pool.spin));
-        let chunk_slots = ((binding_limit / stride).min(MOST_SLOTS_IN_A_CHUNK) as u32 / THREADS * THREADS).max(THREADS);
-        if blending == Blending::Sorted && slots > chunk_slots.into() {
-            return Err(Error::PastBindingLimit {
-                what: "the sorted particles",
-                needed: slots * stride,
-                limit: binding_limit,
-            });
-        }
-
-        let first_ring = rings.len();
-        let mut first_slot = 0;
-        for (index, emitter) in members() {
-            let (size, most_alive) =
-                (ring_size(emitter) as u32, population::most_alive(emitter, scene.step_rate) as u32);
-            for copy in 0..emitter.copies {
-                rings.push(PlacedRing {
-                    emitter: index,
-                    copy,
-                    number: numbers[index] + copy,
-                    first_slot,
-                    size,
-                    most_alive,
-                });
-                first_slot += size;
-            }
-        }
-        pool.rings = first_ring..rings.len();
-        let starts = (0..first_slot).step_by(chunk_slots as usize);
-        pool.chunks =
-            starts.map(|start| chunk(&rings, first_ring, start, chunk_slots.min(first_slot - start))).collect();
-        pools.extend((slots > 0).then_some(pool));
+impl Arena {
+    fn has_room(&self, length: u64) -> bool {
+        self.top.saturating_add(length) <= self.capacity || self.free.get(&length).is_some_and(|runs| !runs.is_empty())
     }
-    Ok((pools, rings))
+
+    fn take(&mut self, length: u64) -> u32 {
+        self.used += length;
+        let reused = self.free.get_mut(&length).and_then(Vec::pop);
+        reused.unwrap_or_else(|| {
+            self.top += length;
+            self.top - length
+        }) as u32
+    }
+
+    fn give_back(&mut self, start: u32, length: u64) {
+        self.used -= length;
+        self.free.entry(length).or_default().extend((length > 0).then_some(u64::from(start)));
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Layout {
+    pools: Vec<Arena>,
+    events: Arena,
+    /// For each pool.
+    pub chunks: Vec<Vec<ChunkUniform>>,
+}
+
+/// The room that a live system starts with, and never shrinks below.
+const LEAST_SPARE: u64 = 4096;
+
+impl Claim {
+    pub fn padded_slots(&self) -> u64 {
+        self.slots.min(1 << 56).next_multiple_of(PAGE)
+    }
+}
+
+impl Layout {
+    /// Packs the rings end to end, with as much again to spare as the passing ones take.
+    pub fn pack(catalog: &Catalog, claims: &[Claim]) -> Result<(Self, Vec<Place>), Error> {
+        let limit = catalog.setup.gpu.binding_limit();
+        let arena = |length: &dyn Fn(&Claim) -> u64, most: u64| {
+            let sum = |claims: &mut dyn Iterator<Item = &Claim>| claims.map(length).fold(0, u64::saturating_add);
+            let needed = sum(&mut claims.iter());
+            let spare =
+                if catalog.is_live { sum(&mut claims.iter().filter(|it| it.is_passing)).max(LEAST_SPARE) } else { 0 };
+            if needed > most {
+                Err(needed)
+            } else {
+                Ok(Arena { capacity: (needed + spare).min(most), ..Arena::default() })
+            }
+        };
+
+        let pools = catalog.pools.iter().enumerate().map(|(index, pool)| {
+            let slots = |claim: &Claim| if claim.pool == index { claim.padded_slots() } else { 0 };
+            let (is_sorted, stride) = (pool.blending == Blending::Sorted, pool.widest_stride());
+            arena(&slots, if is_sorted { pool.chunk_slots(limit) } else { MOST_SLOTS_IN_A_POOL }).map_err(|slots| {
+                match is_sorted && slots <= MOST_SLOTS_IN_A_POOL {
+                    true => Error::PastBindingLimit { what: "the sorted particles", needed: slots * stride, limit },
+                    false => Error::OutOfMemory {
+                        needed: slots.saturating_mul(stride + pool.instance_stride()),
+                        available: None,
+                    },
+                }
+            })
+        });
+        let pools = pools.collect::<Result<_, _>>()?;
+        // A running sum needs one place past the end.
+        let most_events = (limit / BYTES_FOR_A_BLOCK_OF_EVENTS * u64::from(THREADS)).saturating_sub(1);
+        let events = arena(&|claim| claim.events, most_events).map_err(|places| Error::PastBindingLimit {
+            what: "the particles that have sub-emitters",
+            needed: event_bytes(places),
+            limit,
+        })?;
+
+        let mut layout = Self { pools, events, chunks: Vec::new() };
+        let places: Vec<Place> =
+            claims.iter().map(|claim| layout.place(claim).expect("there is room for all")).collect();
+        layout.chunks = (0..catalog.pools.len()).map(|pool| layout.cut(catalog, pool, claims, &places)).collect();
+        Ok((layout, places))
+    }
+
+    fn cut(&self, catalog: &Catalog, index: usize, claims: &[Claim], places: &[Place]) -> Vec<ChunkUniform> {
+        let (pool, capacity) = (&catalog.pools[index], self.pools[index].capacity);
+        let longest = pool.chunk_slots(catalog.setup.gpu.binding_limit());
+        let chunk = |first: u64| {
+            let slots = longest.min(capacity - first);
+            let overlaps = |(claim, place): &(&Claim, &Place)| {
+                let start = u64::from(place.first_slot);
+                claim.pool == index && start < first + slots && first < start + claim.slots
+            };
+            let most_alive = claims.iter().zip(places).filter(overlaps).map(|(claim, _)| claim.most_alive).sum();
+            ChunkUniform {
+                first_slot: first as u32,
+                slots: slots as u32,
+                column_length: (slots as u32).next_multiple_of(THREADS),
+                instance_capacity: if catalog.is_live { slots } else { slots.min(most_alive).max(1) } as u32,
+                buckets: pool.buckets.len() as u32,
+            }
+        };
+        (0..capacity).step_by(longest as usize).map(chunk).collect()
+    }
+
+    pub fn place(&mut self, claim: &Claim) -> Option<Place> {
+        let (pool, slots) = (&mut self.pools[claim.pool], claim.padded_slots());
+        (pool.has_room(slots) && self.events.has_room(claim.events)).then(|| Place {
+            pool: claim.pool,
+            first_slot: pool.take(slots),
+            first_event: self.events.take(claim.events),
+        })
+    }
+
+    pub fn release(&mut self, claim: &Claim, place: Place) {
+        self.pools[place.pool].give_back(place.first_slot, claim.padded_slots());
+        self.events.give_back(place.first_event, claim.events);
+    }
+
+    /// Whether packing afresh would save most of the work of a step.
+    pub fn is_mostly_empty(&self) -> bool {
+        self.pools.iter().any(|pool| pool.capacity > 4 * (pool.used + 4 * LEAST_SPARE))
+    }
+
+    pub fn slots_in(&self, pool: usize) -> u64 {
+        self.pools[pool].capacity
+    }
+
+    pub fn event_places(&self) -> u32 {
+        self.events.capacity as u32 + 1
+    }
+
+    pub fn event_bytes(&self) -> u64 {
+        event_bytes(self.events.capacity)
+    }
+}
+
+fn event_bytes(places: u64) -> u64 {
+    (places / u64::from(THREADS) + 1).saturating_mul(BYTES_FOR_A_BLOCK_OF_EVENTS)
 }
 
 /// The size of `Instance` in `shaders/common/instance.wgsl`.
-pub(crate) fn instance_stride(spin: bool) -> u64 {
-    if spin { 32 } else { 24 }
+pub(crate) fn instance_stride(spins: bool) -> u64 {
+    if spins { 32 } else { 24 }
 }
 
-fn blendings(scene: &Scene) -> Vec<Blending> {
-    let alpha = || scene.emitters.iter().filter(|emitter| emitter.blend == Blend::Alpha);
-    let (any_alpha, alpha_quads) = (alpha().next().is_some(), alpha().any(Emitter::has_quads));
-    let blending = |emitter: &Emitter| match emitter.blend {
-        Blend::Opaque => Blending::Opaque,
-        // Quads come after all meshes, so additive ones need no order unless there are alpha ones.
-        Blend::Add if !(alpha_quads || (any_alpha && emitter.has_solid_meshes())) => Blending::Additive,
-        Blend::Add | Blend::Alpha => Blending::Sorted,
-    };
-    scene.emitters.iter().map(blending).collect()
-}
+impl ChunkUniform {
+    pub(super) fn range(&self) -> Range<u32> {
+        self.first_slot..self.first_slot + self.slots
+    }
 
-fn chunk(rings: &[PlacedRing], first_of_pool: usize, first_slot: u32, slots: u32) -> Chunk {
-    let in_pool = &rings[first_of_pool..];
-    let first = in_pool.partition_point(|ring| ring.first_slot + ring.size <= first_slot);
-    let end = in_pool.partition_point(|ring| ring.first_slot < first_slot + slots);
-    Chunk {
-        first_ring: (first_of_pool + first) as u32,
-        ring_count: (end - first) as u32,
-        first_slot,
-        slots,
-        column_length: slots.next_multiple_of(THREADS),
-        instance_capacity: in_pool[first..end].iter().map(|ring| ring.most_alive).sum::<u32>().min(slots),
-        ..Chunk::default()
+    /// Where a cell is in the chunk's state. The table of pages follows the last column.
+    pub(super) fn offset(&self, column: u32, row: u32) -> u64 {
+        4 * (u64::from(column) * u64::from(self.column_length) + u64::from(row))
     }
 }
 
-impl PoolLayout {
-    fn new(scene: &Scene, blending: Blending, emitters: Vec<usize>) -> Self {
-        let members = || emitters.iter().map(|&index| &scene.emitters[index]);
-        let mut meshes: Vec<MeshSource> = distinct_meshes(members()).into_iter().cloned().collect();
-        meshes.sort_by_key(MeshSource::is_quad);
-        let most_light = 1.0 + 2.0 * scene.light.sun.0.max_element() + scene.light.ambient.0.max_element();
-        let brightness =
-            |it: &Emitter| it.color.largest(|color| color.0.max_element()) * if it.is_lit() { most_light } else { 1.0 };
-        Self {
-            blending,
-            meshes,
-            rings: 0..0,
-            chunks: Vec::new(),
-            has_quads: members().any(Emitter::has_quads),
-            has_solids: members().any(Emitter::has_solid_meshes),
-            brightest_if_all_alpha: members()
-                .all(|it| it.blend == Blend::Alpha)
-                .then(|| members().map(brightness).fold(1.0, f32::max)),
-            timed_births: members().any(|emitter| !emitter.bursts.is_empty()),
-            spin: members().any(Emitter::spins),
-            lighting: members().any(Emitter::is_lit),
-            emitters,
-        }
+impl PoolKind {
+    fn instance_stride(&self) -> u64 {
+        instance_stride(self.spins)
     }
 
-    /// The shaders leave out whatever the pool does not use.
-    pub fn flags(&self) -> [(&'static str, bool); 7] {
-        [
-            ("opaque", self.blending == Blending::Opaque),
-            ("sorted", self.blending == Blending::Sorted),
-            ("quads", self.has_quads),
-            ("solids", self.has_solids),
-            ("timed_births", self.timed_births),
-            ("spin", self.spin),
-            ("lighting", self.lighting),
-        ]
+    /// The most bytes for a slot in any one buffer.
+    fn widest_stride(&self) -> u64 {
+        (4 * u64::from(self.traits.column_count()) + u64::from(self.is_paged)).max(self.instance_stride())
     }
 
-    fn state_stride(&self) -> u64 {
-        if self.timed_births { 32 } else { 24 }
+    fn chunk_slots(&self, binding_limit: u64) -> u64 {
+        let threads = u64::from(THREADS);
+        ((binding_limit / self.widest_stride()).min(MOST_SLOTS_IN_A_CHUNK) / threads * threads).max(threads)
     }
 
-    pub fn state_bytes(&self, chunk: &Chunk) -> u64 {
-        u64::from(chunk.column_length) * self.state_stride()
+    pub(super) fn state_bytes(&self, chunk: &ChunkUniform) -> u64 {
+        chunk.offset(self.traits.column_count(), if self.is_paged { chunk.column_length / PAGE as u32 } else { 0 })
     }
 
     /// The sizes of the large buffers that each view has for a chunk.
-    pub fn list_bytes(&self, chunk: &Chunk) -> Vec<u64> {
+    pub fn list_bytes(&self, chunk: &ChunkUniform) -> Vec<u64> {
         let (slots, capacity) = (u64::from(chunk.slots), u64::from(chunk.instance_capacity));
         match self.blending {
-            Blending::Sorted => vec![capacity * instance_stride(self.spin), slots * 8, slots * 8],
-            _ => vec![capacity * instance_stride(self.spin), capacity * 4],
+            Blending::Sorted => vec![capacity * self.instance_stride(), slots * 8, slots * 8],
+            _ => vec![capacity * self.instance_stride(), capacity * 4],
         }
-    }
-
-    pub fn bytes_needed(&self) -> u64 {
-        self.chunks.iter().map(|chunk| self.state_bytes(chunk) + self.list_bytes(chunk).iter().sum::<u64>()).sum()
     }
 }

@@ -1,45 +1,63 @@
-//! A scene's particles, tables and meshes on the GPU: all that the simulation and every view share.
+//! The particles, tables and meshes on the GPU: all that the simulation and every view share.
 //!
 //! Each copy of an emitter owns a ring of slots, which its particles take in order of birth. There is
 //! no list of the living or the dead: a slot's place in its ring gives its birth number, and that
 //! gives its age, lifetime, size, colour and mesh. Rings lie end to end in a pool, one pool for each
 //! way of blending, and a pool is cut into chunks that each fit one binding.
 
-pub(crate) mod forces;
+pub(crate) mod blueprint;
+pub(crate) mod catalog;
 pub(crate) mod geometry;
 pub(crate) mod layout;
+mod moving;
 pub(crate) mod rings;
+pub(crate) mod schedule;
 pub(crate) mod tables;
+pub(crate) mod traits;
 
+use std::sync::Arc;
+
+use glam::Vec4;
 use wgpu::BufferUsages;
 
 pub(crate) use self::geometry::Geometry;
 use self::{
-    geometry::Bucket,
-    layout::{Blending, Chunk as ChunkUniform, PoolLayout},
-    rings::Rings,
-    tables::Tables,
+    catalog::{Blending, Catalog, PoolKind},
+    layout::{ChunkUniform, Layout},
+    rings::{RING_BYTES, RingPlan},
 };
 use crate::{
     Error,
-    gpu::{Gpu, Setup, check_memory, reporting_out_of_memory},
-    scene::{Light, Scene},
+    effects::{Cue, Site},
+    gpu::{Gpu, Ledger, Setup, check_memory, reporting_out_of_memory},
 };
 
+/// Buffers of fixed sizes. To grow, a new one is made, and the particles are copied over.
 pub(crate) struct Storage {
-    /// With the scene's tables bound.
+    pub catalog: Arc<Catalog>,
+    /// With all that is not one pool's bound.
     pub setup: Setup,
-    pub light: Light,
-    pub rings: Rings,
-    pub geometry: Geometry,
+    pub rows: Rows,
+    pub event_places: u32,
     /// In the order in which they are drawn.
     pub pools: Vec<Pool>,
+    pub cues: wgpu::Buffer,
+    pub sites: wgpu::Buffer,
+    pub parameters: wgpu::Buffer,
+    plans: wgpu::Buffer,
+    rings: wgpu::Buffer,
 }
 
-/// The particles that are blended in one way.
+/// The lengths of the tables that change as effects play.
+#[derive(Clone, Copy)]
+pub(crate) struct Rows {
+    pub rings: usize,
+    pub cues: usize,
+    pub sites: usize,
+}
+
 pub(crate) struct Pool {
-    pub layout: PoolLayout,
-    pub buckets: Vec<Bucket>,
+    pub kind: Arc<PoolKind>,
     pub chunks: Vec<Chunk>,
 }
 
@@ -47,76 +65,87 @@ pub(crate) struct Chunk {
     pub layout: ChunkUniform,
     /// With the pool's flags set, and the chunk's state bound.
     pub setup: Setup,
-    uniform: wgpu::Buffer,
+    state: wgpu::Buffer,
 }
 
 impl Storage {
-    pub fn new(device: &wgpu::Device, scene: &Scene) -> Result<Self, Error> {
-        let setup = Setup::new(Gpu::new(device));
-        let geometry = Geometry::new(&setup, scene)?;
-        let (layouts, placed_rings) = layout::lay_out(scene, setup.gpu.binding_limit())?;
-        let states = allocate_state(&setup, &layouts)?;
+    fn new(catalog: &Arc<Catalog>, layout: &Layout, rows: Rows) -> Result<Self, Error> {
+        let (setup, none) = (catalog.setup.charging(&Ledger::default()), BufferUsages::empty());
+        let tables = [
+            ("rings", rows.rings.max(tables::FEW_ROWS) * RING_BYTES, BufferUsages::UNIFORM | BufferUsages::COPY_SRC),
+            ("plans", rows.rings * size_of::<RingPlan>(), none),
+            ("cues", rows.cues * size_of::<Cue>(), none),
+            ("sites", rows.sites * size_of::<Site>(), none),
+            ("parameters", (rows.cues * catalog.parameters_each).max(1) * size_of::<Vec4>(), none),
+            ("events", layout.event_bytes() as usize, none),
+        ];
+        let (largest, limit) =
+            (tables.iter().map(|table| table.1).max().unwrap_or(0) as u64, setup.gpu.binding_limit());
+        if largest > limit {
+            return Err(Error::PastBindingLimit { what: "the emitters that are playing", needed: largest, limit });
+        }
 
-        let tables = Tables::new(scene, &layouts);
-        let rings = Rings::new(&setup, scene, placed_rings);
-        // `shaders/common/tables.wgsl` says why a software device is left out.
-        let few_rings = rings.count() as usize <= tables::FEW_ROWS && !setup.gpu.is_software();
-        let setup =
-            tables.bind(&geometry.bind(&setup))?.flags([("few_rings", few_rings)]).bind("rings", rings.buffer());
+        let chunks =
+            || catalog.pools.iter().zip(&layout.chunks).flat_map(|(pool, all)| all.iter().map(move |it| (pool, it)));
+        let lists = || chunks().flat_map(|(pool, chunk)| pool.list_bytes(chunk));
+        let states = chunks().map(|(pool, chunk)| pool.state_bytes(chunk));
+        let needed = states.chain(lists()).sum::<u64>() + layout.event_bytes();
+        check_memory(&setup.gpu, needed)?;
+        let (buffers, states) = reporting_out_of_memory(&setup.gpu, needed, || {
+            // A view's lists are tried too, so that too many particles fail here and at once.
+            let trial = setup.charging(&Ledger::default());
+            let _lists: Vec<_> = lists().map(|size| trial.storage("trial", size, none)).collect();
+            let states = chunks()
+                .map(|(pool, chunk)| setup.storage("particles", pool.state_bytes(chunk), BufferUsages::COPY_SRC));
+            (
+                tables.map(|(name, size, usage)| (name, setup.storage(name, size as u64, usage))),
+                states.collect::<Vec<_>>(),
+            )
+        })?;
 
-        let pools = layouts.into_iter().zip(states).map(|(layout, states)| {
-            let (setup, buckets) =
-                geometry.bind_pool(&tables.specialise(&setup, &layout).flags(layout.flags()), scene, &layout);
-            let chunks = layout.chunks.iter().zip(states).map(|(&chunk, state)| {
-                let layout = ChunkUniform {
-                    buckets: buckets.len() as u32,
-                    step_seconds: scene.step_rate.recip() as f32,
-                    ..chunk
-                };
-                let uniform = setup.uniform("chunk", layout);
-                Chunk { layout, setup: setup.bind("state", &state).bind("chunk", &uniform), uniform }
+        let with_tables = |base: &Setup| {
+            buffers.iter().fold(base.charging(&setup.ledger), |it, (name, buffer)| it.bind(name, buffer))
+        };
+        let mut states = states.into_iter();
+        let pools = catalog.pools.iter().zip(&layout.chunks).map(|(kind, chunks)| {
+            let chunks = chunks.iter().zip(states.by_ref()).map(|(&layout, state)| {
+                let setup =
+                    with_tables(&kind.setup).bind("state", &state).bind("chunk", &setup.uniform("chunk", layout));
+                Chunk { layout, setup, state }
             });
-            Pool { chunks: chunks.collect(), layout, buckets }
+            Pool { kind: kind.clone(), chunks: chunks.collect() }
         });
-        Ok(Self { pools: pools.collect(), setup, light: scene.light, rings, geometry })
+        let (pools, setup) = (pools.collect(), with_tables(&setup));
+        let [rings, plans, cues, sites, parameters, _] = buffers.map(|(_, buffer)| buffer);
+        let (catalog, event_places) = (catalog.clone(), layout.event_places());
+        Ok(Self { catalog, setup, rows, event_places, pools, cues, sites, parameters, plans, rings })
     }
 
     pub fn gpu(&self) -> &Gpu {
         &self.setup.gpu
     }
 
-    pub fn set_rewind(&self, queue: &wgpu::Queue, rewind: f32) {
-        for chunk in self.chunks() {
-            queue.write_buffer(&chunk.uniform, 0, bytemuck::bytes_of(&ChunkUniform { rewind, ..chunk.layout }));
-        }
+    pub fn geometry(&self) -> &Geometry {
+        &self.catalog.geometry
     }
 
     pub fn chunks(&self) -> impl Iterator<Item = &Chunk> {
         self.pools.iter().flat_map(|pool| &pool.chunks)
     }
+
+    /// For the particles and the tables.
+    pub fn bytes(&self) -> u64 {
+        self.setup.ledger.bytes() + self.catalog.setup.ledger.bytes()
+    }
 }
 
 impl Pool {
     pub fn is_opaque(&self) -> bool {
-        self.layout.blending == Blending::Opaque
+        self.kind.blending == Blending::Opaque
     }
 
     /// The most particles that can be alive at once.
     pub fn capacity(&self) -> u64 {
         self.chunks.iter().map(|chunk| u64::from(chunk.layout.instance_capacity)).sum()
     }
-}
-
-/// Allocates each chunk's state, and tries a view's lists too, so that too many particles fail here and at once.
-fn allocate_state(setup: &Setup, layouts: &[PoolLayout]) -> Result<Vec<Vec<wgpu::Buffer>>, Error> {
-    let needed = layouts.iter().map(PoolLayout::bytes_needed).sum();
-    check_memory(&setup.gpu, needed)?;
-    reporting_out_of_memory(&setup.gpu, needed, || {
-        let trial = setup.charging(&Default::default());
-        let list_sizes = layouts.iter().flat_map(|pool| pool.chunks.iter().flat_map(|chunk| pool.list_bytes(chunk)));
-        let _lists: Vec<_> = list_sizes.map(|size| trial.storage("trial", size, BufferUsages::empty())).collect();
-        let state =
-            |pool: &PoolLayout, chunk| setup.storage("particles", pool.state_bytes(chunk), BufferUsages::empty());
-        layouts.iter().map(|pool| pool.chunks.iter().map(|chunk| state(pool, chunk)).collect()).collect()
-    })
 }

@@ -1,135 +1,335 @@
-//! The rings' counters. The GPU advances them; the CPU only sets them, for any step, when time jumps.
+//! The CPU's record of every ring: what it is for and where it lies. The GPU keeps the counters.
+
+use std::{collections::BTreeSet, ops::Range, sync::Arc};
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, Vec3};
-use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
+use glam::{UVec2, UVec3, Vec3, uvec2};
 
-use super::{layout::PlacedRing, tables::short_table};
-use crate::{
-    clock::in_steps,
-    gpu::Setup,
-    scene::{Emitter, Scene, population},
+use super::{
+    Rows, Storage,
+    blueprint::{FIRST_ID_FROM_CODE, RingSpec, Source},
+    catalog::Catalog,
+    layout::{Claim, Layout, PAGE, Place},
+    moving::{self, Move},
 };
+use crate::{Error, Handle, Transform, simulate::Simulation};
+
+/// The size of `Ring` in `shaders/common/tables.wgsl`, which also describes a plan's fields.
+pub(crate) const RING_BYTES: usize = 336;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct Ring {
-    pub origin: Vec3,
+pub(crate) struct RingPlan {
+    pub home: Transform,
     pub emitter: u32,
+    pub cue: u32,
     pub first_slot: u32,
     pub size: u32,
     pub seed: u32,
-    pub step: u32,
-    pub born: UVec2,
-    pub head: u32,
-    pub filled: u32,
-    pub overdue: u32,
-    pub streamed: u32,
-    pub fresh: u32,
-    pub bursts_fired: u32,
+    pub parent: u32,
+    pub first_child: u32,
+    pub next_sibling: u32,
+    pub first_event: u32,
+    pub first_parameter: u32,
+    pub sites: UVec2,
+    pub sites_serial: u32,
+    pub start_serial: u32,
+    pub born_at_start: UVec2,
+    pub step_at_start: u32,
+    padding: UVec3,
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct Burst {
-    pub step: u32,
-    pub age: f32,
-    pub count: u32,
+#[derive(Clone)]
+pub(crate) struct Ring {
+    pub owner: Handle,
+    pub spec: RingSpec,
+    effect: usize,
+    parent_slots: u64,
+    /// The fields that do not depend on the storage.
+    plan: RingPlan,
+    place: Option<Place>,
+    /// Where its particles are in the storage that the GPU has now.
+    held_at: Option<Place>,
 }
 
-/// When an emitter's particles are born, in whole numbers.
-pub(super) struct Schedule {
-    /// In 32.32 fixed point.
-    pub births_per_step: u64,
-    pub bursts: Vec<Burst>,
-}
+#[derive(Clone, Default)]
+struct Dirty(Option<Range<usize>>);
 
-const ONE_BIRTH: f64 = (1u64 << 32) as f64;
-
-impl Schedule {
-    pub fn new(emitter: &Emitter, step_rate: f64) -> Self {
-        let ring_size = population::ring_size(emitter, step_rate);
-        let bursts = population::bursts_in_order(emitter).into_iter().filter_map(|burst| {
-            let steps = in_steps(burst.time, step_rate);
-            let age = ((steps.ceil() - steps) / step_rate) as f32;
-            Some(Burst {
-                step: u32::try_from(steps.ceil() as u64).ok()?,
-                age,
-                count: burst.count.min(ring_size) as u32,
-            })
-        });
-        let births_per_step = (emitter.births_per_second() / step_rate).min(i32::MAX.into());
-        Self { births_per_step: (births_per_step * ONE_BIRTH).round() as u64, bursts: bursts.collect() }
-    }
-
-    pub fn birth_interval(&self, step_rate: f64) -> f32 {
-        (ONE_BIRTH / self.births_per_step.max(1) as f64 / step_rate) as f32
-    }
-
-    /// `ring` as it stands just before `step`, but holding none of the particles born until then.
-    fn empty_before(&self, step: u32, ring: Ring) -> Ring {
-        // A stream starts half-way to its first birth, so that rounding never decides a count.
-        let streamed = u128::from(self.births_per_step) * u128::from(step.saturating_sub(1)) + (1 << 31);
-        let fired = &self.bursts[..self.bursts.partition_point(|burst| burst.step < step)];
-        let born = (streamed >> 32) as u64 + fired.iter().map(|burst| u64::from(burst.count)).sum::<u64>();
-        Ring {
-            step: step.wrapping_sub(1),
-            born: UVec2::new(born as u32, (born >> 32) as u32),
-            head: (born % u64::from(ring.size)) as u32,
-            overdue: streamed as u32,
-            bursts_fired: fired.len() as u32,
-            ..ring
-        }
+impl Dirty {
+    fn add(&mut self, rows: Range<usize>) {
+        self.0 = Some(self.0.take().map_or(rows.clone(), |old| old.start.min(rows.start)..old.end.max(rows.end)));
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Rings {
-    buffer: wgpu::Buffer,
-    /// The fields that never change.
-    blank: Vec<Ring>,
-    numbers: Vec<u32>,
-    schedules: Vec<Schedule>,
+    /// Row 0 stands for no ring.
+    records: Vec<Option<Ring>>,
+    /// The lowest is taken first, so the rings of a scene that is not live are always rows 1, 2, 3 and so on.
+    free_rows: BTreeSet<u32>,
+    dirty: Dirty,
+    /// For each pool, the ring of each page.
+    pages: Vec<(Vec<u32>, Dirty)>,
+    serial: u32,
+    /// `None` only until the first [`rehouse`](Self::rehouse).
+    home: Option<Home>,
+    /// Holds the particles until the next upload moves them.
+    left_behind: Option<Arc<Storage>>,
+    sparse_frames: u32,
+}
+
+#[derive(Clone)]
+struct Home {
+    layout: Layout,
+    storage: Arc<Storage>,
+    simulation: Arc<Simulation>,
 }
 
 impl Rings {
-    pub(super) fn new(setup: &Setup, scene: &Scene, placed: Vec<PlacedRing>) -> Self {
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(scene.seed);
-        let copies = scene.emitters.iter().map(|emitter| emitter.copies).sum();
-        let seeds: Vec<u32> = (0..copies).map(|_| random.random()).collect();
-        let blank = placed.iter().map(|ring| Ring {
-            origin: scene.emitters[ring.emitter].copy_position(ring.copy),
-            emitter: ring.emitter as u32,
-            first_slot: ring.first_slot,
-            size: ring.size,
-            seed: seeds[ring.number as usize],
-            ..Ring::default()
-        });
-        let blank: Vec<Ring> = blank.collect();
+    pub fn new() -> Self {
+        let (free_rows, dirty, pages) = Default::default();
         Self {
-            buffer: short_table(setup, "rings", &blank),
-            blank,
-            numbers: placed.iter().map(|ring| ring.number).collect(),
-            schedules: scene.emitters.iter().map(|emitter| Schedule::new(emitter, scene.step_rate)).collect(),
+            records: vec![None],
+            free_rows,
+            dirty,
+            pages,
+            serial: 0,
+            home: None,
+            left_behind: None,
+            sparse_frames: 0,
         }
     }
 
-    pub fn buffer(&self) -> &wgpu::Buffer {
-        &self.buffer
+    fn home(&self) -> &Home {
+        self.home.as_ref().expect("rings are housed when their system is made")
     }
 
-    pub fn count(&self) -> u32 {
-        self.blank.len() as u32
+    /// The newest.
+    pub fn storage(&self) -> &Arc<Storage> {
+        &self.home().storage
     }
 
-    /// The place in the file of a ring's emitter, counting copies.
-    pub fn emitter_number(&self, ring: u32) -> u32 {
-        self.numbers[ring as usize]
+    /// The one that holds the particles of all that has been recorded.
+    pub fn storage_in_use(&self) -> &Arc<Storage> {
+        self.left_behind.as_ref().unwrap_or(self.storage())
     }
 
-    /// Empties every ring, and makes `step` the next one.
-    pub fn restart_at(&self, queue: &wgpu::Queue, step: u32) {
-        let rings: Vec<Ring> =
-            self.blank.iter().map(|&ring| self.schedules[ring.emitter as usize].empty_before(step, ring)).collect();
-        queue.write_buffer(&self.buffer, 0, bytemuck::cast_slice(&rings));
+    pub fn simulation(&self) -> &Simulation {
+        &self.home().simulation
+    }
+
+    pub fn get(&self, row: u32) -> Option<&Ring> {
+        self.records.get(row as usize)?.as_ref()
+    }
+
+    fn change(&mut self, row: u32) -> &mut Ring {
+        self.dirty.add(row as usize..row as usize + 1);
+        self.records[row as usize].as_mut().expect("an effect keeps only the rows that it has")
+    }
+
+    /// Records whole families, each from its head. They still need a place: see [`admit`](Self::admit).
+    pub fn add(&mut self, owner: Handle, effect: usize, specs: &[RingSpec], mut seed: impl FnMut() -> u32) -> Vec<u32> {
+        let mut rows: Vec<u32> = Vec::with_capacity(specs.len());
+        for &spec in specs {
+            let row = self.free_rows.pop_first().unwrap_or_else(|| {
+                self.records.push(None);
+                self.records.len() as u32 - 1
+            });
+            let mut plan = RingPlan { cue: owner.index, seed: seed(), ..RingPlan::default() };
+            let mut parent_slots = 0;
+            if spec.parent_back > 0 {
+                plan.parent = rows[rows.len() - spec.parent_back];
+                let parent = self.change(plan.parent);
+                plan.next_sibling = std::mem::replace(&mut parent.plan.first_child, row);
+                parent_slots = parent.spec.room.slots;
+            }
+            self.records[row as usize] =
+                Some(Ring { owner, spec, effect, parent_slots, plan, place: None, held_at: None });
+            rows.push(row);
+        }
+        rows
+    }
+
+    /// Places these new rings, in larger buffers if need be. If it fails, they are forgotten.
+    pub fn admit(&mut self, rows: &[u32], cues: usize, sites: usize) -> Result<(), Error> {
+        let Storage { catalog, rows: room, .. } = &*self.storage().clone();
+        let fits = self.records.len() <= room.rings && cues <= room.cues && sites <= room.sites;
+        if fits && rows.iter().all(|&row| self.place(catalog, row)) {
+            return Ok(());
+        }
+        self.rehouse(catalog, cues, sites).inspect_err(|_| self.release(rows))
+    }
+
+    fn place(&mut self, catalog: &Catalog, row: u32) -> bool {
+        let claim = self.change(row).claim(catalog);
+        let place = self.home.as_mut().and_then(|home| home.layout.place(&claim));
+        self.change(row).place = place;
+        place.inspect(|&place| self.mark_pages(place, &claim, row)).is_some()
+    }
+
+    fn mark_pages(&mut self, place: Place, claim: &Claim, row: u32) {
+        let (pages, dirty) = &mut self.pages[place.pool];
+        let first = place.first_slot as usize / PAGE as usize;
+        let run = first..first + (claim.padded_slots() / PAGE) as usize;
+        if let Some(pages) = pages.get_mut(run.clone()) {
+            pages.fill(row);
+            dirty.add(run);
+        }
+    }
+
+    pub fn release(&mut self, rows: &[u32]) {
+        for &row in rows {
+            let ring = self.change(row).clone();
+            self.records[row as usize] = None;
+            self.free_rows.insert(row);
+            if let (Some(place), Some(home)) = (ring.place, &mut self.home) {
+                let claim = ring.claim(&home.storage.catalog);
+                home.layout.release(&claim, place);
+                self.mark_pages(place, &claim, 0);
+            }
+        }
+    }
+
+    /// Packs every ring into new buffers, with room for at least this many cues and sites. If it fails, nothing changes.
+    pub fn rehouse(&mut self, catalog: &Arc<Catalog>, cues: usize, sites: usize) -> Result<(), Error> {
+        let claims: Vec<Claim> = self.records.iter().flatten().map(|ring| ring.claim(catalog)).collect();
+        let (layout, places) = Layout::pack(catalog, &claims)?;
+        let old = self.home.as_ref().map_or(Rows { rings: 0, cues: 0, sites: 0 }, |home| home.storage.rows);
+        let grown = |needed: usize, old: usize| match catalog.is_live {
+            true if needed <= old => old.max(256),
+            true => (needed + needed / 2).max(256),
+            false => needed.max(old).max(1),
+        };
+        let rows = Rows {
+            rings: grown(self.records.len(), old.rings),
+            cues: grown(cues, old.cues),
+            sites: grown(sites, old.sites),
+        };
+        let storage = Arc::new(Storage::new(catalog, &layout, rows)?);
+        let simulation = Arc::new(Simulation::new(&storage)?);
+
+        let page_count = |(index, pool): (usize, &Arc<super::PoolKind>)| {
+            if pool.is_paged { layout.slots_in(index) / PAGE } else { 0 }
+        };
+        self.pages = catalog
+            .pools
+            .iter()
+            .enumerate()
+            .map(|pool| (vec![0; page_count(pool) as usize], Dirty::default()))
+            .collect();
+        let old = self.home.replace(Home { layout, storage, simulation });
+        self.left_behind = self.left_behind.take().or(old.map(|home| home.storage));
+        let rows: Vec<u32> = (0..self.records.len() as u32).filter(|&row| self.get(row).is_some()).collect();
+        for ((row, place), claim) in rows.into_iter().zip(places).zip(&claims) {
+            self.change(row).place = Some(place);
+            self.mark_pages(place, claim, row);
+        }
+        self.dirty.add(0..self.records.len());
+        Ok(())
+    }
+
+    /// Moves into smaller buffers once most slots have been empty for a long while, so that cost follows the particles.
+    pub fn shrink_if_idle(&mut self) {
+        const PATIENCE_FRAMES: u32 = 600;
+
+        self.sparse_frames = if self.home().layout.is_mostly_empty() { self.sparse_frames + 1 } else { 0 };
+        if self.sparse_frames % PATIENCE_FRAMES == PATIENCE_FRAMES - 1 {
+            // If even the smaller buffers cannot be had, the large ones still do.
+            let _ = self.rehouse(&self.storage().catalog.clone(), 0, 0);
+        }
+    }
+
+    fn next_serial(&mut self) -> u32 {
+        self.serial = self.serial.wrapping_add(1).max(1);
+        self.serial
+    }
+
+    /// Empties the rings, and makes `step` their next one.
+    pub fn restart(&mut self, rows: &[u32], step: u32) {
+        let (serial, catalog) = (self.next_serial(), self.storage().catalog.clone());
+        for &row in rows {
+            let ring = self.change(row);
+            let blueprint = &catalog.blueprints[ring.effect];
+            let role = blueprint.roles[ring.spec.role];
+            let born =
+                if role.source == Source::Schedule { blueprint.schedules[role.emitter].born_before(step) } else { 0 };
+            ring.plan.born_at_start = uvec2(born as u32, (born >> 32) as u32);
+            (ring.plan.start_serial, ring.plan.step_at_start, ring.plan.sites_serial) =
+                (serial, step.wrapping_sub(1), 0);
+        }
+    }
+
+    /// Has the ring give birth at these rows of the sites, once.
+    pub fn order(&mut self, row: u32, sites: UVec2) {
+        let serial = self.next_serial();
+        let plan = &mut self.change(row).plan;
+        (plan.sites, plan.sites_serial) = (sites, serial);
+    }
+
+    /// Brings the GPU up to date, before the steps that `encoder` will hold.
+    pub fn upload(&mut self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder) {
+        let storage = self.storage().clone();
+        if let Some(old) = self.left_behind.take() {
+            let moves = self.records.iter().flatten().filter_map(|ring| {
+                Some(Move {
+                    from: ring.held_at?,
+                    to: ring.place?,
+                    slots: ring.spec.room.slots.next_multiple_of(PAGE) as u32,
+                })
+            });
+            moving::copy(&old, &storage, moves.collect(), encoder);
+        }
+        if let Some(rows) = self.dirty.0.take() {
+            let offset = (rows.start * size_of::<RingPlan>()) as u64;
+            let plan = |record: &mut Option<Ring>| {
+                record.as_mut().map(|ring| ring.publish(&storage.catalog)).unwrap_or_default()
+            };
+            let plans: Vec<RingPlan> = self.records[rows].iter_mut().map(plan).collect();
+            queue.write_buffer(&storage.plans, offset, bytemuck::cast_slice(&plans));
+        }
+        for (pool, (pages, dirty)) in storage.pools.iter().zip(&mut self.pages) {
+            let Some(dirty) = dirty.0.take() else { continue };
+            for chunk in &pool.chunks {
+                let [first, end] =
+                    [chunk.layout.range().start, chunk.layout.range().end].map(|slot| slot as usize / PAGE as usize);
+                let run = dirty.start.max(first)..dirty.end.min(end);
+                if !run.is_empty() {
+                    let offset = chunk.layout.offset(pool.kind.traits.column_count(), (run.start - first) as u32);
+                    queue.write_buffer(&chunk.state, offset, bytemuck::cast_slice(&pages[run]));
+                }
+            }
+        }
+    }
+}
+
+impl Ring {
+    fn claim(&self, catalog: &Catalog) -> Claim {
+        Claim {
+            pool: catalog.seat(self.effect, self.spec.role).pool,
+            slots: self.spec.room.slots,
+            most_alive: self.spec.room.most_alive,
+            events: self.parent_slots,
+            is_passing: self.owner != Handle::SCENE || self.spec.id_offset >= FIRST_ID_FROM_CODE,
+        }
+    }
+
+    fn publish(&mut self, catalog: &Catalog) -> RingPlan {
+        self.held_at = self.place;
+        let (rotation, offset) =
+            catalog.blueprints[self.effect].scene.emitters[self.spec.head].copy_placement(self.spec.copy);
+        let Place { first_slot, first_event, .. } = self.place.unwrap_or_default();
+        RingPlan {
+            home: Transform {
+                rotation,
+                position: if self.spec.parent_back == 0 { offset } else { Vec3::ZERO },
+                scale: 1.0,
+            },
+            emitter: catalog.seat(self.effect, self.spec.role).row,
+            size: self.spec.room.slots as u32,
+            first_parameter: self.plan.cue * catalog.parameters_each as u32,
+            first_slot,
+            first_event,
+            ..self.plan
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Devices, scenes and pictures for the tests.
 
 use std::{
+    cell::RefCell,
     ffi::OsStr,
     path::Path,
     process::{Command, Output as Finished},
@@ -8,7 +9,9 @@ use std::{
 };
 
 use pavesa::{
-    Camera, Canvas, DrawRecord, Output, Particle, ParticleSystem, Raster, Scene, View, glam::UVec2, scene::Viewpoint,
+    Camera, Canvas, DrawRecord, Output, Particle, ParticleSystem, Raster, Scene, View,
+    glam::UVec2,
+    scene::{SceneError, Viewpoint},
 };
 
 pub static ADAPTER: LazyLock<wgpu::Adapter> = LazyLock::new(|| {
@@ -73,6 +76,53 @@ pub fn scene(text: &str) -> Scene {
     Scene::from_toml(text, "test").unwrap_or_else(|error| panic!("{error}")).scene
 }
 
+/// Loaded from a folder that also has these files.
+pub fn scene_with_files(text: &str, files: &[(&str, impl AsRef<[u8]>)]) -> Result<Scene, SceneError> {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
+    std::fs::write(folder.path().join("scene.toml"), text).unwrap();
+    Scene::load(folder.path().join("scene.toml")).map(|loaded| loaded.scene)
+}
+
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        max_shrink_iters: 0,
+        ..Default::default()
+    }
+}
+
+/// wgpu's own trace of the calls that this thread makes in `work`.
+pub fn wgpu_calls(work: impl FnOnce()) -> String {
+    thread_local!(static TRACE: RefCell<Option<String>> = const { RefCell::new(None) });
+    struct Recorder;
+
+    impl log::Log for Recorder {
+        fn enabled(&self, _: &log::Metadata) -> bool {
+            true
+        }
+
+        fn log(&self, record: &log::Record) {
+            if record.target().starts_with("wgpu_core") {
+                let _ = TRACE.try_with(|trace| {
+                    trace.borrow_mut().iter_mut().for_each(|it| *it += &format!("{}\n", record.args()))
+                });
+            }
+        }
+
+        fn flush(&self) {}
+    }
+
+    let _ = log::set_logger(&Recorder);
+    log::set_max_level(log::LevelFilter::Trace);
+    TRACE.set(Some(String::new()));
+    work();
+    TRACE.take().unwrap()
+}
+
 /// With no post-processing, seen from 10 m, where the picture is 20 m high.
 pub fn plain_scene(text: &str) -> Scene {
     scene(&format!("post = {{ bloom = 0, tonemap = 'none' }}\ncamera = {{ position = [0, 0, 10], fov = 90 }}\n{text}"))
@@ -93,6 +143,11 @@ impl Stage<'_> {
     }
 
     pub fn frame(&mut self, dt: f32) -> Picture {
+        self.submit_frame(dt);
+        Picture { size: self.canvas.size(), rgba: self.canvas.read_picture(&self.gpu.queue).unwrap() }
+    }
+
+    pub fn submit_frame(&mut self, dt: f32) {
         let (queue, camera) = (&self.gpu.queue, self.camera());
         self.gpu.submit(|encoder| {
             self.system.simulate(queue, encoder, dt);
@@ -100,7 +155,6 @@ impl Stage<'_> {
             self.system.draw(queue, encoder, &mut self.view, &camera, &self.canvas.targets());
             self.canvas.finish(encoder, None);
         });
-        Picture { size: self.canvas.size(), rgba: self.canvas.read_picture(queue).unwrap() }
     }
 
     pub fn draws(&self) -> Vec<DrawRecord> {

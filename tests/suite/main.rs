@@ -1,8 +1,12 @@
 //! Tests of the real shaders and the real binary, in one executable so that wgpu is linked once.
 //! They fail if there is no adapter.
 
+mod any_scene;
+mod colliders;
 mod command_line;
 mod draw_records;
+mod effects;
+mod emitters;
 mod frame_contract;
 mod harness;
 mod hosts;
@@ -10,9 +14,11 @@ mod meshes;
 mod motion;
 mod occlusion;
 mod population;
+mod programs;
 mod raster_modes;
 mod scale;
 mod scene_files;
 mod sorting;
+mod sub_emitters;
 #[cfg(target_os = "linux")]
 mod window;

@@ -79,7 +79,7 @@ fn curl_noise_has_the_stated_strength_and_no_divergence() {
 
 fn small_vortex() -> Scene {
     let mut scene = Scene { prewarm: 0.5, ..Scene::builtin("vortex").unwrap() };
-    scene.emitters[1].bursts = vec![pavesa::scene::Burst { time: 0.71, count: 20_000 }];
+    scene.emitters[1].bursts = vec![pavesa::scene::Burst { time: 0.71, count: 20_000, ..Default::default() }];
     scene.scale_to(3000);
     scene
 }

@@ -1,9 +1,9 @@
 //! How many particles are born, and with what values.
 
 use pavesa::{Particle, Scene, glam::Vec3};
-use proptest::{prelude::*, test_runner::RngSeed};
+use proptest::prelude::*;
 
-use crate::harness::{Gpu, assert_near, scene};
+use crate::harness::{Gpu, assert_near, scene, seeded};
 
 #[test]
 fn fractional_rates_add_up() {
@@ -135,7 +135,7 @@ fn scaling_reaches_the_count_at_the_peak() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(seeded(24))]
 
     /// Against a list of every birth.
     #[test]

@@ -33,6 +33,9 @@ pub struct Args {
     /// List the GPUs that --adapter can pick
     #[arg(long, exclusive = true, help_heading = "Modes")]
     pub list_adapters: bool,
+    /// Print a JSON Schema of scene files, for an editor's completion
+    #[arg(long, exclusive = true, help_heading = "Modes")]
+    pub schema: bool,
     /// Print a built-in scene's TOML, as a start for your own
     #[arg(long, value_name = "NAME", exclusive = true, help_heading = "Modes")]
     pub print_scene: Option<String>,

@@ -39,6 +39,9 @@ fn run(args: &Args) -> Result<()> {
             .iter()
             .try_for_each(|scene| print(format_args!("{:<12}{}", scene.name, scene.description())));
     }
+    if args.schema {
+        return print(pavesa::Scene::schema());
+    }
     if args.list_adapters {
         return print(adapter::list()?);
     }

@@ -1,0 +1,70 @@
+// Read at a random place, a curve is a constant, a range or a palette. Read at an age, it is an animation.
+
+// Most curves are one straight line, which is kept here to save looking in `keys`.
+struct Curve {
+    start: f32,
+    slope: f32,
+    rows: vec2u,
+}
+
+struct ColorCurve {
+    start: vec4f,
+    slope: vec4f,
+    rows: vec2u,
+}
+
+// The start of one straight piece of a curve.
+struct Key {
+    value: vec4f,
+    slope: vec4f,
+    at: f32,
+}
+
+@group(0) @binding(2) var<storage> keys: array<Key>;
+
+// A bit for each curve of `Emitter`, in order, set if any emitter of the pool has more than a line for it.
+override KEYED_CURVES: u32;
+
+const SPEED = 0u;
+const LIFETIME = 1u;
+const SIZE = 2u;
+const SIZE_OVER_LIFE = 3u;
+const SPIN = 4u;
+const MESH = 5u;
+const COLOR = 6u;
+const COLOR_OVER_LIFE = 7u;
+
+fn number_at(curve: Curve, which: u32, place: f32) -> f32 {
+    if ((KEYED_CURVES >> which) & 1) != 0 {
+        return value_at(curve.rows, place).x;
+    }
+    return curve.start + curve.slope * place;
+}
+
+fn color_at(curve: ColorCurve, which: u32, place: f32) -> vec4f {
+    if ((KEYED_CURVES >> which) & 1) != 0 {
+        return value_at(curve.rows, place);
+    }
+    return curve.start + curve.slope * place;
+}
+
+fn key_before(rows: vec2u, place: f32) -> Key {
+    var key = rows.x;
+    for (var count = rows.y; count > 1; count -= count / 2) {
+        if keys[key + count / 2].at <= place {
+            key += count / 2;
+        }
+    }
+    return keys[key];
+}
+
+fn value_at(rows: vec2u, place: f32) -> vec4f {
+    let key = key_before(rows, place);
+    return key.value + key.slope * (place - key.at);
+}
+
+// For a curve whose keys have the area up to them in y.
+fn area_under(rows: vec2u, place: f32) -> f32 {
+    let key = key_before(rows, place);
+    return key.value.y + (key.value.x + 0.5 * key.slope.x * (place - key.at)) * (place - key.at);
+}

@@ -1,0 +1,37 @@
+// What a scene's own WGSL can call. `src/scene/program.rs` has a stand-in for each.
+
+import package::common::random::random as random_for;
+import package::common::tables::parameters;
+import package::simulate::noise::curl_noise as drifting_curl_noise;
+
+var<private> time: f32;
+var<private> key: u32;
+var<private> draws: u32;
+var<private> first_parameter: u32;
+var<private> turns: u32;
+
+fn prepare_helpers(now: f32, step_key: u32, first: u32) {
+    time = now;
+    key = step_key;
+    first_parameter = first;
+}
+
+fn random() -> f32 {
+    draws++;
+    return random_for(key, draws);
+}
+
+fn curl_noise(position: vec3f) -> vec3f {
+    return drifting_curl_noise(position, vec3f());
+}
+
+fn pavesa_parameter(index: u32) -> vec4f {
+    return parameters[first_parameter + index];
+}
+
+fn pavesa_out_of_turns() -> bool {
+    const MOST_TURNS = 10000u;
+
+    turns++;
+    return turns > MOST_TURNS;
+}

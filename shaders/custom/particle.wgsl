@@ -1,0 +1,14 @@
+// What a scene's own `birth` and `update` functions are given, in the effect's space.
+
+struct Particle {
+    position: vec3f,
+    velocity: vec3f,
+    color: vec4f, // Multiplies the emitter's colour.
+    size: f32, // Multiplies the emitter's size.
+    alive: bool,
+    // Changing these has no effect.
+    age: f32,
+    lifetime: f32,
+    id: u32,
+    seed: f32, // From 0 to 1, and the same all its life.
+}

@@ -1,0 +1,192 @@
+// Gives a newborn particle its moment of birth, its place and its velocity.
+
+import package::common::curves::{SPEED, number_at};
+import package::common::particle::{Identity, key_of};
+import package::common::pose::{Pose, are_same, blend_poses, compose, pose_point, pose_vector, undo};
+import package::common::random::{FOR_DIRECTION, FOR_SPEED, FOR_SPREAD, random, random_direction, random_on_cap};
+import package::common::state::Motion;
+import package::common::tables::{FROM_CODE, FROM_SCHEDULE, INHERITS_VELOCITY, LOCAL, MOVES, emitters, has, rings};
+import package::simulate::events::{events_before, load_event};
+import package::simulate::schedule::{emitter_pose, firings_in, sites, train_at};
+import package::simulate::shapes::spot_in_shape;
+
+struct Origin {
+    pose: Pose,
+    velocity: vec3f,
+    age: f32, // At the end of this step. Each birth has its own time inside it, so that streams do not clump.
+    normal: vec3f, // Of the surface that it is on, or zero.
+    color: vec3f,
+    birth: vec2u,
+}
+
+struct Newborn {
+    particle: Identity,
+    motion: Motion,
+    age: f32,
+    tint: vec4f,
+}
+
+fn emit(slot_holder: Identity) -> Newborn {
+    var particle = slot_holder;
+    let emitter = &emitters[particle.emitter];
+    let origin = origin_of(particle);
+    particle.birth = origin.birth;
+    particle.key = key_of(origin.birth, particle.ring);
+    let spot = spot_in_shape(particle.emitter, particle.key);
+
+    var direction = emitter.direction;
+    let is_outward = all(direction == vec3f());
+    if is_outward {
+        let any_way = random_direction(particle.key, FOR_DIRECTION);
+        direction = select(normalize(spot.outward), any_way, length(spot.outward) < 1e-15);
+    }
+    if emitter.spread > 0.0 {
+        direction = basis_around(direction) * random_on_cap(particle.key, FOR_SPREAD, emitter.spread);
+    }
+    var velocity = pose_vector(origin.pose, direction * number_at(emitter.speed, SPEED, random(particle.key, FOR_SPEED)));
+    if is_outward && dot(velocity, origin.normal) < 0.0 {
+        velocity = reflect(velocity, normalize(origin.normal));
+    }
+    if has(particle.emitter, INHERITS_VELOCITY) {
+        var inherited = origin.velocity;
+        if emitter.source == FROM_SCHEDULE {
+            inherited = velocity_of_point(particle, origin.age, spot.offset);
+        }
+        velocity += inherited * emitter.inherit_velocity;
+    }
+    let motion = Motion(pose_point(origin.pose, spot.offset), velocity);
+    return Newborn(particle, motion, origin.age, spot.color * vec4f(origin.color, 1));
+}
+
+fn origin_of(particle: Identity) -> Origin {
+    let ring = &rings[particle.ring];
+    var origin = Origin(ring.pose, vec3f(), 0, vec3f(), vec3f(1), particle.birth);
+    @if(children) {
+        descend(particle, &origin);
+    }
+    @if(!children) {
+        @if(live)
+        if emitters[particle.emitter].source == FROM_CODE {
+            take_site(particle, &origin);
+            return origin;
+        }
+        origin.age = scheduled_age(particle);
+        var moves = has(particle.emitter, MOVES);
+        @if(live) {
+            moves = moves || !are_same(ring.effect_before, ring.effect);
+        }
+        if moves && !has(particle.emitter, LOCAL) {
+            origin.pose = pose_before(particle, origin.age);
+        }
+    }
+    return origin;
+}
+
+fn scheduled_age(particle: Identity) -> f32 {
+    let ring = &rings[particle.ring];
+    var younger = particle.younger;
+    for (var index = emitters[particle.emitter].repeating_trains.y + ring.due_trains.y; index > 0; index--) {
+        let train = train_at(particle.emitter, ring.due_trains, index - 1);
+        let firings = firings_in(train, ring.step);
+        if younger < firings.count * train.count {
+            return fma(f32(younger / train.count), train.interval, firings.youngest_age);
+        }
+        younger -= firings.count * train.count;
+    }
+    return 0;
+}
+
+// The emitter's pose in the world, `seconds` before the end of the step.
+fn pose_before(particle: Identity, seconds: f32) -> Pose {
+    let ring = &rings[particle.ring];
+    let ago = seconds / emitters[particle.emitter].step_seconds;
+    let effect = blend_poses(ring.effect, ring.effect_before, ago);
+    return compose(effect, emitter_pose(particle.emitter, ring.plan.home, ring.step, ago));
+}
+
+fn velocity_of_point(particle: Identity, age: f32, offset: vec3f) -> vec3f {
+    let moment = emitters[particle.emitter].step_seconds / 4.0;
+    var points: array<vec3f, 3>;
+    for (var index = 0; index < 3; index++) {
+        points[index] = pose_point(pose_before(particle, age + f32(1 - index) * moment), offset);
+    }
+    let before = (points[1] - points[0]) / moment;
+    let after = (points[2] - points[1]) / moment;
+    // Where the two disagree the path may jump, and a jump is not a speed.
+    if distance(before, after) > 0.5 * length(before + after) {
+        return select(after, before, length(before) < length(after));
+    }
+    return 0.5 * (before + after);
+}
+
+// Births from code are at the moment of the picture, so that even the shortest life is drawn.
+fn take_site(particle: Identity, origin: ptr<function, Origin>) {
+    let ring = &rings[particle.ring];
+    let number = ring.fresh - 1 - particle.younger;
+    var row = ring.plan.sites.x;
+    for (var count = ring.plan.sites.y; count > 1; count -= count / 2) {
+        if sites[row + count / 2 - 1].through <= number {
+            row += count / 2;
+        }
+    }
+    let site = sites[row];
+    let before_picture = fma(f32(site.through - 1 - number), site.interval, site.age);
+    origin.age = ring.rewind + before_picture;
+    origin.velocity = site.velocity;
+
+    if has(particle.emitter, LOCAL) {
+        if site.stands_in != 0 {
+            origin.pose = compose(undo(ring.shown), site.pose);
+        }
+        return;
+    }
+    origin.pose = site.pose;
+    origin.pose.position -= site.velocity * before_picture;
+    if site.stands_in == 0 {
+        let ago = origin.age / emitters[particle.emitter].step_seconds;
+        origin.pose = compose(origin.pose, emitter_pose(particle.emitter, ring.plan.home, ring.step, ago));
+    }
+}
+
+// A child's number comes from its parent's, so it does not depend on when the simulation started.
+fn descend(particle: Identity, origin: ptr<function, Origin>) {
+    let ring = &rings[particle.ring];
+    let emitter = &emitters[particle.emitter];
+    let number = ring.fresh - 1 - particle.younger;
+    let wanted = number / emitter.births_each;
+
+    var place = ring.plan.first_event;
+    let base = events_before(place);
+    for (var count = rings[ring.plan.parent].plan.size; count > 1; count -= count / 2) {
+        if events_before(place + count / 2) - base <= wanted {
+            place += count / 2;
+        }
+    }
+    let event = load_event(place);
+    let earlier = f32(events_before(place + 1) - base - 1 - wanted) * emitter.birth_interval;
+    let of_parent = event.earlier + wanted - (events_before(place) - base);
+
+    origin.pose.position = event.position - event.velocity * earlier;
+    origin.velocity = event.velocity;
+    origin.age = event.age + earlier;
+    origin.normal = event.normal;
+    origin.color = event.color;
+    let event_number = wide_multiply_add(event.birth, emitter.most_events, of_parent);
+    origin.birth = wide_multiply_add(event_number, emitter.births_each, number % emitter.births_each);
+}
+
+// In 64 bits, from halves of words.
+fn wide_multiply_add(wide: vec2u, factor: u32, term: u32) -> vec2u {
+    let a = vec2u(wide.x & 0xffff, wide.x >> 16);
+    let b = vec2u(factor & 0xffff, factor >> 16);
+    let first = a.y * b.x + ((a.x * b.x) >> 16);
+    let second = a.x * b.y + (first & 0xffff);
+    let low = wide.x * factor + term;
+    return vec2u(low, wide.y * factor + a.y * b.y + (first >> 16) + (second >> 16) + u32(low < term));
+}
+
+// A rotation that takes +Z to the unit vector `axis`.
+fn basis_around(axis: vec3f) -> mat3x3f {
+    let side = normalize(cross(axis, select(vec3f(1, 0, 0), vec3f(0, 1, 0), abs(axis.x) > 0.7)));
+    return mat3x3f(side, cross(axis, side), axis);
+}

@@ -1,0 +1,101 @@
+// Passes deaths, impacts and ticks from parents to their children, without the CPU or an atomic.
+//
+// Each child ring has a place for each of its parent's slots, oldest first. A parent writes there how many
+// events it had in this step. A running sum then numbers them, and each newborn child searches it for its own.
+
+import package::common::grid::{THREADS, Thread, item_of};
+import package::common::scan::scan;
+
+// The emitters whose turn it is. Parents take their step before their children do.
+override GENERATION: u32;
+
+// A parent's latest event in this step.
+struct Event {
+    position: vec3f,
+    age: f32, // How long before the end of the step it was.
+    velocity: vec3f,
+    earlier: u32, // How many the parent had before this step.
+    color: vec3f,
+    normal: vec3f, // Of an impact's surface, or zero.
+    birth: vec2u, // The parent's number.
+}
+
+const EVENT_WORDS = 14u;
+
+// The counts, then the sum for each block of them, then the events.
+@group(0) @binding(55) var<storage, read_write> events: array<u32>;
+
+fn event_blocks() -> u32 {
+    return arrayLength(&events) / (THREADS + 1 + THREADS * EVENT_WORDS);
+}
+
+fn block_cell(block: u32) -> u32 {
+    return event_blocks() * THREADS + block;
+}
+
+fn event_cell(place: u32) -> u32 {
+    return block_cell(event_blocks()) + place * EVENT_WORDS;
+}
+
+// Only differences within one ring's places mean anything.
+fn events_before(place: u32) -> u32 {
+    return events[place] + events[block_cell(place / THREADS)];
+}
+
+@compute @workgroup_size(THREADS)
+fn sum_within_blocks(thread: Thread) {
+    let place = item_of(thread);
+    let scanned = scan(events[min(place, block_cell(0))], thread.local);
+    if place < block_cell(0) {
+        events[place] = scanned.before;
+        if thread.local == 0 {
+            events[block_cell(place / THREADS)] = scanned.total;
+        }
+    }
+}
+
+@compute @workgroup_size(THREADS)
+fn sum_blocks(thread: Thread) {
+    let each = (event_blocks() + THREADS - 1) / THREADS;
+    let mine = min(vec2u(thread.local, thread.local + 1) * each, vec2u(event_blocks()));
+    var sum = 0u;
+    for (var block = mine.x; block < mine.y; block++) {
+        sum += events[block_cell(block)];
+    }
+    sum = scan(sum, thread.local).before;
+    for (var block = mine.x; block < mine.y; block++) {
+        let count = events[block_cell(block)];
+        events[block_cell(block)] = sum;
+        sum += count;
+    }
+}
+
+fn store_words(cell: u32, words: vec4u) {
+    for (var index = 0u; index < 4; index++) {
+        events[cell + index] = words[index];
+    }
+}
+
+fn load_words(cell: u32) -> vec4u {
+    return vec4u(events[cell], events[cell + 1], events[cell + 2], events[cell + 3]);
+}
+
+fn store_event(place: u32, event: Event) {
+    let cell = event_cell(place);
+    store_words(cell, bitcast<vec4u>(vec4f(event.position, event.age)));
+    store_words(cell + 4, vec4u(bitcast<vec3u>(event.velocity), event.earlier));
+    store_words(cell + 8, vec4u(bitcast<vec3u>(event.color), pack4x8snorm(vec4f(event.normal, 0))));
+    events[cell + 12] = event.birth.x;
+    events[cell + 13] = event.birth.y;
+}
+
+fn load_event(place: u32) -> Event {
+    let cell = event_cell(place);
+    let first = bitcast<vec4f>(load_words(cell));
+    let second = load_words(cell + 4);
+    let third = load_words(cell + 8);
+    let birth = vec2u(events[cell + 12], events[cell + 13]);
+    return Event(
+        first.xyz, first.w, bitcast<vec3f>(second.xyz), second.w, bitcast<vec3f>(third.xyz), unpack4x8snorm(third.w).xyz, birth,
+    );
+}

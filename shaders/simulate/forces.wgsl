@@ -1,0 +1,119 @@
+// Moves a particle under its emitter's forces.
+
+import package::common::particle::Identity;
+import package::common::pose::{Pose, pose_point, rotate, rotate_back, undo};
+import package::common::state::Motion;
+import package::common::tables::{FEW_FORCES, baked_at, emitters, rings};
+import package::simulate::noise::{NOISE_PERIOD, curl_noise};
+
+// An attractor or a vortex.
+struct Whirl {
+    position: vec3f,
+    radius: f32,
+    axis: vec3f, // Zero for an attractor, which makes a vortex's line a point.
+    falloff: f32,
+    strength: vec3f, // Around, inward and along.
+}
+
+struct Noise {
+    drift: vec3u, // Its travel in one step, out of 2^32 for a period, so that it wraps exactly.
+    strength: f32,
+    frequency: f32,
+}
+
+struct Field {
+    from_effect: Pose, // Into the grid's own space.
+    least: vec3f,
+    strength: f32,
+    cells_a_metre: vec3f,
+    drag: f32,
+    cells: vec3u,
+    first_sample: u32,
+}
+
+@if(few_whirls) @group(0) @binding(7) var<uniform> whirls: array<Whirl, FEW_FORCES>;
+@if(!few_whirls) @group(0) @binding(7) var<storage> whirls: array<Whirl>;
+@if(few_noises) @group(0) @binding(49) var<uniform> noises: array<Noise, FEW_FORCES>;
+@if(!few_noises) @group(0) @binding(49) var<storage> noises: array<Noise>;
+@if(few_fields) @group(0) @binding(57) var<uniform> fields: array<Field, FEW_FORCES>;
+@if(!few_fields) @group(0) @binding(57) var<storage> fields: array<Field>;
+
+// dv/dt = acceleration - drag * v
+struct Pull {
+    acceleration: vec3f,
+    drag: f32,
+}
+
+// Solved exactly: v(t) = v e^-kt + a t f1, and x(t) = x + v t f1 + a t² f2.
+fn drift(start: Motion, pull: Pull, seconds: f32) -> Motion {
+    let kt = pull.drag * seconds;
+    var f2 = 1.0 / 2 - kt * (1.0 / 6 - kt * (1.0 / 24 - kt * (1.0 / 120 - kt / 720)));
+    var f1 = 1.0 - kt * f2;
+    var kept = 1.0 - kt * f1;
+    // The closed form cancels badly where the series is good.
+    if kt > 0.25 {
+        kept = exp(-kt);
+        f1 = (1.0 - kept) / kt;
+        f2 = (1.0 - f1) / kt;
+    }
+    return Motion(
+        start.position + (start.velocity * f1 + pull.acceleration * (seconds * f2)) * seconds,
+        start.velocity * kept + pull.acceleration * (seconds * f1),
+    );
+}
+
+// Forces that vary from place to place are read halfway along, which makes it the leapfrog method.
+fn pull_on(particle: Identity, start: Motion, seconds: f32) -> Pull {
+    let emitter = &emitters[particle.emitter];
+    let ring = &rings[particle.ring];
+    var halfway = 0.5 * (start.position + drift(start, Pull(vec3f(), emitter.drag), seconds).position);
+    @if(live) {
+        halfway = pose_point(undo(ring.effect), halfway);
+    }
+
+    var pull = Pull(vec3f(), emitter.drag);
+    @if(whirls)
+    for (var index = 0u; index < emitter.whirls.y; index++) {
+        pull.acceleration += whirl_at(whirls[emitter.whirls.x + index], halfway);
+    }
+    @if(noises)
+    for (var index = 0u; index < emitter.noises.y; index++) {
+        let noise = noises[emitter.noises.x + index];
+        let drifted = vec3f(noise.drift * ring.step) * (f32(NOISE_PERIOD) / 4294967296.0);
+        pull.acceleration += noise.strength * curl_noise(halfway * noise.frequency, drifted);
+    }
+    @if(fields)
+    for (var index = 0u; index < emitter.fields.y; index++) {
+        let felt = field_at(fields[emitter.fields.x + index], halfway);
+        pull = Pull(pull.acceleration + felt.acceleration, pull.drag + felt.drag);
+    }
+
+    // Gravity and wind keep their direction when an effect is turned.
+    @if(live) return Pull((emitter.acceleration + rotate(ring.effect.rotation, pull.acceleration)) * ring.effect.scale, pull.drag);
+    @if(!live) return Pull(emitter.acceleration + pull.acceleration, pull.drag);
+}
+
+fn whirl_at(whirl: Whirl, position: vec3f) -> vec3f {
+    let offset = position - whirl.position;
+    let outward = offset - whirl.axis * dot(offset, whirl.axis);
+    let inverse_distance = inverseSqrt(dot(outward, outward) + whirl.radius * whirl.radius);
+    let across = whirl.strength.x * cross(whirl.axis, outward) - whirl.strength.y * outward;
+    return (across * inverse_distance + whirl.strength.z * whirl.axis) * pow(inverse_distance, whirl.falloff);
+}
+
+fn field_at(field: Field, position: vec3f) -> Pull {
+    let place = (pose_point(field.from_effect, position) - field.least) * field.cells_a_metre;
+    if any(place < vec3f()) || any(place > vec3f(field.cells)) {
+        return Pull();
+    }
+    let among_centers = max(place - 0.5, vec3f());
+    var vector = vec3f();
+    for (var corner = 0u; corner < 8; corner++) {
+        let far = (vec3u(corner) & vec3u(1, 2, 4)) != vec3u();
+        let cell = min(vec3u(among_centers) + vec3u(far), field.cells - 1);
+        let weights = select(1.0 - fract(among_centers), fract(among_centers), far);
+        let sample = baked_at(field.first_sample + cell.x + field.cells.x * (cell.y + field.cells.y * cell.z));
+        vector += sample.xyz * (weights.x * weights.y * weights.z);
+    }
+    return Pull(rotate_back(field.from_effect.rotation, vector) * field.strength, field.drag);
+}

@@ -1,0 +1,70 @@
+// Tells each of a particle's sub-emitters what became of it in this step.
+
+import package::common::particle::{IN_NO_RING, Identity, age_at_death, color_of, life_at};
+import package::common::state::{IMPACTS, Motion, cell, round_corner, state};
+import package::common::tables::{COUNTS_IMPACTS, FROM_DEATH, FROM_IMPACT, INHERITS_COLOR, emitters, has, rings};
+import package::simulate::collide::Flight;
+import package::simulate::events::{Event, events, store_event};
+
+// `ages` are those at the start and the end of the step. A particle that took none has nothing to tell.
+fn report(particle: Identity, took_step: bool, flight: Flight, ages: vec2f) {
+    let plan = &rings[particle.ring].plan;
+    if particle.younger == IN_NO_RING || plan.first_child == 0 {
+        return;
+    }
+    var death = 0.0;
+    var impacts = vec2u();
+    if took_step {
+        death = age_at_death(particle);
+        if has(particle.emitter, COUNTS_IMPACTS) && flight.impact.ago >= 0.0 && ages.y - flight.impact.ago <= death {
+            impacts = vec2u(state[cell(IMPACTS, particle.slot)]) + vec2u(0, 1);
+            state[cell(IMPACTS, particle.slot)] = impacts.y;
+        }
+    }
+
+    for (var child = plan.first_child; child != 0; child = rings[child].plan.next_sibling) {
+        let emitter = &emitters[rings[child].plan.emitter];
+        // The parent's events of this kind before the step and after it, and its age at the latest.
+        var counts = vec2u();
+        var age = death;
+        if took_step {
+            if emitter.source == FROM_DEATH {
+                counts.y = u32(death <= ages.y);
+            } else if emitter.source == FROM_IMPACT {
+                counts = impacts;
+                age = ages.y - flight.impact.ago;
+            } else {
+                counts = vec2u(min(ages, vec2f(death)) / emitter.birth_interval + 0.5);
+                age = (f32(counts.y) - 0.5) * emitter.birth_interval;
+            }
+            counts = min(counts, vec2u(emitter.most_events));
+        }
+
+        let place = rings[child].plan.first_event + plan.size - 1 - particle.younger;
+        events[place] = counts.y - counts.x;
+        if counts.y > counts.x {
+            let ago = max(ages.y - age, 0.0);
+            var motion = motion_during(flight, ago);
+            var normal = vec3f();
+            if emitter.source == FROM_IMPACT || (flight.killed && age == death) {
+                motion = flight.impact.motion;
+                normal = flight.impact.normal;
+            }
+            var color = vec3f(1);
+            if (emitter.traits & INHERITS_COLOR) != 0 {
+                color = color_of(particle, life_at(particle, age), motion.velocity).rgb;
+            }
+            store_event(place, Event(motion.position, ago, motion.velocity, counts.x, color, normal, particle.birth));
+        }
+    }
+}
+
+fn motion_during(flight: Flight, ago: f32) -> Motion {
+    if flight.corner.ago >= 0.0 {
+        return round_corner(flight.corner, flight.end, flight.seconds, ago);
+    }
+    let share = saturate(ago / max(flight.seconds, 1e-12));
+    let velocity = mix(flight.end.velocity, flight.start.velocity, share);
+    let bulge = (flight.end.velocity - flight.start.velocity) * (0.5 * flight.seconds * share * (1.0 - share));
+    return Motion(flight.end.position + (flight.start.position - flight.end.position) * share - bulge, velocity);
+}

@@ -1,0 +1,49 @@
+// Hands a particle to its emitter's own WGSL, and takes it back.
+
+import package::common::particle::{Identity, lifetime_of};
+import package::common::pose::{pose_point, pose_vector, undo};
+import package::common::random::{FOR_PROGRAM, random, scramble};
+import package::common::state::{DEATH, Motion, SCALE, TINT, load_color, load_number, store_color, store_number};
+import package::common::tables::{emitters, rings};
+import package::custom::helpers::prepare_helpers;
+import package::custom::particle::Particle;
+import package::custom::programs::{run_birth, run_update};
+
+// `start` and `age` are from the start of the `seconds` that the particle is about to move for.
+fn run_program(particle: Identity, start: Motion, age: f32, seconds: f32, is_new: bool) -> Motion {
+    let emitter = &emitters[particle.emitter];
+    if emitter.program == 0 {
+        return start;
+    }
+    let ring = &rings[particle.ring];
+    let slot = particle.slot;
+    let time = f32(ring.step) * emitter.step_seconds - seconds;
+    prepare_helpers(time, scramble(particle.key + scramble(ring.step)), ring.plan.first_parameter);
+
+    let to_effect = undo(ring.effect);
+    var p = Particle(
+        pose_point(to_effect, start.position), pose_vector(to_effect, start.velocity),
+        load_color(TINT, slot), load_number(SCALE, slot), true,
+        age, lifetime_of(particle), particle.birth.x, random(particle.key, FOR_PROGRAM),
+    );
+    if is_new {
+        run_birth(emitter.program, &p, seconds);
+    }
+    if seconds > 0.0 {
+        run_update(emitter.program, &p, seconds);
+    }
+
+    let is_sound = is_modest(vec4f(p.position, p.size)) && is_modest(vec4f(p.velocity, 0)) && is_modest(p.color);
+    if !p.alive || !is_sound {
+        store_number(DEATH, slot, age);
+        return start;
+    }
+    store_color(TINT, slot, vec4f(p.color.rgb, saturate(p.color.a)));
+    store_number(SCALE, slot, p.size);
+    return Motion(pose_point(ring.effect, p.position), pose_vector(ring.effect, p.velocity));
+}
+
+// By the bits, because a compiler may assume that no float is NaN.
+fn is_modest(numbers: vec4f) -> bool {
+    return all((bitcast<vec4u>(numbers) & vec4u(0x7fffffff)) <= vec4u(bitcast<u32>(1e15f)));
+}

@@ -1,0 +1,75 @@
+// Picks a point of an emitter's shape, uniformly.
+
+import package::common::random::{FOR_POSITION, TAU, random, random_bits, random_direction};
+import package::common::tables::{baked_at, emitters};
+
+const SHAPE_BOX = 0u; // A point is a box of no size.
+const SHAPE_ANNULUS = 1u; // Discs and rings.
+const SHAPE_BALL = 2u;
+const SHAPE_SPHERE = 3u;
+const SHAPE_LINE = 4u;
+const SHAPE_CONE = 5u;
+const SHAPE_TRIANGLES = 6u;
+const SHAPE_POINTS = 7u;
+
+struct Spot {
+    offset: vec3f,
+    outward: vec3f, // Of any length. Zero if no way is more outward than another.
+    color: vec4f,
+}
+
+fn spot_in_shape(emitter: u32, key: u32) -> Spot {
+    let size = emitters[emitter].shape_size;
+    let center = emitters[emitter].shape_center;
+    let chance = vec3f(random(key, FOR_POSITION), random(key, FOR_POSITION + 1), random(key, FOR_POSITION + 2));
+    let angle = TAU * (chance.y - 0.5);
+    var offset = (chance - 0.5) * size;
+    var color = vec4f(1);
+    switch emitters[emitter].shape {
+        case SHAPE_ANNULUS: {
+            offset = sqrt(mix(size.y * size.y, size.x * size.x, chance.x)) * vec3f(cos(angle), 0, sin(angle));
+        }
+        case SHAPE_BALL: {
+            offset = random_direction(key, FOR_POSITION) * size.x * pow(1.0 - chance.z, 1.0 / 3.0);
+        }
+        case SHAPE_SPHERE: {
+            offset = random_direction(key, FOR_POSITION) * size.x;
+        }
+        case SHAPE_LINE: {
+            offset = center + size * chance.x;
+        }
+        case SHAPE_CONE: {
+            let radius = size.x * sqrt(chance.x);
+            offset = vec3f(radius * cos(angle), size.y, radius * sin(angle)) * pow(1.0 - chance.z, 1.0 / 3.0);
+        }
+        @if(baked_shapes)
+        case SHAPE_TRIANGLES: {
+            let spot = spot_on_triangles(emitters[emitter].shape_samples, chance);
+            return Spot(center + size * spot.offset, spot.outward, spot.color);
+        }
+        @if(baked_shapes)
+        case SHAPE_POINTS: {
+            // Each is a position and a colour.
+            let points = emitters[emitter].shape_samples;
+            let point = points.x + 2 * (random_bits(key, FOR_POSITION) % points.y);
+            offset = center + size * baked_at(point).xyz;
+            color = baked_at(point + 1);
+        }
+        case SHAPE_BOX, default: {}
+    }
+    return Spot(offset, offset, color);
+}
+
+// Each is three corners, with the share of the area before it in w, and then their colours.
+fn spot_on_triangles(triangles: vec2u, chance: vec3f) -> Spot {
+    var first = triangles.x;
+    for (var count = triangles.y; count > 1; count -= count / 2) {
+        if baked_at(first + count / 2 * 6).w <= chance.z {
+            first += count / 2 * 6;
+        }
+    }
+    let weights = vec3f(1.0 - sqrt(chance.x), sqrt(chance.x) * vec2f(1.0 - chance.y, chance.y));
+    let corners = mat3x3f(baked_at(first).xyz, baked_at(first + 1).xyz, baked_at(first + 2).xyz);
+    let colors = mat3x4f(baked_at(first + 3), baked_at(first + 4), baked_at(first + 5));
+    return Spot(corners * weights, cross(corners[1] - corners[0], corners[2] - corners[0]), colors * weights);
+}

@@ -1,0 +1,159 @@
+// Finds where a straight path first meets a collider. Every solid is a distance, so one search serves all.
+
+import package::common::pose::{Pose, pose_point, rotate_back};
+import package::common::tables::{FEW_FORCES, baked_at};
+
+struct Collider {
+    from_effect: Pose, // Into a space where it is centred and upright.
+    half_size: vec3f,
+    radius: f32,
+    grid_points: vec3u,
+    first_sample: u32,
+    solid: u32,
+    restitution: f32,
+    friction: f32,
+    kills: u32,
+    is_scenery: u32, // Whether it stays where it is when the particle's effect moves.
+}
+
+const SOLID_PLANE = 0u; // Below y = 0.
+const SOLID_ROUNDED_BOX = 1u; // Boxes, spheres and capsules.
+const SOLID_HOLLOW = 2u; // All but a rounded box.
+const SOLID_GRID = 3u; // In units of the grid's cells.
+
+@if(few_colliders) @group(0) @binding(56) var<uniform> colliders: array<Collider, FEW_FORCES>;
+@if(!few_colliders) @group(0) @binding(56) var<storage> colliders: array<Collider>;
+
+// A collider as one particle meets it.
+struct Obstacle {
+    row: u32,
+    from_world: Pose,
+    skin: f32, // Distances that differ by less than this are the same to an f32 here.
+    clearance: f32, // Where the particle rests, above the surface.
+}
+
+struct Surface {
+    normal: vec3f,
+    height: f32, // Of a point, above where the particle would rest.
+}
+
+fn surface_near(obstacle: Obstacle, point: vec3f) -> Surface {
+    let collider = &colliders[obstacle.row];
+    let local = pose_point(obstacle.from_world, point);
+    var surface = Surface(vec3f(0, 1, 0), local.y);
+    if collider.solid == SOLID_ROUNDED_BOX || collider.solid == SOLID_HOLLOW {
+        let beyond = abs(local) - collider.half_size;
+        let outside = max(beyond, vec3f());
+        let deepest = max(beyond.x, max(beyond.y, beyond.z));
+        let face = select(select(vec3f(0, 0, 1), vec3f(1, 0, 0), beyond.x == deepest), vec3f(0, 1, 0), beyond.y == deepest);
+        let normal = select(face, normalize(outside), deepest > 1e-15) * select(vec3f(1), vec3f(-1), local < vec3f());
+        let side = select(1.0, -1.0, collider.solid == SOLID_HOLLOW);
+        surface = Surface(normal * side, (length(outside) + min(deepest, 0.0) - collider.radius) * side);
+    }
+    @if(grids)
+    if collider.solid == SOLID_GRID {
+        surface = surface_of_grid(collider.first_sample, collider.grid_points, local);
+    }
+    let normal = rotate_back(obstacle.from_world.rotation, surface.normal);
+    return Surface(normal, surface.height / obstacle.from_world.scale - obstacle.clearance);
+}
+
+// Each sample holds the distances at four grid points, so two give a cell's corners.
+fn surface_of_grid(first_sample: u32, points: vec3u, local: vec3f) -> Surface {
+    // Blended distances do not reach zero at the triangles, but always get below this: half of a cell's diagonal.
+    const SHELL = 0.87;
+
+    let last = vec3f(points - 1);
+    let inside = clamp(local + 0.5 * last, vec3f(), last);
+    let cell = min(vec3u(inside), points - 2);
+    let share = inside - vec3f(cell);
+    let index = first_sample + cell.x + points.x * (cell.y + points.y * cell.z);
+    let near = baked_at(index);
+    let far = baked_at(index + points.x * points.y);
+
+    let square = mix(near, far, share.z);
+    let weights = vec4f(1.0 - share.x, share.x, 1.0 - share.x, share.x) * vec4f(1.0 - share.yy, share.yy);
+    let slope = vec3f(
+        mix(square.y - square.x, square.w - square.z, share.y),
+        mix(square.z - square.x, square.w - square.y, share.x),
+        dot(far - near, weights),
+    );
+    let outside = local + 0.5 * last - inside;
+    let normal = select(vec3f(0, 1, 0), normalize(slope), dot(slope, slope) > 1e-12);
+    return Surface(normal, length(vec4f(outside, dot(square, weights))) - SHELL);
+}
+
+// The plane that touches the collider where the path meets it.
+struct Contact {
+    found: bool,
+    at_start: bool,
+    normal: vec3f,
+    start_height: f32, // Above that plane. Negative if the path starts inside.
+}
+
+fn contact_with(obstacle: Obstacle, start: vec3f, goal: vec3f) -> Contact {
+    let chord = goal - start;
+    var surface = surface_near(obstacle, start);
+    if surface.height > length(chord) {
+        return Contact();
+    }
+    let solid = colliders[obstacle.row].solid;
+    if surface.height <= obstacle.skin {
+        if surface.height + dot(chord, surface.normal) < -0.5 * obstacle.skin {
+            return Contact(true, true, surface.normal, surface.height);
+        }
+        if solid < SOLID_HOLLOW {
+            return Contact();
+        }
+    }
+    @if(grids)
+    if solid == SOLID_GRID {
+        return march(obstacle, start, chord, surface);
+    }
+
+    // Newton's method never passes the surface if it comes from outside the convex side.
+    var share = 0.0;
+    if solid == SOLID_HOLLOW {
+        share = 1.0;
+        surface = surface_near(obstacle, goal);
+        if surface.height >= -0.5 * obstacle.skin {
+            return Contact();
+        }
+    }
+    for (var tries = 0; tries < 24; tries++) {
+        let slope = dot(chord, surface.normal);
+        share -= surface.height / slope;
+        if slope >= 0.0 || share > 1.0 {
+            break;
+        }
+        surface = surface_near(obstacle, start + chord * share);
+        if abs(surface.height) <= obstacle.skin {
+            return Contact(true, false, surface.normal, surface.height - share * dot(chord, surface.normal));
+        }
+    }
+    return Contact();
+}
+
+fn march(obstacle: Obstacle, start: vec3f, chord: vec3f, at_start: Surface) -> Contact {
+    // In cells. A blended surface is bumpy, so a path that slides along it may dip a little.
+    const DIP = 0.1;
+    const SHORTEST_STRIDE = 0.15;
+    const MOST_STRIDES = 400;
+
+    let cell = 1.0 / obstacle.from_world.scale;
+    var surface = at_start;
+    var share = 0.0;
+    for (var strides = 1; share < 1.0; strides++) {
+        share = min(share + max(0.9 * surface.height, SHORTEST_STRIDE * cell) / max(length(chord), 1e-20), 1.0);
+        surface = surface_near(obstacle, start + chord * share);
+        let slope = dot(chord, surface.normal);
+        if surface.height < -DIP * cell && slope < 0.0 {
+            return Contact(true, false, surface.normal, max(surface.height - share * slope, 0.0));
+        }
+        // Better to stop short than to go on blind.
+        if strides == MOST_STRIDES {
+            return Contact(true, false, -normalize(chord), share * length(chord));
+        }
+    }
+    return Contact();
+}

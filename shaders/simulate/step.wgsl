@@ -1,0 +1,116 @@
+// Takes one step: each thread gives birth to its slot's particle, moves it, or finds it dead.
+
+import package::common::grid::{THREADS, Thread, item_of};
+import package::common::particle::{Identity, age_at_death, age_of, identify};
+import package::common::pose::{pose_point, pose_vector};
+import package::common::state::{
+    BIRTH, CORNER, DEATH, IMPACTS, Motion, NUMBER, POSITION, SCALE, TINT, VELOCITY,
+    cell, load_vector, state, store_color, store_number, store_vector,
+};
+import package::common::tables::{
+    BOUNCES, COUNTS_IMPACTS, LOCAL, MORTAL, NUMBERED, SCALED, TIMED, TINTED, emitters, has, rings,
+};
+import package::simulate::collide::{Flight, collide, free_flight};
+import package::simulate::emit::{Newborn, emit};
+import package::simulate::events::GENERATION;
+import package::simulate::forces::pull_on;
+import package::simulate::report::report;
+@if(programs) import package::simulate::run_program::run_program;
+
+@compute @workgroup_size(THREADS)
+fn simulate(thread: Thread) {
+    var particle = identify(item_of(thread));
+    let ring = &rings[particle.ring];
+    @if(generations)
+    if emitters[particle.emitter].generation != GENERATION {
+        return;
+    }
+
+    let is_new = particle.exists && particle.younger < ring.fresh;
+    // It moves even in the step in which it dies, because a picture may show part of that step.
+    let takes_step = is_new || (particle.exists && ring.stepping != 0 && age_of(particle, 1) < age_at_death(particle));
+    var flight: Flight;
+    var ages: vec2f;
+    if takes_step {
+        var start: Motion;
+        var seconds = emitters[particle.emitter].step_seconds;
+        if is_new {
+            let newborn = emit(particle);
+            record_birth(newborn);
+            particle = newborn.particle;
+            start = newborn.motion;
+            seconds = newborn.age;
+            ages = vec2f(0, seconds);
+        } else {
+            start = carried(particle);
+            ages = vec2f(age_of(particle, 1), age_of(particle, 0));
+        }
+        @if(programs) {
+            start = run_program(particle, start, ages.x, seconds, is_new);
+        }
+
+        let pull = pull_on(particle, start, seconds);
+        flight = free_flight(start, pull, seconds);
+        @if(colliders) {
+            collide(particle, &flight, pull);
+        }
+        record_flight(particle, flight, ages.y);
+    }
+    @if(parents) {
+        report(particle, takes_step, flight, ages);
+    }
+}
+
+// Where the last step left it, or in local space where its emitter has taken it since.
+fn carried(particle: Identity) -> Motion {
+    let motion = Motion(load_vector(POSITION, particle.slot), load_vector(VELOCITY, particle.slot));
+    if has(particle.emitter, LOCAL) {
+        let carry = rings[particle.ring].carry;
+        return Motion(pose_point(carry, motion.position), pose_vector(carry, motion.velocity));
+    }
+    return motion;
+}
+
+fn record_birth(newborn: Newborn) {
+    let slot = newborn.particle.slot;
+    let emitter = newborn.particle.emitter;
+    if has(emitter, TIMED) {
+        state[cell(BIRTH, slot)] = rings[newborn.particle.ring].step;
+        store_number(BIRTH + 1, slot, newborn.age);
+    }
+    if has(emitter, NUMBERED) {
+        state[cell(NUMBER, slot)] = newborn.particle.birth.x;
+        state[cell(NUMBER + 1, slot)] = newborn.particle.birth.y;
+    }
+    if has(emitter, TINTED) {
+        store_color(TINT, slot, newborn.tint);
+    }
+    if has(emitter, SCALED) {
+        store_number(SCALE, slot, 1);
+    }
+    if has(emitter, MORTAL) {
+        store_number(DEATH, slot, 1e30);
+    }
+    if has(emitter, COUNTS_IMPACTS) {
+        state[cell(IMPACTS, slot)] = 0;
+    }
+}
+
+fn record_flight(particle: Identity, flight: Flight, age: f32) {
+    // Far past any scene, and near enough that squares stay finite.
+    const FARTHEST = vec3f(1e15);
+
+    let slot = particle.slot;
+    store_vector(POSITION, slot, clamp(flight.end.position, -FARTHEST, FARTHEST));
+    store_vector(VELOCITY, slot, clamp(flight.end.velocity, -FARTHEST, FARTHEST));
+    if has(particle.emitter, BOUNCES) {
+        store_number(CORNER, slot, flight.corner.ago);
+        if flight.corner.ago >= 0.0 {
+            store_vector(CORNER + 1, slot, flight.corner.position);
+            store_vector(CORNER + 4, slot, flight.corner.start);
+        }
+        if flight.killed {
+            store_number(DEATH, slot, min(age_at_death(particle), age - flight.corner.ago));
+        }
+    }
+}

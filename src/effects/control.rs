@@ -1,0 +1,183 @@
+//! What a host can do to one effect while it plays.
+
+use glam::Vec4;
+
+use super::{
+    Effects, Handle,
+    orders::{Copy, Order},
+    playing::{Playing, Track},
+};
+use crate::{
+    Error, Transform,
+    clock::Clock,
+    scene::{Parameter, limits, no_emitter_named},
+    storage::{blueprint::FIRST_ID_FROM_CODE, rings::Rings},
+};
+
+/// One effect that is playing, from [`ParticleSystem::effect`](crate::ParticleSystem::effect).
+///
+/// Each change takes effect in the next [`simulate`](crate::ParticleSystem::simulate), and leaves all other
+/// effects' particles as they are. Whatever can fail for want of memory changes nothing when it does.
+pub struct Control<'a> {
+    effects: &'a mut Effects,
+    handle: Handle,
+}
+
+impl<'a> Control<'a> {
+    pub(super) fn new(effects: &'a mut Effects, handle: Handle) -> Self {
+        Self { effects, handle }
+    }
+
+    fn playing(&self) -> &Playing {
+        self.effects.playing[self.handle.index as usize].as_ref().expect("a control borrows its effect")
+    }
+
+    fn parts(&mut self) -> (&mut Playing, &mut Rings) {
+        let Effects { playing, rings, .. } = &mut *self.effects;
+        (playing[self.handle.index as usize].as_mut().expect("a control borrows its effect"), rings)
+    }
+
+    /// Where it was last put.
+    pub fn transform(&self) -> Transform {
+        self.playing().track.now
+    }
+
+    /// Seconds since the end of its prewarm.
+    pub fn time(&self) -> f64 {
+        self.playing().clock.time()
+    }
+
+    /// Has it travel there during the next frame. Births are spread along the way, and rates by distance count it.
+    pub fn move_to(&mut self, transform: impl Into<Transform>) -> Result<(), Error> {
+        let end = transform.into().checked()?;
+        if self.playing().is_paused {
+            return self.teleport(end);
+        }
+        self.effects.go_live()?;
+        let travel = end.position - self.transform().position;
+        if !self.playing().blueprint.travellers.is_empty() {
+            self.travel(end, travel)?;
+        }
+        self.parts().0.track.now = end;
+        Ok(())
+    }
+
+    fn travel(&mut self, end: Transform, travel: glam::Vec3) -> Result<(), Error> {
+        let (blueprint, moment) = (self.playing().blueprint.clone(), self.playing().clock.seconds());
+        self.parts().0.orders.owed.resize(blueprint.travellers.len(), 0.5);
+        for (place, &index) in blueprint.travellers.iter().enumerate() {
+            let (emitter, births) = (&blueprint.scene.emitters[index], &blueprint.census.births[index]);
+            if self.playing().is_removed() || !(births.start..births.end).contains(&moment) {
+                continue;
+            }
+            let gained = f64::from(travel.length() / end.scale) * emitter.rate_by_distance;
+            let owed = self.playing().orders.owed[place] + gained;
+            let order = Order::Along {
+                end,
+                travel,
+                after_last: (owed.fract() / gained) as f32,
+                spacing: gained.recip() as f32,
+            };
+            (0..emitter.copies).try_for_each(|copy| self.order((index, copy), order, owed as u64))?;
+            self.parts().0.orders.owed[place] = owed.fract();
+        }
+        Ok(())
+    }
+
+    /// Puts it there at once, with no births along the way. Particles in local space come along.
+    pub fn teleport(&mut self, transform: impl Into<Transform>) -> Result<(), Error> {
+        let transform = transform.into().checked()?;
+        self.effects.go_live()?;
+        self.parts().0.track = Track::standing(transform);
+        Ok(())
+    }
+
+    /// Fires `count` particles from each copy of the emitter with this name, where the effect was last put.
+    /// The next picture shows their first moment.
+    pub fn burst(&mut self, emitter: &str, count: u32) -> Result<(), Error> {
+        self.fire(emitter, count, Order::AtEmitter(self.transform()))
+    }
+
+    /// As [`burst`](Self::burst), but from one copy that stands at `transform`, in the world's space.
+    pub fn burst_at(&mut self, emitter: &str, count: u32, transform: impl Into<Transform>) -> Result<(), Error> {
+        self.fire(emitter, count, Order::At(transform.into().checked()?))
+    }
+
+    fn fire(&mut self, name: &str, count: u32, order: Order) -> Result<(), Error> {
+        let blueprint = self.playing().blueprint.clone();
+        let names = || blueprint.scene.emitters.iter().map(|emitter| emitter.name.as_str());
+        let indices =
+            blueprint.emitters_by_name.get(name).ok_or_else(|| Error::Argument(no_emitter_named(name, names())))?;
+        self.effects.go_live()?;
+        indices.iter().try_for_each(|&index| {
+            let copies = if matches!(order, Order::At(_)) { 1 } else { blueprint.scene.emitters[index].copies };
+            (0..copies).try_for_each(|copy| self.order((index, copy), order, count.into()))
+        })
+    }
+
+    fn order(&mut self, copy: Copy, order: Order, count: u64) -> Result<(), Error> {
+        if count == 0 {
+            return Ok(());
+        }
+        let (playing, rings) = self.parts();
+        let room = playing.orders.room_wanted(copy, count, playing.blueprint.scene.emitters[copy.0].capacity);
+        let rows = room.map_or(Vec::new(), |room| {
+            let mut specs = playing.blueprint.rings_for_code(copy.0, copy.1, room);
+            for spec in &mut specs {
+                spec.id_offset = FIRST_ID_FROM_CODE | playing.orders.rings_made << 40;
+                playing.orders.rings_made += 1;
+            }
+            playing.add_rings(&specs, rings)
+        });
+        self.effects.rings.admit(&rows, self.effects.playing.len(), self.effects.sites + 1)?;
+        self.effects.sites += 1;
+
+        let orders = &mut self.parts().0.orders;
+        if let Some(room) = room {
+            orders.add_family(copy, rows, room);
+        }
+        orders.place(copy, order, count);
+        Ok(())
+    }
+
+    /// Changes one of its scene's `[parameters]`, for this effect alone. Nothing is compiled again.
+    pub fn set_parameter(&mut self, name: &str, value: impl Into<Parameter>) -> Result<(), Error> {
+        let (playing, (kind, _, vector)) = (self.parts().0, value.into().parts());
+        let declared = playing.blueprint.scene.parameters.iter().enumerate().find(|(_, (known, _))| *known == name);
+        let (index, (_, old)) =
+            declared.ok_or_else(|| Error::Argument(format!("`{name}` is not in the scene's [parameters]")))?;
+        if old.parts().0 != kind || !vector.abs().cmple(Vec4::splat(limits::MAGNITUDE as f32)).all() {
+            return Err(Error::Argument(format!("parameter `{name}` needs a finite {}", old.parts().0)));
+        }
+        playing.parameters[index] = vector;
+        self.effects.parameters_changed = true;
+        Ok(())
+    }
+
+    /// Stops its clock, or lets it run again. Its particles are still drawn.
+    pub fn set_paused(&mut self, paused: bool) {
+        self.parts().0.is_paused = paused;
+    }
+
+    /// Takes it back to time 0, and drops the particles that code fired from it.
+    pub fn restart(&mut self) {
+        let (playing, rings) = self.parts();
+        playing.set_clock(Clock::new(&playing.blueprint.scene), true, rings);
+    }
+
+    /// Makes `time` the moment of its next picture. That frame takes up to one lifetime of steps.
+    ///
+    /// Going back drops the particles that code fired from it, and replays the rest where it stands now.
+    pub fn seek(&mut self, time: f64) -> Result<(), Error> {
+        let (playing, rings) = self.parts();
+        playing.set_clock(playing.clock.at(time)?, false, rings);
+        Ok(())
+    }
+
+    /// Ends its births. Its particles live out their lives, their sub-emitters included, and then its memory is free.
+    ///
+    /// The main scene keeps its handle, and a restart or a seek starts it again.
+    pub fn remove(mut self) {
+        self.parts().0.stop_births();
+    }
+}

@@ -1,0 +1,175 @@
+//! The effects that are loaded, and those that are playing. The main scene is the first of each.
+
+mod control;
+mod orders;
+mod playing;
+
+use std::sync::Arc;
+
+use glam::Vec4;
+
+pub use self::control::Control;
+use self::playing::Playing;
+pub(crate) use self::{orders::Site, playing::Cue};
+use crate::{
+    Error, Scene, Transform,
+    gpu::Gpu,
+    storage::{blueprint::Blueprint, catalog::Catalog, rings::Rings},
+};
+
+/// A scene that is loaded, and can be spawned any number of times.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Effect(usize);
+
+impl Effect {
+    /// The scene that the system was made with.
+    pub const SCENE: Self = Self(0);
+}
+
+/// One effect that is playing. A handle is never used again for another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Handle {
+    serial: u64,
+    pub(crate) index: u32,
+}
+
+impl Handle {
+    /// The scene that the system was made with.
+    pub const SCENE: Self = Self { serial: 0, index: 0 };
+}
+
+#[derive(Clone)]
+pub(crate) struct Effects {
+    pub rings: Rings,
+    playing: Vec<Option<Playing>>,
+    free_indices: Vec<u32>,
+    spawned: u64,
+    /// Bursts from code since the last frame.
+    sites: usize,
+    parameters_changed: bool,
+}
+
+impl Effects {
+    pub fn new(gpu: &Arc<Gpu>, scene: &Scene) -> Result<Self, Error> {
+        let (blueprint, mut rings) = (Blueprint::new(scene, None)?, Rings::new());
+        let main = Playing::new(Handle::SCENE, 0, &blueprint, Transform::IDENTITY, &mut rings);
+        rings.rehouse(&Catalog::new(gpu, vec![blueprint], false)?, 1, 0)?;
+        Ok(Self {
+            rings,
+            playing: vec![Some(main)],
+            free_indices: Vec::new(),
+            spawned: 0,
+            sites: 0,
+            parameters_changed: true,
+        })
+    }
+
+    fn catalog(&self) -> &Arc<Catalog> {
+        &self.rings.storage().catalog
+    }
+
+    fn blueprint(&self, effect: Effect) -> Result<&Arc<Blueprint>, Error> {
+        self.catalog()
+            .blueprints
+            .get(effect.0)
+            .ok_or_else(|| Error::Argument(format!("{effect:?} belongs to another system")))
+    }
+
+    fn adopt(&mut self, blueprints: Vec<Arc<Blueprint>>, is_live: bool) -> Result<(), Error> {
+        let catalog = Catalog::new(&self.catalog().setup.gpu, blueprints, is_live)?;
+        self.rings.rehouse(&catalog, self.playing.len(), self.sites)
+    }
+
+    pub fn go_live(&mut self) -> Result<(), Error> {
+        if self.catalog().is_live { Ok(()) } else { self.adopt(self.catalog().blueprints.clone(), true) }
+    }
+
+    pub fn load(&mut self, scene: &Scene) -> Result<Effect, Error> {
+        let mut blueprints = self.catalog().blueprints.clone();
+        blueprints.push(Blueprint::new(scene, Some(&blueprints[0].scene))?);
+        self.adopt(blueprints, true).map(|()| Effect(self.catalog().blueprints.len() - 1))
+    }
+
+    pub fn edit(&mut self, effect: Effect, scene: &Scene) -> Result<(), Error> {
+        self.blueprint(effect)?;
+        let old = self.catalog().clone();
+        let scene_of = |index: usize| if index == effect.0 { scene } else { &old.blueprints[index].scene };
+        let blueprints =
+            (0..old.blueprints.len()).map(|index| Blueprint::new(scene_of(index), (index > 0).then(|| scene_of(0))));
+        let blueprints = blueprints.collect::<Result<Vec<_>, _>>()?;
+        let survives: Vec<bool> = blueprints.iter().zip(&old.blueprints).map(|(new, old)| new.can_adopt(old)).collect();
+
+        // The work is done on a copy, so that a failure leaves all as it was.
+        let mut edited = self.clone();
+        for playing in edited.playing.iter_mut().flatten() {
+            playing.switch_to(&blueprints[playing.effect], survives[playing.effect], &mut edited.rings);
+        }
+        edited.adopt(blueprints, old.is_live)?;
+        *self = Self { parameters_changed: true, ..edited };
+        Ok(())
+    }
+
+    pub fn spawn(&mut self, effect: Effect, transform: Transform, leaves_when_done: bool) -> Result<Handle, Error> {
+        let (blueprint, transform) = (self.blueprint(effect)?.clone(), transform.checked()?);
+        self.go_live()?;
+        if self.free_indices.is_empty() {
+            self.free_indices.push(self.playing.len() as u32);
+            self.playing.push(None);
+        }
+        let handle = Handle { serial: self.spawned + 1, index: self.free_indices[self.free_indices.len() - 1] };
+        let mut playing = Playing::new(handle, effect.0, &blueprint, transform, &mut self.rings);
+        self.rings.admit(&playing.rings, self.playing.len(), self.sites)?;
+
+        playing.leaves_when_done = leaves_when_done;
+        self.playing[handle.index as usize] = Some(playing);
+        self.free_indices.pop();
+        self.spawned += 1;
+        self.parameters_changed = true;
+        Ok(handle)
+    }
+
+    pub fn main(&self) -> &Playing {
+        self.playing[0].as_ref().expect("the main scene never leaves")
+    }
+
+    pub fn control(&mut self, handle: Handle) -> Option<Control<'_>> {
+        let playing = self.playing.get(handle.index as usize)?.as_ref()?;
+        let is_held = playing.handle == handle && (handle == Handle::SCENE || !playing.is_removed());
+        is_held.then(|| Control::new(self, handle))
+    }
+
+    /// Moves every clock on by `dt`, tells the GPU what each effect is to do, and returns the steps that that takes.
+    pub fn cue(&mut self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder, dt: f32) -> u32 {
+        let (mut cues, mut sites) = (Vec::with_capacity(self.playing.len()), Vec::with_capacity(self.sites));
+        let mut steps = 0;
+        for (index, seat) in self.playing.iter_mut().enumerate() {
+            if let Some(finished) = seat.take_if(|playing| playing.has_finished()) {
+                finished.leave(&mut self.rings);
+                self.free_indices.push(index as u32);
+            }
+            let cue = seat.as_mut().map(|playing| playing.cue(dt, &mut self.rings, &mut sites)).unwrap_or_default();
+            steps = steps.max(cue.steps);
+            cues.push(cue);
+        }
+        self.sites = 0;
+        self.rings.shrink_if_idle();
+
+        let is_new_storage = !Arc::ptr_eq(self.rings.storage(), self.rings.storage_in_use());
+        self.rings.upload(queue, encoder);
+        let storage = self.rings.storage();
+        queue.write_buffer(&storage.cues, 0, bytemuck::cast_slice(&cues));
+        if !sites.is_empty() {
+            queue.write_buffer(&storage.sites, 0, bytemuck::cast_slice(&sites));
+        }
+        let each = storage.catalog.parameters_each;
+        if (std::mem::take(&mut self.parameters_changed) || is_new_storage) && each > 0 {
+            let values = self.playing.iter().flat_map(|seat| {
+                let own = seat.iter().flat_map(|playing| playing.parameters.iter().copied());
+                own.chain(std::iter::repeat(Vec4::ZERO)).take(each)
+            });
+            queue.write_buffer(&storage.parameters, 0, bytemuck::cast_slice(&values.collect::<Vec<_>>()));
+        }
+        // Births from code do not wait for a step.
+        steps.max((!sites.is_empty()).into())
+    }
+}

@@ -1,0 +1,108 @@
+//! Bakes the distance to a mesh onto a grid, for colliders.
+//!
+//! The distance has no sign, so it works for open sheets and tangled meshes as well as closed ones:
+//! the collider is a thin shell around the triangles, and keeps particles on the side they came from.
+
+use glam::{IVec3, UVec3, Vec3};
+
+use super::Mesh;
+
+pub(crate) struct DistanceField {
+    /// Grid points along each axis. The grid is centred on the mesh.
+    pub points: UVec3,
+    /// The distance between them, where the mesh's diameter is 1.
+    pub spacing: f32,
+    /// In units of the spacing, with x varying fastest.
+    pub distances: Vec<f32>,
+}
+
+/// Grid points this near to a triangle get their exact distance from it.
+const BAND: f32 = 2.0;
+
+impl DistanceField {
+    /// With `resolution` cells along the mesh's longest side.
+    pub fn bake(mesh: &Mesh, resolution: u32) -> Self {
+        let reach = mesh.triangles().flatten().fold(Vec3::ZERO, |reach, vertex| reach.max(vertex.position.abs()));
+        let spacing = 2.0 * reach.max_element() / resolution as f32;
+        let middle = (reach / spacing + BAND).ceil();
+        let mut grid = Grid::new((2.0 * middle + 1.0).as_ivec3());
+        for triangle in mesh.triangles() {
+            grid.add(triangle.map(|vertex| vertex.position / spacing + middle));
+        }
+        grid.spread();
+        let distances = grid.nearest.iter().map(|offset| offset.length()).collect();
+        Self { points: grid.size.as_uvec3(), spacing, distances }
+    }
+}
+
+struct Grid {
+    size: IVec3,
+    /// From each grid point to the nearest point of the mesh found so far.
+    nearest: Vec<Vec3>,
+}
+
+impl Grid {
+    fn new(size: IVec3) -> Self {
+        Self { size, nearest: vec![Vec3::splat(1e9); size.element_product() as usize] }
+    }
+
+    fn strides(&self) -> IVec3 {
+        IVec3::new(1, self.size.x, self.size.x * self.size.y)
+    }
+
+    fn offer(&mut self, index: i32, offset: Vec3) {
+        let best = &mut self.nearest[index as usize];
+        if offset.length_squared() < best.length_squared() {
+            *best = offset;
+        }
+    }
+
+    fn add(&mut self, corners: [Vec3; 3]) {
+        let [a, b, c] = corners;
+        let (least, most) = (a.min(b).min(c), a.max(b).max(c));
+        // A long, slanting triangle's box is mostly empty, so it is cut across its longest edge.
+        if (most - least).max_element() > 16.0 {
+            let turns = [[a, b, c], [b, c, a], [c, a, b]].into_iter();
+            let [a, b, c] = turns.max_by(|p, q| p[0].distance(p[1]).total_cmp(&q[0].distance(q[1]))).unwrap_or(corners);
+            self.add([a, a.midpoint(b), c]);
+            return self.add([a.midpoint(b), b, c]);
+        }
+        let first = (least - BAND).ceil().as_ivec3().max(IVec3::ZERO);
+        let last = (most + BAND).floor().as_ivec3().min(self.size - 1);
+        let (center, radius) = (least.midpoint(most), least.distance(most) / 2.0);
+        for (z, y) in (first.z..=last.z).flat_map(|z| (first.y..=last.y).map(move |y| (z, y))) {
+            for x in first.x..=last.x {
+                let (point, index) = (IVec3::new(x, y, z).as_vec3(), IVec3::new(x, y, z).dot(self.strides()));
+                if point.distance(center) - radius < self.nearest[index as usize].length() {
+                    self.offer(index, nearest_on_triangle(corners, point) - point);
+                }
+            }
+        }
+    }
+
+    /// Hands nearest points on from neighbour to neighbour, both ways along each axis.
+    fn spread(&mut self) {
+        let count = self.size.element_product();
+        for axis in [0, 1, 2, 0, 1] {
+            let (stride, side, step) = (self.strides()[axis], self.size[axis], Vec3::AXES[axis]);
+            let pairs = (0..count).filter(|index| index / stride % side > 0);
+            for index in pairs.clone() {
+                self.offer(index, self.nearest[(index - stride) as usize] - step);
+            }
+            for index in pairs.rev() {
+                self.offer(index - stride, self.nearest[index as usize] + step);
+            }
+        }
+    }
+}
+
+fn nearest_on_triangle([a, b, c]: [Vec3; 3], point: Vec3) -> Vec3 {
+    let (edges, normal) = ([(a, b), (b, c), (c, a)], (b - a).cross(c - a));
+    if edges.iter().all(|&(from, to)| (to - from).cross(point - from).dot(normal) > 0.0) {
+        return point - (point - a).project_onto(normal);
+    }
+    let on_edges = edges.map(|(from, to)| {
+        from.lerp(to, ((point - from).dot(to - from) / from.distance_squared(to).max(1e-20)).clamp(0.0, 1.0))
+    });
+    on_edges.into_iter().min_by(|p, q| p.distance_squared(point).total_cmp(&q.distance_squared(point))).unwrap_or(a)
+}

@@ -1,0 +1,141 @@
+//! Estimates when a scene has most particles alive, and how many.
+
+use super::{
+    Scene,
+    lineage::{Member, Trigger},
+    population::Census,
+};
+
+impl Scene {
+    /// About how many particles are alive when there are most, or 0 if the scene is not valid.
+    pub fn peak_particles(&self) -> f64 {
+        self.peak().alive
+    }
+
+    /// Scales rates, bursts and explicit capacities so that about `count` are alive at the peak.
+    pub fn scale_to(&mut self, count: u64) {
+        let (peak, Ok(census)) = (self.peak_particles(), Census::new(self)) else { return };
+        if peak == 0.0 {
+            return;
+        }
+        let factor = count as f64 / peak;
+        let scale = |count: u64| ((count as f64 * factor).round() as u64).max(count.min(1));
+        for (index, emitter) in self.emitters.iter_mut().enumerate() {
+            emitter.rate = Some(emitter.births_per_second(census.lineage.has_parent(index)) * factor);
+            emitter.rate_by_distance *= factor;
+            emitter.capacity = emitter.capacity.map(scale);
+            for burst in &mut emitter.bursts {
+                burst.count = scale(burst.count);
+            }
+        }
+    }
+
+    /// A time at which the scene has something to show: its streams have filled, or its biggest burst has spread.
+    pub fn showcase_time(&self) -> f64 {
+        (self.peak().worth_seeing - self.prewarm).max(0.0)
+    }
+
+    fn peak(&self) -> Moment {
+        // Each try looks at every crowd, so a long list of them is sampled.
+        const MOST_LOOKS: usize = 200_000;
+
+        let Some(census) = self.validate().and_then(|()| Census::new(self)).ok() else { return Moment::default() };
+        let heads = (0..self.emitters.len()).filter(|&head| !census.births[head].is_empty());
+        let crowds: Vec<Crowd> = heads.flat_map(|head| self.crowds(&census, head)).collect();
+        let mut tries: Vec<(f64, f64)> = crowds.iter().flat_map(|crowd| self.moments_to_try(&census, crowd)).collect();
+        tries.sort_by(|a, b| a.0.total_cmp(&b.0));
+        tries.dedup_by_key(|(time, _)| *time);
+
+        let stride = (tries.len() * crowds.len()).div_ceil(MOST_LOOKS).max(tries.len().div_ceil(512)).max(1);
+        let moments = tries.iter().step_by(stride).chain(tries.last()).map(|&(time, worth_seeing)| Moment {
+            alive: crowds.iter().map(|crowd| self.alive_at(&census, crowd, time)).sum(),
+            worth_seeing,
+        });
+        moments.fold(Moment::default(), |best, next| if next.alive > best.alive * 1.001 { next } else { best })
+    }
+
+    fn crowds(&self, census: &Census, head: usize) -> Vec<Crowd> {
+        let mut crowds: Vec<Crowd> = Vec::new();
+        for Member { emitter, from } in census.lineage.family(head) {
+            let Some((parent, link)) = from else {
+                crowds.push(Crowd { head, emitter, each: 1.0, soonest: 0.0, latest: 0.0 });
+                continue;
+            };
+            let (parent, link) = (crowds[parent], &census.lineage.links[link]);
+            let life = self.emitters[parent.emitter].lifetimes();
+            let (events, soonest, latest) = match link.trigger {
+                Trigger::Death => (1.0, life.shortest, life.longest),
+                Trigger::Impact => (1.0, 0.0, life.mean),
+                Trigger::Life => (life.mean * f64::from(link.sub.times_a_second()), 0.0, life.mean),
+            };
+            let each = parent.each * events * f64::from(link.sub.count);
+            crowds.push(Crowd {
+                head,
+                emitter,
+                each,
+                soonest: parent.soonest + soonest,
+                latest: parent.latest + latest,
+            });
+        }
+        crowds
+    }
+
+    /// Each with a time, at or near it, that makes a good picture.
+    fn moments_to_try(&self, census: &Census, crowd: &Crowd) -> Vec<(f64, f64)> {
+        // Waiting for very long lives to play out would make one picture slow.
+        const PATIENCE: f64 = 10.0;
+
+        let (births, life) = (&census.births[crowd.head], self.emitters[crowd.emitter].lifetimes());
+        let (filling, spreading) = (crowd.latest + life.longest, (life.shortest / 2.0).min(1.0));
+        let trains = births.repeating.iter().chain(&births.single).chain(&births.along_path);
+        let moment = |train: &super::births::Train| {
+            if train.count == 1 && train.firings > 1.0 {
+                let filled = filling.min(train.last() - train.first + train.interval + crowd.latest);
+                let start = train.first - train.interval / 2.0;
+                return (start + filled, (start + filled.min(PATIENCE)).max(train.first + spreading));
+            }
+            let full = (train.first + (filling / train.interval).floor() * train.interval).min(train.last());
+            (
+                full + crowd.latest + 1e-6,
+                full.min(train.first + (PATIENCE / train.interval).floor() * train.interval) + crowd.latest + spreading,
+            )
+        };
+        trains.map(moment).collect()
+    }
+
+    fn alive_at(&self, census: &Census, crowd: &Crowd, time: f64) -> f64 {
+        let (births, emitter) = (&census.births[crowd.head], &self.emitters[crowd.emitter]);
+        let life = emitter.lifetimes();
+        let spread = (life.mean - life.shortest).min(life.longest - life.mean);
+        let lives = between(life.mean - spread, life.mean + spread);
+        let alive = between(crowd.soonest, crowd.latest).flat_map(|delay| {
+            lives.clone().map(move |lifetime| births.until(time - delay) - births.until(time - delay - lifetime))
+        });
+        let (sum, samples) = alive.fold((0.0, 0.0), |(sum, samples), alive| (sum + alive, samples + 1.0));
+        (sum / samples * crowd.each).min(emitter.most_kept()) * f64::from(self.emitters[crowd.head].copies)
+    }
+}
+
+#[derive(Default)]
+struct Moment {
+    alive: f64,
+    worth_seeing: f64,
+}
+
+/// One member of a family, as an echo of the births at its head.
+#[derive(Clone, Copy)]
+struct Crowd {
+    head: usize,
+    emitter: usize,
+    /// Births for each one at the head.
+    each: f64,
+    /// How long after it they come.
+    soonest: f64,
+    latest: f64,
+}
+
+/// Evenly spread samples.
+fn between(least: f64, most: f64) -> impl Iterator<Item = f64> + Clone {
+    let samples = if most > least { 6 } else { 1 };
+    (0..samples).map(move |index| least + (most - least) * (f64::from(index) + 0.5) / f64::from(samples))
+}

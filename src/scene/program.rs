@@ -1,0 +1,245 @@
+//! A scene's own WGSL, and the parameters that it reads.
+//!
+//! It is checked on its own, as plain WGSL, before it goes near pavesa's shaders. So a mistake is found
+//! with no GPU and at the user's own line, and the code can reach nothing but its particle.
+
+use std::{borrow::Cow, collections::BTreeMap, fmt::Write, ops::Range, path::Path, sync::Arc};
+
+use glam::{Vec2, Vec3, Vec4};
+use naga::valid::{Capabilities, ShaderStages, ValidationFlags, Validator};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Deserializer};
+use wesl::syntax::{CompoundStatement, GlobalDeclaration, Statement, TranslationUnit};
+
+use super::{Location, assets, limits};
+use crate::{FileError, file};
+
+/// A value that custom WGSL reads as `params.name`.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a number, or a list of 2 to 4 numbers")]
+pub enum Parameter {
+    /// An `f32`.
+    Number(f32),
+    /// A `vec2f`.
+    Vec2(#[schemars(with = "[f32; 2]")] Vec2),
+    /// A `vec3f`.
+    Vec3(#[schemars(with = "[f32; 3]")] Vec3),
+    /// A `vec4f`.
+    Vec4(#[schemars(with = "[f32; 4]")] Vec4),
+}
+
+impl Parameter {
+    /// Its WGSL type, the swizzle that takes that from a `vec4f`, and that vector.
+    pub(crate) fn parts(self) -> (&'static str, &'static str, Vec4) {
+        match self {
+            Self::Number(number) => ("f32", "x", Vec4::splat(number)),
+            Self::Vec2(vector) => ("vec2f", "xy", vector.extend(0.0).extend(0.0)),
+            Self::Vec3(vector) => ("vec3f", "xyz", vector.extend(0.0)),
+            Self::Vec4(vector) => ("vec4f", "xyzw", vector),
+        }
+    }
+}
+
+pub(super) type Parameters = BTreeMap<String, Parameter>;
+
+/// WGSL with a function `birth`, a function `update`, or both.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Program {
+    text: Arc<str>,
+    /// What messages call it.
+    name: String,
+}
+
+/// The name of a program that is not in a file of its own.
+pub(super) const INLINE: &str = "wgsl";
+
+/// Stands in for `shaders/custom/helpers.wgsl`, whose own imports a program must not see or clash with.
+const HELPERS: &str = "
+    var<private> time: f32;
+    fn random() -> f32 { return 0.0; }
+    fn curl_noise(position: vec3f) -> vec3f { return position; }
+    fn pavesa_out_of_turns() -> bool { return false; }
+";
+
+/// Each function that a program may have, its signature, and its arguments in a call.
+const FUNCTIONS: [(&str, &str, &str); 2] = [
+    ("birth", "fn birth(p: ptr<function, Particle>)", "p"),
+    ("update", "fn update(p: ptr<function, Particle>, dt: f32)", "p, dt"),
+];
+
+type Mistake = (Range<usize>, String);
+
+impl Program {
+    /// From WGSL text.
+    pub fn new(text: &str) -> Self {
+        Self { text: text.into(), name: INLINE.to_owned() }
+    }
+
+    /// From a file of WGSL.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
+        Ok(Self { text: file::read_text(path, limits::WGSL_BYTES)?.into(), name: path.display().to_string() })
+    }
+
+    /// A WESL module with the functions `pavesa_birth` and `pavesa_update`, or what is wrong and where.
+    pub(crate) fn module(&self, parameters: &Parameters) -> Result<String, (Location, String)> {
+        self.translate(parameters).map_err(|(bytes, message)| (Location::new(&self.name, &self.text, bytes), message))
+    }
+
+    fn translate(&self, parameters: &Parameters) -> Result<String, Mistake> {
+        let (text, particle) = (&*self.text, include_str!("../../shaders/custom/particle.wgsl"));
+        if text.len() as u64 > limits::WGSL_BYTES {
+            return Err((0..0, format!("it is over the limit of {} KiB", limits::WGSL_BYTES >> 10)));
+        }
+        let declared = declare(parameters);
+        let module = check(text, &format!("{text}\n{particle}{HELPERS}{declared}"))?;
+
+        let mut syntax: TranslationUnit = text.parse().map_err(|error| (0..0, format!("{error}")))?;
+        if !syntax.global_directives.is_empty() {
+            return Err((0..0, "directives such as `enable` are not supported".to_owned()));
+        }
+        if let Some(start) = text.find("pavesa_").filter(|_| syntax.to_string().contains("pavesa_")) {
+            return Err((start..start + 7, "names that start with `pavesa_` are reserved".to_owned()));
+        }
+        for declaration in &mut syntax.global_declarations {
+            if let GlobalDeclaration::Function(function) = declaration.node_mut() {
+                bound_loops(&mut function.body);
+            }
+        }
+
+        let mut wesl = format!(
+            "import package::custom::particle::Particle;
+            import package::custom::helpers::{{curl_noise, pavesa_out_of_turns, pavesa_parameter, random, time}};
+            {syntax}\n{declared}"
+        );
+        let read = parameters
+            .iter()
+            .enumerate()
+            .map(|(index, (name, value))| format!("params.{name} = pavesa_parameter({index}).{};", value.parts().1));
+        let (read, mut found) = (read.collect::<String>(), false);
+        for (name, signature, arguments) in FUNCTIONS {
+            let function = module.functions.iter().find(|(_, function)| function.name.as_deref() == Some(name));
+            let call = function.map(|_| format!("{read} {name}({arguments});")).unwrap_or_default();
+            let runner = format!("fn pavesa_{name}(p: ptr<function, Particle>, dt: f32) {{ {call} }}");
+            if let Some((handle, function)) = function {
+                let whole = format!("{text}\n{particle}{HELPERS}{declared}\n{}", runner.replace(&read, ""));
+                if function.result.is_some() || check(text, &whole).is_err() {
+                    let start = module.functions.get_span(handle).to_range().unwrap_or_default().start;
+                    return Err((start..start + 3 + name.len(), format!("must be declared as `{signature}`")));
+                }
+                found = true;
+            }
+            let _ = writeln!(wesl, "{runner}");
+        }
+        if found { Ok(wesl) } else { Err((0..0, format!("needs `{}` or `{}`", FUNCTIONS[0].1, FUNCTIONS[1].1))) }
+    }
+}
+
+fn declare(parameters: &Parameters) -> String {
+    let fields: String = parameters.iter().map(|(name, value)| format!("{name}: {},", value.parts().0)).collect();
+    format!("struct Parameters {{ {fields} pavesa_unused: f32 }} var<private> params: Parameters;")
+}
+
+/// Whether a parameter's name is one word that WGSL allows, which makes it safe to put in a shader.
+pub(super) fn is_identifier(name: &str) -> bool {
+    name.chars().all(|character| character.is_alphanumeric() || character == '_')
+        && !name.starts_with("pavesa_")
+        && naga::front::wgsl::parse_str(&format!("struct Parameters {{ {name}: f32 }}")).is_ok()
+}
+
+/// Validates `whole`, which starts with the user's `text`.
+fn check(text: &str, whole: &str) -> Result<naga::Module, Mistake> {
+    const MOST_TYPE_BYTES: u32 = 4096;
+
+    let end = text.trim_end().len();
+    let theirs = |span: naga::Span| span.to_range().filter(|bytes| bytes.start < end);
+    let module = naga::front::wgsl::parse_str(whole).map_err(|error| {
+        let bytes = error.labels().find_map(|(span, _)| theirs(span));
+        (bytes.unwrap_or(end..end), error.message().to_owned())
+    })?;
+    let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).map_err(|error| {
+        let causes = std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |error| error.source());
+        let bytes = error.spans().filter_map(|&(span, _)| theirs(span)).last();
+        (bytes.unwrap_or(0..0), causes.last().map(ToString::to_string).unwrap_or_default())
+    })?;
+
+    let refuse = |span: naga::Span, message: &str| Err((theirs(span).unwrap_or(0..0), message.to_owned()));
+    if let Some((handle, _)) = module.global_variables.iter().find(|(_, it)| it.space != naga::AddressSpace::Private) {
+        return refuse(module.global_variables.get_span(handle), "only `var<private>` is allowed; use [parameters]");
+    }
+    if let Some((handle, _)) = module.overrides.iter().next() {
+        return refuse(module.overrides.get_span(handle), "`override` is not allowed; use [parameters]");
+    }
+    if let Some(entry) = module.entry_points.first() {
+        return refuse(naga::Span::UNDEFINED, &format!("`{}` is an entry point, which is not allowed", entry.name));
+    }
+    let anywhere = ShaderStages::COMPUTE | ShaderStages::VERTEX;
+    if let Some((handle, _)) = module.functions.iter().find(|&(it, _)| !info[it].available_stages.contains(anywhere)) {
+        return refuse(module.functions.get_span(handle), "barriers, derivatives and `discard` are not allowed");
+    }
+    if let Some((handle, _)) = module.types.iter().find(|(_, it)| it.inner.size(module.to_ctx()) > MOST_TYPE_BYTES) {
+        return refuse(module.types.get_span(handle), &format!("a type may have at most {MOST_TYPE_BYTES} bytes"));
+    }
+    Ok(module)
+}
+
+/// Makes every loop draw on one allowance of turns, so that a slip cannot hang the GPU.
+fn bound_loops(block: &mut CompoundStatement) {
+    for statement in &mut block.statements {
+        let (inner, is_loop): (Vec<&mut CompoundStatement>, _) = match statement.node_mut() {
+            Statement::Compound(block) => (vec![block], false),
+            Statement::Switch(it) => (it.clauses.iter_mut().map(|clause| &mut clause.body).collect(), false),
+            Statement::If(it) => {
+                let others = it.else_if_clauses.iter_mut().map(|clause| &mut clause.body);
+                let last = it.else_clause.iter_mut().map(|clause| &mut clause.body);
+                ([&mut it.if_clause.body].into_iter().chain(others).chain(last).collect(), false)
+            }
+            Statement::For(it) => (vec![&mut it.body], true),
+            Statement::While(it) => (vec![&mut it.body], true),
+            Statement::Loop(it) => {
+                it.continuing.iter_mut().for_each(|continuing| bound_loops(&mut continuing.body));
+                (vec![&mut it.body], true)
+            }
+            _ => continue,
+        };
+        for block in inner {
+            bound_loops(block);
+            if is_loop {
+                let guard: Statement = "if pavesa_out_of_turns() { break; }".parse().expect("this is a statement");
+                block.statements.insert(0, guard.into());
+            }
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Program {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        if text.contains('\n') || !text.to_lowercase().ends_with(".wgsl") {
+            return Ok(Self::new(&text));
+        }
+        assets::load(&text, |path| Self::load(path)).map(Arc::unwrap_or_clone)
+    }
+}
+
+impl JsonSchema for Program {
+    fn schema_name() -> Cow<'static, str> {
+        "Program".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        String::json_schema(generator)
+    }
+}
+
+macro_rules! parameter_from {
+    ($($variant:ident($kind:ty)),*) => {$(
+        impl From<$kind> for Parameter {
+            fn from(value: $kind) -> Self {
+                Self::$variant(value)
+            }
+        }
+    )*};
+}
+
+parameter_from!(Number(f32), Vec2(Vec2), Vec3(Vec3), Vec4(Vec4));

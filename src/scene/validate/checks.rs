@@ -1,0 +1,115 @@
+//! The checks of single values, with their messages.
+
+use std::ops::RangeInclusive;
+
+use glam::Vec3;
+
+use crate::scene::{Color, Curve, KeyPath, MeshSource, Pick, Problem, Value, limits};
+
+pub type Checked = Result<(), Box<Problem>>;
+
+pub const ANY: RangeInclusive<f64> = -limits::MAGNITUDE..=limits::MAGNITUDE;
+pub const NOT_NEGATIVE: RangeInclusive<f64> = 0.0..=limits::MAGNITUDE;
+// The least is what a division can bear.
+pub const POSITIVE: RangeInclusive<f64> = 1e-6f32 as f64..=limits::MAGNITUDE;
+
+pub fn value<T>(at: &KeyPath, value: &Value<T>, check: impl Fn(KeyPath, &T) -> Checked) -> Checked {
+    let list = |at: KeyPath, values: &[T]| {
+        require(at.clone(), !values.is_empty(), "must have at least one value")?;
+        at_most(at.clone(), values.len(), limits::KEYS, "values")?;
+        values.iter().enumerate().try_for_each(|(index, each)| check(at.index(index), each))
+    };
+    match &value.pick {
+        None => {}
+        Some(Pick::Constant(constant)) => check(at.clone(), constant)?,
+        Some(Pick::Range { min, max }) => check(at.key("min"), min).and(check(at.key("max"), max))?,
+        Some(Pick::Palette { values, weights: given }) => {
+            list(at.key("palette"), values)?;
+            weights(at.key("weights"), given, values.len())?;
+        }
+    }
+    if let Some(curve) = &value.over_life {
+        list(at.key("over_life"), &curve.keys)?;
+        places(at.key("at"), curve, 0, 0.0..=1.0)?;
+    }
+    if let Some(curve) = &value.by_speed {
+        list(at.key("by_speed"), &curve.keys)?;
+        places(at.key("speeds"), curve, 2, NOT_NEGATIVE)?;
+    }
+    Ok(())
+}
+
+/// There is one for each key, or as many as mean "spread the keys evenly".
+fn places<T>(at: KeyPath, curve: &Curve<T>, to_spread: usize, range: RangeInclusive<f64>) -> Checked {
+    let (places, keys) = (curve.at.len(), curve.keys.len());
+    require(at.clone(), places == to_spread || places == keys, &format!("has {places} places for {keys} keys"))?;
+    curve.at.iter().enumerate().try_for_each(|(index, &place)| number(at.index(index), place, range.clone()))?;
+    require(at, curve.at.is_sorted(), "must be in rising order")
+}
+
+pub fn weights(at: KeyPath, weights: &[f32], choices: usize) -> Checked {
+    if weights.is_empty() {
+        return Ok(());
+    }
+    require(at.clone(), weights.len() == choices, &format!("has {} weights for {choices} choices", weights.len()))?;
+    weights.iter().enumerate().try_for_each(|(index, &weight)| number(at.index(index), weight, NOT_NEGATIVE))?;
+    require(at, weights.iter().sum::<f32>().is_normal(), "must have a weight above 0")
+}
+
+pub fn has_faces(at: KeyPath, source: &MeshSource) -> Checked {
+    let message = format!("{} has no faces; a point cloud can only be an emitter's shape", source.name());
+    require(at, source.mesh().triangle_count() > 0, &message)
+}
+
+/// A mesh's `size`, or without one the coordinates that it keeps.
+pub fn mesh_size(at: &KeyPath, source: &MeshSource, size: Option<f32>) -> Checked {
+    optional(at.key("size"), size, POSITIVE)?;
+    let (center, diameter) = source.mesh().frame(size);
+    let fits = f64::from(center.abs().max_element().max(diameter)) <= limits::MAGNITUDE;
+    require(at.key("mesh"), fits, "its coordinates are too large; give it a `size`")
+}
+
+pub fn color(at: KeyPath, color: &Color) -> Checked {
+    vector(at.clone(), color.0.truncate(), 0.0..=limits::BRIGHTNESS)?;
+    require(at.index(3), (0.0..=1.0).contains(&color.0.w), &format!("alpha must be from 0 to 1, but is {}", color.0.w))
+}
+
+pub fn direction(at: KeyPath, direction: Vec3) -> Checked {
+    vector(at.clone(), direction, ANY)?;
+    require(at, direction.try_normalize().is_some(), "must not be zero; [0, 1, 0] is up")
+}
+
+pub fn vector(at: KeyPath, vector: Vec3, range: RangeInclusive<f64>) -> Checked {
+    (0..3).try_for_each(|axis| number(at.index(axis), vector[axis], range.clone()))
+}
+
+pub trait Number: Into<f64> + Copy + std::fmt::Debug {}
+
+impl<T: Into<f64> + Copy + std::fmt::Debug> Number for T {}
+
+pub fn optional(at: KeyPath, given: Option<impl Number>, range: RangeInclusive<f64>) -> Checked {
+    given.map_or(Ok(()), |given| number(at, given, range))
+}
+
+pub fn number(at: KeyPath, number: impl Number, range: RangeInclusive<f64>) -> Checked {
+    let rule = match number.into() {
+        value if range.contains(&value) => return Ok(()),
+        value if !value.is_finite() => "a finite number".to_owned(),
+        value if value > *range.end() => format!("at most {}", range.end()),
+        value if value <= 0.0 && range == POSITIVE => "above 0".to_owned(),
+        _ => format!("at least {}", *range.start() as f32),
+    };
+    fail(at, &format!("must be {rule}, but is {number:?}"))
+}
+
+pub fn at_most(at: KeyPath, count: usize, limit: usize, things: &str) -> Checked {
+    if count <= limit { Ok(()) } else { fail(at, &format!("makes {count} {things}, and the limit is {limit}")) }
+}
+
+pub fn require(at: KeyPath, holds: bool, message: &str) -> Checked {
+    if holds { Ok(()) } else { fail(at, message) }
+}
+
+pub fn fail(at: KeyPath, message: &str) -> Checked {
+    Err(Box::new(Problem::new(at, message)))
+}

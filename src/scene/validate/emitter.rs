@@ -1,0 +1,118 @@
+//! Checks one emitter.
+
+use super::checks::*;
+use crate::scene::{Direction, Emitter, KeyPath, Pick, Shape, limits, lineage::Trigger};
+
+/// `--particles` can scale a rate far past other magnitudes. Memory is what limits it.
+const RATE: std::ops::RangeInclusive<f64> = 0.0..=1e18;
+
+pub fn emitter(index: usize, emitter: &Emitter) -> Checked {
+    let at = &KeyPath::of("emitter").index(index);
+    births(at, emitter)?;
+    place(at, emitter)?;
+    shape(&at.key("shape"), &emitter.shape)?;
+    values(at, emitter)?;
+    for (trigger, place, sub) in emitter.sub_emitters() {
+        let at = trigger.key(index, place);
+        number(at.key("count"), sub.count, 1.0..=limits::MAGNITUDE)?;
+        require(
+            at.key("rate"),
+            sub.rate.is_none() || trigger == Trigger::Life,
+            "is only for `while_alive`; use `count`",
+        )?;
+        optional(at.key("rate"), sub.rate, POSITIVE)?;
+        require(at.key("limit"), sub.limit.is_none() || trigger == Trigger::Impact, "is only for `on_collision`")?;
+        optional(at.key("limit"), sub.limit, 1.0..=limits::IMPACTS.into())?;
+        optional(at.key("inherit_velocity"), sub.inherit_velocity, ANY)?;
+    }
+    at_most(at.clone(), emitter.sub_emitters().count(), limits::KEYS, "sub-emitters")?;
+
+    require(at.key("mesh"), !emitter.meshes.is_empty(), "must name at least one mesh")?;
+    emitter.meshes.iter().enumerate().try_for_each(|(index, mesh)| has_faces(at.key("mesh").index(index), mesh))?;
+    weights(at.key("mesh_weights"), &emitter.mesh_weights, emitter.meshes.len())
+}
+
+fn births(at: &KeyPath, emitter: &Emitter) -> Checked {
+    optional(at.key("rate"), emitter.rate, RATE)?;
+    number(at.key("rate_by_distance"), emitter.rate_by_distance, RATE)?;
+    number(at.key("start"), emitter.start, NOT_NEGATIVE)?;
+    optional(at.key("duration"), emitter.duration, POSITIVE)?;
+    at_most(at.key("bursts"), emitter.bursts.len(), limits::BURSTS, "bursts")?;
+    let repeating = emitter.bursts.iter().filter(|burst| burst.every.is_some()).count();
+    at_most(at.key("bursts"), repeating, limits::KEYS, "bursts that repeat")?;
+    for (index, burst) in emitter.bursts.iter().enumerate() {
+        let at = at.key("bursts").index(index);
+        number(at.key("time"), burst.time, NOT_NEGATIVE)?;
+        optional(at.key("every"), burst.every, POSITIVE)?;
+        optional(at.key("times"), burst.times, 1.0..=limits::MAGNITUDE)?;
+        require(
+            at.key("times"),
+            burst.times.is_none() || burst.every.is_some(),
+            "needs `every`, the seconds between them",
+        )?;
+    }
+    require(at.key("copies"), emitter.copies > 0, "must be at least 1")?;
+    require(at.key("capacity"), emitter.capacity != Some(0), "must be at least 1; leave it out to have it derived")
+}
+
+fn place(at: &KeyPath, emitter: &Emitter) -> Checked {
+    for (key, given) in [
+        ("copy_spacing", emitter.copy_spacing),
+        ("position", emitter.position),
+        ("rotation", emitter.rotation),
+        ("turn", emitter.turn),
+    ] {
+        vector(at.key(key), given, ANY)?;
+    }
+    number(at.key("copy_turn"), emitter.copy_turn, ANY)?;
+    number(at.key("inherit_velocity"), emitter.inherit_velocity, ANY)?;
+    at_most(at.key("path"), emitter.path.len(), limits::WAYPOINTS, "waypoints")?;
+    let mut latest = 0.0;
+    for (index, waypoint) in emitter.path.iter().enumerate() {
+        let at = at.key("path").index(index);
+        number(at.key("time"), waypoint.time, NOT_NEGATIVE)?;
+        require(at.key("time"), waypoint.time >= latest, "is before the last waypoint's; put them in order of time")?;
+        vector(at.key("position"), waypoint.position, ANY)?;
+        vector(at.key("rotation"), waypoint.rotation, ANY)?;
+        latest = waypoint.time;
+    }
+    require(at.key("path_loop"), !emitter.path_loop || latest > 0.0, "needs a `path` that takes some time")
+}
+
+fn values(at: &KeyPath, emitter: &Emitter) -> Checked {
+    if let Direction::Along(along) = emitter.direction {
+        direction(at.key("direction"), along)?;
+    }
+    number(at.key("spread"), emitter.spread, 0.0..=180.0)?;
+    number(at.key("collision_radius"), emitter.collision_radius, NOT_NEGATIVE)?;
+    for (key, numbers, range) in [
+        ("speed", &emitter.speed, ANY),
+        ("lifetime", &emitter.lifetime, POSITIVE),
+        ("size", &emitter.size, NOT_NEGATIVE),
+        ("spin", &emitter.spin, ANY),
+    ] {
+        let (at, once) = (at.key(key), "this value is set once, at birth; give a number or { min, max }");
+        require(at.key("over_life"), matches!(key, "size" | "spin") || numbers.over_life.is_none(), once)?;
+        require(at.key("by_speed"), key == "size" || numbers.by_speed.is_none(), "is only for `size` and `color`")?;
+        value(&at, numbers, |at, &each| number(at, each, range.clone()))?;
+        if let Some(Pick::Range { min, max }) = numbers.pick {
+            require(at.key("min"), min <= max, &format!("min {min} is above max {max}; swap them"))?;
+        }
+    }
+    value(&at.key("color"), &emitter.color, color)
+}
+
+fn shape(at: &KeyPath, shape: &Shape) -> Checked {
+    let length = |key, length: f32| number(at.key(key), length, NOT_NEGATIVE);
+    match *shape {
+        Shape::Point {} => Ok(()),
+        Shape::Line { start, end } => vector(at.key("start"), start, ANY).and(vector(at.key("end"), end, ANY)),
+        Shape::Disc { radius } | Shape::Ball { radius } | Shape::Sphere { radius } => length("radius", radius),
+        Shape::Ring { radius, width } => {
+            length("radius", radius).and(number(at.key("width"), width, 0.0..=2.0 * f64::from(radius)))
+        }
+        Shape::Box { size } => vector(at.key("size"), size, NOT_NEGATIVE),
+        Shape::Cone { radius, height } => length("radius", radius).and(length("height", height)),
+        Shape::Mesh { ref mesh, size } | Shape::Points { ref mesh, size } => mesh_size(at, mesh, size),
+    }
+}

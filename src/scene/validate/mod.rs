@@ -1,0 +1,142 @@
+//! Finds values that make no sense, in scenes from files and from code alike.
+
+mod checks;
+mod emitter;
+
+use std::collections::HashSet;
+
+use self::checks::*;
+use super::{
+    Collider, ForceKind, KeyPath, Problem, Scene, Solid, limits, lineage::Lineage, problem::no_emitter_named, program,
+};
+
+impl Scene {
+    /// Returns the first value that makes no sense or passes one of the [`limits`].
+    pub fn validate(&self) -> Result<(), Box<Problem>> {
+        number(KeyPath::of("step_rate"), self.step_rate, 1.0..=limits::STEP_RATE)?;
+        number(KeyPath::of("prewarm"), self.prewarm, 0.0..=limits::PREWARM)?;
+        color(KeyPath::of("background"), &self.background)?;
+
+        let at = KeyPath::of("camera");
+        vector(at.key("position"), self.camera.position, ANY)?;
+        vector(at.key("target"), self.camera.target, ANY)?;
+        let apart = (self.camera.target - self.camera.position).try_normalize().is_some();
+        require(at.key("target"), apart, "must differ from the camera's position")?;
+        number(at.key("fov"), self.camera.fov, 0.001..=179.0)?;
+        number(at.key("near"), self.camera.near, POSITIVE)?;
+
+        let at = KeyPath::of("light");
+        direction(at.key("direction"), self.light.direction)?;
+        color(at.key("sun"), &self.light.sun)?;
+        color(at.key("ambient"), &self.light.ambient)?;
+        number(KeyPath::of("post").key("bloom"), self.post.bloom, 0.0..=1.0)?;
+        number(KeyPath::of("post").key("exposure"), self.post.exposure, 0.0..=limits::BRIGHTNESS)?;
+
+        let mut copies = 0;
+        for (index, each) in self.emitters.iter().enumerate() {
+            let at = KeyPath::of("emitter").index(index);
+            copies += u64::from(each.copies);
+            at_most(at.key("copies"), copies as usize, limits::EMITTERS as usize, "emitters, counting copies")?;
+            emitter::emitter(index, each)?;
+        }
+        at_most(KeyPath::of("emitter"), self.meshes().len(), limits::MESHES, "different meshes")?;
+        Lineage::new(self)?;
+
+        let names = self.emitters.iter().map(|emitter| emitter.name.as_str()).collect();
+        at_most(KeyPath::of("force"), self.forces.len(), limits::FORCES, "forces")?;
+        for (index, each) in self.forces.iter().enumerate() {
+            let at = KeyPath::of("force").index(index);
+            known_emitters(&at, &each.emitters, &names).and(force(&at, &each.kind))?;
+        }
+        at_most(KeyPath::of("collider"), self.colliders.len(), limits::COLLIDERS, "colliders")?;
+        for (index, each) in self.colliders.iter().enumerate() {
+            let at = KeyPath::of("collider").index(index);
+            known_emitters(&at, &each.emitters, &names).and(collider(&at, each))?;
+        }
+        self.validate_programs()
+    }
+
+    fn validate_programs(&self) -> Checked {
+        let at = KeyPath::of("parameters");
+        at_most(at.clone(), self.parameters.len(), limits::PARAMETERS, "parameters")?;
+        for (name, value) in &self.parameters {
+            let rule = "must be a name that WGSL allows: letters, digits and _, and not a reserved word";
+            require(at.key(name), program::is_identifier(name), rule)?;
+            value.parts().2.to_array().into_iter().try_for_each(|each| number(at.key(name), each, ANY))?;
+        }
+        let mut seen = HashSet::new();
+        for (index, emitter) in self.emitters.iter().enumerate() {
+            let Some(program) = emitter.wgsl.as_ref().filter(|&program| seen.insert(program)) else { continue };
+            let at = KeyPath::of("emitter").index(index).key("wgsl");
+            at_most(at.clone(), seen.len(), limits::PROGRAMS, "different programs")?;
+            if let Err((location, message)) = program.module(&self.parameters) {
+                return Err(Box::new(Problem { location: Some(location), ..Problem::new(at, message) }));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn known_emitters(at: &KeyPath, listed: &Option<Vec<String>>, names: &HashSet<&str>) -> Checked {
+    let unknown = listed.iter().flatten().enumerate().find(|(_, name)| !names.contains(name.as_str()));
+    unknown.map_or(Ok(()), |(index, name)| {
+        fail(at.key("emitters").index(index), &no_emitter_named(name, names.iter().copied()))
+    })
+}
+
+fn force(at: &KeyPath, force: &ForceKind) -> Checked {
+    let fading = |position, strength: f32, radius: f32, falloff: f32| {
+        vector(at.key("position"), position, ANY)?;
+        number(at.key("strength"), strength, ANY)?;
+        number(at.key("radius"), radius, 0.001f32.into()..=limits::MAGNITUDE)?;
+        number(at.key("falloff"), falloff, 0.0..=4.0)
+    };
+    match force {
+        ForceKind::Gravity(gravity) => vector(at.key("acceleration"), gravity.acceleration, ANY),
+        ForceKind::Drag(drag) => number(at.key("coefficient"), drag.coefficient, NOT_NEGATIVE),
+        ForceKind::Wind(wind) => {
+            vector(at.key("velocity"), wind.velocity, ANY)?;
+            number(at.key("coefficient"), wind.coefficient, NOT_NEGATIVE)
+        }
+        ForceKind::Attractor(it) => fading(it.position, it.strength, it.radius, it.falloff),
+        ForceKind::Vortex(it) => {
+            direction(at.key("axis"), it.axis)?;
+            number(at.key("pull"), it.pull, ANY)?;
+            number(at.key("lift"), it.lift, ANY)?;
+            fading(it.position, it.strength, it.radius, it.falloff)
+        }
+        ForceKind::CurlNoise(noise) => {
+            number(at.key("strength"), noise.strength, ANY)?;
+            number(at.key("scale"), noise.scale, POSITIVE)?;
+            vector(at.key("drift"), noise.drift, ANY)
+        }
+        ForceKind::VectorField(field) => {
+            number(at.key("strength"), field.strength, ANY)?;
+            vector(at.key("position"), field.position, ANY)?;
+            vector(at.key("rotation"), field.rotation, ANY)?;
+            number(at.key("scale"), field.scale, POSITIVE)?;
+            optional(at.key("follow"), field.follow, POSITIVE)
+        }
+    }
+}
+
+fn collider(at: &KeyPath, collider: &Collider) -> Checked {
+    number(at.key("restitution"), collider.restitution, 0.0..=1.0)?;
+    number(at.key("friction"), collider.friction, NOT_NEGATIVE)?;
+    let any = |key, given| vector(at.key(key), given, ANY);
+    match collider.solid {
+        Solid::Plane { point, normal } => any("point", point).and(direction(at.key("normal"), normal)),
+        Solid::Sphere { center, radius, .. } => any("center", center).and(number(at.key("radius"), radius, POSITIVE)),
+        Solid::Box { center, size, rotation, .. } => {
+            any("center", center).and(vector(at.key("size"), size, NOT_NEGATIVE)).and(any("rotation", rotation))
+        }
+        Solid::Capsule { start, end, radius, .. } => {
+            any("start", start).and(any("end", end)).and(number(at.key("radius"), radius, POSITIVE))
+        }
+        Solid::Mesh { ref mesh, position, rotation, size, resolution } => {
+            has_faces(at.key("mesh"), mesh).and(mesh_size(at, mesh, size))?;
+            number(at.key("resolution"), resolution, 4.0..=limits::RESOLUTION.into())?;
+            any("position", position).and(any("rotation", rotation))
+        }
+    }
+}

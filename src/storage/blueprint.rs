@@ -1,0 +1,212 @@
+//! What one scene needs each time that it plays: its rings, their sizes and their roles. Arithmetic only.
+
+use std::{collections::HashMap, sync::Arc};
+
+use super::{schedule::Schedule, traits::Traits};
+use crate::{
+    Error,
+    scene::{
+        Blend, Collider, Emitter, Scene, Space,
+        lineage::{Link, Member},
+        population::{Census, Room},
+    },
+};
+
+/// An emitter, with one source of births.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Role {
+    pub emitter: usize,
+    pub source: Source,
+    pub generation: u32,
+    pub traits: Traits,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Source {
+    Schedule,
+    Code,
+    Link(usize),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct RingSpec {
+    pub role: usize,
+    /// The emitter at the head of its family, and which of its copies.
+    pub head: usize,
+    pub copy: u32,
+    pub room: Room,
+    /// How far before it in the list its parent is, or 0.
+    pub parent_back: usize,
+    /// Its emitter's place in the file, counting copies.
+    pub number: u32,
+    /// A particle's id is its birth number times the step, plus the offset. So rings with one number share no id.
+    pub id_step: u64,
+    pub id_offset: u64,
+}
+
+/// Particles that code fires have ids from here up.
+pub(crate) const FIRST_ID_FROM_CODE: u64 = 1 << 63;
+
+pub(crate) struct Blueprint {
+    pub scene: Scene,
+    /// The main scene's colliders that act on everything, if this is another scene.
+    pub scenery: Vec<Collider>,
+    pub census: Census,
+    /// One for each emitter's own births, then one for its births from code, then one for each link.
+    pub roles: Vec<Role>,
+    pub schedules: Vec<Schedule>,
+    /// For the emitters' own births, and all that descends from them.
+    pub rings: Vec<RingSpec>,
+    /// Nothing born more than this many steps ago matters.
+    pub memory: u32,
+    /// The step of the last of the emitters' own births.
+    pub last_birth: u32,
+    pub emitters_by_name: HashMap<String, Vec<usize>>,
+    /// The emitters that have a rate by distance.
+    pub travellers: Vec<usize>,
+    first_numbers: Vec<u32>,
+}
+
+impl Blueprint {
+    pub fn new(scene: &Scene, main: Option<&Scene>) -> Result<Arc<Self>, Error> {
+        scene.validate()?;
+        let (census, emitters) = (Census::new(scene)?, &scene.emitters);
+        let for_all = main.iter().flat_map(|main| &main.colliders).filter(|collider| collider.emitters.is_none());
+        let mut blueprint = Self {
+            scene: scene.clone(),
+            scenery: for_all.cloned().collect(),
+            roles: Vec::new(),
+            schedules: Vec::new(),
+            rings: Vec::new(),
+            memory: 0,
+            last_birth: (census.births.iter().map(|it| it.last()).fold(0.0, f64::max) * scene.step_rate + 1.0) as u32,
+            emitters_by_name: HashMap::new(),
+            travellers: (0..emitters.len()).filter(|&index| emitters[index].rate_by_distance > 0.0).collect(),
+            first_numbers: emitters
+                .iter()
+                .scan(0, |next, it| Some(std::mem::replace(next, *next + it.copies)))
+                .collect(),
+            census,
+        };
+        blueprint.roles = blueprint.find_roles();
+        for (index, emitter) in emitters.iter().enumerate() {
+            blueprint.emitters_by_name.entry(emitter.name.clone()).or_default().push(index);
+            blueprint.add_family(index);
+        }
+
+        let mut sharing: HashMap<u32, u64> = HashMap::new();
+        for ring in &mut blueprint.rings {
+            let earlier = sharing.entry(ring.number).or_default();
+            ring.id_offset = std::mem::replace(earlier, *earlier + 1);
+        }
+        blueprint.rings.iter_mut().for_each(|ring| ring.id_step = sharing[&ring.number]);
+        Ok(Arc::new(blueprint))
+    }
+
+    fn add_family(&mut self, head: usize) {
+        let (family, births) = (self.census.lineage.family(head), &self.census.births[head]);
+        let rooms = self.census.rooms(&self.scene, &self.scenery, &family, None);
+        self.schedules.push(Schedule::new(births, self.scene.step_rate, rooms[0].slots));
+        self.memory = self.memory.max((Census::memory(&self.scene, &family) * self.scene.step_rate).ceil() as u32);
+        let copies = if births.is_empty() { 0 } else { self.scene.emitters[head].copies };
+        for copy in 0..copies {
+            self.rings.extend(self.specs(&family, &rooms, head, copy));
+        }
+    }
+
+    /// The rings for up to `births` from code within [`memory`](Self::memory).
+    pub fn rings_for_code(&self, head: usize, copy: u32, births: u64) -> Vec<RingSpec> {
+        let family = self.census.lineage.family(head);
+        let rooms = self.census.rooms(&self.scene, &self.scenery, &family, Some(births));
+        self.specs(&family, &rooms, self.scene.emitters.len() + head, copy)
+    }
+
+    fn specs(&self, family: &[Member], rooms: &[Room], head_role: usize, copy: u32) -> Vec<RingSpec> {
+        let spec = |(place, (member, room)): (usize, (&Member, &Room))| RingSpec {
+            role: member.from.map_or(head_role, |(_, link)| 2 * self.scene.emitters.len() + link),
+            head: family[0].emitter,
+            copy,
+            room: Room { slots: room.slots.max(1), ..*room },
+            parent_back: member.from.map_or(0, |(parent, _)| place - parent),
+            number: self.first_numbers[member.emitter] + copy % self.scene.emitters[member.emitter].copies,
+            id_step: 1,
+            id_offset: 0,
+        };
+        family.iter().zip(rooms).enumerate().map(spec).collect()
+    }
+
+    pub fn colliders_of(&self, emitter: &Emitter) -> impl Iterator<Item = (usize, &Collider)> {
+        let all = self.scene.colliders.iter().chain(&self.scenery).enumerate();
+        all.filter(|(_, collider)| emitter.is_among(&collider.emitters))
+    }
+
+    pub fn link_of(&self, role: &Role) -> Option<&Link> {
+        if let Source::Link(link) = role.source { Some(&self.census.lineage.links[link]) } else { None }
+    }
+
+    pub fn inherited_velocity(&self, role: &Role) -> f32 {
+        let given = self.link_of(role).and_then(|link| link.sub.inherit_velocity);
+        given.unwrap_or(self.scene.emitters[role.emitter].inherit_velocity)
+    }
+
+    fn find_roles(&self) -> Vec<Role> {
+        let (emitters, lineage) = (0..self.scene.emitters.len(), &self.census.lineage);
+        let own = [Source::Schedule, Source::Code]
+            .into_iter()
+            .flat_map(|it| emitters.clone().map(move |emitter| (emitter, it, 0)));
+        let linked = lineage
+            .links
+            .iter()
+            .enumerate()
+            .map(|(index, it)| (it.child, Source::Link(index), lineage.depths[it.parent] + 1));
+        let role = |(emitter, source, generation)| {
+            let role = Role { emitter, source, generation, traits: Traits::empty() };
+            Role { traits: self.traits_of(&role), ..role }
+        };
+        own.chain(linked).map(role).collect()
+    }
+
+    fn traits_of(&self, role: &Role) -> Traits {
+        let (emitter, link) = (&self.scene.emitters[role.emitter], self.link_of(role));
+        let is_steady = role.source == Source::Schedule && self.census.births[role.emitter].is_steady();
+        let kills = self.colliders_of(emitter).map(|(_, collider)| collider.kill).max();
+        let (has_program, inherits_color) = (emitter.wgsl.is_some(), link.is_some_and(|link| link.sub.inherit_color));
+        let colored_shape = emitter.shape.mesh().is_some_and(|source| source.mesh().has_colors());
+        let traits = [
+            // An event must be found in exactly one step, which takes ages that agree from step to step.
+            (
+                Traits::TIMED,
+                !is_steady || has_program || kills == Some(true) || emitter.sub_emitters().next().is_some(),
+            ),
+            (Traits::NUMBERED, link.is_some()),
+            (Traits::TINTED, has_program || inherits_color || colored_shape),
+            (Traits::SCALED, has_program),
+            (Traits::MORTAL, has_program || kills == Some(true)),
+            (Traits::BOUNCES, kills.is_some()),
+            (Traits::COUNTS_IMPACTS, kills.is_some() && !emitter.on_collision.is_empty()),
+            (Traits::LOCAL, emitter.space == Space::Local),
+            (Traits::MOVES, emitter.moves()),
+            (Traits::INHERITS_VELOCITY, self.inherited_velocity(role) != 0.0),
+            (Traits::INHERITS_COLOR, inherits_color),
+            (Traits::FOLLOWS_SPEED, emitter.size.by_speed.is_some() || emitter.color.by_speed.is_some()),
+            (Traits::SPINS, emitter.spins()),
+            (Traits::SPINS_UNEVENLY, emitter.spin.over_life.is_some()),
+            (Traits::LIT, emitter.is_lit()),
+            (Traits::COVERS, emitter.blend != Blend::Add),
+        ];
+        traits.into_iter().filter(|(_, holds)| *holds).map(|(which, _)| which).collect()
+    }
+
+    /// Whether particles born under `other` can live on under this.
+    pub fn can_adopt(&self, other: &Self) -> bool {
+        let timing = |it: &Self| (it.scene.seed, it.scene.step_rate, it.scene.prewarm, it.memory);
+        let stored =
+            |role: &Role| (role.emitter, role.source, role.generation, role.traits.columns().collect::<Vec<_>>());
+        let lifetimes =
+            |it: &Self| it.scene.emitters.iter().map(|emitter| emitter.lifetime.clone()).collect::<Vec<_>>();
+        timing(self) == timing(other)
+            && (&self.rings, &self.schedules) == (&other.rings, &other.schedules)
+            && self.roles.iter().map(stored).eq(other.roles.iter().map(stored))
+            && lifetimes(self) == lifetimes(other)
+    }
+}

@@ -1,0 +1,99 @@
+//! Turns colliders into rows of a table. `shaders/simulate/solids.wgsl` describes the fields.
+
+use std::collections::HashMap;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Quat, UVec2, UVec3, Vec3};
+
+use super::{append, baked::Baked};
+use crate::{
+    Transform,
+    scene::{Collider, Solid, rotation_from_degrees},
+    storage::catalog::Part,
+};
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct ColliderRow {
+    pub from_effect: Transform,
+    pub half_size: Vec3,
+    pub radius: f32,
+    pub grid_points: UVec3,
+    pub first_sample: u32,
+    pub solid: u32,
+    pub restitution: f32,
+    pub friction: f32,
+    pub kills: u32,
+    pub is_scenery: u32,
+    padding: UVec3,
+}
+
+const PLANE: u32 = 0;
+const ROUNDED_BOX: u32 = 1;
+const HOLLOW: u32 = 2;
+pub(super) const GRID: u32 = 3;
+
+#[derive(Default)]
+pub(super) struct Colliders {
+    pub rows: Vec<ColliderRow>,
+    /// Emitters of one effect that meet the same colliders share their rows.
+    known: HashMap<(usize, Vec<usize>), UVec2>,
+}
+
+impl Colliders {
+    pub fn add(&mut self, part: &Part, baked: &mut Baked) -> UVec2 {
+        let met = || part.blueprint.colliders_of(part.emitter);
+        *self.known.entry((part.effect, met().map(|(index, _)| index).collect())).or_insert_with(|| {
+            let rows = met().flat_map(|(index, &Collider { ref solid, restitution, friction, kill, .. })| {
+                let (kills, is_scenery) = (kill.into(), (index >= part.blueprint.scene.colliders.len()).into());
+                shapes(solid, baked).into_iter().map(move |row| ColliderRow {
+                    restitution,
+                    friction,
+                    kills,
+                    is_scenery,
+                    ..row
+                })
+            });
+            append(&mut self.rows, rows)
+        })
+    }
+}
+
+fn shapes(solid: &Solid, baked: &mut Baked) -> Vec<ColliderRow> {
+    let placed = |solid, position, rotation, scale| ColliderRow {
+        from_effect: Transform { rotation, position, scale }.inverse(),
+        solid,
+        ..ColliderRow::default()
+    };
+    let upright = |axis: Vec3| Quat::from_rotation_arc(Vec3::Y, axis.normalize_or(Vec3::Y));
+    let plane = |point, normal| placed(PLANE, point, upright(normal), 1.0);
+    let rounded = |inside, center, rotation, half_size, radius| {
+        vec![ColliderRow {
+            half_size,
+            radius,
+            ..placed(if inside { HOLLOW } else { ROUNDED_BOX }, center, rotation, 1.0)
+        }]
+    };
+    match *solid {
+        Solid::Plane { point, normal } => vec![plane(point, normal)],
+        Solid::Sphere { center, radius, inside } => rounded(inside, center, Quat::IDENTITY, Vec3::ZERO, radius),
+        Solid::Capsule { start, end, radius, inside } => {
+            rounded(inside, start.midpoint(end), upright(end - start), Vec3::Y * start.distance(end) / 2.0, radius)
+        }
+        Solid::Box { center, size, rotation, inside: false } => {
+            rounded(false, center, rotation_from_degrees(rotation), size / 2.0, 0.0)
+        }
+        // As six planes, so that a particle can slide along one wall and still hit the next.
+        Solid::Box { center, size, rotation, inside: true } => {
+            let (rotation, walls) =
+                (rotation_from_degrees(rotation), Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]));
+            walls.map(|out| plane(center + rotation * (out * size / 2.0), rotation * -out)).collect()
+        }
+        Solid::Mesh { ref mesh, position, rotation, size, resolution } => {
+            let (field, rotation) = (baked.distances(mesh, resolution), rotation_from_degrees(rotation));
+            let (center, diameter) = mesh.mesh().frame(size);
+            let row = placed(GRID, position + rotation * center, rotation, field.spacing * diameter);
+            vec![ColliderRow { grid_points: field.points, first_sample: field.first_sample, ..row }]
+        }
+    }
+}
