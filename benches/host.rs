@@ -22,7 +22,11 @@ fn packing(criterion: &mut Criterion) {
     for builtin in [BuiltinMesh::Cube, BuiltinMesh::Torus] {
         let mesh = MeshSource::from(builtin).mesh();
         let name = format!("pack {}", builtin.name());
-        criterion.bench_function(&name, |bencher| bencher.iter(|| PackedMeshes::default().add(black_box(&mesh))));
+        // A mesh keeps its levels of detail until it is changed.
+        let fresh = || (*mesh).clone().with_colors([]);
+        criterion.bench_function(&name, |bencher| {
+            bencher.iter_batched(fresh, |mesh| PackedMeshes::default().add(&mesh), criterion::BatchSize::SmallInput)
+        });
     }
 }
 

@@ -73,3 +73,7 @@ pub use targets::{TargetFormats, Targets};
 pub use transform::Transform;
 pub use view::{DrawOptions, DrawRecord, Raster, View};
 pub use wgpu;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;

@@ -1,12 +1,14 @@
 //! Steps the particles. A step is two dispatches: one moves the rings' heads, and one emits and moves.
 //! Each generation of sub-emitters then sums its parents' events, and does the same.
 
+use std::ops::Range;
+
 use glam::UVec3;
 
 use crate::{
     Error,
-    gpu::{Dispatch, reporting_invalid, wait},
-    storage::Storage,
+    gpu::{Dispatch, wait},
+    storage::{Chunk, Storage, catalog::Flags, layout::ChunkUniform},
 };
 
 pub(crate) struct Simulation {
@@ -17,37 +19,33 @@ pub(crate) struct Simulation {
 
 impl Simulation {
     pub fn new(storage: &Storage) -> Result<Self, Error> {
-        reporting_invalid(storage.gpu(), || {
-            let each_ring = storage.setup.thread_each(storage.rows.rings as u32);
-            let mut rest = Vec::new();
-            for generation in 0..=storage.catalog.last_generation() {
-                let setup = storage.setup.constants([("GENERATION", generation.into())]);
-                if generation > 0 {
-                    rest.push(setup.dispatch(
-                        "simulate/events",
-                        "sum_within_blocks",
-                        setup.thread_each(storage.event_places),
-                    ));
-                    rest.push(setup.dispatch("simulate/events", "sum_blocks", UVec3::ONE));
-                    rest.push(setup.flag("advancing").dispatch("simulate/advance", "advance_children", each_ring));
-                }
-                for pool in &storage.pools {
-                    let Some((_, flags)) = pool.kind.generations.iter().find(|(number, _)| *number == generation)
-                    else {
-                        continue;
-                    };
-                    rest.extend(pool.chunks.iter().map(|chunk| {
-                        let setup = chunk
-                            .setup
-                            .flags(flags.iter().copied())
-                            .flag("simulating")
-                            .constants([("GENERATION", generation.into())]);
-                        setup.dispatch("simulate/step", "simulate", setup.thread_each(chunk.layout.slots))
-                    }));
-                }
+        let each_ring = storage.setup.thread_each(storage.rows.rings as u32);
+        let mut rest = Vec::new();
+        for generation in 0..=storage.catalog.last_generation() {
+            let setup = storage.setup.constants([("GENERATION", generation.into())]);
+            if generation > 0 {
+                rest.push(setup.dispatch(
+                    "simulate/events",
+                    "sum_within_blocks",
+                    setup.thread_each(storage.event_places),
+                ));
+                rest.push(setup.dispatch("simulate/events", "sum_blocks", UVec3::ONE));
+                rest.push(setup.flag("advancing").dispatch("simulate/advance", "advance_children", each_ring));
             }
-            Self { advance: storage.setup.flag("advancing").dispatch("simulate/advance", "advance", each_ring), rest }
-        })
+            for pool in &storage.pools {
+                let Some(place) = pool.kind.generations.iter().position(|(number, _)| *number == generation) else {
+                    continue;
+                };
+                rest.extend(
+                    pool.chunks
+                        .iter()
+                        .filter_map(|chunk| step(chunk, &pool.kind.generations[place], &pool.spans[place])),
+                );
+            }
+        }
+        let advance = storage.setup.flag("advancing").dispatch("simulate/advance", "advance", each_ring);
+        rest.iter().try_for_each(Dispatch::check)?;
+        Ok(Self { advance, rest })
     }
 
     /// With no steps, the rings still learn the moment of the picture.
@@ -75,4 +73,15 @@ impl Simulation {
         }
         Ok(())
     }
+}
+
+/// Steps one generation's part of a chunk, if it has any.
+fn step(chunk: &Chunk, (generation, flags): &(u32, Flags), span: &Range<u32>) -> Option<Dispatch> {
+    let slots = chunk.layout.range();
+    let slots = Some(slots.start.max(span.start)..slots.end.min(span.end)).filter(|slots| !slots.is_empty())?;
+    let uniform = ChunkUniform { first_stepped: slots.start - chunk.layout.first_slot, ..chunk.layout };
+    let setup =
+        chunk.setup.flags(flags.iter().copied()).flag("simulating").constants([("GENERATION", (*generation).into())]);
+    let setup = setup.bind("chunk", &setup.uniform("chunk", uniform));
+    Some(setup.dispatch("simulate/step", "simulate", setup.thread_each(slots.len() as u32)))
 }

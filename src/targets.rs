@@ -33,7 +33,7 @@ impl TargetFormats {
     }
 
     /// Opaque things replace colour and write depth. The rest blend premultiplied colour, and only test depth.
-    pub(crate) fn render_state(&self, opaque: bool) -> RenderState<'static> {
+    pub(crate) fn render_state(&self, opaque: bool) -> RenderState {
         use wgpu::CompareFunction::{GreaterEqual, LessEqual};
         RenderState {
             buffers: &[],

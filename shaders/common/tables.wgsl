@@ -132,6 +132,7 @@ struct Chunk {
     column_length: u32,
     instance_capacity: u32,
     buckets: u32,
+    first_stepped: u32, // Where the generation that is taking its step starts.
 }
 
 // Short tables are uniforms, which most GPUs read for next to nothing.

@@ -2,7 +2,7 @@
 
 import package::common::grid::{THREADS, Thread, item_of};
 import package::common::pose::{Pose, blend_poses, change, compose};
-import package::common::tables::{FROM_CODE, FROM_SCHEDULE, Ring, RingPlan, emitters, rings};
+import package::common::tables::{FROM_CODE, FROM_SCHEDULE, LOCAL, Ring, RingPlan, emitters, rings};
 import package::simulate::events::{GENERATION, events_before};
 import package::simulate::schedule::{emitter_pose, firings_in, single_trains_in, sites, train_at};
 
@@ -92,8 +92,10 @@ fn follow_cue(ring: ptr<function, Ring>, cue: Cue, restarts: bool) {
         ring.pose = pose;
     }
     ring.rewind = cue.rewind;
-    let ago = cue.rewind / emitters[plan.emitter].step_seconds;
-    ring.shown = change(ring.pose, compose(cue.shown, emitter_pose(plan.emitter, plan.home, ring.step, ago)));
+    if (emitters[plan.emitter].traits & LOCAL) != 0 {
+        let ago = cue.rewind / emitters[plan.emitter].step_seconds;
+        ring.shown = change(ring.pose, compose(cue.shown, emitter_pose(plan.emitter, plan.home, ring.step, ago)));
+    }
 }
 
 fn count_scheduled(ring: ptr<function, Ring>) {

@@ -2,7 +2,7 @@
 // bounce does not depend on the step rate.
 
 import package::common::particle::Identity;
-import package::common::pose::{compose, undo};
+import package::common::pose::{compose, pose_point, undo};
 import package::common::state::{Corner, Motion};
 import package::common::tables::{emitters, rings};
 import package::simulate::forces::{Pull, drift};
@@ -94,16 +94,26 @@ fn first_hit(particle: Identity, start: vec3f, goal: vec3f, launch: vec3f) -> Hi
     let emitter = &emitters[particle.emitter];
     let extent = max(length(start), length(goal));
     @if(live) let effect = rings[particle.ring].effect;
+    @if(live) let in_effect = vec4f(pose_point(undo(effect), start), effect.scale);
+    var radius = emitter.collision_radius;
+    @if(live) {
+        radius *= effect.scale;
+    }
+    let reach = distance(start, goal) + radius + 1e-4 * (1.0 + extent);
 
     var first = Hit(Contact(), Obstacle(), 2);
     for (var row = emitter.colliders.x; row < emitter.colliders.x + emitter.colliders.y; row++) {
-        var from_world = colliders[row].from_effect;
-        var radius = emitter.collision_radius;
-        @if(live) {
-            radius *= effect.scale;
-            if colliders[row].is_scenery == 0 {
-                from_world = compose(from_world, undo(effect));
-            }
+        let collider = &colliders[row];
+        @if(live) let point = select(in_effect, vec4f(start, 1), collider.is_scenery != 0);
+        @if(!live) let point = vec4f(start, 1);
+        if (dot(collider.plane, vec4f(point.xyz, 1)) + collider.ball.w * distance(collider.ball.xyz, point.xyz)) * point.w > reach {
+            continue;
+        }
+
+        var from_world = collider.from_effect;
+        @if(live)
+        if collider.is_scenery == 0 {
+            from_world = compose(from_world, undo(effect));
         }
         let skin = 1e-5 + 1e-6 * max(extent, length(from_world.position) / from_world.scale);
         let obstacle = Obstacle(row, from_world, skin, radius + skin);

@@ -4,6 +4,9 @@ import package::common::pose::{Pose, pose_point, rotate_back};
 import package::common::tables::{FEW_FORCES, baked_at};
 
 struct Collider {
+    // No point p is nearer than dot(plane, (p, 1)) + ball.w * distance(ball.xyz, p), which is quick to rule most out.
+    plane: vec4f,
+    ball: vec4f,
     from_effect: Pose, // Into a space where it is centred and upright.
     half_size: vec3f,
     radius: f32,

@@ -8,7 +8,7 @@ import package::common::state::{
     cell, load_vector, state, store_color, store_number, store_vector,
 };
 import package::common::tables::{
-    BOUNCES, COUNTS_IMPACTS, LOCAL, MORTAL, NUMBERED, SCALED, TIMED, TINTED, emitters, has, rings,
+    BOUNCES, COUNTS_IMPACTS, LOCAL, MORTAL, NUMBERED, SCALED, TIMED, TINTED, chunk, emitters, has, rings,
 };
 import package::simulate::collide::{Flight, collide, free_flight};
 import package::simulate::emit::{Newborn, emit};
@@ -19,7 +19,7 @@ import package::simulate::report::report;
 
 @compute @workgroup_size(THREADS)
 fn simulate(thread: Thread) {
-    var particle = identify(item_of(thread));
+    var particle = identify(chunk.first_stepped + item_of(thread));
     let ring = &rings[particle.ring];
     @if(generations)
     if emitters[particle.emitter].generation != GENERATION {

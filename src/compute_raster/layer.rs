@@ -22,8 +22,8 @@ impl Layer {
     /// `entry` calls `lay_over`. A target that is open to compute is bound as `layer` already.
     pub fn new(
         setup: &Setup,
-        file: &str,
-        entry: &str,
+        file: &'static str,
+        entry: &'static str,
         formats: &TargetFormats,
         size: UVec2,
         record: (wgpu::Buffer, u64),

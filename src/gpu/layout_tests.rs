@@ -61,7 +61,7 @@ fn shared_structs_match_naga() {
         "common/curves" Curve = NumberCurve { start slope rows }
         "common/curves" Key = Key { value slope at }
         "common/pose" Pose = Transform { rotation position scale }
-        "common/tables" Chunk = ChunkUniform { first_slot slots column_length instance_capacity buckets }
+        "common/tables" Chunk = ChunkUniform { first_slot slots column_length instance_capacity buckets first_stepped }
         "common/tables" Emitter = EmitterRow {
             acceleration drag shape_size shape shape_center collision_radius direction spread turn_axis turn speed
             lifetime size size_over_life spin mesh color color_over_life size_by_speed color_by_speed spin_over_life
@@ -86,7 +86,7 @@ fn shared_structs_match_naga() {
             first_step last_step first_firings dropped whole fraction phase interval count lap_steps opens closes
         }
         "simulate/solids" Collider = ColliderRow {
-            from_effect half_size radius grid_points first_sample solid restitution friction kills is_scenery
+            plane ball from_effect half_size radius grid_points first_sample solid restitution friction kills is_scenery
         }
         "inspect" Record = Record { position age velocity lifetime color birth ring size }
         "sort" SortPass = SortPass { shift parts }

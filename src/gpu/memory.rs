@@ -51,15 +51,6 @@ pub(crate) fn reporting_out_of_memory<T>(gpu: &Gpu, needed: u64, allocate: impl 
     }
 }
 
-/// Runs `build`, and turns what wgpu refuses into an error rather than its panic.
-pub(crate) fn reporting_invalid<T>(gpu: &Gpu, build: impl FnOnce() -> T) -> Result<T, Error> {
-    let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
-    let built = build();
-    let Some(error) = pollster::block_on(scope.pop()) else { return Ok(built) };
-    gpu.forget_pipelines();
-    Err(Error::Shader(error.to_string()))
-}
-
 /// Blocks until the submission is done, or all of them.
 pub(crate) fn wait(gpu: &Gpu, submission_index: Option<wgpu::SubmissionIndex>) -> Result<(), Error> {
     let waited = gpu.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });

@@ -2,6 +2,7 @@
 
 mod device;
 mod memory;
+mod pipelines;
 mod setup;
 mod shader;
 mod timer;
@@ -9,15 +10,12 @@ mod timer;
 #[cfg(test)]
 mod layout_tests;
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex},
-};
+use std::sync::{Arc, Mutex};
+
+use self::pipelines::Pipelines;
 
 pub use device::{baseline_device_descriptor, fast_device_descriptor};
-pub(crate) use memory::{
-    Ledger, check_memory, read_buffer, read_texture, reporting_invalid, reporting_out_of_memory, wait,
-};
+pub(crate) use memory::{Ledger, check_memory, read_buffer, read_texture, reporting_out_of_memory, wait};
 pub(crate) use setup::{Dispatch, Drawing, RenderState, Setup, THREADS};
 pub use timer::GpuTimer;
 
@@ -28,14 +26,10 @@ pub(crate) struct Gpu {
     queue: Option<wgpu::Queue>,
     pub limits: wgpu::Limits,
     pub device_type: wgpu::DeviceType,
-    compute_pipelines: Cache<wgpu::ComputePipeline>,
-    render_pipelines: Cache<wgpu::RenderPipeline>,
+    compute_pipelines: Pipelines<wgpu::ComputePipeline>,
+    render_pipelines: Pipelines<wgpu::RenderPipeline>,
     timer: Mutex<Option<GpuTimer>>,
 }
-
-/// Pipelines, with the resources that they need, by all that went into them.
-/// A resize then makes new bind groups, but compiles nothing.
-type Cache<Pipeline> = Mutex<HashMap<String, (Pipeline, shader::Needs)>>;
 
 impl Gpu {
     pub fn new(device: &wgpu::Device, queue: Option<&wgpu::Queue>) -> Arc<Self> {
@@ -44,15 +38,10 @@ impl Gpu {
             device: device.clone(),
             limits: device.limits(),
             device_type: device.adapter_info().device_type,
-            compute_pipelines: Cache::default(),
-            render_pipelines: Cache::default(),
+            compute_pipelines: Pipelines::new(),
+            render_pipelines: Pipelines::new(),
             timer: Mutex::default(),
         })
-    }
-
-    fn forget_pipelines(&self) {
-        self.compute_pipelines.lock().expect("no panic holds the lock").clear();
-        self.render_pipelines.lock().expect("no panic holds the lock").clear();
     }
 
     pub fn has(&self, features: wgpu::Features) -> bool {

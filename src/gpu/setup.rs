@@ -5,7 +5,7 @@
 
 use std::{
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
-    sync::Arc,
+    sync::{Arc, LazyLock},
 };
 
 use bytemuck::Pod;
@@ -13,9 +13,10 @@ use glam::{UVec2, UVec3, uvec3};
 use wgpu::{BufferUsages, util::DeviceExt};
 
 use super::{
-    Cache, Gpu, Ledger,
-    shader::{self, Needs},
+    Gpu, Ledger,
+    pipelines::{Built, Later, Recipe},
 };
+use crate::Error;
 
 /// The size of a one-dimensional workgroup, as in `shaders/common/grid.wgsl`.
 pub(crate) const THREADS: u32 = 256;
@@ -57,31 +58,38 @@ impl From<&wgpu::Sampler> for Resource {
     }
 }
 
+/// A pipeline and its resources.
+struct Bound<P> {
+    built: Arc<Later<Built<P>>>,
+    bind_group: Later<wgpu::BindGroup>,
+}
+
 /// A compute shader, ready to run.
 pub(crate) struct Dispatch {
-    pipeline: wgpu::ComputePipeline,
-    bind_group: wgpu::BindGroup,
+    bound: Bound<wgpu::ComputePipeline>,
     workgroups: UVec3,
 }
 
 impl Dispatch {
     pub fn record(&self, pass: &mut wgpu::ComputePass) {
-        pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &self.bind_group, &[]);
+        pass.set_pipeline(&self.bound.built.pipeline);
+        pass.set_bind_group(0, &*self.bound.bind_group, &[]);
         pass.dispatch_workgroups(self.workgroups.x, self.workgroups.y, self.workgroups.z);
+    }
+
+    /// Waits for its pipeline, and fails if the device cannot run it.
+    pub fn check(&self) -> Result<(), Error> {
+        self.bound.built.error.clone().map_or(Ok(()), |error| Err(Error::Shader(error)))
     }
 }
 
-/// A render pipeline and its resources.
-pub(crate) struct Drawing {
-    pipeline: wgpu::RenderPipeline,
-    bind_group: wgpu::BindGroup,
-}
+/// A render pipeline, ready to draw with.
+pub(crate) struct Drawing(Bound<wgpu::RenderPipeline>);
 
 impl Drawing {
     pub fn bind(&self, pass: &mut wgpu::RenderPass) {
-        pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &self.bind_group, &[]);
+        pass.set_pipeline(&self.0.built.pipeline);
+        pass.set_bind_group(0, &*self.0.bind_group, &[]);
     }
 }
 
@@ -224,94 +232,85 @@ impl Setup {
     }
 
     /// `entry` in `shaders/{file}.wgsl`.
-    pub fn dispatch(&self, file: &str, entry: &str, workgroups: UVec3) -> Dispatch {
-        let (pipeline, needs) = self.pipeline(&self.gpu.compute_pipelines, file, &[entry], "", |module, constants| {
-            self.gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+    pub fn dispatch(&self, file: &'static str, entry: &'static str, workgroups: UVec3) -> Dispatch {
+        let recipe = self.recipe(file, vec![entry], String::new());
+        let built = self.gpu.compute_pipelines.get(&self.gpu.device, recipe, move |device, module, constants| {
+            // The shaders set what they read.
+            let compilation_options =
+                wgpu::PipelineCompilationOptions { zero_initialize_workgroup_memory: false, constants };
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(entry),
                 layout: None,
                 module,
                 entry_point: Some(entry),
-                // The shaders set what they read.
-                compilation_options: wgpu::PipelineCompilationOptions {
-                    zero_initialize_workgroup_memory: false,
-                    constants,
-                },
+                compilation_options,
                 cache: None,
             })
         });
-        Dispatch {
-            bind_group: self.bind_group(entry, &pipeline.get_bind_group_layout(0), &needs),
-            pipeline,
-            workgroups,
-        }
+        Dispatch { bound: self.bound(entry, built, wgpu::ComputePipeline::get_bind_group_layout), workgroups }
     }
 
     /// The vertex and fragment `entries` in `shaders/{file}.wgsl`.
-    pub fn drawing(&self, file: &str, entries: [&str; 2], state: &RenderState) -> Drawing {
-        let (pipeline, needs) =
-            self.pipeline(&self.gpu.render_pipelines, file, &entries, &format!("{state:?}"), |module, _| {
-                self.gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                    label: Some(file),
-                    layout: None,
-                    vertex: wgpu::VertexState {
-                        module,
-                        entry_point: Some(entries[0]),
-                        compilation_options: Default::default(),
-                        buffers: state.buffers,
-                    },
-                    primitive: state.primitive,
-                    depth_stencil: state.depth.clone(),
-                    multisample: wgpu::MultisampleState { count: state.sample_count, ..Default::default() },
-                    fragment: Some(wgpu::FragmentState {
-                        module,
-                        entry_point: Some(entries[1]),
-                        compilation_options: Default::default(),
-                        targets: &[Some(state.color.clone())],
-                    }),
-                    multiview_mask: None,
-                    cache: None,
-                })
-            });
-        Drawing { bind_group: self.bind_group(file, &pipeline.get_bind_group_layout(0), &needs), pipeline }
+    pub fn drawing(&self, file: &'static str, entries: [&'static str; 2], state: &RenderState) -> Drawing {
+        let (recipe, state) = (self.recipe(file, entries.to_vec(), format!("{state:?}")), state.clone());
+        let built = self.gpu.render_pipelines.get(&self.gpu.device, recipe, move |device, module, _| {
+            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some(file),
+                layout: None,
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: Some(entries[0]),
+                    compilation_options: Default::default(),
+                    buffers: state.buffers,
+                },
+                primitive: state.primitive,
+                depth_stencil: state.depth,
+                multisample: wgpu::MultisampleState { count: state.sample_count, ..Default::default() },
+                fragment: Some(wgpu::FragmentState {
+                    module,
+                    entry_point: Some(entries[1]),
+                    compilation_options: Default::default(),
+                    targets: &[Some(state.color)],
+                }),
+                multiview_mask: None,
+                cache: None,
+            })
+        });
+        Drawing(self.bound(file, built, wgpu::RenderPipeline::get_bind_group_layout))
     }
 
-    fn pipeline<P: Clone>(
+    fn recipe(&self, file: &'static str, entries: Vec<&'static str>, state: String) -> Recipe {
+        let Self { flags, constants, modules, .. } = self.clone();
+        Recipe { file, entries, flags, constants, modules, state }
+    }
+
+    fn bound<P: Send + Sync + 'static>(
         &self,
-        cache: &Cache<P>,
-        file: &str,
-        entries: &[&str],
-        state: &str,
-        create: impl FnOnce(&wgpu::ShaderModule, &[(&str, f64)]) -> P,
-    ) -> (P, Needs) {
-        let mut cache = cache.lock().expect("no panic holds the lock");
-        let recipe = format!("{file} {entries:?} {:?} {:?} {state} {}", self.flags, self.constants, self.modules.1);
-        if let Some(cached) = cache.get(&recipe) {
-            return cached.clone();
-        }
-        // Most flags and constants do not reach most shaders, so different recipes often give the same pipeline.
-        let (wgsl, needs) = shader::link(file, entries, &self.flags, &self.modules.0);
-        let mut constants = self.constants.clone();
-        constants.retain(|(name, _)| needs.constants.iter().any(|needed| needed == name));
-        let built = cache
-            .entry(format!("{wgsl} {constants:?} {state}"))
-            .or_insert_with(|| (create(&shader::compile(&self.gpu.device, file, wgsl), &constants), needs));
-        let built = built.clone();
-        cache.insert(recipe, built.clone());
-        built
-    }
-
-    fn bind_group(&self, label: &str, layout: &wgpu::BindGroupLayout, needs: &Needs) -> wgpu::BindGroup {
-        let entry = |(name, binding): &(String, u32)| {
-            let resource = match self.resources.iter().rfind(|(bound, _)| bound == name) {
-                Some((_, Resource::Buffer(buffer))) => buffer.as_entire_binding(),
-                Some((_, Resource::Texture(texture))) => wgpu::BindingResource::TextureView(texture),
-                Some((_, Resource::Sampler(sampler))) => wgpu::BindingResource::Sampler(sampler),
-                None => panic!("`{label}` uses `{name}`, which its stage has not bound"),
+        label: &'static str,
+        built: Arc<Later<Built<P>>>,
+        layout_of: fn(&P, u32) -> wgpu::BindGroupLayout,
+    ) -> Bound<P> {
+        let (device, resources, awaited) = (self.gpu.device.clone(), self.resources.clone(), built.clone());
+        let bind_group = move || {
+            let Built { pipeline, needs, error } = &**awaited;
+            error.iter().for_each(|error| log::error!("{error}"));
+            let entry = |(name, binding): &(String, u32)| {
+                let resource = match resources.iter().rfind(|(bound, _)| bound == name) {
+                    Some((_, Resource::Buffer(buffer))) => buffer.as_entire_binding(),
+                    Some((_, Resource::Texture(texture))) => wgpu::BindingResource::TextureView(texture),
+                    Some((_, Resource::Sampler(sampler))) => wgpu::BindingResource::Sampler(sampler),
+                    None => panic!("`{label}` uses `{name}`, which its stage has not bound"),
+                };
+                wgpu::BindGroupEntry { binding: *binding, resource }
             };
-            wgpu::BindGroupEntry { binding: *binding, resource }
+            let (layout, entries): (_, Vec<_>) = (layout_of(pipeline, 0), needs.bindings.iter().map(entry).collect());
+            device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: Some(label),
+                layout: &layout,
+                entries: &entries,
+            })
         };
-        let entries: Vec<_> = needs.bindings.iter().map(entry).collect();
-        self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries })
+        Bound { built, bind_group: LazyLock::new(Box::new(bind_group)) }
     }
 }
 
@@ -329,9 +328,9 @@ fn describe_texture(label: &str, size: UVec3, format: wgpu::TextureFormat) -> wg
 }
 
 /// The parts of a render pipeline that are not shaders.
-#[derive(Debug)]
-pub(crate) struct RenderState<'a> {
-    pub buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
+#[derive(Clone, Debug)]
+pub(crate) struct RenderState {
+    pub buffers: &'static [Option<wgpu::VertexBufferLayout<'static>>],
     pub primitive: wgpu::PrimitiveState,
     pub color: wgpu::ColorTargetState,
     pub depth: Option<wgpu::DepthStencilState>,

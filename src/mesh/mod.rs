@@ -31,6 +31,7 @@ pub struct Mesh {
     /// Centred, and scaled to fit a sphere of diameter 1.
     pub(crate) vertices: Vec<Vertex>,
     pub(crate) indices: Vec<u32>,
+    #[expect(dead_code)]
     pub(crate) textures: Vec<Arc<Image>>,
     /// Of that sphere, in the coordinates that the mesh came in.
     center: Vec3,

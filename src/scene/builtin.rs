@@ -31,7 +31,7 @@ macro_rules! builtin_scenes {
 }
 
 /// All built-in scenes.
-pub const BUILTIN_SCENES: &[BuiltinScene] = builtin_scenes!["vortex"];
+pub const BUILTIN_SCENES: &[BuiltinScene] = builtin_scenes!["vortex", "fireworks", "fountain", "galaxy", "attractor"];
 
 impl Scene {
     /// One of the [`BUILTIN_SCENES`].

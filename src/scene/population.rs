@@ -12,6 +12,11 @@ use super::{
 /// A picture lags the simulation by up to a step, and births within a step are not in order of time.
 const SLACK_STEPS: f64 = 2.0;
 
+/// Nothing bounds the impacts of an elastic ball in a small box, so this is an allowance. `capacity` overrides it.
+const IMPACTS_A_SECOND: f64 = 6.0;
+/// A small crowd can afford an impact in every step.
+const SPARE_SLOTS: u64 = 1024;
+
 pub(crate) struct Lifetimes {
     pub shortest: f64,
     pub mean: f64,
@@ -114,21 +119,19 @@ impl Tree<'_> {
                 possible.min(parents(seconds) + 4.0 * possible.sqrt())
             }
             Trigger::Impact => {
-                // Nothing bounds an elastic ball in a small box, so this is an allowance. `capacity` overrides it.
-                const IMPACTS_A_SECOND: f64 = 6.0;
-                // A small crowd can afford an impact in every step.
-                const SPARE_SLOTS: u64 = 1024;
-
                 let span = seconds.min(life.longest);
                 let most = match colliders().map(|collider| collider.kill).min() {
                     None => 0.0,
                     Some(true) => 1.0,
                     Some(false) => (span * self.scene.step_rate + 1.0).min(sub.limit.map_or(f64::INFINITY, f64::from)),
                 };
+                // Bounces die away once they have lost 98% of their speed.
+                let bounciest = colliders().map(|collider| f64::from(collider.restitution)).fold(0.0, f64::max);
+                let in_a_life = (2.0 + 0.02f64.log(bounciest).abs()).min(1.0 + IMPACTS_A_SECOND * life.longest);
+                let touched = parents(seconds + life.longest);
+                let likely = (parents(seconds) * in_a_life).min(touched * (1.0 + IMPACTS_A_SECOND * span)).max(touched);
                 let spare = self.scene.emitters[self.family[place].emitter].capacity.unwrap_or(SPARE_SLOTS);
-                let parents = parents(seconds + life.longest);
-                (parents * most)
-                    .min((parents * (1.0 + IMPACTS_A_SECOND * span)).max(spare as f64 / f64::from(sub.count)))
+                (touched * most).min(likely.max(spare as f64 / f64::from(sub.count)))
             }
             Trigger::Life => {
                 let (rate, touched) = (f64::from(sub.times_a_second()), parents(seconds + life.longest));

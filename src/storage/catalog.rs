@@ -66,7 +66,7 @@ pub(crate) struct PoolKind {
     pub brightest: Option<f32>,
 }
 
-type Flags = Vec<(&'static str, bool)>;
+pub(crate) type Flags = Vec<(&'static str, bool)>;
 
 /// One role of one blueprint.
 #[derive(Clone, Copy)]

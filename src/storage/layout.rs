@@ -26,6 +26,7 @@ pub(crate) struct ChunkUniform {
     pub column_length: u32,
     pub instance_capacity: u32,
     pub buckets: u32,
+    pub first_stepped: u32,
 }
 
 /// What one ring asks for.
@@ -34,6 +35,7 @@ pub(super) struct Claim {
     pub pool: usize,
     pub slots: u64,
     pub most_alive: u64,
+    pub generation: u32,
     /// Its parent's slots, or 0.
     pub events: u64,
     /// Whether code asked for it, in which case more are likely to follow.
@@ -82,6 +84,8 @@ pub(super) struct Layout {
     events: Arena,
     /// For each pool.
     pub chunks: Vec<Vec<ChunkUniform>>,
+    /// Where each pool's rings of each generation were packed.
+    pub spans: HashMap<(usize, u32), Range<u32>>,
 }
 
 /// The room that a live system starts with, and never shrinks below.
@@ -131,9 +135,15 @@ impl Layout {
             limit,
         })?;
 
-        let mut layout = Self { pools, events, chunks: Vec::new() };
-        let places: Vec<Place> =
-            claims.iter().map(|claim| layout.place(claim).expect("there is room for all")).collect();
+        let mut layout = Self { pools, events, chunks: Vec::new(), spans: HashMap::new() };
+        let (mut places, mut order) = (vec![Place::default(); claims.len()], (0..claims.len()).collect::<Vec<_>>());
+        order.sort_by_key(|&index| claims[index].generation);
+        for index in order {
+            let claim = &claims[index];
+            places[index] = layout.place(claim).expect("there is room for all");
+            let first = places[index].first_slot;
+            layout.spans.entry((claim.pool, claim.generation)).or_insert(first..first).end = first + claim.slots as u32;
+        }
         layout.chunks = (0..catalog.pools.len()).map(|pool| layout.cut(catalog, pool, claims, &places)).collect();
         Ok((layout, places))
     }
@@ -154,6 +164,7 @@ impl Layout {
                 column_length: (slots as u32).next_multiple_of(THREADS),
                 instance_capacity: if catalog.is_live { slots } else { slots.min(most_alive).max(1) } as u32,
                 buckets: pool.buckets.len() as u32,
+                first_stepped: 0,
             }
         };
         (0..capacity).step_by(longest as usize).map(chunk).collect()
@@ -201,7 +212,7 @@ pub(crate) fn instance_stride(spins: bool) -> u64 {
 }
 
 impl ChunkUniform {
-    pub(super) fn range(&self) -> Range<u32> {
+    pub fn range(&self) -> Range<u32> {
         self.first_slot..self.first_slot + self.slots
     }
 

@@ -15,7 +15,7 @@ pub(crate) mod schedule;
 pub(crate) mod tables;
 pub(crate) mod traits;
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use glam::Vec4;
 use wgpu::BufferUsages;
@@ -59,6 +59,8 @@ pub(crate) struct Rows {
 pub(crate) struct Pool {
     pub kind: Arc<PoolKind>,
     pub chunks: Vec<Chunk>,
+    /// For each of its generations, the slots that its rings can be in.
+    pub spans: Vec<Range<u32>>,
 }
 
 pub(crate) struct Chunk {
@@ -107,13 +109,16 @@ impl Storage {
             buffers.iter().fold(base.charging(&setup.ledger), |it, (name, buffer)| it.bind(name, buffer))
         };
         let mut states = states.into_iter();
-        let pools = catalog.pools.iter().zip(&layout.chunks).map(|(kind, chunks)| {
+        let pools = catalog.pools.iter().zip(&layout.chunks).enumerate().map(|(index, (kind, chunks))| {
+            let span = |&(generation, _): &(u32, _)| {
+                if catalog.is_live { 0..u32::MAX } else { layout.spans[&(index, generation)].clone() }
+            };
             let chunks = chunks.iter().zip(states.by_ref()).map(|(&layout, state)| {
                 let setup =
                     with_tables(&kind.setup).bind("state", &state).bind("chunk", &setup.uniform("chunk", layout));
                 Chunk { layout, setup, state }
             });
-            Pool { kind: kind.clone(), chunks: chunks.collect() }
+            Pool { kind: kind.clone(), chunks: chunks.collect(), spans: kind.generations.iter().map(span).collect() }
         });
         let (pools, setup) = (pools.collect(), with_tables(&setup));
         let [rings, plans, cues, sites, parameters, _] = buffers.map(|(_, buffer)| buffer);

@@ -308,6 +308,7 @@ impl Ring {
             pool: catalog.seat(self.effect, self.spec.role).pool,
             slots: self.spec.room.slots,
             most_alive: self.spec.room.most_alive,
+            generation: catalog.blueprints[self.effect].roles[self.spec.role].generation,
             events: self.parent_slots,
             is_passing: self.owner != Handle::SCENE || self.spec.id_offset >= FIRST_ID_FROM_CODE,
         }

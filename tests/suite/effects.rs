@@ -224,7 +224,7 @@ fn once_an_effect_is_loaded_nothing_builds_a_pipeline_or_submits() {
     let gpu = Gpu::fast();
     let mut stage = gpu.stage(&plain_scene("[[emitter]]\nname = 'main'"), [64, 64], Raster::Auto);
     let loading = crate::harness::wgpu_calls(|| _ = stage.system.load_effect(&scene(EXPLOSION)).unwrap());
-    assert!(loading.contains("create_compute_pipeline"));
+    assert!(loading.contains("building a pipeline"));
     let effect = stage.system.load_effect(&scene(EXPLOSION)).unwrap();
     stage.frame(0.1);
 
@@ -238,11 +238,6 @@ fn once_an_effect_is_loaded_nothing_builds_a_pipeline_or_submits() {
             stage.submit_frame(0.01);
         }
     });
-    assert!(
-        calls.contains("create_buffer")
-            && !calls.contains("create_compute_pipeline")
-            && !calls.contains("create_render_pipeline")
-            && !calls.contains("create_shader_module")
-    );
+    assert!(calls.contains("create_buffer") && !calls.contains("building a pipeline"));
     assert!(calls.matches("Queue::submit returned").count() == 6 && !calls.contains("map_async"));
 }

@@ -95,7 +95,7 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     }
 }
 
-/// wgpu's own trace of the calls that this thread makes in `work`.
+/// What wgpu and pavesa log on this thread during `work`.
 pub fn wgpu_calls(work: impl FnOnce()) -> String {
     thread_local!(static TRACE: RefCell<Option<String>> = const { RefCell::new(None) });
     struct Recorder;
@@ -106,7 +106,7 @@ pub fn wgpu_calls(work: impl FnOnce()) -> String {
         }
 
         fn log(&self, record: &log::Record) {
-            if record.target().starts_with("wgpu_core") {
+            if record.target().starts_with("wgpu_core") || record.target().starts_with("pavesa") {
                 let _ = TRACE.try_with(|trace| {
                     trace.borrow_mut().iter_mut().for_each(|it| *it += &format!("{}\n", record.args()))
                 });

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Quat, UVec2, UVec3, Vec3};
+use glam::{Quat, UVec2, UVec3, Vec3, Vec4};
 
 use super::{append, baked::Baked};
 use crate::{
@@ -15,6 +15,8 @@ use crate::{
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(crate) struct ColliderRow {
+    pub plane: Vec4,
+    pub ball: Vec4,
     pub from_effect: Transform,
     pub half_size: Vec3,
     pub radius: f32,
@@ -66,13 +68,15 @@ fn shapes(solid: &Solid, baked: &mut Baked) -> Vec<ColliderRow> {
         ..ColliderRow::default()
     };
     let upright = |axis: Vec3| Quat::from_rotation_arc(Vec3::Y, axis.normalize_or(Vec3::Y));
-    let plane = |point, normal| placed(PLANE, point, upright(normal), 1.0);
-    let rounded = |inside, center, rotation, half_size, radius| {
-        vec![ColliderRow {
-            half_size,
-            radius,
-            ..placed(if inside { HOLLOW } else { ROUNDED_BOX }, center, rotation, 1.0)
-        }]
+    let plane = |point: Vec3, normal: Vec3| {
+        let plane = normal.normalize().extend(-normal.normalize().dot(point));
+        ColliderRow { plane, ..placed(PLANE, point, upright(normal), 1.0) }
+    };
+    let rounded = |inside, center: Vec3, rotation, half_size: Vec3, radius: f32| {
+        let (solid, side, reach) =
+            if inside { (HOLLOW, -1.0, radius) } else { (ROUNDED_BOX, 1.0, half_size.length() + radius) };
+        let (plane, ball) = (Vec4::W * -side * reach, center.extend(side));
+        vec![ColliderRow { plane, ball, half_size, radius, ..placed(solid, center, rotation, 1.0) }]
     };
     match *solid {
         Solid::Plane { point, normal } => vec![plane(point, normal)],
@@ -93,7 +97,9 @@ fn shapes(solid: &Solid, baked: &mut Baked) -> Vec<ColliderRow> {
             let (field, rotation) = (baked.distances(mesh, resolution), rotation_from_degrees(rotation));
             let (center, diameter) = mesh.mesh().frame(size);
             let row = placed(GRID, position + rotation * center, rotation, field.spacing * diameter);
-            vec![ColliderRow { grid_points: field.points, first_sample: field.first_sample, ..row }]
+            let (plane, ball) =
+                (Vec4::NEG_W * (0.5 + 2.0 * field.spacing) * diameter, (position + rotation * center).extend(1.0));
+            vec![ColliderRow { plane, ball, grid_points: field.points, first_sample: field.first_sample, ..row }]
         }
     }
 }

@@ -1,0 +1,86 @@
+//! Builds each pipeline once, and on a thread of its own, so that a scene's two dozen compile side by side.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, LazyLock, Mutex, OnceLock},
+    thread::{self, JoinHandle},
+};
+
+use super::shader::{self, Needs};
+
+/// A value that is made on first use, unless another thread has made it by then.
+pub(super) type Later<T> = LazyLock<T, Box<dyn FnOnce() -> T + Send>>;
+
+/// All that goes into a pipeline.
+pub(super) struct Recipe {
+    pub file: &'static str,
+    pub entries: Vec<&'static str>,
+    pub flags: Vec<&'static str>,
+    pub constants: Vec<(&'static str, f64)>,
+    /// Shader files that a scene has made, and a hash of them.
+    pub modules: Arc<(Vec<(String, String)>, u64)>,
+    /// The rest, as text.
+    pub state: String,
+}
+
+#[derive(Clone)]
+pub(super) struct Built<P> {
+    pub pipeline: P,
+    pub needs: Needs,
+    /// Why wgpu refused it.
+    pub error: Option<String>,
+}
+
+type Shared<T> = Mutex<HashMap<String, Arc<T>>>;
+
+pub(super) struct Pipelines<P> {
+    by_recipe: Shared<Later<Built<P>>>,
+    /// Most flags and constants do not reach most shaders, so different recipes often give the same text.
+    by_text: Arc<Shared<OnceLock<Built<P>>>>,
+    builders: Mutex<Vec<JoinHandle<()>>>,
+}
+
+impl<P: Clone + Send + Sync + 'static> Pipelines<P> {
+    pub fn new() -> Self {
+        Self { by_recipe: Shared::default(), by_text: Arc::default(), builders: Mutex::default() }
+    }
+
+    pub fn get(
+        &self,
+        device: &wgpu::Device,
+        recipe: Recipe,
+        create: impl FnOnce(&wgpu::Device, &wgpu::ShaderModule, &[(&str, f64)]) -> P + Send + 'static,
+    ) -> Arc<Later<Built<P>>> {
+        let Recipe { file, entries, flags, mut constants, modules, state } = recipe;
+        let key = format!("{file} {entries:?} {flags:?} {constants:?} {state} {}", modules.1);
+        let start = || {
+            log::debug!("building a pipeline from {file}");
+            let (device, by_text) = (device.clone(), self.by_text.clone());
+            let built: Arc<Later<_>> = Arc::new(LazyLock::new(Box::new(move || {
+                let (wgsl, needs) = shader::link(file, &entries, &flags, &modules.0);
+                constants.retain(|(name, _)| needs.constants.iter().any(|needed| needed == name));
+                let key = format!("{wgsl} {constants:?} {state}");
+                let place = by_text.lock().expect("no panic holds the lock").entry(key).or_default().clone();
+                let build = || {
+                    let scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
+                    let pipeline = create(&device, &shader::compile(&device, file, wgsl), &constants);
+                    Built { pipeline, needs, error: pollster::block_on(scope.pop()).map(|error| error.to_string()) }
+                };
+                place.get_or_init(build).clone()
+            })));
+            let (ahead, mut builders) = (built.clone(), self.builders.lock().expect("no panic holds the lock"));
+            builders.retain(|builder| !builder.is_finished());
+            // Shader compilers recurse deeply. With no thread to be had, the first use builds it.
+            builders.extend(thread::Builder::new().stack_size(16 << 20).spawn(move || _ = LazyLock::force(&ahead)));
+            built
+        };
+        self.by_recipe.lock().expect("no panic holds the lock").entry(key).or_insert_with(start).clone()
+    }
+}
+
+/// A program must not end while a thread is inside the driver.
+impl<P> Drop for Pipelines<P> {
+    fn drop(&mut self) {
+        self.builders.get_mut().into_iter().flat_map(std::mem::take).for_each(|builder| _ = builder.join());
+    }
+}
