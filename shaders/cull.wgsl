@@ -4,13 +4,14 @@ import package::common::camera::{
     camera, clearance, distance_along_view, in_frustum, is_empty, outline_of, pixels_around, project, reach_of,
 };
 import package::common::grid::{THREADS, Thread, item_of, threads_in_all};
-import package::common::instance::{body_at, bounding_radius};
-import package::common::particle::{identify, life_of, mesh_of, motion_to_draw, place_by_age, size_of};
+import package::common::instance::{bounding_radius, radius_of};
+import package::common::particle::{Identity, identify, life_of, motion_to_draw, place_by_age, size_of};
 import package::common::sprite::{sprite_bounds, sprite_of};
 import package::common::survivor::{
-    NO_SURVIVOR, ROUTE_COMPUTE, indirect_route, is_quad_mesh, meshes, survivor, survivor_count, survivors,
+    NO_SURVIVOR, ROUTE_COMPUTE, body_of, indirect_route, is_quad_mesh, mesh_drawn, meshes, survivor, survivor_count, survivors,
 };
-import package::common::tables::chunk;
+import package::common::tables::{chunk, emitters, rings};
+import package::common::trail::{is_segment, number_of, owner_of};
 @if(compute_raster) import package::compute_raster::hand_back::count_small_mesh;
 @if(compute_raster) import package::compute_raster::splat::{is_small_mesh, splat_if_small};
 
@@ -28,21 +29,31 @@ const CULLED = Verdict(NO_SURVIVOR, 0, 0);
 fn judge(slot: u32) -> Verdict {
     let particle = identify(slot);
     let life = life_of(particle);
-    if !life.alive {
+    @if(trails) let is_there = life.alive || is_segment(particle);
+    @if(!trails) let is_there = life.alive;
+    if !is_there {
         return CULLED;
     }
-    let mesh = mesh_of(particle);
+    let mesh = mesh_drawn(particle);
     let is_quad = is_quad_mesh(mesh);
-    let motion = motion_to_draw(particle);
-    let radius = bounding_radius(size_of(particle, life, motion.velocity), is_quad);
-    if radius == 0.0 || !in_frustum(motion.position, radius) {
+    // Most particles that are out of view can be dropped before their colour and rotation are worked out.
+    @if(!strips) {
+        let motion = motion_to_draw(particle);
+        let radius = bounding_radius(size_of(particle, life, motion.velocity), is_quad);
+        if radius == 0.0 || !in_frustum(motion.position, radius) {
+            return CULLED;
+        }
+    }
+    let body = body_of(particle);
+    let radius = radius_of(body, is_quad);
+    @if(strips)
+    if body.size == 0.0 || !in_frustum(body.position, radius) {
         return CULLED;
     }
-    let body = body_at(motion, particle, life, is_quad);
 
     var level = 0u;
     var route = indirect_route(slot);
-    if is_quad {
+    if is_quad && !body.is_strip {
         if clearance(body.position) < 0.0 {
             return CULLED;
         }
@@ -53,7 +64,7 @@ fn judge(slot: u32) -> Verdict {
         if is_empty(sprite_bounds(sprite_of(body), camera.edge_margin)) {
             return CULLED;
         }
-    } else {
+    } else if !is_quad {
         var size = body.size;
         // Levels are drawn one after another, so to keep the order they must depend on distance alone.
         @if(sorted) {
@@ -66,7 +77,7 @@ fn judge(slot: u32) -> Verdict {
                 return CULLED;
             }
             @if(compute_raster)
-            if level >= meshes[mesh].first_computable && is_small_mesh(reach_of(outline), particle.key) {
+            if level >= meshes[mesh].first_computable && !body.is_strip && is_small_mesh(reach_of(outline), particle.key) {
                 route = ROUTE_COMPUTE;
                 @if(opaque) count_small_mesh(meshes[mesh].first_bucket + level);
             }
@@ -123,8 +134,19 @@ fn cull(thread: Thread) {
     for (var slot = item_of(thread); slot < chunk.slots; slot += threads_in_all(thread)) {
         let verdict = judge(slot);
         let key = select(sort_key(verdict), NO_SURVIVOR, verdict.word == NO_SURVIVOR);
-        survivors[place_by_age(identify(slot))] = vec2u(key, verdict.word);
+        survivors[place_in_order(identify(slot))] = vec2u(key, verdict.word);
     }
+}
+
+fn place_in_order(particle: Identity) -> u32 {
+    @if(trails)
+    if is_segment(particle) {
+        let plan = &rings[particle.ring].plan;
+        let notes = emitters[particle.emitter].trail_notes;
+        let owner = place_by_age(owner_of(particle)) - rings[plan.trail_of].plan.first_slot;
+        return plan.first_slot + owner * notes + notes - 1 - number_of(particle);
+    }
+    return place_by_age(particle);
 }
 
 // By mesh, and then from far to near.

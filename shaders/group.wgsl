@@ -6,7 +6,7 @@ import package::common::grid::{THREADS, Thread};
 import package::common::instance::{instances, pack_instance};
 import package::common::particle::identify;
 import package::common::survivor::{
-    ROUTE_LATE, bin_of, bins, body_of, route_of, slot_of, survivors, survivors_listed,
+    ROUTE_LATE, bin_of, bins, body_of, is_quad_mesh, mesh_drawn, route_of, slot_of, survivors, survivors_listed,
 };
 
 const NO_BIN = 0xffffffffu;
@@ -27,7 +27,8 @@ fn scatter(thread: Thread) {
         @if(sorted) let place = index;
         @if(!sorted) let place = claim(bin, thread.local);
         if bin != NO_BIN {
-            instances[place] = pack_instance(body_of(identify(slot_of(word_at(index)))));
+            let particle = identify(slot_of(word_at(index)));
+            instances[place] = pack_instance(body_of(particle), is_quad_mesh(mesh_drawn(particle)));
         }
     }
 }

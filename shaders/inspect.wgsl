@@ -2,6 +2,7 @@
 
 import package::common::grid::{THREADS, Thread, item_of};
 import package::common::particle::{color_of, identify, life_of, motion_of, size_of};
+import package::common::tables::{SCENERY, has};
 
 struct Record {
     position: vec3f,
@@ -20,7 +21,8 @@ struct Record {
 
 @compute @workgroup_size(THREADS)
 fn count_alive(thread: Thread) {
-    if life_of(identify(item_of(thread))).alive {
+    let particle = identify(item_of(thread));
+    if life_of(particle).alive && !has(particle.emitter, SCENERY) {
         atomicAdd(&alive, 1);
     }
 }
@@ -29,7 +31,7 @@ fn count_alive(thread: Thread) {
 fn write_records(thread: Thread) {
     let particle = identify(wanted.x + item_of(thread));
     let life = life_of(particle);
-    if life.alive && item_of(thread) < wanted.y {
+    if life.alive && !has(particle.emitter, SCENERY) && item_of(thread) < wanted.y {
         let motion = motion_of(particle, true);
         records[atomicAdd(&alive, 1)] = Record(
             motion.position, life.age, motion.velocity, life.lifetime,

@@ -2,12 +2,12 @@
 
 import package::common::camera::{Outline, camera, clearance, nearness, outline_of, pixels_around, reach_of};
 import package::common::grid::{THREADS, Thread, item_of, threads_in_all};
-import package::common::instance::bounding_radius;
-import package::common::particle::{identify, mesh_of};
+import package::common::instance::radius_of;
+import package::common::particle::identify;
 import package::common::scene_depth::scene_nearness;
 import package::common::survivor::{
     ROUTE_COMPUTE, ROUTE_HELD, ROUTE_LATE,
-    body_of, hidden, is_quad_mesh, level_of, route_of, slot_of, survivor, survivors, survivors_listed,
+    body_of, hidden, is_quad_mesh, level_of, mesh_drawn, route_of, slot_of, survivor, survivors, survivors_listed,
 };
 
 // The farthest depth in each square of 4, 16 and 64 pixels, stored together for each square of 64.
@@ -78,7 +78,7 @@ fn test_occlusion(thread: Thread) {
         let slot = slot_of(word);
         let particle = identify(slot);
         let body = body_of(particle);
-        let radius = bounding_radius(body.size, is_quad_mesh(mesh_of(particle)));
+        let radius = radius_of(body, is_quad_mesh(mesh_drawn(particle)));
         let is_hidden = clearance(body.position) > radius && is_covered(outline_of(body.position, radius));
 
         let held = route_of(word) == ROUTE_HELD;

@@ -52,6 +52,7 @@ pub(crate) struct CameraUniform {
     pub near_offset: f32,
     pub size: Vec2,
     pub pixels_per_metre: Vec2,
+    pub from_depth: Vec4,
     pub light: LightUniform,
 }
 
@@ -69,6 +70,10 @@ impl CameraUniform {
         });
         let near = if planes[4].truncate().dot(back) < 0.0 { planes[4] } else { planes[5] };
 
+        let [z_row, w_row] = [2, 3].map(|row| clip_from_view.inverse().row(row));
+        let near_depth = Vec4::new(0.0, 0.0, f32::from(formats.reversed_depth), 1.0);
+        let to_near = -z_row.dot(near_depth) / w_row.dot(near_depth);
+
         let size = viewport.as_vec2();
         Self {
             clip_from_world: clip_from_view * view_from_world,
@@ -82,6 +87,7 @@ impl CameraUniform {
             near_offset: near.w,
             size,
             pixels_per_metre: Vec2::new(x.x, y.y).abs() * size / 2.0,
+            from_depth: Vec4::new(-z_row.z - to_near * w_row.z, -z_row.w - to_near * w_row.w, w_row.z, w_row.w),
             light: LightUniform::new(light),
         }
     }
@@ -90,8 +96,9 @@ impl CameraUniform {
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(crate) struct LightUniform {
+    pub shadow_from_world: Mat4,
     pub toward_sun: Vec3,
-    padding_0: u32,
+    pub shadow_texel: f32,
     pub sun: Vec3,
     padding_1: u32,
     pub ambient: Vec3,

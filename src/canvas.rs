@@ -46,6 +46,8 @@ pub struct Canvas {
 struct Textures {
     size: UVec2,
     color: wgpu::TextureView,
+    /// With MSAA, what is drawn into.
+    samples: Option<wgpu::TextureView>,
     depth: Option<wgpu::TextureView>,
     clear: Dispatch,
     bloom: Option<Bloom>,
@@ -67,6 +69,7 @@ impl Canvas {
         size: UVec2,
         output: Output,
     ) -> Result<Self, Error> {
+        scene.validate()?;
         let (post, has_bloom) = (scene.post, scene.post.bloom > 0.0);
         let uniform = PostUniform {
             background: scene.background.0,
@@ -90,7 +93,8 @@ impl Canvas {
         ]);
         let formats = TargetFormats {
             reversed_depth: true,
-            color_is_storage: TargetFormats::supports_storage(adapter, device),
+            sample_count: post.msaa,
+            color_is_storage: post.msaa == 1 && TargetFormats::supports_storage(adapter, device),
             ..TargetFormats::new(
                 TextureFormat::Rgba16Float,
                 scene.has_opaque_particles().then_some(TextureFormat::Depth32Float),
@@ -126,7 +130,10 @@ impl Canvas {
 
     /// For [`ParticleSystem::draw`](crate::ParticleSystem::draw).
     pub fn targets(&self) -> Targets<'_> {
-        Targets { color: &self.textures.color, depth: self.textures.depth.as_ref() }
+        Targets {
+            color: self.textures.samples.as_ref().unwrap_or(&self.textures.color),
+            depth: self.textures.depth.as_ref(),
+        }
     }
 
     /// With [`Output::Picture`], the finished picture: `Rgba8Unorm` that holds sRGB, with `COPY_SRC`.
@@ -145,14 +152,20 @@ impl Canvas {
 
     /// Fills the targets with the background.
     pub fn clear(&self, encoder: &mut wgpu::CommandEncoder) {
-        let (gpu, Textures { color, depth, clear, .. }) = (&self.setup.gpu, &self.textures);
+        let (gpu, Textures { samples, depth, clear, .. }) = (&self.setup.gpu, &self.textures);
         // A data-centre card has few units that can clear a colour attachment, and a CPU does it at memory speed.
-        let color = gpu.is_software().then_some((color, wgpu::LoadOp::Clear(self.background)));
+        let color = (gpu.is_software() || samples.is_some())
+            .then_some((self.targets().color, wgpu::LoadOp::Clear(self.background)));
         if color.is_none() {
             clear.record(&mut gpu.compute_pass(encoder, "clear"));
         }
         if color.is_some() || depth.is_some() {
-            gpu.render_pass(encoder, "clear", color, depth.as_ref().map(|depth| (depth, wgpu::LoadOp::Clear(0.0))));
+            gpu.render_pass(
+                encoder,
+                "clear",
+                color,
+                depth.as_ref().map(|depth| (depth, Some(wgpu::LoadOp::Clear(0.0)))),
+            );
         }
     }
 
@@ -164,6 +177,9 @@ impl Canvas {
     /// Adds bloom, and maps the light to 8 bits. With [`Output::Surface`], that goes to `surface`.
     pub fn finish(&self, encoder: &mut wgpu::CommandEncoder, surface: Option<&wgpu::TextureView>) {
         let gpu = &self.setup.gpu;
+        if let Some(samples) = &self.textures.samples {
+            gpu.resolve(encoder, samples, &self.textures.color);
+        }
         if let Some(bloom) = &self.textures.bloom {
             bloom.record(&mut gpu.compute_pass(encoder, "bloom"));
         }
@@ -213,7 +229,11 @@ impl Textures {
             formats.color,
             TextureUsages::RENDER_ATTACHMENT | TextureUsages::STORAGE_BINDING,
         );
-        let depth = formats.depth.map(|format| setup.texture("depth", size, format, TextureUsages::RENDER_ATTACHMENT));
+        let drawn_into = |label, format| {
+            setup.multisampled_texture(label, size, format, TextureUsages::RENDER_ATTACHMENT, formats.sample_count)
+        };
+        let depth = formats.depth.map(|format| drawn_into("depth", format));
+        let samples = (formats.sample_count > 1).then(|| drawn_into("HDR samples", formats.color));
         let clear = setup.bind("blank", &color).dispatch("canvas", "clear_picture", workgroups);
         let bloom = has_bloom.then(|| Bloom::new(&setup, &color, size));
 
@@ -236,6 +256,6 @@ impl Textures {
                 Finish::InFragment(setup.drawing("canvas", ["cover_output", "finish_in_fragment"], &state))
             }
         };
-        Ok(Self { size, color, depth, clear, bloom, finish, bytes: setup.ledger.bytes() })
+        Ok(Self { size, color, samples, depth, clear, bloom, finish, bytes: setup.ledger.bytes() })
     }
 }

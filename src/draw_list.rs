@@ -54,13 +54,14 @@ pub(crate) struct DrawList {
     survivor_count: wgpu::Buffer,
     bins: wgpu::Buffer,
     sort: Option<RadixSort>,
+    capacity: u32,
+    is_opaque: bool,
     grouping: Grouping,
-    drawing: Drawing,
     has_first_instance: bool,
 }
 
 impl DrawList {
-    pub fn new(setup: &Setup, pool: &Pool, chunk: &Chunk, formats: &TargetFormats) -> Self {
+    pub fn new(setup: &Setup, pool: &Pool, chunk: &Chunk) -> Self {
         let (layout, none) = (chunk.layout, BufferUsages::empty());
         let list_bytes = pool.kind.list_bytes(&layout);
         let sort = (pool.kind.blending == Blending::Sorted).then(|| RadixSort::with(setup, layout.slots));
@@ -82,14 +83,10 @@ impl DrawList {
             .bind("bins", &bins)
             .bind("draws", &records);
 
-        let state = RenderState {
-            buffers: &VERTEX_BUFFERS[..if has_first_instance { 1 } else { 2 }],
-            primitive: wgpu::PrimitiveState { cull_mode: Some(wgpu::Face::Back), ..Default::default() },
-            ..formats.render_state(pool.is_opaque())
-        };
         Self {
             grouping: Grouping::new(&setup, layout.instance_capacity),
-            drawing: setup.drawing("draw", ["place_vertex", "color_fragment"], &state),
+            capacity: layout.instance_capacity,
+            is_opaque: pool.is_opaque(),
             slots: layout.slots,
             buckets: layout.buckets,
             setup,
@@ -109,6 +106,23 @@ impl DrawList {
         setup.flag("culling").dispatch("cull", "cull", setup.thread_each(self.slots.div_ceil(slots_each)))
     }
 
+    /// The steps after the cull, likewise.
+    pub fn grouping(&self, setup: &Setup) -> Grouping {
+        Grouping::new(setup, self.capacity)
+    }
+
+    pub fn render_state(&self, formats: &TargetFormats) -> RenderState {
+        RenderState {
+            buffers: &VERTEX_BUFFERS[..if self.has_first_instance { 1 } else { 2 }],
+            primitive: wgpu::PrimitiveState { cull_mode: Some(wgpu::Face::Back), ..Default::default() },
+            ..formats.render_state(self.is_opaque)
+        }
+    }
+
+    pub fn drawing(&self, setup: &Setup, formats: &TargetFormats) -> Drawing {
+        setup.drawing("draw", ["place_vertex", "color_fragment"], &self.render_state(formats))
+    }
+
     pub fn reset(&self, encoder: &mut wgpu::CommandEncoder) {
         encoder.clear_buffer(&self.survivor_count, 0, None);
         encoder.clear_buffer(&self.bins, 0, None);
@@ -122,8 +136,8 @@ impl DrawList {
         self.grouping.record(pass);
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, geometry: &Geometry, route: Route) {
-        self.drawing.bind(pass);
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, drawing: &Drawing, geometry: &Geometry, route: Route) {
+        drawing.bind(pass);
         // Whole buffers: each record picks its mesh with first_index and base_vertex.
         pass.set_vertex_buffer(0, geometry.vertices.slice(..));
         pass.set_index_buffer(geometry.indices.slice(..), geometry.index_format);

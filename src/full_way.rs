@@ -6,7 +6,7 @@ use crate::{
     DrawOptions, Raster, TargetFormats, Targets,
     compute_raster::ComputeRaster,
     draw_list::{DrawList, Route},
-    gpu::{Dispatch, Ledger, Setup},
+    gpu::{Dispatch, Drawing, Ledger, Setup},
     occlusion::Occlusion,
     storage::{Pool, Storage},
 };
@@ -42,6 +42,9 @@ pub(crate) struct FullWay {
 /// One pool's stages.
 struct Stages {
     culls: Vec<Dispatch>,
+    drawings: Vec<Drawing>,
+    /// Whether its fragments fade in front of the scene's depth.
+    reads_depth: bool,
     compute: ComputeRaster,
     occlusion: Option<Occlusion>,
 }
@@ -85,7 +88,13 @@ impl FullWay {
         targets: &Targets,
     ) {
         let gpu = storage.gpu();
-        for (Stages { culls, compute, occlusion }, lists) in self.pools.iter().zip(lists) {
+        for (Stages { culls, drawings, reads_depth, compute, occlusion }, lists) in self.pools.iter().zip(lists) {
+            let draw = |pass: &mut wgpu::RenderPass, route| {
+                lists
+                    .iter()
+                    .zip(drawings)
+                    .for_each(|(list, drawing)| list.draw(pass, drawing, storage.geometry(), route))
+            };
             lists.iter().for_each(|list| list.reset(encoder));
             compute.reset(encoder);
 
@@ -96,15 +105,18 @@ impl FullWay {
             compute.after_grouping(&mut pass);
             drop(pass);
 
-            let mut pass = targets.pass(gpu, encoder, "draw");
+            let mut pass = if *reads_depth {
+                targets.pass_reading_depth(gpu, encoder)
+            } else {
+                targets.pass(gpu, encoder, "draw")
+            };
             compute.before_draws(&mut pass);
-            lists.iter().for_each(|list| list.draw(&mut pass, storage.geometry(), Route::Early));
+            draw(&mut pass, Route::Early);
             drop(pass);
 
             if let Some(occlusion) = occlusion {
                 occlusion.record(&mut gpu.compute_pass(encoder, "occlusion"));
-                let mut pass = targets.pass(gpu, encoder, "draw");
-                lists.iter().for_each(|list| list.draw(&mut pass, storage.geometry(), Route::Late));
+                draw(&mut targets.pass(gpu, encoder, "draw"), Route::Late);
             }
             compute.after_draws(gpu, encoder, targets);
         }
@@ -133,11 +145,16 @@ impl Stages {
         let with_targets = |list: &DrawList| {
             let mut setup = list.setup.charging(ledger);
             if let Some(depth) = &readable_depth {
-                setup = setup.flag("has_depth").bind("scene_depth", depth);
+                setup = setup
+                    .flags([("has_depth", true), ("multisampled", formats.sample_count > 1)])
+                    .bind("scene_depth", depth);
             }
             color.iter().fold(setup, |setup, color| setup.bind("layer", color))
         };
         let mut setups: Vec<Setup> = lists.iter().map(with_targets).collect();
+
+        let drawings = lists.iter().zip(&setups).map(|(list, setup)| list.drawing(setup, formats)).collect();
+        let reads_depth = setups[0].is_on("soft") && readable_depth.is_some();
 
         let pixels_are_readable = formats.sample_count == 1 && readable_depth.is_some() == depth.is_some();
         let occludes = options.occlusion_culling
@@ -147,6 +164,12 @@ impl Stages {
         let occlusion = occludes.then(|| Occlusion::new(&mut setups, pool, size));
         let raster = if pixels_are_readable { options.raster } else { Raster::Hardware };
         let compute = ComputeRaster::new(&mut setups, pool, crowd, formats, size, raster);
-        Self { culls: lists.iter().zip(&setups).map(|(list, setup)| list.cull(setup)).collect(), compute, occlusion }
+        Self {
+            culls: lists.iter().zip(&setups).map(|(list, setup)| list.cull(setup)).collect(),
+            drawings,
+            reads_depth,
+            compute,
+            occlusion,
+        }
     }
 }

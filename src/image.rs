@@ -1,27 +1,41 @@
 //! Pictures for sprites and meshes.
 
-use std::{fmt, io::Cursor, path::Path};
+use std::{fmt, io::Cursor, path::Path, sync::OnceLock};
 
 use image::{DynamicImage, ImageDecoder, ImageReader, RgbaImage};
 
 use crate::{FileError, file, scene::limits};
 
 /// Pixels in sRGB, with straight alpha.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Image(pub(crate) RgbaImage);
+#[derive(Clone)]
+pub struct Image(pub(crate) RgbaImage, OnceLock<bool>);
+
+impl PartialEq for Image {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
 
 impl Image {
     /// From rows of red, green, blue and alpha, top row first. `None` if the bytes do not fill that size,
     /// or a side is 0 or past [`limits::IMAGE_SIDE`].
     pub fn from_rgba(width: u32, height: u32, bytes: Vec<u8>) -> Option<Self> {
         let fits = [width, height].iter().all(|side| (1..=limits::IMAGE_SIDE).contains(side));
-        RgbaImage::from_raw(width, height, bytes).filter(|_| fits).map(Self)
+        RgbaImage::from_raw(width, height, bytes).filter(|_| fits).map(Self::new)
     }
 
     /// Reads a PNG or JPEG file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
         Self::decode(&file::read(path, limits::ASSET_BYTES)?).map_err(|cause| FileError::new(path, cause))
+    }
+
+    pub(crate) fn has_transparency(&self) -> bool {
+        *self.1.get_or_init(|| self.0.pixels().any(|pixel| pixel[3] < u8::MAX))
+    }
+
+    pub(crate) fn new(pixels: RgbaImage) -> Self {
+        Self(pixels, OnceLock::new())
     }
 
     pub(crate) fn decode(bytes: &[u8]) -> Result<Self, Box<dyn std::error::Error>> {
@@ -37,7 +51,7 @@ impl Image {
         let orientation = decoder.orientation()?;
         let mut image = DynamicImage::from_decoder(decoder)?;
         image.apply_orientation(orientation);
-        Ok(Self(image.into_rgba8()))
+        Ok(Self::new(image.into_rgba8()))
     }
 }
 

@@ -38,10 +38,10 @@ impl TargetFormats {
         RenderState {
             buffers: &[],
             primitive: wgpu::PrimitiveState::default(),
-            color: wgpu::ColorTargetState {
+            color: Some(wgpu::ColorTargetState {
                 blend: (!opaque).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
                 ..self.color.into()
-            },
+            }),
             depth: self.depth.map(|format| wgpu::DepthStencilState {
                 format,
                 depth_write_enabled: Some(opaque),
@@ -61,7 +61,7 @@ impl TargetFormats {
 pub struct Targets<'a> {
     /// Needs `RENDER_ATTACHMENT`.
     pub color: &'a wgpu::TextureView,
-    /// Needs `RENDER_ATTACHMENT`, and `TEXTURE_BINDING` for occlusion culling and drawing in compute.
+    /// Needs `RENDER_ATTACHMENT`, and `TEXTURE_BINDING` for occlusion culling, drawing in compute and soft edges.
     pub depth: Option<&'a wgpu::TextureView>,
 }
 
@@ -77,7 +77,16 @@ impl Targets<'_> {
             encoder,
             label,
             Some((self.color, wgpu::LoadOp::Load)),
-            self.depth.map(|depth| (depth, wgpu::LoadOp::Load)),
+            self.depth.map(|depth| (depth, Some(wgpu::LoadOp::Load))),
         )
+    }
+
+    /// As `pass`, but it cannot write depth, so its shaders may read it.
+    pub(crate) fn pass_reading_depth<'e>(
+        &self,
+        gpu: &Gpu,
+        encoder: &'e mut wgpu::CommandEncoder,
+    ) -> wgpu::RenderPass<'e> {
+        gpu.render_pass(encoder, "draw", Some((self.color, wgpu::LoadOp::Load)), self.depth.map(|depth| (depth, None)))
     }
 }

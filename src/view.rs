@@ -9,7 +9,8 @@ use crate::{
     camera::CameraUniform,
     draw_list::{DrawList, Route},
     full_way::{FullWay, Purpose},
-    gpu::{Dispatch, Ledger, read_buffer},
+    gpu::{Dispatch, Drawing, Ledger, read_buffer},
+    shadows::{ShadowMap, Shadows},
     storage::{Chunk, Storage},
 };
 
@@ -63,6 +64,7 @@ pub struct View {
     camera: wgpu::Buffer,
     /// For each pool, a list for each chunk.
     lists: Vec<Vec<DrawList>>,
+    shadows: Option<Shadows>,
     ledger: Ledger,
     way: Way,
     /// Whether it has built the pipelines for every size of crowd.
@@ -72,7 +74,7 @@ pub struct View {
 /// The way in which a view was last used. Each is built on first use, so a host pays only for its own.
 enum Way {
     Unused,
-    Plain { culls: Vec<Dispatch> },
+    Plain(Vec<(Dispatch, Drawing)>),
     Full(FullWay),
 }
 
@@ -80,15 +82,19 @@ impl View {
     pub(crate) fn new(storage: Arc<Storage>, formats: TargetFormats) -> Self {
         let ledger = Ledger::default();
         let camera = storage.setup.charging(&ledger).uniform("camera", CameraUniform::default());
+        let map = ShadowMap::new(&storage, &storage.setup.charging(&ledger));
         let lists = storage.pools.iter().map(|pool| {
             let list = |chunk: &Chunk| {
-                DrawList::new(&chunk.setup.charging(&ledger).bind("camera", &camera), pool, chunk, &formats)
+                let setup = chunk.setup.charging(&ledger).bind("camera", &camera);
+                DrawList::new(&map.iter().fold(setup, |setup, map| map.bind(&setup)), pool, chunk)
             };
             pool.chunks.iter().map(list).collect()
         });
+        let lists: Vec<_> = lists.collect();
         Self {
             options: DrawOptions::default(),
-            lists: lists.collect(),
+            shadows: map.map(|map| Shadows::new(map, &storage, &lists)),
+            lists,
             storage,
             formats,
             camera,
@@ -103,17 +109,18 @@ impl View {
         if !Arc::ptr_eq(storage, &self.storage) {
             let is_warm = self.is_warm && Arc::ptr_eq(&storage.catalog, &self.storage.catalog);
             // The old buffers go first, so that there need not be room for both.
-            (self.way, self.lists) = (Way::Unused, Vec::new());
+            (self.way, self.lists, self.shadows) = (Way::Unused, Vec::new(), None);
             *self = Self { options: self.options, is_warm, ..Self::new(storage.clone(), self.formats) };
         }
     }
 
-    fn write_camera(&self, queue: &wgpu::Queue, camera: &Camera) {
-        queue.write_buffer(
-            &self.camera,
-            0,
-            bytemuck::bytes_of(&CameraUniform::new(camera, &self.formats, self.storage.catalog.light())),
-        );
+    /// Sets the camera, and draws the shadows that it will see.
+    fn start_frame(&self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder, camera: &Camera) {
+        let mut uniform = CameraUniform::new(camera, &self.formats, self.storage.catalog.light());
+        if let Some(shadows) = &self.shadows {
+            shadows.record(&self.storage, &self.lists, (queue, encoder), &mut uniform, camera);
+        }
+        queue.write_buffer(&self.camera, 0, bytemuck::bytes_of(&uniform));
     }
 
     fn all_lists(&self) -> impl Iterator<Item = &DrawList> {
@@ -128,20 +135,24 @@ impl View {
         camera: &Camera,
     ) {
         self.follow(storage);
-        if !matches!(self.way, Way::Plain { .. }) {
-            self.way = Way::Plain { culls: self.all_lists().map(|list| list.cull(&list.setup)).collect() };
+        if !matches!(self.way, Way::Plain(_)) {
+            let stages = |list: &DrawList| (list.cull(&list.setup), list.drawing(&list.setup, &self.formats));
+            self.way = Way::Plain(self.all_lists().map(stages).collect());
         }
-        let Way::Plain { culls } = &self.way else { return };
-        self.write_camera(queue, camera);
+        let Way::Plain(stages) = &self.way else { return };
+        self.start_frame(queue, encoder, camera);
         self.all_lists().for_each(|list| list.reset(encoder));
 
         let mut pass = self.storage.gpu().compute_pass(encoder, "cull");
-        culls.iter().for_each(|cull| cull.record(&mut pass));
+        stages.iter().for_each(|(cull, _)| cull.record(&mut pass));
         self.all_lists().for_each(|list| list.fill(&mut pass));
     }
 
     pub(crate) fn render(&self, pass: &mut wgpu::RenderPass) {
-        self.all_lists().for_each(|list| list.draw(pass, self.storage.geometry(), Route::Early));
+        let Way::Plain(stages) = &self.way else { return };
+        for (list, (_, drawing)) in self.all_lists().zip(stages) {
+            list.draw(pass, drawing, self.storage.geometry(), Route::Early);
+        }
     }
 
     pub(crate) fn draw(
@@ -154,7 +165,7 @@ impl View {
     ) {
         self.follow(storage);
         let purpose = Purpose::new(targets, &self.formats, self.options);
-        self.write_camera(queue, &Camera { viewport: purpose.size, ..*camera });
+        let camera = &Camera { viewport: purpose.size, ..*camera };
         if !matches!(&self.way, Way::Full(way) if way.purpose == purpose) {
             // The old buffers go first, so that a resize does not need room for both.
             self.way = Way::Unused;
@@ -163,6 +174,7 @@ impl View {
             }
             self.way = Way::Full(FullWay::new(storage, &self.lists, &self.formats, purpose));
         }
+        self.start_frame(queue, encoder, camera);
         if let Way::Full(way) = &self.way {
             way.record(&self.storage, &self.lists, encoder, targets);
         }

@@ -1,7 +1,9 @@
 // The camera, the light that it sees by, and where things fall on its pixels.
 
 struct LightUniform {
+    shadow_from_world: mat4x4f,
     toward_sun: vec3f,
+    shadow_texel: f32, // In metres.
     sun: vec3f,
     ambient: vec3f,
 }
@@ -18,6 +20,7 @@ struct CameraUniform {
     near_offset: f32, // Makes the distance along the view zero at the near plane.
     size: vec2f,
     pixels_per_metre: vec2f, // Where clip-space w is 1.
+    from_depth: vec4f, // A depth d is (x d + y) / (z d + w) beyond the near plane.
     light: LightUniform,
 }
 
@@ -39,6 +42,12 @@ fn clearance(point: vec3f) -> f32 {
 
 fn distance_along_view(point: vec3f) -> f32 {
     return camera.near_offset - dot(point, camera.back);
+}
+
+// The same, for a value in the depth buffer. What is infinitely far is only very far.
+fn distance_at_depth(depth: f32) -> f32 {
+    let terms = camera.from_depth.xz * depth + camera.from_depth.yw;
+    return terms.x / max(terms.y, 1e-20);
 }
 
 fn toward_eye(point: vec3f) -> vec3f {

@@ -1,20 +1,16 @@
 // A plain particle stores only its position and velocity. The rest follows from its birth number.
 
 import package::common::curves::{
-    COLOR, COLOR_OVER_LIFE, LIFETIME, MESH, SIZE, SIZE_OVER_LIFE, SPIN, area_under, color_at, number_at, value_at,
+    COLOR, COLOR_OVER_LIFE, LIFETIME, MESH, SIZE, SIZE_OVER_LIFE, color_at, number_at, value_at,
 };
-import package::common::pose::{NO_ROTATION, combine, pose_point, pose_vector, rotation_about};
-import package::common::random::{
-    FOR_COLOR, FOR_MESH, FOR_SIZE, FOR_SPIN, FOR_SPIN_AXIS, FOR_SPIN_START, TAU,
-    fraction_of, random, random_direction, scramble,
-};
+import package::common::pose::{pose_point, pose_vector};
+import package::common::random::{FOR_COLOR, FOR_MESH, FOR_SIZE, fraction_of, random, scramble};
 import package::common::state::{
     BIRTH, CORNER, Corner, DEATH, Motion, NUMBER, PAGE, PAGES, POSITION, SCALE, TINT, VELOCITY,
     cell, load_color, load_number, load_vector, round_corner, state,
 };
 import package::common::tables::{
-    BOUNCES, FOLLOWS_SPEED, LOCAL, MORTAL, NUMBERED, SCALED, SPINS, SPINS_UNEVENLY, TIMED, TINTED,
-    chunk, emitters, has, rings,
+    BOUNCES, FOLLOWS_SPEED, LOCAL, MORTAL, NUMBERED, SCALED, SCENERY, TIMED, TINTED, chunk, emitters, has, rings,
 };
 
 // The rows of a pool that has only one, or -1, so that the compiler can drop the look-up.
@@ -101,7 +97,7 @@ struct Life {
 fn life_at(particle: Identity, age: f32) -> Life {
     let lifetime = lifetime_of(particle);
     let alive = age >= -ROUNDING * emitters[particle.emitter].step_seconds && age < age_at_death(particle);
-    return Life(max(age, 0.0), lifetime, saturate(age / lifetime), alive);
+    return Life(max(age, 0.0), lifetime, saturate(age / lifetime), alive || has(particle.emitter, SCENERY));
 }
 
 // At the moment of the picture.
@@ -172,23 +168,4 @@ fn color_of(particle: Identity, life: Life, velocity: vec3f) -> vec4f {
 
 fn mesh_of(particle: Identity) -> u32 {
     return u32(number_at(emitters[particle.emitter].mesh, MESH, random(particle.key, FOR_MESH)));
-}
-
-// A quad only rolls, about the axis that points at the camera.
-fn rotation_of(particle: Identity, life: Life, is_quad: bool) -> vec4f {
-    let emitter = &emitters[particle.emitter];
-    var rotation = NO_ROTATION;
-    if has(particle.emitter, SPINS) {
-        var seconds = life.age;
-        if has(particle.emitter, SPINS_UNEVENLY) {
-            seconds = area_under(emitter.spin_over_life, life.progress) * life.lifetime;
-        }
-        let degrees = number_at(emitter.spin, SPIN, random(particle.key, FOR_SPIN)) * seconds;
-        let axis = select(random_direction(particle.key, FOR_SPIN_AXIS), vec3f(0, 0, 1), is_quad);
-        rotation = rotation_about(axis, TAU * fract(degrees / 360.0 + random(particle.key, FOR_SPIN_START)));
-    }
-    if has(particle.emitter, LOCAL) && !is_quad {
-        rotation = combine(combine(rings[particle.ring].shown.rotation, rings[particle.ring].pose.rotation), rotation);
-    }
-    return rotation;
 }

@@ -1,23 +1,40 @@
 // A camera-facing quad on the screen, and the pixels that a rasteriser would give it.
 
-import package::common::camera::{PixelRect, camera, pixels_around, project, toward_eye};
+import package::common::camera::{PixelRect, camera, distance_along_view, pixels_around, project, toward_eye};
 import package::common::instance::Body;
-import package::common::shading::shade;
+import package::common::look::{fringe_of, look_at};
+import package::common::paint::{Dab, paint};
+import package::common::shading::{Spot, shade};
 
 struct Sprite {
     center: vec2f,
-    half_size: vec2f,
+    half_size: vec2f, // With its fringe.
     roll: vec2f, // Cosine and sine.
     depth: f32,
+    @if(painted) distance: f32,
+    @if(painted) uv_per_pixel: vec2f,
+    @if(painted) look: u32,
+    @if(painted) frame: f32,
 }
 
 fn sprite_of(body: Body) -> Sprite {
     let screen = project(body.position);
-    var roll = vec2f(1, 0);
+    var sprite: Sprite;
+    sprite.center = screen.xy;
+    sprite.half_size = camera.pixels_per_metre * (0.5 * body.size * screen.w);
+    sprite.roll = vec2f(1, 0);
+    sprite.depth = screen.z;
     @if(spin) {
-        roll = vec2f(1.0 - 2.0 * body.rotation.z * body.rotation.z, 2.0 * body.rotation.z * body.rotation.w);
+        sprite.roll = vec2f(1.0 - 2.0 * body.rotation.z * body.rotation.z, 2.0 * body.rotation.z * body.rotation.w);
     }
-    return Sprite(screen.xy, camera.pixels_per_metre * (0.5 * body.size * screen.w), roll, screen.z);
+    @if(painted) {
+        sprite.distance = distance_along_view(body.position);
+        sprite.uv_per_pixel = 0.5 / sprite.half_size;
+        sprite.look = body.look;
+        sprite.frame = body.frame;
+        sprite.half_size += fringe_of(look_at(body.look));
+    }
+    return sprite;
 }
 
 fn sprite_bounds(sprite: Sprite, margin: f32) -> PixelRect {
@@ -39,6 +56,14 @@ fn place_on_sprite(sprite: Sprite, pixel: vec2i) -> vec2f {
     return vec2f(dot(offset, sprite.roll), dot(offset, vec2f(-sprite.roll.y, sprite.roll.x)));
 }
 
+// It is lit as a whole, by the light at its centre.
 fn sprite_color(body: Body) -> vec4f {
-    return shade(body.color, body.lit, camera.back, toward_eye(body.position));
+    return shade(body.color, body.lit, look_at(body.look), Spot(body.position, camera.back, toward_eye(body.position)));
+}
+
+// That colour at one of its pixels.
+fn paint_sprite(sprite: Sprite, color: vec4f, pixel: vec2i) -> vec4f {
+    let look = look_at(sprite.look);
+    let uv = 0.5 + place_on_sprite(sprite, pixel) * sprite.half_size * sprite.uv_per_pixel * vec2f(1, -1);
+    return paint(color, look, Dab(pixel, sprite.distance, uv, sprite.uv_per_pixel, look.sprite, sprite.frame, true));
 }

@@ -2,9 +2,11 @@
 //
 // A bucket is one level of detail of one mesh. A bin is a bucket on one route.
 
-import package::common::instance::{Body, HAS_QUADS, HAS_SOLIDS, body_at};
+import package::common::body::body_at;
+import package::common::instance::{Body, HAS_QUADS, HAS_SOLIDS};
 import package::common::particle::{Identity, identify, life_of, mesh_of, motion_to_draw};
-import package::common::tables::chunk;
+import package::common::tables::{chunk, emitters};
+import package::common::trail::{is_segment, segment_body};
 
 struct MeshLevels {
     errors: array<vec4f, 2>, // For each level, as a share of the particle's size. Huge past the last.
@@ -48,12 +50,25 @@ fn route_of(word: u32) -> u32 {
     return word >> 30;
 }
 
+// These two take a particle, or a segment of a trail.
+fn mesh_drawn(particle: Identity) -> u32 {
+    @if(trails)
+    if is_segment(particle) {
+        return emitters[particle.emitter].trail_mesh;
+    }
+    return mesh_of(particle);
+}
+
 fn body_of(particle: Identity) -> Body {
+    @if(trails)
+    if is_segment(particle) {
+        return segment_body(particle);
+    }
     return body_at(motion_to_draw(particle), particle, life_of(particle), is_quad_mesh(mesh_of(particle)));
 }
 
 fn bin_of(word: u32) -> u32 {
-    let mesh = &meshes[mesh_of(identify(slot_of(word)))];
+    let mesh = &meshes[mesh_drawn(identify(slot_of(word)))];
     var level = level_of(word);
     // Near before far suits the depth test, and far before near suits blending.
     @if(sorted) {

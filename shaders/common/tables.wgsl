@@ -17,6 +17,8 @@ struct Emitter {
     spread: f32, // 1 - cos(half-angle)
     turn_axis: vec3f,
     turn: u32, // Its turn in one step, out of 2^32, so that it wraps exactly.
+    axis: vec3f,
+    orientation: u32,
     speed: Curve,
     lifetime: Curve,
     size: Curve,
@@ -37,6 +39,16 @@ struct Emitter {
     colliders: vec2u,
     repeating_trains: vec2u,
     single_trains: vec2u,
+    trail_width: vec2u,
+    trail_color: vec2u,
+    look: u32,
+    stretch: f32,
+    trail_look: u32,
+    trail_mesh: u32,
+    trail_seconds: f32,
+    trail_steps: u32, // From one note of its position to the next.
+    trail_notes: u32, // 0 if it has no trail.
+    padding: u32,
     traits: u32,
     program: u32,
     step_seconds: f32,
@@ -74,6 +86,9 @@ const SPINS = 0x1000u;
 const SPINS_UNEVENLY = 0x2000u;
 const LIT = 0x4000u;
 const COVERS = 0x8000u;
+const ORIENTED = 0x10000u;
+const HEADLESS = 0x20000u;
+const SCENERY = 0x40000u;
 
 // Those that any emitter of the pool has, so that the compiler can drop the code for the rest.
 override POOL_TRAITS: u32;
@@ -100,6 +115,8 @@ struct RingPlan {
     start_serial: u32, // Changes when the ring is to start afresh, from these two:
     born_at_start: vec2u,
     step_at_start: u32,
+    trail: u32, // The ring that holds its trails.
+    trail_of: u32, // The ring whose trails it holds. It has no particles of its own.
 }
 
 // One source of one copy of an emitter. Its particles take its slots in order of birth, round and round.

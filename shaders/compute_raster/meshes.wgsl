@@ -4,9 +4,10 @@ import package::common::camera::{
     SUBPIXELS, camera, nearness, outline_of, pixels_around, reach_of, screen_from_clip, toward_eye,
 };
 import package::common::grid::{THREADS, Thread, item_of, threads_in_all};
-import package::common::instance::{Body, Vertex, instances, orient, unpack_instance};
+import package::common::instance::{Body, Vertex, color_of_vertex, instances, orient, unpack_instance};
+import package::common::look::look_at;
 import package::common::random::{FOR_ROUNDING, random};
-import package::common::shading::shade;
+import package::common::shading::{Spot, shade};
 import package::common::survivor::{ROUTE_COMPUTE, bins};
 import package::common::tables::chunk;
 import package::draw_args::buckets;
@@ -64,7 +65,7 @@ fn draw_mesh(body: Body, bucket: u32) {
         vec4f(body.position, 1),
     );
     let rounding = random(bitcast<u32>(body.position.x) + 3 * bitcast<u32>(body.position.y), FOR_ROUNDING);
-    let brush = Brush(body, rounding, prepare_ink(body.color.rgb, rounding));
+    let brush = Brush(body, rounding, prepare_ink(shade(body.color, false, look_at(body.look), Spot()).rgb, rounding));
     let mesh = buckets[bucket];
     for (var index = mesh.first_index; index < mesh.first_index + mesh.index_count; index += 3) {
         draw_triangle(
@@ -112,15 +113,20 @@ fn draw_triangle(brush: Brush, a: Corner, b: Corner, c: Corner) {
 }
 
 fn ink_at(brush: Brush, corners: vec3u, weights: vec3f) -> Ink {
-    @if(lighting) {
+    @if(lighting || vertex_colors) {
         let body = brush.body;
         let a = vertices[corners.x];
         let b = vertices[corners.y];
         let c = vertices[corners.z];
         let blended = mat3x3f(a.normal, b.normal, c.normal) * weights;
         let normal = select(blended, cross(b.position - a.position, c.position - a.position), all(blended == vec3f()));
-        let color = shade(body.color, body.lit, orient(body, normal, false), toward_eye(body.position));
+        let position = body.position + orient(body, mat3x3f(a.position, b.position, c.position) * weights, false) * body.size;
+        var color = body.color;
+        @if(vertex_colors) {
+            color *= mat3x4f(color_of_vertex(a), color_of_vertex(b), color_of_vertex(c)) * weights;
+        }
+        color = shade(color, body.lit, look_at(body.look), Spot(position, orient(body, normal, false), toward_eye(position)));
         return prepare_ink(color.rgb, brush.rounding);
     }
-    @if(!lighting) return brush.unlit;
+    @if(!lighting && !vertex_colors) return brush.unlit;
 }

@@ -3,7 +3,7 @@
 import package::common::camera::{camera, nearness};
 import package::common::instance::Body;
 import package::common::random::{FOR_RASTER_PATH, FOR_ROUNDING, random};
-import package::common::sprite::{sprite_bounds, sprite_color, sprite_covers, sprite_of};
+import package::common::sprite::{paint_sprite, sprite_bounds, sprite_color, sprite_covers, sprite_of};
 @if(opaque) import package::compute_raster::nearest::{plot, prepare_ink, touch};
 @if(!opaque) import package::compute_raster::glow::{plot, prepare_ink};
 
@@ -28,12 +28,19 @@ fn splat_if_small(body: Body, key: u32) -> bool {
     }
     let rect = sprite_bounds(sprite, 0.0);
     @if(opaque) touch(rect);
-    let ink = prepare_ink(sprite_color(body).rgb, random(key, FOR_ROUNDING));
+    let color = sprite_color(body);
+    @if(!painted) let ink = prepare_ink(color.rgb, random(key, FOR_ROUNDING));
     // One loop, not two, so that threads with different shapes stay together.
     var pixel = rect.first;
     for (var left = (rect.end.x - rect.first.x) * (rect.end.y - rect.first.y); left > 0; left--) {
         if sprite_covers(sprite, pixel) {
-            plot(pixel, nearness(sprite.depth), ink);
+            @if(!painted) plot(pixel, nearness(sprite.depth), ink);
+            @if(painted) {
+                let painted = paint_sprite(sprite, color, pixel);
+                if painted.a >= 0.0 {
+                    plot(pixel, nearness(sprite.depth), prepare_ink(painted.rgb, random(key, FOR_ROUNDING)));
+                }
+            }
         }
         pixel = select(vec2i(pixel.x + 1, pixel.y), vec2i(rect.first.x, pixel.y + 1), pixel.x + 1 == rect.end.x);
     }

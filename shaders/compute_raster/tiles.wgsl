@@ -8,7 +8,7 @@ import package::common::grid::{THREADS, Thread, item_of, threads_in_all};
 import package::common::instance::{instances, unpack_instance};
 import package::common::scan::scan;
 import package::common::scene_depth::scene_nearness;
-import package::common::sprite::{Sprite, sprite_bounds, sprite_color, sprite_covers, sprite_of};
+import package::common::sprite::{Sprite, paint_sprite, sprite_bounds, sprite_color, sprite_covers, sprite_of};
 import package::common::survivor::bins;
 import package::common::tables::chunk;
 import package::compute_raster::layer::lay_over;
@@ -136,7 +136,7 @@ fn decide() {
 struct Queued {
     color: vec4f,
     rect: PixelRect,
-    @if(spin) sprite: Sprite,
+    @if(spin || painted) sprite: Sprite,
     how_near: u32,
 }
 
@@ -202,8 +202,10 @@ fn blend_tiles(
                     covered = covered && sprite_covers(quad.sprite, pixel);
                 }
                 if covered {
-                    color += clear * quad.color.rgb;
-                    clear *= 1.0 - quad.color.a;
+                    @if(!painted) let own = quad.color;
+                    @if(painted) let own = max(paint_sprite(quad.sprite, quad.color, pixel), vec4f());
+                    color += clear * own.rgb;
+                    clear *= 1.0 - own.a;
                 }
             }
             workgroupBarrier();
@@ -221,7 +223,7 @@ fn queued(place: u32) -> Queued {
     quad.color = sprite_color(body);
     quad.rect = sprite_bounds(sprite, 0.0);
     quad.how_near = nearness(sprite.depth);
-    @if(spin) {
+    @if(spin || painted) {
         quad.sprite = sprite;
     }
     return quad;

@@ -39,6 +39,10 @@ fn advance(thread: Thread) {
     }
     ring.plan = plan;
     ring.fresh = 0;
+    if plan.trail_of != 0 {
+        rings[index] = ring;
+        return;
+    }
     ring.stepping = u32(ring.step != cue.last_step);
     ring.step += ring.stepping;
     follow_cue(&ring, cue, restarts);

@@ -104,7 +104,7 @@ fn first_hit(particle: Identity, start: vec3f, goal: vec3f, launch: vec3f) -> Hi
     var first = Hit(Contact(), Obstacle(), 2);
     for (var row = emitter.colliders.x; row < emitter.colliders.x + emitter.colliders.y; row++) {
         let collider = &colliders[row];
-        @if(live) let point = select(in_effect, vec4f(start, 1), collider.is_scenery != 0);
+        @if(live) let point = select(in_effect, vec4f(start, 1), collider.is_outer != 0);
         @if(!live) let point = vec4f(start, 1);
         if (dot(collider.plane, vec4f(point.xyz, 1)) + collider.ball.w * distance(collider.ball.xyz, point.xyz)) * point.w > reach {
             continue;
@@ -112,7 +112,7 @@ fn first_hit(particle: Identity, start: vec3f, goal: vec3f, launch: vec3f) -> Hi
 
         var from_world = collider.from_effect;
         @if(live)
-        if collider.is_scenery == 0 {
+        if collider.is_outer == 0 {
             from_world = compose(from_world, undo(effect));
         }
         let skin = 1e-5 + 1e-6 * max(extent, length(from_world.position) / from_world.scale);

@@ -12,13 +12,13 @@ const SHAPE_CONE = 5u;
 const SHAPE_TRIANGLES = 6u;
 const SHAPE_POINTS = 7u;
 
-struct Spot {
+struct ShapePoint {
     offset: vec3f,
     outward: vec3f, // Of any length. Zero if no way is more outward than another.
     color: vec4f,
 }
 
-fn spot_in_shape(emitter: u32, key: u32) -> Spot {
+fn spot_in_shape(emitter: u32, key: u32) -> ShapePoint {
     let size = emitters[emitter].shape_size;
     let center = emitters[emitter].shape_center;
     let chance = vec3f(random(key, FOR_POSITION), random(key, FOR_POSITION + 1), random(key, FOR_POSITION + 2));
@@ -45,7 +45,7 @@ fn spot_in_shape(emitter: u32, key: u32) -> Spot {
         @if(baked_shapes)
         case SHAPE_TRIANGLES: {
             let spot = spot_on_triangles(emitters[emitter].shape_samples, chance);
-            return Spot(center + size * spot.offset, spot.outward, spot.color);
+            return ShapePoint(center + size * spot.offset, spot.outward, spot.color);
         }
         @if(baked_shapes)
         case SHAPE_POINTS: {
@@ -57,11 +57,11 @@ fn spot_in_shape(emitter: u32, key: u32) -> Spot {
         }
         case SHAPE_BOX, default: {}
     }
-    return Spot(offset, offset, color);
+    return ShapePoint(offset, offset, color);
 }
 
 // Each is three corners, with the share of the area before it in w, and then their colours.
-fn spot_on_triangles(triangles: vec2u, chance: vec3f) -> Spot {
+fn spot_on_triangles(triangles: vec2u, chance: vec3f) -> ShapePoint {
     var first = triangles.x;
     for (var count = triangles.y; count > 1; count -= count / 2) {
         if baked_at(first + count / 2 * 6).w <= chance.z {
@@ -71,5 +71,5 @@ fn spot_on_triangles(triangles: vec2u, chance: vec3f) -> Spot {
     let weights = vec3f(1.0 - sqrt(chance.x), sqrt(chance.x) * vec2f(1.0 - chance.y, chance.y));
     let corners = mat3x3f(baked_at(first).xyz, baked_at(first + 1).xyz, baked_at(first + 2).xyz);
     let colors = mat3x4f(baked_at(first + 3), baked_at(first + 4), baked_at(first + 5));
-    return Spot(corners * weights, cross(corners[1] - corners[0], corners[2] - corners[0]), colors * weights);
+    return ShapePoint(corners * weights, cross(corners[1] - corners[0], corners[2] - corners[0]), colors * weights);
 }

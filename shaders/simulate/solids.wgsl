@@ -16,7 +16,7 @@ struct Collider {
     restitution: f32,
     friction: f32,
     kills: u32,
-    is_scenery: u32, // Whether it stays where it is when the particle's effect moves.
+    is_outer: u32, // Whether it stays where it is when the particle's effect moves.
 }
 
 const SOLID_PLANE = 0u; // Below y = 0.

@@ -10,6 +10,7 @@ import package::common::state::{
 import package::common::tables::{
     BOUNCES, COUNTS_IMPACTS, LOCAL, MORTAL, NUMBERED, SCALED, TIMED, TINTED, chunk, emitters, has, rings,
 };
+import package::common::trail::note_position;
 import package::simulate::collide::{Flight, collide, free_flight};
 import package::simulate::emit::{Newborn, emit};
 import package::simulate::events::GENERATION;
@@ -55,6 +56,7 @@ fn simulate(thread: Thread) {
             collide(particle, &flight, pull);
         }
         record_flight(particle, flight, ages.y);
+        @if(trails) note_position(particle, is_new, start.position, flight.end.position);
     }
     @if(parents) {
         report(particle, takes_step, flight, ages);

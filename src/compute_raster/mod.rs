@@ -41,13 +41,17 @@ impl ComputeRaster {
         raster: Raster,
     ) -> Self {
         let (plots, tiles) = match raster {
-            Raster::Auto => (plotting_can_win(pool, crowd, size), tiles_can_win(crowd, &setups[0].gpu)),
+            Raster::Auto => (
+                plotting_can_win(pool, crowd, size) && !setups[0].is_on("strips"),
+                tiles_can_win(crowd, &setups[0].gpu),
+            ),
             Raster::Hardware => (false, false),
             Raster::EagerCompute => (true, true),
         };
         let blending = pool.kind.blending;
         let mut methods = Self::default();
-        if tiles && blending != Blending::Opaque {
+        // Tiles take all of a list's quads, and know only those that face the camera.
+        if tiles && blending != Blending::Opaque && !setups[0].is_on("strips") {
             methods.tiles = Tiles::new(&setups[0], pool, formats, size);
         }
         match blending {

@@ -25,6 +25,7 @@ use crate::{
             colliders::ColliderRow,
             curves::{ColorCurve, Key, NumberCurve},
             forces::{Field, Noise, Whirl},
+            looks::Look,
         },
         traits::Traits,
     },
@@ -51,27 +52,29 @@ fn shared_structs_match_naga() {
     assert_layouts! {
         "canvas" PostUniform = PostUniform { background bloom exposure }
         "common/camera" CameraUniform = CameraUniform {
-            clip_from_world planes eye right depth_flip up edge_margin back near_offset size pixels_per_metre light
+            clip_from_world planes eye right depth_flip up edge_margin back near_offset size pixels_per_metre from_depth light
         }
         "common/instance" Vertex = Vertex { position faces_camera normal texture uv color }
-        "common/camera" LightUniform = LightUniform { toward_sun sun ambient }
+        "common/camera" LightUniform = LightUniform { shadow_from_world toward_sun shadow_texel sun ambient }
         "common/survivor" Bin = Bin { next start count }
         "common/survivor" MeshLevels = MeshLevels { errors first_bucket count first_computable largest_size is_quad }
         "common/curves" ColorCurve = ColorCurve { start slope rows }
         "common/curves" Curve = NumberCurve { start slope rows }
         "common/curves" Key = Key { value slope at }
+        "common/look" Look = Look { roughness metalness emission sprite frames frame_rate cutout softness options }
         "common/pose" Pose = Transform { rotation position scale }
         "common/tables" Chunk = ChunkUniform { first_slot slots column_length instance_capacity buckets first_stepped }
         "common/tables" Emitter = EmitterRow {
-            acceleration drag shape_size shape shape_center collision_radius direction spread turn_axis turn speed
+            acceleration drag shape_size shape shape_center collision_radius direction spread turn_axis turn axis orientation speed
             lifetime size size_over_life spin mesh color color_over_life size_by_speed color_by_speed spin_over_life
-            path path_degrees shape_samples whirls noises fields colliders repeating_trains single_trains traits
+            path path_degrees shape_samples whirls noises fields colliders repeating_trains single_trains trail_width trail_color look stretch trail_look trail_mesh
+            trail_seconds trail_steps trail_notes traits
             program step_seconds birth_interval turns_a_step lap_steps life_steps inherit_velocity source generation
             births_each most_events
         }
         "common/tables" RingPlan = RingPlan {
             home emitter cue first_slot size seed parent first_child next_sibling first_event first_parameter sites
-            sites_serial start_serial born_at_start step_at_start
+            sites_serial start_serial born_at_start step_at_start trail trail_of
         }
         "compute_raster/tiles" TilePlan = TilePlan { nearest count tiles_covered too_crowded composite }
         "compute_raster/tiles" TileSettings = TileSettings { words_per_line opaque_below }
@@ -86,14 +89,18 @@ fn shared_structs_match_naga() {
             first_step last_step first_firings dropped whole fraction phase interval count lap_steps opens closes
         }
         "simulate/solids" Collider = ColliderRow {
-            plane ball from_effect half_size radius grid_points first_sample solid restitution friction kills is_scenery
+            plane ball from_effect half_size radius grid_points first_sample solid restitution friction kills is_outer
         }
         "inspect" Record = Record { position age velocity lifetime color birth ring size }
         "sort" SortPass = SortPass { shift parts }
     }
     assert_eq!(wgsl_layout("common/tables", "Ring", &[]).0, RING_BYTES);
-    assert_eq!(wgsl_layout("common/instance", "Instance", &[]).0 as u64, instance_stride(false));
-    assert_eq!(wgsl_layout("common/instance", "Instance", &["spin"]).0 as u64, instance_stride(true));
+    for flags in [&[][..], &["spin"], &["styled"], &["spin", "styled"], &["strips"]] {
+        assert_eq!(
+            wgsl_layout("common/instance", "Instance", flags).0 as u64,
+            instance_stride(|flag| flags.contains(&flag))
+        );
+    }
 }
 
 #[test]

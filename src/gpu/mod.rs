@@ -86,12 +86,25 @@ impl Gpu {
         encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes })
     }
 
+    /// Averages each pixel's samples into `target`.
+    pub fn resolve(&self, encoder: &mut wgpu::CommandEncoder, samples: &wgpu::TextureView, target: &wgpu::TextureView) {
+        let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Discard };
+        let attachment =
+            wgpu::RenderPassColorAttachment { view: samples, depth_slice: None, resolve_target: Some(target), ops };
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some("resolve"),
+            color_attachments: &[Some(attachment)],
+            ..Default::default()
+        });
+    }
+
+    /// With no way to load it, depth is read-only.
     pub fn render_pass<'a>(
         &self,
         encoder: &'a mut wgpu::CommandEncoder,
         label: &'static str,
         color: Option<(&wgpu::TextureView, wgpu::LoadOp<wgpu::Color>)>,
-        depth: Option<(&wgpu::TextureView, wgpu::LoadOp<f32>)>,
+        depth: Option<(&wgpu::TextureView, Option<wgpu::LoadOp<f32>>)>,
     ) -> wgpu::RenderPass<'a> {
         let timer = self.timer();
         let timestamp_writes = timer.as_ref().and_then(|timer| timer.claim(label)).map(|(query_set, first)| {
@@ -115,7 +128,7 @@ impl Gpu {
             color_attachments: color.as_slice(),
             depth_stencil_attachment: depth.map(|(view, load)| wgpu::RenderPassDepthStencilAttachment {
                 view,
-                depth_ops: Some(wgpu::Operations { load, store }),
+                depth_ops: load.map(|load| wgpu::Operations { load, store }),
                 stencil_ops: None,
             }),
             timestamp_writes,

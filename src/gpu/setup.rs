@@ -116,6 +116,10 @@ impl Setup {
         setup
     }
 
+    pub fn is_on(&self, flag: &str) -> bool {
+        self.flags.contains(&flag)
+    }
+
     /// Sets `override` constants of compute shaders.
     pub fn constants(&self, constants: impl IntoIterator<Item = (&'static str, f64)>) -> Self {
         let mut setup = self.clone();
@@ -177,20 +181,34 @@ impl Setup {
         format: wgpu::TextureFormat,
         also: wgpu::TextureUsages,
     ) -> wgpu::TextureView {
-        self.ledger.add(size.as_u64vec2().element_product() * u64::from(format.block_copy_size(None).unwrap_or(4)));
+        self.multisampled_texture(label, size, format, also, 1)
+    }
+
+    pub fn multisampled_texture(
+        &self,
+        label: &str,
+        size: UVec2,
+        format: wgpu::TextureFormat,
+        also: wgpu::TextureUsages,
+        sample_count: u32,
+    ) -> wgpu::TextureView {
+        self.ledger.add(
+            size.as_u64vec2().element_product() * u64::from(sample_count * format.block_copy_size(None).unwrap_or(4)),
+        );
         let usage = wgpu::TextureUsages::TEXTURE_BINDING | also;
-        let texture = self
-            .gpu
-            .device
-            .create_texture(&wgpu::TextureDescriptor { usage, ..describe_texture(label, size.extend(1), format) });
+        let texture = self.gpu.device.create_texture(&wgpu::TextureDescriptor {
+            usage,
+            sample_count,
+            ..describe_texture(label, size, format)
+        });
         texture.create_view(&wgpu::TextureViewDescriptor { label: Some(label), ..Default::default() })
     }
 
-    /// A texture of `size.z` layers that holds `levels`, from the largest. With more than one it is an array.
+    /// A texture that holds `levels`, from the largest.
     pub fn filled_texture(
         &self,
         label: &str,
-        size: UVec3,
+        size: UVec2,
         format: wgpu::TextureFormat,
         levels: &[&[u8]],
     ) -> wgpu::TextureView {
@@ -270,7 +288,7 @@ impl Setup {
                     module,
                     entry_point: Some(entries[1]),
                     compilation_options: Default::default(),
-                    targets: &[Some(state.color)],
+                    targets: state.color.map(Some).as_slice(),
                 }),
                 multiview_mask: None,
                 cache: None,
@@ -314,10 +332,10 @@ impl Setup {
     }
 }
 
-fn describe_texture(label: &str, size: UVec3, format: wgpu::TextureFormat) -> wgpu::TextureDescriptor<'_> {
+fn describe_texture(label: &str, size: UVec2, format: wgpu::TextureFormat) -> wgpu::TextureDescriptor<'_> {
     wgpu::TextureDescriptor {
         label: Some(label),
-        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: size.z },
+        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
@@ -332,7 +350,7 @@ fn describe_texture(label: &str, size: UVec3, format: wgpu::TextureFormat) -> wg
 pub(crate) struct RenderState {
     pub buffers: &'static [Option<wgpu::VertexBufferLayout<'static>>],
     pub primitive: wgpu::PrimitiveState,
-    pub color: wgpu::ColorTargetState,
+    pub color: Option<wgpu::ColorTargetState>,
     pub depth: Option<wgpu::DepthStencilState>,
     pub sample_count: u32,
 }

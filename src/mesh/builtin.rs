@@ -10,7 +10,7 @@ use glam::{Vec2, Vec3, vec3};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Draft, Mesh, Vertex};
+use super::{Draft, Mesh, Vertex, rocks::rock};
 
 /// A mesh that a scene can name without a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
@@ -33,6 +33,14 @@ pub enum BuiltinMesh {
     Sphere,
     /// A smooth ring in the XZ plane: 5,000 triangles.
     Torus,
+    /// A rough lump: 1,280 triangles, as each of the rocks has.
+    Rock,
+    /// A round rock with craters.
+    Boulder,
+    /// A long, sharp-edged rock.
+    Shard,
+    /// A flat rock.
+    Slab,
 }
 
 impl BuiltinMesh {
@@ -47,6 +55,10 @@ impl BuiltinMesh {
             Self::Crystal => "crystal",
             Self::Sphere => "sphere",
             Self::Torus => "torus",
+            Self::Rock => "rock",
+            Self::Boulder => "boulder",
+            Self::Shard => "shard",
+            Self::Slab => "slab",
         }
     }
 
@@ -58,7 +70,7 @@ impl BuiltinMesh {
         built.entry(self).or_insert_with(|| Arc::new(self.build().about_the_origin())).clone()
     }
 
-    fn build(self) -> Mesh {
+    pub(super) fn build(self) -> Mesh {
         let name = self.name();
         let signs = [-1.0, 1.0];
         let cube = || signs.into_iter().flat_map(|x| signs.into_iter().flat_map(move |y| signs.map(|z| vec3(x, y, z))));
@@ -81,6 +93,10 @@ impl BuiltinMesh {
             }
             Self::Sphere => lathe(name, 32, 16, 0.0),
             Self::Torus => lathe(name, 100, 25, 2.5),
+            Self::Rock => rock(name, 1, vec3(1.0, 0.75, 0.85), 14, 7),
+            Self::Boulder => rock(name, 2, vec3(1.0, 0.9, 0.95), 4, 22),
+            Self::Shard => rock(name, 3, vec3(0.55, 0.5, 1.0), 18, 3),
+            Self::Slab => rock(name, 4, vec3(1.0, 0.45, 0.8), 12, 6),
         }
     }
 }

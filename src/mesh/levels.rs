@@ -1,5 +1,8 @@
 //! Levels of detail, made with meshoptimizer's quadric simplifier.
 
+use std::collections::HashMap;
+
+use glam::Vec3;
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 
 use super::{Mesh, Vertex};
@@ -21,31 +24,82 @@ pub(super) struct Level {
 
 /// The full mesh, then ever coarser versions of it.
 pub(super) fn levels(mesh: &Mesh) -> Vec<Level> {
-    let positions = VertexDataAdapter::new(bytemuck::cast_slice(&mesh.vertices), size_of::<Vertex>(), 0)
-        .expect("a vertex starts with its position");
-    let triangles = mesh.triangle_count();
+    // Files often repeat a vertex for each face, and the simplifier needs to see what is joined.
+    let (count, remap) = meshopt::generate_vertex_remap(&mesh.vertices, Some(&mesh.indices));
+    let vertices = meshopt::remap_vertex_buffer(&mesh.vertices, count, &remap);
+    let mut indices = meshopt::remap_index_buffer(Some(&mesh.indices), count, &remap);
+    let is_sheet = vertices.first().is_some_and(|vertex| vertex.faces_camera == 0) && is_open(&vertices, &indices);
     // Halving is fine enough, unless it cannot reach the coarsest level in the levels there are.
-    let ratio = (triangles as f32 / FEWEST_TRIANGLES as f32).powf(1.0 / (MOST_LEVELS - 1) as f32).max(2.0);
+    let ratio = (mesh.triangle_count() as f32 / FEWEST_TRIANGLES as f32).powf(1.0 / (MOST_LEVELS - 1) as f32).max(2.0);
 
-    let mut levels = vec![level(mesh, &mesh.indices, 0.0)];
-    let (mut indices, mut error) = (mesh.indices.clone(), 0.0);
-    while levels.len() < MOST_LEVELS {
+    let (mut levels, mut error) = (vec![level(&vertices, &indices, 0.0, is_sheet)], 0.0);
+    while levels.len() < MOST_LEVELS && indices.len() > FEWEST_TRIANGLES * 3 {
         let target = ((indices.len() as f32 / ratio) as usize / 3).max(FEWEST_TRIANGLES) * 3;
-        let options = SimplifyOptions::ErrorAbsolute | SimplifyOptions::Permissive;
-        let mut added_error = 0.0;
-        let coarser = meshopt::simplify(&indices, &positions, target, 1.0, options, Some(&mut added_error));
+        let (coarser, added_error) = simplify(&vertices, &indices, target);
         if coarser.is_empty() || coarser.len() * 5 > indices.len() * 4 {
             break;
         }
         // Errors are root-mean-square distances, so they add as squares.
         (indices, error) = (coarser, f32::hypot(error, added_error));
-        levels.push(level(mesh, &indices, error));
+        levels.push(level(&vertices, &indices, error, is_sheet));
     }
     levels
 }
 
-fn level(mesh: &Mesh, indices: &[u32], error: f32) -> Level {
-    let mut indices = meshopt::optimize_vertex_cache(indices, mesh.vertices.len());
-    let vertices = meshopt::optimize_vertex_fetch(&mut indices, &mesh.vertices);
+fn simplify(vertices: &[Vertex], indices: &[u32], target: usize) -> (Vec<u32>, f32) {
+    // What a change of 1 counts for, beside a move of the mesh's whole width: u, v, red, green and blue.
+    const WEIGHTS: [f32; 5] = [0.25, 0.25, 0.05, 0.05, 0.05];
+
+    let positions = VertexDataAdapter::new(bytemuck::cast_slice(vertices), size_of::<Vertex>(), 0)
+        .expect("a vertex starts with its position");
+    let attributes = vertices.iter().flat_map(|vertex| {
+        let (uv, color) = (vertex.uv * f32::from(vertex.texture != 0), vertex.color());
+        [uv.x, uv.y, color.x, color.y, color.z]
+    });
+    let (attributes, unlocked, mut error) = (attributes.collect::<Vec<_>>(), vec![false; vertices.len()], 0.0);
+    let options = SimplifyOptions::ErrorAbsolute | SimplifyOptions::Permissive | SimplifyOptions::Prune;
+    let coarser = meshopt::simplify_with_attributes_and_locks(
+        indices,
+        &positions,
+        &attributes,
+        &WEIGHTS,
+        size_of_val(&WEIGHTS),
+        &unlocked,
+        target,
+        0.25,
+        options,
+        Some(&mut error),
+    );
+    if (1..=target + target / 4).contains(&coarser.len()) {
+        return (coarser, error);
+    }
+    // Tangled parts stall it. Merging whatever shares a cell of a grid does not.
+    (meshopt::simplify_sloppy(indices, &positions, target, 1.0, Some(&mut error)), error)
+}
+
+/// Whether it has so much open edge that its back would often be seen. Small holes do not count.
+fn is_open(vertices: &[Vertex], indices: &[u32]) -> bool {
+    let (mut unmatched, mut area) = (HashMap::<[u32; 6], (i32, f32)>::new(), 0.0);
+    for corners in indices.as_chunks::<3>().0 {
+        let [a, b, c] = corners.map(|index| vertices[index as usize].position + Vec3::ZERO);
+        area += (b - a).cross(c - a).length() / 2.0;
+        for (from, to) in [(a, b), (b, c), (c, a)] {
+            let (ends, way) = if from.to_array() < to.to_array() { ([from, to], 1) } else { ([to, from], -1) };
+            unmatched.entry(bytemuck::cast(ends)).or_insert((0, from.distance(to))).0 += way;
+        }
+    }
+    let open: f64 = unmatched.values().map(|&(ways, length)| f64::from(ways.abs() as f32 * length)).sum();
+    // Half of a ball is just open enough.
+    open * open >= 6.0 * f64::from(area)
+}
+
+fn level(vertices: &[Vertex], indices: &[u32], error: f32, is_sheet: bool) -> Level {
+    let mut indices = meshopt::optimize_vertex_cache(indices, vertices.len());
+    let mut vertices = meshopt::optimize_vertex_fetch(&mut indices, vertices);
+    if is_sheet {
+        let backs: Vec<u32> = indices.iter().rev().map(|index| index + vertices.len() as u32).collect();
+        indices.extend(backs);
+        vertices.extend(vertices.clone().into_iter().map(|vertex| Vertex { normal: -vertex.normal, ..vertex }));
+    }
     Level { vertices, indices, error }
 }

@@ -5,6 +5,7 @@ pub(crate) mod distance_field;
 mod formats;
 mod levels;
 mod pack;
+mod rocks;
 
 use std::{
     fmt,
@@ -12,7 +13,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 pub use builtin::BuiltinMesh;
 pub(crate) use levels::MOST_LEVELS;
@@ -31,7 +32,6 @@ pub struct Mesh {
     /// Centred, and scaled to fit a sphere of diameter 1.
     pub(crate) vertices: Vec<Vertex>,
     pub(crate) indices: Vec<u32>,
-    #[expect(dead_code)]
     pub(crate) textures: Vec<Arc<Image>>,
     /// Of that sphere, in the coordinates that the mesh came in.
     center: Vec3,
@@ -115,6 +115,33 @@ impl Mesh {
     /// The centre and diameter that put it in its own coordinates or, given a size, about the origin.
     pub(crate) fn frame(&self, size: Option<f32>) -> (Vec3, f32) {
         size.map_or((self.center, self.diameter), |size| (Vec3::ZERO, size))
+    }
+
+    /// With each position changed, turned and moved, unless that leaves it no size. Normals are only turned.
+    pub(crate) fn reshaped(
+        &self,
+        name: &str,
+        change: impl Fn(Vec3) -> Vec3,
+        rotation: Quat,
+        offset: Vec3,
+        inside_out: bool,
+    ) -> Option<Self> {
+        let side = if inside_out { -1.0 } else { 1.0 };
+        let vertex = |it: &Vertex| Vertex {
+            position: offset + rotation * change(it.position),
+            normal: rotation * it.normal * side,
+            ..*it
+        };
+        let mut draft = Draft {
+            vertices: self.vertices.iter().map(vertex).collect(),
+            indices: self.indices.clone(),
+            textures: self.textures.clone(),
+            ..Draft::default()
+        };
+        if inside_out {
+            draft.indices.reverse();
+        }
+        draft.finish(name).ok()
     }
 
     pub(crate) fn triangles(&self) -> impl Iterator<Item = [Vertex; 3]> {

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    MeshSource,
+    Color, MeshSource,
     shape::{left, one, ones, right},
     vector::Xyz,
 };
@@ -27,16 +27,34 @@ pub struct Collider {
     pub kill: bool,
     /// The names of the emitters that it acts on. Without it, all.
     pub emitters: Option<Vec<String>>,
+    /// Draws it as solid, lit scenery of this colour. Without it, it is invisible.
+    pub color: Option<Color>,
+    /// Of that scenery, from 0 to 1.
+    #[serde(default = "half")]
+    pub roughness: f32,
+    /// Of that scenery, from 0 to 1.
+    #[serde(default)]
+    pub metalness: f32,
 }
 
 impl Collider {
     /// The keys that every kind of solid has.
-    pub(super) const SHARED_KEYS: &[&str] = &["restitution", "friction", "kill", "emitters"];
+    pub(super) const SHARED_KEYS: &[&str] =
+        &["restitution", "friction", "kill", "emitters", "color", "roughness", "metalness"];
 }
 
 impl From<Solid> for Collider {
     fn from(solid: Solid) -> Self {
-        Self { solid, restitution: half(), friction: 0.0, kill: false, emitters: None }
+        Self {
+            solid,
+            restitution: half(),
+            friction: 0.0,
+            kill: false,
+            emitters: None,
+            color: None,
+            roughness: half(),
+            metalness: 0.0,
+        }
     }
 }
 

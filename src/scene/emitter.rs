@@ -5,7 +5,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    Color, Direction, MeshSource, Program, Shape, SubEmitter, Value, one_or_several::OneOrSeveral, vector::Xyz,
+    Color, Direction, Flipbook, MeshSource, Orientation, Program, Shape, Sprite, SubEmitter, Trail, Value,
+    one_or_several::OneOrSeveral, vector::Xyz,
 };
 use crate::mesh::BuiltinMesh;
 
@@ -96,6 +97,32 @@ pub struct Emitter {
     pub blend: Blend,
     /// Whether the scene's light falls on it. Without it, opaque meshes are lit and nothing else is.
     pub shading: Option<Shading>,
+    /// From 0, a mirror's highlight, to 1, matte.
+    pub roughness: f32,
+    /// From 0 to 1. A metal's highlights have its colour, and it has no other.
+    pub metalness: f32,
+    /// Adds this many times its colour, whatever the light.
+    pub emission: f32,
+    /// Which way it faces. Without it, quads face the camera, and meshes tumble if they spin.
+    pub orientation: Option<Orientation>,
+    /// For an orientation that has one. Without it, +Y, or +Z for a mesh along its velocity.
+    #[serde(deserialize_with = "Xyz::optional")]
+    #[schemars(with = "Option<Xyz>")]
+    pub axis: Option<Vec3>,
+    /// Along the velocity: lengthens it by this many seconds of travel.
+    pub stretch: f32,
+    /// A picture for its quads: `soft`, `smoke`, `flame`, or a PNG or JPEG file.
+    pub sprite: Option<Sprite>,
+    /// Plays the sprite as a sheet of frames.
+    pub flipbook: Option<Flipbook>,
+    /// Leaves out where a texture's alpha is below this. Without it, 0.5 if the particle is opaque, or else 0.
+    pub cutout: Option<f32>,
+    /// Fades a translucent particle over this many metres in front of anything opaque.
+    pub softness: f32,
+    /// Gives each pixel its share of a translucent quad, so that tiny ones do not shimmer. Without it, all but plain squares.
+    pub antialias: Option<bool>,
+    /// A ribbon behind each particle.
+    pub trail: Option<Trail>,
 }
 
 impl Default for Emitter {
@@ -135,6 +162,18 @@ impl Default for Emitter {
             mesh_weights: Vec::new(),
             blend: Blend::Opaque,
             shading: None,
+            roughness: 0.5,
+            metalness: 0.0,
+            emission: 0.0,
+            orientation: None,
+            axis: None,
+            stretch: 0.0,
+            sprite: None,
+            flipbook: None,
+            cutout: None,
+            softness: 0.0,
+            antialias: None,
+            trail: None,
         }
     }
 }

@@ -8,6 +8,12 @@ pub const EMITTERS: u64 = 100_000;
 pub const FORCES: usize = 256;
 /// Different meshes.
 pub const MESHES: usize = 1024;
+/// Different combinations of sprite and material.
+pub const LOOKS: usize = 1024;
+/// Frames in a flipbook.
+pub const FRAMES: usize = 4096;
+/// Segments of a trail.
+pub const SEGMENTS: u32 = 256;
 /// Bursts of one emitter.
 pub const BURSTS: usize = 10_000;
 /// Keys in a curve, entries in a palette, and one emitter's sub-emitters or repeating bursts.

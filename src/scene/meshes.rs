@@ -75,7 +75,18 @@ impl From<Mesh> for MeshSource {
 
 pub(crate) fn distinct_meshes<'a>(emitters: impl Iterator<Item = &'a Emitter>) -> Vec<&'a MeshSource> {
     let mut seen = HashSet::new();
-    emitters.flat_map(|emitter| &emitter.meshes).filter(|&mesh| seen.insert(mesh)).collect()
+    static QUAD: MeshSource = MeshSource::Builtin(BuiltinMesh::Quad);
+    emitters
+        .flat_map(|emitter| emitter.meshes.iter().chain(emitter.trail.as_ref().map(|_| &QUAD)))
+        .filter(|&mesh| seen.insert(mesh))
+        .collect()
+}
+
+impl MeshSource {
+    /// A built-in mesh or, if the name has an extension, a file.
+    pub fn named(name: &str) -> Result<Self, impl std::error::Error + use<>> {
+        Self::deserialize(serde::de::value::StrDeserializer::<serde::de::value::Error>::new(name))
+    }
 }
 
 /// A name with an extension is a file.

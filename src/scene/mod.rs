@@ -13,6 +13,7 @@ mod file;
 mod force;
 pub mod limits;
 pub(crate) mod lineage;
+mod look;
 mod meshes;
 mod one_or_several;
 mod peak;
@@ -39,6 +40,7 @@ pub use emitter::{Blend, Burst, Emitter, Shading, Space, Waypoint};
 pub use file::{LoadedScene, SceneError};
 pub use force::{Attractor, CurlNoise, Drag, Force, ForceKind, Gravity, VectorField, Vortex, Wind};
 pub use lineage::SubEmitter;
+pub use look::{Flipbook, Orientation, Sprite, Trail};
 pub use meshes::MeshSource;
 pub use problem::{KeyPath, Location, Problem};
 pub use program::{Parameter, Program};
@@ -110,11 +112,13 @@ impl Scene {
     /// Whether any particle writes depth. Without one, a picture needs no depth buffer.
     pub fn has_opaque_particles(&self) -> bool {
         self.emitters.iter().any(|emitter| emitter.blend == Blend::Opaque)
+            || self.colliders.iter().any(|collider| collider.color.is_some())
     }
 
-    /// The different meshes that the emitters use, in order of first use.
+    /// The different meshes of its particles, shapes and colliders, in order of first use.
     pub fn meshes(&self) -> Vec<&MeshSource> {
-        distinct_meshes(self.emitters.iter())
+        let mut seen = std::collections::HashSet::new();
+        self.named_meshes().map(|(_, mesh)| mesh).filter(|&mesh| seen.insert(mesh)).collect()
     }
 }
 
@@ -151,6 +155,10 @@ pub struct Light {
     pub sun: Color,
     /// The colour of a white surface in shade that faces up.
     pub ambient: Color,
+    /// Whether opaque particles and scenery cast shadows on all that is lit.
+    pub shadows: bool,
+    /// How far in front of the camera they reach. Without it, twice as far as the camera's target.
+    pub shadow_distance: Option<f32>,
 }
 
 impl Default for Light {
@@ -159,6 +167,8 @@ impl Default for Light {
             direction: Vec3::new(-0.4, -0.7, -0.6),
             sun: Color::rgb(1.0, 0.96, 0.9),
             ambient: Color::rgb(0.16, 0.18, 0.22),
+            shadows: false,
+            shadow_distance: None,
         }
     }
 }
@@ -173,11 +183,13 @@ pub struct Post {
     pub exposure: f32,
     /// How light above 1 is fitted to the screen.
     pub tonemap: Tonemap,
+    /// Samples a pixel: 1 or 4. With 4, every particle takes the indirect draws.
+    pub msaa: u32,
 }
 
 impl Default for Post {
     fn default() -> Self {
-        Self { bloom: 0.1, exposure: 1.0, tonemap: Tonemap::Neutral }
+        Self { bloom: 0.1, exposure: 1.0, tonemap: Tonemap::Neutral, msaa: 1 }
     }
 }
 

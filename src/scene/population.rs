@@ -76,11 +76,17 @@ impl Census {
     }
 
     /// The room for each member. `ordered` is the most births from code within the family's memory, or `None` for
-    /// the head's own births. `scenery` is what the particles meet beside the scene's own colliders.
-    pub fn rooms(&self, scene: &Scene, scenery: &[Collider], family: &[Member], ordered: Option<u64>) -> Vec<Room> {
+    /// the head's own births. `outer_colliders` is what the particles meet beside the scene's own colliders.
+    pub fn rooms(
+        &self,
+        scene: &Scene,
+        outer_colliders: &[Collider],
+        family: &[Member],
+        ordered: Option<u64>,
+    ) -> Vec<Room> {
         let own = &self.births[family[0].emitter];
         let at_head = |seconds| ordered.map_or_else(|| own.most_within(seconds), |births| births as f64);
-        let tree = Tree { scene, scenery, family, links: &self.lineage.links, at_head: &at_head };
+        let tree = Tree { scene, outer_colliders, family, links: &self.lineage.links, at_head: &at_head };
         let room = |(place, member): (usize, &Member)| {
             let emitter = &scene.emitters[member.emitter];
             let life = emitter.lifetimes();
@@ -95,7 +101,7 @@ impl Census {
 
 struct Tree<'a> {
     scene: &'a Scene,
-    scenery: &'a [Collider],
+    outer_colliders: &'a [Collider],
     family: &'a [Member],
     links: &'a [Link],
     at_head: &'a dyn Fn(f64) -> f64,
@@ -108,7 +114,8 @@ impl Tree<'_> {
         let Link { parent, trigger, ref sub, .. } = self.links[link];
         let (parent, parents) = (&self.scene.emitters[parent], |seconds| self.most_within(parent_place, seconds));
         let life = parent.lifetimes();
-        let colliders = || self.scene.colliders.iter().filter(|it| parent.is_among(&it.emitters)).chain(self.scenery);
+        let colliders =
+            || self.scene.colliders.iter().filter(|it| parent.is_among(&it.emitters)).chain(self.outer_colliders);
 
         let events = match trigger {
             Trigger::Death if parent.wgsl.is_some() || colliders().any(|collider| collider.kill) => {

@@ -19,6 +19,10 @@ impl Xyz {
         }
     }
 
+    pub fn optional<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec3>, D::Error> {
+        Self::deserialize(deserializer).map(Some)
+    }
+
     pub fn serialize<S: Serializer>(vector: &Vec3, serializer: S) -> Result<S::Ok, S::Error> {
         vector.serialize(serializer)
     }

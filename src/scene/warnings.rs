@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::{Blend, Color, KeyPath, MeshSource, Problem, Scene, Solid, population::Census};
+use super::{Blend, Color, KeyPath, MeshSource, Problem, Scene, Solid, Sprite, population::Census};
+use crate::BuiltinSprite;
 
 /// More would bury the first ones.
 const MOST_WARNINGS: usize = 20;
@@ -81,6 +82,18 @@ impl Scene {
             opaque && emitter.color.all().any(|color| color.0.w < 1.0),
             "color",
             "alpha has no effect on opaque particles; set blend = \"alpha\" or \"add\"",
+        );
+        warn(emitter.sprite.is_some() && !emitter.has_quads(), "sprite", "a sprite is only drawn on the mesh \"quad\"");
+        warn(
+            opaque && emitter.softness > 0.0,
+            "softness",
+            "has no effect on opaque particles; set blend = \"alpha\" or \"add\"",
+        );
+        warn(
+            matches!(emitter.sprite, Some(Sprite::Builtin(BuiltinSprite::Smoke | BuiltinSprite::Flame)))
+                && emitter.flipbook.is_none(),
+            "sprite",
+            "this is a sheet of 16 frames; add flipbook = { columns = 4, rows = 4 }",
         );
         let needed = births.most_within(emitter.lifetimes().longest * (1.0 - 1e-6));
         warn(

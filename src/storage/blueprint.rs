@@ -2,11 +2,11 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use super::{schedule::Schedule, traits::Traits};
+use super::{scenery, schedule::Schedule, traits::Traits};
 use crate::{
     Error,
     scene::{
-        Blend, Collider, Emitter, Scene, Space,
+        Blend, Collider, Orientation, Scene, Space,
         lineage::{Link, Member},
         population::{Census, Room},
     },
@@ -37,6 +37,8 @@ pub(crate) struct RingSpec {
     pub room: Room,
     /// How far before it in the list its parent is, or 0.
     pub parent_back: usize,
+    /// Whether it holds that ring's trails, and no particles.
+    pub is_trail: bool,
     /// Its emitter's place in the file, counting copies.
     pub number: u32,
     /// A particle's id is its birth number times the step, plus the offset. So rings with one number share no id.
@@ -50,7 +52,7 @@ pub(crate) const FIRST_ID_FROM_CODE: u64 = 1 << 63;
 pub(crate) struct Blueprint {
     pub scene: Scene,
     /// The main scene's colliders that act on everything, if this is another scene.
-    pub scenery: Vec<Collider>,
+    pub outer_colliders: Vec<Collider>,
     pub census: Census,
     /// One for each emitter's own births, then one for its births from code, then one for each link.
     pub roles: Vec<Role>,
@@ -64,22 +66,29 @@ pub(crate) struct Blueprint {
     pub emitters_by_name: HashMap<String, Vec<usize>>,
     /// The emitters that have a rate by distance.
     pub travellers: Vec<usize>,
+    /// The emitters past these draw the colliders.
+    pub own_emitters: usize,
     first_numbers: Vec<u32>,
 }
 
 impl Blueprint {
     pub fn new(scene: &Scene, main: Option<&Scene>) -> Result<Arc<Self>, Error> {
         scene.validate()?;
+        let (own_emitters, mut with_scenery) = (scene.emitters.len(), scene.clone());
+        with_scenery.emitters.extend(scenery::emitters(scene));
+        let scene = &with_scenery;
         let (census, emitters) = (Census::new(scene)?, &scene.emitters);
         let for_all = main.iter().flat_map(|main| &main.colliders).filter(|collider| collider.emitters.is_none());
         let mut blueprint = Self {
             scene: scene.clone(),
-            scenery: for_all.cloned().collect(),
+            outer_colliders: for_all.cloned().collect(),
             roles: Vec::new(),
             schedules: Vec::new(),
             rings: Vec::new(),
+            own_emitters,
             memory: 0,
-            last_birth: (census.births.iter().map(|it| it.last()).fold(0.0, f64::max) * scene.step_rate + 1.0) as u32,
+            last_birth: (census.births[..own_emitters].iter().map(|it| it.last()).fold(0.0, f64::max) * scene.step_rate
+                + 1.0) as u32,
             emitters_by_name: HashMap::new(),
             travellers: (0..emitters.len()).filter(|&index| emitters[index].rate_by_distance > 0.0).collect(),
             first_numbers: emitters
@@ -90,12 +99,14 @@ impl Blueprint {
         };
         blueprint.roles = blueprint.find_roles();
         for (index, emitter) in emitters.iter().enumerate() {
-            blueprint.emitters_by_name.entry(emitter.name.clone()).or_default().push(index);
+            if index < own_emitters {
+                blueprint.emitters_by_name.entry(emitter.name.clone()).or_default().push(index);
+            }
             blueprint.add_family(index);
         }
 
         let mut sharing: HashMap<u32, u64> = HashMap::new();
-        for ring in &mut blueprint.rings {
+        for ring in blueprint.rings.iter_mut().filter(|ring| !ring.is_trail) {
             let earlier = sharing.entry(ring.number).or_default();
             ring.id_offset = std::mem::replace(earlier, *earlier + 1);
         }
@@ -103,9 +114,16 @@ impl Blueprint {
         Ok(Arc::new(blueprint))
     }
 
+    /// As it was given.
+    pub fn own_scene(&self) -> Scene {
+        let mut scene = self.scene.clone();
+        scene.emitters.truncate(self.own_emitters);
+        scene
+    }
+
     fn add_family(&mut self, head: usize) {
         let (family, births) = (self.census.lineage.family(head), &self.census.births[head]);
-        let rooms = self.census.rooms(&self.scene, &self.scenery, &family, None);
+        let rooms = self.census.rooms(&self.scene, &self.outer_colliders, &family, None);
         self.schedules.push(Schedule::new(births, self.scene.step_rate, rooms[0].slots));
         self.memory = self.memory.max((Census::memory(&self.scene, &family) * self.scene.step_rate).ceil() as u32);
         let copies = if births.is_empty() { 0 } else { self.scene.emitters[head].copies };
@@ -117,7 +135,7 @@ impl Blueprint {
     /// The rings for up to `births` from code within [`memory`](Self::memory).
     pub fn rings_for_code(&self, head: usize, copy: u32, births: u64) -> Vec<RingSpec> {
         let family = self.census.lineage.family(head);
-        let rooms = self.census.rooms(&self.scene, &self.scenery, &family, Some(births));
+        let rooms = self.census.rooms(&self.scene, &self.outer_colliders, &family, Some(births));
         self.specs(&family, &rooms, self.scene.emitters.len() + head, copy)
     }
 
@@ -129,15 +147,26 @@ impl Blueprint {
             room: Room { slots: room.slots.max(1), ..*room },
             parent_back: member.from.map_or(0, |(parent, _)| place - parent),
             number: self.first_numbers[member.emitter] + copy % self.scene.emitters[member.emitter].copies,
+            is_trail: false,
             id_step: 1,
             id_offset: 0,
         };
-        family.iter().zip(rooms).enumerate().map(spec).collect()
+        let mut specs: Vec<RingSpec> = family.iter().zip(rooms).enumerate().map(spec).collect();
+        for (place, member) in family.iter().enumerate() {
+            let Some(trail) = &self.scene.emitters[member.emitter].trail else { continue };
+            let (Room { slots, most_alive }, notes) =
+                (specs[place].room, u64::from(trail.notes(self.scene.step_rate).1));
+            let room = Room { slots: slots.saturating_mul(notes), most_alive: most_alive.saturating_mul(notes - 1) };
+            specs.push(RingSpec { room, parent_back: specs.len() - place, is_trail: true, ..specs[place] });
+        }
+        specs
     }
 
-    pub fn colliders_of(&self, emitter: &Emitter) -> impl Iterator<Item = (usize, &Collider)> {
-        let all = self.scene.colliders.iter().chain(&self.scenery).enumerate();
-        all.filter(|(_, collider)| emitter.is_among(&collider.emitters))
+    pub fn colliders_of(&self, emitter: usize) -> impl Iterator<Item = (usize, &Collider)> {
+        let all = self.scene.colliders.iter().chain(&self.outer_colliders).enumerate();
+        all.filter(move |(_, collider)| {
+            emitter < self.own_emitters && self.scene.emitters[emitter].is_among(&collider.emitters)
+        })
     }
 
     pub fn link_of(&self, role: &Role) -> Option<&Link> {
@@ -169,7 +198,7 @@ impl Blueprint {
     fn traits_of(&self, role: &Role) -> Traits {
         let (emitter, link) = (&self.scene.emitters[role.emitter], self.link_of(role));
         let is_steady = role.source == Source::Schedule && self.census.births[role.emitter].is_steady();
-        let kills = self.colliders_of(emitter).map(|(_, collider)| collider.kill).max();
+        let kills = self.colliders_of(role.emitter).map(|(_, collider)| collider.kill).max();
         let (has_program, inherits_color) = (emitter.wgsl.is_some(), link.is_some_and(|link| link.sub.inherit_color));
         let colored_shape = emitter.shape.mesh().is_some_and(|source| source.mesh().has_colors());
         let traits = [
@@ -189,8 +218,11 @@ impl Blueprint {
             (Traits::INHERITS_VELOCITY, self.inherited_velocity(role) != 0.0),
             (Traits::INHERITS_COLOR, inherits_color),
             (Traits::FOLLOWS_SPEED, emitter.size.by_speed.is_some() || emitter.color.by_speed.is_some()),
-            (Traits::SPINS, emitter.spins()),
+            (Traits::SPINS, emitter.spins() || (emitter.orientation == Some(Orientation::Tumble))),
             (Traits::SPINS_UNEVENLY, emitter.spin.over_life.is_some()),
+            (Traits::ORIENTED, emitter.orientation.is_some()),
+            (Traits::HEADLESS, emitter.trail.as_ref().is_some_and(|trail| !trail.head)),
+            (Traits::SCENERY, role.emitter >= self.own_emitters),
             (Traits::LIT, emitter.is_lit()),
             (Traits::COVERS, emitter.blend != Blend::Add),
         ];
@@ -202,8 +234,15 @@ impl Blueprint {
         let timing = |it: &Self| (it.scene.seed, it.scene.step_rate, it.scene.prewarm, it.memory);
         let stored =
             |role: &Role| (role.emitter, role.source, role.generation, role.traits.columns().collect::<Vec<_>>());
-        let lifetimes =
-            |it: &Self| it.scene.emitters.iter().map(|emitter| emitter.lifetime.clone()).collect::<Vec<_>>();
+        let lifetimes = |it: &Self| {
+            it.scene
+                .emitters
+                .iter()
+                .map(|emitter| {
+                    (emitter.lifetime.clone(), emitter.trail.as_ref().map(|trail| trail.notes(it.scene.step_rate)))
+                })
+                .collect::<Vec<_>>()
+        };
         timing(self) == timing(other)
             && (&self.rings, &self.schedules) == (&other.rings, &other.schedules)
             && self.roles.iter().map(stored).eq(other.roles.iter().map(stored))

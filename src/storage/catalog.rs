@@ -4,7 +4,10 @@
 
 use std::sync::Arc;
 
+use glam::UVec2;
+
 use super::{
+    atlas::{Atlas, Sheet},
     blueprint::{Blueprint, Role},
     geometry::{Bucket, Geometry},
     tables::{FEW_ROWS, Tables},
@@ -47,7 +50,7 @@ pub(crate) struct Seat {
     pub row: u32,
 }
 
-/// The particles that are blended in one way.
+/// Particles that are blended in one way.
 pub(crate) struct PoolKind {
     /// With the pool's flags set and its tables bound.
     pub setup: Setup,
@@ -56,8 +59,6 @@ pub(crate) struct PoolKind {
     pub buckets: Vec<Bucket>,
     pub has_quads: bool,
     pub has_solids: bool,
-    /// Whether its instances have a rotation.
-    pub spins: bool,
     /// Whether a table says which ring each page of slots is in. With one ring there is no need.
     pub is_paged: bool,
     /// Each generation in it, with the flags that its step needs.
@@ -82,7 +83,9 @@ impl Catalog {
     pub fn new(gpu: &Arc<Gpu>, blueprints: Vec<Arc<Blueprint>>, is_live: bool) -> Result<Arc<Self>, Error> {
         let parts = parts(&blueprints, is_live);
         let setup = Setup::new(gpu.clone());
-        let geometry = Geometry::new(&setup, &distinct_meshes(parts.iter().map(|part| part.emitter)))?;
+        let meshes = distinct_meshes(parts.iter().map(|part| part.emitter));
+        let (atlas, setup) = Atlas::new(&setup, sheets(&parts, &meshes))?;
+        let geometry = Geometry::new(&setup, &meshes, &atlas)?;
 
         let mut seats: Vec<_> = blueprints.iter().map(|it| vec![Seat::default(); it.roles.len()]).collect();
         let (mut tables, mut groups) = (Tables::default(), Vec::new());
@@ -90,7 +93,7 @@ impl Catalog {
             let mut meshes = distinct_meshes(members.iter().map(|part| part.emitter));
             // The quad comes last, which is where a sorted list draws it.
             meshes.sort_by_key(|mesh| mesh.is_quad());
-            let rows = tables.add(&members, &meshes);
+            let rows = tables.add(&members, &meshes, &atlas);
             for (part, row) in members.iter().zip(rows.clone()) {
                 seats[part.effect][part.number] = Seat { pool: groups.len(), row };
             }
@@ -106,7 +109,7 @@ impl Catalog {
             let in_pool =
                 fixed_rings.into_iter().flatten().zip(1..).filter(|(ring, _)| seats[0][ring.role].pool == index);
             let only_ring = if let [(_, row)] = in_pool.take(2).collect::<Vec<_>>()[..] { Some(row) } else { None };
-            let setup = tables.specialise(&setup, rows.clone());
+            let setup = tables.specialise(&setup, rows.clone(), meshes);
             Arc::new(PoolKind::new(&setup, *blending, members, meshes, &geometry, only_ring, light))
         });
         let (pools, parameters_each) = (pools.collect(), blueprints.iter().map(|it| it.scene.parameters.len()).max());
@@ -145,6 +148,17 @@ fn parts(blueprints: &[Arc<Blueprint>], is_live: bool) -> Vec<Part<'_>> {
     parts.collect()
 }
 
+/// Every picture that they draw with.
+fn sheets(parts: &[Part], meshes: &[&MeshSource]) -> Vec<Sheet> {
+    let sprites = parts.iter().flat_map(|Part { emitter, .. }| {
+        let own = emitter.sprite.iter().map(|sprite| (sprite.image(), emitter.flipbook.unwrap_or_default().grid()));
+        own.chain(emitter.trail.iter().flat_map(|trail| &trail.sprite).map(|sprite| (sprite.image(), UVec2::ONE)))
+    });
+    sprites
+        .chain(meshes.iter().flat_map(|source| source.mesh().textures.clone()).map(|image| (image, UVec2::ONE)))
+        .collect()
+}
+
 fn by_blending<'a>(parts: &[Part<'a>]) -> impl Iterator<Item = (Blending, Vec<Part<'a>>)> {
     let alpha = || parts.iter().map(|part| part.emitter).filter(|emitter| emitter.blend == Blend::Alpha);
     let (any_alpha, alpha_quads) = (alpha().next().is_some(), alpha().any(Emitter::has_quads));
@@ -154,8 +168,15 @@ fn by_blending<'a>(parts: &[Part<'a>]) -> impl Iterator<Item = (Blending, Vec<Pa
         Blend::Add if !(alpha_quads || (any_alpha && emitter.has_solid_meshes())) => Blending::Additive,
         Blend::Add | Blend::Alpha => Blending::Sorted,
     };
-    let members = move |blending| parts.iter().filter(|part| blending_of(part.emitter) == blending).copied().collect();
-    let groups = [Blending::Opaque, Blending::Sorted, Blending::Additive].map(|blending| (blending, members(blending)));
+    // Strips make every instance of their pool larger, so they keep to themselves unless they must be sorted.
+    let members = move |(blending, strips)| {
+        let belongs =
+            |it: &Emitter| blending_of(it) == blending && (blending == Blending::Sorted || it.has_strips() == strips);
+        (blending, parts.iter().filter(|part| belongs(part.emitter)).copied().collect())
+    };
+    let (opaque, additive) = (Blending::Opaque, Blending::Additive);
+    let groups =
+        [(opaque, false), (opaque, true), (Blending::Sorted, false), (additive, false), (additive, true)].map(members);
     groups.into_iter().filter(|(_, members): &(_, Vec<_>)| !members.is_empty())
 }
 
@@ -171,7 +192,9 @@ impl PoolKind {
     ) -> Self {
         let traits: Traits = members.iter().map(|part| part.role.traits).collect();
         let (has_quads, has_solids) = (meshes.iter().any(|it| it.is_quad()), meshes.iter().any(|it| !it.is_quad()));
-        let spins = traits.contains(Traits::SPINS) || (traits.contains(Traits::LOCAL) && has_solids);
+        let spins =
+            traits.contains(Traits::SPINS) || (traits.intersects(Traits::LOCAL | Traits::ORIENTED) && has_solids);
+        let any = |test: fn(&Emitter) -> bool| members.iter().any(|part| test(part.emitter));
         let columns = traits.columns().map(|(name, columns)| (name, columns.start.into()));
         let setup = setup
             .flags([
@@ -180,6 +203,10 @@ impl PoolKind {
                 ("quads", has_quads),
                 ("solids", has_solids),
                 ("spin", spins),
+                ("oriented", traits.contains(Traits::ORIENTED)),
+                ("strips", any(Emitter::has_strips)),
+                ("trails", any(|emitter| emitter.trail.is_some())),
+                ("vertex_colors", meshes.iter().any(|source| source.mesh().has_colors())),
                 ("lighting", traits.contains(Traits::LIT)),
             ])
             .constants(columns.chain([
@@ -189,11 +216,12 @@ impl PoolKind {
             ]));
         let (setup, buckets) = geometry.bind_pool(&setup, members, meshes, blending);
 
-        let most_light = 1.0 + 2.0 * light.sun.0.max_element() + light.ambient.0.max_element();
+        let most_light = 1.0 + 4.0 * light.sun.0.max_element() + light.ambient.0.max_element();
         let brightness = |Part { emitter, role, .. }: &Part| {
             let bounded = emitter.blend == Blend::Alpha && !role.traits.contains(Traits::TINTED);
             bounded.then(|| {
-                emitter.color.largest(|color| color.0.max_element()) * if emitter.is_lit() { most_light } else { 1.0 }
+                emitter.color.largest(|color| color.0.max_element())
+                    * (emitter.emission + if emitter.is_lit() { most_light } else { 1.0 })
             })
         };
         Self {
@@ -206,7 +234,6 @@ impl PoolKind {
             buckets,
             has_quads,
             has_solids,
-            spins,
         }
     }
 }

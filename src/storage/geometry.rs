@@ -3,10 +3,14 @@
 use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
-use glam::UVec3;
+use glam::{UVec2, UVec3};
 use wgpu::BufferUsages;
 
-use super::catalog::{Blending, Part};
+use super::{
+    atlas::Atlas,
+    catalog::{Blending, Part},
+};
+
 use crate::{
     Error,
     gpu::{Ledger, Setup},
@@ -48,7 +52,7 @@ const MOST_TRIANGLES_IN_COMPUTE: u32 = 512;
 const FEW_VERTICES: usize = 1024;
 
 impl Geometry {
-    pub(super) fn new(setup: &Setup, sources: &[&MeshSource]) -> Result<Self, Error> {
+    pub(super) fn new(setup: &Setup, sources: &[&MeshSource], atlas: &Atlas) -> Result<Self, Error> {
         if sources.len() > limits::MESHES {
             return Err(Error::Argument(format!(
                 "the loaded scenes have more different meshes than the limit of {}",
@@ -56,7 +60,15 @@ impl Geometry {
             )));
         }
         let mut packed = PackedMeshes::default();
-        let meshes = sources.iter().map(|&source| (source.clone(), packed.add(&source.mesh()))).collect();
+        let pack = |&source: &&MeshSource| {
+            let (mesh, first) = (source.mesh(), packed.vertices.len());
+            let levels = packed.add(&mesh);
+            for vertex in packed.vertices[first..].iter_mut().filter(|vertex| vertex.texture != 0) {
+                vertex.texture = atlas.place_of(&mesh.textures[vertex.texture as usize - 1], UVec2::ONE);
+            }
+            (source.clone(), levels)
+        };
+        let meshes = sources.iter().map(pack).collect();
         let (needed, limit) =
             (size_of_val(&*packed.vertices).max(size_of_val(&*packed.indices)) as u64, setup.gpu.binding_limit());
         if needed > limit {
@@ -106,13 +118,16 @@ impl Geometry {
         let (mut rows, mut buckets) = (vec![MeshLevels::default(); limits::MESHES], Vec::new());
         for (row, &source) in rows.iter_mut().zip(meshes) {
             let PackedMesh { name, levels } = &self.meshes[source];
+            // A texture needs derivatives, and a soft edge needs painting too.
+            let needs_fragments = !source.mesh().textures.is_empty() || setup.is_on("soft");
             *row = MeshLevels {
                 errors: std::array::from_fn(|level| levels.get(level).map_or(f32::MAX, |(_, error)| *error)),
                 first_bucket: buckets.len() as u32,
                 count: levels.len() as u32,
-                first_computable: levels.partition_point(|(range, _)| range.index_count > 3 * MOST_TRIANGLES_IN_COMPUTE)
+                first_computable: levels
+                    .partition_point(|(range, _)| range.index_count > 3 * MOST_TRIANGLES_IN_COMPUTE || needs_fragments)
                     as u32,
-                largest_size: largest_sizes[source],
+                largest_size: largest_sizes.get(source).copied().unwrap_or(0.0),
                 is_quad: source.is_quad().into(),
                 ..MeshLevels::default()
             };

@@ -115,10 +115,15 @@ impl Layout {
 
         let pools = catalog.pools.iter().enumerate().map(|(index, pool)| {
             let slots = |claim: &Claim| if claim.pool == index { claim.padded_slots() } else { 0 };
-            let (is_sorted, stride) = (pool.blending == Blending::Sorted, pool.widest_stride());
-            arena(&slots, if is_sorted { pool.chunk_slots(limit) } else { MOST_SLOTS_IN_A_POOL }).map_err(|slots| {
-                match is_sorted && slots <= MOST_SLOTS_IN_A_POOL {
-                    true => Error::PastBindingLimit { what: "the sorted particles", needed: slots * stride, limit },
+            let (is_whole, stride) =
+                (pool.blending == Blending::Sorted || pool.setup.is_on("trails"), pool.widest_stride());
+            arena(&slots, if is_whole { pool.chunk_slots(limit) } else { MOST_SLOTS_IN_A_POOL }).map_err(|slots| {
+                match is_whole && slots <= MOST_SLOTS_IN_A_POOL {
+                    true => Error::PastBindingLimit {
+                        what: "the sorted particles or the trails",
+                        needed: slots * stride,
+                        limit,
+                    },
                     false => Error::OutOfMemory {
                         needed: slots.saturating_mul(stride + pool.instance_stride()),
                         available: None,
@@ -206,9 +211,9 @@ fn event_bytes(places: u64) -> u64 {
     (places / u64::from(THREADS) + 1).saturating_mul(BYTES_FOR_A_BLOCK_OF_EVENTS)
 }
 
-/// The size of `Instance` in `shaders/common/instance.wgsl`.
-pub(crate) fn instance_stride(spins: bool) -> u64 {
-    if spins { 32 } else { 24 }
+/// The size of `Instance` in `shaders/common/instance.wgsl`, given which flags are on.
+pub(crate) fn instance_stride(is_on: impl Fn(&str) -> bool) -> u64 {
+    if is_on("strips") { 72 } else { 24 + 8 * u64::from(is_on("spin")) + 8 * u64::from(is_on("styled")) }
 }
 
 impl ChunkUniform {
@@ -224,7 +229,7 @@ impl ChunkUniform {
 
 impl PoolKind {
     fn instance_stride(&self) -> u64 {
-        instance_stride(self.spins)
+        instance_stride(|flag| self.setup.is_on(flag))
     }
 
     /// The most bytes for a slot in any one buffer.

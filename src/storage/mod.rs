@@ -5,12 +5,14 @@
 //! gives its age, lifetime, size, colour and mesh. Rings lie end to end in a pool, one pool for each
 //! way of blending, and a pool is cut into chunks that each fit one binding.
 
+mod atlas;
 pub(crate) mod blueprint;
 pub(crate) mod catalog;
 pub(crate) mod geometry;
 pub(crate) mod layout;
 mod moving;
 pub(crate) mod rings;
+mod scenery;
 pub(crate) mod schedule;
 pub(crate) mod tables;
 pub(crate) mod traits;

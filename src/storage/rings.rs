@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, ops::Range, sync::Arc};
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, UVec3, Vec3, uvec2};
+use glam::{UVec2, Vec3, uvec2};
 
 use super::{
     Rows, Storage,
@@ -36,7 +36,9 @@ pub(crate) struct RingPlan {
     pub start_serial: u32,
     pub born_at_start: UVec2,
     pub step_at_start: u32,
-    padding: UVec3,
+    pub trail: u32,
+    pub trail_of: u32,
+    padding: u32,
 }
 
 #[derive(Clone)]
@@ -137,7 +139,10 @@ impl Rings {
             });
             let mut plan = RingPlan { cue: owner.index, seed: seed(), ..RingPlan::default() };
             let mut parent_slots = 0;
-            if spec.parent_back > 0 {
+            if spec.is_trail {
+                plan.trail_of = rows[rows.len() - spec.parent_back];
+                self.change(plan.trail_of).plan.trail = row;
+            } else if spec.parent_back > 0 {
                 plan.parent = rows[rows.len() - spec.parent_back];
                 let parent = self.change(plan.parent);
                 plan.next_sibling = std::mem::replace(&mut parent.plan.first_child, row);
@@ -308,7 +313,12 @@ impl Ring {
             pool: catalog.seat(self.effect, self.spec.role).pool,
             slots: self.spec.room.slots,
             most_alive: self.spec.room.most_alive,
-            generation: catalog.blueprints[self.effect].roles[self.spec.role].generation,
+            // Trails take no step of their own.
+            generation: if self.spec.is_trail {
+                u32::MAX
+            } else {
+                catalog.blueprints[self.effect].roles[self.spec.role].generation
+            },
             events: self.parent_slots,
             is_passing: self.owner != Handle::SCENE || self.spec.id_offset >= FIRST_ID_FROM_CODE,
         }

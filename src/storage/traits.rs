@@ -32,6 +32,12 @@ bitflags::bitflags! {
         const LIT = 0x4000;
         /// It hides what is behind it, and does not only add light.
         const COVERS = 0x8000;
+        /// It has an orientation of its own.
+        const ORIENTED = 0x10000;
+        /// Only its trail is drawn.
+        const HEADLESS = 0x20000;
+        /// It is a collider's picture, and not a particle to the user.
+        const SCENERY = 0x40000;
     }
 }
 

@@ -52,7 +52,7 @@ fn built_in_solids_have_the_stated_triangles() {
 #[test]
 fn a_face_is_lit_by_the_cosine_of_the_sun() {
     let text = "light = { direction = [-0.96, 0, -0.28], sun = [2, 1, 0], ambient = [0, 0, 0] }
-        [[emitter]]\nbursts = [{ count = 1 }]\nmesh = 'cube'\nsize = 8\ncolor = [0.5, 0.5, 0.5]";
+        [[emitter]]\nbursts = [{ count = 1 }]\nmesh = 'cube'\nsize = 8\ncolor = [0.5, 0.5, 0.5]\nroughness = 0";
     let center =
         Gpu::fast().stage(&plain_scene(text), [32, 32], Raster::Auto).frame(0.0).at(16, 16).map(crate::harness::linear);
     center.iter().zip([0.28, 0.14, 0.0]).for_each(|(&found, expected)| assert_near(found, expected, 0.004));

@@ -3,6 +3,7 @@
 use std::{
     io::{self, Write},
     ops::Range,
+    path::PathBuf,
 };
 
 use anyhow::Result;
@@ -19,11 +20,17 @@ pub struct Outputs {
 impl Outputs {
     pub fn new(args: &Args) -> Result<Self> {
         let several = !args.benchmark && args.frames.as_ref().is_some_and(|frames| frames.len() > 1);
-        let file = |path, extension| OutputFile::new(path, extension, several, &args.scene);
+        let file = |path, extension| OutputFile::new(path, extension, several);
         Ok(Self {
             picture: args.render.as_deref().map(|path| file(path, "png")).transpose()?,
             particles: args.dump.as_deref().map(|path| file(path, "csv")).transpose()?,
         })
+    }
+
+    /// Refuses to write over any of these.
+    pub fn sparing(mut self, inputs: &[PathBuf]) -> Result<Self> {
+        [&mut self.picture, &mut self.particles].into_iter().flatten().try_for_each(|file| file.spare(inputs))?;
+        Ok(self)
     }
 
     pub fn are_wanted(&self) -> bool {

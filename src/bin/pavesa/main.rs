@@ -51,6 +51,7 @@ fn run(args: &Args) -> Result<()> {
 
     let outputs = export::Outputs::new(args)?;
     let source = Source::load(args)?;
+    let outputs = outputs.sparing(&source.files)?;
     if args.check {
         source.report(args.json)
     } else if args.benchmark {

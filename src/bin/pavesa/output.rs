@@ -13,11 +13,11 @@ use crate::args::WrongCall;
 /// One file, or one for each frame.
 pub struct OutputFile {
     path: PathBuf,
-    input: Option<PathBuf>,
+    inputs: Vec<PathBuf>,
 }
 
 impl OutputFile {
-    pub fn new(path: &Path, extension: &str, several: bool, input: &Path) -> Result<Self, WrongCall> {
+    pub fn new(path: &Path, extension: &str, several: bool) -> Result<Self, WrongCall> {
         let shown = path.display();
         if !path.extension().is_some_and(|given| given.eq_ignore_ascii_case(extension)) {
             return Err(WrongCall(format!("cannot tell what to write to {shown}: the name must end in .{extension}")));
@@ -27,16 +27,20 @@ impl OutputFile {
                 "several frames need a pattern such as out/%04d.{extension}, and {shown} has none"
             )));
         }
-        let file = Self { path: path.to_owned(), input: input.canonicalize().ok() };
-        file.refuse_input(path)?;
-        Ok(file)
+        Ok(Self { path: path.to_owned(), inputs: Vec::new() })
+    }
+
+    pub fn spare(&mut self, inputs: &[PathBuf]) -> Result<(), WrongCall> {
+        self.inputs = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
+        self.refuse_input(&self.path)
     }
 
     fn refuse_input(&self, path: &Path) -> Result<(), WrongCall> {
         match path.canonicalize() {
-            Ok(real) if Some(&real) == self.input.as_ref() => {
-                Err(WrongCall(format!("{} is the scene itself; name another output", path.display())))
-            }
+            Ok(real) if self.inputs.contains(&real) => Err(WrongCall(format!(
+                "{} is the scene itself, or a file that it reads; name another output",
+                path.display()
+            ))),
             _ => Ok(()),
         }
     }

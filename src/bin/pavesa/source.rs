@@ -1,9 +1,11 @@
 //! The scene that the command line names, with its overrides.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, bail};
 use pavesa::{
     Scene,
-    scene::{BUILTIN_SCENES, BuiltinScene},
+    scene::{BUILTIN_SCENES, BuiltinScene, MeshSource},
 };
 use serde_json::json;
 
@@ -17,6 +19,8 @@ pub struct Source {
     pub name: String,
     pub is_builtin: bool,
     pub scene: Scene,
+    /// All that it was read from.
+    pub files: Vec<PathBuf>,
     warnings: Vec<String>,
 }
 
@@ -31,15 +35,24 @@ impl Source {
             }
             None => Scene::load(&args.scene)?,
         };
-        let warnings: Vec<String> = loaded.warnings.iter().map(ToString::to_string).collect();
+        let mut warnings: Vec<String> = loaded.warnings.iter().map(ToString::to_string).collect();
+        let (mut scene, mut files) = (loaded.scene, loaded.files);
+        files.push(args.scene.clone());
+        let meshes = args.mesh.iter().map(|name| load_mesh(name)).collect::<Result<Vec<_>>>()?;
+        for mesh in meshes.iter().map(MeshSource::mesh) {
+            files.extend_from_slice(mesh.files());
+            warnings.extend(mesh.warnings().iter().map(|warning| format!("{}: {warning}", mesh.name())));
+        }
+        for emitter in scene.emitters.iter_mut().filter(|_| !meshes.is_empty()) {
+            (emitter.meshes, emitter.mesh_weights) = (meshes.clone(), Vec::new());
+        }
         warnings.iter().for_each(|warning| tell(format_args!("warning: {warning}")));
 
-        let mut scene = loaded.scene;
         scene.seed = args.seed.unwrap_or(scene.seed);
         if let Some(count) = args.particles {
             scene.scale_to(count);
         }
-        Ok(Self { name, is_builtin: builtin.is_some(), scene, warnings })
+        Ok(Self { name, is_builtin: builtin.is_some(), scene, files, warnings })
     }
 
     /// What `--check` prints.
@@ -58,6 +71,14 @@ impl Source {
             .iter()
             .try_for_each(|mesh| print(format_args!("mesh       {}, {} triangles", mesh.name(), mesh.triangle_count())))
     }
+}
+
+fn load_mesh(name: &str) -> Result<MeshSource> {
+    let source = MeshSource::named(name)?;
+    if source.mesh().triangle_count() == 0 {
+        bail!("{name} has no faces; a point cloud can only be an emitter's shape");
+    }
+    Ok(source)
 }
 
 pub fn builtin(name: &str) -> Result<BuiltinScene, WrongCall> {

@@ -7,6 +7,7 @@ use gltf::{
     Accessor, Document, Gltf, Primitive, Semantic,
     accessor::{DataType, Dimensions},
     buffer,
+    material::AlphaMode,
     mesh::Mode,
 };
 
@@ -24,8 +25,8 @@ struct Loader<'a> {
     path: &'a Path,
     draft: &'a mut Draft,
     buffers: Vec<Vec<u8>>,
-    /// The draft's number for each image.
-    textures: HashMap<usize, u32>,
+    /// The draft's number for each image, as it is and made opaque.
+    textures: HashMap<(usize, bool), u32>,
 }
 
 pub(super) fn read(path: &Path, draft: &mut Draft) -> Parsed {
@@ -103,7 +104,9 @@ impl Loader<'_> {
         );
         let uv_set = texture.as_ref().map_or(0, |texture| texture.tex_coord());
         self.check_accessors(primitive, uv_set)?;
-        let number = texture.as_ref().map_or(0, |texture| self.texture(&texture.texture()));
+        let number = texture
+            .as_ref()
+            .map_or(0, |texture| self.texture(&texture.texture(), material.alpha_mode() == AlphaMode::Opaque));
         let uv_transform = texture.as_ref().and_then(|it| it.texture_transform()).map_or(Affine2::IDENTITY, |it| {
             Affine2::from_scale_angle_translation(it.scale().into(), -it.rotation(), it.offset().into())
         });
@@ -179,17 +182,20 @@ impl Loader<'_> {
         self.buffers[view.buffer().index()].get(view.offset()..)?.get(..view.length())
     }
 
-    fn texture(&mut self, texture: &gltf::Texture) -> u32 {
+    fn texture(&mut self, texture: &gltf::Texture, is_opaque: bool) -> u32 {
         let image = texture.source();
-        if let Some(&number) = self.textures.get(&image.index()) {
+        if let Some(&number) = self.textures.get(&(image.index(), is_opaque)) {
             return number;
         }
         let decoded = match image.source() {
             gltf::image::Source::Uri { uri, .. } => self.fetch(uri).and_then(|bytes| Image::decode(&bytes)),
             gltf::image::Source::View { view, .. } => Image::decode(self.bytes_of(&view).unwrap_or_default()),
         };
-        let number = self.draft.add_texture(decoded);
-        self.textures.insert(image.index(), number);
+        let number = self.draft.add_texture(decoded.map(|mut image| {
+            image.0.pixels_mut().filter(|_| is_opaque).for_each(|pixel| pixel[3] = u8::MAX);
+            image
+        }));
+        self.textures.insert((image.index(), is_opaque), number);
         number
     }
 }

@@ -14,29 +14,30 @@ pub const NOT_NEGATIVE: RangeInclusive<f64> = 0.0..=limits::MAGNITUDE;
 pub const POSITIVE: RangeInclusive<f64> = 1e-6f32 as f64..=limits::MAGNITUDE;
 
 pub fn value<T>(at: &KeyPath, value: &Value<T>, check: impl Fn(KeyPath, &T) -> Checked) -> Checked {
-    let list = |at: KeyPath, values: &[T]| {
-        require(at.clone(), !values.is_empty(), "must have at least one value")?;
-        at_most(at.clone(), values.len(), limits::KEYS, "values")?;
-        values.iter().enumerate().try_for_each(|(index, each)| check(at.index(index), each))
-    };
     match &value.pick {
         None => {}
         Some(Pick::Constant(constant)) => check(at.clone(), constant)?,
         Some(Pick::Range { min, max }) => check(at.key("min"), min).and(check(at.key("max"), max))?,
         Some(Pick::Palette { values, weights: given }) => {
-            list(at.key("palette"), values)?;
+            list(at.key("palette"), values, &check)?;
             weights(at.key("weights"), given, values.len())?;
         }
     }
     if let Some(curve) = &value.over_life {
-        list(at.key("over_life"), &curve.keys)?;
+        list(at.key("over_life"), &curve.keys, &check)?;
         places(at.key("at"), curve, 0, 0.0..=1.0)?;
     }
     if let Some(curve) = &value.by_speed {
-        list(at.key("by_speed"), &curve.keys)?;
+        list(at.key("by_speed"), &curve.keys, &check)?;
         places(at.key("speeds"), curve, 2, NOT_NEGATIVE)?;
     }
     Ok(())
+}
+
+pub fn list<T>(at: KeyPath, values: &[T], check: impl Fn(KeyPath, &T) -> Checked) -> Checked {
+    require(at.clone(), !values.is_empty(), "must have at least one value")?;
+    at_most(at.clone(), values.len(), limits::KEYS, "values")?;
+    values.iter().enumerate().try_for_each(|(index, each)| check(at.index(index), each))
 }
 
 /// There is one for each key, or as many as mean "spread the keys evenly".

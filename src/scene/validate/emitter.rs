@@ -1,7 +1,7 @@
 //! Checks one emitter.
 
 use super::checks::*;
-use crate::scene::{Direction, Emitter, KeyPath, Pick, Shape, limits, lineage::Trigger};
+use crate::scene::{Direction, Emitter, KeyPath, Orientation, Pick, Shape, limits, lineage::Trigger};
 
 /// `--particles` can scale a rate far past other magnitudes. Memory is what limits it.
 const RATE: std::ops::RangeInclusive<f64> = 0.0..=1e18;
@@ -12,6 +12,7 @@ pub fn emitter(index: usize, emitter: &Emitter) -> Checked {
     place(at, emitter)?;
     shape(&at.key("shape"), &emitter.shape)?;
     values(at, emitter)?;
+    looks(at, emitter)?;
     for (trigger, place, sub) in emitter.sub_emitters() {
         let at = trigger.key(index, place);
         number(at.key("count"), sub.count, 1.0..=limits::MAGNITUDE)?;
@@ -100,6 +101,35 @@ fn values(at: &KeyPath, emitter: &Emitter) -> Checked {
         }
     }
     value(&at.key("color"), &emitter.color, color)
+}
+
+fn looks(at: &KeyPath, emitter: &Emitter) -> Checked {
+    number(at.key("roughness"), emitter.roughness, 0.0..=1.0)?;
+    number(at.key("metalness"), emitter.metalness, 0.0..=1.0)?;
+    number(at.key("emission"), emitter.emission, 0.0..=limits::BRIGHTNESS)?;
+    optional(at.key("cutout"), emitter.cutout, 0.0..=1.0)?;
+    number(at.key("softness"), emitter.softness, NOT_NEGATIVE)?;
+    number(at.key("stretch"), emitter.stretch, NOT_NEGATIVE)?;
+    let follows_velocity = emitter.orientation == Some(Orientation::Velocity);
+    require(at.key("stretch"), emitter.stretch == 0.0 || follows_velocity, "needs orientation = \"velocity\"")?;
+    emitter.axis.map_or(Ok(()), |axis| direction(at.key("axis"), axis))?;
+
+    if let Some(book) = emitter.flipbook {
+        let at = at.key("flipbook");
+        let Some(sprite) = &emitter.sprite else { return fail(at, "needs a `sprite` to cut into frames") };
+        let (width, height) = sprite.image().0.dimensions();
+        number(at.key("columns"), book.columns, 1.0..=width.into())?;
+        number(at.key("rows"), book.rows, 1.0..=height.into())?;
+        at_most(at.clone(), book.grid().element_product() as usize, limits::FRAMES, "frames")?;
+        optional(at.key("frames"), book.frames, 1.0..=book.grid().element_product().into())?;
+        optional(at.key("rate"), book.rate, POSITIVE)?;
+    }
+    let Some(trail) = &emitter.trail else { return Ok(()) };
+    let at = at.key("trail");
+    number(at.key("length"), trail.length, POSITIVE)?;
+    number(at.key("segments"), trail.segments, 1.0..=limits::SEGMENTS.into())?;
+    list(at.key("width"), &trail.width, |at, &width| number(at, width, NOT_NEGATIVE))?;
+    list(at.key("color"), &trail.color, color)
 }
 
 fn shape(at: &KeyPath, shape: &Shape) -> Checked {

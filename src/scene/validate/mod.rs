@@ -32,6 +32,9 @@ impl Scene {
         number(KeyPath::of("post").key("bloom"), self.post.bloom, 0.0..=1.0)?;
         number(KeyPath::of("post").key("exposure"), self.post.exposure, 0.0..=limits::BRIGHTNESS)?;
 
+        require(KeyPath::of("post").key("msaa"), matches!(self.post.msaa, 1 | 4), "must be 1 or 4")?;
+        optional(at.key("shadow_distance"), self.light.shadow_distance, POSITIVE)?;
+
         let mut copies = 0;
         for (index, each) in self.emitters.iter().enumerate() {
             let at = KeyPath::of("emitter").index(index);
@@ -123,6 +126,9 @@ fn force(at: &KeyPath, force: &ForceKind) -> Checked {
 fn collider(at: &KeyPath, collider: &Collider) -> Checked {
     number(at.key("restitution"), collider.restitution, 0.0..=1.0)?;
     number(at.key("friction"), collider.friction, NOT_NEGATIVE)?;
+    collider.color.iter().try_for_each(|given| color(at.key("color"), given))?;
+    number(at.key("roughness"), collider.roughness, 0.0..=1.0)?;
+    number(at.key("metalness"), collider.metalness, 0.0..=1.0)?;
     let any = |key, given| vector(at.key(key), given, ANY);
     match collider.solid {
         Solid::Plane { point, normal } => any("point", point).and(direction(at.key("normal"), normal)),

@@ -90,7 +90,6 @@ impl Baked {
         }
         self.samples.resize(size.element_product() as usize, Vec4::ZERO);
         let bytes = bytemuck::cast_slice(&self.samples);
-        Ok(setup
-            .bind("baked", &setup.filled_texture("baked", size.extend(1), wgpu::TextureFormat::Rgba32Float, &[bytes])))
+        Ok(setup.bind("baked", &setup.filled_texture("baked", size, wgpu::TextureFormat::Rgba32Float, &[bytes])))
     }
 }

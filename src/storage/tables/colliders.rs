@@ -26,7 +26,7 @@ pub(crate) struct ColliderRow {
     pub restitution: f32,
     pub friction: f32,
     pub kills: u32,
-    pub is_scenery: u32,
+    pub is_outer: u32,
     padding: UVec3,
 }
 
@@ -44,15 +44,15 @@ pub(super) struct Colliders {
 
 impl Colliders {
     pub fn add(&mut self, part: &Part, baked: &mut Baked) -> UVec2 {
-        let met = || part.blueprint.colliders_of(part.emitter);
+        let met = || part.blueprint.colliders_of(part.role.emitter);
         *self.known.entry((part.effect, met().map(|(index, _)| index).collect())).or_insert_with(|| {
             let rows = met().flat_map(|(index, &Collider { ref solid, restitution, friction, kill, .. })| {
-                let (kills, is_scenery) = (kill.into(), (index >= part.blueprint.scene.colliders.len()).into());
+                let (kills, is_outer) = (kill.into(), (index >= part.blueprint.scene.colliders.len()).into());
                 shapes(solid, baked).into_iter().map(move |row| ColliderRow {
                     restitution,
                     friction,
                     kills,
-                    is_scenery,
+                    is_outer,
                     ..row
                 })
             });

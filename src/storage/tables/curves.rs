@@ -82,6 +82,11 @@ impl Curves {
         self.add(keys).rows
     }
 
+    /// Through at least one value, evenly spaced from 0 to 1.
+    pub fn even(&mut self, values: impl Iterator<Item = Vec4>) -> UVec2 {
+        self.by_speed(Some(&Curve { keys: values.collect(), at: Vec::new() }), |&value| value)
+    }
+
     /// Through at least one `(place, value)`.
     pub fn through(&mut self, points: &[(f32, Vec4)]) -> UVec2 {
         self.add(pieces(points)).rows

@@ -4,6 +4,7 @@ mod baked;
 pub(crate) mod colliders;
 pub(crate) mod curves;
 pub(crate) mod forces;
+pub(crate) mod looks;
 mod programs;
 
 use std::{collections::HashMap, ops::Range};
@@ -16,13 +17,15 @@ use self::{
     colliders::Colliders,
     curves::{ColorCurve, Curves, NumberCurve},
     forces::Forces,
+    looks::Looks,
     programs::Programs,
 };
-use super::{blueprint::Source, catalog::Part, schedule::TrainRow};
+use super::{atlas::Atlas, blueprint::Source, catalog::Part, schedule::TrainRow};
 use crate::{
     Error,
     gpu::Setup,
-    scene::{Color, Direction, MeshSource, Pick, Shape, limits, lineage::Trigger},
+    mesh::BuiltinMesh,
+    scene::{Color, Direction, Emitter, MeshSource, Orientation, Pick, Shape, limits, lineage::Trigger},
 };
 
 /// As in `shaders/common/tables.wgsl`.
@@ -42,6 +45,8 @@ pub(crate) struct EmitterRow {
     pub spread: f32,
     pub turn_axis: Vec3,
     pub turn: u32,
+    pub axis: Vec3,
+    pub orientation: u32,
     pub speed: NumberCurve,
     pub lifetime: NumberCurve,
     pub size: NumberCurve,
@@ -62,6 +67,16 @@ pub(crate) struct EmitterRow {
     pub colliders: UVec2,
     pub repeating_trains: UVec2,
     pub single_trains: UVec2,
+    pub trail_width: UVec2,
+    pub trail_color: UVec2,
+    pub look: u32,
+    pub stretch: f32,
+    pub trail_look: u32,
+    pub trail_mesh: u32,
+    pub trail_seconds: f32,
+    pub trail_steps: u32,
+    pub trail_notes: u32,
+    padding: u32,
     pub traits: u32,
     pub program: u32,
     pub step_seconds: f32,
@@ -93,24 +108,26 @@ pub(super) struct Tables {
     forces: Forces,
     colliders: Colliders,
     baked: Baked,
+    looks: Looks,
     programs: Programs,
 }
 
 impl Tables {
     /// Adds a row for each of a pool's members.
-    pub fn add(&mut self, members: &[Part], meshes: &[&MeshSource]) -> Range<u32> {
+    pub fn add(&mut self, members: &[Part], meshes: &[&MeshSource], atlas: &Atlas) -> Range<u32> {
         let mesh_numbers: HashMap<_, f32> =
             meshes.iter().zip(0u16..).map(|(&mesh, number)| (mesh, number.into())).collect();
         let (first, mut shared) = (self.emitters.len() as u32, HashMap::new());
         for part in members {
-            let row = *shared.entry((part.effect, part.role.emitter)).or_insert_with(|| self.row(part, &mesh_numbers));
+            let row =
+                *shared.entry((part.effect, part.role.emitter)).or_insert_with(|| self.row(part, &mesh_numbers, atlas));
             self.emitters.push(in_role(row, part));
         }
         first..self.emitters.len() as u32
     }
 
     pub fn bind(&mut self, setup: &Setup) -> Result<Setup, Error> {
-        let setup = self.programs.bind(&self.baked.bind(setup)?);
+        let setup = self.programs.bind(&self.baked.bind(&self.looks.bind(setup)?)?);
         let setup = bind_rows(&setup, "emitters", Some(("few_emitters", FEW_ROWS)), &self.emitters)?;
         let setup = bind_rows(&setup, "keys", None, &self.curves.keys)?;
         let setup = bind_rows(&setup, "trains", None, &self.trains)?;
@@ -121,7 +138,7 @@ impl Tables {
     }
 
     /// What the compiler may take for granted in the shaders of the pool with these rows.
-    pub fn specialise(&self, setup: &Setup, rows: Range<u32>) -> Setup {
+    pub fn specialise(&self, setup: &Setup, rows: Range<u32>, meshes: &[&MeshSource]) -> Setup {
         let only_emitter = if rows.len() == 1 { rows.start.into() } else { -1.0 };
         let rows = || self.emitters[rows.start as usize..rows.end as usize].iter();
         let keyed = rows().fold(0, |bits, row| bits | row.keyed_curves());
@@ -133,11 +150,15 @@ impl Tables {
                 ("colliders", rows().any(|row| row.colliders.y > 0)),
                 ("grids", self.colliders.rows.iter().any(|row| row.solid == colliders::GRID)),
             ])
+            .flags(self.looks.flags(
+                rows().flat_map(|row| [row.look, row.trail_look]),
+                meshes.iter().any(|it| !it.mesh().textures.is_empty()),
+            ))
             .constants([("KEYED_CURVES", keyed.into()), ("ONLY_EMITTER", only_emitter)])
     }
 
     /// What all of an emitter's roles share.
-    fn row(&mut self, part: &Part, mesh_numbers: &HashMap<&MeshSource, f32>) -> EmitterRow {
+    fn row(&mut self, part: &Part, mesh_numbers: &HashMap<&MeshSource, f32>, atlas: &Atlas) -> EmitterRow {
         let Part { emitter, blueprint, role, .. } = *part;
         let (schedule, step_rate) = (&blueprint.schedules[role.emitter], blueprint.scene.step_rate);
         let (number, color) = (|&value: &f32| Vec4::splat(value), |color: &Color| color.0);
@@ -180,6 +201,15 @@ impl Tables {
         self.forces.apply(part, &mut self.baked, &mut row);
         self.set_shape(&emitter.shape, &mut row);
         self.set_path(part, &mut row);
+        [row.look, row.trail_look] = self.looks.add(emitter, atlas);
+        set_orientation(emitter, &mut row);
+        if let Some(trail) = &emitter.trail {
+            (row.trail_steps, row.trail_notes) = trail.notes(step_rate);
+            (row.trail_seconds, row.trail_mesh) =
+                (trail.length, mesh_numbers[&MeshSource::from(BuiltinMesh::Quad)] as u32);
+            row.trail_width = self.curves.even(trail.width.iter().map(number));
+            row.trail_color = self.curves.even(trail.color.iter().map(color));
+        }
         row
     }
 
@@ -222,6 +252,20 @@ impl Tables {
     }
 }
 
+/// The numbers are those of `shaders/common/body.wgsl`.
+fn set_orientation(emitter: &Emitter, row: &mut EmitterRow) {
+    let (orientation, usual_axis) = match emitter.orientation {
+        None => (0, Vec3::Y),
+        Some(Orientation::Camera) => (1, Vec3::Y),
+        Some(Orientation::Velocity) => (2, Vec3::Z),
+        Some(Orientation::Axis) => (3, Vec3::Y),
+        Some(Orientation::Fixed) => (4, Vec3::Y),
+        Some(Orientation::Tumble) => (5, Vec3::Y),
+    };
+    (row.orientation, row.axis, row.stretch) =
+        (orientation, emitter.axis.unwrap_or(usual_axis).normalize(), emitter.stretch);
+}
+
 /// The sources are the `FROM_` constants of `shaders/common/tables.wgsl`.
 fn in_role(shared: EmitterRow, Part { blueprint, role, .. }: &Part) -> EmitterRow {
     let row = EmitterRow {
@@ -235,7 +279,7 @@ fn in_role(shared: EmitterRow, Part { blueprint, role, .. }: &Part) -> EmitterRo
     let (parent, rate) = (&blueprint.scene.emitters[link.parent], link.sub.times_a_second());
     let (source, most_events, birth_interval) = match link.trigger {
         Trigger::Death => (2, 1, 0.0),
-        Trigger::Impact if blueprint.colliders_of(parent).all(|(_, collider)| collider.kill) => (3, 1, 0.0),
+        Trigger::Impact if blueprint.colliders_of(link.parent).all(|(_, collider)| collider.kill) => (3, 1, 0.0),
         Trigger::Impact => (3, link.sub.limit.unwrap_or(limits::IMPACTS), 0.0),
         Trigger::Life => (4, (parent.lifetimes().longest * f64::from(rate) + 1.0) as u32, rate.recip()),
     };

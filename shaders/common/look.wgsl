@@ -1,0 +1,34 @@
+// What an emitter's surface is like, apart from its colour.
+
+struct Look {
+    roughness: f32,
+    metalness: f32,
+    emission: f32,
+    sprite: u32, // Its first frame's place in the atlas, or 0.
+    frames: u32,
+    frame_rate: f32, // 0 plays them once over a life.
+    cutout: f32,
+    softness: f32,
+    options: u32,
+    @size(12) padding: u32,
+}
+
+const BLENDS_FRAMES = 1u;
+const STARTS_AT_RANDOM = 2u;
+const ANTIALIASED = 4u;
+const RIBBON = 8u;
+const EVEN_ALONG = 16u; // A ribbon shows only the middle of its sprite.
+
+const MOST_LOOKS = 1024;
+
+@group(0) @binding(58) var<uniform> looks: array<Look, MOST_LOOKS>;
+
+fn look_at(index: u32) -> Look {
+    @if(styled) return looks[index];
+    @if(!styled) return Look(0.5, 0, 0, 0, 1, 0, 0, 0, 0, 0);
+}
+
+// How far beyond its edges, in pixels, a quad is drawn so that its edges can fade.
+fn fringe_of(look: Look) -> f32 {
+    return select(0.0, 0.5, (look.options & ANTIALIASED) != 0);
+}

@@ -1,0 +1,66 @@
+//! Draws colliders by making each an emitter of one particle, which is born anew in every step.
+//! So scenery is lit, shadowed and culled like anything else, with no code of its own.
+
+use glam::{Quat, Vec3};
+
+use crate::{
+    mesh::{BuiltinMesh, Mesh},
+    scene::{Burst, Collider, Emitter, Scene, Solid, Space, rotation_from_degrees},
+};
+
+pub(super) fn emitters(scene: &Scene) -> impl Iterator<Item = Emitter> {
+    scene.colliders.iter().filter_map(|Collider { solid, color, roughness, metalness, .. }| {
+        let (color, step) = ((*color)?, scene.step_rate.recip());
+        let mesh = mesh_of(solid, 100.0 * scene.camera.position.distance(scene.camera.target))?;
+        let (position, size) = mesh.frame(None);
+        Some(Emitter {
+            bursts: vec![Burst { count: 1, every: Some(step), ..Burst::default() }],
+            capacity: Some(1),
+            lifetime: (step as f32).into(),
+            speed: 0.0.into(),
+            space: Space::Local,
+            position,
+            size: size.into(),
+            color: color.into(),
+            meshes: vec![mesh.into()],
+            roughness: *roughness,
+            metalness: *metalness,
+            ..Emitter::default()
+        })
+    })
+}
+
+/// In the scene's coordinates, unless it has no size. A container shows its inner faces only, so that one can see in.
+fn mesh_of(solid: &Solid, horizon: f32) -> Option<Mesh> {
+    let upright = |axis: Vec3| Quat::from_rotation_arc(Vec3::Y, axis.normalize_or(Vec3::Y));
+    let rounded = |center: Vec3, axis: Vec3, radius: f32, inside| {
+        let place =
+            |point: Vec3| point * 2.0 * radius + Vec3::Y * axis.length() * if point.y > -1e-3 { 0.5 } else { -0.5 };
+        BuiltinMesh::Sphere.mesh().reshaped("capsule", place, upright(axis), center, inside)
+    };
+    let cuboid = |name, center, size: Vec3, rotation, inside| {
+        BuiltinMesh::Cube.mesh().reshaped(name, |corner| corner.signum() * size / 2.0, rotation, center, inside)
+    };
+    match *solid {
+        Solid::Plane { point, normal } => {
+            cuboid("plane", point, Vec3::new(horizon, 0.0, horizon), upright(normal), false)
+        }
+        Solid::Sphere { center, radius, inside } => {
+            rounded(center, Vec3::ZERO, radius, inside).map(|it| it.named("sphere"))
+        }
+        Solid::Capsule { start, end, radius, inside } => rounded(start.midpoint(end), end - start, radius, inside),
+        Solid::Box { center, size, rotation, inside } => {
+            cuboid("box", center, size, rotation_from_degrees(rotation), inside)
+        }
+        Solid::Mesh { ref mesh, position, rotation, size, .. } => {
+            let (center, diameter) = mesh.mesh().frame(size);
+            mesh.mesh().reshaped(
+                mesh.name(),
+                |point| center + point * diameter,
+                rotation_from_degrees(rotation),
+                position,
+                false,
+            )
+        }
+    }
+}
