@@ -47,8 +47,8 @@ class Bench:
         key = (str(scene), count, raster, extra)
         if key not in self.known:
             picture = self.scratch / f"{len(self.known)}.png"
-            frames = self.options.frames if count < 5e7 else 10
-            command = [self.options.pavesa, scene, "--benchmark", "--json", "--particles", str(int(count))]
+            frames = self.options.frames if (count or 0) < 5e7 else 10
+            command = [self.options.pavesa, scene, "--benchmark", "--json", *(["--particles", str(int(count))] if count else [])]
             command += ["--raster", raster, "--frames", str(frames), "--render", picture, *extra]
             done = [subprocess.run(command, capture_output=True, text=True) for _ in range(runs)]
             if "bytes" in done[0].stderr and done[0].returncode == 1:
@@ -217,6 +217,39 @@ def features(bench):
     return table(["Feature", "Simulation, ms", "Frame, ms", "CPU, ms", "Bytes a particle"], rows)
 
 
+def looks(bench):
+    soft, book = 'sprite = "soft"', 'sprite = "smoke"\nflipbook = { columns = 4, rows = 4, blend = true }'
+    floor = '[[collider]]\ntype = "plane"\npoint = [0, -8, 0]\ncolor = "#888"\nemitters = []\n'
+    lit = {"shading": '"lit"\nspin = 90'}
+    model = bench.options.model
+    cases = [(f"**debris of {model.name}** (targets 4 and 16)", "debris", 1e6, "", "", {"mesh": json.dumps(str(model.resolve()))})] if model else []
+    cases += [
+        ("**sparks with trails of 16 segments** (target 16)", "sparks", 1e5, "trail = { length = 0.5333 }", "", {}),
+        ("sparks, antialiased", "sparks", 1e6, "antialias = true", "", {}),
+        ("sparks with a sprite", "sparks", 1e6, soft, "", {}),
+        ("sparks, stretched", "sparks", 1e6, 'orientation = "velocity"\nstretch = 0.1', "", {}),
+        ("smoke with a flipbook and soft edges", "smoke", 250e3, book + "\nsoftness = 1", floor, {}),
+        ("debris, lit rocks", "debris", 1e6, "", "", lit | {"mesh": '["rock", "boulder", "shard", "slab"]'}),
+        ("debris, lit, with shadows", "debris", 1e6, "", "[light]\nshadows = true\n", lit),
+        ("debris with MSAA", "debris", 1e6, "", "", {"bloom": "0\nmsaa = 4"}),
+    ]
+    rows = []
+    for label, name, count, keys, tables, changes in cases:
+        count = min(count, bench.options.most)
+        *both, differing = bench.both_modes(label, bench.variant(name, tables, name=f'"{name}"\n{keys}', **changes), count)
+        rows.append([label, short(count), *(f"{frame_ms(report):.2f}" for report in both), f"{differing:.3%}"])
+    return table(["Scene", "Particles", "Default, ms", "Hardware, ms", "Pixels that differ"], rows)
+
+
+def scenes(bench):
+    names = subprocess.run([bench.options.pavesa, "--list-scenes"], capture_output=True, text=True, check=True).stdout
+    rows = []
+    for name in (line.split()[0] for line in names.splitlines()):
+        report = bench.pavesa(name, None, "auto")
+        rows.append([f"`{name}`", f"{report['alive']:,}", f"{frame_ms(report):.2f}", f"{report['cpu_ms']:.2f}", f"{report['startup_ms']:.0f}"])
+    return table(["Scene", "Particles", "Frame, ms", "CPU, ms", "Start-up, ms"], rows)
+
+
 def library(bench):
     lines = subprocess.run([bench.options.gpu_bench], capture_output=True, text=True, check=True).stdout.splitlines()
     return table(["Case", "ms", "ms, camera turning 20° a frame", "CPU, ms"], [(line.split("\t") + ["", ""])[:4] for line in lines])
@@ -255,11 +288,12 @@ def build(*arguments, folder=ROOT):
 
 
 def main():
-    sections = {section.__name__: section for section in (workloads, passes, features, others, library, scaling)}
+    sections = {section.__name__: section for section in (workloads, passes, features, looks, scenes, others, library, scaling)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--only", nargs="+", choices=sections, default=list(sections))
     parser.add_argument("--out", type=Path, default=ROOT / "docs", help="the folder for performance.md and the chart")
     parser.add_argument("--most", type=float, default=1e9, help="the most particles to try, for a slow GPU")
+    parser.add_argument("--model", type=Path, help="a mesh file to time a million copies of")
     parser.add_argument("--frames", type=int, default=120)
     parser.add_argument("--runs", type=int, default=3, help="runs of each workload, of which the median counts")
     for program in ("pavesa", "peer", "gpu-bench"):

@@ -54,7 +54,7 @@ fn ramp(from: f32, to: f32, value: f32) -> f32 {
 
 fn smoke(place: Vec2, progress: f32) -> f32 {
     let billows = fractal((place * 2.2).extend(progress * 1.5), 4);
-    ramp(0.0, 1.1, 1.0 - place.length() + 0.75 * billows - 0.2 * progress) * ramp(1.0, 0.6, place.length())
+    ramp(0.0, 0.9, 0.9 - place.length() + 1.1 * billows - 0.2 * progress) * ramp(1.0, 0.6, place.length())
 }
 
 fn flame(place: Vec2, progress: f32) -> f32 {

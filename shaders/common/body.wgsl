@@ -80,9 +80,15 @@ fn direction_or(vector: vec3f, fallback: vec3f) -> vec3f {
     return select(fallback, normalize(vector), length(vector) > 1e-12);
 }
 
-// At right angles to a unit direction and to the line of sight, and to the right of it if the direction is up.
-fn side_seen(direction: vec3f, position: vec3f) -> vec3f {
-    return direction_or(cross(direction, toward_eye(position)), camera.right);
+// The way that a vector at a position seems to point, in the plane of the screen.
+fn as_seen(vector: vec3f, position: vec3f) -> vec3f {
+    let sight = toward_eye(position);
+    return direction_or(vector - sight * (dot(vector, camera.back) / max(dot(sight, camera.back), 1e-9)), camera.up);
+}
+
+// To its right in that plane, if it seems to point up.
+fn side_seen(vector: vec3f, position: vec3f) -> vec3f {
+    return cross(as_seen(vector, position), camera.back);
 }
 
 fn face_quad(body: ptr<function, Body>, particle: Identity, velocity: vec3f, angle: f32, frame: vec4f) {
@@ -92,15 +98,14 @@ fn face_quad(body: ptr<function, Body>, particle: Identity, velocity: vec3f, ang
     }
     var up = rotate(frame, emitter.axis);
     var height = body.size;
+    var side = direction_or(cross(up, toward_eye(body.position)), camera.right);
     if emitter.orientation == FACING_VELOCITY {
         // One that flies at the camera is still a square.
-        let sight = normalize(toward_eye(body.position));
-        let across = direction_or(velocity - sight * dot(velocity, sight), camera.up);
-        let streak = across * body.size + velocity * emitter.stretch;
+        let streak = as_seen(velocity, body.position) * body.size + velocity * emitter.stretch;
         up = direction_or(streak, camera.up);
+        side = side_seen(velocity, body.position);
         height = length(streak);
     }
-    var side = side_seen(up, body.position);
     if emitter.orientation == FACING_AXIS || emitter.orientation == TUMBLING {
         var rotation = combine(aimed_along(emitter.axis), rotation_about(vec3f(0, 0, 1), angle));
         if emitter.orientation == TUMBLING {

@@ -10,7 +10,7 @@ import package::common::state::{
     cell, load_color, load_number, load_vector, round_corner, state,
 };
 import package::common::tables::{
-    BOUNCES, FOLLOWS_SPEED, LOCAL, MORTAL, NUMBERED, SCALED, SCENERY, TIMED, TINTED, chunk, emitters, has, rings,
+    BOUNCES, FOLLOWS_SPEED, LOCAL, MORTAL, NUMBERED, ORIENTED, SCALED, SCENERY, TIMED, TINTED, chunk, emitters, has, rings,
 };
 
 // The rows of a pool that has only one, or -1, so that the compiler can drop the look-up.
@@ -130,7 +130,7 @@ fn motion_of(particle: Identity, wants_velocity: bool) -> Motion {
 
 // As much of its motion as its looks depend on.
 fn motion_to_draw(particle: Identity) -> Motion {
-    return motion_of(particle, has(particle.emitter, FOLLOWS_SPEED));
+    return motion_of(particle, has(particle.emitter, FOLLOWS_SPEED | ORIENTED));
 }
 
 fn size_of(particle: Identity, life: Life, velocity: vec3f) -> f32 {

@@ -4,8 +4,7 @@
 // its position in them, round and round, every few steps. Each of those slots is also one segment to
 // draw, so segments are culled, sorted and drawn like any other particle.
 
-import package::common::body::{direction_or, premultiply, side_seen};
-import package::common::camera::camera;
+import package::common::body::{premultiply, side_seen};
 import package::common::curves::value_at;
 import package::common::instance::{Body, Strip};
 import package::common::particle::{IN_NO_RING, Identity, color_of, identify, life_of, motion_to_draw, size_of};
@@ -92,8 +91,8 @@ fn segment_body(segment: Identity) -> Body {
     let along = vec2f(near.w, far.w) / min(emitter.trail_seconds, life.age);
 
     // Neighbours work out the joint that they share in the same way, so that they meet.
-    let near_way = direction_or(whole.xyz - joint(ribbon, max(number, 1) - 1).xyz, camera.up);
-    let far_way = direction_or(joint(ribbon, number + 2).xyz - near.xyz, camera.up);
+    let near_way = whole.xyz - joint(ribbon, max(number, 1) - 1).xyz;
+    let far_way = joint(ribbon, number + 2).xyz - near.xyz;
     let half_width = 0.5 * size_of(particle, life, motion.velocity);
     let color = color_of(particle, life, motion.velocity);
 

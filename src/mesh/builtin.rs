@@ -102,6 +102,11 @@ impl BuiltinMesh {
 }
 
 impl Mesh {
+    /// For scenery, which can fill the picture.
+    pub(crate) fn fine_sphere() -> Self {
+        lathe("sphere", 128, 64, 0.0)
+    }
+
     /// Forgets the coordinates that it was built in.
     fn about_the_origin(self) -> Self {
         Self { center: Vec3::ZERO, diameter: 1.0, ..self }

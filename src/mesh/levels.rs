@@ -1,6 +1,6 @@
 //! Levels of detail, made with meshoptimizer's quadric simplifier.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use glam::Vec3;
 use meshopt::{SimplifyOptions, VertexDataAdapter};
@@ -77,20 +77,40 @@ fn simplify(vertices: &[Vertex], indices: &[u32], target: usize) -> (Vec<u32>, f
     (meshopt::simplify_sloppy(indices, &positions, target, 1.0, Some(&mut error)), error)
 }
 
-/// Whether it has so much open edge that its back would often be seen. Small holes do not count.
+/// Whether its holes are large enough that its back would often be seen. Cracks and small holes do not count.
 fn is_open(vertices: &[Vertex], indices: &[u32]) -> bool {
-    let (mut unmatched, mut area) = (HashMap::<[u32; 6], (i32, f32)>::new(), 0.0);
-    for corners in indices.as_chunks::<3>().0 {
-        let [a, b, c] = corners.map(|index| vertices[index as usize].position + Vec3::ZERO);
-        area += (b - a).cross(c - a).length() / 2.0;
+    const LEAST_SHARE: f32 = 0.1;
+
+    // By position, since a seam in the normals or the texture is no hole.
+    let (_, joined) =
+        meshopt::generate_vertex_remap(&Vec::from_iter(vertices.iter().map(|it| it.position + Vec3::ZERO)), None);
+    let (mut surplus, mut area) = (HashMap::<(u32, u32), (i32, Vec3)>::new(), 0.0);
+    for &[a, b, c] in indices.as_chunks::<3>().0 {
+        let place = |index: u32| vertices[index as usize].position;
+        area += (place(b) - place(a)).cross(place(c) - place(a)).length();
         for (from, to) in [(a, b), (b, c), (c, a)] {
-            let (ends, way) = if from.to_array() < to.to_array() { ([from, to], 1) } else { ([to, from], -1) };
-            unmatched.entry(bytemuck::cast(ends)).or_insert((0, from.distance(to))).0 += way;
+            let (ends, swept) = ((joined[from as usize], joined[to as usize]), place(from).cross(place(to)));
+            let (key, way) = if ends.0 < ends.1 { (ends, 1) } else { ((ends.1, ends.0), -1) };
+            surplus.entry(key).or_insert((0, swept * way as f32)).0 += way;
         }
     }
-    let open: f64 = unmatched.values().map(|&(ways, length)| f64::from(ways.abs() as f32 * length)).sum();
-    // Half of a ball is just open enough.
-    open * open >= 6.0 * f64::from(area)
+
+    // The edges that have no opposite form loops, and each loop's cross products sum to the area inside it.
+    let mut onward: BTreeMap<u32, Vec<(u32, Vec3)>> = BTreeMap::new();
+    for ((low, high), (ways, swept)) in surplus.into_iter().filter(|(_, (ways, _))| *ways != 0) {
+        let (from, to) = if ways > 0 { (low, high) } else { (high, low) };
+        onward.entry(from).or_default().push((to, swept * ways as f32));
+    }
+    let mut holes = 0.0;
+    while let Some((_, mut waiting)) = onward.pop_first() {
+        let mut inside = Vec3::ZERO;
+        while let Some((next, swept)) = waiting.pop() {
+            inside += swept;
+            waiting.extend(onward.remove(&next).unwrap_or_default());
+        }
+        holes += inside.length();
+    }
+    holes > LEAST_SHARE * area
 }
 
 fn level(vertices: &[Vertex], indices: &[u32], error: f32, is_sheet: bool) -> Level {

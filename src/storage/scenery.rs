@@ -36,7 +36,7 @@ fn mesh_of(solid: &Solid, horizon: f32) -> Option<Mesh> {
     let rounded = |center: Vec3, axis: Vec3, radius: f32, inside| {
         let place =
             |point: Vec3| point * 2.0 * radius + Vec3::Y * axis.length() * if point.y > -1e-3 { 0.5 } else { -0.5 };
-        BuiltinMesh::Sphere.mesh().reshaped("capsule", place, upright(axis), center, inside)
+        Mesh::fine_sphere().reshaped("capsule", place, upright(axis), center, inside)
     };
     let cuboid = |name, center, size: Vec3, rotation, inside| {
         BuiltinMesh::Cube.mesh().reshaped(name, |corner| corner.signum() * size / 2.0, rotation, center, inside)

@@ -123,9 +123,11 @@ pub fn wgpu_calls(work: impl FnOnce()) -> String {
     TRACE.take().unwrap()
 }
 
-/// With no post-processing, seen from 10 m, where the picture is 20 m high.
+/// No post-processing, and a view from 10 m, where the picture is 20 m high.
+pub const PLAIN: &str = "post = { bloom = 0, tonemap = 'none' }\ncamera = { position = [0, 0, 10], fov = 90 }\n";
+
 pub fn plain_scene(text: &str) -> Scene {
-    scene(&format!("post = {{ bloom = 0, tonemap = 'none' }}\ncamera = {{ position = [0, 0, 10], fov = 90 }}\n{text}"))
+    scene(&format!("{PLAIN}{text}"))
 }
 
 /// A scene with all that it takes to draw it.

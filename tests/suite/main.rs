@@ -10,6 +10,8 @@ mod emitters;
 mod frame_contract;
 mod harness;
 mod hosts;
+mod light;
+mod mesh_files;
 mod meshes;
 mod motion;
 mod occlusion;
@@ -19,6 +21,8 @@ mod raster_modes;
 mod scale;
 mod scene_files;
 mod sorting;
+mod sprites;
 mod sub_emitters;
+mod trails;
 #[cfg(target_os = "linux")]
 mod window;

@@ -6,7 +6,7 @@ use crate::harness::{Gpu, assert_near, linear, plain_scene};
 
 /// Returns the share of the particles that stayed with the indirect draws.
 #[track_caller]
-fn assert_modes_agree(gpu: &Gpu, scene: &Scene) -> f64 {
+pub fn assert_modes_agree(gpu: &Gpu, scene: &Scene) -> f64 {
     let mut stage = gpu.stage(scene, [250, 170], Raster::Hardware);
     stage.view.options.occlusion_culling = false;
     let (hardware, all) = (stage.frame(0.013), stage.instances());

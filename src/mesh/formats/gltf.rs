@@ -82,6 +82,12 @@ fn parse(bytes: &[u8]) -> Parsed<Gltf> {
     if let Some(index) = attributes.find(|index| index.value() >= json.accessors.len()) {
         return Err(format!("accessor {index} is out of range").into());
     }
+    let has_source = |image: &gltf::json::Image| {
+        if image.buffer_view.is_some() { image.mime_type.is_some() } else { image.uri.is_some() }
+    };
+    if let Some(index) = json.images.iter().position(|image| !has_source(image)) {
+        return Err(format!("image {index} needs a `uri`, or a `bufferView` and a `mimeType`").into());
+    }
     Ok(Gltf { document: Document::from_json(json)?, blob })
 }
 

@@ -13,14 +13,7 @@ use crate::{
 };
 
 pub(super) fn read(path: &Path, draft: &mut Draft) -> Parsed {
-    let mut text = file::read_text(path, limits::ASSET_BYTES)?;
-    // tobj keeps only the vertices that some face uses, so each point of a cloud is made one.
-    let starting = |word| text.lines().filter(move |line| line.split_whitespace().next() == Some(word));
-    if starting("f").next().is_none() {
-        let points: Vec<_> = starting("v").map(|line| format!("{line}\nf -1\n")).collect();
-        text = points.concat();
-    }
-
+    let text = as_faces_only(&file::read_text(path, limits::ASSET_BYTES)?);
     let notes = RefCell::new(&mut *draft);
     let read_materials = |name: &Path| {
         let library = file::beside(path, &name.to_string_lossy());
@@ -53,6 +46,19 @@ pub(super) fn read(path: &Path, draft: &mut Draft) -> Parsed {
         add_part(draft, &mesh, diffuse.map_or(Vec3::ONE, Vec3::from), texture)?;
     }
     Ok(())
+}
+
+/// tobj takes a line through three points for a face, and keeps only the vertices that some face uses.
+/// So lines are blanked, and each point of a cloud is made a face.
+fn as_faces_only(text: &str) -> String {
+    fn keyword(line: &str) -> &str {
+        line.split_whitespace().next().unwrap_or_default()
+    }
+    let is_cloud = !text.lines().any(|line| keyword(line) == "f");
+    let mut kept: String = text.lines().flat_map(|line| [if keyword(line) == "l" { "" } else { line }, "\n"]).collect();
+    let points = text.lines().filter(|line| is_cloud && keyword(line) == "v").zip(1..);
+    kept.extend(points.map(|(_, number)| format!("f {number}\n")));
+    kept
 }
 
 fn add_part(draft: &mut Draft, mesh: &tobj::Mesh, diffuse: Vec3, texture: u32) -> Parsed {

@@ -1,0 +1,206 @@
+//! Sprites, flipbooks, smooth and soft edges, and the ways that a particle can face.
+
+use std::io::Cursor;
+
+use image::{DynamicImage, ImageFormat, Rgba, RgbaImage};
+use pavesa::Raster;
+
+use crate::harness::{Gpu, PLAIN, Picture, assert_near, linear, plain_scene, scene_with_files};
+
+pub fn encoded(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
+    let mut bytes = Cursor::new(Vec::new());
+    image.into().write_to(&mut bytes, format).unwrap();
+    bytes.into_inner()
+}
+
+/// Red and green above blue and `last`.
+pub fn quarters(last: [u8; 4]) -> RgbaImage {
+    let colors = [[255, 0, 0, 255], [0, 128, 0, 255], [0, 0, 255, 255], last];
+    RgbaImage::from_fn(48, 48, |x, y| Rgba(colors[(y / 24 * 2 + x / 24) as usize]))
+}
+
+pub const ONE: &str = "[[emitter]]\nbursts = [{ count = 1 }]\nspeed = 0\n";
+
+/// 40 by 40 pixels, at two to the metre.
+fn picture(text: &str, sprite: &[u8], time: f32) -> Picture {
+    let scene = scene_with_files(&format!("{PLAIN}{text}"), &[("Mi sprité.PNG", sprite)]).unwrap();
+    Gpu::fast().stage(&scene, [40, 40], Raster::Hardware).frame(time)
+}
+
+#[test]
+fn a_sprite_is_upright_and_keeps_its_colours_in_any_format() {
+    let text = format!("{ONE}size = 20\nsprite = 'Mi sprité.PNG'");
+    let image = DynamicImage::from(quarters([60, 60, 60, 255]));
+    let colors = [[255, 0, 0], [0, 128, 0], [0, 0, 255], [60, 60, 60]];
+    let mut palette = Vec::new();
+    let mut encoder = png::Encoder::new(&mut palette, 48, 48);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(colors.as_flattened());
+    encoder
+        .write_header()
+        .unwrap()
+        .write_image_data(&Vec::from_iter((0..48 * 48).map(|at| (at / 1152 * 2 + at % 48 / 24) as u8)))
+        .unwrap();
+
+    for bytes in [palette, encoded(image.to_rgba16(), ImageFormat::Png), encoded(image.to_rgb8(), ImageFormat::Jpeg)] {
+        let picture = picture(&text, &bytes, 0.0);
+        for ((x, y), expected) in [(6, 6), (34, 6), (6, 34), (34, 34)].into_iter().zip(colors) {
+            assert!(picture.at(x, y).iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 3), "{:?}", picture.at(x, y));
+        }
+    }
+    assert_eq!(picture(&text, &encoded(image.to_luma_alpha8(), ImageFormat::Png), 0.0).at(34, 34), [60; 3]);
+}
+
+#[test]
+fn filtering_is_in_linear_light_with_no_dark_fringe() {
+    let checks = |other: [u8; 4]| {
+        encoded(
+            RgbaImage::from_fn(256, 256, |x, y| Rgba(if (x + y) % 2 == 0 { [255; 4] } else { other })),
+            ImageFormat::Png,
+        )
+    };
+    let text = format!("{ONE}size = 5\nblend = 'alpha'\nsprite = 'Mi sprité.PNG'");
+    assert_near(linear(picture(&text, &checks([0, 0, 0, 255]), 0.0).at(20, 20)[0]), 0.5, 0.01);
+    assert!(
+        picture(&format!("background = '#fff'\n{text}"), &checks([0; 4]), 0.0).pixels().all(|pixel| pixel[0] >= 254)
+    );
+}
+
+#[test]
+fn an_opaque_sprite_is_cut_out_where_it_is_clear() {
+    let text =
+        format!("{ONE}size = 20\nsprite = 'Mi sprité.PNG'\n{ONE}size = 40\nposition = [0, 0, -1]\ncolor = '#ff0'");
+    let picture = picture(&text, &encoded(quarters([255, 255, 255, 100]), ImageFormat::Png), 0.0);
+    assert_eq!([picture.at(6, 6), picture.at(34, 34)], [[255, 0, 0], [255, 255, 0]]);
+}
+
+#[test]
+fn a_flipbook_never_goes_back_and_ends_on_its_last_frame() {
+    let sheet = encoded(
+        RgbaImage::from_fn(20, 20, |x, y| Rgba([(y / 5 * 4 + x / 5) as u8 * 16 + 15, 0, 0, 255])),
+        ImageFormat::Png,
+    );
+    let gpu = Gpu::fast();
+    for (keys, shades) in [("", 16..=16), (", blend = true", 30..=200)] {
+        let text = format!(
+            "{PLAIN}{ONE}size = 20\nlifetime = {{ min = 1, max = 2 }}\nsprite = 'a.png'\nflipbook = {{ columns = 4, rows = 4{keys} }}"
+        );
+        let mut stage = gpu.stage(&scene_with_files(&text, &[("a.png", &sheet)]).unwrap(), [8, 8], Raster::Auto);
+        let frames = [0.0].into_iter().chain([0.02; 101]).map(|dt| stage.frame(dt));
+        let mut reds: Vec<u8> = frames
+            .inspect(|it| assert!(it.at(0, 0) == it.at(7, 7)))
+            .map(|it| it.at(4, 4)[0])
+            .filter(|&red| red > 0)
+            .collect();
+        reds.dedup();
+        assert!(
+            reds.is_sorted() && shades.contains(&reds.len()) && [reds[0], reds[reds.len() - 1]] == [15, 255],
+            "{reds:?}"
+        );
+    }
+    let looping = format!(
+        "{ONE}size = 20\nsprite = 'Mi sprité.PNG'\nflipbook = {{ columns = 4, rows = 4, frames = 6, rate = 10 }}"
+    );
+    assert_eq!(picture(&looping, &sheet, 0.85).at(9, 9)[0], 2 * 16 + 15);
+}
+
+#[test]
+fn a_soft_edge_fades_with_the_gap_to_what_is_behind() {
+    let gpu = Gpu::fast();
+    for (raster, msaa) in [(Raster::Hardware, 1), (Raster::EagerCompute, 1), (Raster::Auto, 4)] {
+        let wall = format!("{ONE}size = 10\ncolor = '#000'\nposition = [-5, 0, -0.5]");
+        let mut scene = plain_scene(&format!("{ONE}size = 2\nblend = 'add'\nsoftness = 2\n{wall}"));
+        scene.post.msaa = msaa;
+        let picture = gpu.stage(&scene, [40, 40], raster).frame(0.0);
+        assert_near(linear(picture.at(18, 20)[0]), 0.25, 0.005);
+        assert_eq!(picture.at(21, 20), [255; 3]);
+    }
+}
+
+#[test]
+fn a_tiny_antialiased_particle_gives_the_same_light_wherever_it_is() {
+    let gpu = Gpu::fast();
+    for (keys, area) in [("antialias = true", 0.16), ("orientation = 'velocity'\nstretch = 2.5", 0.16 * 13.5)] {
+        let text = format!(
+            "[[emitter]]\nbursts = [{{ count = 1 }}]\ndirection = [1, 0, 0]\nposition = [0, 0.1, 0]\nsize = 0.2\nblend = 'add'\n{keys}"
+        );
+        for raster in [Raster::Hardware, Raster::EagerCompute] {
+            let mut stage = gpu.stage(&plain_scene(&text), [40, 40], raster);
+            (0..9).for_each(|_| assert_near(stage.frame(0.07).light(0), area, 0.03 * area));
+        }
+    }
+}
+
+#[test]
+fn msaa_gives_an_edge_its_share_of_a_pixel() {
+    let mut scene = plain_scene(&format!("{ONE}size = 4.5"));
+    scene.post.msaa = 4;
+    assert_near(Gpu::baseline().stage(&scene, [40, 40], Raster::Auto).frame(0.0).light(0), 81.0, 1.0);
+}
+
+#[test]
+fn each_orientation_gives_its_outline() {
+    let gpu = Gpu::fast();
+    // The width and height in metres, seen from far along +Z.
+    let outline = |keys: &str| {
+        let text = format!("[[emitter]]\nbursts = [{{ count = 1 }}]\nsize = 4\nshading = 'unlit'\n{keys}");
+        let mut scene = plain_scene(&text);
+        (scene.camera.position.z, scene.camera.fov) = (1000.0, 1.14588);
+        let picture = gpu.stage(&scene, [200, 200], Raster::Auto).frame(0.0);
+        let lit =
+            || picture.pixels().enumerate().filter(|(_, pixel)| *pixel != [0; 3]).map(|(at, _)| [at % 200, at / 200]);
+        [0, 1].map(|axis| {
+            (lit().map(|at| at[axis]).max().unwrap() - lit().map(|at| at[axis]).min().unwrap() + 1) as f64 / 10.0
+        })
+    };
+    let moving = "orientation = 'velocity'\nstretch = 2\nspeed = 3";
+    for (keys, expected) in [
+        (format!("{moving}\ndirection = [1, 0, 0]"), [10.0, 4.0]),
+        (format!("{moving}\ndirection = [0, -1, 0]"), [4.0, 10.0]),
+        (format!("{moving}\ndirection = [0, 0, 1]"), [4.0, 4.0]),
+        ("orientation = 'velocity'\nstretch = 2\nspeed = 0".to_owned(), [4.0, 4.0]),
+        ("orientation = 'axis'\naxis = [0, 3, 4]".to_owned(), [4.0, 2.4]),
+        ("orientation = 'fixed'\naxis = [4, 0, -3]".to_owned(), [2.4, 4.0]),
+        (format!("{moving}\ndirection = [1, 0, 0]\nmesh = 'sphere'"), [10.0, 4.0]),
+        (
+            "orientation = 'velocity'\ndirection = [1, 0, 0]\nmesh = 'torus'\naxis = [0, 1, 0]".to_owned(),
+            [4.0 / 3.5, 4.0],
+        ),
+    ] {
+        outline(&keys)
+            .into_iter()
+            .zip(expected)
+            .for_each(|(found, expected)| assert!((found - expected).abs() < 0.21, "{found}: {keys}"));
+    }
+
+    // A card that faces any way at all shows half of its area on average, from either side.
+    // Perspective adds 6.5% over this part of the picture.
+    let text = "[[emitter]]\nbursts = [{ count = 4000 }]\nshape = { type = 'box', size = [9, 9, 0] }\nsize = 1\norientation = 'tumble'
+        blend = 'add'\ncolor = [0.01, 0, 0]\nantialias = false";
+    assert_near(
+        gpu.stage(&plain_scene(text), [80, 80], Raster::Auto).frame(0.0).light(0),
+        4000.0 * 0.01 * 16.0 / 2.0 * 1.065,
+        10.0,
+    );
+}
+
+#[test]
+fn every_look_is_the_same_in_both_raster_modes() {
+    let cloud =
+        |keys: &str| format!("[[emitter]]\nrate = 1200\nshape = {{ type = 'ball', radius = 9 }}\nspin = 40\n{keys}\n");
+    let rocks = cloud(
+        "mesh = ['rock', 'quad']\nsprite = 'soft'\nsize = { min = 0.2, max = 1.5 }\nmetalness = 0.5\nemission = 0.1",
+    );
+    let sparks = cloud(
+        "blend = 'add'\nsprite = 'flame'\nflipbook = { columns = 4, rows = 4, blend = true }\nsize = { min = 0.02, max = 1 }\nsoftness = 1",
+    );
+    let smoke = cloud(
+        "blend = 'alpha'\nsprite = 'smoke'\nflipbook = { columns = 4, rows = 4 }\nsize = 4\nsoftness = 1\nshading = 'lit'",
+    );
+    for emitters in
+        [rocks.clone() + &sparks, smoke + &sparks + "[[collider]]\ntype = 'sphere'\nradius = 4\ncolor = '#f80'"]
+    {
+        let scene = plain_scene(&format!("prewarm = 2\nlight.shadows = true\n{emitters}"));
+        assert!(crate::raster_modes::assert_modes_agree(&Gpu::fast(), &scene) < 0.6);
+    }
+}
