@@ -108,7 +108,7 @@ fn time_sort(gpu: &Gpu, length: u32) -> Result<f64, wgpu::PollError> {
 /// The camera circles the origin by `degrees` a frame.
 fn time_scene(gpu: &Gpu, scene: &Scene, way: Way, degrees: f32) -> Result<f64, Box<dyn Error>> {
     let Gpu { adapter, device, queue } = gpu;
-    let canvas = Canvas::new(adapter, device, scene, UVec2::new(1920, 1080), Output::Picture)?;
+    let canvas = Canvas::for_scene_alone(adapter, device, scene, UVec2::new(1920, 1080), Output::Picture)?;
     let mut particles = ParticleSystem::new(device, queue, scene)?;
     let mut view = particles.create_view(device, canvas.formats());
     if let Way::Full { raster, occlusion_culling } = way {
@@ -135,7 +135,7 @@ fn time_effects(gpu: &Gpu, moving: bool) -> Result<(f64, f64), Box<dyn Error>> {
     let Gpu { adapter, device, queue } = gpu;
     let mut sparks = Scene::from_toml(include_str!("workloads/sparks.toml"), "sparks")?.scene;
     sparks.scale_to(100);
-    let canvas = Canvas::new(adapter, device, &sparks, UVec2::new(1920, 1080), Output::Picture)?;
+    let canvas = Canvas::for_scene_alone(adapter, device, &sparks, UVec2::new(1920, 1080), Output::Picture)?;
     let camera = Camera::from_viewpoint(&sparks.camera, canvas.size());
     let mut particles = ParticleSystem::new(device, queue, &Scene::default())?;
     let mut view = particles.create_view(device, canvas.formats());

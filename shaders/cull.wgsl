@@ -4,13 +4,13 @@ import package::common::camera::{
     camera, clearance, distance_along_view, in_frustum, is_empty, outline_of, pixels_around, project, reach_of,
 };
 import package::common::grid::{THREADS, Thread, item_of, threads_in_all};
-import package::common::instance::{bounding_radius, radius_of};
-import package::common::particle::{Identity, identify, life_of, motion_to_draw, place_by_age, size_of};
+import package::common::instance::radius_of;
+import package::common::particle::{Identity, identify, motion_to_draw, place_by_age};
 import package::common::sprite::{sprite_bounds, sprite_of};
 import package::common::survivor::{
     NO_SURVIVOR, ROUTE_COMPUTE, body_of, indirect_route, is_quad_mesh, mesh_drawn, meshes, survivor, survivor_count, survivors,
 };
-import package::common::tables::{chunk, emitters, rings};
+import package::common::tables::{SCALED, chunk, emitters, has, rings};
 import package::common::trail::{is_segment, number_of, owner_of};
 @if(compute_raster) import package::compute_raster::hand_back::count_small_mesh;
 @if(compute_raster) import package::compute_raster::splat::{is_small_mesh, splat_if_small};
@@ -28,26 +28,25 @@ const CULLED = Verdict(NO_SURVIVOR, 0, 0);
 
 fn judge(slot: u32) -> Verdict {
     let particle = identify(slot);
-    let life = life_of(particle);
-    @if(trails) let is_there = life.alive || is_segment(particle);
-    @if(!trails) let is_there = life.alive;
+    @if(trails) let is_there = particle.exists || is_segment(particle);
+    @if(!trails) let is_there = particle.exists;
     if !is_there {
+        return CULLED;
+    }
+    // Most particles that are out of view can be dropped before anything is worked out about them.
+    @if(!strips && !live)
+    if !has(particle.emitter, SCALED) && !in_frustum(motion_to_draw(particle).position, emitters[particle.emitter].largest_radius) {
+        return CULLED;
+    }
+    let body = body_of(particle);
+    if body.size == 0.0 {
         return CULLED;
     }
     let mesh = mesh_drawn(particle);
     let is_quad = is_quad_mesh(mesh);
-    // Most particles that are out of view can be dropped before their colour and rotation are worked out.
-    @if(!strips) {
-        let motion = motion_to_draw(particle);
-        let radius = bounding_radius(size_of(particle, life, motion.velocity), is_quad);
-        if radius == 0.0 || !in_frustum(motion.position, radius) {
-            return CULLED;
-        }
-    }
-    let body = body_of(particle);
     let radius = radius_of(body, is_quad);
-    @if(strips)
-    if body.size == 0.0 || !in_frustum(body.position, radius) {
+    // A plain quad gets an exact test below.
+    if (!is_quad || body.is_strip) && !in_frustum(body.position, radius) {
         return CULLED;
     }
 

@@ -61,13 +61,35 @@ enum Finish {
 }
 
 impl Canvas {
-    /// A canvas for `scene`. It has a depth buffer only if the scene has opaque particles.
+    /// A canvas with `scene`'s background and post-processing.
     pub fn new(
         adapter: &wgpu::Adapter,
         device: &wgpu::Device,
         scene: &Scene,
         size: UVec2,
         output: Output,
+    ) -> Result<Self, Error> {
+        Self::build(adapter, device, scene, size, output, true)
+    }
+
+    /// As [`new`](Self::new), for drawing nothing but `scene`. If none of that is opaque, it saves the depth buffer.
+    pub fn for_scene_alone(
+        adapter: &wgpu::Adapter,
+        device: &wgpu::Device,
+        scene: &Scene,
+        size: UVec2,
+        output: Output,
+    ) -> Result<Self, Error> {
+        Self::build(adapter, device, scene, size, output, scene.has_opaque_particles())
+    }
+
+    fn build(
+        adapter: &wgpu::Adapter,
+        device: &wgpu::Device,
+        scene: &Scene,
+        size: UVec2,
+        output: Output,
+        has_depth: bool,
     ) -> Result<Self, Error> {
         scene.validate()?;
         let (post, has_bloom) = (scene.post, scene.post.bloom > 0.0);
@@ -95,10 +117,7 @@ impl Canvas {
             reversed_depth: true,
             sample_count: post.msaa,
             color_is_storage: post.msaa == 1 && TargetFormats::supports_storage(adapter, device),
-            ..TargetFormats::new(
-                TextureFormat::Rgba16Float,
-                scene.has_opaque_particles().then_some(TextureFormat::Depth32Float),
-            )
+            ..TargetFormats::new(TextureFormat::Rgba16Float, has_depth.then_some(TextureFormat::Depth32Float))
         };
         Ok(Self {
             textures: Textures::new(&setup, &formats, output, has_bloom, size)?,

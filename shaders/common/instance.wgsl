@@ -49,17 +49,13 @@ const BRIGHTEST = 65504.0;
 @if(solids) const HAS_SOLIDS = true;
 @if(!solids) const HAS_SOLIDS = false;
 
-fn bounding_radius(size: f32, is_quad: bool) -> f32 {
-    return size * select(0.5, 0.7072, is_quad);
-}
-
 fn radius_of(body: Body, is_quad: bool) -> f32 {
     @if(strips)
     if body.is_strip {
         let sides = max(length(body.strip.near_side), length(body.strip.far_side));
         return length(body.strip.reach) + select(0.5 * body.size, sides, is_quad);
     }
-    return bounding_radius(body.size, is_quad);
+    return body.size * select(0.5, 0.7072, is_quad);
 }
 
 fn pack_halves(numbers: vec4f) -> vec2u {

@@ -50,7 +50,7 @@ fn route_of(word: u32) -> u32 {
     return word >> 30;
 }
 
-// These two take a particle, or a segment of a trail.
+// This and `body_of` take a particle, or a segment of a trail.
 fn mesh_drawn(particle: Identity) -> u32 {
     @if(trails)
     if is_segment(particle) {
@@ -59,12 +59,17 @@ fn mesh_drawn(particle: Identity) -> u32 {
     return mesh_of(particle);
 }
 
+// Its size is 0 if there is nothing to draw.
 fn body_of(particle: Identity) -> Body {
     @if(trails)
     if is_segment(particle) {
         return segment_body(particle);
     }
-    return body_at(motion_to_draw(particle), particle, life_of(particle), is_quad_mesh(mesh_of(particle)));
+    let life = life_of(particle);
+    if !life.alive {
+        return Body();
+    }
+    return body_at(motion_to_draw(particle), particle, life, is_quad_mesh(mesh_of(particle)));
 }
 
 fn bin_of(word: u32) -> u32 {

@@ -48,7 +48,7 @@ struct Emitter {
     trail_seconds: f32,
     trail_steps: u32, // From one note of its position to the next.
     trail_notes: u32, // 0 if it has no trail.
-    padding: u32,
+    largest_radius: f32,
     traits: u32,
     program: u32,
     step_seconds: f32,
@@ -117,6 +117,7 @@ struct RingPlan {
     step_at_start: u32,
     trail: u32, // The ring that holds its trails.
     trail_of: u32, // The ring whose trails it holds. It has no particles of its own.
+    revision: u32, // Changes when any of this, or its emitter, may have.
 }
 
 // One source of one copy of an emitter. Its particles take its slots in order of birth, round and round.

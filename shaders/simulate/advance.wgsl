@@ -2,7 +2,7 @@
 
 import package::common::grid::{THREADS, Thread, item_of};
 import package::common::pose::{Pose, blend_poses, change, compose};
-import package::common::tables::{FROM_CODE, FROM_SCHEDULE, LOCAL, Ring, RingPlan, emitters, rings};
+import package::common::tables::{FROM_CODE, FROM_SCHEDULE, LOCAL, MOVES, Ring, RingPlan, emitters, rings};
 import package::simulate::events::{GENERATION, events_before};
 import package::simulate::schedule::{emitter_pose, firings_in, single_trains_in, sites, train_at};
 
@@ -23,46 +23,48 @@ struct Cue {
 @compute @workgroup_size(THREADS)
 fn advance(thread: Thread) {
     let index = item_of(thread);
-    if index >= arrayLength(&plans) || (plans[index].size == 0 && rings[index].plan.size == 0) {
+    if index >= arrayLength(&plans) {
         return;
     }
-    let plan = plans[index];
+    let ring = &rings[index];
+    let plan = &plans[index];
+    let is_revised = ring.plan.revision != plan.revision;
+    if is_revised {
+        adopt_plan(index);
+    }
+    if plan.size == 0 || plan.trail_of != 0 {
+        return;
+    }
+
     let emitter = &emitters[plan.emitter];
     let cue = cues[plan.cue];
-
-    var ring = rings[index];
-    let restarts = ring.plan.start_serial != plan.start_serial;
-    if restarts {
-        ring = Ring();
-        ring.born = plan.born_at_start;
-        ring.step = plan.step_at_start;
+    let stepping = ring.step != cue.last_step;
+    let step = ring.step + u32(stepping);
+    ring.stepping = u32(stepping);
+    ring.step = step;
+    ring.rewind = cue.rewind;
+    @if(live) follow_cue(index, cue);
+    @if(!live)
+    if is_revised || (emitter.traits & (MOVES | LOCAL)) != 0 {
+        follow_cue(index, cue);
     }
-    ring.plan = plan;
-    ring.fresh = 0;
-    if plan.trail_of != 0 {
-        rings[index] = ring;
-        return;
-    }
-    ring.stepping = u32(ring.step != cue.last_step);
-    ring.step += ring.stepping;
-    follow_cue(&ring, cue, restarts);
 
     // Whatever was born before the last trim is dead by now, so its slots need not be looked at.
-    if ring.stepping != 0 && ring.step % emitter.life_steps == 0 {
+    if stepping && step % emitter.life_steps == 0 {
         ring.filled = min(ring.filled, ring.recent);
         ring.recent = 0;
     }
-    if emitter.source == FROM_SCHEDULE && ring.stepping != 0 && ring.step <= cue.births_stop_after {
-        count_scheduled(&ring);
+    var births = 0u;
+    if emitter.source == FROM_SCHEDULE && stepping && step <= cue.births_stop_after {
+        births = count_scheduled(index, step);
     }
     @if(live)
-    if emitter.source == FROM_CODE && ring.step == cue.last_step && ring.sites_served != plan.sites_serial {
+    if emitter.source == FROM_CODE && step == cue.last_step && ring.sites_served != plan.sites_serial {
         ring.sites_served = plan.sites_serial;
-        ring.fresh = sites[plan.sites.x + plan.sites.y - 1].through;
+        births = sites[plan.sites.x + plan.sites.y - 1].through;
     }
-    ring.youngest_age = fma(f32(ring.step - ring.last_birth_step), emitter.step_seconds, ring.last_birth_age);
-    make_room(&ring);
-    rings[index] = ring;
+    ring.youngest_age = fma(f32(step - ring.last_birth_step), emitter.step_seconds, ring.last_birth_age);
+    make_room(index, births);
 }
 
 // Follows the parents' step, and the running sum of their events.
@@ -72,57 +74,74 @@ fn advance_children(thread: Thread) {
     if index >= arrayLength(&rings) || rings[index].plan.parent == 0 {
         return;
     }
-    let plan = rings[index].plan;
+    let plan = &rings[index].plan;
     let parent = &rings[plan.parent];
     if emitters[plan.emitter].generation == GENERATION && (parent.stepping != 0 || parent.fresh > 0) {
-        var ring = rings[index];
         let events = events_before(plan.first_event + parent.plan.size) - events_before(plan.first_event);
-        ring.fresh = events * emitters[plan.emitter].births_each;
-        make_room(&ring);
-        rings[index] = ring;
+        make_room(index, events * emitters[plan.emitter].births_each);
     }
 }
 
-fn follow_cue(ring: ptr<function, Ring>, cue: Cue, restarts: bool) {
-    let plan = ring.plan;
-    if ring.stepping != 0 || restarts {
+fn adopt_plan(index: u32) {
+    let ring = &rings[index];
+    if ring.plan.start_serial != plans[index].start_serial {
+        *ring = Ring();
+        ring.born = plans[index].born_at_start;
+        ring.step = plans[index].step_at_start;
+    }
+    ring.plan = plans[index];
+}
+
+fn follow_cue(index: u32, cue: Cue) {
+    let ring = &rings[index];
+    let emitter = ring.plan.emitter;
+    let is_local = (emitters[emitter].traits & LOCAL) != 0;
+    let has_pose = ring.pose.scale != 0.0;
+    // Between steps, local particles stay where the last step left them, and `shown` moves them.
+    if ring.stepping != 0 || !has_pose || !is_local {
         let left = f32(cue.last_step - ring.step);
         ring.effect_before = blend_poses(cue.end, cue.start, (left + 1.0) / f32(max(cue.steps, 1)));
         ring.effect = blend_poses(cue.end, cue.start, left / f32(max(cue.steps, 1)));
-        let pose = compose(ring.effect, emitter_pose(plan.emitter, plan.home, ring.step, 0));
-        if !restarts {
+        let pose = compose(ring.effect, emitter_pose(emitter, ring.plan.home, ring.step, 0));
+        if has_pose && is_local {
             ring.carry = change(ring.pose, pose);
         }
         ring.pose = pose;
     }
-    ring.rewind = cue.rewind;
-    if (emitters[plan.emitter].traits & LOCAL) != 0 {
-        let ago = cue.rewind / emitters[plan.emitter].step_seconds;
-        ring.shown = change(ring.pose, compose(cue.shown, emitter_pose(plan.emitter, plan.home, ring.step, ago)));
+    if is_local {
+        let ago = cue.rewind / emitters[emitter].step_seconds;
+        ring.shown = change(ring.pose, compose(cue.shown, emitter_pose(emitter, ring.plan.home, ring.step, ago)));
     }
 }
 
-fn count_scheduled(ring: ptr<function, Ring>) {
-    let emitter = ring.plan.emitter;
-    ring.due_trains = single_trains_in(emitter, ring.step);
-    for (var index = 0u; index < emitters[emitter].repeating_trains.y + ring.due_trains.y; index++) {
-        let train = train_at(emitter, ring.due_trains, index);
-        let firings = firings_in(train, ring.step);
+fn count_scheduled(index: u32, step: u32) -> u32 {
+    let ring = &rings[index];
+    let emitter = plans[index].emitter;
+    let due = single_trains_in(emitter, step);
+    ring.due_trains = due;
+    var births = 0u;
+    for (var place = 0u; place < emitters[emitter].repeating_trains.y + due.y; place++) {
+        let train = train_at(emitter, due, place);
+        let firings = firings_in(train, step);
         if firings.count > 0 {
-            ring.fresh += firings.count * train.count;
-            ring.last_birth_step = ring.step;
+            births += firings.count * train.count;
+            ring.last_birth_step = step;
             ring.last_birth_age = firings.youngest_age;
         }
     }
+    return births;
 }
 
 // Written so that nothing overflows in a ring of billions.
-fn make_room(ring: ptr<function, Ring>) {
+fn make_room(index: u32, births: u32) {
+    let ring = &rings[index];
     let size = ring.plan.size;
-    ring.born.x += ring.fresh;
-    ring.born.y += u32(ring.born.x < ring.fresh);
-    ring.filled += min(ring.fresh, size - ring.filled);
-    ring.recent += min(ring.fresh, size - ring.recent);
-    let onward = ring.fresh % max(size, 1);
-    ring.head = select(ring.head + onward, onward - (size - ring.head), onward >= size - ring.head);
+    let head = ring.head;
+    let low = ring.born.x + births;
+    ring.fresh = births;
+    ring.born = vec2u(low, ring.born.y + u32(low < births));
+    ring.filled += min(births, size - ring.filled);
+    ring.recent += min(births, size - ring.recent);
+    let onward = births % size;
+    ring.head = select(head + onward, onward - (size - head), onward >= size - head);
 }

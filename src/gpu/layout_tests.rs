@@ -68,13 +68,13 @@ fn shared_structs_match_naga() {
             acceleration drag shape_size shape shape_center collision_radius direction spread turn_axis turn axis orientation speed
             lifetime size size_over_life spin mesh color color_over_life size_by_speed color_by_speed spin_over_life
             path path_degrees shape_samples whirls noises fields colliders repeating_trains single_trains trail_width trail_color look stretch trail_look trail_mesh
-            trail_seconds trail_steps trail_notes traits
+            trail_seconds trail_steps trail_notes largest_radius traits
             program step_seconds birth_interval turns_a_step lap_steps life_steps inherit_velocity source generation
             births_each most_events
         }
         "common/tables" RingPlan = RingPlan {
             home emitter cue first_slot size seed parent first_child next_sibling first_event first_parameter sites
-            sites_serial start_serial born_at_start step_at_start trail trail_of
+            sites_serial start_serial born_at_start step_at_start trail trail_of revision
         }
         "compute_raster/tiles" TilePlan = TilePlan { nearest count tiles_covered too_crowded composite }
         "compute_raster/tiles" TileSettings = TileSettings { words_per_line opaque_below }

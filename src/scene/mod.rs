@@ -110,7 +110,7 @@ impl Scene {
     }
 
     /// Whether any particle writes depth. Without one, a picture needs no depth buffer.
-    pub fn has_opaque_particles(&self) -> bool {
+    pub(crate) fn has_opaque_particles(&self) -> bool {
         self.emitters.iter().any(|emitter| emitter.blend == Blend::Opaque)
             || self.colliders.iter().any(|collider| collider.color.is_some())
     }

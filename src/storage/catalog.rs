@@ -161,7 +161,8 @@ fn sheets(parts: &[Part], meshes: &[&MeshSource]) -> Vec<Sheet> {
 
 fn by_blending<'a>(parts: &[Part<'a>]) -> impl Iterator<Item = (Blending, Vec<Part<'a>>)> {
     let alpha = || parts.iter().map(|part| part.emitter).filter(|emitter| emitter.blend == Blend::Alpha);
-    let (any_alpha, alpha_quads) = (alpha().next().is_some(), alpha().any(Emitter::has_quads));
+    let (any_alpha, alpha_quads) =
+        (alpha().next().is_some(), alpha().any(|emitter| emitter.has_quads() || emitter.trail.is_some()));
     let blending_of = move |emitter: &Emitter| match emitter.blend {
         Blend::Opaque => Blending::Opaque,
         // Quads come after all meshes, so additive ones need no order unless there are alpha ones.

@@ -38,7 +38,7 @@ pub(crate) struct RingPlan {
     pub step_at_start: u32,
     pub trail: u32,
     pub trail_of: u32,
-    padding: u32,
+    pub revision: u32,
 }
 
 #[derive(Clone)]
@@ -200,16 +200,14 @@ impl Rings {
         let claims: Vec<Claim> = self.records.iter().flatten().map(|ring| ring.claim(catalog)).collect();
         let (layout, places) = Layout::pack(catalog, &claims)?;
         let old = self.home.as_ref().map_or(Rows { rings: 0, cues: 0, sites: 0 }, |home| home.storage.rows);
+        let length = self.records.iter().rposition(Option::is_some).unwrap_or(0) + 1;
         let grown = |needed: usize, old: usize| match catalog.is_live {
             true if needed <= old => old.max(256),
             true => (needed + needed / 2).max(256),
-            false => needed.max(old).max(1),
+            false => needed.max(1),
         };
-        let rows = Rows {
-            rings: grown(self.records.len(), old.rings),
-            cues: grown(cues, old.cues),
-            sites: grown(sites, old.sites),
-        };
+        let rows =
+            Rows { rings: grown(length, old.rings), cues: grown(cues, old.cues), sites: grown(sites, old.sites) };
         let storage = Arc::new(Storage::new(catalog, &layout, rows)?);
         let simulation = Arc::new(Simulation::new(&storage)?);
 
@@ -222,6 +220,9 @@ impl Rings {
             .enumerate()
             .map(|pool| (vec![0; page_count(pool) as usize], Dirty::default()))
             .collect();
+        self.records.truncate(length);
+        self.free_rows.retain(|&row| (row as usize) < length);
+        self.dirty = Dirty(Some(0..length));
         let old = self.home.replace(Home { layout, storage, simulation });
         self.left_behind = self.left_behind.take().or(old.map(|home| home.storage));
         let rows: Vec<u32> = (0..self.records.len() as u32).filter(|&row| self.get(row).is_some()).collect();
@@ -229,7 +230,6 @@ impl Rings {
             self.change(row).place = Some(place);
             self.mark_pages(place, claim, row);
         }
-        self.dirty.add(0..self.records.len());
         Ok(())
     }
 
@@ -285,9 +285,10 @@ impl Rings {
             moving::copy(&old, &storage, moves.collect(), encoder);
         }
         if let Some(rows) = self.dirty.0.take() {
+            let revision = self.next_serial();
             let offset = (rows.start * size_of::<RingPlan>()) as u64;
             let plan = |record: &mut Option<Ring>| {
-                record.as_mut().map(|ring| ring.publish(&storage.catalog)).unwrap_or_default()
+                record.as_mut().map(|ring| ring.publish(&storage.catalog, revision)).unwrap_or_default()
             };
             let plans: Vec<RingPlan> = self.records[rows].iter_mut().map(plan).collect();
             queue.write_buffer(&storage.plans, offset, bytemuck::cast_slice(&plans));
@@ -324,7 +325,7 @@ impl Ring {
         }
     }
 
-    fn publish(&mut self, catalog: &Catalog) -> RingPlan {
+    fn publish(&mut self, catalog: &Catalog, revision: u32) -> RingPlan {
         self.held_at = self.place;
         let (rotation, offset) =
             catalog.blueprints[self.effect].scene.emitters[self.spec.head].copy_placement(self.spec.copy);
@@ -340,6 +341,7 @@ impl Ring {
             first_parameter: self.plan.cue * catalog.parameters_each as u32,
             first_slot,
             first_event,
+            revision,
             ..self.plan
         }
     }

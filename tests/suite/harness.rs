@@ -54,7 +54,7 @@ impl Gpu {
     }
 
     pub fn stage(&self, scene: &Scene, size: [u32; 2], raster: Raster) -> Stage<'_> {
-        let canvas = Canvas::new(&ADAPTER, &self.device, scene, size.into(), Output::Picture).unwrap();
+        let canvas = Canvas::for_scene_alone(&ADAPTER, &self.device, scene, size.into(), Output::Picture).unwrap();
         let system = self.system(scene, 0.0);
         let mut view = system.create_view(&self.device, canvas.formats());
         view.options.raster = raster;

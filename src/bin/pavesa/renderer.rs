@@ -32,7 +32,7 @@ pub struct Renderer {
 
 impl Renderer {
     pub fn new(gpu: &Gpu, args: &Args, scene: &Scene, size: UVec2, output: Output, time: f64) -> Result<Self> {
-        let canvas = Canvas::new(&gpu.adapter, &gpu.device, scene, size, output)?;
+        let canvas = Canvas::for_scene_alone(&gpu.adapter, &gpu.device, scene, size, output)?;
         gpu.check()?;
         let particles = ParticleSystem::starting_at(&gpu.device, &gpu.queue, scene, time)?;
         let mut view = particles.create_view(&gpu.device, canvas.formats());

@@ -207,11 +207,13 @@ impl Loader<'_> {
 }
 
 fn triangles(mode: Mode, indices: &[u32]) -> Vec<[u32; 3]> {
-    let runs = indices.windows(3).enumerate();
+    let runs = indices.windows(3);
     match mode {
         Mode::Triangles => indices.as_chunks().0.to_vec(),
-        Mode::TriangleStrip => runs.map(|(place, run)| [run[0], run[1 + place % 2], run[2 - place % 2]]).collect(),
-        Mode::TriangleFan => runs.map(|(_, run)| [run[1], run[2], indices[0]]).collect(),
+        Mode::TriangleStrip => {
+            runs.enumerate().map(|(place, run)| [run[0], run[1 + place % 2], run[2 - place % 2]]).collect()
+        }
+        Mode::TriangleFan => runs.map(|run| [run[1], run[2], indices[0]]).collect(),
         Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => Vec::new(),
     }
 }

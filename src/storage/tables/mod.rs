@@ -76,7 +76,7 @@ pub(crate) struct EmitterRow {
     pub trail_seconds: f32,
     pub trail_steps: u32,
     pub trail_notes: u32,
-    padding: u32,
+    pub largest_radius: f32,
     pub traits: u32,
     pub program: u32,
     pub step_seconds: f32,
@@ -169,6 +169,7 @@ impl Tables {
         let curves = &mut self.curves;
         let mut row = EmitterRow {
             collision_radius: emitter.collision_radius,
+            largest_radius: emitter.size.largest(|&size| size) * if emitter.has_quads() { 0.7072 } else { 0.5001 },
             direction: match emitter.direction {
                 Direction::Outward => Vec3::ZERO,
                 Direction::Along(direction) => direction.normalize(),
