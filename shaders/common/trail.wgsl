@@ -9,7 +9,7 @@ import package::common::curves::value_at;
 import package::common::instance::{Body, Strip};
 import package::common::particle::{IN_NO_RING, Identity, color_of, identify, life_of, motion_to_draw, size_of};
 import package::common::state::{POSITION, load_vector, store_vector};
-import package::common::tables::{LIT, emitters, has, rings};
+import package::common::tables::{LIT, LOCAL, emitters, has, rings};
 
 fn is_segment(slot_holder: Identity) -> bool {
     return rings[slot_holder.ring].plan.trail_of != 0 && slot_holder.younger != IN_NO_RING;
@@ -65,6 +65,10 @@ fn joint(ribbon: Ribbon, number: u32) -> vec4f {
     return vec4f(load_vector(POSITION, slot_of_note(ribbon.particle, ribbon.latest_note + emitter.trail_notes - back)), min(ago, ribbon.age));
 }
 
+fn speed_between(newer: vec4f, older: vec4f) -> f32 {
+    return distance(newer.xyz, older.xyz) / max(older.w - newer.w, 1e-4);
+}
+
 // Its size is 0 if there is nothing to draw.
 fn segment_body(segment: Identity) -> Body {
     let particle = owner_of(segment);
@@ -91,8 +95,15 @@ fn segment_body(segment: Identity) -> Body {
     let along = vec2f(near.w, far.w) / min(emitter.trail_seconds, life.age);
 
     // Neighbours work out the joint that they share in the same way, so that they meet.
-    let near_way = whole.xyz - joint(ribbon, max(number, 1) - 1).xyz;
-    let far_way = joint(ribbon, number + 2).xyz - near.xyz;
+    let ahead = joint(ribbon, max(number, 1) - 1);
+    let behind = joint(ribbon, number + 2);
+    let near_way = whole.xyz - ahead.xyz;
+    let far_way = behind.xyz - near.xyz;
+    // Far faster than both neighbours, it is no travel but a jump of the emitter that carries it.
+    let around = max(speed_between(ahead, near), speed_between(whole, behind));
+    if has(particle.emitter, LOCAL) && behind.w - whole.w + near.w > 0.0 && speed_between(near, whole) > 8.0 * around {
+        return Body();
+    }
     let half_width = 0.5 * size_of(particle, life, motion.velocity);
     let color = color_of(particle, life, motion.velocity);
 

@@ -7,7 +7,7 @@ import package::common::state::{Corner, Motion};
 import package::common::tables::{emitters, rings};
 import package::simulate::forces::{Pull, drift};
 import package::simulate::solids::{
-    Contact, Obstacle, SOLID_GRID, SOLID_HOLLOW, colliders, contact_with, surface_near,
+    Contact, Obstacle, SOLID_GRID, SOLID_HOLLOW, colliders, contact_with, is_buried, surface_near,
 };
 
 struct Impact {
@@ -59,8 +59,8 @@ fn collide(particle: Identity, flight: ptr<function, Flight>, pull: Pull) {
         let pressing = max(-dot(pull.acceleration, normal), 0.0);
         let step_seconds = emitters[particle.emitter].step_seconds;
         let at_rest = sqrt(pressing * (pressing * step_seconds * step_seconds + 8.0 * skin)) + 1e-3 * length(here.velocity);
-        let is_buried = hit.contact.start_height < -skin;
-        let slides = hit.contact.at_start && !is_buried && abs(dot(here.velocity, normal)) <= at_rest;
+        let is_touching = hit.contact.at_start && !is_buried(hit.obstacle, hit.contact.start_height);
+        let slides = is_touching && abs(dot(here.velocity, normal)) <= at_rest;
         if slides {
             flight.end = slide(hit, here, flight.end, left);
         } else {
@@ -120,7 +120,7 @@ fn first_hit(particle: Identity, start: vec3f, goal: vec3f, launch: vec3f) -> Hi
         let contact = contact_with(obstacle, start, goal);
         if contact.found {
             var share = 0.0;
-            if contact.start_height >= -skin {
+            if !is_buried(obstacle, contact.start_height) {
                 share = crossing(max(contact.start_height, 0.0), dot(launch, contact.normal), dot(goal - start, contact.normal));
             }
             if share < first.share {

@@ -104,19 +104,23 @@ fn pose_before(particle: Identity, seconds: f32) -> Pose {
     return compose(effect, emitter_pose(particle.emitter, ring.plan.home, ring.step, ago));
 }
 
+// Of a point that is fixed to the emitter. A path can jump, and a jump is not a speed, so it takes two moments that agree.
 fn velocity_of_point(particle: Identity, age: f32, offset: vec3f) -> vec3f {
     let moment = emitters[particle.emitter].step_seconds / 4.0;
-    var points: array<vec3f, 3>;
-    for (var index = 0; index < 3; index++) {
+    var points: array<vec3f, 4>;
+    for (var index = 0; index < 4; index++) {
         points[index] = pose_point(pose_before(particle, age + f32(1 - index) * moment), offset);
     }
     let before = (points[1] - points[0]) / moment;
     let after = (points[2] - points[1]) / moment;
-    // Where the two disagree the path may jump, and a jump is not a speed.
-    if distance(before, after) > 0.5 * length(before + after) {
-        return select(after, before, length(before) < length(after));
+    if agree(before, after) {
+        return 0.5 * (before + after);
     }
-    return 0.5 * (before + after);
+    return select(before, after, agree(after, (points[3] - points[2]) / moment) || length(after) < length(before));
+}
+
+fn agree(a: vec3f, b: vec3f) -> bool {
+    return distance(a, b) <= 0.25 * length(a + b);
 }
 
 // Births from code are at the moment of the picture, so that even the shortest life is drawn.

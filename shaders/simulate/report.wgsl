@@ -1,9 +1,11 @@
 // Tells each of a particle's sub-emitters what became of it in this step.
 
 import package::common::particle::{IN_NO_RING, Identity, age_at_death, color_of, life_at};
+import package::common::pose::{pose_point, undo};
 import package::common::state::{IMPACTS, Motion, cell, round_corner, state};
-import package::common::tables::{COUNTS_IMPACTS, FROM_DEATH, FROM_IMPACT, INHERITS_COLOR, emitters, has, rings};
+import package::common::tables::{COUNTS_IMPACTS, FROM_DEATH, FROM_IMPACT, INHERITS_COLOR, LOCAL, emitters, has, rings};
 import package::simulate::collide::Flight;
+import package::simulate::emit::velocity_of_point;
 import package::simulate::events::{Event, events, store_event};
 
 // `ages` are those at the start and the end of the step. A particle that took none has nothing to tell.
@@ -49,6 +51,11 @@ fn report(particle: Identity, took_step: bool, flight: Flight, ages: vec2f) {
             if emitter.source == FROM_IMPACT || (flight.killed && age == death) {
                 motion = flight.impact.motion;
                 normal = flight.impact.normal;
+            }
+            // A step carries a local particle all at once, but its children see its true motion.
+            if has(particle.emitter, LOCAL) {
+                let carried = velocity_of_point(particle, ago, pose_point(undo(rings[particle.ring].pose), motion.position));
+                motion = Motion(motion.position - carried * ago, motion.velocity + carried);
             }
             var color = vec3f(1);
             if (emitter.traits & INHERITS_COLOR) != 0 {

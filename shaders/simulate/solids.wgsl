@@ -86,6 +86,15 @@ fn surface_of_grid(first_sample: u32, points: vec3u, local: vec3f) -> Surface {
     return Surface(normal, length(vec4f(outside, dot(square, weights))) - SHELL);
 }
 
+// In cells. A grid's blended surface is bumpy, so a path that slides along it may dip a little.
+const DIP = 0.1;
+
+// The surface itself is one skin below where a particle rests, and one born on it is not inside.
+fn is_buried(obstacle: Obstacle, height: f32) -> bool {
+    let bumps = select(0.0, 2.0 * DIP / obstacle.from_world.scale, colliders[obstacle.row].solid == SOLID_GRID);
+    return height < -2.0 * obstacle.skin - bumps;
+}
+
 // The plane that touches the collider where the path meets it.
 struct Contact {
     found: bool,
@@ -102,7 +111,8 @@ fn contact_with(obstacle: Obstacle, start: vec3f, goal: vec3f) -> Contact {
     }
     let solid = colliders[obstacle.row].solid;
     if surface.height <= obstacle.skin {
-        if surface.height + dot(chord, surface.normal) < -0.5 * obstacle.skin {
+        let height = select(max(surface.height, 0.0), surface.height, is_buried(obstacle, surface.height));
+        if height + dot(chord, surface.normal) < -0.5 * obstacle.skin {
             return Contact(true, true, surface.normal, surface.height);
         }
         if solid < SOLID_HOLLOW {
@@ -138,8 +148,7 @@ fn contact_with(obstacle: Obstacle, start: vec3f, goal: vec3f) -> Contact {
 }
 
 fn march(obstacle: Obstacle, start: vec3f, chord: vec3f, at_start: Surface) -> Contact {
-    // In cells. A blended surface is bumpy, so a path that slides along it may dip a little.
-    const DIP = 0.1;
+    // In cells.
     const SHORTEST_STRIDE = 0.15;
     const MOST_STRIDES = 400;
 

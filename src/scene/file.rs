@@ -161,6 +161,9 @@ fn find<'a, 'text>(document: &'a Node<'text>, path: &KeyPath) -> (&'a Node<'text
 fn reword(message: &str, shared_keys: &[&str]) -> String {
     for (theirs, ours) in [("unknown field `", "key"), ("unknown variant `", "name")] {
         if let Some((word, expected)) = message.strip_prefix(theirs).and_then(|rest| rest.rsplit_once("`, ex")) {
+            if ours == "key" && ["seed", "step_rate", "prewarm", "background"].contains(&word) {
+                return format!("`{word}` belongs at the top of the file, above every [section]");
+            }
             let advice = suggestion(word, expected.split('`').skip(1).step_by(2).chain(shared_keys.iter().copied()));
             return format!("unknown {ours} `{word}`{}", advice.unwrap_or(format!("; ex{expected}")));
         }
@@ -171,8 +174,12 @@ fn reword(message: &str, shared_keys: &[&str]) -> String {
     let expected = match expected {
         "f32" | "f64" => "a number",
         "u32" | "u64" => "a whole number from 0 up",
-        "a sequence" if found.ends_with("map") => "a list; a repeated section takes double brackets, as in [[emitter]]",
+        "a sequence" if found.ends_with("map") => {
+            "a list: [{ ... }], or for a repeated section double brackets, as in [[emitter]]"
+        }
         "a sequence" => "a list in square brackets",
+        _ if expected.ends_with("Shape") => "a table, as in { type = \"ball\", radius = 1 }",
+        _ if expected.ends_with("SubEmitter") => "a table, as in { emitter = \"sparks\", count = 3 }",
         _ if expected.contains("struct ") || expected.contains("enum ") => "a table of keys",
         _ => expected,
     };

@@ -122,6 +122,8 @@ pub struct Trail {
     #[schemars(with = "OneOrSeveral<f32>")]
     pub width: Vec<f32>,
     /// Evenly spaced from head to tail. They multiply the particle's colour.
+    #[serde(deserialize_with = "OneOrSeveral::deserialize")]
+    #[schemars(with = "OneOrSeveral<Color>")]
     pub color: Vec<Color>,
     /// Runs from the head at its left to the tail at its right. `soft` only softens the edges.
     pub sprite: Option<Sprite>,

@@ -8,6 +8,8 @@ use super::{
 
 impl Scene {
     /// About how many particles are alive when there are most, or 0 if the scene is not valid.
+    ///
+    /// It cannot foresee collisions: it takes each particle to live out its lifetime, and guesses at its impacts.
     pub fn peak_particles(&self) -> f64 {
         self.peak().alive
     }
@@ -26,6 +28,16 @@ impl Scene {
             emitter.capacity = emitter.capacity.map(scale);
             for burst in &mut emitter.bursts {
                 burst.count = scale(burst.count);
+            }
+        }
+        // A handful of parents cannot be scaled finely, so the sizes of their broods make up the difference.
+        let shortfall = count as f64 / self.peak_particles();
+        let heads = self.emitters.iter_mut().enumerate().filter(|(index, _)| !census.lineage.has_parent(*index));
+        for (_, emitter) in heads.filter(|_| shortfall.is_finite() && !(0.9..1.1).contains(&shortfall)) {
+            for sub in
+                [&mut emitter.on_death, &mut emitter.on_collision, &mut emitter.while_alive].into_iter().flatten()
+            {
+                sub.count = (f64::from(sub.count) * shortfall).round().clamp(1.0, 1e9) as u32;
             }
         }
     }
@@ -65,7 +77,12 @@ impl Scene {
             let life = self.emitters[parent.emitter].lifetimes();
             let (events, soonest, latest) = match link.trigger {
                 Trigger::Death => (1.0, life.shortest, life.longest),
-                Trigger::Impact => (1.0, 0.0, life.mean),
+                Trigger::Impact => {
+                    let parent = &self.emitters[parent.emitter];
+                    let most = link
+                        .impacts_in_a_life(parent, self.colliders.iter().filter(|it| parent.is_among(&it.emitters)));
+                    (most.min(1.0).midpoint(most), 0.0, life.mean)
+                }
                 Trigger::Life => (life.mean * f64::from(link.sub.times_a_second()), 0.0, life.mean),
             };
             let each = parent.each * events * f64::from(link.sub.count);
@@ -94,11 +111,11 @@ impl Scene {
                 let start = train.first - train.interval / 2.0;
                 return (start + filled, (start + filled.min(PATIENCE)).max(train.first + spreading));
             }
-            let full = (train.first + (filling / train.interval).floor() * train.interval).min(train.last());
-            (
-                full + crowd.latest + 1e-6,
-                full.min(train.first + (PATIENCE / train.interval).floor() * train.interval) + crowd.latest + spreading,
-            )
+            let firing =
+                |after: f64| (train.first + (after / train.interval).floor() * train.interval).min(train.last());
+            let after_prewarm = self.prewarm - train.first - crowd.latest - spreading + train.interval;
+            let shown = firing(filling.min(PATIENCE)).max(firing(after_prewarm));
+            (firing(filling) + crowd.latest + 1e-6, shown + crowd.latest + spreading)
         };
         trains.map(moment).collect()
     }

@@ -14,8 +14,18 @@ const SLACK_STEPS: f64 = 2.0;
 
 /// Nothing bounds the impacts of an elastic ball in a small box, so this is an allowance. `capacity` overrides it.
 const IMPACTS_A_SECOND: f64 = 6.0;
-/// A small crowd can afford an impact in every step.
-const SPARE_SLOTS: u64 = 1024;
+
+impl Link {
+    /// About how many of one parent's impacts can have children, if it bounces until it has lost 98% of its speed.
+    pub fn impacts_in_a_life<'a>(&self, parent: &Emitter, colliders: impl Iterator<Item = &'a Collider>) -> f64 {
+        let bounces = |collider: &Collider| {
+            if collider.kill { 1.0 } else { 2.0 + 0.02f64.log(collider.restitution.into()).abs() }
+        };
+        let most =
+            (1.0 + IMPACTS_A_SECOND * parent.lifetimes().longest).min(self.sub.limit.map_or(f64::INFINITY, f64::from));
+        colliders.map(bounces).fold(0.0, f64::max).min(most)
+    }
+}
 
 pub(crate) struct Lifetimes {
     pub shortest: f64,
@@ -76,17 +86,22 @@ impl Census {
     }
 
     /// The room for each member. `ordered` is the most births from code within the family's memory, or `None` for
-    /// the head's own births. `outer_colliders` is what the particles meet beside the scene's own colliders.
+    /// the head's own births. `outer_colliders` is what the particles meet beside the scene's own colliders, if it is not the main scene.
     pub fn rooms(
         &self,
         scene: &Scene,
-        outer_colliders: &[Collider],
+        outer_colliders: Option<&[Collider]>,
         family: &[Member],
         ordered: Option<u64>,
     ) -> Vec<Room> {
         let own = &self.births[family[0].emitter];
         let at_head = |seconds| ordered.map_or_else(|| own.most_within(seconds), |births| births as f64);
-        let tree = Tree { scene, outer_colliders, family, links: &self.lineage.links, at_head: &at_head };
+        // There can be thousands of spawns and of rings for code, but only one main scene.
+        let is_alone = outer_colliders.is_none() && ordered.is_none();
+        let shared_by = self.lineage.links.len().max(1) as u64 * u64::from(scene.emitters[family[0].emitter].copies);
+        let (spare_slots, outer_colliders) =
+            ((u64::from(is_alone) * 65_536 / shared_by).max(1024), outer_colliders.unwrap_or_default());
+        let tree = Tree { scene, outer_colliders, family, links: &self.lineage.links, spare_slots, at_head: &at_head };
         let room = |(place, member): (usize, &Member)| {
             let emitter = &scene.emitters[member.emitter];
             let life = emitter.lifetimes();
@@ -104,6 +119,8 @@ struct Tree<'a> {
     outer_colliders: &'a [Collider],
     family: &'a [Member],
     links: &'a [Link],
+    /// A crowd whose every step can have an impact within this many slots gets them.
+    spare_slots: u64,
     at_head: &'a dyn Fn(f64) -> f64,
 }
 
@@ -132,12 +149,10 @@ impl Tree<'_> {
                     Some(true) => 1.0,
                     Some(false) => (span * self.scene.step_rate + 1.0).min(sub.limit.map_or(f64::INFINITY, f64::from)),
                 };
-                // Bounces die away once they have lost 98% of their speed.
-                let bounciest = colliders().map(|collider| f64::from(collider.restitution)).fold(0.0, f64::max);
-                let in_a_life = (2.0 + 0.02f64.log(bounciest).abs()).min(1.0 + IMPACTS_A_SECOND * life.longest);
+                let in_a_life = self.links[link].impacts_in_a_life(parent, colliders());
                 let touched = parents(seconds + life.longest);
                 let likely = (parents(seconds) * in_a_life).min(touched * (1.0 + IMPACTS_A_SECOND * span)).max(touched);
-                let spare = self.scene.emitters[self.family[place].emitter].capacity.unwrap_or(SPARE_SLOTS);
+                let spare = self.scene.emitters[self.family[place].emitter].capacity.unwrap_or(self.spare_slots);
                 (touched * most).min(likely.max(spare as f64 / f64::from(sub.count)))
             }
             Trigger::Life => {

@@ -97,6 +97,16 @@ impl Scene {
         );
         let needed = births.most_within(emitter.lifetimes().longest * (1.0 - 1e-6));
         warn(
+            emitter.capacity.is_none()
+                && emitter.lifetimes().longest >= 1000.0
+                && needed > 1e7
+                && needed > 100.0 * births.most_within(1.0),
+            "lifetime",
+            &format!(
+                "{needed:.0} are born within one lifetime, and each needs a slot from the start; give a `capacity` or a `duration`"
+            ),
+        );
+        warn(
             emitter.capacity.is_some_and(|capacity| (capacity as f64) < needed.floor()),
             "capacity",
             &format!("{needed:.0} are born within one lifetime, so new particles will replace live ones"),

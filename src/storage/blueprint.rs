@@ -52,7 +52,7 @@ pub(crate) const FIRST_ID_FROM_CODE: u64 = 1 << 63;
 pub(crate) struct Blueprint {
     pub scene: Scene,
     /// The main scene's colliders that act on everything, if this is another scene.
-    pub outer_colliders: Vec<Collider>,
+    outer_colliders: Option<Vec<Collider>>,
     pub census: Census,
     /// One for each emitter's own births, then one for its births from code, then one for each link.
     pub roles: Vec<Role>,
@@ -78,10 +78,11 @@ impl Blueprint {
         with_scenery.emitters.extend(scenery::emitters(scene));
         let scene = &with_scenery;
         let (census, emitters) = (Census::new(scene)?, &scene.emitters);
-        let for_all = main.iter().flat_map(|main| &main.colliders).filter(|collider| collider.emitters.is_none());
+        let for_all =
+            |main: &Scene| main.colliders.iter().filter(|collider| collider.emitters.is_none()).cloned().collect();
         let mut blueprint = Self {
             scene: scene.clone(),
-            outer_colliders: for_all.cloned().collect(),
+            outer_colliders: main.map(for_all),
             roles: Vec::new(),
             schedules: Vec::new(),
             rings: Vec::new(),
@@ -123,7 +124,7 @@ impl Blueprint {
 
     fn add_family(&mut self, head: usize) {
         let (family, births) = (self.census.lineage.family(head), &self.census.births[head]);
-        let rooms = self.census.rooms(&self.scene, &self.outer_colliders, &family, None);
+        let rooms = self.census.rooms(&self.scene, self.outer_colliders.as_deref(), &family, None);
         self.schedules.push(Schedule::new(births, self.scene.step_rate, rooms[0].slots));
         self.memory = self.memory.max((Census::memory(&self.scene, &family) * self.scene.step_rate).ceil() as u32);
         let copies = if births.is_empty() { 0 } else { self.scene.emitters[head].copies };
@@ -135,7 +136,7 @@ impl Blueprint {
     /// The rings for up to `births` from code within [`memory`](Self::memory).
     pub fn rings_for_code(&self, head: usize, copy: u32, births: u64) -> Vec<RingSpec> {
         let family = self.census.lineage.family(head);
-        let rooms = self.census.rooms(&self.scene, &self.outer_colliders, &family, Some(births));
+        let rooms = self.census.rooms(&self.scene, self.outer_colliders.as_deref(), &family, Some(births));
         self.specs(&family, &rooms, self.scene.emitters.len() + head, copy)
     }
 
@@ -163,7 +164,7 @@ impl Blueprint {
     }
 
     pub fn colliders_of(&self, emitter: usize) -> impl Iterator<Item = (usize, &Collider)> {
-        let all = self.scene.colliders.iter().chain(&self.outer_colliders).enumerate();
+        let all = self.scene.colliders.iter().chain(self.outer_colliders.iter().flatten()).enumerate();
         all.filter(move |(_, collider)| {
             emitter < self.own_emitters && self.scene.emitters[emitter].is_among(&collider.emitters)
         })

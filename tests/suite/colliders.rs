@@ -136,3 +136,11 @@ fn colliders_kill_keep_a_radius_and_spare_other_emitters() {
     assert_eq!(heights(0.448), [25.0, 0.0]);
     assert_eq!(heights(1.0), [25.0, -400.0]);
 }
+
+#[test]
+fn a_particle_born_on_a_killing_floor_lives_until_it_comes_back() {
+    let text = format!(
+        "[[emitter]]\nrate = 30\nbursts = [{{ count = 9 }}]\ndirection = [0, 1, 0]\nspeed = 5\n{GRAVITY}[[collider]]\ntype = 'plane'\nkill = true"
+    );
+    assert_eq!([0.9, 1.5].map(|time| Gpu::fast().particles(&scene(&text), time).len()), [36, 30]);
+}

@@ -128,3 +128,19 @@ fn with_no_display_it_benchmarks_and_says_how_to_save_a_picture() {
     let (stdout, stderr) = finish(&mut pavesa(folder().path(), ["a.toml", "--size=64x48"]), 0);
     assert!(stderr.contains("no display") && stdout.contains("ms mean") && stdout.contains("pavesa a.toml --render"));
 }
+
+#[test]
+fn the_default_time_has_particles_and_an_empty_picture_gets_a_warning() {
+    let folder = folder();
+    let run = |text: &str, line: &str| {
+        fs::write(folder.path().join("b.toml"), text).unwrap();
+        finish(&mut pavesa(folder.path(), format!("b.toml --size 32x32 {line}").split(' ')), 0).1
+    };
+    let falling = "[[emitter]]\nbursts = [{ count = 9 }]\nposition = [0, 1, 0]\n[[force]]\ntype = 'gravity'\n[[collider]]\ntype = 'plane'\nkill = true";
+    for text in [falling, "prewarm = 3\n[[emitter]]\nbursts = [{ count = 9, every = 4 }]\nlifetime = 0.5"] {
+        assert!(!run(text, "--dump b.csv").contains("warning"));
+        assert!(fs::read_to_string(folder.path().join("b.csv")).unwrap().lines().count() > 1);
+    }
+    assert!(run(falling, "--dump b.csv --time 1.5").contains("no particle is alive"));
+    assert!(run("[[emitter]]\nposition = [0, 0, 99]", "--render b.png").contains("camera"));
+}

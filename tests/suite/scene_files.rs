@@ -45,6 +45,8 @@ fn errors_give_the_line_the_key_and_the_cause() {
         ("[[emitter]]\nbursts = [{ times = 3 }]", 2, &["needs `every`"]),
         ("[[emitter]]\nmesh_weights = [1, 2]", 2, &["2 weights for 1 choices"]),
         ("[parameters]\n'a: f32, b' = 1", 2, &["name that WGSL allows"]),
+        ("[[emitter]]\nseed = 3", 2, &["top of the file"]),
+        ("[[emitter]]\nshape = 'ball'", 2, &["{ type = \"ball\""]),
         ("[emitter]\nrate = 1", 1, &["[[emitter]]"]),
         ("seed = 1\nprewarm = 0,5", 2, &["decimals take a point"]),
     ] {
@@ -70,6 +72,7 @@ fn likely_slips_get_a_warning() {
         ("[[emitter]]\nrate = 0", "nothing is ever born"),
         ("[[emitter]]\ncolor = [1, 1, 1, 0.5]", "no effect on opaque"),
         ("[[emitter]]\ncolor = [255, 128, 0]", "#ff8000"),
+        ("[[emitter]]\nlifetime = 1e6", "give a `capacity`"),
         ("[[emitter]]\ncapacity = 10", "replace live ones"),
     ] {
         let warnings = Scene::from_toml(text, "a.toml").unwrap().warnings;

@@ -111,3 +111,33 @@ fn a_long_prewarm_takes_one_lifetime_of_steps() {
     };
     assert!(dispatches(600) == dispatches(3) && dispatches(3) > dispatches(1));
 }
+
+#[test]
+fn motion_is_inherited_from_the_first_moment_and_through_local_space() {
+    let rider = "[[emitter]]\nbursts = [{ count = 1 }]\nspeed = 0\npath = [{ time = 0, position = [0, 0, 0] }, { time = 2, position = [20, 0, 0] }]\n";
+    let text = format!(
+        "{rider}inherit_velocity = 1\n{rider}space = 'local'\nlifetime = 0.77\non_death = {{ emitter = 'child', inherit_velocity = 1 }}
+        [[emitter]]\nname = 'child'\nspeed = 0"
+    );
+    let particles = Gpu::fast().particles(&scene(&text), 1.5);
+    assert!(
+        particles.len() == 2 && particles.iter().all(|it| it.position.abs_diff_eq(Vec3::X * 15.0, 0.01)),
+        "{particles:?}"
+    );
+}
+
+#[test]
+fn a_small_crowd_loses_no_impact_however_fast_it_bounces() {
+    let text = "[[emitter]]\nbursts = [{ count = 100 }]\ndirection = [1, 0, 0]\nspeed = 10\nlifetime = 9\non_collision = { emitter = 'mark' }
+        [[emitter]]\nname = 'mark'\nspeed = 0\n[[collider]]\ntype = 'box'\ninside = true\nrestitution = 1";
+    assert_eq!(Gpu::fast().particles(&scene(text), 3.0).len(), 2100);
+}
+
+#[test]
+fn scaling_reaches_the_count_even_with_one_parent() {
+    let mut scene = scene(
+        "[[emitter]]\nbursts = [{ count = 1 }]\non_death = { emitter = 'star', count = 5000 }\n[[emitter]]\nname = 'star'",
+    );
+    scene.scale_to(1000);
+    assert_eq!(Gpu::fast().particles(&scene, scene.showcase_time()).len(), 1000);
+}

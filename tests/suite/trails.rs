@@ -90,3 +90,13 @@ fn trails_come_along_when_the_buffers_grow() {
     (0..200).for_each(|_| _ = grown.system.spawn(effect, pavesa::glam::Vec3::Z * 99.0).unwrap());
     assert!(grown.frame(0.1) == alone.frame(0.1));
 }
+
+#[test]
+fn a_carried_trail_breaks_at_a_jump() {
+    let path = [(0.0, -9), (0.5, -5), (0.5, 5), (1.0, 9)]
+        .map(|(time, x)| format!("{{ time = {time}, position = [{x}, 0, 0] }},"));
+    let text =
+        format!("{ONE}space = 'local'\nsize = 1\ntrail = {{ length = 1, width = 1 }}\npath = [{}]", path.concat());
+    let picture = Gpu::fast().stage(&plain_scene(&text), [40, 40], Raster::Auto).frame(0.9);
+    assert_eq!([6, 20, 34].map(|x| picture.at(x, 20)[0]), [255, 0, 255]);
+}

@@ -2,14 +2,13 @@
 
 use std::{
     io::{self, Write},
-    ops::Range,
     path::PathBuf,
 };
 
 use anyhow::Result;
 use pavesa::{Canvas, Output, Particle, ParticleSystem};
 
-use crate::{adapter::Gpu, args::Args, output::OutputFile, renderer::Renderer, source::Source};
+use crate::{adapter::Gpu, args::Args, output::OutputFile, renderer::Renderer, source::Source, tell};
 
 /// The files that the command line asks for.
 pub struct Outputs {
@@ -63,27 +62,74 @@ impl Outputs {
 pub fn run(args: &Args, source: &Source, outputs: &Outputs) -> Result<()> {
     let gpu = Gpu::headless(args)?;
     let scene = &source.scene;
-    let only_time = args.time.unwrap_or_else(|| scene.showcase_time());
-    let nearest_frame = ((only_time * args.fps).round() as u32).min(u32::MAX - 1);
-    let frames: Range<u32> = args.frames.clone().unwrap_or(nearest_frame..nearest_frame + 1);
-    let time_of = |frame| if args.frames.is_some() { f64::from(frame) / args.fps } else { only_time };
+    let time_of = |frame| f64::from(frame) / args.fps;
+    let start = args.frames.as_ref().map(|frames| time_of(frames.start)).or(args.time);
+    let first_try = start.unwrap_or_else(|| scene.showcase_time());
+    let mut subject = match outputs.picture {
+        Some(_) => {
+            Subject::Drawn(Box::new(Renderer::new(&gpu, args, scene, args.picture_size(), Output::Picture, first_try)?))
+        }
+        None => Subject::Simulated(Box::new(ParticleSystem::starting_at(&gpu.device, &gpu.queue, scene, first_try)?)),
+    };
 
-    if outputs.picture.is_none() {
-        let mut particles = ParticleSystem::starting_at(&gpu.device, &gpu.queue, scene, time_of(frames.start))?;
-        return frames.into_iter().try_for_each(|frame| {
-            particles.seek(&gpu.queue, time_of(frame))?;
-            outputs.save_particles(&gpu, &particles, frame)
-        });
+    let Some(frames) = args.frames.clone() else {
+        let time =
+            if start.is_some() { first_try } else { a_time_with_particles(&gpu, subject.particles(), first_try)? };
+        subject.save(&gpu, outputs, time, (time * args.fps).round() as u32)?;
+        return subject.warn_if_empty(&gpu, time);
+    };
+    frames.into_iter().try_for_each(|frame| subject.save(&gpu, outputs, time_of(frame), frame))
+}
+
+/// A scene's numbers cannot foresee that a collider kills everything early.
+fn a_time_with_particles(gpu: &Gpu, particles: &mut ParticleSystem, first_try: f64) -> Result<f64> {
+    for share in [1.0, 0.7, 0.5, 0.35, 0.2, 0.1, 0.0] {
+        particles.seek(&gpu.queue, first_try * share)?;
+        if particles.count_alive(&gpu.queue)? > 0 {
+            return Ok(first_try * share);
+        }
     }
-    let mut renderer = Renderer::new(&gpu, args, scene, args.picture_size(), Output::Picture, time_of(frames.start))?;
-    for frame in frames {
+    Ok(first_try)
+}
+
+/// A dump alone needs nothing to draw with.
+enum Subject {
+    Simulated(Box<ParticleSystem>),
+    Drawn(Box<Renderer>),
+}
+
+impl Subject {
+    fn particles(&mut self) -> &mut ParticleSystem {
+        match self {
+            Self::Simulated(particles) => particles,
+            Self::Drawn(renderer) => &mut renderer.particles,
+        }
+    }
+
+    fn save(&mut self, gpu: &Gpu, outputs: &Outputs, time: f64, frame: u32) -> Result<()> {
         // Seeking lands on the exact time, where adding up frame times would round.
-        renderer.particles.seek(&gpu.queue, time_of(frame))?;
-        renderer.frame(&gpu, 0.0, None)?;
-        outputs.save_picture(&gpu, &renderer.canvas, frame)?;
-        outputs.save_particles(&gpu, &renderer.particles, frame)?;
+        self.particles().seek(&gpu.queue, time)?;
+        if let Self::Drawn(renderer) = self {
+            renderer.frame(gpu, 0.0, None)?;
+            outputs.save_picture(gpu, &renderer.canvas, frame)?;
+        }
+        outputs.save_particles(gpu, self.particles(), frame)
     }
-    Ok(())
+
+    fn warn_if_empty(&mut self, gpu: &Gpu, time: f64) -> Result<()> {
+        if self.particles().count_alive(&gpu.queue)? == 0 {
+            tell(format_args!("warning: no particle is alive at time {time}"));
+        } else if let Self::Drawn(renderer) = self {
+            let pixels = renderer.canvas.read_picture(&gpu.queue)?;
+            // Dithering moves a channel by one step.
+            if pixels.iter().zip(pixels[..4].iter().cycle()).all(|(channel, first)| channel.abs_diff(*first) <= 1) {
+                tell(
+                    "warning: the picture is of one colour; is the camera pointing at the particles, and can they be seen?",
+                );
+            }
+        }
+        Ok(())
+    }
 }
 
 fn write_csv(writer: &mut dyn Write, particles: &[Particle]) -> io::Result<()> {
