@@ -133,8 +133,11 @@ impl Stages {
         ledger: &Ledger,
     ) -> Self {
         let Purpose { size, options, ref color, ref depth } = *purpose;
-        let readable_depth =
-            depth.as_ref().filter(|depth| depth.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING)).map(|depth| {
+        let soft_on_gl = pool.kind.setup.is_on("soft") && pool.kind.setup.gpu.is_gl();
+        let readable_depth = depth
+            .as_ref()
+            .filter(|depth| depth.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING) && !soft_on_gl)
+            .map(|depth| {
                 let aspect = wgpu::TextureAspect::DepthOnly;
                 depth.create_view(&wgpu::TextureViewDescriptor {
                     label: Some("scene depth"),

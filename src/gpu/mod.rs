@@ -53,6 +53,11 @@ impl Gpu {
         self.device_type == wgpu::DeviceType::Cpu
     }
 
+    /// wgpu's GL back end can neither read depth while it is attached, nor draw into samples that shaders can read.
+    pub fn is_gl(&self) -> bool {
+        self.device.adapter_info().backend == wgpu::Backend::Gl
+    }
+
     /// The most bytes that one storage binding can hold.
     pub fn binding_limit(&self) -> u64 {
         self.limits.max_storage_buffer_binding_size.min(self.limits.max_buffer_size)

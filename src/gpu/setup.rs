@@ -195,7 +195,8 @@ impl Setup {
         self.ledger.add(
             size.as_u64vec2().element_product() * u64::from(sample_count * format.block_copy_size(None).unwrap_or(4)),
         );
-        let usage = wgpu::TextureUsages::TEXTURE_BINDING | also;
+        let usage =
+            if sample_count > 1 && self.gpu.is_gl() { also } else { wgpu::TextureUsages::TEXTURE_BINDING | also };
         let texture = self.gpu.device.create_texture(&wgpu::TextureDescriptor {
             usage,
             sample_count,
