@@ -48,12 +48,14 @@ impl Clock {
 
     /// The number of the last step that the picture needs.
     pub fn step(&self) -> u32 {
-        self.position.ceil() as u32
+        // Casts, because `ceil` is a call on plain x86-64, and this runs for every effect in every frame.
+        let whole = self.position as u32;
+        whole + u32::from(f64::from(whole) < self.position)
     }
 
     /// From the picture's moment to the end of that step.
     pub fn steps_ahead(&self) -> f64 {
-        self.position.ceil() - self.position
+        f64::from(self.step()) - self.position
     }
 
     /// The same in seconds.
@@ -68,5 +70,6 @@ pub(crate) fn in_steps(seconds: f64, step_rate: f64) -> f64 {
 }
 
 fn snap(steps: f64, tolerance: f64) -> f64 {
-    if (steps - steps.round()).abs() <= tolerance { steps.round() } else { steps }
+    let nearest = (steps + 0.5) as i64 as f64;
+    if (steps - nearest).abs() <= tolerance { nearest } else { steps }
 }

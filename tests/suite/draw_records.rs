@@ -72,3 +72,11 @@ fn an_empty_scene_is_its_background() {
     let picture = Gpu::fast().stage(&plain_scene("background = '#336699'"), [33, 17], Raster::Auto).frame(1.0);
     assert!(picture.pixels().all(|pixel| pixel == [0x33, 0x66, 0x99]));
 }
+
+#[test]
+fn ten_thousand_copies_are_all_drawn() {
+    let text = "[[emitter]]\ncopies = 10000\ncopy_spacing = [0.2, 0.2, 0]\nbursts = [{ count = 1 }]\nsize = 0.2";
+    let gpu = Gpu::baseline();
+    let mut stage = gpu.stage(&plain_scene(text), [100, 100], Raster::Hardware);
+    assert_eq!((stage.frame(0.0).lit_pixels(), stage.instances()), (10_000, 10_000));
+}

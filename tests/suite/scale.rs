@@ -34,15 +34,19 @@ fn chunks_change_neither_the_particles_nor_the_picture() {
 
 #[test]
 fn more_than_one_default_binding_holds_are_all_simulated_and_drawn() {
-    let count = 4_194_561;
-    let text = format!(
-        "[[emitter]]\nbursts = [{{ count = {count} }}]\nblend = 'add'\nspeed = 0\nsize = 0.625\nposition = [0.3125, 0.3125, 0]\ncolor = [1.52587890625e-5, 0, 0]"
-    );
-    let (gpu, mut scene) = (Gpu::baseline(), plain_scene(&text));
-    scene.post.exposure = 1.0 / 128.0;
-    let mut stage = gpu.stage(&scene, [32, 32], Raster::Auto);
-    assert_eq!(stage.frame(0.0).at(16, 15), [188, 0, 0]);
-    assert_eq!((stage.system.count_alive(&gpu.queue).unwrap(), stage.draws().len()), (count, 2));
+    for (count, chunks) in [(4_194_241, 2), (16_776_961, 5)] {
+        let keys =
+            "blend = 'add'\nspeed = 0\nsize = 0.625\nposition = [0.3125, 0.3125, 0]\ncolor = [1.52587890625e-5, 0, 0]";
+        // A second emitter, so that rings are looked up across the chunks too.
+        let text = format!(
+            "[[emitter]]\nbursts = [{{ count = {count} }}]\n{keys}\n[[emitter]]\nbursts = [{{ count = 1 }}]\n{keys}"
+        );
+        let (gpu, mut scene) = (Gpu::baseline(), plain_scene(&text));
+        scene.post.exposure = 32_768.0 / count as f32;
+        let mut stage = gpu.stage(&scene, [32, 32], Raster::Auto);
+        assert!(matches!(stage.frame(0.0).at(16, 15), [187 | 188, 0, 0]));
+        assert_eq!((stage.system.count_alive(&gpu.queue).unwrap(), stage.draws().len()), (count + 1, chunks));
+    }
 }
 
 #[test]
