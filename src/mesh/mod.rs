@@ -175,7 +175,8 @@ impl Draft {
         self.check_room(0, 0)?;
         let Self { mut vertices, indices, textures, files, warnings } = self;
         check_indices(&indices, vertices.len())?;
-        if let Some(vertex) = vertices.iter().position(|vertex| !vertex.position.is_finite()) {
+        if let Some(vertex) = vertices.iter().position(|vertex| !(vertex.position.is_finite() && vertex.uv.is_finite()))
+        {
             return Err(format!("vertex {vertex} is not finite"));
         }
         if vertices.is_empty() {

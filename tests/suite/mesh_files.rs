@@ -178,8 +178,9 @@ fn a_bad_file_is_named_with_its_cause() {
 
 #[test]
 fn no_change_to_one_byte_of_a_file_causes_a_panic() {
+    let obj = "o a\nv 0 0 0 1 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 1\nvn 0 0 1\nf 1/1/1 2/1/1 3/1/1 -1/1/1\ng b\nf 1//1 2 3\n";
     let mut refused = 0;
-    for (name, bytes) in [("a.glb", glb()), ("a.ply", format!("{PLY}{PLY_ROWS}").into())] {
+    for (name, bytes) in [("a.glb", glb()), ("a.ply", format!("{PLY}{PLY_ROWS}").into()), ("a.obj", obj.into())] {
         for place in (0..bytes.len()).filter(|&place| bytes[place] != b' ') {
             let mut changed = bytes.clone();
             changed[place] =
