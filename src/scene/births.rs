@@ -33,6 +33,8 @@ pub(crate) struct Births {
     pub along_path: Vec<Train>,
     /// The seconds that a looping path takes: a whole number of steps.
     pub lap: Option<f64>,
+    /// What the waypoints' times are multiplied by to fit that.
+    pub path_stretch: f64,
     pub start: f64,
     pub end: f64,
     /// For each single burst and one more, the births in all earlier ones.
@@ -62,13 +64,15 @@ impl Births {
             .last()
             .filter(|_| emitter.path_loop)
             .map(|last| (last.time * step_rate).round().max(1.0) / step_rate);
+        let path_stretch = lap.zip(emitter.path.last()).map_or(1.0, |(lap, last)| lap / last.time);
         let totals = single.iter().scan(0.0, |total, train| {
             *total += train.count as f64;
             Some(*total)
         });
         Self {
             before_single: [0.0].into_iter().chain(totals).collect(),
-            along_path: along_path(emitter, lap),
+            along_path: along_path(emitter, path_stretch),
+            path_stretch,
             end: start + duration,
             repeating,
             single,
@@ -128,8 +132,7 @@ impl Births {
     }
 }
 
-fn along_path(emitter: &Emitter, lap: Option<f64>) -> Vec<Train> {
-    let stretch = lap.zip(emitter.path.last()).map_or(1.0, |(lap, last)| lap / last.time);
+fn along_path(emitter: &Emitter, stretch: f64) -> Vec<Train> {
     let mut owed = 0.5;
     let trains = emitter.path.windows(2).filter(|ends| ends[1].time > ends[0].time).map(|ends| {
         let births = f64::from(ends[0].position.distance(ends[1].position)) * emitter.rate_by_distance;

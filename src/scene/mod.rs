@@ -50,7 +50,10 @@ pub use vector_field::VectorGrid;
 
 use self::vector::Xyz;
 pub(crate) use self::{
-    meshes::distinct_meshes, problem::no_emitter_named, value::shares, vector::rotation_from_degrees,
+    meshes::distinct_meshes,
+    problem::no_emitter_named,
+    value::shares,
+    vector::{rotation_from_degrees, upright},
 };
 
 /// Everything that a [`ParticleSystem`](crate::ParticleSystem) needs, and how to look at it.

@@ -37,3 +37,8 @@ pub fn wrong_length(found: usize, most: usize, expected: &str) -> String {
 pub(crate) fn rotation_from_degrees(degrees: Vec3) -> Quat {
     Quat::from_euler(EulerRot::ZYX, degrees.z.to_radians(), degrees.y.to_radians(), degrees.x.to_radians())
 }
+
+/// Takes +Y along `axis`, or does nothing if that is zero.
+pub(crate) fn upright(axis: Vec3) -> Quat {
+    Quat::from_rotation_arc(Vec3::Y, axis.normalize_or(Vec3::Y))
+}

@@ -1,11 +1,11 @@
 //! Draws colliders by making each an emitter of one particle, which is born anew in every step.
 //! So scenery is lit, shadowed and culled like anything else, with no code of its own.
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
 use crate::{
     mesh::{BuiltinMesh, Mesh},
-    scene::{Burst, Collider, Emitter, Scene, Solid, Space, rotation_from_degrees},
+    scene::{Burst, Collider, Emitter, Scene, Solid, Space, rotation_from_degrees, upright},
 };
 
 pub(super) fn emitters(scene: &Scene) -> impl Iterator<Item = Emitter> {
@@ -32,7 +32,6 @@ pub(super) fn emitters(scene: &Scene) -> impl Iterator<Item = Emitter> {
 
 /// In the scene's coordinates, unless it has no size. A container shows its inner faces only, so that one can see in.
 fn mesh_of(solid: &Solid, horizon: f32) -> Option<Mesh> {
-    let upright = |axis: Vec3| Quat::from_rotation_arc(Vec3::Y, axis.normalize_or(Vec3::Y));
     let rounded = |center: Vec3, axis: Vec3, radius: f32, inside| {
         let place =
             |point: Vec3| point * 2.0 * radius + Vec3::Y * axis.length() * if point.y > -1e-3 { 0.5 } else { -0.5 };

@@ -8,7 +8,7 @@ use glam::{Quat, UVec2, UVec3, Vec3, Vec4};
 use super::{append, baked::Baked};
 use crate::{
     Transform,
-    scene::{Collider, Solid, rotation_from_degrees},
+    scene::{Collider, Solid, rotation_from_degrees, upright},
     storage::catalog::Part,
 };
 
@@ -67,7 +67,6 @@ fn shapes(solid: &Solid, baked: &mut Baked) -> Vec<ColliderRow> {
         solid,
         ..ColliderRow::default()
     };
-    let upright = |axis: Vec3| Quat::from_rotation_arc(Vec3::Y, axis.normalize_or(Vec3::Y));
     let plane = |point: Vec3, normal: Vec3| {
         let plane = normal.normalize().extend(-normal.normalize().dot(point));
         ColliderRow { plane, ..placed(PLANE, point, upright(normal), 1.0) }

@@ -215,8 +215,7 @@ impl Tables {
     }
 
     fn set_path(&mut self, Part { emitter, blueprint, role, .. }: &Part, row: &mut EmitterRow) {
-        let lap = blueprint.census.births[role.emitter].lap;
-        let stretch = lap.zip(emitter.path.last()).map_or(1.0, |(lap, last)| lap / last.time);
+        let stretch = blueprint.census.births[role.emitter].path_stretch;
         let waypoints = emitter.path.iter().map(|it| ((it.time * stretch) as f32, it.position, it.rotation));
         let standing = emitter.path.is_empty().then_some((0.0, emitter.position, Vec3::ZERO));
         let (positions, angles): (Vec<_>, Vec<_>) = waypoints
