@@ -27,9 +27,8 @@ impl Transform {
     }
 
     pub(crate) fn checked(self) -> Result<Self, Error> {
-        let most = limits::MAGNITUDE as f32;
-        let is_sound = self.position.abs().cmple(Vec3::splat(most)).all()
-            && (1e-6..=most).contains(&self.scale)
+        let is_sound = limits::are_modest(self.position.as_ref())
+            && (1e-6..=limits::MAGNITUDE as f32).contains(&self.scale)
             && self.rotation.length_squared().is_normal();
         let sound = is_sound.then(|| Self { rotation: self.rotation.normalize(), ..self });
         sound.ok_or_else(|| {

@@ -1,7 +1,5 @@
 //! What a host can do to one effect while it plays.
 
-use glam::Vec4;
-
 use super::{
     Effects, Handle,
     orders::{Copy, Order},
@@ -146,7 +144,7 @@ impl<'a> Control<'a> {
         let declared = playing.blueprint.scene.parameters.iter().enumerate().find(|(_, (known, _))| *known == name);
         let (index, (_, old)) =
             declared.ok_or_else(|| Error::Argument(format!("`{name}` is not in the scene's [parameters]")))?;
-        if old.parts().0 != kind || !vector.abs().cmple(Vec4::splat(limits::MAGNITUDE as f32)).all() {
+        if old.parts().0 != kind || !limits::are_modest(vector.as_ref()) {
             return Err(Error::Argument(format!("parameter `{name}` needs a finite {}", old.parts().0)));
         }
         playing.parameters[index] = vector;

@@ -52,3 +52,8 @@ pub const TRIANGLES: usize = 5_000_000;
 pub const IMAGE_SIDE: u32 = 8192;
 /// Cells in a vector field.
 pub const FIELD_CELLS: usize = 1 << 24;
+
+/// Whether each is within [`MAGNITUDE`] of zero, which NaN is not.
+pub(crate) fn are_modest(numbers: &[f32]) -> bool {
+    numbers.iter().all(|number| number.abs() <= MAGNITUDE as f32)
+}

@@ -21,7 +21,7 @@ impl VectorGrid {
     /// The box runs from `least` to `most`. In `vectors`, x varies fastest and z slowest.
     pub fn new(cells: UVec3, least: Vec3, most: Vec3, vectors: Vec<Vec3>) -> Result<Self, String> {
         let count = cell_count(cells)?;
-        let in_range = |vector: &Vec3| vector.abs().cmple(Vec3::splat(limits::MAGNITUDE as f32)).all();
+        let in_range = |vector: &Vec3| limits::are_modest(vector.as_ref());
         if !(in_range(&least) && in_range(&most) && (most - least).min_element() >= 1e-6) {
             return Err(format!("its bounds run from {least} to {most}, which is not a box"));
         }
