@@ -42,12 +42,12 @@ class Bench:
         self.options, self.scratch = options, Path(scratch)
         self.mismatches, self.known, self.adapter = [], {}, ""
 
-    def pavesa(self, scene, count, raster, *extra, runs=1):
+    def pavesa(self, scene, count, raster, *extra, runs=1, frames=None):
         """The report of the median run, with its last picture. None if the particles do not fit."""
-        key = (str(scene), count, raster, extra)
+        key = (str(scene), count, raster, extra, frames)
         if key not in self.known:
             picture = self.scratch / f"{len(self.known)}.png"
-            frames = self.options.frames if (count or 0) < 5e7 else 10
+            frames = frames or (self.options.frames if (count or 0) < 5e7 else 10)
             command = [self.options.pavesa, scene, "--benchmark", "--json", *(["--particles", str(int(count))] if count else [])]
             command += ["--raster", raster, "--frames", str(frames), "--render", picture, *extra]
             done = [subprocess.run(command, capture_output=True, text=True) for _ in range(runs)]
@@ -241,6 +241,26 @@ def looks(bench):
     return table(["Scene", "Particles", "Default, ms", "Hardware, ms", "Pixels that differ"], rows)
 
 
+def neighbours(bench):
+    """The larger of each pair has ten times the room, so its density and depth are the same."""
+    def widened(name, old, new):
+        path = bench.scratch / f"{name}-wide.toml"
+        path.write_text(re.sub(old, new, workload(name).read_text()).replace("1_000_000", "10_000_000"))
+        return path
+
+    early, late = "0..30", "180..300"
+    cases = [("`flocking`, 1M (target 1.0 ms a step)", workload("flocking"), early), ("`flocking`, 1M, once it has bunched up", workload("flocking"), late)]
+    cases += [("`flocking`, 10M", widened("flocking", "100, 100, 100", "215.44, 215.44, 215.44"), early)]
+    cases += [("`pool`, 1M", workload("pool"), early), ("`pool`, 10M", widened("pool", r"\[5, (.*), 10\]", r"[25, \1, 20]"), early)]
+    cases += [("`dam-break`, all 14 seconds (target 16.7 ms a frame)", "dam-break", "840"), ("`flock`, 20 seconds", "flock", "1200")]
+    rows = []
+    for label, scene, frames in cases:
+        report = bench.pavesa(scene, None, "auto", frames=frames)
+        times = [report["gpu_ms"]["simulate"], frame_ms(report), report["frame_ms"]["p99"], report["cpu_ms"]]
+        rows.append([label, report["substeps"], *(f"{it:.2f}" for it in times), report["neighbors"]["fullest_cell"]])
+    return table(["Scene", "Substeps", "Simulation, ms", "Frame, ms", "99th percentile", "CPU, ms", "Fullest cell"], rows)
+
+
 def scenes(bench):
     names = subprocess.run([bench.options.pavesa, "--list-scenes"], capture_output=True, text=True, check=True).stdout
     rows = []
@@ -288,7 +308,7 @@ def build(*arguments, folder=ROOT):
 
 
 def main():
-    sections = {section.__name__: section for section in (workloads, passes, features, looks, scenes, others, library, scaling)}
+    sections = {section.__name__: section for section in (workloads, passes, features, looks, neighbours, scenes, others, library, scaling)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--only", nargs="+", choices=sections, default=list(sections))
     parser.add_argument("--out", type=Path, default=ROOT / "docs", help="the folder for performance.md and the chart")

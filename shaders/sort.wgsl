@@ -53,6 +53,12 @@ fn count_digits(thread: Thread) {
     table[entry(thread.local, thread.group.x)] = atomicLoad(&histogram[thread.local]);
 }
 
+// With few parts, one thread for each digit is enough.
+@compute @workgroup_size(THREADS)
+fn scan_few(thread: Thread) {
+    table[entry(thread.local, sort_pass.parts)] = sum_up(thread.local, vec2u(0, sort_pass.parts), 0);
+}
+
 // One workgroup for each digit.
 @compute @workgroup_size(THREADS)
 fn scan_digits(thread: Thread) {
@@ -64,15 +70,21 @@ fn scan_digits(thread: Thread) {
         sum += table[entry(digit, part)];
     }
     let scanned = scan(sum, thread.local);
-    sum = scanned.before;
-    for (var part = mine.x; part < mine.y; part++) {
+    sum_up(digit, mine, scanned.before);
+    if thread.local == 0 {
+        table[entry(digit, sort_pass.parts)] = scanned.total;
+    }
+}
+
+// Replaces each of these parts' counts with the sum before it, and returns the sum after the last.
+fn sum_up(digit: u32, parts: vec2u, before: u32) -> u32 {
+    var sum = before;
+    for (var part = parts.x; part < parts.y; part++) {
         let count = table[entry(digit, part)];
         table[entry(digit, part)] = sum;
         sum += count;
     }
-    if thread.local == 0 {
-        table[entry(digit, sort_pass.parts)] = scanned.total;
-    }
+    return sum;
 }
 
 const WORDS = THREADS / 32;

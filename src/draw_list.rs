@@ -64,7 +64,7 @@ impl DrawList {
     pub fn new(setup: &Setup, pool: &Pool, chunk: &Chunk) -> Self {
         let (layout, none) = (chunk.layout, BufferUsages::empty());
         let list_bytes = pool.kind.list_bytes(&layout);
-        let sort = (pool.kind.blending == Blending::Sorted).then(|| RadixSort::with(setup, layout.slots));
+        let sort = (pool.kind.blending == Blending::Sorted).then(|| RadixSort::of_bits(setup, layout.slots, u32::BITS));
         let (survivors, survivor_count) = match &sort {
             Some(sort) => (sort.pairs().clone(), sort.count().clone()),
             None => (setup.storage("survivors", list_bytes[1], none), setup.storage("survivor count", 4, none)),

@@ -1,18 +1,19 @@
 //! Steps the particles. A step is two dispatches: one moves the rings' heads, and one emits and moves.
 //! Each generation of sub-emitters then sums its parents' events, and does the same.
-
-use std::ops::Range;
+//! Where particles feel each other, the search for neighbours comes between the two.
 
 use glam::UVec3;
 
 use crate::{
     Error,
     gpu::{Dispatch, wait},
-    storage::{Chunk, Storage, catalog::Flags, layout::ChunkUniform},
+    neighbors::Neighbors,
+    storage::Storage,
 };
 
 pub(crate) struct Simulation {
     advance: Dispatch,
+    pub neighbors: Option<Neighbors>,
     /// The rest of one step, in order.
     rest: Vec<Dispatch>,
 }
@@ -20,7 +21,7 @@ pub(crate) struct Simulation {
 impl Simulation {
     pub fn new(storage: &Storage) -> Result<Self, Error> {
         let each_ring = storage.setup.thread_each(storage.rows.rings as u32);
-        let mut rest = Vec::new();
+        let (neighbors, mut rest) = (Neighbors::new(storage)?, Vec::new());
         for generation in 0..=storage.catalog.last_generation() {
             let setup = storage.setup.constants([("GENERATION", generation.into())]);
             if generation > 0 {
@@ -32,27 +33,39 @@ impl Simulation {
                 rest.push(setup.dispatch("simulate/events", "sum_blocks", UVec3::ONE));
                 rest.push(setup.flag("advancing").dispatch("simulate/advance", "advance_children", each_ring));
             }
-            for pool in &storage.pools {
+            for (index, pool) in storage.pools.iter().enumerate() {
                 let Some(place) = pool.kind.generations.iter().position(|(number, _)| *number == generation) else {
                     continue;
                 };
-                rest.extend(
-                    pool.chunks
-                        .iter()
-                        .filter_map(|chunk| step(chunk, &pool.kind.generations[place], &pool.spans[place])),
-                );
+                for (number, chunk) in pool.chunks.iter().enumerate() {
+                    let Some(slots) = chunk.layout.overlap(&pool.spans[place]) else { continue };
+                    let flags = pool.kind.generations[place].1.iter().copied();
+                    let setup =
+                        chunk.setup.flags(flags).flag("simulating").constants([("GENERATION", generation.into())]);
+                    let layout = chunk.layout.stepping_from(slots.start);
+                    let setup = match &neighbors {
+                        Some(neighbors) => neighbors.bind(&setup, (index, number), layout),
+                        None => setup.bind("chunk", &setup.uniform("chunk", layout)),
+                    };
+                    rest.push(setup.dispatch("simulate/step", "simulate", setup.thread_each(slots.len() as u32)));
+                }
             }
         }
         let advance = storage.setup.flag("advancing").dispatch("simulate/advance", "advance", each_ring);
-        rest.iter().try_for_each(Dispatch::check)?;
-        Ok(Self { advance, rest })
+        let simulation = Self { advance, neighbors, rest };
+        simulation.step().try_for_each(Dispatch::check)?;
+        Ok(simulation)
+    }
+
+    fn step(&self) -> impl Iterator<Item = &Dispatch> {
+        let search = self.neighbors.iter().flat_map(|neighbors| &neighbors.dispatches);
+        [&self.advance].into_iter().chain(search).chain(&self.rest)
     }
 
     /// With no steps, the rings still learn the moment of the picture.
     pub fn record(&self, steps: u32, storage: &Storage, encoder: &mut wgpu::CommandEncoder) {
         let mut pass = storage.gpu().compute_pass(encoder, "simulate");
-        let step = || [&self.advance].into_iter().chain(&self.rest);
-        for dispatch in (0..steps).flat_map(|_| step()).chain((steps == 0).then_some(&self.advance)) {
+        for dispatch in (0..steps).flat_map(|_| self.step()).chain((steps == 0).then_some(&self.advance)) {
             dispatch.record(&mut pass);
         }
     }
@@ -60,8 +73,11 @@ impl Simulation {
     /// As `record`, but in submits of its own, each short enough not to make a driver reset the GPU.
     pub fn submit(&self, steps: u32, storage: &Storage, queue: &wgpu::Queue) -> Result<(), Error> {
         const SLOT_STEPS_A_SUBMIT: u64 = 1 << 25;
+        /// About how many plain steps one particle's search costs.
+        const SEARCH: u64 = 32;
 
         let slots: u64 = storage.chunks().map(|chunk| u64::from(chunk.layout.slots)).sum();
+        let slots = slots + self.neighbors.as_ref().map_or(0, |neighbors| SEARCH * u64::from(neighbors.places));
         let batch = (SLOT_STEPS_A_SUBMIT / slots.max(1)).clamp(1, 256) as u32;
         let mut earlier = None;
         for done in (0..steps.max(1)).step_by(batch as usize) {
@@ -73,15 +89,4 @@ impl Simulation {
         }
         Ok(())
     }
-}
-
-/// Steps one generation's part of a chunk, if it has any.
-fn step(chunk: &Chunk, (generation, flags): &(u32, Flags), span: &Range<u32>) -> Option<Dispatch> {
-    let slots = chunk.layout.range();
-    let slots = Some(slots.start.max(span.start)..slots.end.min(span.end)).filter(|slots| !slots.is_empty())?;
-    let uniform = ChunkUniform { first_stepped: slots.start - chunk.layout.first_slot, ..chunk.layout };
-    let setup =
-        chunk.setup.flags(flags.iter().copied()).flag("simulating").constants([("GENERATION", (*generation).into())]);
-    let setup = setup.bind("chunk", &setup.uniform("chunk", uniform));
-    Some(setup.dispatch("simulate/step", "simulate", setup.thread_each(slots.len() as u32)))
 }

@@ -1,6 +1,6 @@
 //! A stable radix sort of 32-bit pairs, whose count stays on the GPU.
 //!
-//! Four passes of eight bits, each a count, a scan and a scatter. Sorts that pass sums from one
+//! Up to four passes of eight bits, each a count, a scan and a scatter. Sorts that pass sums from one
 //! workgroup to the next need fewer reads, but can hang where workgroups do not all run at once.
 
 use bytemuck::{Pod, Zeroable};
@@ -14,6 +14,7 @@ const DIGITS: u32 = THREADS;
 const TILE: u32 = 8 * THREADS;
 /// Enough to fill a large GPU, and few enough that the table of counts stays in its cache.
 const MOST_PARTS: u32 = 1024;
+const FEW_PARTS: u32 = 8;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -27,6 +28,7 @@ pub(crate) struct SortPass {
 /// Pairs whose key is `u32::MAX` are left out, so it also gathers a sparse list.
 pub struct RadixSort {
     pairs: wgpu::Buffer,
+    sorted: wgpu::Buffer,
     count: wgpu::Buffer,
     dispatches: Vec<Dispatch>,
 }
@@ -34,10 +36,12 @@ pub struct RadixSort {
 impl RadixSort {
     /// A sort of `length` pairs, which must be at least one and fit in one storage binding.
     pub fn new(device: &wgpu::Device, length: u32) -> Self {
-        Self::with(&Setup::new(Gpu::new(device, None)), length)
+        Self::of_bits(&Setup::new(Gpu::new(device, None)), length, u32::BITS)
     }
 
-    pub(crate) fn with(setup: &Setup, length: u32) -> Self {
+    /// For keys that have only so many bits.
+    pub(crate) fn of_bits(setup: &Setup, length: u32, bits: u32) -> Self {
+        let passes = bits.div_ceil(8) as usize;
         let parts =
             length.div_ceil(TILE).clamp(1, MOST_PARTS).min(setup.gpu.limits.max_compute_workgroups_per_dimension);
         let pairs =
@@ -47,7 +51,8 @@ impl RadixSort {
         let setup = setup
             .bind("table", &setup.storage("digit counts", u64::from(DIGITS * (parts + 1)) * 4, BufferUsages::empty()));
 
-        let dispatches = (0..4).flat_map(|pass| {
+        let scan = if parts <= FEW_PARTS { ("scan_few", 1) } else { ("scan_digits", DIGITS) };
+        let dispatches = (0..passes).flat_map(|pass| {
             let (from, to) = (pass % 2, (pass + 1) % 2);
             let setup = setup
                 .bind("sort_pass", &setup.uniform("sort pass", SortPass { shift: 8 * pass as u32, parts }))
@@ -55,15 +60,25 @@ impl RadixSort {
                 .bind("unsorted_count", if pass == 0 { &all } else { &counts[from] })
                 .bind("ordered", &pairs[to])
                 .bind("ordered_count", &counts[to]);
-            [("count_digits", parts), ("scan_digits", DIGITS), ("scatter_pairs", parts)]
+            [("count_digits", parts), scan, ("scatter_pairs", parts)]
                 .map(|(entry, workgroups)| setup.dispatch("sort", entry, uvec3(workgroups, 1, 1)))
         });
-        Self { dispatches: dispatches.collect(), pairs: pairs[0].clone(), count: counts[0].clone() }
+        let (sorted, count) = (pairs[passes % 2].clone(), counts[passes % 2].clone());
+        Self { dispatches: dispatches.collect(), pairs: pairs[0].clone(), sorted, count }
     }
 
     /// The input, and then the output.
     pub fn pairs(&self) -> &wgpu::Buffer {
         &self.pairs
+    }
+
+    /// The output, which an odd number of passes leaves in another buffer.
+    pub(crate) fn sorted(&self) -> &wgpu::Buffer {
+        &self.sorted
+    }
+
+    pub(crate) fn into_dispatches(self) -> Vec<Dispatch> {
+        self.dispatches
     }
 
     /// One `u32`: how many pairs the last sort kept.

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::{
-    Camera, Control, Effect, Error, GpuTimer, Handle, Particle, Scene, TargetFormats, Targets, Transform, View,
-    effects::Effects, gpu::Gpu, inspect, storage::Storage,
+    Camera, Control, Crowding, Effect, Error, GpuTimer, Handle, Particle, Scene, TargetFormats, Targets, Transform,
+    View, effects::Effects, gpu::Gpu, inspect, storage::Storage,
 };
 
 /// A scene, and the effects spawned in it, running on the GPU.
@@ -43,6 +43,8 @@ impl ParticleSystem {
     }
 
     /// Jumps the main scene to any time, at the cost of at most one lifetime of steps. It submits them itself, and may wait.
+    ///
+    /// Where particles feel each other it takes every step on the way, and going back starts again from the first.
     pub fn seek(&mut self, queue: &wgpu::Queue, time: f64) -> Result<(), Error> {
         self.scene().seek(time)?;
         let mut encoder = self.storage().gpu().encoder("seek");
@@ -95,7 +97,7 @@ impl ParticleSystem {
     /// Replaces an effect's scene, wherever it is playing. If it fails, the old one plays on.
     ///
     /// Live particles carry on under the new values, unless the change is to how many there are or how long they
-    /// live. Then the next frame replays them up to the same time.
+    /// live. Then the next frame replays them up to the same time, or starts again if they feel each other.
     pub fn edit(&mut self, effect: Effect, scene: &Scene) -> Result<(), Error> {
         self.effects.edit(effect, scene)
     }
@@ -138,6 +140,12 @@ impl ParticleSystem {
     /// Those particles, sorted by effect, emitter and id. It submits and waits.
     pub fn read_particles(&self, queue: &wgpu::Queue) -> Result<Vec<Particle>, Error> {
         inspect::read_particles(&self.effects.rings, queue)
+    }
+
+    /// How full the grid of neighbours has been since the scene was loaded, if it has one. It submits and waits.
+    pub fn read_crowding(&self, queue: &wgpu::Queue) -> Result<Option<Crowding>, Error> {
+        let neighbors = self.effects.rings.simulation().neighbors.as_ref();
+        neighbors.map(|neighbors| neighbors.read_crowding(self.storage(), queue)).transpose()
     }
 
     /// Bytes of GPU memory for the particles and the scene's tables. Meshes and views come on top.

@@ -86,6 +86,23 @@ fn age_of(particle: Identity, back: u32) -> f32 {
     return latest - f32(back) * emitter.step_seconds;
 }
 
+// Whether one born before this step takes it. It moves even in the step in which it dies, because a picture may show
+// part of that step.
+fn lives_on(particle: Identity) -> bool {
+    let ring = &rings[particle.ring];
+    return particle.exists && particle.younger >= ring.fresh && ring.stepping != 0 && age_of(particle, 1) < age_at_death(particle);
+}
+
+// Where the last step left it, or in local space where its emitter has taken it since.
+fn carried(particle: Identity) -> Motion {
+    let motion = Motion(load_vector(POSITION, particle.slot), load_vector(VELOCITY, particle.slot));
+    if has(particle.emitter, LOCAL) {
+        let carry = rings[particle.ring].carry;
+        return Motion(pose_point(carry, motion.position), pose_vector(carry, motion.velocity));
+    }
+    return motion;
+}
+
 // A particle's life at one moment.
 struct Life {
     age: f32,

@@ -41,9 +41,12 @@ fn random(key: u32, purpose: u32) -> f32 {
 
 // Uniform over the part of the unit sphere within an angle of +Z, where `depth` is 1 - cos(angle).
 fn random_on_cap(key: u32, purpose: u32, depth: f32) -> vec3f {
-    let below_pole = depth * random(key, purpose);
+    return point_on_cap(depth * random(key, purpose), random(key, purpose + 1));
+}
+
+fn point_on_cap(below_pole: f32, turns: f32) -> vec3f {
     let radius = sqrt(max(below_pole * (2.0 - below_pole), 0.0));
-    let angle = TAU * (random(key, purpose + 1) - 0.5);
+    let angle = TAU * (turns - 0.5);
     return vec3f(radius * cos(angle), radius * sin(angle), 1.0 - below_pole);
 }
 

@@ -27,6 +27,7 @@ struct Emitter {
     mesh: Curve,
     color: ColorCurve,
     color_over_life: ColorCurve,
+    senses: Senses,
     size_by_speed: vec2u,
     color_by_speed: vec2u,
     spin_over_life: vec2u,
@@ -63,6 +64,22 @@ struct Emitter {
     most_events: u32, // Of one parent.
 }
 
+// What an emitter's particles feel of their neighbours. `src/scene/neighbors.rs` describes a flock's and a liquid's.
+struct Senses {
+    radius: f32,
+    cell: f32, // The largest radius in its group.
+    group: u32,
+    number: u32, // The emitter's place in its file.
+    separation: f32,
+    alignment: f32,
+    cohesion: f32,
+    avoidance: f32,
+    min_speed: f32,
+    max_speed: f32,
+    avoid_distance: f32,
+    viscosity: f32,
+}
+
 const FROM_SCHEDULE = 0u;
 const FROM_CODE = 1u;
 const FROM_DEATH = 2u;
@@ -89,6 +106,9 @@ const COVERS = 0x8000u;
 const ORIENTED = 0x10000u;
 const HEADLESS = 0x20000u;
 const SCENERY = 0x40000u;
+const FEELS = 0x80000u;
+const FLOCKS = 0x100000u;
+const LIQUID = 0x200000u;
 
 // Those that any emitter of the pool has, so that the compiler can drop the code for the rest.
 override POOL_TRAITS: u32;
@@ -151,6 +171,7 @@ struct Chunk {
     instance_capacity: u32,
     buckets: u32,
     first_stepped: u32, // Where the generation that is taking its step starts.
+    first_place: u32, // Added to a slot, it gives its place on the way into the grid of neighbours.
 }
 
 // Short tables are uniforms, which most GPUs read for next to nothing.

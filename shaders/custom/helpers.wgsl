@@ -29,9 +29,14 @@ fn pavesa_parameter(index: u32) -> vec4f {
     return parameters[first_parameter + index];
 }
 
-fn pavesa_out_of_turns() -> bool {
+// Whether the allowance is used up.
+fn spend_turns(count: u32) -> bool {
     const MOST_TURNS = 10000u;
 
-    turns++;
+    turns += count;
     return turns > MOST_TURNS;
+}
+
+fn pavesa_out_of_turns() -> bool {
+    return spend_turns(1);
 }

@@ -12,3 +12,13 @@ struct Particle {
     id: u32,
     seed: f32, // From 0 to 1, and the same all its life.
 }
+
+// What `first_neighbor` and `next_neighbor` give: another particle, as it was at the start of the step.
+struct Neighbor {
+    found: bool, // False when there are no more.
+    position: vec3f,
+    velocity: vec3f,
+    distance: f32,
+    emitter: u32, // Its place in the file, from 0.
+    id: u32,
+}

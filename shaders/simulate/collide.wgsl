@@ -2,12 +2,11 @@
 // bounce does not depend on the step rate.
 
 import package::common::particle::Identity;
-import package::common::pose::{compose, pose_point, undo};
 import package::common::state::{Corner, Motion};
 import package::common::tables::{emitters, rings};
 import package::simulate::forces::{Pull, drift};
 import package::simulate::solids::{
-    Contact, Obstacle, SOLID_GRID, SOLID_HOLLOW, colliders, contact_with, is_buried, surface_near,
+    Contact, Obstacle, SOLID_GRID, SOLID_HOLLOW, colliders, contact_with, is_buried, least_distance, obstacle_at, surface_near,
 };
 
 struct Impact {
@@ -93,30 +92,18 @@ fn collide(particle: Identity, flight: ptr<function, Flight>, pull: Pull) {
 fn first_hit(particle: Identity, start: vec3f, goal: vec3f, launch: vec3f) -> Hit {
     let emitter = &emitters[particle.emitter];
     let extent = max(length(start), length(goal));
-    @if(live) let effect = rings[particle.ring].effect;
-    @if(live) let in_effect = vec4f(pose_point(undo(effect), start), effect.scale);
     var radius = emitter.collision_radius;
     @if(live) {
-        radius *= effect.scale;
+        radius *= rings[particle.ring].effect.scale;
     }
     let reach = distance(start, goal) + radius + 1e-4 * (1.0 + extent);
 
     var first = Hit(Contact(), Obstacle(), 2);
     for (var row = emitter.colliders.x; row < emitter.colliders.x + emitter.colliders.y; row++) {
-        let collider = &colliders[row];
-        @if(live) let point = select(in_effect, vec4f(start, 1), collider.is_outer != 0);
-        @if(!live) let point = vec4f(start, 1);
-        if (dot(collider.plane, vec4f(point.xyz, 1)) + collider.ball.w * distance(collider.ball.xyz, point.xyz)) * point.w > reach {
+        if least_distance(particle.ring, row, start) > reach {
             continue;
         }
-
-        var from_world = collider.from_effect;
-        @if(live)
-        if collider.is_outer == 0 {
-            from_world = compose(from_world, undo(effect));
-        }
-        let skin = 1e-5 + 1e-6 * max(extent, length(from_world.position) / from_world.scale);
-        let obstacle = Obstacle(row, from_world, skin, radius + skin);
+        let obstacle = obstacle_at(particle.ring, row, extent, radius);
         let contact = contact_with(obstacle, start, goal);
         if contact.found {
             var share = 0.0;

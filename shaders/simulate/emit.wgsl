@@ -32,7 +32,7 @@ fn emit(slot_holder: Identity) -> Newborn {
     let origin = origin_of(particle);
     particle.birth = origin.birth;
     particle.key = key_of(origin.birth, particle.ring);
-    let spot = spot_in_shape(particle.emitter, particle.key);
+    let spot = spot_in_shape(particle);
 
     var direction = emitter.direction;
     let is_outward = all(direction == vec3f());

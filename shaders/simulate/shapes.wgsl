@@ -1,7 +1,8 @@
 // Picks a point of an emitter's shape, uniformly.
 
-import package::common::random::{FOR_POSITION, TAU, random, random_bits, random_direction};
-import package::common::tables::{baked_at, emitters};
+import package::common::particle::Identity;
+import package::common::random::{FOR_POSITION, TAU, point_on_cap, random, random_bits};
+import package::common::tables::{LIQUID, baked_at, emitters, has, rings};
 
 const SHAPE_BOX = 0u; // A point is a box of no size.
 const SHAPE_ANNULUS = 1u; // Discs and rings.
@@ -18,10 +19,22 @@ struct ShapePoint {
     color: vec4f,
 }
 
-fn spot_in_shape(emitter: u32, key: u32) -> ShapePoint {
+// Points for successive births that never clump as random ones do, from the powers of the root of x⁴ = x + 1.
+fn even_chance(birth: u32, seed: u32) -> vec3f {
+    const STEPS = vec3u(0xd1b54a33, 0xabc98389, 0x8cb92ba7);
+
+    return vec3f(((birth + seed) * STEPS) >> vec3u(8)) / 16777216.0;
+}
+
+fn spot_in_shape(particle: Identity) -> ShapePoint {
+    let emitter = particle.emitter;
+    let key = particle.key;
     let size = emitters[emitter].shape_size;
     let center = emitters[emitter].shape_center;
-    let chance = vec3f(random(key, FOR_POSITION), random(key, FOR_POSITION + 1), random(key, FOR_POSITION + 2));
+    var chance = vec3f(random(key, FOR_POSITION), random(key, FOR_POSITION + 1), random(key, FOR_POSITION + 2));
+    if has(emitter, LIQUID) {
+        chance = even_chance(particle.birth.x, rings[particle.ring].plan.seed);
+    }
     let angle = TAU * (chance.y - 0.5);
     var offset = (chance - 0.5) * size;
     var color = vec4f(1);
@@ -30,10 +43,10 @@ fn spot_in_shape(emitter: u32, key: u32) -> ShapePoint {
             offset = sqrt(mix(size.y * size.y, size.x * size.x, chance.x)) * vec3f(cos(angle), 0, sin(angle));
         }
         case SHAPE_BALL: {
-            offset = random_direction(key, FOR_POSITION) * size.x * pow(1.0 - chance.z, 1.0 / 3.0);
+            offset = point_on_cap(2.0 * chance.x, chance.y) * size.x * pow(1.0 - chance.z, 1.0 / 3.0);
         }
         case SHAPE_SPHERE: {
-            offset = random_direction(key, FOR_POSITION) * size.x;
+            offset = point_on_cap(2.0 * chance.x, chance.y) * size.x;
         }
         case SHAPE_LINE: {
             offset = center + size * chance.x;

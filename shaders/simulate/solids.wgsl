@@ -1,7 +1,7 @@
 // Finds where a straight path first meets a collider. Every solid is a distance, so one search serves all.
 
-import package::common::pose::{Pose, pose_point, rotate_back};
-import package::common::tables::{FEW_FORCES, baked_at};
+import package::common::pose::{Pose, compose, pose_point, rotate_back, undo};
+import package::common::tables::{FEW_FORCES, baked_at, rings};
 
 struct Collider {
     // No point p is nearer than dot(plane, (p, 1)) + ball.w * distance(ball.xyz, p), which is quick to rule most out.
@@ -33,6 +33,28 @@ struct Obstacle {
     from_world: Pose,
     skin: f32, // Distances that differ by less than this are the same to an f32 here.
     clearance: f32, // Where the particle rests, above the surface.
+}
+
+// For a particle of this radius, about `extent` from the origin.
+fn obstacle_at(ring: u32, row: u32, extent: f32, radius: f32) -> Obstacle {
+    var from_world = colliders[row].from_effect;
+    @if(live)
+    if colliders[row].is_outer == 0 {
+        from_world = compose(from_world, undo(rings[ring].effect));
+    }
+    let skin = 1e-5 + 1e-6 * max(extent, length(from_world.position) / from_world.scale);
+    return Obstacle(row, from_world, skin, radius + skin);
+}
+
+// A quick bound, to rule most colliders out.
+fn least_distance(ring: u32, row: u32, position: vec3f) -> f32 {
+    let collider = &colliders[row];
+    var point = vec4f(position, 1);
+    @if(live) {
+        let effect = rings[ring].effect;
+        point = select(vec4f(pose_point(undo(effect), position), effect.scale), point, collider.is_outer != 0);
+    }
+    return (dot(collider.plane, vec4f(point.xyz, 1)) + collider.ball.w * distance(collider.ball.xyz, point.xyz)) * point.w;
 }
 
 struct Surface {

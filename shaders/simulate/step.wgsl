@@ -1,20 +1,20 @@
 // Takes one step: each thread gives birth to its slot's particle, moves it, or finds it dead.
 
 import package::common::grid::{THREADS, Thread, item_of};
-import package::common::particle::{Identity, age_at_death, age_of, identify};
-import package::common::pose::{pose_point, pose_vector};
+import package::common::particle::{Identity, age_at_death, age_of, carried, identify, lives_on};
 import package::common::state::{
     BIRTH, CORNER, DEATH, IMPACTS, Motion, NUMBER, POSITION, SCALE, TINT, VELOCITY,
-    cell, load_vector, state, store_color, store_number, store_vector,
+    cell, state, store_color, store_number, store_vector,
 };
 import package::common::tables::{
-    BOUNCES, COUNTS_IMPACTS, LOCAL, MORTAL, NUMBERED, SCALED, TIMED, TINTED, chunk, emitters, has, rings,
+    BOUNCES, COUNTS_IMPACTS, MORTAL, NUMBERED, SCALED, TIMED, TINTED, chunk, emitters, has, rings,
 };
 import package::common::trail::note_position;
 import package::simulate::collide::{Flight, collide, free_flight};
 import package::simulate::emit::{Newborn, emit};
 import package::simulate::events::GENERATION;
 import package::simulate::forces::pull_on;
+@if(jostling) import package::simulate::jostle::jostle;
 import package::simulate::report::report;
 @if(programs) import package::simulate::run_program::run_program;
 
@@ -28,8 +28,7 @@ fn simulate(thread: Thread) {
     }
 
     let is_new = particle.exists && particle.younger < ring.fresh;
-    // It moves even in the step in which it dies, because a picture may show part of that step.
-    let takes_step = is_new || (particle.exists && ring.stepping != 0 && age_of(particle, 1) < age_at_death(particle));
+    let takes_step = is_new || lives_on(particle);
     var flight: Flight;
     var ages: vec2f;
     if takes_step {
@@ -50,7 +49,8 @@ fn simulate(thread: Thread) {
             start = run_program(particle, start, ages.x, seconds, is_new);
         }
 
-        let pull = pull_on(particle, start, seconds);
+        var pull = pull_on(particle, start, seconds);
+        @if(jostling) jostle(particle, is_new, &start, &pull, seconds);
         flight = free_flight(start, pull, seconds);
         @if(colliders) {
             collide(particle, &flight, pull);
@@ -61,16 +61,6 @@ fn simulate(thread: Thread) {
     @if(parents) {
         report(particle, takes_step, flight, ages);
     }
-}
-
-// Where the last step left it, or in local space where its emitter has taken it since.
-fn carried(particle: Identity) -> Motion {
-    let motion = Motion(load_vector(POSITION, particle.slot), load_vector(VELOCITY, particle.slot));
-    if has(particle.emitter, LOCAL) {
-        let carry = rings[particle.ring].carry;
-        return Motion(pose_point(carry, motion.position), pose_vector(carry, motion.velocity));
-    }
-    return motion;
 }
 
 fn record_birth(newborn: Newborn) {

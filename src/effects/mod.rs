@@ -93,8 +93,7 @@ impl Effects {
     pub fn edit(&mut self, effect: Effect, scene: &Scene) -> Result<(), Error> {
         self.blueprint(effect)?;
         let old = self.catalog().clone();
-        let scenes: Vec<Scene> = old.blueprints.iter().map(|blueprint| blueprint.own_scene()).collect();
-        let scene_of = |index: usize| if index == effect.0 { scene } else { &scenes[index] };
+        let scene_of = |index: usize| if index == effect.0 { scene } else { &old.blueprints[index].own_scene };
         let blueprints =
             (0..old.blueprints.len()).map(|index| Blueprint::new(scene_of(index), (index > 0).then(|| scene_of(0))));
         let blueprints = blueprints.collect::<Result<Vec<_>, _>>()?;

@@ -114,7 +114,7 @@ impl Playing {
         rings.add(self.handle, self.effect, specs, || self.seeds.random())
     }
 
-    /// Unless its particles survive, it starts afresh at the same time.
+    /// Unless its particles survive, it starts afresh: at the same time, or at 0 if that would take every step again.
     pub(super) fn switch_to(&mut self, blueprint: &Arc<Blueprint>, particles_survive: bool, rings: &mut Rings) {
         if blueprint.scene.parameters != self.blueprint.scene.parameters {
             self.parameters = default_parameters(blueprint);
@@ -126,7 +126,8 @@ impl Playing {
             self.seeds = seeds(self.handle, blueprint);
             self.rings = self.add_rings(&blueprint.rings, rings);
             let start = Clock::new(&blueprint.scene);
-            (self.clock, self.next_step) = (start.at(self.clock.time()).unwrap_or(start), None);
+            let time = if blueprint.has_history { 0.0 } else { self.clock.time() };
+            (self.clock, self.next_step) = (start.at(time).unwrap_or(start), None);
         }
     }
 
@@ -167,8 +168,9 @@ impl Playing {
         let (last_step, memory) = (self.clock.step(), self.blueprint.memory);
 
         // Going back, or far ahead, starts afresh one memory before the goal. That gives the very same
-        // particles, since each depends only on its birth number.
-        let (earliest, end) = (last_step.saturating_sub(memory), last_step.saturating_add(1));
+        // particles, since each depends only on its birth number. Where they feel each other, it takes every step.
+        let (oldest_birth, end) = (last_step.saturating_sub(memory), last_step.saturating_add(1));
+        let earliest = if self.blueprint.has_history { 0 } else { oldest_birth };
         let next = self.next_step.replace(end).filter(|next| (earliest..=end).contains(next));
         if next.is_none() {
             rings.restart(&self.rings, earliest);
@@ -182,7 +184,7 @@ impl Playing {
             let seconds = (elapsed / self.blueprint.scene.step_rate) as f32;
             let velocity =
                 if seconds > 0.0 { (track.now.position - track.shown.position) / seconds } else { Vec3::ZERO };
-            self.orders.expire(earliest, rings);
+            self.orders.expire(oldest_birth, rings);
             self.orders.fire(last_step, seconds, velocity, rings, sites);
         }
         track.shown = track.now;

@@ -14,6 +14,7 @@ use crate::{
     effects::{Cue, Site},
     inspect::Record,
     mesh::{MeshRange, Vertex},
+    neighbors::GridShape,
     sort::SortPass,
     storage::{
         geometry::MeshLevels,
@@ -26,6 +27,7 @@ use crate::{
             curves::{ColorCurve, Key, NumberCurve},
             forces::{Field, Noise, Whirl},
             looks::Look,
+            senses::Senses,
         },
         traits::Traits,
     },
@@ -63,10 +65,10 @@ fn shared_structs_match_naga() {
         "common/curves" Key = Key { value slope at }
         "common/look" Look = Look { roughness metalness emission sprite frames frame_rate cutout softness options }
         "common/pose" Pose = Transform { rotation position scale }
-        "common/tables" Chunk = ChunkUniform { first_slot slots column_length instance_capacity buckets first_stepped }
+        "common/tables" Chunk = ChunkUniform { first_slot slots column_length instance_capacity buckets first_stepped first_place }
         "common/tables" Emitter = EmitterRow {
             acceleration drag shape_size shape shape_center collision_radius direction spread turn_axis turn axis orientation speed
-            lifetime size size_over_life spin mesh color color_over_life size_by_speed color_by_speed spin_over_life
+            lifetime size size_over_life spin mesh color color_over_life senses size_by_speed color_by_speed spin_over_life
             path path_degrees shape_samples whirls noises fields colliders repeating_trains single_trains trail_width trail_color look stretch trail_look trail_mesh
             trail_seconds trail_steps trail_notes largest_radius traits
             program step_seconds birth_interval turns_a_step lap_steps life_steps inherit_velocity source generation
@@ -75,6 +77,9 @@ fn shared_structs_match_naga() {
         "common/tables" RingPlan = RingPlan {
             home emitter cue first_slot size seed parent first_child next_sibling first_event first_parameter sites
             sites_serial start_serial born_at_start step_at_start trail trail_of revision
+        }
+        "common/tables" Senses = Senses {
+            radius cell group number separation alignment cohesion avoidance min_speed max_speed avoid_distance viscosity
         }
         "compute_raster/tiles" TilePlan = TilePlan { nearest count tiles_covered too_crowded composite }
         "compute_raster/tiles" TileSettings = TileSettings { words_per_line opaque_below }
@@ -92,6 +97,7 @@ fn shared_structs_match_naga() {
             plane ball from_effect half_size radius grid_points first_sample solid restitution friction kills is_outer
         }
         "inspect" Record = Record { position age velocity lifetime color birth ring size }
+        "neighbors/grid" GridShape = GridShape { places buckets y_step z_step }
         "sort" SortPass = SortPass { shift parts }
     }
     assert_eq!(wgsl_layout("common/tables", "Ring", &[]).0, RING_BYTES);

@@ -41,6 +41,8 @@ pub enum BuiltinMesh {
     Shard,
     /// A flat rock.
     Slab,
+    /// Two raised wings, flying towards +Z: 2 triangles.
+    Bird,
 }
 
 impl BuiltinMesh {
@@ -59,6 +61,7 @@ impl BuiltinMesh {
             Self::Boulder => "boulder",
             Self::Shard => "shard",
             Self::Slab => "slab",
+            Self::Bird => "bird",
         }
     }
 
@@ -97,6 +100,11 @@ impl BuiltinMesh {
             Self::Boulder => rock(name, 2, vec3(1.0, 0.9, 0.95), 4, 22),
             Self::Shard => rock(name, 3, vec3(0.55, 0.5, 1.0), 18, 3),
             Self::Slab => rock(name, 4, vec3(1.0, 0.45, 0.8), 12, 6),
+            Self::Bird => {
+                let [beak, tail, wing] = [vec3(0.0, -0.1, 0.7), vec3(0.0, -0.1, -0.35), vec3(1.0, 0.25, -0.3)];
+                let corners = [beak, tail, wing, wing * vec3(-1.0, 1.0, 1.0)];
+                Mesh::new(name, &corners, None, &[[0, 2, 1], [0, 1, 3]]).expect("the wings have an area")
+            }
         }
     }
 }

@@ -31,8 +31,17 @@ macro_rules! builtin_scenes {
 }
 
 /// All built-in scenes.
-pub const BUILTIN_SCENES: &[BuiltinScene] =
-    builtin_scenes!["vortex", "fireworks", "fountain", "galaxy", "attractor", "campfire", "asteroids"];
+pub const BUILTIN_SCENES: &[BuiltinScene] = builtin_scenes![
+    "vortex",
+    "fireworks",
+    "fountain",
+    "galaxy",
+    "attractor",
+    "campfire",
+    "asteroids",
+    "flock",
+    "dam-break"
+];
 
 impl Scene {
     /// One of the [`BUILTIN_SCENES`].

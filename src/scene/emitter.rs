@@ -5,8 +5,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    Color, Direction, Flipbook, MeshSource, Orientation, Program, Shape, Sprite, SubEmitter, Trail, Value,
-    one_or_several::OneOrSeveral, vector::Xyz,
+    Color, Direction, Flipbook, Flock, Liquid, MeshSource, Orientation, Program, Shape, Sprite, SubEmitter, Trail,
+    Value, one_or_several::OneOrSeveral, vector::Xyz,
 };
 use crate::mesh::BuiltinMesh;
 
@@ -80,6 +80,14 @@ pub struct Emitter {
     pub while_alive: Vec<SubEmitter>,
     /// WGSL functions `birth` and `update`, or the name of a .wgsl file that has them.
     pub wgsl: Option<Program>,
+    /// Makes its particles steer by their neighbours.
+    pub flock: Option<Flock>,
+    /// Makes its particles a liquid.
+    pub liquid: Option<Liquid>,
+    /// How far its WGSL sees other particles, if it is neither a flock nor a liquid.
+    pub neighbor_radius: Option<f32>,
+    /// Particles feel those of every emitter in the same group. A liquid feels only liquids.
+    pub group: String,
 
     /// A quad's edge, or the diameter of a mesh's bounding sphere.
     pub size: Value<f32>,
@@ -103,7 +111,7 @@ pub struct Emitter {
     pub metalness: f32,
     /// Adds this many times its colour, whatever the light.
     pub emission: f32,
-    /// Which way it faces. Without it, quads face the camera, and meshes tumble if they spin.
+    /// Which way it faces. Without it, quads face the camera, a flock's meshes face ahead, and others tumble if they spin.
     pub orientation: Option<Orientation>,
     /// For an orientation that has one. Without it, +Y, or +Z for a mesh along its velocity.
     #[serde(deserialize_with = "Xyz::optional")]
@@ -155,6 +163,10 @@ impl Default for Emitter {
             on_collision: Vec::new(),
             while_alive: Vec::new(),
             wgsl: None,
+            flock: None,
+            liquid: None,
+            neighbor_radius: None,
+            group: String::new(),
             size: 0.1.into(),
             spin: 0.0.into(),
             color: Color::WHITE.into(),

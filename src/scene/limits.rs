@@ -18,7 +18,7 @@ pub const SEGMENTS: u32 = 256;
 pub const BURSTS: usize = 10_000;
 /// Keys in a curve, entries in a palette, and one emitter's sub-emitters or repeating bursts.
 pub const KEYS: usize = 256;
-/// Simulation steps a second.
+/// Simulation steps a second, and a liquid's substeps.
 pub const STEP_RATE: f64 = 10_000.0;
 /// Seconds of prewarm.
 pub const PREWARM: f64 = 86_400.0;
@@ -36,6 +36,8 @@ pub const WAYPOINTS: usize = 4096;
 pub const NESTING: usize = 8;
 /// One particle's impacts that can have children.
 pub const IMPACTS: u32 = 1_000_000;
+/// Groups of emitters that feel each other.
+pub const GROUPS: usize = 1024;
 /// Parameters for custom WGSL.
 pub const PARAMETERS: usize = 64;
 /// Different pieces of custom WGSL.

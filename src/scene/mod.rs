@@ -15,6 +15,7 @@ pub mod limits;
 pub(crate) mod lineage;
 mod look;
 mod meshes;
+mod neighbors;
 mod one_or_several;
 mod peak;
 pub(crate) mod population;
@@ -42,6 +43,7 @@ pub use force::{Attractor, CurlNoise, Drag, Force, ForceKind, Gravity, VectorFie
 pub use lineage::SubEmitter;
 pub use look::{Flipbook, Orientation, Sprite, Trail};
 pub use meshes::MeshSource;
+pub use neighbors::{Flock, Liquid};
 pub use problem::{KeyPath, Location, Problem};
 pub use program::{Parameter, Program};
 pub use shape::{Direction, Shape};

@@ -15,6 +15,8 @@ impl Scene {
     }
 
     /// Scales rates, bursts and explicit capacities so that about `count` are alive at the peak.
+    ///
+    /// A liquid keeps its volume, so its particles get larger or smaller.
     pub fn scale_to(&mut self, count: u64) {
         let (peak, Ok(census)) = (self.peak_particles(), Census::new(self)) else { return };
         if peak == 0.0 {
@@ -28,6 +30,11 @@ impl Scene {
             emitter.capacity = emitter.capacity.map(scale);
             for burst in &mut emitter.bursts {
                 burst.count = scale(burst.count);
+            }
+            if let Some(liquid) = &mut emitter.liquid {
+                let width = factor.cbrt().recip() as f32;
+                liquid.spacing = liquid.spacing.map(|spacing| spacing * width);
+                emitter.size.scale(width);
             }
         }
         // A handful of parents cannot be scaled finely, so the sizes of their broods make up the difference.

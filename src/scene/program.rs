@@ -53,11 +53,13 @@ pub struct Program {
 /// The name of a program that is not in a file of its own.
 pub(super) const INLINE: &str = "wgsl";
 
-/// Stands in for `shaders/custom/helpers.wgsl`, whose own imports a program must not see or clash with.
+/// Stands in for `helpers.wgsl` and `neighbors.wgsl` in `shaders/custom`, whose own imports a program must not see or clash with.
 const HELPERS: &str = "
     var<private> time: f32;
     fn random() -> f32 { return 0.0; }
     fn curl_noise(position: vec3f) -> vec3f { return position; }
+    fn first_neighbor() -> Neighbor { return Neighbor(); }
+    fn next_neighbor() -> Neighbor { return Neighbor(); }
     fn pavesa_out_of_turns() -> bool { return false; }
 ";
 
@@ -79,6 +81,15 @@ impl Program {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
         Ok(Self { text: file::read_text(path, limits::WGSL_BYTES)?.into(), name: path.display().to_string() })
+    }
+
+    /// Whether it looks for neighbours, and does not only speak of them in a comment.
+    pub(crate) fn searches(&self) -> bool {
+        let mentions = |text: &str| {
+            let mut words = text.split(|character: char| !character.is_alphanumeric() && character != '_');
+            words.any(|word| ["first_neighbor", "next_neighbor"].contains(&word))
+        };
+        mentions(&self.text) && self.text.parse::<TranslationUnit>().is_ok_and(|syntax| mentions(&syntax.to_string()))
     }
 
     /// A WESL module with the functions `pavesa_birth` and `pavesa_update`, or what is wrong and where.
@@ -108,7 +119,8 @@ impl Program {
         }
 
         let mut wesl = format!(
-            "import package::custom::particle::Particle;
+            "import package::custom::particle::{{Neighbor, Particle}};
+            import package::custom::neighbors::{{first_neighbor, next_neighbor}};
             import package::custom::helpers::{{curl_noise, pavesa_out_of_turns, pavesa_parameter, random, time}};
             {syntax}\n{declared}"
         );

@@ -91,6 +91,16 @@ impl<T> Value<T> {
     }
 }
 
+impl Value<f32> {
+    pub(crate) fn scale(&mut self, factor: f32) {
+        match self.pick.get_or_insert(Pick::Constant(1.0)) {
+            Pick::Constant(value) => *value *= factor,
+            Pick::Range { min, max } => (*min, *max) = (*min * factor, *max * factor),
+            Pick::Palette { values, .. } => values.iter_mut().for_each(|value| *value *= factor),
+        }
+    }
+}
+
 impl<T> From<Pick<T>> for Value<T> {
     fn from(pick: Pick<T>) -> Self {
         Self { pick: Some(pick), over_life: None, by_speed: None }

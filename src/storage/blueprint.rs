@@ -50,6 +50,9 @@ pub(crate) struct RingSpec {
 pub(crate) const FIRST_ID_FROM_CODE: u64 = 1 << 63;
 
 pub(crate) struct Blueprint {
+    /// As it was given.
+    pub own_scene: Scene,
+    /// As it is run: in substeps, and with its scenery.
     pub scene: Scene,
     /// The main scene's colliders that act on everything, if this is another scene.
     outer_colliders: Option<Vec<Collider>>,
@@ -61,6 +64,8 @@ pub(crate) struct Blueprint {
     pub rings: Vec<RingSpec>,
     /// Nothing born more than this many steps ago matters.
     pub memory: u32,
+    /// Whether its particles feel each other, so that the dead still matter through the living.
+    pub has_history: bool,
     /// The step of the last of the emitters' own births.
     pub last_birth: u32,
     pub emitters_by_name: HashMap<String, Vec<usize>>,
@@ -74,13 +79,12 @@ pub(crate) struct Blueprint {
 impl Blueprint {
     pub fn new(scene: &Scene, main: Option<&Scene>) -> Result<Arc<Self>, Error> {
         scene.validate()?;
-        let (own_emitters, mut with_scenery) = (scene.emitters.len(), scene.clone());
-        with_scenery.emitters.extend(scenery::emitters(scene));
-        let scene = &with_scenery;
+        let (own_scene, own_emitters, scene) = (scene.clone(), scene.emitters.len(), &as_run(scene));
         let (census, emitters) = (Census::new(scene)?, &scene.emitters);
         let for_all =
             |main: &Scene| main.colliders.iter().filter(|collider| collider.emitters.is_none()).cloned().collect();
         let mut blueprint = Self {
+            own_scene,
             scene: scene.clone(),
             outer_colliders: main.map(for_all),
             roles: Vec::new(),
@@ -88,6 +92,7 @@ impl Blueprint {
             rings: Vec::new(),
             own_emitters,
             memory: 0,
+            has_history: scene.has_neighbors(),
             last_birth: (census.births[..own_emitters].iter().map(|it| it.last()).fold(0.0, f64::max) * scene.step_rate
                 + 1.0) as u32,
             emitters_by_name: HashMap::new(),
@@ -113,13 +118,6 @@ impl Blueprint {
         }
         blueprint.rings.iter_mut().for_each(|ring| ring.id_step = sharing[&ring.number]);
         Ok(Arc::new(blueprint))
-    }
-
-    /// As it was given.
-    pub fn own_scene(&self) -> Scene {
-        let mut scene = self.scene.clone();
-        scene.emitters.truncate(self.own_emitters);
-        scene
     }
 
     fn add_family(&mut self, head: usize) {
@@ -224,6 +222,9 @@ impl Blueprint {
             (Traits::ORIENTED, emitter.orientation.is_some()),
             (Traits::HEADLESS, emitter.trail.as_ref().is_some_and(|trail| !trail.head)),
             (Traits::SCENERY, role.emitter >= self.own_emitters),
+            (Traits::FEELS, emitter.search_radius().is_some()),
+            (Traits::FLOCKS, emitter.flock.is_some()),
+            (Traits::LIQUID, emitter.liquid.is_some()),
             (Traits::LIT, emitter.is_lit()),
             (Traits::COVERS, emitter.blend != Blend::Add),
         ];
@@ -249,4 +250,13 @@ impl Blueprint {
             && self.roles.iter().map(stored).eq(other.roles.iter().map(stored))
             && lifetimes(self) == lifetimes(other)
     }
+}
+
+fn as_run(given: &Scene) -> Scene {
+    let mut scene = Scene { step_rate: given.step_rate * f64::from(given.substeps()), ..given.clone() };
+    for emitter in scene.emitters.iter_mut().filter(|emitter| emitter.flock.is_some() && emitter.has_solid_meshes()) {
+        emitter.orientation.get_or_insert(Orientation::Velocity);
+    }
+    scene.emitters.extend(scenery::emitters(given));
+    scene
 }

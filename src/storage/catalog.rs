@@ -2,7 +2,7 @@
 //!
 //! Every shader flag is decided here, so playing more or fewer of them never builds a pipeline.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use glam::UVec2;
 
@@ -16,11 +16,11 @@ use super::{
 use crate::{
     Error,
     gpu::{Gpu, Setup},
-    scene::{Blend, Emitter, Light, MeshSource, distinct_meshes},
+    scene::{Blend, Emitter, Light, MeshSource, Program, distinct_meshes},
 };
 
 /// How a pool is drawn, in the order of drawing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Blending {
     Opaque,
     /// Alpha-blended particles, and the additive ones that must keep their order among them.
@@ -103,7 +103,7 @@ impl Catalog {
         let fixed_rings = (!is_live).then(|| &blueprints[0].rings);
         // `shaders/common/tables.wgsl` says why a software device is left out.
         let few_rings = fixed_rings.is_some_and(|rings| rings.len() < FEW_ROWS) && !gpu.is_software();
-        let setup = tables.bind(&geometry.bind(&setup))?.flags([("live", is_live), ("few_rings", few_rings)]);
+        let setup = tables.bind(&geometry.bind(&setup), is_live)?.flags([("live", is_live), ("few_rings", few_rings)]);
         let light = &blueprints[0].scene.light;
         let pools = groups.iter().enumerate().map(|(index, (blending, members, meshes, rows))| {
             let in_pool =
@@ -169,16 +169,15 @@ fn by_blending<'a>(parts: &[Part<'a>]) -> impl Iterator<Item = (Blending, Vec<Pa
         Blend::Add if !(alpha_quads || (any_alpha && emitter.has_solid_meshes())) => Blending::Additive,
         Blend::Add | Blend::Alpha => Blending::Sorted,
     };
-    // Strips make every instance of their pool larger, so they keep to themselves unless they must be sorted.
-    let members = move |(blending, strips)| {
-        let belongs =
-            |it: &Emitter| blending_of(it) == blending && (blending == Blending::Sorted || it.has_strips() == strips);
-        (blending, parts.iter().filter(|part| belongs(part.emitter)).copied().collect())
+    // Strips make every instance of their pool larger, and the grid of neighbours has room for every slot of one.
+    // So those keep to themselves, unless they must be sorted.
+    let kind_of = move |emitter: &Emitter| match blending_of(emitter) {
+        Blending::Sorted => (Blending::Sorted, false, false),
+        blending => (blending, emitter.has_strips(), emitter.search_radius().is_some()),
     };
-    let (opaque, additive) = (Blending::Opaque, Blending::Additive);
-    let groups =
-        [(opaque, false), (opaque, true), (Blending::Sorted, false), (additive, false), (additive, true)].map(members);
-    groups.into_iter().filter(|(_, members): &(_, Vec<_>)| !members.is_empty())
+    let mut pools = BTreeMap::<_, Vec<Part>>::new();
+    parts.iter().for_each(|part| pools.entry(kind_of(part.emitter)).or_default().push(*part));
+    pools.into_iter().map(|((blending, ..), members)| (blending, members))
 }
 
 impl PoolKind {
@@ -250,6 +249,8 @@ fn generations(members: &[Part]) -> Vec<(u32, Flags)> {
             ("children", generation > 0),
             ("parents", emitters().any(|emitter| emitter.sub_emitters().next().is_some())),
             ("programs", emitters().any(|emitter| emitter.wgsl.is_some())),
+            ("searching", emitters().any(|emitter| emitter.wgsl.as_ref().is_some_and(Program::searches))),
+            ("jostling", emitters().any(|emitter| emitter.flock.is_some() || emitter.liquid.is_some())),
             ("baked_shapes", emitters().any(|emitter| emitter.shape.mesh().is_some())),
         ];
         (generation, flags)

@@ -27,6 +27,7 @@ pub(crate) struct ChunkUniform {
     pub instance_capacity: u32,
     pub buckets: u32,
     pub first_stepped: u32,
+    pub first_place: u32,
 }
 
 /// What one ring asks for.
@@ -169,7 +170,7 @@ impl Layout {
                 column_length: (slots as u32).next_multiple_of(THREADS),
                 instance_capacity: if catalog.is_live { slots } else { slots.min(most_alive).max(1) } as u32,
                 buckets: pool.buckets.len() as u32,
-                first_stepped: 0,
+                ..ChunkUniform::default()
             }
         };
         (0..capacity).step_by(longest as usize).map(chunk).collect()
@@ -219,6 +220,16 @@ pub(crate) fn instance_stride(is_on: impl Fn(&str) -> bool) -> u64 {
 impl ChunkUniform {
     pub fn range(&self) -> Range<u32> {
         self.first_slot..self.first_slot + self.slots
+    }
+
+    /// Those of a pool's `slots` that are in this chunk, if any are.
+    pub fn overlap(&self, slots: &Range<u32>) -> Option<Range<u32>> {
+        Some(self.range().start.max(slots.start)..self.range().end.min(slots.end)).filter(|slots| !slots.is_empty())
+    }
+
+    /// For a dispatch whose first thread takes this slot of the pool.
+    pub fn stepping_from(self, slot: u32) -> Self {
+        Self { first_stepped: slot - self.first_slot, ..self }
     }
 
     /// Where a cell is in the chunk's state. The table of pages follows the last column.

@@ -38,11 +38,15 @@ bitflags::bitflags! {
         const HEADLESS = 0x20000;
         /// It is a collider's picture, and not a particle to the user.
         const SCENERY = 0x40000;
+        /// It is in the grid of neighbours.
+        const FEELS = 0x80000;
+        const FLOCKS = 0x100000;
+        const LIQUID = 0x200000;
     }
 }
 
 /// Each group of columns in `shaders/common/state.wgsl`: the trait that calls for it, its name and its width.
-const GROUPS: [(Traits, &str, u32); 8] = [
+const GROUPS: [(Traits, &str, u32); 9] = [
     (Traits::empty(), "POSITION", 6),
     (Traits::TIMED, "BIRTH", 2),
     (Traits::NUMBERED, "NUMBER", 2),
@@ -51,6 +55,7 @@ const GROUPS: [(Traits, &str, u32); 8] = [
     (Traits::MORTAL, "DEATH", 1),
     (Traits::BOUNCES, "CORNER", 7),
     (Traits::COUNTS_IMPACTS, "IMPACTS", 1),
+    (Traits::LIQUID, "SQUEEZE", 1),
 ];
 
 impl Traits {

@@ -39,6 +39,7 @@ fn emitter() -> impl Strategy<Value = String> {
         "collision_radius = N",
         "bursts = [{ count = 70, every = N }]",
         "blend = 'alpha'",
+        "flock = { radius = N, max_speed = N, avoid_distance = N }",
     ];
     const SHAPES: &[&str] = &[
         "shape = { type = 'cone', radius = N, height = N }",

@@ -38,7 +38,11 @@ pub fn assert_steady(trace: &str, frames: usize) {
 #[test]
 fn a_steady_frame_is_one_submit_with_no_readback_and_nothing_created() {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("all.toml"), EVERYTHING).unwrap();
+    std::fs::write(
+        folder.path().join("all.toml"),
+        format!("{EVERYTHING}\n[[emitter]]\nflock = {{}}\n[[emitter]]\nliquid = {{}}"),
+    )
+    .unwrap();
     for option in ["--raster=auto", "--raster=hardware", "--baseline"] {
         let mut command = pavesa(folder.path(), ["all.toml", "--benchmark", "--frames=6", "--size=96x64", option]);
         let (_, trace) = finish(command.env("RUST_LOG", "wgpu_core=trace"), 0);

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::Result;
-use pavesa::{DrawRecord, GpuTimer, Output};
+use pavesa::{Crowding, DrawRecord, GpuTimer, Output};
 use serde::Serialize;
 
 use crate::{
@@ -45,7 +45,17 @@ struct Report {
     frame_ms: Spread,
     cpu_ms: f64,
     gpu_ms: Option<BTreeMap<&'static str, f64>>,
+    /// Into how many parts a liquid cuts each step.
+    substeps: u32,
+    neighbors: Option<Neighbors>,
     draws: Vec<Draw>,
+}
+
+#[derive(Serialize)]
+struct Neighbors {
+    fullest_cell: u32,
+    exact_up_to: u32,
+    sampled: bool,
 }
 
 #[derive(Serialize)]
@@ -111,6 +121,12 @@ pub fn run(args: &Args, source: &Source, outputs: &Outputs) -> Result<()> {
         frame_ms: Spread::of(frame_times),
         cpu_ms: Spread::of(cpu_times).median,
         gpu_ms: timer.map(|timer| timer.read(&gpu.queue)).transpose()?.map(median_by_pass),
+        substeps: scene.substeps(),
+        neighbors: renderer.particles.read_crowding(&gpu.queue)?.map(|crowding| Neighbors {
+            fullest_cell: crowding.fullest_cell,
+            exact_up_to: Crowding::EXACT_UP_TO,
+            sampled: crowding.was_sampled(),
+        }),
         draws: renderer.view.read_draws(&gpu.queue)?.into_iter().map(Draw::from).collect(),
     };
     outputs.save_picture(&gpu, &renderer.canvas, frames.end)?;
@@ -205,6 +221,16 @@ impl fmt::Display for Report {
         match &self.gpu_ms {
             Some(passes) => passes.iter().try_for_each(|(name, time)| writeln!(f, "GPU       {time:.3} ms {name}"))?,
             None => writeln!(f, "GPU       this adapter has no timestamp queries")?,
+        }
+        if let Some(Neighbors { fullest_cell, exact_up_to, sampled }) = self.neighbors {
+            let verdict = if sampled { "sampled" } else { "exact" };
+            writeln!(
+                f,
+                "grid      neighbours were {verdict}: the fullest cell held {fullest_cell}, and the limit is {exact_up_to}"
+            )?;
+        }
+        if self.substeps > 1 {
+            writeln!(f, "liquid    {} substeps a frame", self.substeps)?;
         }
         write!(f, "\nmesh          lod  round  index_count  instance_count  first_index  base_vertex  first_instance")?;
         self.draws.iter().try_for_each(|Draw { mesh, lod, late, index_count, instance_count, first_index, base_vertex, first_instance }| {

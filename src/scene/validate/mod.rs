@@ -2,6 +2,7 @@
 
 mod checks;
 mod emitter;
+mod neighbors;
 
 use std::collections::HashSet;
 
@@ -56,7 +57,7 @@ impl Scene {
             let at = KeyPath::of("collider").index(index);
             known_emitters(&at, &each.emitters, &names).and(collider(&at, each))?;
         }
-        self.validate_programs()
+        self.validate_programs().and_then(|()| neighbors::neighbors(self))
     }
 
     fn validate_programs(&self) -> Checked {

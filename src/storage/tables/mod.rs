@@ -6,6 +6,7 @@ pub(crate) mod curves;
 pub(crate) mod forces;
 pub(crate) mod looks;
 mod programs;
+pub(crate) mod senses;
 
 use std::{collections::HashMap, ops::Range};
 
@@ -19,6 +20,7 @@ use self::{
     forces::Forces,
     looks::Looks,
     programs::Programs,
+    senses::{Groups, Senses},
 };
 use super::{atlas::Atlas, blueprint::Source, catalog::Part, schedule::TrainRow};
 use crate::{
@@ -55,6 +57,7 @@ pub(crate) struct EmitterRow {
     pub mesh: NumberCurve,
     pub color: ColorCurve,
     pub color_over_life: ColorCurve,
+    pub senses: Senses,
     pub size_by_speed: UVec2,
     pub color_by_speed: UVec2,
     pub spin_over_life: UVec2,
@@ -110,6 +113,7 @@ pub(super) struct Tables {
     baked: Baked,
     looks: Looks,
     programs: Programs,
+    groups: Groups,
 }
 
 impl Tables {
@@ -126,8 +130,9 @@ impl Tables {
         first..self.emitters.len() as u32
     }
 
-    pub fn bind(&mut self, setup: &Setup) -> Result<Setup, Error> {
+    pub fn bind(&mut self, setup: &Setup, is_live: bool) -> Result<Setup, Error> {
         let setup = self.programs.bind(&self.baked.bind(&self.looks.bind(setup)?)?);
+        let setup = setup.flags([("several_groups", is_live || self.groups.are_several())]);
         let setup = bind_rows(&setup, "emitters", Some(("few_emitters", FEW_ROWS)), &self.emitters)?;
         let setup = bind_rows(&setup, "keys", None, &self.curves.keys)?;
         let setup = bind_rows(&setup, "trains", None, &self.trains)?;
@@ -168,7 +173,9 @@ impl Tables {
 
         let curves = &mut self.curves;
         let mut row = EmitterRow {
-            collision_radius: emitter.collision_radius,
+            // A drop rests on a surface about where a pool's lowest layer does.
+            collision_radius: emitter.collision_radius.max(0.35 * emitter.liquid_spacing().unwrap_or(0.0)),
+            senses: self.groups.senses(part),
             largest_radius: emitter.size.largest(|&size| size) * if emitter.has_quads() { 0.7072 } else { 0.5001 },
             direction: match emitter.direction {
                 Direction::Outward => Vec3::ZERO,

@@ -1,0 +1,49 @@
+// Lets a scene's own WGSL loop over its particle's neighbours. `src/scene/program.rs` has a stand-in for each.
+
+import package::common::particle::Identity;
+import package::common::pose::{pose_point, pose_vector, undo};
+import package::common::tables::{emitters, rings};
+import package::custom::helpers::spend_turns;
+import package::custom::particle::Neighbor;
+import package::neighbors::grid::{Search, body_at, find_more, scale_of, search_around, take_found};
+
+var<private> center: vec3f;
+var<private> own_ring: u32;
+var<private> own_id: u32;
+var<private> search: Search;
+
+fn prepare_neighbors(particle: Identity, position: vec3f) {
+    center = position;
+    own_ring = particle.ring;
+    own_id = particle.birth.x;
+}
+
+fn first_neighbor() -> Neighbor {
+    // A search looks at many more bodies than it finds, so a program may start only a few.
+    const TURNS = 1000u;
+
+    if spend_turns(TURNS) {
+        return Neighbor();
+    }
+    search = search_around(center, own_ring, own_id);
+    return next_neighbor();
+}
+
+fn next_neighbor() -> Neighbor {
+    var onward = search;
+    var neighbor = Neighbor();
+    while !neighbor.found && onward.radius > 0.0 && (onward.found != 0 || find_more(&onward)) {
+        if onward.found != 0 {
+            let body = body_at(take_found(&onward));
+            let to_effect = undo(rings[own_ring].effect);
+            neighbor = Neighbor(
+                body.ring != own_ring || body.id != own_id,
+                pose_point(to_effect, body.position), pose_vector(to_effect, body.velocity),
+                distance(body.position, center) / scale_of(own_ring),
+                emitters[rings[body.ring].plan.emitter].senses.number, body.id,
+            );
+        }
+    }
+    search = onward;
+    return neighbor;
+}

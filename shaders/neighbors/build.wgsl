@@ -1,0 +1,74 @@
+// Fills the grid: `enroll`, then the sort, `lay_out` and `find_starts`.
+
+import package::common::grid::{THREADS, Thread, item_of};
+import package::common::particle::{carried, identify, lives_on};
+import package::common::state::{SQUEEZE, load_number};
+import package::common::tables::{FEELS, LIQUID, chunk, emitters, has};
+import package::neighbors::grid::{bucket_of, cell_of, grid, grid_shape, group_of, notes, sorted_pairs, squeezes};
+import package::sort::DROPPED;
+
+// The sort's input: for each place, its bucket and itself.
+@group(0) @binding(66) var<storage, read_write> enrolled: array<vec2u>;
+@group(0) @binding(68) var<storage> sorted_count: u32;
+@group(0) @binding(69) var<storage, read_write> fullest: atomic<u32>;
+
+@compute @workgroup_size(THREADS)
+fn enroll(thread: Thread) {
+    let particle = identify(chunk.first_stepped + item_of(thread));
+    let place = chunk.first_place + particle.slot;
+    var bucket = DROPPED;
+    if has(particle.emitter, FEELS) && lives_on(particle) {
+        var motion = carried(particle);
+        // As with other forces, pressure that is read halfway along adds no energy.
+        if has(particle.emitter, LIQUID) {
+            motion.position += motion.velocity * (0.5 * emitters[particle.emitter].step_seconds);
+            squeezes[place] = load_number(SQUEEZE, particle.slot);
+        }
+        notes[place] = array(vec4u(bitcast<vec3u>(motion.position), particle.ring), vec4u(bitcast<vec3u>(motion.velocity), particle.birth.x));
+        bucket = bucket_of(group_of(particle.ring), cell_of(particle.ring, motion.position));
+    }
+    enrolled[place] = vec2u(bucket, place);
+}
+
+@compute @workgroup_size(THREADS)
+fn lay_out(thread: Thread) {
+    let index = item_of(thread);
+    if index < sorted_count {
+        let halves = notes[sorted_pairs[index].y];
+        grid[index] = halves[0];
+        grid[grid_shape.places + index] = halves[1];
+    }
+}
+
+// Each thread searches for four buckets, so nothing has to be cleared, and a long gap is no one's burden.
+@compute @workgroup_size(THREADS)
+fn find_starts(thread: Thread) {
+    let bucket = 4 * item_of(thread);
+    if bucket > grid_shape.buckets {
+        return;
+    }
+    let first = first_from(bucket, 0, sorted_count);
+    var end = first;
+    if first < sorted_count && sorted_pairs[first].x < bucket + 4 {
+        end = first_from(bucket + 4, first, sorted_count);
+    }
+    let middle = first_from(bucket + 2, first, end);
+    let starts = vec4u(first, first_from(bucket + 1, first, middle), middle, first_from(bucket + 3, middle, end));
+    grid[2 * grid_shape.places + bucket / 4] = starts;
+
+    let counts = vec4u(starts.yzw, end) - starts;
+    let most = max(max(counts.x, counts.y), max(counts.z, counts.w));
+    if most > 0 && most > atomicLoad(&fullest) {
+        atomicMax(&fullest, most);
+    }
+}
+
+// The first body in a range that is in this bucket or a later one.
+fn first_from(bucket: u32, first: u32, end: u32) -> u32 {
+    var range = vec2u(first, end);
+    while range.x < range.y {
+        let middle = (range.x + range.y) / 2;
+        range = select(vec2u(range.x, middle), vec2u(middle + 1, range.y), sorted_pairs[middle].x < bucket);
+    }
+    return range.x;
+}

@@ -1,0 +1,18 @@
+// The colliders near a particle, for flocks to steer by and for liquids to rest on.
+
+import package::common::tables::{emitters, rings};
+import package::simulate::solids::{Surface, least_distance, obstacle_at, surface_near};
+
+// The rows of the colliders that a ring's particles meet: the first, and the end.
+fn wall_rows(ring: u32) -> vec2u {
+    let rows = emitters[rings[ring].plan.emitter].colliders;
+    return vec2u(rows.x, rows.x + rows.y);
+}
+
+// Its height is at least `reach` if it is no nearer than that.
+fn wall_near(ring: u32, row: u32, position: vec3f, reach: f32) -> Surface {
+    if least_distance(ring, row, position) >= reach {
+        return Surface(vec3f(), reach);
+    }
+    return surface_near(obstacle_at(ring, row, length(position), 0), position);
+}
