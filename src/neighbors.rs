@@ -92,7 +92,7 @@ impl Neighbors {
         let pools = || storage.pools.iter().filter(|pool| pool.kind.traits.contains(Traits::FEELS));
         let traits: Traits = pools().map(|pool| pool.kind.traits).collect();
         let liquid_places = if traits.contains(Traits::LIQUID) { places } else { 1 };
-        let needed = shape.bytes() + places * (GridShape::BODY_BYTES + 16) + liquid_places * 12;
+        let needed = shape.bytes() + places * (GridShape::BODY_BYTES + 16) + liquid_places * 16;
         check_memory(&setup.gpu, needed)?;
         let (sort, grid, notes, pressures, squeezes) = reporting_out_of_memory(&setup.gpu, needed, || {
             (
@@ -100,7 +100,7 @@ impl Neighbors {
                 setup.storage("grid", shape.bytes(), none),
                 setup.storage("notes", places * GridShape::BODY_BYTES, none),
                 setup.storage("pressures", liquid_places * 8, none),
-                setup.storage("squeezes", liquid_places * 4, none),
+                setup.storage("squeezes", liquid_places * 8, none),
             )
         })?;
         let mut neighbors = Self {

@@ -16,7 +16,7 @@ override SCALE: u32;
 override DEATH: u32; // The age at which it was killed.
 override CORNER: u32; // How long before the end of the step it met a collider, where, and where it had started.
 override IMPACTS: u32;
-override SQUEEZE: u32; // How far motion has pressed a liquid past its rest density.
+override SQUEEZE: u32; // How far motion has pressed a liquid past its rest density, and a running mean of that.
 // After the columns, the ring of each page of slots.
 override PAGES: u32;
 

@@ -22,7 +22,7 @@ fn enroll(thread: Thread) {
         // As with other forces, pressure that is read halfway along adds no energy.
         if has(particle.emitter, LIQUID) {
             motion.position += motion.velocity * (0.5 * emitters[particle.emitter].step_seconds);
-            squeezes[place] = load_number(SQUEEZE, particle.slot);
+            squeezes[place] = vec2f(load_number(SQUEEZE, particle.slot), load_number(SQUEEZE + 1, particle.slot));
         }
         notes[place] = array(vec4u(bitcast<vec3u>(motion.position), particle.ring), vec4u(bitcast<vec3u>(motion.velocity), particle.birth.x));
         bucket = bucket_of(group_of(particle.ring), cell_of(particle.ring, motion.position));

@@ -56,7 +56,7 @@ fn look_around(thread: Thread) {
     @if(colliders) {
         acceleration += senses.avoidance * swerve(body, senses.avoid_distance * scale_of(body.ring), top_speed);
     }
-    store_push(own, Push(acceleration, 0, vec3f()));
+    store_push(own, Push(acceleration, vec2f(), vec3f()));
 }
 
 // Turns its path along each surface before it gets there, the harder the nearer it is.

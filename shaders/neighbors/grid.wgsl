@@ -24,7 +24,7 @@ struct Body {
 // What its neighbours do to a particle in this step.
 struct Push {
     acceleration: vec3f,
-    squeeze: f32,
+    squeeze: vec2f,
     shift: vec3f, // A move that gives it no speed.
 }
 
@@ -40,7 +40,7 @@ struct Push {
 @if(simulating) @group(0) @binding(65) var<storage> notes: array<array<vec4u, 2>>;
 @if(!simulating) @group(0) @binding(65) var<storage, read_write> notes: array<array<vec4u, 2>>;
 // For each place, its SQUEEZE.
-@group(0) @binding(71) var<storage, read_write> squeezes: array<f32>;
+@group(0) @binding(71) var<storage, read_write> squeezes: array<vec2f>;
 
 // `Crowding::EXACT_UP_TO`.
 const EXACT_UP_TO = 256u;
@@ -60,12 +60,13 @@ fn body_at(index: u32) -> Body {
 }
 
 fn store_push(index: u32, push: Push) {
-    notes[sorted_pairs[index].y] = array(bitcast<vec4u>(vec4f(push.acceleration, push.squeeze)), bitcast<vec4u>(vec4f(push.shift, 0)));
+    notes[sorted_pairs[index].y] = array(bitcast<vec4u>(vec4f(push.acceleration, push.squeeze.x)), bitcast<vec4u>(vec4f(push.shift, push.squeeze.y)));
 }
 
 fn load_push(place: u32) -> Push {
     let first = bitcast<vec4f>(notes[place][0]);
-    return Push(first.xyz, first.w, bitcast<vec4f>(notes[place][1]).xyz);
+    let second = bitcast<vec4f>(notes[place][1]);
+    return Push(first.xyz, vec2f(first.w, second.w), second.xyz);
 }
 
 fn start_of(bucket: u32) -> u32 {

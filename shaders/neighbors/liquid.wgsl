@@ -7,7 +7,7 @@
 // Only a squeeze that motion has brought about makes pressure. The rest is overlap, from births on top of each other,
 // and is undone by moves that give no speed. So no way of emitting can blow a liquid up.
 //
-// Lengths are in spacings and times in steps, so a particle's volume and the rest density are both 1.
+// Lengths are in spacings and times in steps, so a particle's volume is 1.
 
 import package::common::grid::{THREADS, Thread, item_of};
 import package::common::tables::{LIQUID, emitters, has, rings};
@@ -22,6 +22,11 @@ import package::simulate::solids::colliders;
 const STIFFNESS = 1.2;
 // How far past the middle of the step density is foreseen, which damps sound.
 const FORESIGHT = 0.35;
+// Pressure eases by this share over about so many steps, which damps the slow bounce of a deep pool.
+const EASING = 0.15;
+const EASING_STEPS = 35.0;
+// What the kernel sums to among particles that each fill a unit cube.
+const REST_DENSITY = 1.012;
 // Enough to still the jostling of particles that have nowhere to go.
 const LEAST_VISCOSITY = 0.004;
 // How much overlap may turn into pressure in a step, so that rounding and large heaps are dealt with too.
@@ -54,7 +59,7 @@ struct Walls {
 
 fn walls_near(body: Body, spacing: f32) -> Walls {
     // A smooth wall weighs a little more than layers of particles do, so it is taken to be this much farther.
-    const SETBACK = 0.08;
+    const SETBACK = 0.05;
 
     var walls = Walls();
     let rows = wall_rows(body.ring);
@@ -111,11 +116,12 @@ fn find_pressure(thread: Thread) {
 
     let place = sorted_pairs[own].y;
     let growth = closing * emitters[rings[body.ring].plan.emitter].step_seconds * spacings_a_metre;
+    let before = squeezes[place];
     // The last step's growth is only estimated, so it gets a margin.
-    let squeeze = min(max(squeezes[place] + growth + 0.5 * abs(growth) + CREEP, 0.0), density - 1.0);
-    squeezes[place] = max(squeeze, 0.0);
-    let overlap = density - 1.0 - squeeze;
-    let foreseen = squeeze + FORESIGHT * growth;
+    let squeeze = min(max(before.x + growth + 0.5 * abs(growth) + CREEP, 0.0), density - REST_DENSITY);
+    squeezes[place] = vec2f(max(squeeze, 0.0), mix(before.y, max(squeeze, 0.0), 1.0 / EASING_STEPS));
+    let overlap = density - REST_DENSITY - squeeze;
+    let foreseen = squeeze + FORESIGHT * growth - EASING * before.y;
     // A fixed factor, where that is stable, makes pressure a spring that can come to rest.
     let factor = min(STIFFNESS, 1.0 / ((dot(gradient, gradient) + squares) * max(density, 1.0) + 1e-6));
     pressures[own] = vec2f(max(foreseen, 0.0) * factor, overlap / (overlap + 1.0));

@@ -16,7 +16,8 @@ fn jostle(particle: Identity, is_new: bool, start: ptr<function, Motion>, pull: 
         pull.acceleration += push.acceleration;
     }
     if has(particle.emitter, LIQUID) {
-        store_number(SQUEEZE, particle.slot, push.squeeze);
+        store_number(SQUEEZE, particle.slot, push.squeeze.x);
+        store_number(SQUEEZE + 1, particle.slot, push.squeeze.y);
         if any(push.shift != vec3f()) {
             start.position += push.shift * clear_share(particle, start.position, push.shift);
         }

@@ -55,7 +55,7 @@ const GROUPS: [(Traits, &str, u32); 9] = [
     (Traits::MORTAL, "DEATH", 1),
     (Traits::BOUNCES, "CORNER", 7),
     (Traits::COUNTS_IMPACTS, "IMPACTS", 1),
-    (Traits::LIQUID, "SQUEEZE", 1),
+    (Traits::LIQUID, "SQUEEZE", 2),
 ];
 
 impl Traits {

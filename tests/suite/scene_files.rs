@@ -93,7 +93,11 @@ fn a_file_reads_the_same_however_it_was_saved() {
 
 #[test]
 fn built_in_scenes_and_the_examples_in_the_docs_are_valid_with_no_warning() {
-    let pages = [include_str!("../../README.md"), include_str!("../../docs/scenes.md")];
+    let pages = [
+        include_str!("../../README.md"),
+        include_str!("../../docs/scenes.md"),
+        include_str!("../../docs/neighbours.md"),
+    ];
     let examples: Vec<_> = pages
         .iter()
         .flat_map(|page| page.split("```toml").skip(1))
