@@ -78,8 +78,19 @@ fn srgb_from_linear(color: vec3f) -> vec3f {
 @compute @workgroup_size(16, 16)
 fn finish_in_compute(@builtin(global_invocation_id) id: vec3u) {
     if all(id.xy < textureDimensions(finished)) {
-        textureStore(finished, id.xy, vec4f(srgb_from_linear(develop(id.xy)), 1));
+        var color = vec4f(develop(id.xy), 1);
+        @if(transparent) {
+            color = with_straight_alpha(color.rgb, textureLoad(picture, id.xy, 0).a);
+        }
+        textureStore(finished, id.xy, vec4f(srgb_from_linear(color.rgb), color.a));
     }
+}
+
+// Light that is only added covers nothing, but a file needs alpha to hold it. So it gets the least that can.
+fn with_straight_alpha(light: vec3f, covered: f32) -> vec4f {
+    let least = ceil(max(light.r, max(light.g, light.b)) * 255.0 - 0.1);
+    let alpha = max(round(saturate(covered) * 255.0), least) / 255.0;
+    return select(vec4f(), vec4f(saturate(light / alpha), alpha), alpha > 0.0);
 }
 
 // A window's surface is rarely open to compute.

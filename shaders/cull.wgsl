@@ -3,6 +3,7 @@
 import package::common::camera::{
     camera, clearance, distance_along_view, in_frustum, is_empty, outline_of, pixels_around, project, reach_of,
 };
+@if(false_color) import package::common::false_color::in_false_color;
 import package::common::grid::{THREADS, Thread, item_of, threads_in_all};
 import package::common::instance::radius_of;
 import package::common::particle::{Identity, identify, motion_to_draw, place_by_age};
@@ -56,8 +57,10 @@ fn judge(slot: u32) -> Verdict {
         if clearance(body.position) < 0.0 {
             return CULLED;
         }
+        @if(!false_color) let painted = body;
+        @if(false_color) let painted = in_false_color(body, mesh, 0, ROUTE_COMPUTE);
         @if(compute_raster)
-        if splat_if_small(body, particle.key) {
+        if splat_if_small(painted, particle.key) {
             return CULLED;
         }
         if is_empty(sprite_bounds(sprite_of(body), camera.edge_margin)) {

@@ -2,11 +2,12 @@
 //
 // The CPU does not know how many survivors there are, so a fixed number of workgroups share them out.
 
+@if(false_color) import package::common::false_color::in_false_color;
 import package::common::grid::{THREADS, Thread};
 import package::common::instance::{instances, pack_instance};
 import package::common::particle::identify;
 import package::common::survivor::{
-    ROUTE_LATE, bin_of, bins, body_of, is_quad_mesh, mesh_drawn, route_of, slot_of, survivors, survivors_listed,
+    ROUTE_LATE, bin_of, bins, body_of, is_quad_mesh, level_of, mesh_drawn, route_of, slot_of, survivors, survivors_listed,
 };
 
 const NO_BIN = 0xffffffffu;
@@ -28,7 +29,11 @@ fn scatter(thread: Thread) {
         @if(!sorted) let place = claim(bin, thread.local);
         if bin != NO_BIN {
             let particle = identify(slot_of(word_at(index)));
-            instances[place] = pack_instance(body_of(particle), is_quad_mesh(mesh_drawn(particle)));
+            var body = body_of(particle);
+            @if(false_color) {
+                body = in_false_color(body, mesh_drawn(particle), level_of(word_at(index)), route_of(word_at(index)));
+            }
+            instances[place] = pack_instance(body, is_quad_mesh(mesh_drawn(particle)));
         }
     }
 }

@@ -36,6 +36,12 @@ impl Camera {
             viewport,
         }
     }
+
+    /// A point, or with w = 0 the direction to an orthographic camera.
+    pub(crate) fn eye(&self) -> Vec4 {
+        let world_from_view = self.view_from_world.inverse();
+        if self.clip_from_view.z_axis.w == 0.0 { world_from_view.z_axis } else { world_from_view.w_axis }
+    }
 }
 
 #[repr(C)]
@@ -78,7 +84,7 @@ impl CameraUniform {
         Self {
             clip_from_world: clip_from_view * view_from_world,
             planes,
-            eye: if w.z == 0.0 { back.extend(0.0) } else { world_from_view.w_axis },
+            eye: camera.eye(),
             right: world_from_view.x_axis.truncate(),
             depth_flip: if formats.reversed_depth { 0 } else { u32::MAX },
             up: world_from_view.y_axis.truncate(),

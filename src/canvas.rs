@@ -1,13 +1,15 @@
 //! An HDR picture with bloom and tone mapping, for a host that has no renderer of its own.
 
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec4};
 use wgpu::{TextureFormat, TextureUsages};
 
 use crate::{
-    Error, GpuTimer, TargetFormats, Targets,
+    Download, Error, GpuTimer, TargetFormats, Targets,
     bloom::Bloom,
-    gpu::{Dispatch, Drawing, Gpu, Setup, read_texture},
+    gpu::{Dispatch, Drawing, Gpu, Setup},
     scene::{Scene, Tonemap},
 };
 
@@ -36,10 +38,24 @@ pub enum Output {
 pub struct Canvas {
     setup: Setup,
     formats: TargetFormats,
-    output: Output,
+    plan: Plan,
     background: wgpu::Color,
     has_bloom: bool,
     textures: Textures,
+}
+
+/// What a canvas keeps when its scene changes.
+#[derive(Clone, Copy)]
+struct Plan {
+    output: Output,
+    always_has_depth: bool,
+    supports_storage: bool,
+}
+
+impl Plan {
+    fn new(adapter: &wgpu::Adapter, device: &wgpu::Device, output: Output, always_has_depth: bool) -> Self {
+        Self { output, always_has_depth, supports_storage: TargetFormats::supports_storage(adapter, device) }
+    }
 }
 
 /// All that a resize replaces.
@@ -69,7 +85,7 @@ impl Canvas {
         size: UVec2,
         output: Output,
     ) -> Result<Self, Error> {
-        Self::build(adapter, device, scene, size, output, true)
+        Self::build(Gpu::new(device, None), Plan::new(adapter, device, output, true), scene, size)
     }
 
     /// As [`new`](Self::new), for drawing nothing but `scene`. If none of that is opaque, it saves the depth buffer.
@@ -80,35 +96,26 @@ impl Canvas {
         size: UVec2,
         output: Output,
     ) -> Result<Self, Error> {
-        Self::build(adapter, device, scene, size, output, scene.has_opaque_particles())
+        Self::build(Gpu::new(device, None), Plan::new(adapter, device, output, false), scene, size)
     }
 
-    fn build(
-        adapter: &wgpu::Adapter,
-        device: &wgpu::Device,
-        scene: &Scene,
-        size: UVec2,
-        output: Output,
-        has_depth: bool,
-    ) -> Result<Self, Error> {
+    fn build(gpu: Arc<Gpu>, plan: Plan, scene: &Scene, size: UVec2) -> Result<Self, Error> {
         scene.validate()?;
+        let (output, has_depth) = (plan.output, plan.always_has_depth || scene.has_opaque_particles());
+        let background = (scene.background.0.truncate() * scene.background.0.w).extend(scene.background.0.w);
         let (post, has_bloom) = (scene.post, scene.post.bloom > 0.0);
-        let uniform = PostUniform {
-            background: scene.background.0,
-            bloom: post.bloom,
-            exposure: post.exposure,
-            ..Default::default()
-        };
-        let [r, g, b, a] = scene.background.0.as_dvec4().to_array();
-        let bilinear = device.create_sampler(&wgpu::SamplerDescriptor {
+        let uniform = PostUniform { background, bloom: post.bloom, exposure: post.exposure, ..Default::default() };
+        let [r, g, b, a] = background.as_dvec4().to_array();
+        let bilinear = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
             label: Some("bilinear"),
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
             ..Default::default()
         });
-        let setup = Setup::new(Gpu::new(device, None));
+        let setup = Setup::new(gpu.clone());
         let setup = setup.bind("post", &setup.uniform("post", uniform)).bind("bilinear", &bilinear).flags([
             ("bloom", has_bloom),
+            ("transparent", background.w < 1.0),
             ("neutral", post.tonemap == Tonemap::Neutral),
             ("filmic", post.tonemap == Tonemap::Filmic),
             ("srgb_output", matches!(output, Output::Surface(format) if format.is_srgb())),
@@ -116,23 +123,30 @@ impl Canvas {
         let formats = TargetFormats {
             reversed_depth: true,
             sample_count: post.msaa,
-            color_is_storage: post.msaa == 1 && TargetFormats::supports_storage(adapter, device),
+            color_is_storage: post.msaa == 1 && plan.supports_storage,
             ..TargetFormats::new(TextureFormat::Rgba16Float, has_depth.then_some(TextureFormat::Depth32Float))
         };
         Ok(Self {
             textures: Textures::new(&setup, &formats, output, has_bloom, size)?,
             setup,
             formats,
-            output,
+            plan,
             background: wgpu::Color { r, g, b, a },
             has_bloom,
         })
     }
 
+    /// Takes on another scene's background and post-processing. If that changes its [`formats`](Self::formats), each
+    /// view must be made again.
+    pub fn edit(&mut self, scene: &Scene) -> Result<(), Error> {
+        *self = Self::build(self.setup.gpu.clone(), self.plan, scene, self.size())?;
+        Ok(())
+    }
+
     /// Replaces the textures, unless they have this size already.
     pub fn resize(&mut self, size: UVec2) -> Result<(), Error> {
         if size != self.size() {
-            self.textures = Textures::new(&self.setup, &self.formats, self.output, self.has_bloom, size)?;
+            self.textures = Textures::new(&self.setup, &self.formats, self.plan.output, self.has_bloom, size)?;
         }
         Ok(())
     }
@@ -163,10 +177,17 @@ impl Canvas {
         }
     }
 
-    /// With [`Output::Picture`], the last picture submitted, as rows of sRGB red, green, blue and alpha.
-    /// It submits and waits.
+    /// With [`Output::Picture`], staging memory to read it through. It lasts until the next resize or edit.
+    pub fn create_download(&self) -> Option<Download> {
+        self.picture().map(|picture| Download::new(&self.setup.gpu, picture))
+    }
+
+    /// With [`Output::Picture`], the last picture submitted, as [`Download::read`] gives it. It submits and waits.
     pub fn read_picture(&self, queue: &wgpu::Queue) -> Result<Vec<u8>, Error> {
-        self.picture().map_or(Ok(Vec::new()), |picture| read_texture(&self.setup.gpu, queue, picture))
+        let Some(mut download) = self.create_download() else { return Ok(Vec::new()) };
+        let mut encoder = self.setup.gpu.encoder("read picture");
+        download.record(&mut encoder);
+        download.read(queue.submit([encoder.finish()]))
     }
 
     /// Fills the targets with the background.

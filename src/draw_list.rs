@@ -154,7 +154,11 @@ impl DrawList {
         }
     }
 
-    pub fn bins_on(&self, route: Route) -> std::ops::Range<u64> {
+    pub fn bytes_of_records(&self, route: Route) -> std::ops::Range<u64> {
+        self.bins_on(route).start * RECORD_BYTES..self.bins_on(route).end * RECORD_BYTES
+    }
+
+    fn bins_on(&self, route: Route) -> std::ops::Range<u64> {
         let first = route as u64 * u64::from(self.buckets);
         first..first + u64::from(self.buckets)
     }

@@ -9,6 +9,7 @@ use crate::{
     gpu::{Dispatch, Drawing, Ledger, Setup},
     occlusion::Occlusion,
     storage::{Pool, Storage},
+    targets::depth_to_read,
 };
 
 /// All that the stages' bind groups depend on. They are rebuilt when it changes.
@@ -137,14 +138,7 @@ impl Stages {
         let readable_depth = depth
             .as_ref()
             .filter(|depth| depth.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING) && !soft_on_gl)
-            .map(|depth| {
-                let aspect = wgpu::TextureAspect::DepthOnly;
-                depth.create_view(&wgpu::TextureViewDescriptor {
-                    label: Some("scene depth"),
-                    aspect,
-                    ..Default::default()
-                })
-            });
+            .map(depth_to_read);
         let with_targets = |list: &DrawList| {
             let mut setup = list.setup.charging(ledger);
             if let Some(depth) = &readable_depth {

@@ -12,6 +12,7 @@ use wgpu::BufferUsages;
 use crate::{
     Error,
     gpu::{Dispatch, Setup, THREADS, check_memory, read_buffer, reporting_out_of_memory},
+    outside::Outside,
     sort::RadixSort,
     storage::{Chunk, Pool, Storage, layout::ChunkUniform, traits::Traits},
 };
@@ -77,7 +78,7 @@ pub(crate) struct Neighbors {
 
 impl Neighbors {
     /// `None` if no particle feels another.
-    pub fn new(storage: &Storage) -> Result<Option<Self>, Error> {
+    pub fn new(storage: &Storage, outside: &Outside) -> Result<Option<Self>, Error> {
         let (setup, none) = (&storage.setup, BufferUsages::empty());
         let (first_places, places) = number_places(storage);
         if places == 0 {
@@ -125,7 +126,7 @@ impl Neighbors {
 
         let any_pool = |flag| (flag, pools().any(|pool| pool.kind.setup.is_on(flag)));
         let setup = neighbors
-            .bind_grid(setup)
+            .bind_grid(&outside.bind(setup))
             .bind("sorted_pairs", sort.sorted())
             .bind("sorted_count", sort.count())
             .bind("fullest", &neighbors.fullest)

@@ -8,6 +8,7 @@ use crate::{
     Error,
     gpu::{Dispatch, wait},
     neighbors::Neighbors,
+    outside::Outside,
     storage::Storage,
 };
 
@@ -19,9 +20,9 @@ pub(crate) struct Simulation {
 }
 
 impl Simulation {
-    pub fn new(storage: &Storage) -> Result<Self, Error> {
+    pub fn new(storage: &Storage, outside: &Outside) -> Result<Self, Error> {
         let each_ring = storage.setup.thread_each(storage.rows.rings as u32);
-        let (neighbors, mut rest) = (Neighbors::new(storage)?, Vec::new());
+        let (neighbors, mut rest) = (Neighbors::new(storage, outside)?, Vec::new());
         for generation in 0..=storage.catalog.last_generation() {
             let setup = storage.setup.constants([("GENERATION", generation.into())]);
             if generation > 0 {
@@ -40,8 +41,11 @@ impl Simulation {
                 for (number, chunk) in pool.chunks.iter().enumerate() {
                     let Some(slots) = chunk.layout.overlap(&pool.spans[place]) else { continue };
                     let flags = pool.kind.generations[place].1.iter().copied();
-                    let setup =
-                        chunk.setup.flags(flags).flag("simulating").constants([("GENERATION", generation.into())]);
+                    let setup = outside
+                        .bind(&chunk.setup)
+                        .flags(flags)
+                        .flag("simulating")
+                        .constants([("GENERATION", generation.into())]);
                     let layout = chunk.layout.stepping_from(slots.start);
                     let setup = match &neighbors {
                         Some(neighbors) => neighbors.bind(&setup, (index, number), layout),

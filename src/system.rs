@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use glam::Vec3;
+
 use crate::{
-    Camera, Control, Crowding, Effect, Error, GpuTimer, Handle, Particle, Scene, TargetFormats, Targets, Transform,
-    View, effects::Effects, gpu::Gpu, inspect, storage::Storage,
+    Camera, Control, Crowding, Effect, Error, GpuTimer, Handle, Particle, Scene, Stir, TargetFormats, Targets,
+    Transform, View, effects::Effects, gpu::Gpu, inspect, scene::limits::are_modest, storage::Storage,
 };
 
 /// A scene, and the effects spawned in it, running on the GPU.
@@ -31,7 +33,7 @@ impl ParticleSystem {
     /// Makes what one camera needs to draw the particles. `device` is the one that the system was made on.
     pub fn create_view(&self, device: &wgpu::Device, formats: TargetFormats) -> View {
         debug_assert_eq!(device, &self.storage().gpu().device, "a view lives on its system's device");
-        View::new(self.storage().clone(), formats)
+        View::new(self.storage().clone(), formats, Default::default())
     }
 
     /// Moves time on by `dt` seconds, in as many fixed steps as that takes. Call it once for each submit.
@@ -102,6 +104,34 @@ impl ParticleSystem {
         self.effects.edit(effect, scene)
     }
 
+    /// Pulls every particle towards a ray in the steps to come, or with `None` stops. The first use builds a pipeline.
+    pub fn stir(&mut self, stir: Option<Stir>) -> Result<(), Error> {
+        let is_sound = |it: Stir| {
+            let numbers = [it.origin, it.direction, Vec3::new(it.radius, it.strength, 0.0)];
+            are_modest(bytemuck::cast_slice(&numbers)) && it.radius > 0.0 && it.direction.try_normalize().is_some()
+        };
+        if !stir.is_none_or(is_sound) {
+            return Err(Error::Argument("a stir needs finite numbers, a direction and a radius above 0".to_owned()));
+        }
+        self.effects.rings.change_outside(|outside| outside.set_stir(stir))
+    }
+
+    /// Gives colliders of the type `depth` a texture to use, and the camera that drew it. Call it when either changes.
+    ///
+    /// The steps read it as it is when they run, so draw the host's geometry before [`simulate`](Self::simulate), and
+    /// the particles after. The texture needs `TEXTURE_BINDING`. The first one builds a pipeline.
+    pub fn collide_with_depth(&mut self, depth: Option<(&wgpu::Texture, &Camera)>) -> Result<(), Error> {
+        let is_readable = |it: &wgpu::Texture| {
+            it.format().has_depth_aspect() && it.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING)
+        };
+        if !depth.is_none_or(|(texture, _)| is_readable(texture)) {
+            return Err(Error::Argument(
+                "particles can collide only with a depth texture that has TEXTURE_BINDING".to_owned(),
+            ));
+        }
+        self.effects.rings.change_outside(|outside| outside.set_depth(depth))
+    }
+
     /// Decides, on the GPU, what [`render`](Self::render) will draw. The CPU never sees the counts.
     pub fn prepare(&self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder, view: &mut View, camera: &Camera) {
         view.prepare(self.storage(), queue, encoder, camera);
@@ -125,6 +155,19 @@ impl ParticleSystem {
         targets: &Targets,
     ) {
         view.draw(self.storage(), queue, encoder, camera, targets);
+    }
+
+    /// Shows from another camera what the view's last [`draw`](Self::draw) gave to the indirect draws, and so what it
+    /// culled. That must have used [`Raster::Hardware`](crate::Raster::Hardware), and the targets need clearing between.
+    pub fn draw_again(
+        &self,
+        queue: &wgpu::Queue,
+        encoder: &mut wgpu::CommandEncoder,
+        view: &mut View,
+        onlooker: &Camera,
+        targets: &Targets,
+    ) {
+        view.draw_again(queue, encoder, onlooker, targets);
     }
 
     /// Has each later pass, of this system and its views, write its start and end to `timer`.

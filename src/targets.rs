@@ -90,3 +90,9 @@ impl Targets<'_> {
         gpu.render_pass(encoder, "draw", Some((self.color, wgpu::LoadOp::Load)), self.depth.map(|depth| (depth, None)))
     }
 }
+
+/// A view for shaders, which leaves out any stencil.
+pub(crate) fn depth_to_read(depth: &wgpu::Texture) -> wgpu::TextureView {
+    let aspect = wgpu::TextureAspect::DepthOnly;
+    depth.create_view(&wgpu::TextureViewDescriptor { label: Some("scene depth"), aspect, ..Default::default() })
+}

@@ -6,15 +6,15 @@ use wgpu::util::DrawIndexedIndirectArgs;
 
 use crate::{
     Camera, Error, TargetFormats, Targets,
-    camera::CameraUniform,
+    camera::{CameraUniform, LightUniform},
     draw_list::{DrawList, Route},
     full_way::{FullWay, Purpose},
-    gpu::{Dispatch, Drawing, Ledger, read_buffer},
+    gpu::{Dispatch, Drawing, Ledger, read_later, read_now},
     shadows::{ShadowMap, Shadows},
     storage::{Chunk, Storage},
 };
 
-/// How [`ParticleSystem::draw`](crate::ParticleSystem::draw) goes about it. Every choice gives the same picture.
+/// How [`ParticleSystem::draw`](crate::ParticleSystem::draw) goes about it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DrawOptions {
@@ -22,11 +22,13 @@ pub struct DrawOptions {
     pub raster: Raster,
     /// Whether to skip opaque particles that are hidden.
     pub occlusion_culling: bool,
+    /// Colours that show how each particle is drawn. The other options leave the picture as it is.
+    pub false_color: Option<FalseColor>,
 }
 
 impl Default for DrawOptions {
     fn default() -> Self {
-        Self { raster: Raster::Auto, occlusion_culling: true }
+        Self { raster: Raster::Auto, occlusion_culling: true, false_color: None }
     }
 }
 
@@ -41,14 +43,44 @@ pub enum Raster {
     EagerCompute,
 }
 
+/// What a particle's colour shows, in place of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FalseColor {
+    /// Its mesh, numbered among those that are blended in the same way.
+    Mesh,
+    /// Its level of detail, where 0 is the full mesh.
+    Level,
+    /// Who draws it: 0 is the indirect draws, 1 is compute, and 2 is occlusion culling's second round of draws.
+    Path,
+}
+
+impl FalseColor {
+    /// The sRGB colour of each number, and then round again.
+    pub const PALETTE: [u32; 8] = [0xf05050, 0x50c860, 0x5090ff, 0xf0c030, 0xc070f0, 0x40d0d0, 0xff9040, 0xe0e0e0];
+
+    fn flags(self) -> [(&'static str, bool); 2] {
+        let by = match self {
+            Self::Mesh => "by_mesh",
+            Self::Level => "by_level",
+            Self::Path => "by_path",
+        };
+        [("false_color", true), (by, true)]
+    }
+}
+
 /// One drawIndexedIndirect record, as the GPU wrote it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct DrawRecord {
     /// The mesh's name.
     pub mesh: String,
+    /// Its number among the meshes that are blended in the same way, which picks its [`FalseColor`].
+    pub mesh_number: u32,
     /// Its level of detail, where 0 is the full mesh.
     pub lod: u32,
+    /// How many vertices that level has, from `base_vertex` on.
+    pub vertex_count: u32,
     /// Whether it belongs to occlusion culling's second round of draws.
     pub late: bool,
     /// The five fields.
@@ -69,6 +101,12 @@ pub struct View {
     way: Way,
     /// Whether it has built the pipelines for every size of crowd.
     is_warm: bool,
+    /// The one that its lists were made for.
+    false_color: Option<FalseColor>,
+    /// As in the last frame, with its shadows' matrix.
+    light: LightUniform,
+    /// For drawing again: a second camera, and a pipeline for each list.
+    again: Option<(wgpu::Buffer, Vec<Drawing>)>,
 }
 
 /// The way in which a view was last used. Each is built on first use, so a host pays only for its own.
@@ -78,21 +116,35 @@ enum Way {
     Full(FullWay),
 }
 
+impl Way {
+    /// The rounds of indirect draws that a pool has.
+    fn routes(&self, pool: usize) -> &'static [Route] {
+        match self {
+            Self::Full(way) if way.has_late_draws(pool) => &[Route::Early, Route::Late],
+            _ => &[Route::Early],
+        }
+    }
+}
+
 impl View {
-    pub(crate) fn new(storage: Arc<Storage>, formats: TargetFormats) -> Self {
+    pub(crate) fn new(storage: Arc<Storage>, formats: TargetFormats, options: DrawOptions) -> Self {
         let ledger = Ledger::default();
         let camera = storage.setup.charging(&ledger).uniform("camera", CameraUniform::default());
         let map = ShadowMap::new(&storage, &storage.setup.charging(&ledger));
         let lists = storage.pools.iter().map(|pool| {
             let list = |chunk: &Chunk| {
                 let setup = chunk.setup.charging(&ledger).bind("camera", &camera);
+                let setup = setup.flags(options.false_color.into_iter().flat_map(FalseColor::flags));
                 DrawList::new(&map.iter().fold(setup, |setup, map| map.bind(&setup)), pool, chunk)
             };
             pool.chunks.iter().map(list).collect()
         });
         let lists: Vec<_> = lists.collect();
         Self {
-            options: DrawOptions::default(),
+            options,
+            false_color: options.false_color,
+            light: LightUniform::default(),
+            again: None,
             shadows: map.map(|map| Shadows::new(map, &storage, &lists)),
             lists,
             storage,
@@ -106,20 +158,21 @@ impl View {
 
     /// Makes its lists anew if the particles have moved to other buffers.
     fn follow(&mut self, storage: &Arc<Storage>) {
-        if !Arc::ptr_eq(storage, &self.storage) {
+        if !Arc::ptr_eq(storage, &self.storage) || self.false_color != self.options.false_color {
             let is_warm = self.is_warm && Arc::ptr_eq(&storage.catalog, &self.storage.catalog);
             // The old buffers go first, so that there need not be room for both.
-            (self.way, self.lists, self.shadows) = (Way::Unused, Vec::new(), None);
-            *self = Self { options: self.options, is_warm, ..Self::new(storage.clone(), self.formats) };
+            (self.way, self.lists, self.shadows, self.again) = (Way::Unused, Vec::new(), None, None);
+            *self = Self { is_warm, ..Self::new(storage.clone(), self.formats, self.options) };
         }
     }
 
     /// Sets the camera, and draws the shadows that it will see.
-    fn start_frame(&self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder, camera: &Camera) {
+    fn start_frame(&mut self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder, camera: &Camera) {
         let mut uniform = CameraUniform::new(camera, &self.formats, self.storage.catalog.light());
         if let Some(shadows) = &self.shadows {
             shadows.record(&self.storage, &self.lists, (queue, encoder), &mut uniform, camera);
         }
+        self.light = uniform.light;
         queue.write_buffer(&self.camera, 0, bytemuck::bytes_of(&uniform));
     }
 
@@ -139,8 +192,8 @@ impl View {
             let stages = |list: &DrawList| (list.cull(&list.setup), list.drawing(&list.setup, &self.formats));
             self.way = Way::Plain(self.all_lists().map(stages).collect());
         }
-        let Way::Plain(stages) = &self.way else { return };
         self.start_frame(queue, encoder, camera);
+        let Way::Plain(stages) = &self.way else { return };
         self.all_lists().for_each(|list| list.reset(encoder));
 
         let mut pass = self.storage.gpu().compute_pass(encoder, "cull");
@@ -180,29 +233,63 @@ impl View {
         }
     }
 
+    pub(crate) fn draw_again(
+        &mut self,
+        queue: &wgpu::Queue,
+        encoder: &mut wgpu::CommandEncoder,
+        onlooker: &Camera,
+        targets: &Targets,
+    ) {
+        let (buffer, drawings) = self.again.get_or_insert_with(|| {
+            let buffer = self.storage.setup.charging(&self.ledger).uniform("onlooker", CameraUniform::default());
+            let drawing = |list: &DrawList| list.drawing(&list.setup.bind("camera", &buffer), &self.formats);
+            let drawings = self.lists.iter().flatten().map(drawing).collect();
+            (buffer, drawings)
+        });
+        let light = self.light;
+        let uniform =
+            CameraUniform { light, ..CameraUniform::new(onlooker, &self.formats, self.storage.catalog.light()) };
+        queue.write_buffer(buffer, 0, bytemuck::bytes_of(&uniform));
+
+        let mut pass = targets.pass(self.storage.gpu(), encoder, "draw");
+        let lists = self.lists.iter().enumerate().flat_map(|(pool, lists)| lists.iter().map(move |list| (pool, list)));
+        for ((pool, list), drawing) in lists.zip(drawings) {
+            for &route in self.way.routes(pool) {
+                list.draw(&mut pass, drawing, self.storage.geometry(), route);
+            }
+        }
+    }
+
     /// The records of the last frame submitted, in the order of drawing. It submits and waits.
     pub fn read_draws(&self, queue: &wgpu::Queue) -> Result<Vec<DrawRecord>, Error> {
-        let mut draws = Vec::new();
+        read_now(self.storage.gpu(), queue, |encoder, reply| self.read_draws_later(encoder, reply))
+    }
+
+    /// As [`read_draws`](Self::read_draws), as part of `encoder`. `then` runs in a later submit or poll, and nothing waits.
+    pub fn read_draws_later(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        then: impl FnOnce(Result<Vec<DrawRecord>, Error>) + Send + 'static,
+    ) {
+        let (mut parts, mut records) = (Vec::new(), Vec::new());
         for (index, (pool, lists)) in self.storage.pools.iter().zip(&self.lists).enumerate() {
-            let has_late = matches!(&self.way, Way::Full(way) if way.has_late_draws(index));
-            for (route, list) in
-                [Route::Early, Route::Late].into_iter().flat_map(|route| lists.iter().map(move |list| (route, list)))
+            for (&route, list) in
+                self.way.routes(index).iter().flat_map(|route| lists.iter().map(move |it| (route, it)))
             {
-                let (bins, late) = (list.bins_on(route), route == Route::Late);
-                if late && !has_late {
-                    break;
-                }
-                let records = read_buffer(self.storage.gpu(), queue, &list.records, bins.end as usize)?;
-                let records = pool.kind.buckets.iter().zip(&records[bins.start as usize..]);
-                draws.extend(records.map(|(bucket, &args)| DrawRecord {
+                parts.push((&list.records, list.bytes_of_records(route)));
+                records.extend(pool.kind.buckets.iter().map(|bucket| DrawRecord {
                     mesh: bucket.mesh.clone(),
+                    mesh_number: bucket.mesh_number,
                     lod: bucket.level,
-                    late,
-                    args,
+                    vertex_count: bucket.vertex_count,
+                    late: route == Route::Late,
+                    args: DrawIndexedIndirectArgs::default(),
                 }));
             }
         }
-        Ok(draws)
+        let fill =
+            |args: Vec<_>| records.into_iter().zip(args).map(|(record, args)| DrawRecord { args, ..record }).collect();
+        read_later(self.storage.gpu(), encoder, &parts, |args| then(args.map(fill)));
     }
 
     /// Bytes of GPU memory for its lists, which follow the number of particles.

@@ -150,7 +150,7 @@ fn slide(hit: Hit, here: Motion, goal: Motion, seconds: f32) -> Motion {
     // A bowl curves up from under the path. In a mesh, a sharp turn is a wall, and is left to be hit.
     if collider.solid >= SOLID_HOLLOW {
         let surface = surface_near(hit.obstacle, end.position);
-        if surface.height < 0.0 && (collider.solid != SOLID_GRID || dot(surface.normal, normal) > 0.8) {
+        if surface.height < 0.0 && (collider.solid < SOLID_GRID || dot(surface.normal, normal) > 0.8) {
             end.position -= surface.normal * surface.height;
             end.velocity -= surface.normal * dot(end.velocity, surface.normal);
         }

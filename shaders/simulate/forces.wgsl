@@ -3,8 +3,9 @@
 import package::common::particle::Identity;
 import package::common::pose::{Pose, pose_point, rotate, rotate_back, undo};
 import package::common::state::Motion;
-import package::common::tables::{FEW_FORCES, baked_at, emitters, rings};
+import package::common::tables::{FEW_FORCES, SCENERY, baked_at, emitters, has, rings};
 import package::simulate::noise::{NOISE_PERIOD, curl_noise};
+@if(stirred) import package::simulate::outside::stir_at;
 
 // An attractor or a vortex.
 struct Whirl {
@@ -89,8 +90,17 @@ fn pull_on(particle: Identity, start: Motion, seconds: f32) -> Pull {
     }
 
     // Gravity and wind keep their direction when an effect is turned.
-    @if(live) return Pull((emitter.acceleration + rotate(ring.effect.rotation, pull.acceleration)) * ring.effect.scale, pull.drag);
-    @if(!live) return Pull(emitter.acceleration + pull.acceleration, pull.drag);
+    @if(live) {
+        pull.acceleration = (emitter.acceleration + rotate(ring.effect.rotation, pull.acceleration)) * ring.effect.scale;
+    }
+    @if(!live) {
+        pull.acceleration += emitter.acceleration;
+    }
+    @if(stirred)
+    if !has(particle.emitter, SCENERY) {
+        pull.acceleration += stir_at(start.position, ring.step);
+    }
+    return pull;
 }
 
 fn whirl_at(whirl: Whirl, position: vec3f) -> vec3f {

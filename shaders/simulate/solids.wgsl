@@ -2,6 +2,7 @@
 
 import package::common::pose::{Pose, compose, pose_point, rotate_back, undo};
 import package::common::tables::{FEW_FORCES, baked_at, rings};
+@if(has_depth) import package::simulate::outside::plane_seen_at;
 
 struct Collider {
     // No point p is nearer than dot(plane, (p, 1)) + ball.w * distance(ball.xyz, p), which is quick to rule most out.
@@ -23,6 +24,7 @@ const SOLID_PLANE = 0u; // Below y = 0.
 const SOLID_ROUNDED_BOX = 1u; // Boxes, spheres and capsules.
 const SOLID_HOLLOW = 2u; // All but a rounded box.
 const SOLID_GRID = 3u; // In units of the grid's cells.
+const SOLID_DEPTH = 4u; // The host's depth buffer. Its radius is its thickness.
 
 @if(few_colliders) @group(0) @binding(56) var<uniform> colliders: array<Collider, FEW_FORCES>;
 @if(!few_colliders) @group(0) @binding(56) var<storage> colliders: array<Collider>;
@@ -64,6 +66,10 @@ struct Surface {
 
 fn surface_near(obstacle: Obstacle, point: vec3f) -> Surface {
     let collider = &colliders[obstacle.row];
+    if collider.solid == SOLID_DEPTH {
+        let seen = surface_seen(obstacle, point);
+        return Surface(seen.normal, select(seen.height, 1e30, seen.height < -collider.radius));
+    }
     let local = pose_point(obstacle.from_world, point);
     var surface = Surface(vec3f(0, 1, 0), local.y);
     if collider.solid == SOLID_ROUNDED_BOX || collider.solid == SOLID_HOLLOW {
@@ -81,6 +87,12 @@ fn surface_near(obstacle: Obstacle, point: vec3f) -> Surface {
     }
     let normal = rotate_back(obstacle.from_world.rotation, surface.normal);
     return Surface(normal, surface.height / obstacle.from_world.scale - obstacle.clearance);
+}
+
+fn surface_seen(obstacle: Obstacle, point: vec3f) -> Surface {
+    @if(has_depth) let plane = plane_seen_at(point, obstacle.row);
+    @if(!has_depth) let plane = vec4f(0, 1, 0, 1e30);
+    return Surface(plane.xyz, plane.w - obstacle.clearance);
 }
 
 // Each sample holds the distances at four grid points, so two give a cell's corners.
@@ -127,6 +139,13 @@ struct Contact {
 
 fn contact_with(obstacle: Obstacle, start: vec3f, goal: vec3f) -> Contact {
     let chord = goal - start;
+    @if(has_depth)
+    if colliders[obstacle.row].solid == SOLID_DEPTH {
+        let seen = surface_seen(obstacle, goal);
+        let height = seen.height - dot(chord, seen.normal);
+        let is_hit = seen.height < -0.5 * obstacle.skin && height > -colliders[obstacle.row].radius;
+        return Contact(is_hit, height <= obstacle.skin, seen.normal, height);
+    }
     var surface = surface_near(obstacle, start);
     if surface.height > length(chord) {
         return Contact();

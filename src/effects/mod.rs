@@ -13,7 +13,8 @@ use self::playing::Playing;
 pub(crate) use self::{orders::Site, playing::Cue};
 use crate::{
     Error, Scene, Transform,
-    gpu::Gpu,
+    gpu::{Gpu, Setup},
+    outside::Outside,
     storage::{blueprint::Blueprint, catalog::Catalog, rings::Rings},
 };
 
@@ -51,7 +52,7 @@ pub(crate) struct Effects {
 
 impl Effects {
     pub fn new(gpu: &Arc<Gpu>, scene: &Scene) -> Result<Self, Error> {
-        let (blueprint, mut rings) = (Blueprint::new(scene, None)?, Rings::new());
+        let (blueprint, mut rings) = (Blueprint::new(scene, None)?, Rings::new(Outside::new(&Setup::new(gpu.clone()))));
         let main = Playing::new(Handle::SCENE, 0, &blueprint, Transform::IDENTITY, &mut rings);
         rings.rehouse(&Catalog::new(gpu, vec![blueprint], false)?, 1, 0)?;
         Ok(Self {

@@ -15,6 +15,7 @@ use crate::{
     inspect::Record,
     mesh::{MeshRange, Vertex},
     neighbors::GridShape,
+    outside::OutsideUniform,
     sort::SortPass,
     storage::{
         geometry::MeshLevels,
@@ -89,6 +90,7 @@ fn shared_structs_match_naga() {
         "simulate/forces" Field = Field { from_effect least strength cells_a_metre drag cells first_sample }
         "simulate/forces" Noise = Noise { drift strength frequency }
         "simulate/forces" Whirl = Whirl { position radius axis falloff strength }
+        "simulate/outside" OutsideUniform = OutsideUniform { clip_from_world world_from_clip eye origin radius direction strength }
         "simulate/schedule" Site = Site { pose velocity interval age through stands_in }
         "simulate/schedule" Train = TrainRow {
             first_step last_step first_firings dropped whole fraction phase interval count lap_steps opens closes

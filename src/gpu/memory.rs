@@ -1,9 +1,12 @@
-//! Counts GPU memory, refuses what cannot fit, and reads buffers back. None of it is on the frame's path.
+//! Counts GPU memory, refuses what cannot fit, and reads buffers back.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicU64, Ordering},
-    mpsc,
+use std::{
+    ops::Range,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+        mpsc,
+    },
 };
 
 use bytemuck::Pod;
@@ -57,60 +60,58 @@ pub(crate) fn wait(gpu: &Gpu, submission_index: Option<wgpu::SubmissionIndex>) -
     waited.map(drop).map_err(Error::device)
 }
 
-/// Submits a copy of the buffer's first `count` items, and waits for it.
-pub(crate) fn read_buffer<T: Pod>(
+pub(crate) fn staging_buffer(gpu: &Gpu, size: u64) -> wgpu::Buffer {
+    gpu.device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some("readback"),
+        size,
+        usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
+        mapped_at_creation: false,
+    })
+}
+
+/// Records a copy of these bytes, one after another. `then` runs in a poll or a submit, once the GPU has made it.
+pub(crate) fn read_later<T: Pod>(
+    gpu: &Gpu,
+    encoder: &mut wgpu::CommandEncoder,
+    parts: &[(&wgpu::Buffer, Range<u64>)],
+    then: impl FnOnce(Result<Vec<T>, Error>) + Send + 'static,
+) {
+    let size = parts.iter().map(|(_, bytes)| bytes.end - bytes.start).sum();
+    if size == 0 {
+        return then(Ok(Vec::new()));
+    }
+    let (staging, mut offset) = (staging_buffer(gpu, size), 0);
+    for (buffer, bytes) in parts {
+        encoder.copy_buffer_to_buffer(buffer, bytes.start, &staging, offset, bytes.end - bytes.start);
+        offset += bytes.end - bytes.start;
+    }
+    encoder.map_buffer_on_submit(&staging.clone(), wgpu::MapMode::Read, .., move |outcome| {
+        let view = outcome.map_err(Error::device).and_then(|()| staging.get_mapped_range(..).map_err(Error::device));
+        then(view.map(|bytes| bytemuck::pod_collect_to_vec(&bytes)));
+    });
+}
+
+pub(crate) type Reply<T> = Box<dyn FnOnce(Result<T, Error>) + Send>;
+
+/// Submits the read that `record` makes, and waits for it.
+pub(crate) fn read_now<T: Send + 'static>(
+    gpu: &Gpu,
+    queue: &wgpu::Queue,
+    record: impl FnOnce(&mut wgpu::CommandEncoder, Reply<T>),
+) -> Result<T, Error> {
+    let (mut encoder, (reply, result)) = (gpu.encoder("readback"), mpsc::channel());
+    record(&mut encoder, Box::new(move |outcome| drop(reply.send(outcome))));
+    wait(gpu, Some(queue.submit([encoder.finish()])))?;
+    result.recv().map_err(Error::device)?
+}
+
+/// The buffer's first `count` items. It submits and waits.
+pub(crate) fn read_buffer<T: Pod + Send>(
     gpu: &Gpu,
     queue: &wgpu::Queue,
     buffer: &wgpu::Buffer,
     count: usize,
 ) -> Result<Vec<T>, Error> {
-    let size = (count * size_of::<T>()) as u64;
-    if size == 0 {
-        return Ok(Vec::new());
-    }
-    let bytes =
-        read_back(gpu, queue, size, |encoder, staging| encoder.copy_buffer_to_buffer(buffer, 0, staging, 0, size))?;
-    Ok(bytemuck::pod_collect_to_vec(&bytes))
-}
-
-/// The rows of a texture with four bytes a pixel, copied in bands that each fit a buffer.
-pub(crate) fn read_texture(gpu: &Gpu, queue: &wgpu::Queue, texture: &wgpu::Texture) -> Result<Vec<u8>, Error> {
-    let row_bytes = texture.width() * 4;
-    let padded = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-    let band = (gpu.limits.max_buffer_size.min(64 << 20) as u32 / padded).max(1);
-    let mut pixels = Vec::new();
-    for y in (0..texture.height()).step_by(band as usize) {
-        let height = band.min(texture.height() - y);
-        let bytes = read_back(gpu, queue, u64::from(padded * height), |encoder, buffer| {
-            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(padded), ..Default::default() };
-            encoder.copy_texture_to_buffer(
-                wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y, z: 0 }, ..texture.as_image_copy() },
-                wgpu::TexelCopyBufferInfo { buffer, layout },
-                wgpu::Extent3d { height, ..texture.size() },
-            );
-        })?;
-        bytes.chunks(padded as usize).for_each(|row| pixels.extend_from_slice(&row[..row_bytes as usize]));
-    }
-    Ok(pixels)
-}
-
-fn read_back(
-    gpu: &Gpu,
-    queue: &wgpu::Queue,
-    size: u64,
-    copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
-) -> Result<Vec<u8>, Error> {
-    let staging = gpu.device.create_buffer(&wgpu::BufferDescriptor {
-        label: Some("readback"),
-        size,
-        usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-        mapped_at_creation: false,
-    });
-    let mut encoder = gpu.encoder("readback");
-    copy(&mut encoder, &staging);
-    let (mapped, result) = mpsc::channel();
-    encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |outcome| drop(mapped.send(outcome)));
-    wait(gpu, Some(queue.submit([encoder.finish()])))?;
-    result.recv().map_err(Error::device)?.map_err(Error::device)?;
-    Ok(staging.get_mapped_range(..).map_err(Error::device)?.to_vec())
+    let bytes = 0..(count * size_of::<T>()) as u64;
+    read_now(gpu, queue, |encoder, reply| read_later(gpu, encoder, &[(buffer, bytes)], reply))
 }

@@ -15,9 +15,11 @@ use std::sync::{Arc, Mutex};
 use self::pipelines::Pipelines;
 
 pub use device::{baseline_device_descriptor, fast_device_descriptor};
-pub(crate) use memory::{Ledger, check_memory, read_buffer, read_texture, reporting_out_of_memory, wait};
+pub(crate) use memory::{
+    Ledger, check_memory, read_buffer, read_later, read_now, reporting_out_of_memory, staging_buffer, wait,
+};
 pub(crate) use setup::{Dispatch, Drawing, RenderState, Setup, THREADS};
-pub use timer::GpuTimer;
+pub use timer::{GpuTimer, PassTimes};
 
 /// A device, the pipelines built on it so far, and the timer for its passes.
 pub(crate) struct Gpu {

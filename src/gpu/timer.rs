@@ -5,8 +5,11 @@ use std::{
     time::Duration,
 };
 
-use super::{Gpu, read_buffer};
+use super::{Gpu, read_later, read_now};
 use crate::Error;
+
+/// One frame's passes, in order, each with its label. A label can come more than once.
+pub type PassTimes = Vec<(&'static str, Duration)>;
 
 /// Times the passes of whatever it is given to: see [`ParticleSystem::set_timer`](crate::ParticleSystem::set_timer).
 ///
@@ -30,7 +33,7 @@ const QUERIES: u32 = 64;
 const FRAME_BYTES: u64 = (QUERIES * wgpu::QUERY_SIZE) as u64;
 
 impl GpuTimer {
-    /// A timer for the next `frames` frames, or `None` if the device was made without `TIMESTAMP_QUERY`.
+    /// A timer that holds `frames` frames between reads, or `None` if the device was made without `TIMESTAMP_QUERY`.
     pub fn new(device: &wgpu::Device, frames: u16) -> Option<Self> {
         device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| Self {
             gpu: Gpu::new(device, None),
@@ -60,15 +63,28 @@ impl GpuTimer {
         }
     }
 
-    /// Each submitted frame's passes, in order. A name can come more than once. It submits and waits.
-    pub fn read(&self, queue: &wgpu::Queue) -> Result<Vec<Vec<(&'static str, Duration)>>, Error> {
+    /// The frames that have ended since the last read. It submits and waits.
+    pub fn read(&self, queue: &wgpu::Queue) -> Result<Vec<PassTimes>, Error> {
+        read_now(&self.gpu, queue, |encoder, reply| self.read_later(queue, encoder, reply))
+    }
+
+    /// As [`read`](Self::read), as part of `encoder`. `then` runs in a later submit or poll, and nothing waits.
+    pub fn read_later(
+        &self,
+        queue: &wgpu::Queue,
+        encoder: &mut wgpu::CommandEncoder,
+        then: impl FnOnce(Result<Vec<PassTimes>, Error>) + Send + 'static,
+    ) {
         let frames = std::mem::take(&mut self.labels().ended_frames);
-        let ticks: Vec<[u64; 2]> = read_buffer(&self.gpu, queue, &self.ticks, frames.len() * QUERIES as usize / 2)?;
-        let nanoseconds = f64::from(queue.get_timestamp_period());
-        let duration =
-            |&[start, end]: &[u64; 2]| Duration::from_nanos((end.saturating_sub(start) as f64 * nanoseconds) as u64);
-        let frames = frames.into_iter().zip(ticks.chunks(QUERIES as usize / 2));
-        Ok(frames.map(|(passes, ticks)| passes.into_iter().zip(ticks.iter().map(duration)).collect()).collect())
+        let (nanoseconds, bytes) = (f64::from(queue.get_timestamp_period()), 0..frames.len() as u64 * FRAME_BYTES);
+        let duration = move |&[start, end]: &[u64; 2]| {
+            Duration::from_nanos((end.saturating_sub(start) as f64 * nanoseconds) as u64)
+        };
+        let label = move |ticks: Vec<[u64; 2]>| {
+            let frames = frames.into_iter().zip(ticks.chunks(QUERIES as usize / 2));
+            frames.map(|(passes, ticks)| passes.into_iter().zip(ticks.iter().map(duration)).collect()).collect()
+        };
+        read_later(&self.gpu, encoder, &[(&self.ticks, bytes)], |ticks| then(ticks.map(label)));
     }
 
     fn labels(&self) -> MutexGuard<'_, Labels> {

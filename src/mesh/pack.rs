@@ -57,6 +57,7 @@ pub struct PackedMesh {
     pub name: String,
     /// From the finest, each with its error as a share of the particle's size.
     pub levels: Vec<(MeshRange, f32)>,
+    pub(crate) vertex_counts: Vec<u32>,
 }
 
 /// The contents of the one vertex buffer and the one index buffer.
@@ -69,7 +70,9 @@ pub struct PackedMeshes {
 impl PackedMeshes {
     /// Makes the mesh's levels of detail, and appends them.
     pub fn add(&mut self, mesh: &Mesh) -> PackedMesh {
-        let levels = mesh.levels.get_or_init(|| levels(mesh)).iter().map(|level| {
+        let levels = mesh.levels.get_or_init(|| levels(mesh));
+        let vertex_counts = levels.iter().map(|level| level.vertices.len() as u32).collect();
+        let levels = levels.iter().map(|level| {
             let range = MeshRange {
                 index_count: level.indices.len() as u32,
                 first_index: self.indices.len() as u32,
@@ -79,7 +82,7 @@ impl PackedMeshes {
             self.indices.extend(&level.indices);
             (range, level.error)
         });
-        PackedMesh { name: mesh.name.clone(), levels: levels.collect() }
+        PackedMesh { name: mesh.name.clone(), levels: levels.collect(), vertex_counts }
     }
 
     /// The indices in 16 bits, unless one mesh has too many vertices for that.

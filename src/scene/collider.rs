@@ -131,6 +131,12 @@ pub enum Solid {
         #[serde(default = "resolution")]
         resolution: u32,
     },
+    /// Whatever the host's depth buffer shows. It does nothing until the host gives the library one.
+    Depth {
+        /// How far behind a surface a particle is still inside it, and not just hidden by it.
+        #[serde(default = "half")]
+        thickness: f32,
+    },
 }
 
 fn half() -> f32 {

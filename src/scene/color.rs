@@ -33,7 +33,8 @@ impl Color {
         Self(encoded.truncate().map(linear_from_srgb).extend(encoded.w))
     }
 
-    pub(crate) fn to_srgb_bytes(self) -> [u8; 4] {
+    /// sRGB red, green and blue, clipped at 1, and alpha.
+    pub fn to_srgb_bytes(self) -> [u8; 4] {
         let encode =
             |light: f32| if light <= 0.003_130_8 { 12.92 * light } else { 1.055 * light.powf(1.0 / 2.4) - 0.055 };
         (self.0.truncate().map(encode).extend(self.0.w) * 255.0 + 0.5).to_array().map(|channel| channel as u8)

@@ -52,17 +52,22 @@ pub struct Emitter {
     /// The share of the emitter's velocity that a particle is born with.
     pub inherit_velocity: f32,
     /// Whether particles move with the emitter after birth.
+    #[schemars(extend("default" = "world"))]
     pub space: Space,
 
     /// Where particles are born.
+    #[schemars(extend("default" = { "type": "point" }))]
     pub shape: Shape,
     /// Which way they set off.
+    #[schemars(extend("default" = "outward"))]
     pub direction: Direction,
     /// The half-angle in degrees, up to 180, of the cone around the direction.
     pub spread: f32,
     /// Metres a second at birth.
+    #[schemars(extend("default" = 1))]
     pub speed: Value<f32>,
     /// Seconds from birth to death.
+    #[schemars(extend("default" = 2))]
     pub lifetime: Value<f32>,
     /// How far a particle's centre stays from colliders.
     pub collision_radius: f32,
@@ -90,18 +95,23 @@ pub struct Emitter {
     pub group: String,
 
     /// A quad's edge, or the diameter of a mesh's bounding sphere.
+    #[schemars(extend("default" = 0.1))]
     pub size: Value<f32>,
     /// Degrees a second, from a random start. Quads roll, and meshes turn about a random axis.
+    #[schemars(extend("default" = 0))]
     pub spin: Value<f32>,
     /// The colour before lighting.
+    #[schemars(extend("default" = "#fff"))]
     pub color: Value<Color>,
     /// Each particle takes one of these.
     #[serde(rename = "mesh", deserialize_with = "OneOrSeveral::deserialize")]
     #[schemars(with = "OneOrSeveral<MeshSource>")]
+    #[schemars(extend("default" = "quad"))]
     pub meshes: Vec<MeshSource>,
     /// How likely each mesh is. Without it, all are equally so.
     pub mesh_weights: Vec<f32>,
     /// How a particle combines with what is behind it.
+    #[schemars(extend("default" = "opaque"))]
     pub blend: Blend,
     /// Whether the scene's light falls on it. Without it, opaque meshes are lit and nothing else is.
     pub shading: Option<Shading>,

@@ -12,7 +12,7 @@ use toml::{
 };
 
 use super::{
-    Collider, Force, KeyPath, Location, Problem, Scene, Shape, assets, limits,
+    Assets, Collider, Force, KeyPath, Location, Problem, Scene, Shape, limits,
     problem::{Segment, suggestion},
     program::INLINE,
     vector::DECIMAL_HINT,
@@ -47,15 +47,21 @@ impl Scene {
     /// Reads and validates a TOML file in UTF-8, or in UTF-16 with a byte-order mark.
     pub fn load(path: impl AsRef<Path>) -> Result<LoadedScene, SceneError> {
         let path = path.as_ref();
-        Self::parse(&file::read_text(path, limits::FILE_BYTES)?, &path.display().to_string(), path)
+        Self::parse(&Self::read_text(path)?, &path.display().to_string(), &mut Assets::beside(path))
+    }
+
+    /// The text that [`load`](Self::load) would parse.
+    pub fn read_text(path: impl AsRef<Path>) -> Result<String, FileError> {
+        file::read_text(path.as_ref(), limits::FILE_BYTES)
     }
 
     /// Parses and validates TOML. Messages call the text `name`, and its paths start from the working folder.
     pub fn from_toml(text: &str, name: &str) -> Result<LoadedScene, SceneError> {
-        Self::parse(text, name, Path::new(""))
+        Self::parse(text, name, &mut Assets::default())
     }
 
-    fn parse(text: &str, name: &str, path: &Path) -> Result<LoadedScene, SceneError> {
+    /// As [`from_toml`](Self::from_toml), with the files that it names found and kept by `assets`.
+    pub fn parse(text: &str, name: &str, assets: &mut Assets) -> Result<LoadedScene, SceneError> {
         let place = |problem, bytes| Problem { location: Some(Location::new(name, text, bytes)), ..problem };
         let table = DeTable::parse(text).map_err(|error| {
             let bytes = error.span().unwrap_or(0..0);
@@ -76,9 +82,9 @@ impl Scene {
             }
         };
 
-        let (scene, mut files) = assets::relative_to(path, || deserialize(&document));
-        let scene = scene.map_err(|problem| Box::new(locate(*problem)))?;
+        let scene = assets.serve(|| deserialize(&document)).map_err(|problem| Box::new(locate(*problem)))?;
         scene.validate().map_err(|problem| Box::new(locate(*problem)))?;
+        let mut files: Vec<PathBuf> = assets.files().map(Path::to_owned).collect();
         files.extend(scene.named_meshes().flat_map(|(_, source)| source.mesh().files().to_vec()));
         files.sort();
         files.dedup();

@@ -124,6 +124,7 @@ pub struct Trail {
     /// Evenly spaced from head to tail. They multiply the particle's colour.
     #[serde(deserialize_with = "OneOrSeveral::deserialize")]
     #[schemars(with = "OneOrSeveral<Color>")]
+    #[schemars(extend("default" = ["#fff"]))]
     pub color: Vec<Color>,
     /// Runs from the head at its left to the tail at its right. `soft` only softens the edges.
     pub sprite: Option<Sprite>,

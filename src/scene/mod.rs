@@ -34,6 +34,7 @@ use glam::Vec3;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+pub use assets::Assets;
 pub use builtin::{BUILTIN_SCENES, BuiltinScene};
 pub use collider::{Collider, Solid};
 pub use color::Color;
@@ -68,7 +69,8 @@ pub struct Scene {
     pub step_rate: f64,
     /// Seconds simulated before time 0. Emitters count their times from the start of these.
     pub prewarm: f64,
-    /// The colour behind the particles.
+    /// The colour behind the particles. With an alpha below 1, pictures are transparent.
+    #[schemars(extend("default" = "#000"))]
     pub background: Color,
     /// Where the scene is seen from.
     pub camera: Viewpoint,
@@ -157,8 +159,10 @@ pub struct Light {
     #[serde(with = "Xyz")]
     pub direction: Vec3,
     /// The colour of a white surface that faces the sun, ambient light aside.
+    #[schemars(extend("default" = [1, 0.96, 0.9]))]
     pub sun: Color,
     /// The colour of a white surface in shade that faces up.
+    #[schemars(extend("default" = [0.16, 0.18, 0.22]))]
     pub ambient: Color,
     /// Whether opaque particles and scenery cast shadows on all that is lit.
     pub shadows: bool,
@@ -187,6 +191,7 @@ pub struct Post {
     /// Multiplies the light before tone mapping.
     pub exposure: f32,
     /// How light above 1 is fitted to the screen.
+    #[schemars(extend("default" = "neutral"))]
     pub tonemap: Tonemap,
     /// Samples a pixel: 1 or 4. With 4, every particle takes the indirect draws.
     pub msaa: u32,

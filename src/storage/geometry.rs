@@ -33,8 +33,10 @@ pub(crate) struct MeshLevels {
 /// One level of detail of one mesh: what one draw record draws.
 pub(crate) struct Bucket {
     pub mesh: String,
+    pub mesh_number: u32,
     pub level: u32,
     pub range: MeshRange,
+    pub vertex_count: u32,
 }
 
 pub(crate) struct Geometry {
@@ -116,8 +118,8 @@ impl Geometry {
         }
 
         let (mut rows, mut buckets) = (vec![MeshLevels::default(); limits::MESHES], Vec::new());
-        for (row, &source) in rows.iter_mut().zip(meshes) {
-            let PackedMesh { name, levels } = &self.meshes[source];
+        for ((row, &source), mesh_number) in rows.iter_mut().zip(meshes).zip(0..) {
+            let PackedMesh { name, levels, vertex_counts } = &self.meshes[source];
             // A texture needs derivatives, and a soft edge needs painting too.
             let needs_fragments = !source.mesh().textures.is_empty() || setup.is_on("soft");
             *row = MeshLevels {
@@ -133,8 +135,10 @@ impl Geometry {
             };
             buckets.extend(levels.iter().zip(0..).map(|(&(range, _), level)| Bucket {
                 mesh: name.clone(),
+                mesh_number,
                 level,
                 range,
+                vertex_count: vertex_counts[level as usize],
             }));
             if blending == Blending::Sorted {
                 buckets[row.first_bucket as usize..].reverse();

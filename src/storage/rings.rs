@@ -12,7 +12,7 @@ use super::{
     layout::{Claim, Layout, PAGE, Place},
     moving::{self, Move},
 };
-use crate::{Error, Handle, Transform, simulate::Simulation};
+use crate::{Error, Handle, Transform, outside::Outside, simulate::Simulation};
 
 /// The size of `Ring` in `shaders/common/tables.wgsl`, which also describes a plan's fields.
 pub(crate) const RING_BYTES: usize = 336;
@@ -78,6 +78,7 @@ pub(crate) struct Rings {
     /// Holds the particles until the next upload moves them.
     left_behind: Option<Arc<Storage>>,
     sparse_frames: u32,
+    outside: Outside,
 }
 
 #[derive(Clone)]
@@ -88,7 +89,7 @@ struct Home {
 }
 
 impl Rings {
-    pub fn new() -> Self {
+    pub fn new(outside: Outside) -> Self {
         let (free_rows, dirty, pages) = Default::default();
         Self {
             records: vec![None],
@@ -99,6 +100,7 @@ impl Rings {
             home: None,
             left_behind: None,
             sparse_frames: 0,
+            outside,
         }
     }
 
@@ -118,6 +120,16 @@ impl Rings {
 
     pub fn simulation(&self) -> &Simulation {
         &self.home().simulation
+    }
+
+    /// `change` says whether the step must be built again. If that fails, nothing changes.
+    pub fn change_outside(&mut self, change: impl FnOnce(&mut Outside) -> bool) -> Result<(), Error> {
+        let mut outside = self.outside.clone();
+        if let (true, Some(home)) = (change(&mut outside), &mut self.home) {
+            home.simulation = Arc::new(Simulation::new(&home.storage, &outside)?);
+        }
+        self.outside = outside;
+        Ok(())
     }
 
     pub fn get(&self, row: u32) -> Option<&Ring> {
@@ -209,7 +221,7 @@ impl Rings {
         let rows =
             Rows { rings: grown(length, old.rings), cues: grown(cues, old.cues), sites: grown(sites, old.sites) };
         let storage = Arc::new(Storage::new(catalog, &layout, rows)?);
-        let simulation = Arc::new(Simulation::new(&storage)?);
+        let simulation = Arc::new(Simulation::new(&storage, &self.outside)?);
 
         let page_count = |(index, pool): (usize, &Arc<super::PoolKind>)| {
             if pool.is_paged { layout.slots_in(index) / PAGE } else { 0 }
@@ -274,6 +286,7 @@ impl Rings {
     /// Brings the GPU up to date, before the steps that `encoder` will hold.
     pub fn upload(&mut self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder) {
         let storage = self.storage().clone();
+        self.outside.upload(queue);
         if let Some(old) = self.left_behind.take() {
             let moves = self.records.iter().flatten().filter_map(|ring| {
                 Some(Move {

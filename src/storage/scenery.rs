@@ -41,6 +41,7 @@ fn mesh_of(solid: &Solid, horizon: f32) -> Option<Mesh> {
         BuiltinMesh::Cube.mesh().reshaped(name, |corner| corner.signum() * size / 2.0, rotation, center, inside)
     };
     match *solid {
+        Solid::Depth { .. } => None,
         Solid::Plane { point, normal } => {
             cuboid("plane", point, Vec3::new(horizon, 0.0, horizon), upright(normal), false)
         }

@@ -3,7 +3,7 @@
 use std::{
     fs,
     io::{BufRead, BufReader},
-    path::Path,
+    path::{Path, PathBuf},
     process::{Child, Command, Stdio},
     thread,
     time::{Duration, Instant},
@@ -11,7 +11,7 @@ use std::{
 
 use crate::{
     frame_contract::{EVERYTHING, assert_steady},
-    harness::{finish, pavesa},
+    harness::{PLAIN, Picture, finish, pavesa},
 };
 
 struct KillOnDrop(Child);
@@ -23,7 +23,10 @@ impl Drop for KillOnDrop {
     }
 }
 
-/// An X server of 400 by 300 pixels, whose screen is a file.
+const WIDTH: usize = 800;
+const HEIGHT: usize = 400;
+
+/// An X server whose screen is a file.
 struct Screen {
     _server: KillOnDrop,
     display: String,
@@ -39,7 +42,7 @@ impl Screen {
             "1",
             "-screen",
             "0",
-            "400x300x24",
+            &format!("{WIDTH}x{HEIGHT}x24"),
             "-nolisten",
             "tcp",
             "-noreset",
@@ -63,6 +66,38 @@ impl Screen {
         finish(Command::new("xdotool").args(line.split(' ')).env("DISPLAY", &self.display), 0);
     }
 
+    fn start(&self, scene: &str, arguments: &[&str]) -> KillOnDrop {
+        let log = fs::File::create(self.path("log")).unwrap();
+        KillOnDrop(self.pavesa(scene, arguments).env("RUST_LOG", "wgpu_core=trace").stderr(log).spawn().unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn calls(&self, call: &str) -> usize {
+        fs::read_to_string(self.path("log")).unwrap().matches(call).count()
+    }
+
+    fn keys(&self, keys: &str) {
+        self.xdotool(&format!("search --name pavesa windowfocus --sync key {keys}"));
+    }
+
+    fn has_title(&self, title: &str) -> bool {
+        let mut search = Command::new("xdotool");
+        search.args(["search", "--name", title]).env("DISPLAY", &self.display).output().unwrap().status.success()
+    }
+
+    /// Waits until a whole second passes with no frame.
+    #[track_caller]
+    fn await_rest(&self) {
+        wait_until("it rests", || {
+            let before = self.calls(SUBMIT);
+            thread::sleep(Duration::from_secs(1));
+            self.calls(SUBMIT) == before
+        });
+    }
+
     /// Waits until the red pixels have about this area, and this mean x.
     #[track_caller]
     fn await_red(&self, area: f64, center_x: f64) {
@@ -78,20 +113,37 @@ impl Screen {
     }
 }
 
+const SUBMIT: &str = "Queue::submit returned";
+
+#[track_caller]
+fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed().as_secs() < 120, "gave up waiting until {what}");
+        thread::sleep(Duration::from_millis(50));
+    }
+}
+
+/// Its edge is this many twentieths of the picture's height.
+fn square(size: u32) -> String {
+    format!(
+        "{PLAIN}# A square.\n[[emitter]]\nbursts = [{{ count = 1 }}]\nlifetime = 1e6\nspeed = 0\nsize = {size}\ncolor = '#f00'\n"
+    )
+}
+
 fn red_pixels(screen: &Path) -> (f64, f64) {
     // The file ends with the rows, in blue, green, red and a spare byte.
     let file = fs::read(screen).unwrap();
-    let pixels = file[file.len() - 400 * 300 * 4..].chunks(4).enumerate();
-    let xs: Vec<usize> = pixels.filter(|(_, pixel)| pixel[..3] == [0, 0, 255]).map(|(index, _)| index % 400).collect();
+    let pixels = file[file.len() - WIDTH * HEIGHT * 4..].chunks(4).enumerate();
+    let xs: Vec<usize> =
+        pixels.filter(|(_, pixel)| pixel[..3] == [0, 0, 255]).map(|(index, _)| index % WIDTH).collect();
     (xs.len() as f64, xs.iter().sum::<usize>() as f64 / xs.len() as f64)
 }
 
 #[test]
 fn the_window_draws_resizes_pans_zooms_orbits_and_closes() {
-    let scene = "post = { bloom = 0, tonemap = 'none' }\ncamera = { position = [0, 0, 10], fov = 90 }
-        [[emitter]]\nbursts = [{ count = 1 }]\nlifetime = 1e6\nspeed = 0\nsize = 8\ncolor = '#f00'";
     let screen = Screen::new();
-    let mut app = KillOnDrop(screen.pavesa(scene, &["scene.toml", "--size=200x100"]).spawn().unwrap());
+    let mut app = screen.start(&square(8), &["scene.toml", "--size=200x100"]);
     screen.await_red(40.0 * 40.0, 100.0);
 
     screen.xdotool("search --name pavesa windowsize 1 1");
@@ -103,11 +155,7 @@ fn the_window_draws_resizes_pans_zooms_orbits_and_closes() {
     screen.xdotool("mousedown 1 mousemove 250 100 mouseup 1");
     screen.await_red((80.0f64 / 1.5).powi(2), 180.0);
     screen.xdotool("click 4");
-    let start = Instant::now();
-    while red_pixels(&screen.folder.path().join("Xvfb_screen0")).0 < 3100.0 {
-        assert!(start.elapsed().as_secs() < 60, "scrolling did not zoom in");
-        thread::sleep(Duration::from_millis(50));
-    }
+    wait_until("it zooms in", || red_pixels(&screen.path("Xvfb_screen0")).0 > 3100.0);
 
     screen.xdotool("key Escape");
     assert!(app.0.wait().unwrap().success());
@@ -116,6 +164,86 @@ fn the_window_draws_resizes_pans_zooms_orbits_and_closes() {
 #[test]
 fn a_window_keeps_the_frame_contract_and_closes_after_its_frames() {
     let screen = Screen::new();
-    let mut command = screen.pavesa(EVERYTHING, &["scene.toml", "--size=96x64", "--frames=12"]);
+    let mut command = screen.pavesa(EVERYTHING, &["scene.toml", "--size=640x320", "--frames=12"]);
     assert_steady(&finish(command.env("RUST_LOG", "wgpu_core=trace"), 0).1, 5);
+}
+
+#[test]
+fn files_reload_and_a_broken_one_leaves_the_last_good_scene() {
+    let screen = Screen::new();
+    let _app = screen.start(&square(8), &["scene.toml", "--size=400x300"]);
+    screen.await_red(120.0 * 120.0, 200.0);
+    fs::write(screen.path("scene.toml"), square(4)).unwrap();
+    screen.await_red(60.0 * 60.0, 200.0);
+
+    // As editors save, and naming a file that is not there yet. The message covers the top of the picture.
+    let with_program = format!("{}position = [0, -7, 0]\nwgsl = 'grow.wgsl'", square(2));
+    fs::write(screen.path("new"), with_program)
+        .and_then(|()| fs::rename(screen.path("new"), screen.path("scene.toml")))
+        .unwrap();
+    let corner_is_lit =
+        || fs::read(screen.path("Xvfb_screen0")).unwrap().rchunks(4 * WIDTH).nth(HEIGHT - 15).unwrap()[4 * 30] > 0;
+    wait_until("the error shows", corner_is_lit);
+    screen.await_red(60.0 * 60.0, 200.0);
+
+    for scale in [1, 3] {
+        fs::write(
+            screen.path("grow.wgsl"),
+            format!("fn update(p: ptr<function, Particle>, dt: f32) {{ p.size = {scale}; }}"),
+        )
+        .unwrap();
+        screen.await_red(f64::from(30 * scale).powi(2), 200.0);
+    }
+    assert!(!corner_is_lit());
+}
+
+#[test]
+fn it_rests_while_paused_or_hidden_and_reads_back_only_for_the_inspector() {
+    let screen = Screen::new();
+    let _app = screen.start(&square(8), &["scene.toml", "--size=700x320"]);
+    wait_until("it draws", || screen.calls(SUBMIT) > 10);
+    screen.xdotool("search --name pavesa windowunmap --sync");
+    screen.await_rest();
+    screen.xdotool("search --name pavesa windowmap --sync");
+    screen.keys("space p");
+    screen.await_red(128.0 * 128.0, 350.0);
+    screen.await_rest();
+    assert_eq!(screen.calls("map_async"), 0);
+
+    screen.keys("s");
+    wait_until("there is a screenshot", || screen.path("pavesa-001.png").exists());
+    assert_eq!(Picture::load(&screen.path("pavesa-001.png")).lit_pixels(), 128 * 128);
+    let reads = screen.calls("map_async");
+    screen.keys("p i");
+    wait_until("the inspector reads", || screen.calls("map_async") > reads);
+    screen.await_rest();
+}
+
+#[test]
+fn edits_outlive_a_lost_device_and_are_saved_before_the_scene_is_switched() {
+    let screen = Screen::new();
+    let mut app = screen.start(&square(8), &["scene.toml", "--size=800x400", "--lose-device=150"]);
+    wait_until("it draws", || screen.calls(SUBMIT) > 3);
+    screen.keys("space e");
+    screen.await_rest();
+    screen.xdotool("mousemove SIZE_FIELD click 1");
+    screen.await_rest();
+    screen.keys("ctrl+a 4 Return");
+    wait_until("it is edited", || screen.has_title("edited"));
+    screen.await_rest();
+    assert_eq!(screen.calls("the GPU was lost"), 0);
+
+    screen.keys("p space");
+    wait_until("the device is lost", || screen.calls("the GPU was lost") == 1);
+    screen.xdotool("mousemove 100 100 mousedown 3 mousemove 150 100 mouseup 3");
+    screen.await_red(80.0 * 80.0, 450.0);
+
+    screen.keys("space Next");
+    screen.await_rest();
+    assert_eq!(fs::read_to_string(screen.path("scene.toml")).unwrap(), square(8));
+    screen.keys("Return");
+    wait_until("the scene is switched", || screen.has_title("pavesa: vortex"));
+    assert_eq!(fs::read_to_string(screen.path("scene.toml")).unwrap(), square(4));
+    screen.keys("Escape");
+    assert!(app.0.wait().unwrap().success());
 }

@@ -1,10 +1,17 @@
-//! Picks a GPU and opens it.
+//! Picks a GPU, opens it, and hears of its failures.
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    cell::RefCell,
+    panic::{self, AssertUnwindSafe},
+    sync::{Arc, OnceLock},
+};
 
 use anyhow::{Context, Result, bail};
 
-use crate::args::Args;
+use crate::{
+    args::Args,
+    pacing::{FRAMES_IN_FLIGHT, Pacing},
+};
 
 const NO_ADAPTER: &str = "no usable GPU was found. pavesa needs a Vulkan, Metal or DirectX 12 driver: install your \
     card's. On Debian or Ubuntu, `sudo apt install mesa-vulkan-drivers libvulkan1` covers Intel and AMD, and adds a \
@@ -15,7 +22,19 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     /// wgpu reports errors through callbacks, and would panic if there were none.
-    first_failure: Arc<OnceLock<String>>,
+    first_failure: Arc<OnceLock<GpuFailure>>,
+    pacing: RefCell<Pacing>,
+    lose_after: Option<u64>,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum GpuFailure {
+    #[error("the GPU was lost, as when its driver resets or it is unplugged: {0}")]
+    Lost(String),
+    #[error("the GPU is out of memory; use fewer particles or a smaller picture")]
+    OutOfMemory,
+    #[error("the GPU reported an error: {0}")]
+    Other(String),
 }
 
 impl Gpu {
@@ -40,19 +59,61 @@ impl Gpu {
         let (on_error, on_loss) = (first_failure.clone(), first_failure.clone());
         device.on_uncaptured_error(Arc::new(move |error| {
             on_error.get_or_init(|| match error {
-                wgpu::Error::OutOfMemory { .. } => {
-                    "the GPU is out of memory; use fewer particles or a smaller picture".to_owned()
-                }
-                other => format!("the GPU reported an error: {other}"),
+                wgpu::Error::OutOfMemory { .. } => GpuFailure::OutOfMemory,
+                other => GpuFailure::Other(other.to_string()),
             });
         }));
-        device.set_device_lost_callback(move |_, cause| drop(on_loss.set(format!("the GPU was lost: {cause}"))));
-        Ok(Self { adapter, device, queue, first_failure })
+        device.set_device_lost_callback(move |reason, cause| {
+            let _ = on_loss.set(GpuFailure::Lost(if cause.is_empty() { format!("{reason:?}") } else { cause }));
+        });
+        Ok(Self { adapter, device, queue, first_failure, pacing: RefCell::default(), lose_after: args.lose_device })
     }
 
     /// Fails if wgpu has reported anything so far.
     pub fn check(&self) -> Result<()> {
-        self.first_failure.get().map_or(Ok(()), |failure| bail!("{failure}"))
+        self.first_failure.get().map_or(Ok(()), |failure| Err(failure.clone().into()))
+    }
+
+    /// A failed GPU makes later calls fail in other ways, and some in wgpu and egui panic. This blames the cause.
+    pub fn run<T>(&self, work: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
+        if !matches!(outcome, Ok(Ok(_))) {
+            // A loss is reported from inside a poll.
+            let _ = panic::catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely())));
+            self.check()?;
+        }
+        outcome.unwrap_or_else(|panic| panic::resume_unwind(panic))
+    }
+
+    pub fn begin_frame(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") })
+    }
+
+    /// A frame's one submit.
+    pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<wgpu::SubmissionIndex> {
+        let (submission, mut pacing) = (self.queue.submit([encoder.finish()]), self.pacing.borrow_mut());
+        pacing.count(&self.queue, submission.clone());
+        if self.lose_after == Some(pacing.frames) {
+            self.device.destroy();
+            self.device.poll(wgpu::PollType::wait_indefinitely())?;
+        }
+        self.check().map(|()| submission)
+    }
+
+    pub fn has_room(&self) -> bool {
+        self.pacing.borrow().excess_over(FRAMES_IN_FLIGHT - 1).is_none()
+    }
+
+    /// Waits until there is room for another frame.
+    pub fn wait_for_room(&self) -> Result<()> {
+        self.wait_until_at_most(FRAMES_IN_FLIGHT - 1)
+    }
+
+    pub fn wait_until_at_most(&self, frames: usize) -> Result<()> {
+        if let submission_index @ Some(_) = self.pacing.borrow().excess_over(frames) {
+            self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None })?;
+        }
+        self.check()
     }
 }
 

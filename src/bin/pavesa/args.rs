@@ -7,7 +7,7 @@ use pavesa::glam::UVec2;
 
 /// A million GPU-driven particles: indirect draws, one submit a frame, no readback.
 ///
-/// With no mode flag, it opens a window. Drag to orbit, drag with the right button to pan, scroll to zoom.
+/// With no mode flag, it opens a window. Press H there for help.
 #[derive(Clone, Debug, Parser)]
 #[command(version, group = ArgGroup::new("report").args(["benchmark", "check"]))]
 pub struct Args {
@@ -18,10 +18,10 @@ pub struct Args {
     /// Time the scene, with no window
     #[arg(long, help_heading = "Modes")]
     pub benchmark: bool,
-    /// Save a PNG, or with --frames several: "out/%04d.png"
+    /// Save a PNG, several PNGs ("out/%04d.png" with --frames), or an MP4 or a GIF through ffmpeg
     #[arg(long, value_name = "FILE", help_heading = "Modes")]
     pub render: Option<PathBuf>,
-    /// Save the live particles as CSV
+    /// Save the live particles as CSV or PLY
     #[arg(long, value_name = "FILE", help_heading = "Modes")]
     pub dump: Option<PathBuf>,
     /// Validate the scene; needs no GPU
@@ -39,6 +39,9 @@ pub struct Args {
     /// Print a built-in scene's TOML, as a start for your own
     #[arg(long, value_name = "NAME", exclusive = true, help_heading = "Modes")]
     pub print_scene: Option<String>,
+    /// Print completions for a shell
+    #[arg(long, value_name = "SHELL", exclusive = true, help_heading = "Modes")]
+    pub completions: Option<clap_complete::Shell>,
 
     /// Give --benchmark's or --check's result as JSON
     #[arg(long, requires = "report")]
@@ -49,7 +52,7 @@ pub struct Args {
     /// Draw the particles with this glTF, GLB, OBJ or PLY file, or built-in mesh (repeatable)
     #[arg(long, value_name = "FILE")]
     pub mesh: Vec<String>,
-    /// Picture or window size in physical pixels [default without a window: 1920x1080]
+    /// Picture or window size in physical pixels [default without a window: 1920x1080, or 256x256 for each frame of a sheet]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<UVec2>,
     /// Frames to time or render, with B excluded; a window closes after that many
@@ -61,6 +64,12 @@ pub struct Args {
     /// Frame rate of --render and --dump: frame k shows time k / F
     #[arg(long, value_name = "F", value_parser = frame_rate, default_value = "60", allow_negative_numbers = true)]
     pub fps: f64,
+    /// Render with no background
+    #[arg(long, requires = "render", conflicts_with = "benchmark")]
+    pub transparent: bool,
+    /// Lay --frames out as one sprite sheet [default: about square]
+    #[arg(long, value_name = "COLUMNS", value_parser = clap::value_parser!(u32).range(1..), requires_all = ["render", "frames"], conflicts_with = "benchmark")]
+    pub sheet: Option<Option<u32>>,
     /// Override the scene's seed
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
@@ -73,11 +82,14 @@ pub struct Args {
     /// Pick the GPU by part of its name, or by its index in --list-adapters
     #[arg(long, value_name = "TEXT")]
     pub adapter: Option<String>,
+    /// Destroy the device after this many frames, to try out what a lost one does
+    #[arg(long, value_name = "N", hide = true)]
+    pub lose_device: Option<u64>,
 }
 
 impl Args {
     pub fn picture_size(&self) -> UVec2 {
-        self.size.unwrap_or(UVec2::new(1920, 1080))
+        self.size.unwrap_or(if self.sheet.is_some() { UVec2::splat(256) } else { UVec2::new(1920, 1080) })
     }
 }
 
@@ -90,12 +102,21 @@ pub enum Raster {
     Hardware,
 }
 
+impl From<Raster> for pavesa::Raster {
+    fn from(raster: Raster) -> Self {
+        match raster {
+            Raster::Auto => Self::Auto,
+            Raster::Hardware => Self::Hardware,
+        }
+    }
+}
+
 /// A mistake on the command line that clap cannot see. It exits with status 2.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct WrongCall(pub String);
 
-fn count(text: &str) -> Result<u64, &'static str> {
+pub fn count(text: &str) -> Result<u64, &'static str> {
     let text = text.to_lowercase().replace('_', "");
     let suffixed = [('k', 1e3), ('m', 1e6), ('b', 1e9)]
         .into_iter()

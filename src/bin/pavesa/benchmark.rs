@@ -7,15 +7,16 @@ use std::{
 };
 
 use anyhow::Result;
-use pavesa::{Crowding, DrawRecord, GpuTimer, Output};
+use pavesa::{Crowding, DrawRecord, GpuTimer, PassTimes};
 use serde::Serialize;
 
 use crate::{
     adapter::{Gpu, device_type},
     args::{Args, Raster},
     export::Outputs,
+    pacing::FRAMES_IN_FLIGHT,
     print,
-    renderer::{FRAMES_IN_FLIGHT, Renderer},
+    renderer::Renderer,
     source::Source,
 };
 
@@ -78,26 +79,30 @@ struct Draw {
 }
 
 pub fn run(args: &Args, source: &Source, outputs: &Outputs) -> Result<()> {
-    let gpu = Gpu::headless(args)?;
+    let report = Gpu::headless(args)?.run(|gpu| measure(gpu, args, source, outputs))?;
+    if args.json { print(serde_json::to_string_pretty(&report)?) } else { print(report) }
+}
+
+fn measure(gpu: &Gpu, args: &Args, source: &Source, outputs: &Outputs) -> Result<Report> {
     let scene = &source.scene;
     let frames = args.frames.clone().unwrap_or(0..DEFAULT_FRAMES);
     let start_time = args.time.unwrap_or(f64::from(frames.start) / scene.step_rate);
 
     let started = Instant::now();
-    let mut renderer = Renderer::new(&gpu, args, scene, args.picture_size(), Output::Picture, start_time)?;
-    renderer.frame(&gpu, 0.0, None)?;
-    renderer.wait_until_at_most(0, &gpu)?;
+    let mut renderer = Renderer::new(gpu, args, scene, args.picture_size(), start_time)?;
+    renderer.frame(gpu, 0.0)?;
+    gpu.wait_until_at_most(0)?;
     let startup = started.elapsed();
 
     // Time stands still while the clocks warm up, so the timed frames are the same steps on every card.
     let warming = Instant::now();
     while warming.elapsed() < WARM_UP {
-        renderer.wait_for_room(&gpu)?;
-        renderer.frame(&gpu, 0.0, None)?;
+        gpu.wait_for_room()?;
+        renderer.frame(gpu, 0.0)?;
     }
     let timer = GpuTimer::new(&gpu.device, frames.len().min(10_000) as u16);
-    renderer.set_timer(timer.as_ref());
-    let (frame_times, cpu_times) = time_frames(&mut renderer, &gpu, frames.len(), scene.step_rate.recip() as f32)?;
+    renderer.set_timer(timer.clone());
+    let (frame_times, cpu_times) = time_frames(&mut renderer, gpu, frames.len(), scene.step_rate.recip() as f32)?;
 
     let info = gpu.adapter.get_info();
     let report = Report {
@@ -129,10 +134,14 @@ pub fn run(args: &Args, source: &Source, outputs: &Outputs) -> Result<()> {
         }),
         draws: renderer.view.read_draws(&gpu.queue)?.into_iter().map(Draw::from).collect(),
     };
-    outputs.save_picture(&gpu, &renderer.canvas, frames.end)?;
-    outputs.save_particles(&gpu, &renderer.particles, frames.end)?;
     gpu.check()?;
-    if args.json { print(serde_json::to_string_pretty(&report)?) } else { print(report) }
+    if outputs.picture.is_some() {
+        outputs.save_png(frames.end, args.picture_size(), &renderer.canvas.read_picture(&gpu.queue)?)?;
+    }
+    if outputs.particles.is_some() {
+        outputs.save_particles(frames.end, &renderer.particles.read_particles(&gpu.queue)?)?;
+    }
+    Ok(report)
 }
 
 /// The time from each frame's end to the next one's, and the time that the CPU spent on each.
@@ -142,25 +151,25 @@ fn time_frames(renderer: &mut Renderer, gpu: &Gpu, frames: usize, step: f32) -> 
     // A software device needs the core for itself.
     let stay_awake = gpu.adapter.get_info().device_type != wgpu::DeviceType::Cpu;
     for _ in 0..frames {
-        while stay_awake && !renderer.has_room() {
+        while stay_awake && !gpu.has_room() {
             gpu.device.poll(wgpu::PollType::Poll)?;
             gpu.check()?;
         }
-        renderer.wait_for_room(gpu)?;
+        gpu.wait_for_room()?;
         let room = Instant::now();
-        renderer.frame(gpu, step, None)?;
+        renderer.frame(gpu, step)?;
         cpu_times.push(room.elapsed());
         ends.push(room);
     }
     for left in (0..FRAMES_IN_FLIGHT).rev() {
-        renderer.wait_until_at_most(left, gpu)?;
+        gpu.wait_until_at_most(left)?;
         ends.push(Instant::now());
     }
     // The first ends are those of the warm-up's last frames.
     Ok((ends[FRAMES_IN_FLIGHT - 1..].windows(2).map(|pair| pair[1] - pair[0]).collect(), cpu_times))
 }
 
-fn median_by_pass(frames: Vec<Vec<(&'static str, Duration)>>) -> BTreeMap<&'static str, f64> {
+pub fn median_by_pass(frames: Vec<PassTimes>) -> BTreeMap<&'static str, f64> {
     let mut passes: BTreeMap<_, Vec<Duration>> = BTreeMap::new();
     for (index, frame) in frames.iter().enumerate() {
         for &(name, time) in frame {

@@ -3,8 +3,10 @@
 mod adapter;
 mod args;
 mod benchmark;
+mod draft;
 mod export;
-mod output;
+mod interrupt;
+mod pacing;
 mod renderer;
 mod source;
 mod window;
@@ -15,7 +17,7 @@ use std::{
 };
 
 use anyhow::Result;
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use pavesa::scene::BUILTIN_SCENES;
 
 use crate::{
@@ -42,6 +44,11 @@ fn run(args: &Args) -> Result<()> {
     if args.schema {
         return print(pavesa::Scene::schema());
     }
+    if let Some(shell) = args.completions {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Args::command(), "pavesa", &mut script);
+        return Ok(io::stdout().write_all(&script)?);
+    }
     if args.list_adapters {
         return print(adapter::list()?);
     }
@@ -52,6 +59,7 @@ fn run(args: &Args) -> Result<()> {
     let outputs = export::Outputs::new(args)?;
     let source = Source::load(args)?;
     let outputs = outputs.sparing(&source.files)?;
+    interrupt::listen()?;
     if args.check {
         source.report(args.json)
     } else if args.benchmark {
@@ -59,7 +67,7 @@ fn run(args: &Args) -> Result<()> {
     } else if outputs.are_wanted() {
         export::run(args, &source, &outputs)
     } else {
-        match winit::event_loop::EventLoop::new() {
+        match window::Events::with_user_event().build() {
             Ok(events) => window::run(events, args, source),
             Err(cause) => {
                 log::info!("no event loop: {cause}");

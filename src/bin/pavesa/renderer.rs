@@ -1,105 +1,85 @@
 //! The frame, for the window, the benchmark and exports alike.
 
-use std::{
-    collections::VecDeque,
-    sync::{
-        Arc,
-        atomic::{AtomicUsize, Ordering},
-    },
-};
-
 use anyhow::Result;
 use pavesa::{Camera, Canvas, GpuTimer, Output, ParticleSystem, Scene, View, glam::UVec2, scene::Viewpoint};
 
-use crate::{
-    adapter::Gpu,
-    args::{Args, Raster},
-};
-
-/// With two, the CPU records one frame while the GPU draws another. More would only add input lag.
-pub const FRAMES_IN_FLIGHT: usize = 2;
+use crate::{adapter::Gpu, args::Args};
 
 pub struct Renderer {
     pub particles: ParticleSystem,
     pub view: View,
     pub canvas: Canvas,
-    pub viewpoint: Viewpoint,
+    pub camera: Camera,
+    /// A second camera, to look at what the first has culled.
+    pub onlooker: Option<Camera>,
     timer: Option<GpuTimer>,
-    /// The latest submissions, from the oldest.
-    submissions: VecDeque<wgpu::SubmissionIndex>,
-    in_flight: Arc<AtomicUsize>,
 }
 
 impl Renderer {
-    pub fn new(gpu: &Gpu, args: &Args, scene: &Scene, size: UVec2, output: Output, time: f64) -> Result<Self> {
-        let canvas = Canvas::for_scene_alone(&gpu.adapter, &gpu.device, scene, size, output)?;
+    pub fn new(gpu: &Gpu, args: &Args, scene: &Scene, size: UVec2, time: f64) -> Result<Self> {
+        // The canvas comes first, so that a picture that is too large fails before a long prewarm.
+        let canvas = Canvas::for_scene_alone(&gpu.adapter, &gpu.device, scene, size, Output::Picture)?;
         gpu.check()?;
         let particles = ParticleSystem::starting_at(&gpu.device, &gpu.queue, scene, time)?;
         let mut view = particles.create_view(&gpu.device, canvas.formats());
-        view.options.raster = match args.raster {
-            Raster::Auto => pavesa::Raster::Auto,
-            Raster::Hardware => pavesa::Raster::Hardware,
-        };
+        view.options.raster = args.raster.into();
         gpu.check()?;
         Ok(Self {
             particles,
             view,
             canvas,
-            viewpoint: scene.camera,
+            camera: Camera::from_viewpoint(&scene.camera, size),
+            onlooker: None,
             timer: None,
-            submissions: VecDeque::new(),
-            in_flight: Arc::default(),
         })
     }
 
-    /// One encoder, one submit, and nothing read back.
-    pub fn frame(&mut self, gpu: &Gpu, dt: f32, surface: Option<&wgpu::TextureView>) -> Result<()> {
-        let Gpu { device, queue, .. } = gpu;
-        let camera = Camera::from_viewpoint(&self.viewpoint, self.canvas.size());
-        let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("frame") });
-
-        self.particles.simulate(queue, &mut encoder, dt);
-        self.canvas.clear(&mut encoder);
-        self.particles.draw(queue, &mut encoder, &mut self.view, &camera, &self.canvas.targets());
-        self.canvas.finish(&mut encoder, surface);
-
-        if let Some(timer) = &self.timer {
-            timer.end_frame(&mut encoder);
+    /// The whole frame, in one encoder. Nothing is read back.
+    pub fn record(&mut self, Gpu { queue, .. }: &Gpu, encoder: &mut wgpu::CommandEncoder, dt: f32) {
+        let Self { particles, view, canvas, camera, .. } = self;
+        particles.simulate(queue, encoder, dt);
+        canvas.clear(encoder);
+        particles.draw(queue, encoder, view, camera, &canvas.targets());
+        if let Some(onlooker) = &self.onlooker {
+            canvas.clear(encoder);
+            particles.draw_again(queue, encoder, view, onlooker, &canvas.targets());
         }
-        self.count_in_flight(queue, queue.submit([encoder.finish()]));
-        gpu.check()
+        canvas.finish(encoder, None);
+        self.timer.iter().for_each(|timer| timer.end_frame(encoder));
     }
 
-    fn count_in_flight(&mut self, queue: &wgpu::Queue, submission: wgpu::SubmissionIndex) {
-        if self.submissions.len() == FRAMES_IN_FLIGHT {
-            self.submissions.pop_front();
+    /// A frame with nothing else in its submit.
+    pub fn frame(&mut self, gpu: &Gpu, dt: f32) -> Result<()> {
+        let mut encoder = gpu.begin_frame();
+        self.record(gpu, &mut encoder, dt);
+        gpu.submit(encoder).map(drop)
+    }
+
+    /// Culls for `frozen`, if there is one.
+    pub fn look(&mut self, viewpoint: &Viewpoint, frozen: Option<&Viewpoint>) {
+        let camera = |viewpoint| Camera::from_viewpoint(viewpoint, self.canvas.size());
+        (self.camera, self.onlooker) = (camera(frozen.unwrap_or(viewpoint)), frozen.map(|_| camera(viewpoint)));
+    }
+
+    /// Has the canvas and the view follow a scene that the particles have taken on.
+    pub fn follow(&mut self, gpu: &Gpu, scene: &Scene) -> Result<()> {
+        let (formats, options) = (self.canvas.formats(), self.view.options);
+        self.canvas.edit(scene)?;
+        if self.canvas.formats() != formats {
+            self.view = self.particles.create_view(&gpu.device, self.canvas.formats());
+            self.view.options = options;
         }
-        self.submissions.push_back(submission);
-        let in_flight = self.in_flight.clone();
-        in_flight.fetch_add(1, Ordering::Relaxed);
-        queue.on_submitted_work_done(move || _ = in_flight.fetch_sub(1, Ordering::Relaxed));
+        self.set_timer(self.timer.clone());
+        Ok(())
     }
 
-    pub fn has_room(&self) -> bool {
-        self.in_flight.load(Ordering::Relaxed) < FRAMES_IN_FLIGHT
+    pub fn timer(&self) -> Option<&GpuTimer> {
+        self.timer.as_ref()
     }
 
-    /// Waits until there is room for another frame.
-    pub fn wait_for_room(&self, gpu: &Gpu) -> Result<()> {
-        self.wait_until_at_most(FRAMES_IN_FLIGHT - 1, gpu)
-    }
-
-    pub fn wait_until_at_most(&self, frames: usize, gpu: &Gpu) -> Result<()> {
-        if self.in_flight.load(Ordering::Relaxed) > frames {
-            let submission_index = self.submissions.iter().nth_back(frames).cloned();
-            gpu.device.poll(wgpu::PollType::Wait { submission_index, timeout: None })?;
-        }
-        gpu.check()
-    }
-
-    pub fn set_timer(&mut self, timer: Option<&GpuTimer>) {
-        self.particles.set_timer(timer);
-        self.canvas.set_timer(timer);
-        self.timer = timer.cloned();
+    pub fn set_timer(&mut self, timer: Option<GpuTimer>) {
+        self.particles.set_timer(timer.as_ref());
+        self.canvas.set_timer(timer.as_ref());
+        self.timer = timer;
     }
 }

@@ -1,11 +1,11 @@
 //! The scene that the command line names, with its overrides.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use pavesa::{
     Scene,
-    scene::{BUILTIN_SCENES, BuiltinScene, MeshSource},
+    scene::{Assets, BUILTIN_SCENES, BuiltinScene, LoadedScene, MeshSource, SceneError},
 };
 use serde_json::json;
 
@@ -17,42 +17,78 @@ use crate::{
 pub struct Source {
     /// As it was typed.
     pub name: String,
-    pub is_builtin: bool,
+    pub origin: Origin,
+    pub overrides: Overrides,
+    /// With the overrides.
     pub scene: Scene,
     /// All that it was read from.
     pub files: Vec<PathBuf>,
     warnings: Vec<String>,
 }
 
-impl Source {
-    pub fn load(args: &Args) -> Result<Self> {
-        let name = args.scene.display().to_string();
-        let builtin = BuiltinScene::named(&name);
-        let loaded = match builtin {
-            Some(builtin) => Scene::from_toml(builtin.source, &name)?,
-            None if args.scene.extension().is_none() && !args.scene.exists() => {
+/// A scene's text, and where that is from.
+pub struct Origin {
+    /// `None` for a built-in scene.
+    pub path: Option<PathBuf>,
+    pub name: String,
+    pub text: String,
+    pub assets: Assets,
+}
+
+impl Origin {
+    pub fn read(given: &Path) -> Result<Self> {
+        let name = given.display().to_string();
+        let (path, text) = match BuiltinScene::named(&name) {
+            Some(builtin) => (None, builtin.source.to_owned()),
+            None if given.extension().is_none() && !given.exists() => {
                 bail!("`{name}` is neither a file nor a built-in scene; those are {}", builtin_names())
             }
-            None => Scene::load(&args.scene)?,
+            None => (Some(given.to_owned()), Scene::read_text(given)?),
         };
-        let mut warnings: Vec<String> = loaded.warnings.iter().map(ToString::to_string).collect();
-        let (mut scene, mut files) = (loaded.scene, loaded.files);
+        Ok(Self { assets: path.as_ref().map(Assets::beside).unwrap_or_default(), path, name, text })
+    }
+
+    pub fn parse(&mut self) -> Result<LoadedScene, SceneError> {
+        Scene::parse(&self.text, &self.name, &mut self.assets)
+    }
+}
+
+/// What changes a scene as it runs, and is never saved with it.
+#[derive(Default)]
+pub struct Overrides {
+    pub particles: Option<u64>,
+    pub seed: Option<u64>,
+    pub meshes: Vec<MeshSource>,
+}
+
+impl Overrides {
+    pub fn apply(&self, mut scene: Scene) -> Scene {
+        for emitter in scene.emitters.iter_mut().filter(|_| !self.meshes.is_empty()) {
+            (emitter.meshes, emitter.mesh_weights) = (self.meshes.clone(), Vec::new());
+        }
+        scene.seed = self.seed.unwrap_or(scene.seed);
+        self.particles.into_iter().for_each(|count| scene.scale_to(count));
+        scene
+    }
+}
+
+impl Source {
+    pub fn load(args: &Args) -> Result<Self> {
+        let mut origin = Origin::read(&args.scene)?;
+        let LoadedScene { scene, warnings, mut files, .. } = origin.parse()?;
+        let mut warnings: Vec<String> = warnings.iter().map(ToString::to_string).collect();
         files.push(args.scene.clone());
         let meshes = args.mesh.iter().map(|name| load_mesh(name)).collect::<Result<Vec<_>>>()?;
         for mesh in meshes.iter().map(MeshSource::mesh) {
             files.extend_from_slice(mesh.files());
             warnings.extend(mesh.warnings().iter().map(|warning| format!("{}: {warning}", mesh.name())));
         }
-        for emitter in scene.emitters.iter_mut().filter(|_| !meshes.is_empty()) {
-            (emitter.meshes, emitter.mesh_weights) = (meshes.clone(), Vec::new());
-        }
         warnings.iter().for_each(|warning| tell(format_args!("warning: {warning}")));
 
-        scene.seed = args.seed.unwrap_or(scene.seed);
-        if let Some(count) = args.particles {
-            scene.scale_to(count);
-        }
-        Ok(Self { name, is_builtin: builtin.is_some(), scene, files, warnings })
+        let overrides = Overrides { particles: args.particles, seed: args.seed, meshes };
+        let scene = overrides.apply(scene);
+        scene.validate()?;
+        Ok(Self { name: origin.name.clone(), scene, origin, overrides, files, warnings })
     }
 
     /// What `--check` prints.

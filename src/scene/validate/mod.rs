@@ -140,6 +140,10 @@ fn collider(at: &KeyPath, collider: &Collider) -> Checked {
         Solid::Capsule { start, end, radius, .. } => {
             any("start", start).and(any("end", end)).and(number(at.key("radius"), radius, POSITIVE))
         }
+        Solid::Depth { thickness } => {
+            require(at.key("color"), collider.color.is_none(), "is not for a depth buffer, which the host draws")?;
+            number(at.key("thickness"), thickness, POSITIVE)
+        }
         Solid::Mesh { ref mesh, position, rotation, size, resolution } => {
             has_faces(at.key("mesh"), mesh).and(mesh_size(at, mesh, size))?;
             number(at.key("resolution"), resolution, 4.0..=limits::RESOLUTION.into())?;

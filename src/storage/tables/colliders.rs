@@ -34,6 +34,7 @@ const PLANE: u32 = 0;
 const ROUNDED_BOX: u32 = 1;
 const HOLLOW: u32 = 2;
 pub(super) const GRID: u32 = 3;
+const DEPTH: u32 = 4;
 
 #[derive(Default)]
 pub(super) struct Colliders {
@@ -91,6 +92,9 @@ fn shapes(solid: &Solid, baked: &mut Baked) -> Vec<ColliderRow> {
             let (rotation, walls) =
                 (rotation_from_degrees(rotation), Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]));
             walls.map(|out| plane(center + rotation * (out * size / 2.0), rotation * -out)).collect()
+        }
+        Solid::Depth { thickness } => {
+            vec![ColliderRow { radius: thickness, ..placed(DEPTH, Vec3::ZERO, Quat::IDENTITY, 1.0) }]
         }
         Solid::Mesh { ref mesh, position, rotation, size, resolution } => {
             let (field, rotation) = (baked.distances(mesh, resolution), rotation_from_degrees(rotation));

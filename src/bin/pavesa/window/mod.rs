@@ -1,220 +1,197 @@
-//! The window.
+//! The window: its events, and when it draws.
 
+mod document;
 mod governor;
-mod orbit;
+mod mouse;
+mod panels;
+mod patch;
+mod player;
+mod probe;
+mod screen;
+mod session;
+mod stage;
+mod watcher;
+mod workspace;
 
-use std::{sync::Arc, time::Instant};
+use std::{
+    path::PathBuf,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
-use anyhow::{Context, Result, bail};
-use pavesa::{Output, glam::UVec2};
+use anyhow::{Context, Result};
+use pavesa::glam::UVec2;
 use winit::{
     application::ApplicationHandler,
     dpi::{LogicalSize, PhysicalSize, Size},
-    event::{KeyEvent, WindowEvent},
-    event_loop::{ActiveEventLoop, EventLoop},
-    keyboard::{Key, NamedKey},
+    event::WindowEvent,
+    event_loop::{ActiveEventLoop, ControlFlow, EventLoop},
     window::{Window, WindowId},
 };
 
-use self::{governor::Governor, orbit::Orbit};
-use crate::{adapter::Gpu, args::Args, renderer::Renderer, source::Source, tell};
+use self::{
+    panels::Panels,
+    session::Session,
+    watcher::Watcher,
+    workspace::{Leaving, Request, Workspace},
+};
+use crate::{adapter::GpuFailure, args::Args, source::Source, tell};
 
-/// After a stall the simulation drops time, so that catching up cannot make the next frame slow too.
-const LONGEST_FRAME_SECONDS: f32 = 1.0 / 15.0;
+/// An editor may empty a file before it fills it, so a change is left to settle.
+const SETTLING: Duration = Duration::from_millis(25);
+/// How soon to try again when the surface has nothing to draw on.
+const RETRY: Duration = Duration::from_millis(30);
+/// A device that is lost this often in a row, without a good frame between, is not coming back.
+const MOST_LOSSES: u32 = 3;
 
-pub fn run(events: EventLoop<()>, args: &Args, source: Source) -> Result<()> {
-    let mut app = App { args, source, open: None, outcome: Ok(()) };
+/// Its events are files that have changed.
+pub type Events = EventLoop<PathBuf>;
+
+pub fn run(events: Events, args: &Args, source: Source) -> Result<()> {
+    let proxy = events.create_proxy();
+    let watcher = Watcher::new(move |path| drop(proxy.send_event(path)));
+    let mut app = App {
+        args: args.clone(),
+        workspace: Workspace::new(source.origin, source.overrides, args.raster.into())?,
+        panels: Panels::default(),
+        watcher: watcher
+            .inspect_err(|error| tell(format_args!("warning: changed files will not be noticed: {error}")))
+            .ok(),
+        session: None,
+        window: None,
+        is_occluded: false,
+        next_frame: None,
+        reload: None,
+        frames_shown: 0,
+        losses: 0,
+        outcome: Ok(()),
+    };
     events.run_app(&mut app)?;
     app.outcome
 }
 
-struct App<'a> {
-    args: &'a Args,
-    source: Source,
-    open: Option<OpenWindow>,
+struct App {
+    args: Args,
+    workspace: Workspace,
+    panels: Panels,
+    watcher: Option<Watcher>,
+    session: Option<Session>,
+    window: Option<Arc<Window>>,
+    is_occluded: bool,
+    next_frame: Option<Instant>,
+    /// When to look at the files, and whether any but the scene's own has changed.
+    reload: Option<(Instant, bool)>,
+    frames_shown: usize,
+    losses: u32,
     outcome: Result<()>,
 }
 
-impl App<'_> {
+impl App {
+    fn open(&mut self, events: &ActiveEventLoop) -> Result<()> {
+        // X11 cannot describe a window past this, and no GPU could fill one.
+        let wanted = self.args.size.map(|size| size.min(UVec2::splat(i16::MAX as u32)));
+        let size: Size =
+            wanted.map_or(LogicalSize::new(1280, 720).into(), |size| PhysicalSize::new(size.x, size.y).into());
+        let attributes = Window::default_attributes().with_title("pavesa").with_inner_size(size);
+        self.window = Some(Arc::new(events.create_window(attributes).context("cannot open a window")?));
+        let first_frame = self.args.frames.as_ref().map(|frames| f64::from(frames.start) / self.args.fps);
+        self.start_session(events, self.args.time.or(first_frame).unwrap_or(0.0))
+    }
+
+    fn start_session(&mut self, events: &ActiveEventLoop, time: f64) -> Result<()> {
+        let Some(window) = &self.window else { return Ok(()) };
+        // A window can have only one surface.
+        self.session = None;
+        self.session = Some(Session::new(events, &self.args, window, &mut self.workspace, time)?);
+        window.request_redraw();
+        Ok(())
+    }
+
+    fn redraw(&mut self, events: &ActiveEventLoop) -> Result<()> {
+        let (Some(Session { gpu, parts }), Some(window)) = (&mut self.session, &self.window) else { return Ok(()) };
+        self.next_frame = None;
+        // No redraw is asked for while nothing shows, so a hidden window costs nothing.
+        let is_hidden = window.is_minimized() == Some(true) || window.is_visible() == Some(false);
+        if self.is_occluded || is_hidden || session::size_of(window).min_element() == 0 {
+            parts.stage.rest();
+            return Ok(());
+        }
+        match gpu.run(|gpu| parts.redraw(gpu, &mut self.workspace, &mut self.panels)) {
+            Ok(delay) => {
+                self.frames_shown += usize::from(delay.is_some());
+                self.losses *= u32::from(delay.is_none());
+                self.next_frame = Instant::now().checked_add(delay.unwrap_or(RETRY));
+                Ok(())
+            }
+            Err(error) if error.is::<GpuFailure>() && self.losses < MOST_LOSSES => {
+                tell(format_args!("warning: {error}\nStarting it again."));
+                self.workspace.notice = Some("The GPU failed, and has been started again.".to_owned());
+                (self.losses, self.args.lose_device) = (self.losses + 1, None);
+                let time = if self.workspace.scene.has_neighbors() { 0.0 } else { parts.stage.readings.time };
+                self.start_session(events, time)
+            }
+            Err(error) => Err(error),
+        }
+    }
+
     fn stop(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
-        self.outcome = outcome;
-        self.open = None;
+        if outcome.is_err() {
+            self.workspace.document.rescue();
+        }
+        if outcome.is_ok() && self.session.as_ref().is_some_and(|it| it.parts.stage.readings.is_loading) {
+            // The loading thread may be inside the driver for minutes, and an orderly exit would pull that from under it.
+            signal_hook::low_level::exit(0);
+        }
+        (self.outcome, self.session, self.window) = (outcome, None, None);
         events.exit();
     }
 }
 
-impl ApplicationHandler for App<'_> {
+impl ApplicationHandler<PathBuf> for App {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        match OpenWindow::new(events, self.args, &self.source) {
-            Ok(open) => self.open = Some(open),
-            Err(error) => self.stop(events, Err(error)),
+        if let Err(error) = self.open(events) {
+            self.stop(events, Err(error));
         }
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, changed: PathBuf) {
+        let is_named_file = self.workspace.document.origin.path != Some(changed);
+        self.reload = Some((Instant::now() + SETTLING, is_named_file || self.reload.is_some_and(|(_, named)| named)));
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(open) = &mut self.open else { return };
         match event {
-            WindowEvent::CloseRequested
-            | WindowEvent::KeyboardInput {
-                event: KeyEvent { logical_key: Key::Named(NamedKey::Escape), .. }, ..
-            } => {
-                self.stop(events, Ok(()));
-            }
             WindowEvent::RedrawRequested => {
-                let outcome = open.redraw(self.args, &mut self.source);
-                if outcome.is_err() || self.args.frames.as_ref().is_some_and(|frames| open.frames_shown >= frames.len())
+                let outcome = self.redraw(events);
+                if outcome.is_err() || self.args.frames.as_ref().is_some_and(|frames| self.frames_shown >= frames.len())
                 {
                     self.stop(events, outcome);
                 }
+                return;
             }
-            WindowEvent::Occluded(occluded) => {
-                open.occluded = occluded;
-                open.window.request_redraw();
-            }
-            WindowEvent::Resized(_) | WindowEvent::Focused(true) => open.window.request_redraw(),
-            _ => open.orbit.handle(&event, &mut open.renderer.viewpoint, open.window.inner_size().height),
+            WindowEvent::CloseRequested => self.workspace.ask_to_leave(Leaving::Quit),
+            WindowEvent::Occluded(is_occluded) => self.is_occluded = is_occluded,
+            _ => {}
+        }
+        if let Some(session) = &mut self.session {
+            session.parts.handle(&event, &mut self.workspace, &self.panels);
         }
     }
-}
 
-struct OpenWindow {
-    renderer: Renderer,
-    surface: wgpu::Surface<'static>,
-    config: wgpu::SurfaceConfiguration,
-    /// Whether the surface must be configured before its next use.
-    stale: bool,
-    gpu: Gpu,
-    instance: wgpu::Instance,
-    window: Arc<Window>,
-    occluded: bool,
-    orbit: Orbit,
-    governor: Option<Governor>,
-    last_frame: Option<Instant>,
-    frames_shown: usize,
-}
-
-impl OpenWindow {
-    fn new(events: &ActiveEventLoop, args: &Args, source: &Source) -> Result<Self> {
-        // X11 cannot describe a window past this, and no GPU could fill one.
-        let wanted = args.size.map(|size| size.min(UVec2::splat(i16::MAX as u32)));
-        let size: Size =
-            wanted.map_or(LogicalSize::new(1280, 720).into(), |size| PhysicalSize::new(size.x, size.y).into());
-        let attributes =
-            Window::default_attributes().with_title(format!("pavesa: {}", source.name)).with_inner_size(size);
-        let window = Arc::new(events.create_window(attributes).context("cannot open a window")?);
-
-        let display = Box::new(events.owned_display_handle());
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
-        // With no driver there is no surface either, and the adapter's message is the one that helps.
-        let surface = instance.create_surface(window.clone());
-        let gpu = Gpu::open(args, &instance, surface.as_ref().ok())?;
-        let surface = surface.context("cannot draw to the window")?;
-
-        let size = size_of_window(&window).max(UVec2::ONE);
-        let Some(mut config) = surface.get_default_config(&gpu.adapter, size.x, size.y) else {
-            bail!("{} cannot draw to this window; pick another with --adapter", gpu.adapter.get_info().name);
-        };
-        config.format = surface
-            .get_capabilities(&gpu.adapter)
-            .formats
-            .into_iter()
-            .find(|format| format.is_srgb())
-            .unwrap_or(config.format);
-        config.present_mode = wgpu::PresentMode::AutoVsync;
-
-        let time = args.time.or(args.frames.as_ref().map(|frames| f64::from(frames.start) / args.fps)).unwrap_or(0.0);
-        let renderer = Renderer::new(&gpu, args, &source.scene, size, Output::Surface(config.format), time)?;
-        window.request_redraw();
-        Ok(Self {
-            renderer,
-            surface,
-            config,
-            stale: true,
-            gpu,
-            instance,
-            window,
-            occluded: false,
-            orbit: Orbit::default(),
-            governor: (source.is_builtin && args.particles.is_none()).then(Governor::default),
-            last_frame: None,
-            frames_shown: 0,
-        })
-    }
-
-    fn redraw(&mut self, args: &Args, source: &mut Source) -> Result<()> {
-        let size = size_of_window(&self.window);
-        // No redraw is asked for while nothing shows, so a minimised window costs nothing.
-        if self.occluded || size.min_element() == 0 || self.window.is_minimized() == Some(true) {
-            self.last_frame = None;
-            return Ok(());
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        if self.workspace.requests.contains(&Request::Quit) && !events.exiting() {
+            return self.stop(events, Ok(()));
         }
-        self.window.request_redraw();
-        self.renderer.wait_for_room(&self.gpu)?;
-        let Some(texture) = self.next_texture(size)? else {
-            self.last_frame = None;
-            return Ok(());
-        };
-
         let now = Instant::now();
-        let elapsed = self.last_frame.replace(now).map(|last| (now - last).as_secs_f32());
-        let target =
-            texture.texture.create_view(&wgpu::TextureViewDescriptor { label: Some("window"), ..Default::default() });
-        self.renderer.frame(&self.gpu, elapsed.unwrap_or(0.0).min(LONGEST_FRAME_SECONDS), Some(&target))?;
-        self.window.pre_present_notify();
-        self.gpu.queue.present(texture);
-        self.frames_shown += 1;
-        self.keep_up(elapsed, args, source)
-    }
-
-    fn next_texture(&mut self, size: UVec2) -> Result<Option<wgpu::SurfaceTexture>> {
-        use wgpu::CurrentSurfaceTexture::{Lost, Occluded, Outdated, Suboptimal, Success, Timeout, Validation};
-
-        if std::mem::take(&mut self.stale) || size != self.renderer.canvas.size() {
-            self.renderer.canvas.resize(size)?;
-            (self.config.width, self.config.height) = size.into();
-            self.surface.configure(&self.gpu.device, &self.config);
-            self.gpu.check()?;
+        if let Some((_, named_files_too)) = self.reload.take_if(|(due, _)| *due <= now) {
+            self.workspace.files_changed(named_files_too);
+            self.next_frame = Some(now);
         }
-        let current = self.surface.get_current_texture();
-        self.stale = matches!(current, Suboptimal(_) | Outdated | Lost);
-        match current {
-            Success(texture) | Suboptimal(texture) => return Ok(Some(texture)),
-            Lost => {
-                self.surface = self.instance.create_surface(self.window.clone()).context("cannot draw to the window")?
-            }
-            Timeout | Occluded | Outdated | Validation => {}
+        self.watcher.iter_mut().for_each(|watcher| watcher.watch(&self.workspace.files));
+        if self.next_frame.take_if(|due| *due <= now).is_some() {
+            self.window.iter().for_each(|window| window.request_redraw());
         }
-        self.gpu.check().map(|()| None)
+        let wake = self.next_frame.into_iter().chain(self.reload.map(|(due, _)| due)).min();
+        events.set_control_flow(wake.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
-
-    /// Scales a built-in scene down if it stays slow.
-    fn keep_up(&mut self, elapsed: Option<f32>, args: &Args, source: &mut Source) -> Result<()> {
-        let before = source.scene.peak_particles();
-        let Some((count, rate)) = self.governor.as_mut().and_then(|governor| governor.observe(elapsed?, before)) else {
-            return Ok(());
-        };
-        tell(format_args!(
-            "{} ran at {rate:.1} frames a second, so it is scaled down from {before:.0} to {count} particles. --particles sets the count.",
-            source.name,
-        ));
-        self.window.set_title(&format!("pavesa: {} (scaled down to {count} particles)", source.name));
-        source.scene.scale_to(count);
-
-        let Renderer { particles, canvas, viewpoint, .. } = &self.renderer;
-        let scene = pavesa::Scene { camera: *viewpoint, ..source.scene.clone() };
-        self.renderer = Renderer::new(
-            &self.gpu,
-            args,
-            &scene,
-            canvas.size(),
-            Output::Surface(self.config.format),
-            particles.time(),
-        )?;
-        self.last_frame = None;
-        Ok(())
-    }
-}
-
-fn size_of_window(window: &Window) -> UVec2 {
-    UVec2::new(window.inner_size().width, window.inner_size().height)
 }

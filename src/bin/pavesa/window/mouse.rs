@@ -1,35 +1,65 @@
-//! Orbit, pan and zoom with the mouse.
+//! The mouse over the scene: orbit, pan, zoom and stir.
 
 use std::f32::consts::PI;
 
 use pavesa::{
-    glam::{Vec2, Vec3},
+    Camera, Stir,
+    glam::{UVec2, Vec2, Vec3},
     scene::Viewpoint,
 };
-use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
+use winit::{
+    event::{MouseButton, MouseScrollDelta, WindowEvent},
+    keyboard::ModifiersState,
+};
+
+use super::player::Player;
 
 #[derive(Default)]
-pub struct Orbit {
+pub struct Mouse {
     cursor: Option<Vec2>,
-    held: Option<MouseButton>,
-    shift: bool,
+    drag: Option<Drag>,
+    modifiers: ModifiersState,
 }
 
-impl Orbit {
-    pub fn handle(&mut self, event: &WindowEvent, viewpoint: &mut Viewpoint, window_height: u32) {
+#[derive(Clone, Copy)]
+enum Drag {
+    Turn,
+    Pan,
+    /// 1 pulls and -1 pushes.
+    Stir(f32),
+}
+
+impl Mouse {
+    pub fn handle(
+        &mut self,
+        event: &WindowEvent,
+        player: &mut Player,
+        size: UVec2,
+        is_over_scene: impl Fn(Vec2) -> bool,
+    ) {
         const PIXELS_PER_NOTCH: f32 = 50.0;
 
+        let viewpoint = &mut player.viewpoint;
         match *event {
-            WindowEvent::MouseInput { state, button, .. } => self.held = state.is_pressed().then_some(button),
-            WindowEvent::ModifiersChanged(modifiers) => self.shift = modifiers.state().shift_key(),
+            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             WindowEvent::CursorMoved { position, .. } => {
                 let cursor = Vec2::new(position.x as f32, position.y as f32);
-                let moved = (cursor - self.cursor.replace(cursor).unwrap_or(cursor)) / window_height.max(1) as f32;
-                match self.held {
-                    Some(MouseButton::Left) if !self.shift => turn(viewpoint, moved),
-                    Some(_) => pan(viewpoint, moved),
-                    None => {}
+                let moved = (cursor - self.cursor.replace(cursor).unwrap_or(cursor)) / size.y as f32;
+                match self.drag {
+                    Some(Drag::Turn) => turn(viewpoint, moved),
+                    Some(Drag::Pan) => pan(viewpoint, moved),
+                    _ => {}
                 }
+            }
+            WindowEvent::MouseInput { state, .. } if !state.is_pressed() => self.drag = None,
+            _ if !self.cursor.is_some_and(is_over_scene) => {}
+            WindowEvent::MouseInput { button, .. } => {
+                self.drag = Some(match (button, player.stirs != self.modifiers.control_key()) {
+                    (MouseButton::Left, true) => Drag::Stir(1.0),
+                    (MouseButton::Right, true) => Drag::Stir(-1.0),
+                    (MouseButton::Left, false) if !self.modifiers.shift_key() => Drag::Turn,
+                    _ => Drag::Pan,
+                });
             }
             WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, notches), .. } => zoom(viewpoint, notches),
             WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } => {
@@ -38,6 +68,21 @@ impl Orbit {
             WindowEvent::PinchGesture { delta, .. } if delta.is_finite() => zoom(viewpoint, 10.0 * delta as f32),
             _ => {}
         }
+    }
+
+    /// Sized by the picture, whose top left is at `corner`, so that it feels the same in a scene of any scale.
+    pub fn stir(&self, viewpoint: &Viewpoint, corner: Vec2, size: UVec2) -> Option<Stir> {
+        let (Some(Drag::Stir(sign)), Some(cursor)) = (self.drag, self.cursor) else { return None };
+        let slope = (viewpoint.fov.to_radians() / 2.0).tan();
+        let across = (cursor - corner - size.as_vec2() / 2.0) / size.y as f32 * 2.0 * slope;
+        let world_from_view = Camera::from_viewpoint(viewpoint, size).view_from_world.inverse();
+        let height = 2.0 * slope * viewpoint.position.distance(viewpoint.target);
+        Some(Stir {
+            origin: viewpoint.position,
+            direction: world_from_view.transform_vector3(Vec3::new(across.x, -across.y, -1.0)),
+            radius: 0.1 * height,
+            strength: 3.0 * height * sign,
+        })
     }
 }
 

@@ -1,0 +1,57 @@
+//! PNG, CSV and PLY.
+
+use std::{
+    io::{self, Write},
+    path::Path,
+};
+
+use anyhow::Result;
+use pavesa::{Particle, glam::UVec2};
+
+use crate::draft;
+
+pub fn save_png(path: &Path, size: UVec2, pixels: &[u8]) -> Result<()> {
+    draft::replace(path, |writer| {
+        let mut encoder = png::Encoder::new(writer, size.x, size.y);
+        encoder.set_color(png::ColorType::Rgba);
+        encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+        encoder.set_compression(png::Compression::Fast);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(pixels)?;
+        Ok(writer.finish()?)
+    })
+}
+
+pub fn write_csv(writer: &mut dyn Write, particles: &[Particle]) -> io::Result<()> {
+    writeln!(writer, "emitter,id,x,y,z,vx,vy,vz,age,lifetime,size,r,g,b,a")?;
+    for Particle { emitter, id, position, velocity, age, lifetime, size, color, .. } in particles {
+        let ([x, y, z], [vx, vy, vz], [r, g, b, a]) = (position.to_array(), velocity.to_array(), color.0.to_array());
+        writeln!(writer, "{emitter},{id},{x},{y},{z},{vx},{vy},{vz},{age},{lifetime},{size},{r},{g},{b},{a}")?;
+    }
+    Ok(())
+}
+
+/// Viewers look for sRGB bytes by these names. The linear colour, which may pass 1, is there too.
+pub fn write_ply(writer: &mut dyn Write, particles: &[Particle]) -> io::Result<()> {
+    const PROPERTIES: [(&str, &str); 4] = [
+        ("float", "x y z vx vy vz age lifetime size linear_r linear_g linear_b"),
+        ("uchar", "red green blue alpha"),
+        ("uint", "emitter"),
+        // PLY's largest integer has 32 bits.
+        ("double", "id"),
+    ];
+
+    writeln!(writer, "ply\nformat binary_little_endian 1.0\ncomment pavesa: metres and seconds, Y up")?;
+    writeln!(writer, "element vertex {}", particles.len())?;
+    for (kind, names) in PROPERTIES {
+        names.split(' ').try_for_each(|name| writeln!(writer, "property {kind} {name}"))?;
+    }
+    writeln!(writer, "end_header")?;
+    for &Particle { emitter, id, position, velocity, age, lifetime, size, color, .. } in particles {
+        let floats = [position.into(), velocity.into(), [age, lifetime, size], color.0.truncate().into()];
+        writer.write_all(floats.map(|three| three.map(f32::to_le_bytes)).as_flattened().as_flattened())?;
+        writer.write_all([color.to_srgb_bytes(), emitter.to_le_bytes()].as_flattened())?;
+        writer.write_all(&(id as f64).to_le_bytes())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,186 @@
+//! The files that the command line asks for.
+
+use std::{
+    ops::Range,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Result;
+use pavesa::{Particle, glam::UVec2};
+
+use super::formats;
+use crate::{
+    args::{Args, WrongCall},
+    draft,
+};
+
+/// The most that GPUs take as one texture.
+const LONGEST_SHEET_SIDE: u64 = 16_384;
+const VIDEO_SECONDS: f64 = 5.0;
+
+pub struct Outputs {
+    pub picture: Option<(OutputFile, PictureFormat)>,
+    pub particles: Option<(OutputFile, ParticleFormat)>,
+    /// `None` for one moment.
+    pub frames: Option<Range<u32>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum PictureFormat {
+    Png,
+    /// With so many columns and rows.
+    Sheet(UVec2),
+    Mp4,
+    Gif,
+}
+
+#[derive(Clone, Copy)]
+pub enum ParticleFormat {
+    Csv,
+    Ply,
+}
+
+impl Outputs {
+    pub fn new(args: &Args) -> Result<Self, WrongCall> {
+        let mut picture =
+            args.render.as_deref().map(|path| picture_format(args, path).map(|it| (path, it))).transpose()?;
+        let particles = [("csv", ParticleFormat::Csv), ("ply", ParticleFormat::Ply)];
+        let particles =
+            args.dump.as_deref().map(|path| format_of(path, &particles).map(|it| (path, it))).transpose()?;
+
+        let is_video = matches!(picture, Some((_, PictureFormat::Mp4 | PictureFormat::Gif)));
+        let frames = args.frames.clone().or(is_video.then(|| 0..(VIDEO_SECONDS * args.fps).ceil() as u32));
+        let several = !args.benchmark && frames.as_ref().is_some_and(|frames| frames.len() > 1);
+        if let (Some((_, format)), Some(columns), Some(frames)) = (&mut picture, args.sheet, &frames) {
+            *format = PictureFormat::Sheet(sheet_grid(columns, frames.len() as u32, args.picture_size())?);
+        }
+        let file = |path, is_numbered| OutputFile::new(path, is_numbered, several);
+        Ok(Self {
+            picture: picture
+                .map(|(path, it)| file(path, it == PictureFormat::Png).map(|file| (file, it)))
+                .transpose()?,
+            particles: particles.map(|(path, it)| file(path, true).map(|file| (file, it))).transpose()?,
+            frames,
+        })
+    }
+
+    /// Refuses to write over any of these.
+    pub fn sparing(mut self, inputs: &[PathBuf]) -> Result<Self, WrongCall> {
+        let files = [self.picture.as_mut().map(|it| &mut it.0), self.particles.as_mut().map(|it| &mut it.0)];
+        for file in files.into_iter().flatten() {
+            file.inputs = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
+            file.path(self.frames.as_ref().map_or(0, |frames| frames.start))?;
+        }
+        Ok(self)
+    }
+
+    pub fn are_wanted(&self) -> bool {
+        self.picture.is_some() || self.particles.is_some()
+    }
+
+    pub fn save_png(&self, frame: u32, size: UVec2, pixels: &[u8]) -> Result<()> {
+        let Some((file, _)) = &self.picture else { return Ok(()) };
+        formats::save_png(&file.path(frame)?, size, pixels)
+    }
+
+    pub fn save_particles(&self, frame: u32, particles: &[Particle]) -> Result<()> {
+        let Some((file, format)) = &self.particles else { return Ok(()) };
+        draft::replace(&file.path(frame)?, |writer| match format {
+            ParticleFormat::Csv => formats::write_csv(writer, particles),
+            ParticleFormat::Ply => formats::write_ply(writer, particles),
+        })
+    }
+}
+
+fn picture_format(args: &Args, path: &Path) -> Result<PictureFormat, WrongCall> {
+    let known = [("png", PictureFormat::Png), ("mp4", PictureFormat::Mp4), ("gif", PictureFormat::Gif)];
+    let format = format_of(path, &known)?;
+    let mistakes = [
+        (args.benchmark, "--benchmark saves only a PNG"),
+        (args.sheet.is_some(), "a sprite sheet must be a PNG"),
+        (args.time.is_some(), "a video takes --frames A..B, not --time"),
+        (args.transparent && format == PictureFormat::Mp4, "MP4 cannot be transparent; render PNGs or a GIF"),
+    ];
+    match mistakes.into_iter().find(|(is_made, _)| *is_made && format != PictureFormat::Png) {
+        Some((_, mistake)) => Err(WrongCall(mistake.to_owned())),
+        None => Ok(format),
+    }
+}
+
+fn format_of<T: Copy>(path: &Path, known: &[(&str, T)]) -> Result<T, WrongCall> {
+    let found =
+        known.iter().find(|(extension, _)| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension)));
+    found.map(|(_, format)| *format).ok_or_else(|| {
+        let endings: Vec<_> = known.iter().map(|(extension, _)| format!(".{extension}")).collect();
+        WrongCall(format!(
+            "cannot tell what to write to {}: the name must end in {}",
+            path.display(),
+            endings.join(" or ")
+        ))
+    })
+}
+
+fn sheet_grid(columns: Option<u32>, frames: u32, each: UVec2) -> Result<UVec2, WrongCall> {
+    let columns = columns.unwrap_or(f64::from(frames).sqrt().ceil() as u32).min(frames);
+    let grid = UVec2::new(columns, frames.div_ceil(columns));
+    let size = grid.as_u64vec2() * each.as_u64vec2();
+    if size.max_element() > LONGEST_SHEET_SIDE {
+        return Err(WrongCall(format!(
+            "the sheet would be {}x{}, and the limit is {LONGEST_SHEET_SIDE} a side; use fewer --frames or a smaller --size",
+            size.x, size.y
+        )));
+    }
+    Ok(grid)
+}
+
+/// One file, or one for each frame.
+pub struct OutputFile {
+    path: PathBuf,
+    is_numbered: bool,
+    inputs: Vec<PathBuf>,
+}
+
+impl OutputFile {
+    fn new(path: &Path, is_numbered: bool, several: bool) -> Result<Self, WrongCall> {
+        if is_numbered && several && numbered(path, 0).is_none() {
+            let (shown, extension) = (path.display(), path.extension().unwrap_or_default().display());
+            return Err(WrongCall(format!(
+                "several frames need a pattern such as out/%04d.{extension}, and {shown} has none"
+            )));
+        }
+        Ok(Self { path: path.to_owned(), is_numbered, inputs: Vec::new() })
+    }
+
+    pub fn path(&self, frame: u32) -> Result<PathBuf, WrongCall> {
+        let path = numbered(&self.path, frame).filter(|_| self.is_numbered).unwrap_or_else(|| self.path.clone());
+        if path.canonicalize().is_ok_and(|real| self.inputs.contains(&real)) {
+            let shown = path.display();
+            return Err(WrongCall(format!(
+                "{shown} is the scene itself, or a file that it reads; name another output"
+            )));
+        }
+        Ok(path)
+    }
+}
+
+/// The path with its first `%d` or `%04d` filled in, if it has one.
+fn numbered(path: &Path, frame: u32) -> Option<PathBuf> {
+    let text = path.to_str()?;
+    text.match_indices('%').find_map(|(start, _)| {
+        let (digits, rest) = text[start + 1..].split_once('d')?;
+        let width: u8 = if digits.is_empty() { 0 } else { digits.parse().ok()? };
+        Some(format!("{}{frame:0width$}{rest}", &text[..start], width = width.into()).into())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_number_pattern_is_filled_in() {
+        assert_eq!(numbered(Path::new("100%/a%04d.png"), 12), Some("100%/a0012.png".into()));
+        assert_eq!(numbered(Path::new("%d.png"), 120), Some("120.png".into()));
+        assert_eq!(numbered(Path::new("50% done.png"), 1), None);
+    }
+}

@@ -1,0 +1,168 @@
+//! The scene's text as it is being edited, with its history, and its file.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use pavesa::{Scene, scene::Assets};
+use serde_json::Value as Json;
+
+use super::patch::patch;
+use crate::{draft, source::Origin, tell};
+
+const MOST_UNDO_BYTES: usize = 64 << 20;
+
+pub struct Document {
+    pub origin: Origin,
+    /// What the controls change. `None` while the text is not TOML.
+    pub values: Option<Json>,
+    committed: Option<Json>,
+    /// As the file was when it was last read or written.
+    saved: String,
+    /// A change to the file that the user has chosen not to take.
+    declined: Option<String>,
+    undone: Vec<String>,
+    earlier: Vec<String>,
+    /// Whether the next change carries on the last, as a drag does.
+    is_mid_gesture: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum OnDisk {
+    Same,
+    Taken,
+    /// It has changed, and so has the text here.
+    Conflict,
+}
+
+impl Document {
+    pub fn new(origin: Origin) -> Self {
+        let (saved, values) = (origin.text.clone(), toml::from_str(&origin.text).ok());
+        let (undone, earlier) = Default::default();
+        Self {
+            origin,
+            committed: values.clone(),
+            values,
+            saved,
+            declined: None,
+            undone,
+            earlier,
+            is_mid_gesture: false,
+        }
+    }
+
+    pub fn is_edited(&self) -> bool {
+        self.origin.text != self.saved
+    }
+
+    /// Returns the text that it replaces.
+    fn set_text(&mut self, text: String) -> String {
+        self.committed = toml::from_str(&text).ok();
+        self.values = self.committed.clone();
+        std::mem::replace(&mut self.origin.text, text)
+    }
+
+    fn change_text(&mut self, text: String) {
+        let before = self.set_text(text);
+        self.undone.clear();
+        self.earlier.extend((!self.is_mid_gesture).then_some(before));
+        if self.earlier.iter().map(String::len).sum::<usize>() > MOST_UNDO_BYTES {
+            self.earlier.remove(0);
+        }
+    }
+
+    /// Writes any change to the values into the text, and says whether there was one. All changes in one gesture
+    /// are undone together.
+    pub fn commit(&mut self, gesture_goes_on: bool) -> bool {
+        let changed = self.committed.as_ref().zip(self.values.as_ref()).filter(|(old, new)| old != new);
+        let text = changed.and_then(|(old, new)| patch(&self.origin.text, old, new).ok());
+        let is_changed = text.map(|text| self.change_text(text)).is_some();
+        self.is_mid_gesture = gesture_goes_on && (is_changed || self.is_mid_gesture);
+        is_changed
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.earlier.is_empty()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.undone.is_empty()
+    }
+
+    pub fn undo(&mut self) {
+        let now = self.earlier.pop().map(|text| self.set_text(text));
+        self.undone.extend(now);
+        self.is_mid_gesture = false;
+    }
+
+    pub fn redo(&mut self) {
+        let now = self.undone.pop().map(|text| self.set_text(text));
+        self.earlier.extend(now);
+    }
+
+    /// Has the next parse read every file that the scene names again.
+    pub fn forget_assets(&mut self) {
+        self.origin.assets = self.origin.path.as_ref().map(Assets::beside).unwrap_or_default();
+    }
+
+    /// Takes the file's text if it has changed, unless that would replace edits and `over_edits` is false.
+    pub fn look_at_file(&mut self, over_edits: bool) -> Result<OnDisk> {
+        let Some(path) = &self.origin.path else { return Ok(OnDisk::Same) };
+        let text = Scene::read_text(path)?;
+        let would_lose_edits = self.is_edited() && text != self.origin.text && !over_edits;
+        if text == self.saved || (would_lose_edits && self.declined.as_ref() == Some(&text)) {
+            return Ok(OnDisk::Same);
+        }
+        if would_lose_edits {
+            self.declined = Some(text);
+            return Ok(OnDisk::Conflict);
+        }
+        (self.saved, self.is_mid_gesture) = (text.clone(), false);
+        self.change_text(text);
+        Ok(OnDisk::Taken)
+    }
+
+    /// Why saving to `path` would destroy something, if it would.
+    pub fn harm_in_saving(&self, path: &Path) -> Option<&'static str> {
+        if !path.exists() {
+            None
+        } else if self.origin.path.as_deref() != Some(path) {
+            Some("exists already")
+        } else if Scene::read_text(path).ok().as_ref() != Some(&self.saved) {
+            Some("has been changed by another program")
+        } else {
+            self.saved.contains(char::REPLACEMENT_CHARACTER).then_some("is not UTF-8, so some letters will be lost")
+        }
+    }
+
+    /// For when the window must close and cannot ask: unsaved edits go to a file of their own.
+    pub fn rescue(&self) {
+        let named = self.origin.path.clone().unwrap_or_else(|| self.origin.name.clone().into());
+        let mut names = (1..).map(|number| named.with_extension(format!("unsaved-{number}.toml")));
+        let Some(path) = names.find(|path| !path.exists()).filter(|_| self.is_edited()) else { return };
+        match draft::replace(&path, |writer| writer.write_all(self.origin.text.as_bytes())) {
+            Ok(()) => tell(format_args!("Your unsaved edits are in {}", path.display())),
+            Err(error) => tell(format_args!("warning: {error:#}. Your unsaved scene was:\n{}", self.origin.text)),
+        }
+    }
+
+    pub fn save(&mut self, path: PathBuf) -> Result<()> {
+        let (name, mut assets) = (path.display().to_string(), Assets::beside(&path));
+        if self.origin.path.as_ref() != Some(&path) {
+            if self.origin.parse().is_ok()
+                && let Err(error) = Scene::parse(&self.origin.text, &name, &mut assets)
+            {
+                bail!("not saved, because from there the scene would not find its files: {error}");
+            }
+        } else {
+            assets = std::mem::take(&mut self.origin.assets);
+        }
+        let written = draft::replace(&path, |writer| writer.write_all(self.origin.text.as_bytes()));
+        if written.is_ok() {
+            self.saved = self.origin.text.clone();
+            self.origin = Origin { path: Some(path), name, text: self.saved.clone(), assets };
+        } else {
+            self.forget_assets();
+        }
+        written
+    }
+}

@@ -1,0 +1,224 @@
+//! A row for each key of a table. A key that is left out shows its default dimly, and is written once it is changed.
+
+use egui::{Align, Button, ComboBox, Label, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
+use serde_json::{Map, Value as Json, json};
+
+use super::{
+    curve::{self, BY_SPEED, OVER_LIFE},
+    schema::{Field, Kind, Variant},
+    values::control,
+};
+
+/// Where controls start, from the panel's edge.
+const LABELS_END: f32 = 124.0;
+/// A file can hold far longer lists than a panel can.
+const MOST_ITEMS: usize = 64;
+/// Of an emitter's many keys, those that show even when they are left out.
+const USUAL: [&str; 11] =
+    ["name", "position", "shape", "direction", "spread", "speed", "lifetime", "size", "color", "mesh", "blend"];
+const PICKS: [&str; 4] = ["min", "max", "palette", "weights"];
+
+pub fn table(ui: &mut Ui, fields: &[Field], table: &mut Map<String, Json>) {
+    let is_long = fields.len() > 16;
+    let mut left_out = Vec::new();
+    for field in fields {
+        let default = field.default.as_ref().filter(|_| !is_long || USUAL.contains(&field.key.as_str()));
+        if let Some(value) = table.get_mut(&field.key) {
+            if row(ui, &field.key, &field.help, &field.kind, value, Standing::of(field)) {
+                table.shift_remove(&field.key);
+            }
+        } else if let Some(default) = default {
+            let mut value = default.clone();
+            row(ui, &field.key, &field.help, &field.kind, &mut value, Standing::Default);
+            table.extend((value != *default).then(|| (field.key.clone(), value)));
+        } else {
+            left_out.push(field);
+        }
+    }
+    if !left_out.is_empty() {
+        ui.menu_button("More keys…", |ui| {
+            ScrollArea::vertical().max_height(380.0).show(ui, |ui| {
+                for field in left_out.into_iter().filter(|it| ui.button(&it.key).on_hover_text(&it.help).clicked()) {
+                    table.insert(field.key.clone(), field.default.clone().unwrap_or_else(|| field.kind.blank()));
+                }
+            });
+        });
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Standing {
+    Default,
+    Removable,
+    Required,
+}
+
+impl Standing {
+    fn of(field: &Field) -> Self {
+        if field.is_required { Self::Required } else { Self::Removable }
+    }
+}
+
+/// Returns whether the user has removed it.
+fn row(ui: &mut Ui, key: &str, help: &str, kind: &Kind, value: &mut Json, standing: Standing) -> bool {
+    let scope = ui.push_id(key, |ui| {
+        let line = ui.horizontal(|ui| {
+            let text =
+                if standing == Standing::Default { RichText::new(key).weak() } else { RichText::new(key).strong() };
+            let room = vec2((LABELS_END - ui.cursor().left()).max(40.0), ui.spacing().interact_size.y);
+            let label = ui.allocate_ui_with_layout(room, Layout::left_to_right(Align::Center), |ui| {
+                ui.set_min_size(room);
+                ui.add(Label::new(text).truncate())
+            });
+            let label = if help.is_empty() { label.inner } else { label.inner.on_hover_text(help) };
+            let control = on_the_line(ui, key, kind, value).map(|control| control.labelled_by(label.id));
+            let remove = |ui: &mut Ui| ui.add(Button::new("×").frame(false)).on_hover_text("Remove this").clicked();
+            let is_removed =
+                standing == Standing::Removable && ui.with_layout(Layout::right_to_left(Align::Center), remove).inner;
+            (control.is_some(), is_removed)
+        });
+        let (is_complete, is_removed) = line.inner;
+        if !is_complete {
+            ui.indent("below", |ui| contents(ui, kind, value));
+        }
+        is_removed
+    });
+    scope.inner
+}
+
+/// The control that is all there is to it, if there is one.
+fn on_the_line(ui: &mut Ui, key: &str, kind: &Kind, value: &mut Json) -> Option<egui::Response> {
+    match kind {
+        Kind::Varying(each) => {
+            let response = if value.is_object() { None } else { control(ui, each, value) };
+            ui.menu_button("vary", |ui| ways_to_vary(ui, key, each, value));
+            response.filter(|_| !value.is_object())
+        }
+        Kind::List(each) => {
+            let is_alone = !value.is_array();
+            let response = if is_alone { control(ui, each, value) } else { None };
+            if ui.small_button("+").on_hover_text("Add one").clicked() {
+                let mut list = value.as_array().cloned().unwrap_or_else(|| vec![value.clone()]);
+                list.push(list.last().cloned().unwrap_or_else(|| each.blank()));
+                *value = list.into();
+            }
+            response
+        }
+        Kind::Tagged(variants) => {
+            let response = type_menu(ui, variants, value);
+            variant_of(variants, value).is_some_and(|it| it.fields.is_empty()).then_some(response)
+        }
+        _ => control(ui, kind, value),
+    }
+}
+
+/// What goes on the lines below a key.
+pub fn contents(ui: &mut Ui, kind: &Kind, value: &mut Json) {
+    let variant = if let Kind::Tagged(variants) = kind { variant_of(variants, value) } else { None };
+    match (kind, value) {
+        (Kind::Table(fields), Json::Object(values)) => table(ui, fields, values),
+        (Kind::Tagged(_), Json::Object(values)) => table(ui, variant.map_or(&[], |it| &it.fields), values),
+        (Kind::Varying(each), Json::Object(parts)) => varying(ui, each, parts),
+        (Kind::Code, Json::String(text)) => {
+            let editor = TextEdit::multiline(text).code_editor().desired_rows(1).desired_width(f32::INFINITY);
+            ui.add(editor.font(egui::FontId::monospace(10.5)));
+        }
+        (Kind::Named(each), Json::Object(values)) => {
+            values.retain(|name, value| !row(ui, name, "", each, value, Standing::Removable));
+        }
+        (Kind::List(each), Json::Array(list)) => {
+            let mut numbers = 0..;
+            list.retain_mut(|item| {
+                let number = numbers.next().filter(|&number| number < MOST_ITEMS);
+                number.is_none_or(|number| !row(ui, &(number + 1).to_string(), "", each, item, Standing::Removable))
+            });
+            if list.len() > MOST_ITEMS {
+                ui.weak(format!("and {} more, in the file", list.len() - MOST_ITEMS));
+            }
+        }
+        (Kind::List(each), alone) => contents(ui, each, alone),
+        _ => drop(ui.weak("This has the wrong form. Remove it, or fix it in the file.")),
+    }
+}
+
+fn variant_of<'a>(variants: &'a [Variant], value: &Json) -> Option<&'a Variant> {
+    variants.iter().find(|variant| value["type"] == variant.name)
+}
+
+/// A new type keeps the keys that it shares with the old one.
+fn type_menu(ui: &mut Ui, variants: &[Variant], value: &mut Json) -> egui::Response {
+    let name = value["type"].as_str().unwrap_or_default().to_owned();
+    let menu = ComboBox::from_id_salt("type").selected_text(&name).height(320.0).show_ui(ui, |ui| {
+        for variant in variants {
+            if ui.selectable_label(variant.name == name, &variant.name).on_hover_text(&variant.help).clicked() {
+                let (old, mut new) = (value.take(), variant.blank());
+                for Field { key, kind, .. } in &variant.fields {
+                    // `size` is a vector for a box, and a number for a mesh.
+                    if let Some(kept) =
+                        old.get(key).filter(|it| key != "size" || it.is_array() == matches!(kind, Kind::Numbers))
+                    {
+                        new[key] = kept.clone();
+                    }
+                }
+                *value = new;
+            }
+        }
+    });
+    menu.response
+}
+
+fn ways_to_vary(ui: &mut Ui, key: &str, each: &Kind, value: &mut Json) {
+    let mut parts =
+        value.as_object().cloned().unwrap_or_else(|| Map::from_iter([("palette".to_owned(), json!([value]))]));
+    let picked =
+        parts.get("min").or(parts.get("palette").and_then(|it| it.get(0))).cloned().unwrap_or_else(|| each.blank());
+    let (one, none) = (each.blank(), if matches!(each, Kind::Color) { json!("#00000000") } else { json!(0) });
+    let ways = [
+        ("The same for all", json!({ "palette": [picked] }), true),
+        ("From a range", json!({ "min": picked, "max": picked }), true),
+        ("From a palette", json!({ "palette": [picked, picked] }), true),
+        ("Over life", json!({ "over_life": [one, none] }), !["speed", "lifetime"].contains(&key)),
+        ("By speed", json!({ "by_speed": [none, one], "speeds": [0, 5] }), ["size", "color"].contains(&key)),
+    ];
+    for (_, added, _) in ways.into_iter().filter(|(name, _, is_allowed)| *is_allowed && ui.button(*name).clicked()) {
+        let added = added.as_object().cloned().unwrap_or_default();
+        let is_pick = added.keys().any(|key| PICKS.contains(&key.as_str()));
+        parts.retain(|key, _| !(is_pick && PICKS.contains(&key.as_str())));
+        added.into_iter().for_each(|(key, part)| _ = parts.entry(key).or_insert(part));
+        *value = simplest(parts.clone(), each);
+    }
+}
+
+/// A palette of one is a constant, and a table with no parts is 1.
+fn simplest(parts: Map<String, Json>, each: &Kind) -> Json {
+    match parts.get("palette").and_then(Json::as_array).map(Vec::as_slice) {
+        Some([only]) if parts.len() == 1 => only.clone(),
+        _ if parts.is_empty() => each.blank(),
+        _ => parts.into(),
+    }
+}
+
+fn varying(ui: &mut Ui, each: &Kind, parts: &mut Map<String, Json>) {
+    let (palette, weights) =
+        (Kind::List(Box::new(each.clone())), Kind::List(Box::new(Kind::Number { is_whole: false })));
+    for (key, kind) in PICKS.into_iter().zip([each, each, &palette, &weights]) {
+        let standing = if key == "weights" { Standing::Removable } else { Standing::Required };
+        if parts.get_mut(key).is_some_and(|part| row(ui, key, "", kind, part, standing)) {
+            parts.shift_remove(key);
+        }
+    }
+    for names in [OVER_LIFE, BY_SPEED].into_iter().filter(|names| parts.contains_key(names[0])).collect::<Vec<_>>() {
+        let heading = ui.horizontal(|ui| {
+            ui.strong(names[0]);
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.add(Button::new("×").frame(false)).clicked())
+                .inner
+        });
+        curve::show(ui, each, parts, names);
+        if heading.inner {
+            parts.retain(|key, _| !names.contains(&key.as_str()));
+        }
+    }
+    if parts.is_empty() {
+        parts.insert("palette".to_owned(), json!([each.blank()]));
+    }
+}

@@ -1,0 +1,125 @@
+//! The panels. They change the workspace, and touch neither the GPU nor the window.
+
+mod bars;
+mod curve;
+mod edit;
+mod form;
+mod inspect;
+mod keys;
+mod overlay;
+mod questions;
+mod schema;
+#[cfg(test)]
+mod tests;
+mod values;
+
+use egui::{CentralPanel, Color32, Context, Panel, Rect, TextureId, Ui, pos2, vec2};
+
+use self::{bars::Bars, edit::Editor, inspect::Inspector};
+use super::{probe::Readings, workspace::Workspace};
+
+const ACCENT: Color32 = Color32::from_rgb(0xff, 0xa8, 0x48);
+/// In points. A smaller window shows only the scene.
+const LEAST_ROOM: egui::Vec2 = vec2(640.0, 320.0);
+
+pub struct Panels {
+    /// Where the picture goes, in points.
+    pub scene_area: Rect,
+    open: Open,
+    bars: Bars,
+    editor: Editor,
+    inspector: Inspector,
+    notice: Option<(String, f64)>,
+}
+
+#[derive(Default)]
+struct Open {
+    edit: bool,
+    inspect: bool,
+    help: bool,
+    only_the_scene: bool,
+    has_room: bool,
+}
+
+impl Default for Panels {
+    fn default() -> Self {
+        let (open, bars, editor, inspector, notice) = Default::default();
+        Self { scene_area: Rect::NOTHING, open, bars, editor, inspector, notice }
+    }
+}
+
+impl Panels {
+    pub fn context() -> Context {
+        let context = Context::default();
+        context.set_theme(egui::Theme::Dark);
+        context.global_style_mut(|style| {
+            style.spacing.button_padding = vec2(7.0, 2.0);
+            style.spacing.item_spacing = vec2(6.0, 5.0);
+            style.spacing.indent = 12.0;
+            style.interaction.selectable_labels = false;
+            style.interaction.tooltip_delay = 0.25;
+            style.visuals.panel_fill = Color32::from_rgb(0x17, 0x18, 0x1d);
+            style.visuals.window_fill = Color32::from_rgb(0x1e, 0x20, 0x26);
+            style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(190);
+            style.visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(215);
+            style.visuals.selection.bg_fill = Color32::from_rgb(0x7a, 0x48, 0x14);
+            style.visuals.selection.stroke.color = Color32::from_rgb(0xff, 0xe2, 0xc0);
+            style.visuals.error_fg_color = Color32::from_rgb(0xff, 0x8c, 0x82);
+            style.visuals.slider_trailing_fill = true;
+            // A blinking cursor would keep a paused window awake.
+            style.visuals.text_cursor.blink = false;
+        });
+        context
+    }
+
+    fn shows_panels(&self) -> bool {
+        self.open.has_room && !self.open.only_the_scene
+    }
+
+    pub fn is_inspecting(&self) -> bool {
+        self.open.inspect && self.shows_panels()
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace, readings: &Readings, picture: TextureId) {
+        let room = ui.available_size();
+        self.open.has_room = room.x >= LEAST_ROOM.x && room.y >= LEAST_ROOM.y;
+        keys::obey(ui, workspace, &mut self.open);
+        for file in ui.input(|input| input.raw.dropped_files.clone()) {
+            workspace.take_dropped(file.path(), self.editor.chosen_emitter().filter(|_| self.open.edit));
+        }
+
+        if self.shows_panels() {
+            let frame = egui::Frame::side_top_panel(ui.style()).inner_margin(vec2(10.0, 7.0));
+            Panel::top("top").frame(frame).show(ui, |ui| self.bars.top(ui, workspace, readings, &mut self.open));
+            Panel::bottom("bottom").frame(frame).show(ui, |ui| self.bars.bottom(ui, workspace, readings));
+            if self.open.edit {
+                let panel = Panel::left("edit").frame(frame).resizable(false).exact_size(356.0);
+                panel.show(ui, |ui| self.editor.show(ui, workspace));
+            }
+            if self.open.inspect {
+                let panel = Panel::right("inspect").frame(frame).resizable(false).exact_size(420.0);
+                panel.show(ui, |ui| self.inspector.show(ui, &mut workspace.player, readings));
+            }
+        }
+        CentralPanel::no_frame().show(ui, |ui| {
+            // On whole pixels, so that the picture is copied and not resampled.
+            self.scene_area = egui::emath::GuiRounding::round_to_pixels(ui.max_rect(), ui.pixels_per_point());
+            let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
+            ui.painter().image(picture, self.scene_area, whole, Color32::WHITE);
+            overlay::frozen_camera(&ui.painter_at(self.scene_area), &workspace.player);
+        });
+
+        let now = ui.input(|input| input.time);
+        self.notice =
+            workspace.notice.take().map(|text| (text, now + 5.0)).or(self.notice.take().filter(|it| it.1 > now));
+        if let Some((_, until)) = self.notice {
+            ui.request_repaint_after_secs((until - now) as f32);
+        }
+        let notice = self.notice.as_ref().map(|(text, _)| text.as_str()).filter(|_| self.shows_panels());
+        overlay::messages(ui, self.scene_area, workspace, notice, readings.is_loading);
+        if self.open.help {
+            self.open.help = !keys::help(ui);
+        }
+        questions::ask(ui, workspace);
+    }
+}

@@ -1,0 +1,158 @@
+//! Which control each key gets. It all comes from the scene's JSON Schema, so a new key needs no code here.
+
+use std::sync::LazyLock;
+
+use pavesa::Scene;
+use serde_json::{Map, Value as Json, json};
+
+use super::values::number;
+
+pub static SCENE: LazyLock<Vec<Field>> = LazyLock::new(|| {
+    let schema: Json = serde_json::from_str(&Scene::schema()).expect("the schema is JSON");
+    Reader(&schema["definitions"]).fields(&schema)
+});
+
+#[derive(Clone)]
+pub struct Field {
+    pub key: String,
+    pub help: String,
+    pub kind: Kind,
+    /// What it is when the file leaves it out, if that is a value.
+    pub default: Option<Json>,
+    pub is_required: bool,
+}
+
+#[derive(Clone)]
+pub enum Kind {
+    Flag,
+    Number {
+        is_whole: bool,
+    },
+    /// One, or a vector of them.
+    Numbers,
+    Text,
+    Code,
+    Color,
+    Direction,
+    /// Names, each with its help. A file's name can stand there too.
+    Choice(Vec<(String, String)>),
+    /// A constant, or a table with a range, a palette or curves.
+    Varying(Box<Kind>),
+    /// One item alone may stand for a list of one.
+    List(Box<Kind>),
+    Table(Vec<Field>),
+    /// A table whose `type` says which fields it has.
+    Tagged(Vec<Variant>),
+    /// A table of any names.
+    Named(Box<Kind>),
+}
+
+#[derive(Clone)]
+pub struct Variant {
+    pub name: String,
+    pub help: String,
+    pub fields: Vec<Field>,
+}
+
+impl Kind {
+    /// A value to start from.
+    pub fn blank(&self) -> Json {
+        match self {
+            Self::Flag => json!(true),
+            Self::Number { .. } => json!(1),
+            Self::Numbers | Self::Direction => json!([0, 1, 0]),
+            Self::Text => json!(""),
+            Self::Code => json!("fn update(p: ptr<function, Particle>, dt: f32) {\n}\n"),
+            Self::Color => json!("#ffffff"),
+            Self::Choice(names) => json!(names[0].0),
+            Self::Varying(kind) => kind.blank(),
+            Self::List(kind) => json!([kind.blank()]),
+            Self::Table(fields) => required(fields).into(),
+            Self::Tagged(variants) => variants[0].blank(),
+            Self::Named(_) => json!({}),
+        }
+    }
+}
+
+impl Variant {
+    pub fn blank(&self) -> Json {
+        [("type".to_owned(), json!(self.name))].into_iter().chain(required(&self.fields)).collect::<Map<_, _>>().into()
+    }
+}
+
+fn required(fields: &[Field]) -> Map<String, Json> {
+    fields.iter().filter(|field| field.is_required).map(|field| (field.key.clone(), field.kind.blank())).collect()
+}
+
+/// With the schema's definitions.
+struct Reader<'a>(&'a Json);
+
+fn text(value: &Json) -> String {
+    value.as_str().unwrap_or_default().replace('\n', " ")
+}
+
+fn items(value: &Json) -> impl Iterator<Item = &Json> {
+    value.as_array().into_iter().flatten()
+}
+
+/// Defaults are `f32`, and would show as 0.10000000149.
+fn tidy(value: &Json) -> Json {
+    match value {
+        Json::Array(list) => list.iter().map(tidy).collect(),
+        _ => value.as_f64().map_or_else(|| value.clone(), number),
+    }
+}
+
+impl Reader<'_> {
+    fn fields(&self, table: &Json) -> Vec<Field> {
+        let properties = table["properties"].as_object().into_iter().flatten().filter(|(key, _)| *key != "type");
+        let field = |(key, schema): (&String, &Json)| Field {
+            key: key.clone(),
+            help: text(&schema["description"]),
+            kind: self.kind(schema),
+            default: Some(tidy(&schema["default"])).filter(|it| !it.is_null() && *it != json!([])),
+            is_required: items(&table["required"]).any(|it| it == key),
+        };
+        properties.map(field).collect()
+    }
+
+    fn kind(&self, schema: &Json) -> Kind {
+        let first_choice = |schema: &Json| Box::new(self.kind(&schema["anyOf"][0]));
+        if let Some(name) = schema["$ref"].as_str().and_then(|path| path.rsplit('/').next()) {
+            return match name {
+                "Color" => Kind::Color,
+                "Direction" => Kind::Direction,
+                "Program" => Kind::Code,
+                "Parameter" => Kind::Numbers,
+                _ if name.starts_with("Value_") => Kind::Varying(first_choice(&self.0[name])),
+                _ if name.ends_with("OrSeveral") => Kind::List(first_choice(&self.0[name])),
+                _ => self.kind(&self.0[name]),
+            };
+        }
+        if let Some(first) = items(&schema["allOf"]).chain(items(&schema["anyOf"])).next() {
+            return self.kind(first);
+        }
+        if schema["oneOf"][0]["const"].is_string() {
+            return Kind::Choice(
+                items(&schema["oneOf"]).map(|it| (text(&it["const"]), text(&it["description"]))).collect(),
+            );
+        }
+        if schema["oneOf"].is_array() {
+            let variant = |it: &Json| Variant {
+                name: text(&it["properties"]["type"]["const"]),
+                help: text(&it["description"]),
+                fields: [self.fields(it), self.fields(schema)].concat(),
+            };
+            return Kind::Tagged(items(&schema["oneOf"]).map(variant).collect());
+        }
+        match schema["type"].as_str().or(schema["type"][0].as_str()) {
+            Some("boolean") => Kind::Flag,
+            Some(kind @ ("number" | "integer")) => Kind::Number { is_whole: kind == "integer" },
+            Some("array") if schema["maxItems"] == 3 => Kind::Numbers,
+            Some("array") => Kind::List(Box::new(self.kind(&schema["items"]))),
+            Some("object") if schema["properties"].is_object() => Kind::Table(self.fields(schema)),
+            Some("object") => Kind::Named(Box::new(self.kind(&schema["additionalProperties"]))),
+            _ => Kind::Text,
+        }
+    }
+}

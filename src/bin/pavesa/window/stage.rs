@@ -1,0 +1,206 @@
+//! The scene as it runs on the GPU, kept in step with the workspace.
+
+use std::{
+    path::PathBuf,
+    thread::{self, JoinHandle},
+    time::Instant,
+};
+
+use anyhow::Result;
+use pavesa::{Effect, ParticleSystem, Raster, Scene, Stir, glam::UVec2};
+
+use super::{
+    governor::Governor,
+    player::Player,
+    probe::{Probe, Readings},
+    workspace::{Request, Workspace},
+};
+use crate::{adapter::Gpu, args::Args, export::formats::save_png, renderer::Renderer, tell};
+
+/// After a stall the simulation drops time, so that catching up cannot make the next frame slow too.
+const LONGEST_FRAME_SECONDS: f32 = 1.0 / 15.0;
+
+pub struct Stage {
+    pub renderer: Renderer,
+    pub readings: Readings,
+    /// The scene that is running, and its count in the workspace.
+    running: (Scene, Option<u64>),
+    loading: Option<Loading>,
+    /// What the workspace has asked for and is still to get.
+    wants_load: Option<bool>,
+    wants_edit: bool,
+    /// Seconds to go on by while paused.
+    stepped: f32,
+    /// As the picture was last drawn. `None` if it needs drawing again.
+    shown: Option<Player>,
+    last_frame: Option<Instant>,
+    probe: Option<Probe>,
+    governor: Governor,
+}
+
+/// A prewarm can be long, so it runs on a thread while the old scene plays on.
+struct Loading {
+    thread: JoinHandle<Result<ParticleSystem, pavesa::Error>>,
+    running: (Scene, Option<u64>),
+}
+
+impl Stage {
+    pub fn new(gpu: &Gpu, args: &Args, workspace: &mut Workspace, size: UVec2, time: f64) -> Result<Self> {
+        workspace.requests.retain(|request| *request == Request::Quit);
+        Ok(Self {
+            renderer: Renderer::new(gpu, args, &workspace.scene, size, time)?,
+            readings: Readings { time, ..Readings::default() },
+            running: (workspace.scene.clone(), workspace.count()),
+            loading: None,
+            wants_load: None,
+            wants_edit: false,
+            stepped: 0.0,
+            shown: None,
+            last_frame: None,
+            probe: None,
+            governor: Governor::default(),
+        })
+    }
+
+    /// Time stands still until the next frame.
+    pub fn rest(&mut self) {
+        self.last_frame = None;
+    }
+
+    /// Does what the workspace asks. What fails is reported there, and the old scene runs on.
+    pub fn serve(&mut self, gpu: &Gpu, workspace: &mut Workspace) {
+        for request in workspace.requests.extract_if(.., |it| *it != Request::Quit).collect::<Vec<_>>() {
+            if let Err(error) = self.serve_one(gpu, workspace, request) {
+                workspace.problem = Some(format!("{error:#}"));
+            }
+        }
+        if let Err(error) = self.catch_up(gpu, workspace) {
+            workspace.problem = Some(format!("{error:#}"));
+        }
+        self.readings.is_loading = self.loading.is_some();
+    }
+
+    fn serve_one(&mut self, gpu: &Gpu, workspace: &mut Workspace, request: Request) -> Result<()> {
+        match request {
+            Request::Edit => self.wants_edit = true,
+            Request::Load { from_start } => self.wants_load = Some(from_start || self.wants_load == Some(true)),
+            Request::Step => self.stepped += self.running.0.step_rate.recip() as f32,
+            Request::Seek(time) => {
+                (self.shown, self.last_frame) = (None, None);
+                self.renderer.particles.stir(None)?;
+                self.renderer.particles.seek(&gpu.queue, time)?;
+            }
+            Request::Screenshot => {
+                let names = (1..).map(|number| PathBuf::from(format!("pavesa-{number:03}.png")));
+                let path = names.into_iter().find(|path| !path.exists()).unwrap_or_default();
+                save_png(&path, self.renderer.canvas.size(), &self.renderer.canvas.read_picture(&gpu.queue)?)?;
+                workspace.notice = Some(format!("Saved {}", std::path::absolute(path)?.display()));
+            }
+            Request::Quit => {}
+        }
+        Ok(())
+    }
+
+    fn catch_up(&mut self, gpu: &Gpu, workspace: &mut Workspace) -> Result<()> {
+        if let Some(Loading { thread, running }) = self.loading.take_if(|it| it.thread.is_finished()) {
+            match thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
+                Ok(particles) => self.renderer.particles = particles,
+                Err(error) => {
+                    if running.1 != self.running.1 && self.wants_load.is_none() {
+                        workspace.set_count(self.running.1);
+                        workspace.requests.clear();
+                    }
+                    return Err(error.into());
+                }
+            }
+            self.take_on(gpu, running)?;
+        }
+        if self.loading.is_some() {
+            return Ok(());
+        }
+        let wanted = || (workspace.scene.clone(), workspace.count());
+        if let Some(from_start) = self.wants_load.take() {
+            let (device, queue, scene) = (gpu.device.clone(), gpu.queue.clone(), workspace.scene.clone());
+            let time = if from_start { 0.0 } else { self.renderer.particles.time() };
+            let thread = thread::spawn(move || ParticleSystem::starting_at(&device, &queue, &scene, time));
+            (self.loading, self.wants_edit) = (Some(Loading { thread, running: wanted() }), false);
+        } else if std::mem::take(&mut self.wants_edit) && workspace.scene != self.running.0 {
+            self.renderer.particles.edit(Effect::SCENE, &workspace.scene)?;
+            self.take_on(gpu, wanted())?;
+        }
+        Ok(())
+    }
+
+    fn take_on(&mut self, gpu: &Gpu, running: (Scene, Option<u64>)) -> Result<()> {
+        (self.running, self.shown, self.governor) = (running, None, Governor::default());
+        self.renderer.follow(gpu, &self.running.0)
+    }
+
+    pub fn set_inspected(&mut self, gpu: &Gpu, is_inspected: bool) {
+        if is_inspected != self.probe.is_some() {
+            self.renderer.set_timer(None);
+            (self.probe, self.shown) = (is_inspected.then(|| Probe::new(gpu, &mut self.renderer)), None);
+        }
+        self.probe.iter_mut().for_each(|probe| probe.collect(&mut self.readings));
+    }
+
+    /// Whether something is under way that only a later frame can finish.
+    pub fn is_busy(&self) -> bool {
+        self.loading.is_some() || self.probe.as_ref().is_some_and(Probe::is_busy)
+    }
+
+    /// Draws the scene, unless the picture is still right.
+    pub fn record(
+        &mut self,
+        gpu: &Gpu,
+        workspace: &mut Workspace,
+        encoder: &mut wgpu::CommandEncoder,
+        size: UVec2,
+        stir: Option<Stir>,
+    ) -> Result<()> {
+        let (player, now) = (workspace.player, Instant::now());
+        let elapsed = std::mem::replace(&mut self.last_frame, (!player.is_paused).then_some(now));
+        let elapsed = elapsed.filter(|_| !player.is_paused).map(|last| (now - last).as_secs_f32());
+        let dt = elapsed.unwrap_or(0.0).min(LONGEST_FRAME_SECONDS) * player.speed + std::mem::take(&mut self.stepped);
+
+        let Self { renderer, shown, .. } = self;
+        let draws =
+            shown.replace(player) != Some(player) || !player.is_paused || dt > 0.0 || size != renderer.canvas.size();
+        if draws {
+            renderer.canvas.resize(size)?;
+            renderer.look(&player.viewpoint, player.frozen.as_ref());
+            renderer.view.options = player.options;
+            if player.frozen.is_some() {
+                renderer.view.options.raster = Raster::Hardware;
+            }
+            if let Err(error) = renderer.particles.stir(stir) {
+                workspace.problem = Some(error.to_string());
+            }
+            renderer.record(gpu, encoder, dt);
+        }
+        self.readings.time = renderer.particles.time();
+        self.probe.iter_mut().for_each(|probe| probe.record(gpu, renderer, encoder, draws));
+        elapsed.into_iter().for_each(|seconds| self.keep_up(workspace, seconds));
+        Ok(())
+    }
+
+    /// Scales a built-in scene down if it stays slow.
+    fn keep_up(&mut self, workspace: &mut Workspace, seconds: f32) {
+        self.readings.add_frame(seconds);
+        let (before, count) = (workspace.particles, workspace.count());
+        let is_usual = self.loading.is_none() && workspace.player.frozen.is_none();
+        let Some((affordable, rate)) = is_usual.then(|| self.governor.observe(seconds, before)).flatten() else {
+            return;
+        };
+        let known = workspace.affordable.replace(affordable);
+        workspace.keep_affordable();
+        if workspace.count() == count {
+            workspace.affordable = known;
+        } else {
+            tell(format_args!(
+                "{} ran at {rate:.1} frames a second, so it is scaled down from {before:.0} to {affordable} particles. --particles sets the count.",
+                workspace.document.origin.name,
+            ));
+        }
+    }
+}
