@@ -1,14 +1,16 @@
-//! Times what the command line cannot reach: the sort alone, a fast camera, the plain way of drawing, and
-//! thousands of effects.
+//! Times the library as a host calls it: the sort alone, thousands of effects, the workloads in each way of drawing,
+//! and the built-in scenes at three sizes.
 //!
-//! It prints one tab-separated line for each case: its name, then milliseconds.
+//! It prints tab-separated tables, each under its headings. Times are in milliseconds.
 
-use std::{collections::VecDeque, error::Error, time::Instant};
+mod timing;
+
+use std::{error::Error, time::Instant};
 
 use pavesa::{
-    Camera, Canvas, Output, ParticleSystem, RadixSort, Raster, Scene,
+    Camera, Canvas, Effect, Output, ParticleSystem, RadixSort, Raster, Scene,
     glam::{Quat, UVec2, Vec3},
-    scene::Viewpoint,
+    scene::{BUILTIN_SCENES, Viewpoint},
 };
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 use wgpu::util::DeviceExt;
@@ -21,66 +23,70 @@ struct Gpu {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Way {
-    Full { raster: Raster, occlusion_culling: bool },
+    /// `draw` on a canvas, as the binary does.
+    OnCanvas(Raster),
+    /// The same, into a target that compute cannot write to, as most hosts' are.
+    Hosted(Raster),
     Plain,
 }
 
+macro_rules! workloads {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("workloads/", $name, ".toml")))),*] };
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    let options =
-        wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
-    let adapter = pollster::block_on(instance.request_adapter(&options))?;
+    let adapter = timing::adapter()?;
     let (device, queue) = pollster::block_on(adapter.request_device(&pavesa::fast_device_descriptor(&adapter)))?;
     let gpu = Gpu { adapter, device, queue };
 
+    println!(
+        "Workload\t`draw` on a `Canvas`\t`draw`\t`draw`, camera turning\t`draw`, hardware\t`prepare` and `render`"
+    );
+    let (hosted, hardware) = (Way::Hosted(Raster::Auto), Way::Hosted(Raster::Hardware));
+    for (name, text) in workloads!["sparks", "debris", "inside", "many", "smoke"] {
+        let scene = Scene::from_toml(text, name)?.scene;
+        print!("{name}");
+        for (way, degrees) in
+            [(Way::OnCanvas(Raster::Auto), 0.0), (hosted, 0.0), (hosted, 20.0), (hardware, 0.0), (Way::Plain, 0.0)]
+        {
+            print!("\t{:.2}", time_scene(&gpu, &scene, way, degrees)?);
+        }
+        println!();
+    }
+
+    println!("\nScene, by `draw` on a `Canvas`\t10k\t1M\t10M\tLoading, at its own size\tAn edit, until it shows");
+    for builtin in BUILTIN_SCENES {
+        print!("`{}`", builtin.name);
+        for count in [10_000, 1_000_000, 10_000_000] {
+            let mut scene = Scene::from_toml(builtin.source, builtin.name)?.scene;
+            scene.scale_to(count);
+            match time_scene(&gpu, &scene, Way::OnCanvas(Raster::Auto), 0.0) {
+                Err(error) if error.to_string().contains("bytes") => print!("\tdoes not fit"),
+                time => print!("\t{:.2}", time?),
+            }
+        }
+        let [loading, edit] = time_loading(&gpu, builtin.source)?;
+        println!("\t{loading:.0}\t{edit:.0}");
+    }
+
+    println!("\nCase\tFrame\tCPU");
     for millions in [1, 16] {
-        println!("sort, {millions}M pairs\t{:.3}", time_sort(&gpu, millions * 1_000_000)?);
+        println!("sort, {millions}M pairs\t{:.3}\t", time_sort(&gpu, millions * 1_000_000)?);
     }
     for (label, moving) in [("standing", false), ("each moved in every frame", true)] {
         let (frame, cpu) = time_effects(&gpu, moving)?;
-        println!("10,000 spawned effects, {label}\t{frame:.3}\t\t{cpu:.3}");
-    }
-    let workloads = [
-        ("sparks", include_str!("workloads/sparks.toml")),
-        ("debris", include_str!("workloads/debris.toml")),
-        ("inside", include_str!("workloads/inside.toml")),
-    ];
-    for (name, text) in workloads {
-        let scene = Scene::from_toml(text, name)?.scene;
-        for (label, way) in [
-            ("`draw`", Way::Full { raster: Raster::Auto, occlusion_culling: true }),
-            ("`draw`, hardware", Way::Full { raster: Raster::Hardware, occlusion_culling: true }),
-            (
-                "`draw`, hardware, no occlusion culling",
-                Way::Full { raster: Raster::Hardware, occlusion_culling: false },
-            ),
-            ("`prepare` and `render`", Way::Plain),
-        ] {
-            let [still, turning] = [0.0, 20.0].map(|degrees| time_scene(&gpu, &scene, way, degrees));
-            println!("{name}, {label}\t{:.3}\t{:.3}", still?, turning?);
-        }
+        println!("10,000 spawned effects, {label}\t{frame:.3}\t{cpu:.3}");
     }
     Ok(())
 }
 
-/// Milliseconds a frame with two in flight, over about half a second after as long a warm-up.
+/// With two in flight.
 fn time_frames(gpu: &Gpu, mut record: impl FnMut(&mut wgpu::CommandEncoder)) -> Result<f64, wgpu::PollError> {
-    let mut run = || {
-        let (start, mut frames, mut in_flight) = (Instant::now(), 0, VecDeque::new());
-        while start.elapsed().as_secs_f64() < 0.4 {
-            let mut encoder = gpu.device.create_command_encoder(&Default::default());
-            record(&mut encoder);
-            in_flight.push_back(gpu.queue.submit([encoder.finish()]));
-            frames += 1;
-            if in_flight.len() == 2 {
-                gpu.device.poll(wgpu::PollType::Wait { submission_index: in_flight.pop_front(), timeout: None })?;
-            }
-        }
-        gpu.device.poll(wgpu::PollType::wait_indefinitely())?;
-        Ok(start.elapsed().as_secs_f64() * 1e3 / f64::from(frames))
-    };
-    run()?;
-    run()
+    timing::time_frames(&gpu.device, 2, || {
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        record(&mut encoder);
+        gpu.queue.submit([encoder.finish()])
+    })
 }
 
 /// Random keys each time, with the cost of restoring them taken off.
@@ -110,15 +116,17 @@ fn time_scene(gpu: &Gpu, scene: &Scene, way: Way, degrees: f32) -> Result<f64, B
     let Gpu { adapter, device, queue } = gpu;
     let canvas = Canvas::for_scene_alone(adapter, device, scene, UVec2::new(1920, 1080), Output::Picture)?;
     let mut particles = ParticleSystem::new(device, queue, scene)?;
-    let mut view = particles.create_view(device, canvas.formats());
-    if let Way::Full { raster, occlusion_culling } = way {
-        (view.options.raster, view.options.occlusion_culling) = (raster, occlusion_culling);
+    let mut formats = canvas.formats();
+    formats.color_is_storage &= matches!(way, Way::OnCanvas(_));
+    let mut view = particles.create_view(device, formats);
+    if let Way::OnCanvas(raster) | Way::Hosted(raster) = way {
+        view.options.raster = raster;
     }
     let (mut viewpoint, turn) = (scene.camera, Quat::from_rotation_y(degrees.to_radians()));
     Ok(time_frames(gpu, |encoder| {
         viewpoint = Viewpoint { position: turn * viewpoint.position, target: turn * viewpoint.target, ..viewpoint };
         let camera = Camera::from_viewpoint(&viewpoint, canvas.size());
-        particles.simulate(queue, encoder, 1.0 / 60.0);
+        particles.simulate(queue, encoder, scene.step_rate.recip() as f32);
         canvas.clear(encoder);
         if way == Way::Plain {
             particles.prepare(queue, encoder, &mut view, &camera);
@@ -128,6 +136,38 @@ fn time_scene(gpu: &Gpu, scene: &Scene, way: Way, degrees: f32) -> Result<f64, B
         }
         canvas.finish(encoder, None);
     })?)
+}
+
+/// From its text to a finished frame: at first, and then with a colour changed, as the window's editor would have it.
+fn time_loading(gpu: &Gpu, text: &str) -> Result<[f64; 2], Box<dyn Error>> {
+    let (Gpu { adapter, device, queue }, mut start) = (gpu, Instant::now());
+    let scene = Scene::from_toml(text, "scene")?.scene;
+    let mut canvas = Canvas::for_scene_alone(adapter, device, &scene, UVec2::new(1920, 1080), Output::Picture)?;
+    let mut particles = ParticleSystem::new(device, queue, &scene)?;
+    let (mut view, mut times) = (particles.create_view(device, canvas.formats()), Vec::new());
+    for round in 0..4 {
+        if round > 0 {
+            let mut edited = Scene::from_toml(text, "scene")?.scene;
+            edited.light.sun.0.x += 0.1 * round as f32;
+            particles.edit(Effect::SCENE, &edited)?;
+            canvas.edit(&edited)?;
+        }
+        let mut encoder = device.create_command_encoder(&Default::default());
+        particles.simulate(queue, &mut encoder, 0.0);
+        canvas.clear(&mut encoder);
+        particles.draw(
+            queue,
+            &mut encoder,
+            &mut view,
+            &Camera::from_viewpoint(&scene.camera, canvas.size()),
+            &canvas.targets(),
+        );
+        canvas.finish(&mut encoder, None);
+        queue.submit([encoder.finish()]);
+        device.poll(wgpu::PollType::wait_indefinitely())?;
+        times.push(std::mem::replace(&mut start, Instant::now()).elapsed().as_secs_f64() * 1e3);
+    }
+    Ok([times[0], times[1..].iter().fold(0.0, |a, &b| b.max(a))])
 }
 
 /// 10,000 effects of 100 sparks each: milliseconds a frame, and the median that the CPU takes to record one.

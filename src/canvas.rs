@@ -24,6 +24,7 @@ pub(crate) struct PostUniform {
 
 /// Where a [`Canvas`] puts the finished picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Output {
     /// In a texture of its own, [`Canvas::picture`], without a render pass.
     Picture,

@@ -1,6 +1,6 @@
 //! Brings pictures back from the GPU, for exports. The copy is part of a frame's submit, and nothing waits until asked to.
 
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 
 use crate::{
     Error,
@@ -15,7 +15,7 @@ pub struct Download {
     picture: wgpu::Texture,
     /// Each holds as many rows as fit in one buffer.
     bands: Vec<wgpu::Buffer>,
-    mapped: Option<mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>>,
+    mapped: Option<Mutex<mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>>>,
 }
 
 impl Download {
@@ -34,7 +34,7 @@ impl Download {
     /// If the last one has not been [read](Self::read).
     pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder) {
         let ((done, mapped), row) = (mpsc::channel(), padded_row(&self.picture));
-        assert!(self.mapped.replace(mapped).is_none(), "a download is read before it is used again");
+        assert!(self.mapped.replace(mapped.into()).is_none(), "a download is read before it is used again");
         let mut origin = wgpu::Origin3d::ZERO;
         for buffer in &self.bands {
             let (height, done) = (buffer.size() as u32 / row, done.clone());
@@ -53,7 +53,7 @@ impl Download {
     pub fn read(&mut self, submission: wgpu::SubmissionIndex) -> Result<Vec<u8>, Error> {
         let mapped = self.mapped.take().ok_or_else(|| Error::Argument("no picture was recorded".to_owned()))?;
         wait(&self.gpu, Some(submission))?;
-        mapped.iter().collect::<Result<(), _>>().map_err(Error::device)?;
+        mapped.into_inner().map_err(Error::device)?.iter().collect::<Result<(), _>>().map_err(Error::device)?;
 
         let row_bytes = 4 * self.picture.width() as usize;
         let mut pixels = Vec::with_capacity(row_bytes * self.picture.height() as usize);

@@ -32,6 +32,10 @@
 //! ```
 //!
 //! To draw inside a render pass of your own, use [`ParticleSystem::prepare`] and [`ParticleSystem::render`].
+//!
+//! The structs of a [`Scene`] gain fields as the format grows, so build them with `..Default::default()`.
+
+#![warn(missing_debug_implementations, missing_docs)]
 
 mod bloom;
 mod camera;
@@ -76,6 +80,8 @@ pub use inspect::Particle;
 pub use neighbors::Crowding;
 pub use outside::Stir;
 pub use scene::Scene;
+// Public only for the tests and benchmarks.
+#[doc(hidden)]
 pub use sort::RadixSort;
 pub use sprites::BuiltinSprite;
 pub use system::ParticleSystem;
@@ -84,6 +90,19 @@ pub use transform::Transform;
 pub use view::{DrawOptions, DrawRecord, FalseColor, Raster, View};
 pub use wgpu;
 
+/// These hold GPU objects by the dozen, which would say nothing to someone debugging.
+macro_rules! debug_by_name {
+    ($($kind:ty),*) => {$(
+        impl std::fmt::Debug for $kind {
+            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.debug_struct(stringify!($kind)).finish_non_exhaustive()
+            }
+        }
+    )*};
+}
+
+debug_by_name!(Canvas, Control<'_>, Download, GpuTimer, ParticleSystem, RadixSort, View);
+
 #[cfg(doctest)]
-#[doc = include_str!("../docs/library.md")]
-struct LibraryPage;
+#[doc = include_str!("../docs/embedding.md")]
+struct EmbeddingPage;

@@ -3,7 +3,10 @@
 use crate::gpu::{Gpu, RenderState};
 
 /// The formats of the pass or the textures that a [`View`](crate::View) draws into.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+///
+/// Start from [`new`](Self::new), and set the fields that differ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct TargetFormats {
     /// Any format that can be blended. Particles are linear light, so a float or sRGB format is right.
     pub color: wgpu::TextureFormat,
@@ -58,6 +61,7 @@ impl TargetFormats {
 ///
 /// Each view must show the whole of a texture, at the size of the camera's viewport.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Targets<'a> {
     /// Needs `RENDER_ATTACHMENT`.
     pub color: &'a wgpu::TextureView,
@@ -65,7 +69,12 @@ pub struct Targets<'a> {
     pub depth: Option<&'a wgpu::TextureView>,
 }
 
-impl Targets<'_> {
+impl<'a> Targets<'a> {
+    /// With MSAA, `color` is the texture with the samples, and the host resolves it afterwards.
+    pub fn new(color: &'a wgpu::TextureView, depth: Option<&'a wgpu::TextureView>) -> Self {
+        Self { color, depth }
+    }
+
     /// A pass that keeps what the targets hold.
     pub(crate) fn pass<'e>(
         &self,

@@ -34,12 +34,14 @@ impl Default for DrawOptions {
 
 /// Who turns particles into pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Raster {
     /// Compute takes particles a few pixels wide, and deep stacks of translucent quads.
     Auto,
     /// Every particle goes through the indirect draws.
     Hardware,
     /// As `Auto`, even for a handful of particles or on a software device. It is for testing those paths.
+    #[doc(hidden)]
     EagerCompute,
 }
 
@@ -47,7 +49,7 @@ pub enum Raster {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FalseColor {
-    /// Its mesh, numbered among those that are blended in the same way.
+    /// Its mesh: see [`DrawRecord::mesh_number`].
     Mesh,
     /// Its level of detail, where 0 is the full mesh.
     Level,
@@ -75,7 +77,7 @@ impl FalseColor {
 pub struct DrawRecord {
     /// The mesh's name.
     pub mesh: String,
-    /// Its number among the meshes that are blended in the same way, which picks its [`FalseColor`].
+    /// The mesh's place in the packed buffers, from 0, which picks its [`FalseColor`].
     pub mesh_number: u32,
     /// Its level of detail, where 0 is the full mesh.
     pub lod: u32,

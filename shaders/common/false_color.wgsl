@@ -1,10 +1,11 @@
 // Colours that show how each particle is drawn. `FalseColor::PALETTE` has the same ones, for a legend.
 
 import package::common::instance::Body;
+import package::common::survivor::meshes;
 
 fn in_false_color(body: Body, mesh: u32, level: u32, route: u32) -> Body {
     var palette = array(0xf05050u, 0x50c860u, 0x5090ffu, 0xf0c030u, 0xc070f0u, 0x40d0d0u, 0xff9040u, 0xe0e0e0u);
-    @if(by_mesh) let class_of = mesh;
+    @if(by_mesh) let class_of = meshes[mesh].number;
     @if(by_level) let class_of = level;
     @if(by_path) let class_of = route;
     let color = pow(unpack4x8unorm(palette[class_of % 8]).zyx, vec3f(2.2));

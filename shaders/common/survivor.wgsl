@@ -15,6 +15,7 @@ struct MeshLevels {
     first_computable: u32, // The finest level that one thread can draw in good time.
     largest_size: f32, // Of any particle with this mesh.
     is_quad: u32,
+    number: u32, // Among the meshes of all pools.
 }
 
 const MOST_MESHES = 1024;

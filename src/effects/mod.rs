@@ -52,9 +52,10 @@ pub(crate) struct Effects {
 
 impl Effects {
     pub fn new(gpu: &Arc<Gpu>, scene: &Scene) -> Result<Self, Error> {
-        let (blueprint, mut rings) = (Blueprint::new(scene, None)?, Rings::new(Outside::new(&Setup::new(gpu.clone()))));
+        let (blueprint, mut rings) =
+            (Blueprint::new(scene, None, None)?, Rings::new(Outside::new(&Setup::new(gpu.clone()))));
         let main = Playing::new(Handle::SCENE, 0, &blueprint, Transform::IDENTITY, &mut rings);
-        rings.rehouse(&Catalog::new(gpu, vec![blueprint], false)?, 1, 0)?;
+        rings.rehouse(&Catalog::new(gpu, vec![blueprint], false, None)?, 1, 0)?;
         Ok(Self {
             rings,
             playing: vec![Some(main)],
@@ -77,7 +78,7 @@ impl Effects {
     }
 
     fn adopt(&mut self, blueprints: Vec<Arc<Blueprint>>, is_live: bool) -> Result<(), Error> {
-        let catalog = Catalog::new(&self.catalog().setup.gpu, blueprints, is_live)?;
+        let catalog = Catalog::new(&self.catalog().setup.gpu, blueprints, is_live, Some(self.catalog()))?;
         self.rings.rehouse(&catalog, self.playing.len(), self.sites)
     }
 
@@ -87,7 +88,7 @@ impl Effects {
 
     pub fn load(&mut self, scene: &Scene) -> Result<Effect, Error> {
         let mut blueprints = self.catalog().blueprints.clone();
-        blueprints.push(Blueprint::new(scene, Some(&blueprints[0].scene))?);
+        blueprints.push(Blueprint::new(scene, Some(&blueprints[0].scene), None)?);
         self.adopt(blueprints, true).map(|()| Effect(self.catalog().blueprints.len() - 1))
     }
 
@@ -95,8 +96,9 @@ impl Effects {
         self.blueprint(effect)?;
         let old = self.catalog().clone();
         let scene_of = |index: usize| if index == effect.0 { scene } else { &old.blueprints[index].own_scene };
-        let blueprints =
-            (0..old.blueprints.len()).map(|index| Blueprint::new(scene_of(index), (index > 0).then(|| scene_of(0))));
+        let blueprints = (0..old.blueprints.len()).map(|index| {
+            Blueprint::new(scene_of(index), (index > 0).then(|| scene_of(0)), Some(&old.blueprints[index]))
+        });
         let blueprints = blueprints.collect::<Result<Vec<_>, _>>()?;
         let survives: Vec<bool> = blueprints.iter().zip(&old.blueprints).map(|(new, old)| new.can_adopt(old)).collect();
 

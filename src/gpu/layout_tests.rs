@@ -60,7 +60,7 @@ fn shared_structs_match_naga() {
         "common/instance" Vertex = Vertex { position faces_camera normal texture uv color }
         "common/camera" LightUniform = LightUniform { shadow_from_world toward_sun shadow_texel sun ambient }
         "common/survivor" Bin = Bin { next start count }
-        "common/survivor" MeshLevels = MeshLevels { errors first_bucket count first_computable largest_size is_quad }
+        "common/survivor" MeshLevels = MeshLevels { errors first_bucket count first_computable largest_size is_quad number }
         "common/curves" ColorCurve = ColorCurve { start slope rows }
         "common/curves" Curve = NumberCurve { start slope rows }
         "common/curves" Key = Key { value slope at }

@@ -9,6 +9,8 @@ mod timer;
 
 #[cfg(test)]
 mod layout_tests;
+#[cfg(test)]
+mod translation_tests;
 
 use std::sync::{Arc, Mutex};
 

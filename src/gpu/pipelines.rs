@@ -31,18 +31,34 @@ pub(super) struct Built<P> {
     pub error: Option<String>,
 }
 
-type Shared<T> = Mutex<HashMap<String, Arc<T>>>;
+/// Each entry has the hash of the scene's shader files that it was last wanted with.
+type Shared<T> = Mutex<HashMap<String, (u64, Arc<T>)>>;
+
+/// Each edit to a scene's WGSL makes new pipelines. Those of a few versions are kept, for undoing.
+const VERSIONS_KEPT: usize = 3;
+
+/// Each shader that has been built, and its constants.
+#[cfg(test)]
+pub(super) static BUILT_IN_TESTS: Mutex<std::collections::BTreeMap<String, Vec<(&str, f64)>>> =
+    Mutex::new(std::collections::BTreeMap::new());
 
 pub(super) struct Pipelines<P> {
     by_recipe: Shared<Later<Built<P>>>,
     /// Most flags and constants do not reach most shaders, so different recipes often give the same text.
     by_text: Arc<Shared<OnceLock<Built<P>>>>,
+    /// Those hashes, from the oldest.
+    versions: Mutex<Vec<u64>>,
     builders: Mutex<Vec<JoinHandle<()>>>,
 }
 
 impl<P: Clone + Send + Sync + 'static> Pipelines<P> {
     pub fn new() -> Self {
-        Self { by_recipe: Shared::default(), by_text: Arc::default(), builders: Mutex::default() }
+        Self {
+            by_recipe: Shared::default(),
+            by_text: Arc::default(),
+            versions: Mutex::default(),
+            builders: Mutex::default(),
+        }
     }
 
     pub fn get(
@@ -53,6 +69,8 @@ impl<P: Clone + Send + Sync + 'static> Pipelines<P> {
     ) -> Arc<Later<Built<P>>> {
         let Recipe { file, entries, flags, mut constants, modules, state } = recipe;
         let key = format!("{file} {entries:?} {flags:?} {constants:?} {state} {}", modules.1);
+        let version = modules.1;
+        self.forget_old_versions(version);
         let start = || {
             log::debug!("building a pipeline from {file}");
             let (device, by_text) = (device.clone(), self.by_text.clone());
@@ -60,7 +78,14 @@ impl<P: Clone + Send + Sync + 'static> Pipelines<P> {
                 let (wgsl, needs) = shader::link(file, &entries, &flags, &modules.0);
                 constants.retain(|(name, _)| needs.constants.iter().any(|needed| needed == name));
                 let key = format!("{wgsl} {constants:?} {state}");
-                let place = by_text.lock().expect("no panic holds the lock").entry(key).or_default().clone();
+                let place = {
+                    let mut by_text = by_text.lock().expect("no panic holds the lock");
+                    let (wanted_with, place) = by_text.entry(key).or_default();
+                    *wanted_with = version;
+                    place.clone()
+                };
+                #[cfg(test)]
+                BUILT_IN_TESTS.lock().unwrap().insert(wgsl.clone(), constants.clone());
                 let build = || {
                     let scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
                     let pipeline = create(&device, &shader::compile(&device, file, wgsl), &constants);
@@ -72,9 +97,20 @@ impl<P: Clone + Send + Sync + 'static> Pipelines<P> {
             builders.retain(|builder| !builder.is_finished());
             // Shader compilers recurse deeply. With no thread to be had, the first use builds it.
             builders.extend(thread::Builder::new().stack_size(16 << 20).spawn(move || _ = LazyLock::force(&ahead)));
-            built
+            (version, built)
         };
-        self.by_recipe.lock().expect("no panic holds the lock").entry(key).or_insert_with(start).clone()
+        self.by_recipe.lock().expect("no panic holds the lock").entry(key).or_insert_with(start).1.clone()
+    }
+
+    fn forget_old_versions(&self, latest: u64) {
+        let mut versions = self.versions.lock().expect("no panic holds the lock");
+        versions.retain(|&version| version != latest);
+        versions.push(latest);
+        if versions.len() > VERSIONS_KEPT {
+            let oldest = versions.remove(0);
+            self.by_recipe.lock().expect("no panic holds the lock").retain(|_, (version, _)| *version != oldest);
+            self.by_text.lock().expect("no panic holds the lock").retain(|_, (version, _)| *version != oldest);
+        }
     }
 }
 

@@ -3,10 +3,13 @@
 //! The distance has no sign, so it works for open sheets and tangled meshes as well as closed ones:
 //! the collider is a thin shell around the triangles, and keeps particles on the side they came from.
 
+use std::borrow::Cow;
+
 use glam::{IVec3, UVec3, Vec3};
 
 use super::Mesh;
 
+#[derive(Clone)]
 pub(crate) struct DistanceField {
     /// Grid points along each axis. The grid is centred on the mesh.
     pub points: UVec3,
@@ -18,6 +21,15 @@ pub(crate) struct DistanceField {
 
 /// Grid points this near to a triangle get their exact distance from it.
 const BAND: f32 = 2.0;
+
+impl Mesh {
+    pub(crate) fn distance_field(&self, resolution: u32) -> Cow<'_, DistanceField> {
+        match self.distances.get_or_init(|| (resolution, DistanceField::bake(self, resolution))) {
+            (kept, field) if *kept == resolution => Cow::Borrowed(field),
+            _ => Cow::Owned(DistanceField::bake(self, resolution)),
+        }
+    }
+}
 
 impl DistanceField {
     /// With `resolution` cells along the mesh's longest side.

@@ -18,6 +18,8 @@ use glam::{Quat, Vec3};
 pub use builtin::BuiltinMesh;
 pub(crate) use levels::MOST_LEVELS;
 pub(crate) use pack::Vertex;
+// Public only for the tests and benchmarks.
+#[doc(hidden)]
 pub use pack::{MeshRange, PackedMesh, PackedMeshes};
 
 use crate::{
@@ -39,6 +41,8 @@ pub struct Mesh {
     files: Vec<PathBuf>,
     warnings: Vec<String>,
     levels: OnceLock<Vec<levels::Level>>,
+    /// As a collider, at the resolution that was first asked for.
+    distances: OnceLock<(u32, distance_field::DistanceField)>,
 }
 
 /// Why some geometry is not a mesh.
@@ -202,7 +206,18 @@ impl Draft {
             vertex.normal = vertex.normal.normalize_or_zero();
         }
         let (name, levels) = (name.to_owned(), OnceLock::new());
-        Ok(Mesh { name, vertices, indices, textures, center, diameter, files, warnings, levels })
+        Ok(Mesh {
+            name,
+            vertices,
+            indices,
+            textures,
+            center,
+            diameter,
+            files,
+            warnings,
+            levels,
+            distances: OnceLock::new(),
+        })
     }
 }
 

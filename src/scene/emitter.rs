@@ -283,6 +283,7 @@ pub struct Waypoint {
 /// What a particle does when its emitter moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Space {
     /// It stays behind.
     World,
@@ -293,6 +294,7 @@ pub enum Space {
 /// How a particle combines with what is behind it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Blend {
     /// Hides it, and writes depth. Alpha is ignored.
     Opaque,
@@ -305,6 +307,7 @@ pub enum Blend {
 /// Whether the scene's light falls on a particle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Shading {
     /// Its colour is that of its surface.
     Lit,

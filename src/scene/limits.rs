@@ -30,6 +30,8 @@ pub const BRIGHTNESS: f64 = 60_000.0;
 pub const COLLIDERS: usize = 256;
 /// Cells along the longest side of a mesh collider.
 pub const RESOLUTION: u32 = 256;
+/// Cells in all different mesh colliders together, taking each as a cube.
+pub const COLLIDER_CELLS: usize = 1 << 25;
 /// Waypoints in a path.
 pub const WAYPOINTS: usize = 4096;
 /// Sub-emitters in a row.

@@ -17,6 +17,7 @@ use crate::{FileError, file};
 /// A value that custom WGSL reads as `params.name`.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected a number, or a list of 2 to 4 numbers")]
+#[non_exhaustive]
 pub enum Parameter {
     /// An `f32`.
     Number(f32),

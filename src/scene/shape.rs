@@ -114,6 +114,7 @@ pub(super) fn right() -> Vec3 {
 
 /// The way that a particle sets off, before `spread`.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Direction {
     /// Away from the emitter's centre, along a mesh's normal, or any way at all where neither gives one.
     Outward,

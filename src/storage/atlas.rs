@@ -8,7 +8,11 @@ use std::{collections::HashMap, sync::Arc};
 use glam::{UVec2, Vec4, uvec2};
 use image::{GenericImageView, Rgba32FImage, imageops};
 
-use crate::{Error, Image, gpu::Setup, scene::Color};
+use crate::{
+    Error, Image,
+    gpu::{Ledger, Setup},
+    scene::Color,
+};
 
 /// The least that WebGPU promises.
 const LONGEST_SIDE: u32 = 8192;
@@ -16,20 +20,30 @@ const LONGEST_SIDE: u32 = 8192;
 /// A picture, and its frames across and down.
 pub(super) type Sheet = (Arc<Image>, UVec2);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Atlas {
+    /// Each one once, in the order given.
+    sheets: Vec<Sheet>,
+    ledger: Ledger,
+    texture: Option<(wgpu::TextureView, wgpu::Sampler)>,
     /// As `shaders/common/paint.wgsl` reads them.
-    places: HashMap<(*const Image, UVec2), u32>,
+    places: HashMap<(usize, UVec2), u32>,
 }
 
 impl Atlas {
-    /// If they do not all fit, the largest are halved until they do.
-    pub fn new(setup: &Setup, mut sheets: Vec<Sheet>) -> Result<(Self, Setup), Error> {
+    /// If they do not all fit, the largest are halved until they do. If `earlier` has the same ones, it does.
+    pub fn new(setup: &Setup, mut sheets: Vec<Sheet>, earlier: Option<&Self>) -> Result<Self, Error> {
         let mut seen = std::collections::HashSet::new();
-        sheets.retain(|(image, grid)| seen.insert((Arc::as_ptr(image), *grid)));
-        if sheets.is_empty() {
-            return Ok((Self::default(), setup.clone()));
+        sheets.retain(|(image, grid)| seen.insert(key(image, *grid)));
+        let keys = |sheets: &[Sheet]| sheets.iter().map(|(image, grid)| key(image, *grid)).collect::<Vec<_>>();
+        if let Some(same) = earlier.filter(|earlier| keys(&earlier.sheets) == keys(&sheets)) {
+            return Ok(same.clone());
         }
+        let mut atlas = Self { sheets: sheets.clone(), ..Self::default() };
+        if sheets.is_empty() {
+            return Ok(atlas);
+        }
+        let setup = setup.charging(&atlas.ledger);
         let wanted =
             |(image, grid): &Sheet| (UVec2::from(image.0.dimensions()) / grid).max_element().next_power_of_two();
         let area = |most: u32| {
@@ -48,10 +62,10 @@ impl Atlas {
 
         let levels = 0..=wanted(&sheets[0]).min(most).ilog2();
         let mut levels: Vec<Vec<[u8; 4]>> = levels.map(|level| vec![[0; 4]; (side >> level).pow(2) as usize]).collect();
-        let (mut atlas, mut filled) = (Self::default(), 0);
+        let mut filled = 0;
         for sheet @ (image, grid) in &sheets {
             let square = wanted(sheet).min(most);
-            atlas.places.insert((Arc::as_ptr(image), *grid), (filled / square.pow(2)) << 4 | (square.ilog2() + 1));
+            atlas.places.insert(key(image, *grid), (filled / square.pow(2)) << 4 | (square.ilog2() + 1));
             for frame in 0..grid.element_product() {
                 write_levels(&mut levels, side, in_z_order(filled), square, frame_of(sheet, frame, square));
                 filled += square.pow(2);
@@ -67,12 +81,23 @@ impl Atlas {
             mipmap_filter: wgpu::MipmapFilterMode::Linear,
             ..Default::default()
         });
-        Ok((atlas, setup.bind("atlas", &texture).bind("trilinear", &sampler)))
+        Ok(Self { texture: Some((texture, sampler)), ..atlas })
+    }
+
+    pub fn bind(&self, setup: &Setup) -> Setup {
+        setup.ledger.add(self.ledger.bytes());
+        self.texture
+            .iter()
+            .fold(setup.clone(), |setup, (texture, sampler)| setup.bind("atlas", texture).bind("trilinear", sampler))
     }
 
     pub fn place_of(&self, image: &Arc<Image>, grid: UVec2) -> u32 {
-        self.places[&(Arc::as_ptr(image), grid)]
+        self.places[&key(image, grid)]
     }
+}
+
+fn key(image: &Arc<Image>, grid: UVec2) -> (usize, UVec2) {
+    (Arc::as_ptr(image).addr(), grid)
 }
 
 fn in_z_order(index: u32) -> UVec2 {

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use super::{scenery, schedule::Schedule, traits::Traits};
+use super::{scenery::Scenery, schedule::Schedule, traits::Traits};
 use crate::{
     Error,
     scene::{
@@ -74,12 +74,14 @@ pub(crate) struct Blueprint {
     /// The emitters past these draw the colliders.
     pub own_emitters: usize,
     first_numbers: Vec<u32>,
+    scenery: Scenery,
 }
 
 impl Blueprint {
-    pub fn new(scene: &Scene, main: Option<&Scene>) -> Result<Arc<Self>, Error> {
+    pub fn new(scene: &Scene, main: Option<&Scene>, earlier: Option<&Self>) -> Result<Arc<Self>, Error> {
         scene.validate()?;
-        let (own_scene, own_emitters, scene) = (scene.clone(), scene.emitters.len(), &as_run(scene));
+        let scenery = Scenery::new(scene, earlier.map(|earlier| &earlier.scenery));
+        let (own_scene, own_emitters, scene) = (scene.clone(), scene.emitters.len(), &as_run(scene, &scenery));
         let (census, emitters) = (Census::new(scene)?, &scene.emitters);
         let for_all =
             |main: &Scene| main.colliders.iter().filter(|collider| collider.emitters.is_none()).cloned().collect();
@@ -102,6 +104,7 @@ impl Blueprint {
                 .scan(0, |next, it| Some(std::mem::replace(next, *next + it.copies)))
                 .collect(),
             census,
+            scenery,
         };
         blueprint.roles = blueprint.find_roles();
         for (index, emitter) in emitters.iter().enumerate() {
@@ -252,11 +255,11 @@ impl Blueprint {
     }
 }
 
-fn as_run(given: &Scene) -> Scene {
+fn as_run(given: &Scene, scenery: &Scenery) -> Scene {
     let mut scene = Scene { step_rate: given.step_rate * f64::from(given.substeps()), ..given.clone() };
     for emitter in scene.emitters.iter_mut().filter(|emitter| emitter.flock.is_some() && emitter.has_solid_meshes()) {
         emitter.orientation.get_or_insert(Orientation::Velocity);
     }
-    scene.emitters.extend(scenery::emitters(given));
+    scene.emitters.extend(scenery.emitters(given));
     scene
 }

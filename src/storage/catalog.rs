@@ -39,6 +39,7 @@ pub(crate) struct Catalog {
     /// In the order in which they are drawn.
     pub pools: Vec<Arc<PoolKind>>,
     pub parameters_each: usize,
+    atlas: Atlas,
     /// For each blueprint and role that can have particles.
     seats: Vec<Vec<Seat>>,
 }
@@ -80,11 +81,18 @@ pub(super) struct Part<'a> {
 }
 
 impl Catalog {
-    pub fn new(gpu: &Arc<Gpu>, blueprints: Vec<Arc<Blueprint>>, is_live: bool) -> Result<Arc<Self>, Error> {
+    /// What is costly and has not changed is taken from `earlier`, so that an edit shows at once.
+    pub fn new(
+        gpu: &Arc<Gpu>,
+        blueprints: Vec<Arc<Blueprint>>,
+        is_live: bool,
+        earlier: Option<&Self>,
+    ) -> Result<Arc<Self>, Error> {
         let parts = parts(&blueprints, is_live);
         let setup = Setup::new(gpu.clone());
         let meshes = distinct_meshes(parts.iter().map(|part| part.emitter));
-        let (atlas, setup) = Atlas::new(&setup, sheets(&parts, &meshes))?;
+        let atlas = Atlas::new(&setup, sheets(&parts, &meshes), earlier.map(|earlier| &earlier.atlas))?;
+        let setup = atlas.bind(&setup);
         let geometry = Geometry::new(&setup, &meshes, &atlas)?;
 
         let mut seats: Vec<_> = blueprints.iter().map(|it| vec![Seat::default(); it.roles.len()]).collect();
@@ -114,7 +122,7 @@ impl Catalog {
         });
         let (pools, parameters_each) = (pools.collect(), blueprints.iter().map(|it| it.scene.parameters.len()).max());
         let parameters_each = parameters_each.unwrap_or(0);
-        Ok(Arc::new(Self { setup, blueprints, is_live, geometry, pools, parameters_each, seats }))
+        Ok(Arc::new(Self { setup, blueprints, is_live, geometry, pools, parameters_each, atlas, seats }))
     }
 
     pub fn seat(&self, effect: usize, role: usize) -> Seat {

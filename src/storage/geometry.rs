@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, UVec3};
+use glam::UVec2;
 use wgpu::BufferUsages;
 
 use super::{
@@ -27,7 +27,8 @@ pub(crate) struct MeshLevels {
     pub first_computable: u32,
     pub largest_size: f32,
     pub is_quad: u32,
-    padding: UVec3,
+    pub number: u32,
+    padding: UVec2,
 }
 
 /// One level of detail of one mesh: what one draw record draws.
@@ -44,7 +45,8 @@ pub(crate) struct Geometry {
     pub indices: wgpu::Buffer,
     pub index_format: wgpu::IndexFormat,
     pub ledger: Ledger,
-    meshes: HashMap<MeshSource, PackedMesh>,
+    /// Each with its place in the buffers.
+    meshes: HashMap<MeshSource, (u32, PackedMesh)>,
 }
 
 /// In compute, one thread draws a whole particle, and its neighbours wait for it.
@@ -62,15 +64,15 @@ impl Geometry {
             )));
         }
         let mut packed = PackedMeshes::default();
-        let pack = |&source: &&MeshSource| {
+        let pack = |(&source, number): (&&MeshSource, u32)| {
             let (mesh, first) = (source.mesh(), packed.vertices.len());
             let levels = packed.add(&mesh);
             for vertex in packed.vertices[first..].iter_mut().filter(|vertex| vertex.texture != 0) {
                 vertex.texture = atlas.place_of(&mesh.textures[vertex.texture as usize - 1], UVec2::ONE);
             }
-            (source.clone(), levels)
+            (source.clone(), (number, levels))
         };
-        let meshes = sources.iter().map(pack).collect();
+        let meshes = sources.iter().zip(0..).map(pack).collect();
         let (needed, limit) =
             (size_of_val(&*packed.vertices).max(size_of_val(&*packed.indices)) as u64, setup.gpu.binding_limit());
         if needed > limit {
@@ -118,8 +120,8 @@ impl Geometry {
         }
 
         let (mut rows, mut buckets) = (vec![MeshLevels::default(); limits::MESHES], Vec::new());
-        for ((row, &source), mesh_number) in rows.iter_mut().zip(meshes).zip(0..) {
-            let PackedMesh { name, levels, vertex_counts } = &self.meshes[source];
+        for (row, &source) in rows.iter_mut().zip(meshes) {
+            let &(mesh_number, PackedMesh { ref name, ref levels, ref vertex_counts }) = &self.meshes[source];
             // A texture needs derivatives, and a soft edge needs painting too.
             let needs_fragments = !source.mesh().textures.is_empty() || setup.is_on("soft");
             *row = MeshLevels {
@@ -130,6 +132,7 @@ impl Geometry {
                     .partition_point(|(range, _)| range.index_count > 3 * MOST_TRIANGLES_IN_COMPUTE || needs_fragments)
                     as u32,
                 largest_size: largest_sizes.get(source).copied().unwrap_or(0.0),
+                number: mesh_number,
                 is_quad: source.is_quad().into(),
                 ..MeshLevels::default()
             };

@@ -5,29 +5,51 @@ use glam::Vec3;
 
 use crate::{
     mesh::{BuiltinMesh, Mesh},
-    scene::{Burst, Collider, Emitter, Scene, Solid, Space, rotation_from_degrees, upright},
+    scene::{Burst, Collider, Emitter, MeshSource, Scene, Solid, Space, rotation_from_degrees, upright},
 };
 
-pub(super) fn emitters(scene: &Scene) -> impl Iterator<Item = Emitter> {
-    scene.colliders.iter().filter_map(|Collider { solid, color, roughness, metalness, .. }| {
-        let (color, step) = ((*color)?, scene.step_rate.recip());
-        let mesh = mesh_of(solid, 100.0 * scene.camera.position.distance(scene.camera.target))?;
-        let (position, size) = mesh.frame(None);
-        Some(Emitter {
-            bursts: vec![Burst { count: 1, every: Some(step), ..Burst::default() }],
-            capacity: Some(1),
-            lifetime: (step as f32).into(),
-            speed: 0.0.into(),
-            space: Space::Local,
-            position,
-            size: size.into(),
-            color: color.into(),
-            meshes: vec![mesh.into()],
-            roughness: *roughness,
-            metalness: *metalness,
-            ..Emitter::default()
+/// The mesh of each collider that is drawn, and what that was made from.
+pub(super) struct Scenery {
+    horizon: f32,
+    meshes: Vec<(Solid, Option<MeshSource>)>,
+}
+
+impl Scenery {
+    /// Meshes that `earlier` has too are shared with it, and so are their levels of detail.
+    pub fn new(scene: &Scene, earlier: Option<&Self>) -> Self {
+        let horizon = 100.0 * scene.camera.position.distance(scene.camera.target);
+        let known = earlier.filter(|earlier| earlier.horizon == horizon).map_or(&[][..], |earlier| &earlier.meshes);
+        let meshes = drawn(scene).map(|Collider { solid, .. }| {
+            let made = || (solid.clone(), mesh_of(solid, horizon).map(MeshSource::from));
+            known.iter().find(|(other, _)| other == solid).map_or_else(made, Clone::clone)
+        });
+        Self { horizon, meshes: meshes.collect() }
+    }
+
+    pub fn emitters(&self, scene: &Scene) -> impl Iterator<Item = Emitter> {
+        drawn(scene).zip(&self.meshes).filter_map(|(Collider { color, roughness, metalness, .. }, (_, mesh))| {
+            let (color, mesh, step) = ((*color)?, mesh.clone()?, scene.step_rate.recip());
+            let (position, size) = mesh.mesh().frame(None);
+            Some(Emitter {
+                bursts: vec![Burst { count: 1, every: Some(step), ..Burst::default() }],
+                capacity: Some(1),
+                lifetime: (step as f32).into(),
+                speed: 0.0.into(),
+                space: Space::Local,
+                position,
+                size: size.into(),
+                color: color.into(),
+                meshes: vec![mesh],
+                roughness: *roughness,
+                metalness: *metalness,
+                ..Emitter::default()
+            })
         })
-    })
+    }
+}
+
+fn drawn(scene: &Scene) -> impl Iterator<Item = &Collider> {
+    scene.colliders.iter().filter(|collider| collider.color.is_some())
 }
 
 /// In the scene's coordinates, unless it has no size. A container shows its inner faces only, so that one can see in.

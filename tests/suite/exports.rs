@@ -91,7 +91,7 @@ fn a_sheet_holds_its_frames_in_rows_and_plays_as_a_flipbook() {
 #[test]
 fn videos_have_every_frame_whatever_they_are_called() {
     let folder = folder_with(SQUARE);
-    for name in ["-a $(touch x); 'b' 100%d:c.mp4", "é.gif"] {
+    for name in ["-a $(touch x); 'b' 100%:c.mp4", "é.gif"] {
         let output = format!("--render={name}");
         finish(&mut pavesa(folder.path(), ["s.toml", "--size=61x60", "--fps=10", "--frames=6", &output]), 0);
         let mut decode = Command::new("ffmpeg");

@@ -229,6 +229,8 @@ pub fn assert_near(found: impl Into<f64>, expected: impl Into<f64>, tolerance: f
 pub fn pavesa(folder: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_pavesa"));
     command.current_dir(folder).args(arguments).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+    // Where the validation layers are installed, a debug build would use them. One test asks for them by name.
+    command.env("WGPU_VALIDATION", "0");
     command
 }
 

@@ -34,7 +34,7 @@ fn square_buffer() -> Vec<u8> {
     [bytemuck::cast_slice(&floats), bytemuck::cast_slice(&[0u32, 1, 3, 2])].concat()
 }
 
-fn square_gltf() -> Value {
+pub fn square_gltf() -> Value {
     json!({
         "asset": { "version": "2.0" },
         "buffers": [{ "uri": "una%20malla.bin", "byteLength": 96 }],
@@ -59,7 +59,7 @@ fn square_gltf() -> Value {
     })
 }
 
-fn gltf_files(gltf: &Value) -> Vec<(&'static str, Vec<u8>)> {
+pub fn gltf_files(gltf: &Value) -> Vec<(&'static str, Vec<u8>)> {
     vec![("Árbol 1.GLTF", gltf.to_string().into()), ("una malla.bin", square_buffer()), ("skin.png", texture())]
 }
 

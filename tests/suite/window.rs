@@ -119,7 +119,7 @@ const SUBMIT: &str = "Queue::submit returned";
 fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     let start = Instant::now();
     while !holds() {
-        assert!(start.elapsed().as_secs() < 120, "gave up waiting until {what}");
+        assert!(start.elapsed().as_secs() < 60, "gave up waiting until {what}");
         thread::sleep(Duration::from_millis(50));
     }
 }
@@ -177,24 +177,34 @@ fn files_reload_and_a_broken_one_leaves_the_last_good_scene() {
     screen.await_red(60.0 * 60.0, 200.0);
 
     // As editors save, and naming a file that is not there yet. The message covers the top of the picture.
-    let with_program = format!("{}position = [0, -7, 0]\nwgsl = 'grow.wgsl'", square(2));
+    let with_program = format!("{}position = [0, -7, 0]\nwgsl = 'later/grow.wgsl'", square(2));
     fs::write(screen.path("new"), with_program)
         .and_then(|()| fs::rename(screen.path("new"), screen.path("scene.toml")))
         .unwrap();
     let corner_is_lit =
         || fs::read(screen.path("Xvfb_screen0")).unwrap().rchunks(4 * WIDTH).nth(HEIGHT - 15).unwrap()[4 * 30] > 0;
     wait_until("the error shows", corner_is_lit);
-    screen.await_red(60.0 * 60.0, 200.0);
+    assert!(red_pixels(&screen.path("Xvfb_screen0")).0 > 1500.0);
 
     for scale in [1, 3] {
+        // A build or a checkout replaces whole folders.
+        let _ = fs::remove_dir_all(screen.path("later"));
+        thread::sleep(Duration::from_millis(200));
+        fs::create_dir(screen.path("later")).unwrap();
+        thread::sleep(Duration::from_millis(200));
         fs::write(
-            screen.path("grow.wgsl"),
+            screen.path("later/grow.wgsl"),
             format!("fn update(p: ptr<function, Particle>, dt: f32) {{ p.size = {scale}; }}"),
         )
         .unwrap();
         screen.await_red(f64::from(30 * scale).powi(2), 200.0);
     }
     assert!(!corner_is_lit());
+
+    // More particles than any machine has memory for.
+    fs::write(screen.path("scene.toml"), square(2).replace("count = 1", "count = 900_000_000_000")).unwrap();
+    wait_until("the error shows", corner_is_lit);
+    screen.await_red(90.0 * 90.0, 200.0);
 }
 
 #[test]
@@ -226,9 +236,10 @@ fn edits_outlive_a_lost_device_and_are_saved_before_the_scene_is_switched() {
     wait_until("it draws", || screen.calls(SUBMIT) > 3);
     screen.keys("space e");
     screen.await_rest();
-    screen.xdotool("mousemove SIZE_FIELD click 1");
+    // The emitter's x.
+    screen.xdotool("mousemove 150 303 click 1");
     screen.await_rest();
-    screen.keys("ctrl+a 4 Return");
+    screen.keys("ctrl+a 5 Return");
     wait_until("it is edited", || screen.has_title("edited"));
     screen.await_rest();
     assert_eq!(screen.calls("the GPU was lost"), 0);
@@ -236,14 +247,14 @@ fn edits_outlive_a_lost_device_and_are_saved_before_the_scene_is_switched() {
     screen.keys("p space");
     wait_until("the device is lost", || screen.calls("the GPU was lost") == 1);
     screen.xdotool("mousemove 100 100 mousedown 3 mousemove 150 100 mouseup 3");
-    screen.await_red(80.0 * 80.0, 450.0);
+    screen.await_red(160.0 * 160.0, 550.0);
 
     screen.keys("space Next");
     screen.await_rest();
     assert_eq!(fs::read_to_string(screen.path("scene.toml")).unwrap(), square(8));
     screen.keys("Return");
     wait_until("the scene is switched", || screen.has_title("pavesa: vortex"));
-    assert_eq!(fs::read_to_string(screen.path("scene.toml")).unwrap(), square(4));
+    assert_eq!(fs::read_to_string(screen.path("scene.toml")).unwrap(), square(8) + "position = [5, 0, 0]\n");
     screen.keys("Escape");
     assert!(app.0.wait().unwrap().success());
 }

@@ -61,9 +61,9 @@ pub struct Args {
     /// The moment in seconds [default: one at which the scene has something to show]
     #[arg(long, value_name = "T", value_parser = time, conflicts_with = "frames", allow_negative_numbers = true)]
     pub time: Option<f64>,
-    /// Frame rate of --render and --dump: frame k shows time k / F
-    #[arg(long, value_name = "F", value_parser = frame_rate, default_value = "60", allow_negative_numbers = true)]
-    pub fps: f64,
+    /// Frame rate of --render and --dump: frame k shows time k / F [default: 60, or 50 for a GIF]
+    #[arg(long, value_name = "F", value_parser = frame_rate, allow_negative_numbers = true)]
+    pub fps: Option<f64>,
     /// Render with no background
     #[arg(long, requires = "render", conflicts_with = "benchmark")]
     pub transparent: bool,
@@ -87,7 +87,16 @@ pub struct Args {
     pub lose_device: Option<u64>,
 }
 
+/// A GIF counts hundredths of a second, and browsers play a single one as ten.
+pub const FASTEST_GIF: f64 = 50.0;
+
 impl Args {
+    pub fn fps(&self) -> f64 {
+        let is_gif =
+            self.render.as_ref().and_then(|path| path.extension()).is_some_and(|it| it.eq_ignore_ascii_case("gif"));
+        self.fps.unwrap_or(if is_gif { FASTEST_GIF } else { 60.0 })
+    }
+
     pub fn picture_size(&self) -> UVec2 {
         self.size.unwrap_or(if self.sheet.is_some() { UVec2::splat(256) } else { UVec2::new(1920, 1080) })
     }

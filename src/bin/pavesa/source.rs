@@ -62,6 +62,11 @@ pub struct Overrides {
 }
 
 impl Overrides {
+    pub fn reload_meshes(&mut self) -> Result<()> {
+        self.meshes = self.meshes.iter().map(|mesh| load_mesh(mesh.name())).collect::<Result<_>>()?;
+        Ok(())
+    }
+
     pub fn apply(&self, mut scene: Scene) -> Scene {
         for emitter in scene.emitters.iter_mut().filter(|_| !self.meshes.is_empty()) {
             (emitter.meshes, emitter.mesh_weights) = (self.meshes.clone(), Vec::new());

@@ -53,9 +53,16 @@ impl Scene {
             known_emitters(&at, &each.emitters, &names).and(force(&at, &each.kind))?;
         }
         at_most(KeyPath::of("collider"), self.colliders.len(), limits::COLLIDERS, "colliders")?;
+        let (mut baked, mut cells) = (HashSet::new(), 0);
         for (index, each) in self.colliders.iter().enumerate() {
             let at = KeyPath::of("collider").index(index);
             known_emitters(&at, &each.emitters, &names).and(collider(&at, each))?;
+            if let Solid::Mesh { mesh, resolution, .. } = &each.solid
+                && baked.insert((mesh, resolution))
+            {
+                cells += resolution.pow(3) as usize;
+                at_most(at.key("resolution"), cells, limits::COLLIDER_CELLS, "cells in all mesh colliders")?;
+            }
         }
         self.validate_programs().and_then(|()| neighbors::neighbors(self))
     }

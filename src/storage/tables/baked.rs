@@ -61,7 +61,8 @@ impl Baked {
     /// As `shaders/simulate/solids.wgsl` reads it.
     pub fn distances(&mut self, source: &MeshSource, resolution: u32) -> PlacedField {
         *self.distances.entry((source.clone(), resolution)).or_insert_with(|| {
-            let DistanceField { points, spacing, distances } = DistanceField::bake(&source.mesh(), resolution);
+            let mesh = source.mesh();
+            let DistanceField { points, spacing, ref distances } = *mesh.distance_field(resolution);
             let (row, last) = (points.x as usize, distances.len() - 1);
             let square = |index: usize| [0, 1, row, row + 1].map(|step| distances[(index + step).min(last)]).into();
             PlacedField { first_sample: append(&mut self.samples, (0..=last).map(square)).x, points, spacing }

@@ -23,9 +23,12 @@ pub(crate) struct Senses {
     pub viscosity: f32,
 }
 
-/// For each effect, each of its groups' number and largest radius.
+/// By its name and whether it is liquid, each group's number and largest radius.
+type GroupsOfOne = HashMap<(String, bool), (u32, f32)>;
+
+/// For each effect.
 #[derive(Default)]
-pub(super) struct Groups(HashMap<usize, HashMap<(String, bool), (u32, f32)>>);
+pub(super) struct Groups(HashMap<usize, GroupsOfOne>);
 
 impl Groups {
     pub fn senses(&mut self, part: &Part) -> Senses {

@@ -25,7 +25,7 @@ pub fn run(args: &Args, source: &Source, outputs: &Outputs) -> Result<()> {
         outputs.particles.as_ref().map_or(0.0, |_| scene.peak_particles() * size_of::<Particle>() as f64);
     Sink::new(args, outputs)?.fill(picture_bytes + particle_bytes, |hand_over| {
         Gpu::headless(args)?.run(|gpu| {
-            let time_of = |frame| f64::from(frame) / args.fps;
+            let time_of = |frame| f64::from(frame) / args.fps();
             let start = outputs.frames.as_ref().map(|frames| time_of(frames.start)).or(args.time);
             let first_try = start.unwrap_or_else(|| scene.showcase_time());
             let mut export = Export::new(gpu, args, scene, outputs, first_try, hand_over)?;
@@ -34,7 +34,7 @@ pub fn run(args: &Args, source: &Source, outputs: &Outputs) -> Result<()> {
                 return export.flush();
             }
             let time = if start.is_some() { first_try } else { export.a_time_with_particles(first_try)? };
-            export.frame((time * args.fps).round() as u32, time)?;
+            export.frame((time * args.fps()).round() as u32, time)?;
             export.flush()?;
             export.warn_if_empty(time)
         })

@@ -49,12 +49,12 @@ impl Outputs {
             args.dump.as_deref().map(|path| format_of(path, &particles).map(|it| (path, it))).transpose()?;
 
         let is_video = matches!(picture, Some((_, PictureFormat::Mp4 | PictureFormat::Gif)));
-        let frames = args.frames.clone().or(is_video.then(|| 0..(VIDEO_SECONDS * args.fps).ceil() as u32));
+        let frames = args.frames.clone().or(is_video.then(|| 0..(VIDEO_SECONDS * args.fps()).ceil() as u32));
         let several = !args.benchmark && frames.as_ref().is_some_and(|frames| frames.len() > 1);
         if let (Some((_, format)), Some(columns), Some(frames)) = (&mut picture, args.sheet, &frames) {
             *format = PictureFormat::Sheet(sheet_grid(columns, frames.len() as u32, args.picture_size())?);
         }
-        let file = |path, is_numbered| OutputFile::new(path, is_numbered, several);
+        let file = |path, has_one_frame: bool| OutputFile::new(path, several && has_one_frame);
         Ok(Self {
             picture: picture
                 .map(|(path, it)| file(path, it == PictureFormat::Png).map(|file| (file, it)))
@@ -133,26 +133,25 @@ fn sheet_grid(columns: Option<u32>, frames: u32, each: UVec2) -> Result<UVec2, W
     Ok(grid)
 }
 
-/// One file, or one for each frame.
+/// One file, or one for each frame. A video or a sheet is numbered by its first.
 pub struct OutputFile {
     path: PathBuf,
-    is_numbered: bool,
     inputs: Vec<PathBuf>,
 }
 
 impl OutputFile {
-    fn new(path: &Path, is_numbered: bool, several: bool) -> Result<Self, WrongCall> {
-        if is_numbered && several && numbered(path, 0).is_none() {
+    fn new(path: &Path, several: bool) -> Result<Self, WrongCall> {
+        if several && numbered(path, 0).is_none() {
             let (shown, extension) = (path.display(), path.extension().unwrap_or_default().display());
             return Err(WrongCall(format!(
                 "several frames need a pattern such as out/%04d.{extension}, and {shown} has none"
             )));
         }
-        Ok(Self { path: path.to_owned(), is_numbered, inputs: Vec::new() })
+        Ok(Self { path: path.to_owned(), inputs: Vec::new() })
     }
 
     pub fn path(&self, frame: u32) -> Result<PathBuf, WrongCall> {
-        let path = numbered(&self.path, frame).filter(|_| self.is_numbered).unwrap_or_else(|| self.path.clone());
+        let path = numbered(&self.path, frame).unwrap_or_else(|| self.path.clone());
         if path.canonicalize().is_ok_and(|real| self.inputs.contains(&real)) {
             let shown = path.display();
             return Err(WrongCall(format!(

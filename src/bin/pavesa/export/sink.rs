@@ -45,9 +45,12 @@ impl<'a> Sink<'a> {
             Some((_, PictureFormat::Sheet(grid))) => {
                 Pictures::Sheet { grid, pixels: Mutex::new(vec![0; 4 * (grid * size).element_product() as usize]) }
             }
-            Some((ref file, format)) => {
-                Pictures::Video(Box::new(Mutex::new(Video::start(&file.path(0)?, format, size, args.fps)?)))
-            }
+            Some((ref file, format)) => Pictures::Video(Box::new(Mutex::new(Video::start(
+                &file.path(frames.start)?,
+                format,
+                size,
+                args.fps(),
+            )?))),
         };
         // It shows only on a terminal.
         let progress = if frames.len() > 1 { ProgressBar::new(frames.len() as u64) } else { ProgressBar::hidden() };
@@ -114,7 +117,7 @@ impl<'a> Sink<'a> {
             Pictures::OneFileEach => Ok(()),
             Pictures::Video(video) => video.into_inner().expect("it had one writer").finish(),
             Pictures::Sheet { grid, pixels } => {
-                self.outputs.save_png(0, grid * self.size, &pixels.into_inner()?)?;
+                self.outputs.save_png(self.first_frame, grid * self.size, &pixels.into_inner()?)?;
                 tell(format_args!(
                     "The sheet has {} columns and {} rows, each {}x{}.",
                     grid.x, grid.y, self.size.x, self.size.y

@@ -14,6 +14,7 @@ use pavesa::glam::UVec2;
 
 use super::outputs::PictureFormat;
 use crate::{
+    args::FASTEST_GIF,
     draft::{Draft, cannot_write},
     interrupt::OnInterrupt,
     tell,
@@ -27,8 +28,6 @@ const MP4: &str = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt70
     -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -movflags +faststart -f mp4";
 /// A palette for each frame, since one for all would have ffmpeg hold every frame in memory.
 const GIF: &str = "-vf split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=bayer -f gif";
-/// A GIF counts hundredths of a second, and browsers play a single one as ten.
-const FASTEST_GIF: f64 = 50.0;
 
 pub struct Video {
     frames: Option<ChildStdin>,

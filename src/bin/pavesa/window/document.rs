@@ -51,7 +51,7 @@ impl Document {
     }
 
     pub fn is_edited(&self) -> bool {
-        self.origin.text != self.saved
+        self.origin.text != self.saved || self.declined.is_some()
     }
 
     /// Returns the text that it replaces.
@@ -109,6 +109,7 @@ impl Document {
         let Some(path) = &self.origin.path else { return Ok(OnDisk::Same) };
         let text = Scene::read_text(path)?;
         let would_lose_edits = self.is_edited() && text != self.origin.text && !over_edits;
+        self.declined.take_if(|_| text == self.saved);
         if text == self.saved || (would_lose_edits && self.declined.as_ref() == Some(&text)) {
             return Ok(OnDisk::Same);
         }
@@ -116,7 +117,7 @@ impl Document {
             self.declined = Some(text);
             return Ok(OnDisk::Conflict);
         }
-        (self.saved, self.is_mid_gesture) = (text.clone(), false);
+        (self.saved, self.declined, self.is_mid_gesture) = (text.clone(), None, false);
         self.change_text(text);
         Ok(OnDisk::Taken)
     }
@@ -134,14 +135,19 @@ impl Document {
         }
     }
 
-    /// For when the window must close and cannot ask: unsaved edits go to a file of their own.
-    pub fn rescue(&self) {
+    /// For when the window must close and cannot ask: it writes any unsaved edits to a new file.
+    pub fn rescuer(&self) -> impl FnMut() + Send + use<> {
         let named = self.origin.path.clone().unwrap_or_else(|| self.origin.name.clone().into());
-        let mut names = (1..).map(|number| named.with_extension(format!("unsaved-{number}.toml")));
-        let Some(path) = names.find(|path| !path.exists()).filter(|_| self.is_edited()) else { return };
-        match draft::replace(&path, |writer| writer.write_all(self.origin.text.as_bytes())) {
-            Ok(()) => tell(format_args!("Your unsaved edits are in {}", path.display())),
-            Err(error) => tell(format_args!("warning: {error:#}. Your unsaved scene was:\n{}", self.origin.text)),
+        let unsaved = self.is_edited().then(|| self.origin.text.clone());
+        move || {
+            let mut names = (1..).map(|number| named.with_extension(format!("unsaved-{number}.toml")));
+            let (Some(text), Some(path)) = (&unsaved, names.find(|path| !path.exists())) else { return };
+            match std::fs::write(&path, text) {
+                Ok(()) => tell(format_args!("Your unsaved edits are in {}", path.display())),
+                Err(error) => {
+                    tell(format_args!("warning: cannot write {}: {error}. The scene was:\n{text}", path.display()))
+                }
+            }
         }
     }
 
@@ -158,7 +164,7 @@ impl Document {
         }
         let written = draft::replace(&path, |writer| writer.write_all(self.origin.text.as_bytes()));
         if written.is_ok() {
-            self.saved = self.origin.text.clone();
+            (self.saved, self.declined) = (self.origin.text.clone(), None);
             self.origin = Origin { path: Some(path), name, text: self.saved.clone(), assets };
         } else {
             self.forget_assets();

@@ -10,6 +10,7 @@ mod probe;
 mod screen;
 mod session;
 mod stage;
+mod visibility;
 mod watcher;
 mod workspace;
 
@@ -32,10 +33,11 @@ use winit::{
 use self::{
     panels::Panels,
     session::Session,
+    visibility::Visibility,
     watcher::Watcher,
     workspace::{Leaving, Request, Workspace},
 };
-use crate::{adapter::GpuFailure, args::Args, source::Source, tell};
+use crate::{adapter::GpuFailure, args::Args, interrupt::OnInterrupt, source::Source, tell};
 
 /// An editor may empty a file before it fills it, so a change is left to settle.
 const SETTLING: Duration = Duration::from_millis(25);
@@ -59,7 +61,7 @@ pub fn run(events: Events, args: &Args, source: Source) -> Result<()> {
             .ok(),
         session: None,
         window: None,
-        is_occluded: false,
+        rescue: None,
         next_frame: None,
         reload: None,
         frames_shown: 0,
@@ -76,8 +78,9 @@ struct App {
     panels: Panels,
     watcher: Option<Watcher>,
     session: Option<Session>,
-    window: Option<Arc<Window>>,
-    is_occluded: bool,
+    window: Option<(Arc<Window>, Visibility)>,
+    /// The unsaved text that an interruption would write out.
+    rescue: Option<(String, OnInterrupt)>,
     next_frame: Option<Instant>,
     /// When to look at the files, and whether any but the scene's own has changed.
     reload: Option<(Instant, bool)>,
@@ -93,13 +96,14 @@ impl App {
         let size: Size =
             wanted.map_or(LogicalSize::new(1280, 720).into(), |size| PhysicalSize::new(size.x, size.y).into());
         let attributes = Window::default_attributes().with_title("pavesa").with_inner_size(size);
-        self.window = Some(Arc::new(events.create_window(attributes).context("cannot open a window")?));
-        let first_frame = self.args.frames.as_ref().map(|frames| f64::from(frames.start) / self.args.fps);
+        let window = Arc::new(events.create_window(attributes).context("cannot open a window")?);
+        self.window = Some((window.clone(), Visibility::new(&window)));
+        let first_frame = self.args.frames.as_ref().map(|frames| f64::from(frames.start) / self.args.fps());
         self.start_session(events, self.args.time.or(first_frame).unwrap_or(0.0))
     }
 
     fn start_session(&mut self, events: &ActiveEventLoop, time: f64) -> Result<()> {
-        let Some(window) = &self.window else { return Ok(()) };
+        let Some((window, _)) = &self.window else { return Ok(()) };
         // A window can have only one surface.
         self.session = None;
         self.session = Some(Session::new(events, &self.args, window, &mut self.workspace, time)?);
@@ -108,11 +112,12 @@ impl App {
     }
 
     fn redraw(&mut self, events: &ActiveEventLoop) -> Result<()> {
-        let (Some(Session { gpu, parts }), Some(window)) = (&mut self.session, &self.window) else { return Ok(()) };
+        let (Some(Session { gpu, parts }), Some((window, visibility))) = (&mut self.session, &self.window) else {
+            return Ok(());
+        };
         self.next_frame = None;
         // No redraw is asked for while nothing shows, so a hidden window costs nothing.
-        let is_hidden = window.is_minimized() == Some(true) || window.is_visible() == Some(false);
-        if self.is_occluded || is_hidden || session::size_of(window).min_element() == 0 {
+        if visibility.is_hidden(window) {
             parts.stage.rest();
             return Ok(());
         }
@@ -134,9 +139,18 @@ impl App {
         }
     }
 
+    fn guard_edits(&mut self) {
+        let document = &self.workspace.document;
+        let unsaved = document.is_edited().then_some(&document.origin.text);
+        if unsaved != self.rescue.as_ref().map(|(text, _)| text) {
+            let guard = || OnInterrupt::guard(|| anyhow::Ok(((), Box::new(document.rescuer()) as _))).ok();
+            self.rescue = unsaved.and_then(|text| Some((text.clone(), guard()?.1)));
+        }
+    }
+
     fn stop(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
         if outcome.is_err() {
-            self.workspace.document.rescue();
+            self.workspace.document.rescuer()();
         }
         if outcome.is_ok() && self.session.as_ref().is_some_and(|it| it.parts.stage.readings.is_loading) {
             // The loading thread may be inside the driver for minutes, and an orderly exit would pull that from under it.
@@ -170,7 +184,9 @@ impl ApplicationHandler<PathBuf> for App {
                 return;
             }
             WindowEvent::CloseRequested => self.workspace.ask_to_leave(Leaving::Quit),
-            WindowEvent::Occluded(is_occluded) => self.is_occluded = is_occluded,
+            WindowEvent::Occluded(is_occluded) => {
+                self.window.iter_mut().for_each(|(_, it)| it.is_occluded = is_occluded)
+            }
             _ => {}
         }
         if let Some(session) = &mut self.session {
@@ -184,12 +200,14 @@ impl ApplicationHandler<PathBuf> for App {
         }
         let now = Instant::now();
         if let Some((_, named_files_too)) = self.reload.take_if(|(due, _)| *due <= now) {
+            self.watcher.iter_mut().for_each(Watcher::renew);
             self.workspace.files_changed(named_files_too);
             self.next_frame = Some(now);
         }
         self.watcher.iter_mut().for_each(|watcher| watcher.watch(&self.workspace.files));
+        self.guard_edits();
         if self.next_frame.take_if(|due| *due <= now).is_some() {
-            self.window.iter().for_each(|window| window.request_redraw());
+            self.window.iter().for_each(|(window, _)| window.request_redraw());
         }
         let wake = self.next_frame.into_iter().chain(self.reload.map(|(due, _)| due)).min();
         events.set_control_flow(wake.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));

@@ -5,14 +5,18 @@ use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Tab
 
 /// `text` has the values `old`. The result has `new`.
 pub fn patch(text: &str, old: &Json, new: &Json) -> Result<String, TomlError> {
-    let mut document: DocumentMut = text.parse()?;
+    // The comments at the top, down to a blank line, belong to the file and not to its first key.
+    let lines = text.split_inclusive('\n').take_while(|line| line.trim().is_empty() || line.trim().starts_with('#'));
+    let ends = lines.scan(0, |end, line| Some((std::mem::replace(end, *end + line.len()) + line.len(), line)));
+    let (heading, body) = text.split_at(ends.filter(|(_, line)| line.trim().is_empty()).last().map_or(0, |it| it.0));
+    let mut document: DocumentMut = body.parse()?;
     if let (Json::Object(old), Json::Object(new)) = (old, new) {
         for (key, value) in new.iter().filter(|(key, _)| !old.contains_key(*key)) {
             document.insert(key, as_section(value));
         }
         patch_table(document.as_table_mut(), old, new);
     }
-    let patched = document.to_string();
+    let patched = format!("{heading}{document}");
     Ok(if text.contains("\r\n") { patched.replace("\r\n", "\n").replace('\n', "\r\n") } else { patched })
 }
 
@@ -36,11 +40,24 @@ fn patch_item(item: &mut Item, old: &Json, new: &Json) {
             let patch = |table: &mut Table, old: &Json, new: &Json| {
                 old.as_object().zip(new.as_object()).into_iter().for_each(|(old, new)| patch_table(table, old, new));
             };
-            patch_list(&mut list, old, new, patch, as_table);
+            // A new one comes after every heading of the others, or it would take those that follow it.
+            let position = list.iter().filter_map(last_position).max();
+            patch_list(&mut list, old, new, patch, |new| {
+                let mut table = as_table(new);
+                table.set_position(position);
+                table
+            });
             tables.extend(list);
         }
         _ => *item = Item::Value(as_value(new)),
     }
+}
+
+fn last_position(table: &Table) -> Option<isize> {
+    let nested = table
+        .iter()
+        .flat_map(|(_, item)| item.as_table().into_iter().chain(item.as_array_of_tables().into_iter().flatten()));
+    nested.filter_map(last_position).chain(table.position()).max()
 }
 
 fn patch_value(value: &mut Value, old: &Json, new: &Json) {
@@ -152,6 +169,18 @@ color.over_life = ['#fff', '#000']\n\n[[force]]\ntype = 'drag'\n\n# Snow.\n[[emi
                 && result.contains("# Top.")
                 && !result.contains("Rain")
         );
+    }
+
+    #[test]
+    fn the_heading_stays_on_top_and_nested_tables_stay_with_their_owner() {
+        let text =
+            "#:schema a.json\n\n[[emitter]]\n[[emitter.bursts]]\n[emitter.shape]\ntype = 'ball'\n[[emitter.bursts]]\n";
+        let added = patched(text, |scene| {
+            scene["emitter"].as_array_mut().unwrap().push(json!({ "rate": 1 }));
+            scene["seed"] = json!(5);
+        });
+        let removed = patched(&added, |scene| drop(scene["emitter"].as_array_mut().unwrap().remove(0)));
+        assert!(removed.starts_with("#:schema a.json\n\nseed = 5"), "{removed}");
     }
 
     #[test]

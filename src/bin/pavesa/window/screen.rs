@@ -27,7 +27,7 @@ impl Screen {
         window: Arc<Window>,
         surface: wgpu::Surface<'static>,
     ) -> Result<Self> {
-        let Some(mut config) = surface.get_default_config(&gpu.adapter, 1, 1) else {
+        let Some(mut config) = surface.get_default_config(&gpu.adapter, 0, 0) else {
             bail!("{} cannot draw to this window; pick another with --adapter", gpu.adapter.get_info().name);
         };
         config.format = egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&gpu.adapter).formats)?;
@@ -53,13 +53,13 @@ impl Screen {
         use wgpu::CurrentSurfaceTexture::{Lost, Occluded, Outdated, Suboptimal, Success, Timeout, Validation};
 
         let wanted = self.wanted_config(size, vsync);
-        if self.is_stale || wanted != self.config {
-            if is_shared {
-                return Ok(None);
-            }
+        if (self.is_stale || wanted != self.config) && !is_shared {
             self.config = wanted;
             self.surface.configure(&gpu.device, &self.config);
             gpu.check()?;
+        }
+        if self.config.width == 0 {
+            return Ok(None);
         }
         let current = self.surface.get_current_texture();
         self.is_stale = matches!(current, Suboptimal(_) | Outdated | Lost);

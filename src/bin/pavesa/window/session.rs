@@ -92,11 +92,7 @@ impl Parts {
         gpu.wait_for_room()?;
         self.stage.serve(gpu, workspace);
         let is_loading = self.stage.readings.is_loading;
-        let Some(target) = self.screen.next_texture(gpu, size_of(&self.window), workspace.player.vsync, is_loading)?
-        else {
-            self.stage.rest();
-            return Ok(None);
-        };
+        let target = self.screen.next_texture(gpu, size_of(&self.window), workspace.player.vsync, is_loading)?;
 
         let (started, context) = (Instant::now(), self.egui.egui_ctx().clone());
         let picture = self.show_picture(gpu);
@@ -108,7 +104,11 @@ impl Parts {
         let (scale, shapes) = (output.pixels_per_point, context.tessellate(output.shapes, output.pixels_per_point));
         let mut panel_time = started.elapsed();
 
-        workspace.requests.iter().for_each(|request| log::debug!("{request:?}"));
+        // Keys still work when there is nothing to draw on.
+        let Some(target) = target else {
+            self.stage.rest();
+            return Ok(None);
+        };
         self.stage.serve(gpu, workspace);
         self.stage.set_inspected(gpu, panels.is_inspecting());
         let (corner, size) = (panels.scene_area.min * scale, panels.scene_area.size() * scale);
@@ -164,6 +164,6 @@ impl Drop for Parts {
     }
 }
 
-pub fn size_of(window: &Window) -> UVec2 {
+fn size_of(window: &Window) -> UVec2 {
     UVec2::new(window.inner_size().width, window.inner_size().height)
 }

@@ -26,8 +26,8 @@ pub struct Stage {
     /// The scene that is running, and its count in the workspace.
     running: (Scene, Option<u64>),
     loading: Option<Loading>,
-    /// What the workspace has asked for and is still to get.
-    wants_load: Option<bool>,
+    /// What the workspace has asked for and is still to get: a load at this time, or an edit.
+    wants_load: Option<f64>,
     wants_edit: bool,
     /// Seconds to go on by while paused.
     stepped: f32,
@@ -81,9 +81,16 @@ impl Stage {
     }
 
     fn serve_one(&mut self, gpu: &Gpu, workspace: &mut Workspace, request: Request) -> Result<()> {
+        let now = self.renderer.particles.time();
         match request {
             Request::Edit => self.wants_edit = true,
-            Request::Load { from_start } => self.wants_load = Some(from_start || self.wants_load == Some(true)),
+            Request::Load { from_start } => {
+                self.wants_load = Some(if from_start { 0.0 } else { self.wants_load.unwrap_or(now) });
+            }
+            // This takes every step on the way, which could be minutes.
+            Request::Seek(time) if self.running.0.has_neighbors() && !(now..now + 1.0).contains(&time) => {
+                self.wants_load = Some(time);
+            }
             Request::Step => self.stepped += self.running.0.step_rate.recip() as f32,
             Request::Seek(time) => {
                 (self.shown, self.last_frame) = (None, None);
@@ -119,9 +126,8 @@ impl Stage {
             return Ok(());
         }
         let wanted = || (workspace.scene.clone(), workspace.count());
-        if let Some(from_start) = self.wants_load.take() {
+        if let Some(time) = self.wants_load.take() {
             let (device, queue, scene) = (gpu.device.clone(), gpu.queue.clone(), workspace.scene.clone());
-            let time = if from_start { 0.0 } else { self.renderer.particles.time() };
             let thread = thread::spawn(move || ParticleSystem::starting_at(&device, &queue, &scene, time));
             (self.loading, self.wants_edit) = (Some(Loading { thread, running: wanted() }), false);
         } else if std::mem::take(&mut self.wants_edit) && workspace.scene != self.running.0 {

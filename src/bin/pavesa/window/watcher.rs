@@ -24,23 +24,33 @@ impl Watcher {
         let files = wanted.clone();
         let inner = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
             let (Ok(event), Ok(files)) = (event, files.lock()) else { return };
-            let touched = files.iter().filter(|(real, _)| !event.kind.is_access() && event.paths.contains(real));
+            let touched = files
+                .iter()
+                .filter(|(real, _)| !event.kind.is_access() && event.paths.iter().any(|it| real.starts_with(it)));
             touched.for_each(|(_, given)| changed(given.clone()));
         })?;
         Ok(Self { inner, given: Vec::new(), folders: BTreeSet::new(), wanted })
     }
 
     pub fn watch(&mut self, files: &[PathBuf]) {
-        if self.given == files {
-            return;
+        if self.given != files {
+            self.given = files.to_vec();
+            self.renew();
         }
-        self.given = files.to_vec();
-        let wanted: Vec<_> = files.iter().flat_map(|file| real_paths(file).map(|real| (real, file.clone()))).collect();
-        let folders: BTreeSet<_> = wanted.iter().filter_map(|(real, _)| Some(real.parent()?.to_owned())).collect();
-        for folder in self.folders.difference(&folders) {
+    }
+
+    /// Finds the files again, since a folder may have been made or replaced, or a link pointed elsewhere.
+    pub fn renew(&mut self) {
+        let wanted: Vec<_> =
+            self.given.iter().flat_map(|file| real_paths(file).map(|real| (real, file.clone()))).collect();
+        let folders: BTreeSet<_> = wanted
+            .iter()
+            .filter_map(|(real, _)| Some(real.ancestors().skip(1).find(|it| it.is_dir())?.to_owned()))
+            .collect();
+        for folder in &self.folders {
             let _ = self.inner.unwatch(folder);
         }
-        for folder in folders.difference(&self.folders) {
+        for folder in &folders {
             if let Err(error) = self.inner.watch(folder, RecursiveMode::NonRecursive) {
                 crate::tell(format_args!("warning: changes in {} will not be noticed: {error}", folder.display()));
             }
@@ -52,6 +62,10 @@ impl Watcher {
 
 /// Where the name is, even if nothing is there yet, and where it leads if it is a link.
 fn real_paths(file: &Path) -> impl Iterator<Item = PathBuf> {
-    let own = || Some(std::path::absolute(file).ok()?.parent()?.canonicalize().ok()?.join(file.file_name()?));
+    let own = || {
+        let absolute = std::path::absolute(file).ok()?;
+        let folder = absolute.ancestors().skip(1).find(|it| it.is_dir())?;
+        Some(folder.canonicalize().ok()?.join(absolute.strip_prefix(folder).ok()?))
+    };
     own().into_iter().chain(file.canonicalize().ok())
 }

@@ -120,6 +120,7 @@ impl Workspace {
         }
         let origin = &self.document.origin;
         self.files.extend(origin.assets.files().chain(origin.path.as_deref()).map(Path::to_owned));
+        self.files.extend(self.overrides.meshes.iter().flat_map(|source| source.mesh().files().to_vec()));
         self.files.sort();
         self.files.dedup();
     }
@@ -169,9 +170,16 @@ impl Workspace {
     pub fn files_changed(&mut self, named_files_too: bool) {
         if named_files_too {
             self.document.forget_assets();
+            if let Err(error) = self.overrides.reload_meshes() {
+                self.problem = Some(format!("{error:#}"));
+                return;
+            }
         }
         match self.document.look_at_file(false) {
-            Ok(OnDisk::Conflict) => self.question = Some(Question::Reload),
+            Ok(OnDisk::Conflict) => {
+                self.question = Some(Question::Reload);
+                self.refresh();
+            }
             Ok(OnDisk::Same) if !named_files_too && self.problem.is_none() => {}
             Ok(_) => self.refresh(),
             Err(error) => self.problem = Some(format!("{error:#}")),

@@ -154,10 +154,10 @@ impl Curve {
     }
 }
 
-/// With its hue kept where it is too bright to show.
+/// With its hue kept where it is too bright to show, and its alpha raised, since particles are often faint.
 fn shown(value: &Json) -> Color32 {
     let Color(color) = color_of(value);
     let [red, green, blue, alpha] =
-        Color((color.truncate() / color.max_element().max(1.0)).extend(color.w)).to_srgb_bytes();
+        Color((color.truncate() / color.max_element().max(1.0)).extend(color.w.sqrt())).to_srgb_bytes();
     Color32::from_rgba_unmultiplied(red, green, blue, alpha)
 }

@@ -102,6 +102,11 @@ fn on_the_line(ui: &mut Ui, key: &str, kind: &Kind, value: &mut Json) -> Option<
                 list.push(list.last().cloned().unwrap_or_else(|| each.blank()));
                 *value = list.into();
             }
+            let numbers = value.as_array_mut().filter(|list| list.len() > 1 && matches!(**each, Kind::Number { .. }));
+            if let Some(numbers) = numbers.filter(|_| ui.small_button("−").on_hover_text("Remove the last").clicked())
+            {
+                numbers.pop();
+            }
             response
         }
         Kind::Tagged(variants) => {
@@ -125,6 +130,9 @@ pub fn contents(ui: &mut Ui, kind: &Kind, value: &mut Json) {
         }
         (Kind::Named(each), Json::Object(values)) => {
             values.retain(|name, value| !row(ui, name, "", each, value, Standing::Removable));
+        }
+        (Kind::List(each), Json::Array(list)) if matches!(**each, Kind::Number { .. }) => {
+            ui.horizontal_wrapped(|ui| list.iter_mut().take(MOST_ITEMS).for_each(|item| drop(control(ui, each, item))));
         }
         (Kind::List(each), Json::Array(list)) => {
             let mut numbers = 0..;
@@ -199,6 +207,7 @@ fn simplest(parts: Map<String, Json>, each: &Kind) -> Json {
 }
 
 fn varying(ui: &mut Ui, each: &Kind, parts: &mut Map<String, Json>) {
+    let had_parts = !parts.is_empty();
     let (palette, weights) =
         (Kind::List(Box::new(each.clone())), Kind::List(Box::new(Kind::Number { is_whole: false })));
     for (key, kind) in PICKS.into_iter().zip([each, each, &palette, &weights]) {
@@ -218,7 +227,7 @@ fn varying(ui: &mut Ui, each: &Kind, parts: &mut Map<String, Json>) {
             parts.retain(|key, _| !names.contains(&key.as_str()));
         }
     }
-    if parts.is_empty() {
+    if had_parts && parts.is_empty() {
         parts.insert("palette".to_owned(), json!([each.blank()]));
     }
 }

@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, ops::Range};
 
 use egui::{Align2, Color32, FontId, Pos2, Rect, ScrollArea, Sense, Stroke, StrokeKind, Ui, pos2, vec2};
-use egui_plot::{Line, Plot, PlotPoints};
+use egui_plot::{GridMark, Line, Plot, PlotPoints};
 use pavesa::{DrawRecord, FalseColor, Raster};
 
 use super::ACCENT;
@@ -22,7 +22,7 @@ const COLUMNS: [(&str, f32); 6] = [
 
 #[derive(Default)]
 pub struct Inspector {
-    shows_empty: bool,
+    hides_empty: bool,
     /// The record whose ranges are picked out.
     chosen: Option<usize>,
 }
@@ -43,7 +43,7 @@ impl Inspector {
         let chosen = self.chosen.filter(|&index| index < draws.len()).or(busiest);
         ui.horizontal(|ui| {
             ui.strong("drawIndexedIndirect records").on_hover_text("Written by compute in every frame. Point at one");
-            ui.checkbox(&mut self.shows_empty, "Empty ones too");
+            ui.checkbox(&mut self.hides_empty, "Hide empty ones");
         });
         let Some(record) = chosen.map(|index| &draws[index]) else { return };
         packed_buffer(ui, ["Index buffer", "firstIndex"], draws, record, |it| {
@@ -63,8 +63,11 @@ impl Inspector {
             }
         }
         ui.spacing_mut().item_spacing.y = 0.0;
-        let shown: Vec<_> =
-            draws.iter().enumerate().filter(|(_, it)| self.shows_empty || it.args.instance_count > 0).collect();
+        let shown: Vec<_> = draws
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| it.args.instance_count > 0 || !(self.hides_empty || it.late))
+            .collect();
         for &(index, record) in &shown {
             if row(ui, record, Some(index) == chosen).hovered() {
                 self.chosen = Some(index);
@@ -87,10 +90,23 @@ fn times(ui: &mut Ui, readings: &Readings) {
         ui.monospace(latest);
         ui.weak(format!("these panels take {:.2} ms of CPU time", readings.panels_ms));
     });
-    let points: PlotPoints =
-        readings.frame_ms.iter().rev().zip(0..).map(|(&ms, ago)| [-f64::from(ago), ms.into()]).collect();
-    let plot = Plot::new("frame time").height(64.0).include_y(0.0).include_x(-240.0).show_axes([false, true]);
-    let plot = plot.show_grid([false, true]).sense(Sense::hover()).allow_scroll(false).allow_zoom(false).show_x(false);
+    // One stall must not flatten all the rest.
+    let mut sorted: Vec<f32> = readings.frame_ms.iter().copied().collect();
+    sorted.sort_by(f32::total_cmp);
+    let top = f64::from(2.0 * sorted.get(sorted.len() * 3 / 4).unwrap_or(&16.0)).max(0.25).log2().ceil().exp2();
+    let point = |(&ms, ago): (&f32, i32)| [-f64::from(ago), f64::from(ms).min(top)];
+    let points: PlotPoints = readings.frame_ms.iter().rev().zip(0..).map(point).collect();
+    let marks = move |_| [0.25, 0.5, 0.75].map(|share| GridMark { value: share * top, step_size: top }).to_vec();
+    let plot =
+        Plot::new("frame time").height(72.0).include_y(0.0).include_y(top).include_x(-240.0).y_grid_spacer(marks);
+    let plot =
+        plot.show_axes([false, true]).show_grid([false, true]).y_axis_formatter(|mark, _| mark.value.to_string());
+    let plot = plot
+        .sense(Sense::hover())
+        .allow_scroll(false)
+        .allow_zoom(false)
+        .show_x(false)
+        .set_margin_fraction(vec2(0.0, 0.02));
     plot.show(ui, |plot| plot.line(Line::new("ms", points).color(ACCENT)));
 
     let total: f64 = readings.passes.values().sum();

@@ -46,16 +46,20 @@ const MOUSE: [(&str, &str); 6] = [
     ("Drop a file", "Load a scene, a mesh or a sprite"),
 ];
 
-pub fn obey(context: &Context, workspace: &mut Workspace, open: &mut Open) {
-    if workspace.question.is_some() || context.any_popup_open() {
-        return;
-    }
+/// Whether a field or a menu has the keys. Ask before the panels are shown, which may close one.
+pub fn are_taken(context: &Context) -> bool {
     // Escape has taken the focus from a field by now, and must do no more than that.
-    let was_typing = context.memory(|memory| memory.data.get_temp(egui::Id::unique("was typing"))).unwrap_or(false);
+    let was_typing = context.data(|data| data.get_temp(egui::Id::unique("was typing"))).unwrap_or(false);
+    was_typing || context.any_popup_open()
+}
+
+/// After the panels, so that a save takes in what was typed in the same frame.
+pub fn obey(context: &Context, workspace: &mut Workspace, open: &mut Open, were_taken: bool) {
     let is_typing = context.text_edit_focused();
     context.data_mut(|data| data.insert_temp(egui::Id::unique("was typing"), is_typing));
     for &(modifiers, key, _, action) in KEYS {
-        let is_free = !(is_typing || was_typing) || (modifiers, key) == (COMMAND, Key::S);
+        let is_free =
+            workspace.question.is_none() && (!(is_typing || were_taken) || (modifiers, key) == (COMMAND, Key::S));
         let presses = if is_free { context.input_mut(|input| input.count_and_consume_key(modifiers, key)) } else { 0 };
         (0..presses).for_each(|_| action(workspace, open));
     }
@@ -81,7 +85,7 @@ fn open_builtin(workspace: &mut Workspace, onward: usize) {
 pub fn help(context: &Context) -> bool {
     let keys = KEYS.iter().map(|&(modifiers, key, meaning, _)| {
         let chord = context.format_shortcut(&egui::KeyboardShortcut::new(modifiers, key));
-        (chord.replace("OpenBracket", "[").replace("CloseBracket", "]").replace("Period", "."), meaning)
+        (chord.replace("OpenBracket", "[").replace("CloseBracket", "]"), meaning)
     });
     let rows: Vec<_> = MOUSE.map(|(gesture, meaning)| (gesture.to_owned(), meaning)).into_iter().chain(keys).collect();
     let modal = Modal::new(egui::Id::unique("help")).show(context, |ui| {

@@ -55,6 +55,7 @@ impl Panels {
         context.global_style_mut(|style| {
             style.spacing.button_padding = vec2(7.0, 2.0);
             style.spacing.item_spacing = vec2(6.0, 5.0);
+            style.spacing.menu_margin = egui::Margin::same(10);
             style.spacing.indent = 12.0;
             style.interaction.selectable_labels = false;
             style.interaction.tooltip_delay = 0.25;
@@ -83,7 +84,7 @@ impl Panels {
     pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace, readings: &Readings, picture: TextureId) {
         let room = ui.available_size();
         self.open.has_room = room.x >= LEAST_ROOM.x && room.y >= LEAST_ROOM.y;
-        keys::obey(ui, workspace, &mut self.open);
+        let keys_were_taken = keys::are_taken(ui);
         for file in ui.input(|input| input.raw.dropped_files.clone()) {
             workspace.take_dropped(file.path(), self.editor.chosen_emitter().filter(|_| self.open.edit));
         }
@@ -108,6 +109,8 @@ impl Panels {
             ui.painter().image(picture, self.scene_area, whole, Color32::WHITE);
             overlay::frozen_camera(&ui.painter_at(self.scene_area), &workspace.player);
         });
+
+        keys::obey(ui, workspace, &mut self.open, keys_were_taken);
 
         let now = ui.input(|input| input.time);
         self.notice =

@@ -34,8 +34,11 @@ pub enum Kind {
     Code,
     Color,
     Direction,
-    /// Names, each with its help. A file's name can stand there too.
-    Choice(Vec<(String, String)>),
+    /// Names, each with its help.
+    Choice {
+        names: Vec<(String, String)>,
+        takes_files: bool,
+    },
     /// A constant, or a table with a range, a palette or curves.
     Varying(Box<Kind>),
     /// One item alone may stand for a list of one.
@@ -64,7 +67,7 @@ impl Kind {
             Self::Text => json!(""),
             Self::Code => json!("fn update(p: ptr<function, Particle>, dt: f32) {\n}\n"),
             Self::Color => json!("#ffffff"),
-            Self::Choice(names) => json!(names[0].0),
+            Self::Choice { names, .. } => json!(names[0].0),
             Self::Varying(kind) => kind.blank(),
             Self::List(kind) => json!([kind.blank()]),
             Self::Table(fields) => required(fields).into(),
@@ -95,6 +98,10 @@ fn items(value: &Json) -> impl Iterator<Item = &Json> {
     value.as_array().into_iter().flatten()
 }
 
+fn names(choice: &Json) -> Vec<(String, String)> {
+    items(&choice["oneOf"]).map(|it| (text(&it["const"]), text(&it["description"]))).collect()
+}
+
 /// Defaults are `f32`, and would show as 0.10000000149.
 fn tidy(value: &Json) -> Json {
     match value {
@@ -123,6 +130,9 @@ impl Reader<'_> {
                 "Color" => Kind::Color,
                 "Direction" => Kind::Direction,
                 "Program" => Kind::Code,
+                "Mesh" | "Sprite" => {
+                    Kind::Choice { names: names(&self.0[format!("Builtin{name}")]), takes_files: true }
+                }
                 "Parameter" => Kind::Numbers,
                 _ if name.starts_with("Value_") => Kind::Varying(first_choice(&self.0[name])),
                 _ if name.ends_with("OrSeveral") => Kind::List(first_choice(&self.0[name])),
@@ -133,9 +143,7 @@ impl Reader<'_> {
             return self.kind(first);
         }
         if schema["oneOf"][0]["const"].is_string() {
-            return Kind::Choice(
-                items(&schema["oneOf"]).map(|it| (text(&it["const"]), text(&it["description"]))).collect(),
-            );
+            return Kind::Choice { names: names(schema), takes_files: false };
         }
         if schema["oneOf"].is_array() {
             let variant = |it: &Json| Variant {

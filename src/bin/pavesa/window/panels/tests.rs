@@ -113,6 +113,17 @@ fn an_edit_runs_at_once_and_is_saved_with_its_comments_and_without_overrides() {
 }
 
 #[test]
+fn a_save_takes_in_the_number_that_is_being_typed() {
+    let (mut window, path, _folder) = editing_rain(Overrides::default());
+    window.get_by_role_and_label(Role::SpinButton, "rate").focus();
+    window.run_steps(2);
+    press(&mut window, Modifiers::COMMAND, Key::A);
+    window.event(egui::Event::Text("777".to_owned()));
+    press(&mut window, Modifiers::COMMAND, Key::S);
+    assert_eq!(fs::read_to_string(path).unwrap(), RAIN.replace("1_000", "777"));
+}
+
+#[test]
 fn a_drag_on_a_curve_is_one_edit() {
     let (mut window, ..) = editing_rain(Overrides::default());
     let graph = window.get_by_label("curve").rect();
@@ -213,6 +224,12 @@ fn dropped_files_are_loaded() {
 
 #[test]
 fn looking_at_a_scene_does_not_change_it() {
+    let (mut window, path, _folder) = editing_rain(Overrides::default());
+    fs::write(&path, "[[emitter]]\ncolor = [1, 1, 1, 1.5]\nsize = {}\nmesh = []\nspeed = 'fast'").unwrap();
+    window.state_mut().workspace.files_changed(false);
+    window.run_steps(3);
+    assert!(window.state().workspace.problem.is_some() && !window.state().workspace.document.is_edited());
+
     for builtin in BUILTIN_SCENES {
         let mut window = open(builtin.name.as_ref(), Overrides::default());
         for label in ["Edit", "Forces", "Colliders", "Scene"] {

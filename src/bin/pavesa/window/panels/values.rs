@@ -42,12 +42,17 @@ pub fn control(ui: &mut Ui, kind: &Kind, value: &mut Json) -> Option<Response> {
         }
         (Kind::Text, Json::String(text)) => ui.add(TextEdit::singleline(text).desired_width(150.0)),
         (Kind::Color, _) => color(ui, value),
-        (Kind::Choice(names), Json::String(chosen)) => {
+        (Kind::Choice { names, takes_files }, Json::String(chosen)) => {
             let menu =
                 ComboBox::from_id_salt(ui.next_auto_id()).selected_text(chosen.as_str()).height(320.0).truncate();
-            let shown = menu.show_ui(ui, |ui| {
+            let shown = menu.close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show_ui(ui, |ui| {
+                if *takes_files {
+                    ui.add(TextEdit::singleline(chosen).desired_width(150.0)).on_hover_text("A name below, or a file");
+                }
                 for (name, help) in names {
-                    ui.selectable_value(chosen, name.clone(), name).on_hover_text(help);
+                    if ui.selectable_value(chosen, name.clone(), name).on_hover_text(help).clicked() {
+                        ui.close();
+                    }
                 }
             });
             shown.response
@@ -67,7 +72,7 @@ fn drag(ui: &mut Ui, value: &mut Json, is_whole: bool, passes_zero: bool) -> Res
         1e-5
     };
     let speed = (shown.abs() * 0.01).max(least_speed);
-    let mut field = DragValue::new(&mut shown).speed(speed).update_while_editing(false);
+    let mut field = DragValue::new(&mut shown).speed(speed);
     field = field.custom_formatter(|value, _| number(value).to_string());
     if is_whole {
         field = field.range(0.0..=f64::INFINITY).max_decimals(0).clamp_existing_to_range(false);
@@ -105,9 +110,10 @@ fn color(ui: &mut Ui, value: &mut Json) -> Response {
     let mut hue = (given.truncate() / gain).to_array();
     let picker = ui.color_edit_button_rgb(&mut hue);
     let gain_field = DragValue::new(&mut gain).range(1.0..=60_000.0).speed(0.03).prefix("×").max_decimals(2);
-    let brighter = ui.add(gain_field).on_hover_text("Brightness, for light that passes white");
+    let brighter =
+        ui.add(gain_field.clamp_existing_to_range(false)).on_hover_text("Brightness, for light that passes white");
     let alpha_field = DragValue::new(&mut alpha).range(0.0..=1.0).speed(0.005).prefix("a ").max_decimals(3);
-    let faded = ui.add(alpha_field).on_hover_text("Alpha");
+    let faded = ui.add(alpha_field.clamp_existing_to_range(false)).on_hover_text("Alpha");
     if picker.changed() || brighter.changed() || faded.changed() {
         *value = color_as(Color((pavesa::glam::Vec3::from(hue) * gain).extend(alpha)), value);
     }

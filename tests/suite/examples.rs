@@ -1,0 +1,114 @@
+//! The examples' pictures, and the docs' excerpts from them.
+
+#[expect(dead_code, reason = "its window is not used")]
+#[path = "../../examples/embed.rs"]
+mod embed;
+#[expect(dead_code, reason = "its window is not used")]
+#[path = "../../examples/minimal_indirect.rs"]
+pub mod minimal;
+
+use glam::{Mat4, UVec2, Vec2, Vec3};
+
+use self::minimal::{Particle, Particles, Targets};
+use crate::harness::*;
+
+pub const SIZE: UVec2 = UVec2::new(192, 64);
+
+pub fn read(gpu: &Gpu, targets: &Targets) -> Picture {
+    let size = UVec2::new(targets.color.texture().width(), targets.color.texture().height());
+    Picture { size, rgba: targets.read(&gpu.device, &gpu.queue).unwrap() }
+}
+
+/// How many pixels are mostly red, mostly green and mostly blue: the tetrahedra, the octahedra and the cubes.
+pub fn areas(picture: &Picture) -> [usize; 3] {
+    [0, 1, 2]
+        .map(|channel| picture.pixels().filter(|it| it[channel] > 0 && it.iter().max() == Some(&it[channel])).count())
+}
+
+/// One of each mesh in a row, seen square on at 20 pixels to its half edge, and a fourth that is out of view.
+pub fn one_of_each(gpu: &Gpu) -> (Particles, Targets) {
+    let at = |x, mesh| Particle { position: Vec3::new(x, 0.004, -9.0), size: 0.2, velocity: Vec3::ZERO, mesh };
+    let particles = Particles::new(&gpu.device, Targets::OFFSCREEN, &[at(-0.6, 0), at(0.0, 1), at(0.6, 2), at(9.0, 2)]);
+    let targets = Targets::offscreen(&gpu.device, SIZE);
+    let camera: Mat4 = glam::camera::rh::proj::directx::orthographic(-0.96, 0.96, -0.32, 0.32, 20.0, 0.0);
+    particles.frame(&gpu.device, &gpu.queue, &targets, camera, 0.0);
+    (particles, targets)
+}
+
+#[test]
+fn the_minimal_example_draws_each_mesh_whole_and_culls() {
+    let gpu = Gpu::open(&Default::default());
+    let (particles, targets) = one_of_each(&gpu);
+    assert_eq!(areas(&read(&gpu, &targets)), [40 * 40, 40 * 40 / 2, 40 * 40]);
+    let bytes = gpu.read(60, |encoder, staging| encoder.copy_buffer_to_buffer(&particles.records, 0, staging, 0, 60));
+    assert_eq!(
+        bytemuck::pod_collect_to_vec::<_, [u32; 5]>(&bytes),
+        [[12, 1, 0, 0, 0], [24, 1, 12, 4, 0], [36, 1, 36, 10, 0]]
+    );
+}
+
+#[test]
+fn the_minimal_example_draws_a_million_in_three_bands() {
+    let (gpu, size) = (Gpu::open(&Default::default()), UVec2::new(320, 180));
+    let targets = Targets::offscreen(&gpu.device, size);
+    let particles = Particles::new(&gpu.device, Targets::OFFSCREEN, &minimal::ring(1_000_000));
+    particles.frame(&gpu.device, &gpu.queue, &targets, minimal::camera(size), 0.1);
+
+    // Each lit pixel's ray meets the ring's plane within the band of the mesh whose colour it has.
+    let (picture, world_from_clip) = (read(&gpu, &targets), minimal::camera(size).inverse());
+    assert!(areas(&picture).iter().all(|&area| area > 1000), "{:?}", areas(&picture));
+    for (index, pixel) in (0..).zip(picture.pixels()).filter(|(_, pixel)| *pixel != [0; 3]) {
+        let clip = ((UVec2::new(index % size.x, index / size.x).as_vec2() + 0.5) / size.as_vec2() - 0.5)
+            * Vec2::new(2.0, -2.0);
+        let [near, far] = [1.0, 0.01].map(|depth| world_from_clip.project_point3(clip.extend(depth)));
+        let mesh = (0..3).max_by_key(|&channel| pixel[channel]).unwrap();
+        assert_near(near.lerp(far, near.y / (near.y - far.y)).length(), 2.45 + 0.9 * mesh as f64, 1.0);
+    }
+}
+
+#[test]
+fn the_embedded_sparks_bounce_off_the_hosts_floor_and_hide_behind_its_wall() {
+    let (gpu, size) = (Gpu::open(&Default::default()), UVec2::new(320, 192));
+    let targets = Targets::offscreen(&gpu.device, size);
+    let mut game = embed::Game::new(gpu.device.clone(), gpu.queue.clone(), Targets::OFFSCREEN).unwrap();
+    let pixel_of = |point: Vec3| {
+        let camera = embed::camera(size);
+        let clip = (camera.clip_from_view * camera.view_from_world).project_point3(point);
+        (clip.truncate() * Vec2::new(0.5, -0.5) + 0.5) * size.as_vec2()
+    };
+    let red_after = |game: &mut embed::Game, frames| {
+        (0..frames).for_each(|_| game.frame(&targets.color, 0.05).unwrap());
+        areas(&read(&gpu, &targets))[0]
+    };
+
+    // Behind the wall they are all hidden at first.
+    game.click(pixel_of(Vec3::new(-3.0, 0.5, 0.0)), size).unwrap();
+    assert_eq!(red_after(&mut game, 2), 0);
+    game.sparks.particles.scene().restart();
+    game.click(pixel_of(Vec3::new(-0.5, 1.0, 0.0)), size).unwrap();
+    assert!(red_after(&mut game, 24) > 300);
+
+    // In free fall all would be below the floor by now. Only those that the host's boxes hide can pass through it.
+    let sparks = game.sparks.particles.read_particles(&gpu.queue).unwrap();
+    let in_the_open: Vec<_> = sparks.iter().filter(|it| (-1.0..0.6).contains(&it.position.x)).collect();
+    let fallen = in_the_open.iter().filter(|it| it.position.y < 0.0).count();
+    assert!(
+        sparks.len() == 3000 && in_the_open.len() > 500 && fallen * 50 < in_the_open.len(),
+        "{fallen} of {}",
+        in_the_open.len()
+    );
+}
+
+/// An excerpt is a code block after a comment that names its file.
+#[test]
+fn the_docs_excerpts_are_in_the_code() {
+    let squeezed = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let read = |path: &str| std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let pages = ["indirect-drawing", "embedding", "architecture"].map(|page| read(&format!("docs/{page}.md")));
+    let excerpts: Vec<_> = pages.iter().flat_map(|page| page.split("<!-- from ").skip(1)).collect();
+    assert!(excerpts.len() >= 8);
+    for (path, rest) in excerpts.into_iter().map(|it| it.split_once(" -->").unwrap()) {
+        let code = rest.split("```").nth(1).unwrap().split_once('\n').unwrap().1;
+        assert!(squeezed(&read(path)).contains(&squeezed(code)), "this is no longer in {path}:\n{code}");
+    }
+}
