@@ -16,7 +16,9 @@ const THE_REST: &str = "post = { msaa = 4 }
     [[collider]]\ntype = 'mesh'\nmesh = 'cube'\nresolution = 4\ncolor = '#fff'\n[[collider]]\ntype = 'depth'";
 
 fn build_pipelines(required_features: Features, text: &str, is_live: bool) {
-    let backend_options = wgpu::BackendOptions { noop: wgpu::NoopBackendOptions::enabled(), ..Default::default() };
+    let noop =
+        wgpu::NoopBackendOptions { limits: Some(wgpu::Limits::default()), ..wgpu::NoopBackendOptions::enabled() };
+    let backend_options = wgpu::BackendOptions { noop, ..Default::default() };
     let descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     let instance =
         wgpu::Instance::new(wgpu::InstanceDescriptor { backends: wgpu::Backends::NOOP, backend_options, ..descriptor });
