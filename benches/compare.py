@@ -10,9 +10,11 @@ import argparse
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import matplotlib
@@ -266,13 +268,67 @@ def scenes(bench):
     rows = []
     for name in (line.split()[0] for line in names.splitlines()):
         report = bench.pavesa(name, None, "auto")
-        rows.append([f"`{name}`", f"{report['alive']:,}", f"{frame_ms(report):.2f}", f"{report['cpu_ms']:.2f}", f"{report['startup_ms']:.0f}"])
-    return table(["Scene", "Particles", "Frame, ms", "CPU, ms", "Start-up, ms"], rows)
+        times, foreseen = [], 0
+        for count, next_is_times in [(1e4, 100), (1e6, 10), (1e7, 1)]:
+            # A frame of many seconds can make a driver reset the GPU.
+            if foreseen > 2000 or count > bench.options.most:
+                times.append("too slow to run")
+            elif scaled := bench.pavesa(name, count, "auto", frames=10 if count > 1e6 else 60):
+                times.append(f"{frame_ms(scaled):.2f}")
+                foreseen = frame_ms(scaled) * next_is_times
+            else:
+                times.append("does not fit")
+        rows.append([f"`{name}`", f"{report['alive']:,}", f"**{frame_ms(report):.2f}**", f"{report['cpu_ms']:.2f}", f"{report['startup_ms']:.0f}", *times])
+    return table(["Scene", "Particles", "Frame, ms", "CPU, ms", "Start-up, ms", "Frame at 10k", "At 1M", "At 10M"], rows)
+
+
+def tables_of(program):
+    """Those that a benchmark prints, as rows of cells."""
+    output = subprocess.run([program], stdout=subprocess.PIPE, text=True, check=True).stdout
+    return [[line.split("\t") for line in block.splitlines()] for block in output.split("\n\n")]
 
 
 def library(bench):
-    lines = subprocess.run([bench.options.gpu_bench], capture_output=True, text=True, check=True).stdout.splitlines()
-    return table(["Case", "ms", "ms, camera turning 20° a frame", "CPU, ms"], [(line.split("\t") + ["", ""])[:4] for line in lines])
+    return "\n\n".join(table(header, rows) for header, *rows in tables_of(bench.options.gpu_bench))
+
+
+def strategies(bench, name="strategies"):
+    (rows,) = tables_of(bench.options.strategies_bench)
+    plt.rcParams["svg.fonttype"] = "none"
+    figure, panels = plt.subplots(1, 3, figsize=(11, 4), sharey=True, layout="constrained")
+    for column, (panel, size) in enumerate(zip(panels, ["1k", "100k", "1M"]), 1):
+        ratios = [float(row[column]) / float(rows[0][column]) for row in rows]
+        bars = panel.barh([row[0] for row in rows], [min(it, 4) for it in ratios], color=["#e2763c"] + ["#5b84b8"] * (len(rows) - 1))
+        panel.bar_label(bars, [f"{it:.2f}x" for it in ratios], padding=2, fontsize=8)
+        panel.set(title=f"{size} particles: {rows[0][column]} ms", xlim=(0, 5), xticks=range(5), xlabel="time, against one submit")
+    panels[0].invert_yaxis()
+    figure.savefig(bench.options.out / f"{name}.svg", metadata={"Date": None})
+    return f"![Each strategy's time against one submit's]({name}.svg)\n\n" + table(["Milliseconds a frame", "1k", "100k", "1M"], rows)
+
+
+def lavapipe_strategies(bench):
+    """Only when asked for by name, on a machine whose adapter is lavapipe."""
+    return strategies(bench, "strategies-lavapipe")
+
+
+def exports(bench):
+    """The rate is from the difference between a long run and a short one, so it leaves out start-up."""
+
+    def seconds(frames, *options):
+        start = time.perf_counter()
+        subprocess.run([bench.options.pavesa, "vortex", "--frames", str(frames), *options], check=True, stderr=subprocess.DEVNULL)
+        return time.perf_counter() - start
+
+    out = bench.scratch / "export"
+    cases = [("**PNGs at 1080p** (target 60)", 600, "--render", f"{out}/%d.png"), ("Transparent PNGs", 300, "--transparent", "--render", f"{out}/%d.png")]
+    cases += [("PLY", 12, "--dump", f"{out}/%d.ply"), ("CSV", 12, "--dump", f"{out}/%d.csv")]
+    cases += [("MP4 at 1080p", 120, "--render", f"{out}/a.mp4")] if shutil.which("ffmpeg") else []
+    rows = []
+    for label, frames, *options in cases:
+        first, whole = seconds(1, *options), seconds(frames + 1, *options)
+        rows.append([label, f"{frames / (whole - first):.1f}", f"{first:.2f}"])
+        shutil.rmtree(out)
+    return table(["`vortex` as", "Frames a second", "A run of one frame, s"], rows)
 
 
 def scaling(bench):
@@ -308,15 +364,15 @@ def build(*arguments, folder=ROOT):
 
 
 def main():
-    sections = {section.__name__: section for section in (workloads, passes, features, looks, neighbours, scenes, others, library, scaling)}
+    sections = {section.__name__: section for section in (workloads, passes, features, looks, neighbours, scenes, others, library, exports, scaling, strategies, lavapipe_strategies)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--only", nargs="+", choices=sections, default=list(sections))
+    parser.add_argument("--only", nargs="+", choices=sections, default=list(sections)[:-1])
     parser.add_argument("--out", type=Path, default=ROOT / "docs", help="the folder for performance.md and the chart")
     parser.add_argument("--most", type=float, default=1e9, help="the most particles to try, for a slow GPU")
     parser.add_argument("--model", type=Path, help="a mesh file to time a million copies of")
     parser.add_argument("--frames", type=int, default=120)
     parser.add_argument("--runs", type=int, default=3, help="runs of each workload, of which the median counts")
-    for program in ("pavesa", "peer", "gpu-bench"):
+    for program in ("pavesa", "peer", "gpu-bench", "strategies-bench"):
         parser.add_argument(f"--{program}", help="use this executable, and do not build it")
     options = parser.parse_args()
     options.pavesa = options.pavesa or build("build", "--release")
@@ -324,6 +380,9 @@ def main():
         options.peer = options.peer or build("+nightly", "build", "--release", "--ignore-rust-version", folder=ROOT / "benches" / "hanabi")
     if "library" in options.only:
         options.gpu_bench = options.gpu_bench or build("bench", "--bench", "gpu", "--no-run")
+
+    if {"strategies", "lavapipe_strategies"} & set(options.only):
+        options.strategies_bench = options.strategies_bench or build("bench", "--bench", "strategies", "--no-run")
 
     page = (ROOT / "docs" / "performance.md").read_text()
     options.out.mkdir(parents=True, exist_ok=True)

@@ -30,6 +30,9 @@ enum Way {
     Plain,
 }
 
+/// A frame much longer than this can make a driver reset the GPU.
+const SLOWEST_MS: f64 = 2000.0;
+
 macro_rules! workloads {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("workloads/", $name, ".toml")))),*] };
 }
@@ -57,12 +60,18 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("\nScene, by `draw` on a `Canvas`\t10k\t1M\t10M\tLoading, at its own size\tAn edit, until it shows");
     for builtin in BUILTIN_SCENES {
         print!("`{}`", builtin.name);
-        for count in [10_000, 1_000_000, 10_000_000] {
+        let mut foreseen = 0.0;
+        for (count, next_is_times) in [(10_000, 100.0), (1_000_000, 10.0), (10_000_000, 1.0)] {
             let mut scene = Scene::from_toml(builtin.source, builtin.name)?.scene;
             scene.scale_to(count);
-            match time_scene(&gpu, &scene, Way::OnCanvas(Raster::Auto), 0.0) {
-                Err(error) if error.to_string().contains("bytes") => print!("\tdoes not fit"),
-                time => print!("\t{:.2}", time?),
+            match (foreseen < SLOWEST_MS).then(|| time_scene(&gpu, &scene, Way::OnCanvas(Raster::Auto), 0.0)) {
+                None => print!("\ttoo slow to run"),
+                Some(Err(error)) if error.to_string().contains("bytes") => print!("\tdoes not fit"),
+                Some(time) => {
+                    foreseen = time?;
+                    print!("\t{foreseen:.2}");
+                    foreseen *= next_is_times;
+                }
             }
         }
         let [loading, edit] = time_loading(&gpu, builtin.source)?;

@@ -24,7 +24,8 @@ pub struct Sparks {
 impl Sparks {
     fn new(device: &wgpu::Device, queue: &wgpu::Queue, color: wgpu::TextureFormat) -> Result<Self> {
         let scene = Scene::from_toml(include_str!("embed.toml"), "embed.toml")?.scene;
-        let particles = ParticleSystem::new(device, queue, &scene)?;
+        let mut particles = ParticleSystem::new(device, queue, &scene)?;
+        particles.expect_changes()?; // So that the first click builds no pipeline.
         let view = particles.create_view(device, TargetFormats::new(color, Some(DEPTH)));
         Ok(Self { particles, view })
     }

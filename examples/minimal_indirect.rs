@@ -57,7 +57,7 @@ pub fn ring(count: usize) -> Vec<Particle> {
 /// Depth runs from 1 at the near plane to 0 at infinity.
 pub fn camera(size: UVec2) -> Mat4 {
     let projection = rh::proj::directx::perspective_infinite_reverse(0.8, size.x as f32 / size.y as f32, 0.05);
-    projection * rh::view::look_at_mat4(Vec3::new(1.2, 0.9, 5.2), Vec3::new(0.6, -0.5, 0.0), Vec3::Y)
+    projection * rh::view::look_at_mat4(Vec3::new(0.0, 0.17, 3.95), Vec3::new(0.35, -0.05, 3.0), Vec3::Y)
 }
 
 /// Appends every mesh to one run of vertices and one run of indices. No index changes, so all fit 16 bits.

@@ -7,7 +7,7 @@ use naga::back::{hlsl, msl, pipeline_constants::process_overrides};
 use wgpu::Features;
 
 use super::{pipelines::BUILT_IN_TESTS, shader::SOURCES};
-use crate::{Camera, Canvas, FalseColor, Output, ParticleSystem, Raster, Scene, Stir, scene::BUILTIN_SCENES};
+use crate::{Camera, Canvas, FalseColor, Output, ParticleSystem, Scene, Stir, scene::BUILTIN_SCENES};
 
 /// What the built-in scenes leave out.
 const THE_REST: &str = "post = { msaa = 4 }
@@ -16,8 +16,8 @@ const THE_REST: &str = "post = { msaa = 4 }
     [[collider]]\ntype = 'mesh'\nmesh = 'cube'\nresolution = 4\ncolor = '#fff'\n[[collider]]\ntype = 'depth'";
 
 fn build_pipelines(required_features: Features, text: &str, is_live: bool) {
-    let noop =
-        wgpu::NoopBackendOptions { limits: Some(wgpu::Limits::default()), ..wgpu::NoopBackendOptions::enabled() };
+    let (limits, device_type) = (Some(wgpu::Limits::default()), Some(wgpu::DeviceType::DiscreteGpu));
+    let noop = wgpu::NoopBackendOptions { limits, device_type, ..wgpu::NoopBackendOptions::enabled() };
     let backend_options = wgpu::BackendOptions { noop, ..Default::default() };
     let descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     let instance =
@@ -27,13 +27,12 @@ fn build_pipelines(required_features: Features, text: &str, is_live: bool) {
     let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
 
     let mut scene = Scene { prewarm: 0.0, ..Scene::from_toml(text, "test").unwrap().scene };
-    scene.scale_to(70_000);
+    scene.scale_to(200_000);
     let output = if is_live { Output::Surface(wgpu::TextureFormat::Bgra8UnormSrgb) } else { Output::Picture };
     let canvas = Canvas::new(&adapter, &device, &scene, UVec2::splat(64), output).unwrap();
     let (mut particles, camera) =
         (ParticleSystem::new(&device, &queue, &scene).unwrap(), Camera::from_viewpoint(&scene.camera, canvas.size()));
     let mut view = particles.create_view(&device, canvas.formats());
-    view.options.raster = Raster::EagerCompute;
     if is_live {
         view.options.false_color = Some(FalseColor::Level);
         particles.expect_changes().unwrap();

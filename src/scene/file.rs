@@ -15,6 +15,7 @@ use super::{
     Assets, Collider, Force, KeyPath, Location, Problem, Scene, Shape, limits,
     problem::{Segment, suggestion},
     program::INLINE,
+    validate::at_most,
     vector::DECIMAL_HINT,
 };
 use crate::{FileError, file};
@@ -65,8 +66,7 @@ impl Scene {
         let place = |problem, bytes| Problem { location: Some(Location::new(name, text, bytes)), ..problem };
         let table = DeTable::parse(text).map_err(|error| {
             let bytes = error.span().unwrap_or(0..0);
-            let around = text.as_bytes().get(bytes.start.saturating_sub(1)..bytes.start + 2);
-            let hint = if let Some([b'0'..=b'9', b',', b'0'..=b'9']) = around { DECIMAL_HINT } else { "" };
+            let hint = syntax_hint(text, bytes.start);
             Box::new(place(Problem::new(KeyPath::default(), format!("{}{hint}", error.message())), bytes))
         })?;
         let document = Spanned::new(0..0, DeValue::Table(table.into_inner()));
@@ -82,6 +82,7 @@ impl Scene {
             }
         };
 
+        refuse_long_lists(&document).map_err(|problem| Box::new(locate(*problem)))?;
         let scene = assets.serve(|| deserialize(&document)).map_err(|problem| Box::new(locate(*problem)))?;
         scene.validate().map_err(|problem| Box::new(locate(*problem)))?;
         let mut files: Vec<PathBuf> = assets.files().map(Path::to_owned).collect();
@@ -90,6 +91,30 @@ impl Scene {
         files.dedup();
         Ok(LoadedScene { warnings: scene.warnings().into_iter().map(locate).collect(), scene, files })
     }
+}
+
+/// For slips that are hard to see, at the place where the parser gave up.
+fn syntax_hint(text: &str, at: usize) -> &'static str {
+    let around = text.as_bytes().get(at.saturating_sub(1)..at + 2);
+    let rest_of_line = text[text.floor_char_boundary(at)..].lines().next().unwrap_or_default();
+    if let Some([b'0'..=b'9', b',', b'0'..=b'9']) = around {
+        DECIMAL_HINT
+    } else if rest_of_line.contains(|it: char| it.is_whitespace() && !it.is_ascii()) {
+        "; this line has a no-break space, as pasted text often does: retype its spaces"
+    } else if rest_of_line.contains(['“', '”', '‘', '’']) {
+        "; use straight quotes"
+    } else {
+        ""
+    }
+}
+
+/// Before they are built, since an emitter takes far more memory than its heading does.
+fn refuse_long_lists(document: &Node) -> Result<(), Box<Problem>> {
+    let lists = [("emitter", limits::EMITTERS as usize), ("force", limits::FORCES), ("collider", limits::COLLIDERS)];
+    lists.into_iter().try_for_each(|(key, limit)| {
+        let length = find(document, &KeyPath::of(key)).0.get_ref().as_array().map_or(0, |list| list.len());
+        at_most(KeyPath::of(key), length, limit, &format!("{key}s"))
+    })
 }
 
 /// The place in the file of a place in a string of several lines.

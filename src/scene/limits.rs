@@ -1,7 +1,7 @@
 //! The most that a scene may ask for. Anything past these is refused before work starts.
 
 /// Bytes in a scene file.
-pub const FILE_BYTES: u64 = 16 << 20;
+pub const FILE_BYTES: u64 = 4 << 20;
 /// Emitters, counting copies.
 pub const EMITTERS: u64 = 100_000;
 /// Forces.

@@ -144,3 +144,37 @@ fn the_default_time_has_particles_and_an_empty_picture_gets_a_warning() {
     assert!(run(falling, "--dump b.csv --time 1.5").contains("no particle is alive"));
     assert!(run("[[emitter]]\nposition = [0, 0, 99]", "--render b.png").contains("camera"));
 }
+
+#[test]
+fn a_closed_pipe_is_a_quiet_failure() {
+    let folder = folder();
+    for arguments in [&["--schema"][..], &["--completions", "bash"], &["--check"]] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        assert_eq!(finish(pavesa(folder.path(), arguments).stdout(writer), 1).1, "");
+    }
+}
+
+#[test]
+fn an_output_that_cannot_be_written_is_named_and_left_alone() {
+    let (folder, scene) = (folder(), "[[emitter]]");
+    let path = |name| folder.path().join(name);
+    ["tiny.toml", "kept.png"].into_iter().for_each(|name| std::fs::write(path(name), scene).unwrap());
+    let mut permissions = std::fs::metadata(path("kept.png")).unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(path("kept.png"), permissions)
+        .and_then(|()| std::fs::create_dir(path("folder.png")))
+        .unwrap();
+    for name in ["kept.png", "folder.png", "tiny.toml/a.png"] {
+        let message = finish(&mut pavesa(folder.path(), ["tiny.toml", "--size=8x8", "--render", name]), 1).1;
+        assert!(message.contains(&format!("cannot write {name}")), "{message}");
+    }
+    assert_eq!(std::fs::read_to_string(path("kept.png")).unwrap(), scene);
+}
+
+#[test]
+fn completions_know_the_options() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(finish(&mut pavesa(folder().path(), ["--completions", shell]), 0).0.contains("transparent"), "{shell}");
+    }
+}

@@ -7,7 +7,7 @@ mod embed;
 #[path = "../../examples/minimal_indirect.rs"]
 pub mod minimal;
 
-use glam::{Mat4, UVec2, Vec2, Vec3};
+use glam::{Mat4, UVec2, Vec2, Vec3, camera::rh::proj::directx::orthographic};
 
 use self::minimal::{Particle, Particles, Targets};
 use crate::harness::*;
@@ -30,7 +30,7 @@ pub fn one_of_each(gpu: &Gpu) -> (Particles, Targets) {
     let at = |x, mesh| Particle { position: Vec3::new(x, 0.004, -9.0), size: 0.2, velocity: Vec3::ZERO, mesh };
     let particles = Particles::new(&gpu.device, Targets::OFFSCREEN, &[at(-0.6, 0), at(0.0, 1), at(0.6, 2), at(9.0, 2)]);
     let targets = Targets::offscreen(&gpu.device, SIZE);
-    let camera: Mat4 = glam::camera::rh::proj::directx::orthographic(-0.96, 0.96, -0.32, 0.32, 20.0, 0.0);
+    let camera = orthographic(-0.96, 0.96, -0.32, 0.32, 20.0, 0.0);
     particles.frame(&gpu.device, &gpu.queue, &targets, camera, 0.0);
     (particles, targets)
 }
@@ -54,15 +54,18 @@ fn the_minimal_example_draws_a_million_in_three_bands() {
     let particles = Particles::new(&gpu.device, Targets::OFFSCREEN, &minimal::ring(1_000_000));
     particles.frame(&gpu.device, &gpu.queue, &targets, minimal::camera(size), 0.1);
 
-    // Each lit pixel's ray meets the ring's plane within the band of the mesh whose colour it has.
-    let (picture, world_from_clip) = (read(&gpu, &targets), minimal::camera(size).inverse());
+    let in_perspective = areas(&read(&gpu, &targets));
+    assert!(in_perspective.iter().all(|&area| area > 500), "{in_perspective:?}");
+
+    // From above, at 20 pixels a metre, each lit pixel is in the band of the mesh whose colour it has.
+    let from_above = Mat4::from_rotation_x(std::f32::consts::FRAC_PI_2);
+    particles.frame(&gpu.device, &gpu.queue, &targets, orthographic(-8.0, 8.0, -4.5, 4.5, 1.0, -1.0) * from_above, 0.0);
+    let picture = read(&gpu, &targets);
     assert!(areas(&picture).iter().all(|&area| area > 1000), "{:?}", areas(&picture));
     for (index, pixel) in (0..).zip(picture.pixels()).filter(|(_, pixel)| *pixel != [0; 3]) {
-        let clip = ((UVec2::new(index % size.x, index / size.x).as_vec2() + 0.5) / size.as_vec2() - 0.5)
-            * Vec2::new(2.0, -2.0);
-        let [near, far] = [1.0, 0.01].map(|depth| world_from_clip.project_point3(clip.extend(depth)));
+        let radius = (UVec2::new(index % size.x, index / size.x).as_vec2() + 0.5).distance(size.as_vec2() / 2.0) / 20.0;
         let mesh = (0..3).max_by_key(|&channel| pixel[channel]).unwrap();
-        assert_near(near.lerp(far, near.y / (near.y - far.y)).length(), 2.45 + 0.9 * mesh as f64, 1.0);
+        assert_near(radius, 2.45 + 0.9 * mesh as f64, 0.46);
     }
 }
 

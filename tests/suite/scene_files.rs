@@ -9,6 +9,18 @@ fn errors_give_the_line_the_key_and_the_cause() {
     for (text, line, parts) in [
         ("[[emitter]]\nlifetme = 2", 2, &["lifetme", "did you mean `lifetime`"][..]),
         ("[[emitter]]\n\n[[emitter]]\nlifetime = -1", 4, &["emitter[1].lifetime", "above 0"]),
+        ("[[emitter]]\nrate\u{a0}= 1", 2, &["no-break space"]),
+        ("[[emitter]]\nname = “rain”", 2, &["straight quotes"]),
+        (&"[[force]]\n".repeat(257), 1, &["257 forces, and the limit is 256"]),
+        (
+            &"[[collider]]\ntype = 'mesh'\nmesh = 'cube'\nresolution = N\n"
+                .repeat(3)
+                .replacen('N', "256", 1)
+                .replacen('N', "255", 1)
+                .replace('N', "99"),
+            12,
+            &["cells in all mesh colliders"],
+        ),
         ("[[emitter]]\nspeed = { min = 3, max = 1 }", 2, &["speed.min", "above max"]),
         ("[[emitter]]\nspeed = { min = 3 }", 2, &["speed", "both `min` and `max`"]),
         ("[[emitter]]\nsize = nan", 2, &["size", "finite"]),

@@ -6,6 +6,7 @@ mod neighbors;
 
 use std::collections::HashSet;
 
+pub(super) use self::checks::at_most;
 use self::checks::*;
 use super::{
     Collider, ForceKind, KeyPath, Problem, Scene, Solid, limits, lineage::Lineage, problem::no_emitter_named, program,

@@ -132,6 +132,10 @@ impl App {
                 tell(format_args!("warning: {error}\nStarting it again."));
                 self.workspace.notice = Some("The GPU failed, and has been started again.".to_owned());
                 (self.losses, self.args.lose_device) = (self.losses + 1, None);
+                // Frames too long for the driver are the likeliest cause, and would be again.
+                if self.workspace.particles > 1.1 * self.workspace.own_particles {
+                    self.workspace.set_count(None);
+                }
                 let time = if self.workspace.scene.has_neighbors() { 0.0 } else { parts.stage.readings.time };
                 self.start_session(events, time)
             }

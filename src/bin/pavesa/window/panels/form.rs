@@ -1,6 +1,6 @@
 //! A row for each key of a table. A key that is left out shows its default dimly, and is written once it is changed.
 
-use egui::{Align, Button, ComboBox, Label, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
+use egui::{Align, Button, ComboBox, Label, Layout, Rect, RichText, ScrollArea, TextEdit, Ui, vec2};
 use serde_json::{Map, Value as Json, json};
 
 use super::{
@@ -61,6 +61,13 @@ impl Standing {
 
 /// Returns whether the user has removed it.
 fn row(ui: &mut Ui, key: &str, help: &str, kind: &Kind, value: &mut Json, standing: Standing) -> bool {
+    // A row that is scrolled out of sight only takes up the room that it last did.
+    let id = ui.scope_id().with(key).with("height");
+    let room = ui.data(|data| data.get_temp(id)).map(|height| Rect::from_min_size(ui.cursor().min, vec2(1.0, height)));
+    if let Some(room) = room.filter(|&room| !ui.is_rect_visible(room.expand(30.0)) && !ui.text_edit_focused()) {
+        ui.allocate_space(room.size());
+        return false;
+    }
     let scope = ui.push_id(key, |ui| {
         let line = ui.horizontal(|ui| {
             let text =
@@ -83,6 +90,7 @@ fn row(ui: &mut Ui, key: &str, help: &str, kind: &Kind, value: &mut Json, standi
         }
         is_removed
     });
+    ui.data_mut(|data| data.insert_temp(id, scope.response.rect.height()));
     scope.inner
 }
 
