@@ -394,7 +394,8 @@ def main():
             marked = f"<!-- {name} -->\n{result}\n<!-- end -->"
             page = re.sub(rf"(?s)<!-- {name} -->.*?<!-- end -->", lambda _: marked, page)
             (options.out / "performance.md").write_text(page)
-    print(f"Measured on {bench.adapter}")
+    if bench.adapter:
+        print(f"Measured on {bench.adapter}")
     if bench.mismatches:
         sys.exit("\n".join(bench.mismatches))
 

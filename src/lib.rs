@@ -44,6 +44,7 @@ mod clock;
 mod compute_raster;
 mod download;
 mod draw_list;
+mod draw_options;
 mod effects;
 mod error;
 mod file;
@@ -71,6 +72,7 @@ pub use self::image::Image;
 pub use camera::Camera;
 pub use canvas::{Canvas, Output};
 pub use download::Download;
+pub use draw_options::{DrawOptions, FalseColor, Raster};
 pub use effects::{Control, Effect, Handle};
 pub use error::Error;
 pub use file::FileError;
@@ -87,7 +89,7 @@ pub use sprites::BuiltinSprite;
 pub use system::ParticleSystem;
 pub use targets::{TargetFormats, Targets};
 pub use transform::Transform;
-pub use view::{DrawOptions, DrawRecord, FalseColor, Raster, View};
+pub use view::{DrawRecord, View};
 pub use wgpu;
 
 /// These hold GPU objects by the dozen, which would say nothing to someone debugging.

@@ -49,6 +49,12 @@ impl ParticleSystem {
     /// Where particles feel each other it takes every step on the way, and going back starts again from the first.
     pub fn seek(&mut self, queue: &wgpu::Queue, time: f64) -> Result<(), Error> {
         self.scene().seek(time)?;
+        self.catch_up(queue)
+    }
+
+    /// Takes now the steps that an [`edit`](Self::edit) or a seek has left to the next frame, in submits that are each too
+    /// short to make a driver reset the GPU. It may wait.
+    pub fn catch_up(&mut self, queue: &wgpu::Queue) -> Result<(), Error> {
         let mut encoder = self.storage().gpu().encoder("seek");
         let steps = self.effects.cue(queue, &mut encoder, 0.0);
         queue.submit([encoder.finish()]);

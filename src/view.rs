@@ -5,7 +5,7 @@ use std::sync::Arc;
 use wgpu::util::DrawIndexedIndirectArgs;
 
 use crate::{
-    Camera, Error, TargetFormats, Targets,
+    Camera, DrawOptions, Error, FalseColor, TargetFormats, Targets,
     camera::{CameraUniform, LightUniform},
     draw_list::{DrawList, Route},
     full_way::{FullWay, Purpose},
@@ -13,63 +13,6 @@ use crate::{
     shadows::{ShadowMap, Shadows},
     storage::{Chunk, Storage},
 };
-
-/// How [`ParticleSystem::draw`](crate::ParticleSystem::draw) goes about it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct DrawOptions {
-    /// Whether compute may draw what it is better at.
-    pub raster: Raster,
-    /// Whether to skip opaque particles that are hidden.
-    pub occlusion_culling: bool,
-    /// Colours that show how each particle is drawn. The other options leave the picture as it is.
-    pub false_color: Option<FalseColor>,
-}
-
-impl Default for DrawOptions {
-    fn default() -> Self {
-        Self { raster: Raster::Auto, occlusion_culling: true, false_color: None }
-    }
-}
-
-/// Who turns particles into pixels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Raster {
-    /// Compute takes particles a few pixels wide, and deep stacks of translucent quads.
-    Auto,
-    /// Every particle goes through the indirect draws.
-    Hardware,
-    /// As `Auto`, even for a handful of particles or on a software device. It is for testing those paths.
-    #[doc(hidden)]
-    EagerCompute,
-}
-
-/// What a particle's colour shows, in place of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum FalseColor {
-    /// Its mesh: see [`DrawRecord::mesh_number`].
-    Mesh,
-    /// Its level of detail, where 0 is the full mesh.
-    Level,
-    /// Who draws it: 0 is the indirect draws, 1 is compute, and 2 is occlusion culling's second round of draws.
-    Path,
-}
-
-impl FalseColor {
-    /// The sRGB colour of each number, and then round again.
-    pub const PALETTE: [u32; 8] = [0xf05050, 0x50c860, 0x5090ff, 0xf0c030, 0xc070f0, 0x40d0d0, 0xff9040, 0xe0e0e0];
-
-    fn flags(self) -> [(&'static str, bool); 2] {
-        let by = match self {
-            Self::Mesh => "by_mesh",
-            Self::Level => "by_level",
-            Self::Path => "by_path",
-        };
-        [("false_color", true), (by, true)]
-    }
-}
 
 /// One drawIndexedIndirect record, as the GPU wrote it.
 #[derive(Clone, Debug)]

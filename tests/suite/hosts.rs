@@ -1,7 +1,7 @@
 //! The library inside a host's own targets, passes and cameras.
 
 use pavesa::{
-    Camera, Raster, TargetFormats, Targets,
+    Camera, Canvas, Output, Raster, TargetFormats, Targets,
     glam::{Mat4, UVec2, Vec3, camera::rh::proj::directx},
     scene::Color,
 };
@@ -28,6 +28,17 @@ fn texture(gpu: &Gpu, format: TextureFormat, sample_count: u32, usage: TextureUs
         view_formats: &[],
     };
     gpu.device.create_texture(&descriptor).create_view(&Default::default())
+}
+
+fn bytes_of(gpu: &Gpu, output: &wgpu::TextureView) -> Vec<u8> {
+    gpu.read((SIDE * SIDE * 4).into(), |encoder, buffer| {
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(SIDE * 4), ..Default::default() };
+        encoder.copy_texture_to_buffer(
+            output.texture().as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer, layout },
+            output.texture().size(),
+        );
+    })
 }
 
 /// Draws behind a host's wall of depth `wall` if there is one. `raster: None` is the plain way.
@@ -92,14 +103,7 @@ fn hosted(
                 .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &resolve, ..Default::default() });
         });
     }
-    let rgba = gpu.read((SIDE * SIDE * 4).into(), |encoder, buffer| {
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(SIDE * 4), ..Default::default() };
-        encoder.copy_texture_to_buffer(
-            output.texture().as_image_copy(),
-            wgpu::TexelCopyBufferInfo { buffer, layout },
-            output.texture().size(),
-        );
-    });
+    let rgba = bytes_of(gpu, &output);
     let decode = |pixel: &[u8]| match formats.color {
         TextureFormat::Bgra8UnormSrgb => [pixel[2], pixel[1], pixel[0], pixel[3]],
         TextureFormat::Rgb10a2Unorm => {
@@ -241,4 +245,21 @@ fn the_public_types_can_cross_threads() {
             .chain([name::<pavesa::Error>(), name::<pavesa::Download>()])
             .all(|it| it.starts_with("pavesa"))
     );
+}
+
+#[test]
+fn a_canvas_finishes_the_same_picture_on_a_surface() {
+    let (gpu, scene) = (Gpu::fast(), scene(CLOUDS));
+    let mut stage = gpu.stage(&scene, [SIDE; 2], Raster::Hardware);
+    let (expected, camera) = (stage.frame(0.0), stage.camera());
+    for format in [TextureFormat::Rgba8UnormSrgb, TextureFormat::Rgba8Unorm] {
+        let canvas = Canvas::new(&ADAPTER, &gpu.device, &scene, expected.size, Output::Surface(format)).unwrap();
+        let surface = texture(&gpu, format, 1, TextureUsages::COPY_SRC);
+        gpu.submit(|encoder| {
+            canvas.clear(encoder);
+            stage.system.draw(&gpu.queue, encoder, &mut stage.view, &camera, &canvas.targets());
+            canvas.finish(encoder, Some(&surface));
+        });
+        Picture { size: expected.size, rgba: bytes_of(&gpu, &surface) }.assert_matches(&expected);
+    }
 }

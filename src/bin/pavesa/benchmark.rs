@@ -11,9 +11,10 @@ use pavesa::{Crowding, DrawRecord, GpuTimer, PassTimes};
 use serde::Serialize;
 
 use crate::{
-    adapter::{Gpu, device_type},
+    adapter::device_type,
     args::{Args, Raster},
     export::Outputs,
+    gpu::Gpu,
     pacing::FRAMES_IN_FLIGHT,
     print,
     renderer::Renderer,

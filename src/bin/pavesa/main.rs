@@ -5,6 +5,7 @@ mod args;
 mod benchmark;
 mod draft;
 mod export;
+mod gpu;
 mod interrupt;
 mod pacing;
 mod renderer;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use pavesa::{Camera, Canvas, GpuTimer, Output, ParticleSystem, Scene, View, glam::UVec2, scene::Viewpoint};
 
-use crate::{adapter::Gpu, args::Args};
+use crate::{args::Args, gpu::Gpu};
 
 pub struct Renderer {
     pub particles: ParticleSystem,

@@ -15,7 +15,7 @@ use self::{
     outputs::PictureFormat,
     sink::{Finished, Sink},
 };
-use crate::{adapter::Gpu, args::Args, pacing::FRAMES_IN_FLIGHT, renderer::Renderer, source::Source, tell};
+use crate::{args::Args, gpu::Gpu, pacing::FRAMES_IN_FLIGHT, renderer::Renderer, source::Source, tell};
 
 pub fn run(args: &Args, source: &Source, outputs: &Outputs) -> Result<()> {
     let scene = &Scene { background: background(args, &source.scene, outputs), ..source.scene.clone() };

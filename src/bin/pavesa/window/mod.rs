@@ -37,7 +37,7 @@ use self::{
     watcher::Watcher,
     workspace::{Leaving, Request, Workspace},
 };
-use crate::{adapter::GpuFailure, args::Args, interrupt::OnInterrupt, source::Source, tell};
+use crate::{args::Args, gpu::GpuFailure, interrupt::OnInterrupt, source::Source, tell};
 
 /// An editor may empty a file before it fills it, so a change is left to settle.
 const SETTLING: Duration = Duration::from_millis(25);

@@ -8,7 +8,7 @@ use std::{
 
 use pavesa::{DrawRecord, GpuTimer, PassTimes};
 
-use crate::{adapter::Gpu, benchmark::median_by_pass, renderer::Renderer};
+use crate::{benchmark::median_by_pass, gpu::Gpu, renderer::Renderer};
 
 const INTERVAL: Duration = Duration::from_millis(125);
 const FRAMES_KEPT: usize = 240;

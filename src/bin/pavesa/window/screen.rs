@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use pavesa::glam::UVec2;
 use winit::window::Window;
 
-use crate::adapter::Gpu;
+use crate::gpu::Gpu;
 
 pub struct Screen {
     surface: wgpu::Surface<'static>,

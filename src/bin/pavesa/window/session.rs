@@ -15,7 +15,7 @@ use winit::{
 };
 
 use super::{mouse::Mouse, panels::Panels, screen::Screen, stage::Stage, workspace::Workspace};
-use crate::{adapter::Gpu, args::Args};
+use crate::{args::Args, gpu::Gpu};
 
 /// How often to look in on something that is under way.
 const PATIENCE: Duration = Duration::from_millis(30);

@@ -15,7 +15,7 @@ use super::{
     probe::{Probe, Readings},
     workspace::{Request, Workspace},
 };
-use crate::{adapter::Gpu, args::Args, export::formats::save_png, renderer::Renderer, tell};
+use crate::{args::Args, export::formats::save_png, gpu::Gpu, renderer::Renderer, tell};
 
 /// After a stall the simulation drops time, so that catching up cannot make the next frame slow too.
 const LONGEST_FRAME_SECONDS: f32 = 1.0 / 15.0;
@@ -132,6 +132,7 @@ impl Stage {
             (self.loading, self.wants_edit) = (Some(Loading { thread, running: wanted() }), false);
         } else if std::mem::take(&mut self.wants_edit) && workspace.scene != self.running.0 {
             self.renderer.particles.edit(Effect::SCENE, &workspace.scene)?;
+            self.renderer.particles.catch_up(&gpu.queue)?;
             self.take_on(gpu, wanted())?;
         }
         Ok(())
