@@ -19,6 +19,13 @@ impl PartialEq for Image {
 impl Image {
     /// From rows of red, green, blue and alpha, top row first. `None` if the bytes do not fill that size,
     /// or a side is 0 or past [`limits::IMAGE_SIDE`].
+    ///
+    /// ```
+    /// # use pavesa::{Image, scene::Sprite};
+    /// let red_over_blue = Image::from_rgba(1, 2, vec![255, 0, 0, 255, 0, 0, 255, 255]).unwrap();
+    /// let sprite = Sprite::from(red_over_blue);
+    /// assert!(Image::from_rgba(2, 2, vec![255; 4]).is_none());
+    /// ```
     pub fn from_rgba(width: u32, height: u32, bytes: Vec<u8>) -> Option<Self> {
         let fits = [width, height].iter().all(|side| (1..=limits::IMAGE_SIDE).contains(side));
         RgbaImage::from_raw(width, height, bytes).filter(|_| fits).map(Self::new)

@@ -26,7 +26,7 @@ pub fn choose(
         | wgpu::DownlevelFlags::INDIRECT_EXECUTION
         | wgpu::DownlevelFlags::VERTEX_STORAGE;
     if !adapter.get_downlevel_capabilities().flags.contains(needed) {
-        bail!("{name} lacks compute shaders or indirect draws, so {NO_ADAPTER}");
+        bail!("{name} lacks compute shaders, indirect draws or storage buffers in vertex shaders, so {NO_ADAPTER}");
     }
     Ok(adapter)
 }
