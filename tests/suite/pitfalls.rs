@@ -1,11 +1,18 @@
 //! Reproduces the mistakes that docs/indirect-drawing.md says it has reproduced, on the minimal example.
 
-use std::sync::{Arc, Mutex};
+use std::{
+    num::NonZero,
+    sync::{Arc, Mutex},
+};
 
 use wgpu::{BufferUsages as Use, util::DeviceExt};
 
 use crate::{
-    examples::{areas, one_of_each, read},
+    examples::{
+        SIZE, areas,
+        minimal::{DEPTH, Targets},
+        one_of_each, read,
+    },
     harness::*,
 };
 
@@ -27,14 +34,25 @@ fn error_in(gpu: &Gpu, work: impl FnOnce()) -> Option<String> {
 
 /// The area in each mesh's colour. Any error would panic.
 fn drawn(gpu: &Gpu, records: &[[u32; 5]], offset: u64) -> [usize; 3] {
+    drawn_from_index_byte(gpu, records, offset, 0)
+}
+
+fn drawn_from_index_byte(gpu: &Gpu, records: &[[u32; 5]], offset: u64, first_byte: u64) -> [usize; 3] {
     let ((particles, targets), records) = (one_of_each(gpu), buffer(gpu, records.as_flattened(), Use::INDIRECT));
     gpu.submit(|encoder| {
         let mut pass = targets.begin_pass(encoder);
         particles.bind_meshes(&mut pass);
+        pass.set_index_buffer(particles.indices.slice(first_byte..), wgpu::IndexFormat::Uint16);
         pass.set_vertex_buffer(1, particles.instances.slice(..));
         pass.draw_indexed_indirect(&records, offset);
     });
     areas(&read(gpu, &targets))
+}
+
+fn first_two_words(gpu: &Gpu, layout: &wgpu::BindGroupLayout, buffer: &wgpu::Buffer) -> wgpu::BindGroup {
+    let resource = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size: NonZero::new(8) });
+    let entries = &[wgpu::BindGroupEntry { binding: 0, resource }];
+    gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
 }
 
 fn compute(gpu: &Gpu, buffer: &wgpu::Buffer, dispatch: impl FnOnce(&mut wgpu::ComputePass)) {
@@ -50,11 +68,7 @@ fn compute(gpu: &Gpu, buffer: &wgpu::Buffer, dispatch: impl FnOnce(&mut wgpu::Co
         compilation_options: Default::default(),
         cache: None,
     });
-    let (layout, entries) = (
-        &pipeline.get_bind_group_layout(0),
-        &[wgpu::BindGroupEntry { binding: 0, resource: buffer.as_entire_binding() }],
-    );
-    let bind_group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries });
+    let bind_group = first_two_words(gpu, &pipeline.get_bind_group_layout(0), buffer);
     gpu.submit(|encoder| {
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&pipeline);
@@ -80,6 +94,67 @@ fn a_wrong_base_vertex_or_stride_is_not_caught() {
     assert!(red > 0 && green < 800, "it borrows the first mesh's vertices");
     assert_eq!(drawn(&gpu, &[OCTAHEDRON; 2], 20), [0, 800, 0]);
     assert_eq!(drawn(&gpu, &[OCTAHEDRON; 2], 16), [0; 3]);
+}
+
+#[test]
+fn instances_past_the_end_of_a_storage_buffer_are_drawn() {
+    let gpu = Gpu::open(&Default::default());
+    let source = "
+        @group(0) @binding(0) var<storage> heights: array<f32>;
+        @vertex fn place(@builtin(instance_index) i: u32) -> @builtin(position) vec4f {
+            return vec4f(0.1 * f32(i) + 0.003, heights[i] + 0.01, 0.5, 1);
+        }
+        @fragment fn red() -> @location(0) vec4f { return vec4f(1, 0, 0, 1); }";
+    let source = wgpu::ShaderSource::Wgsl(source.into());
+    let module = &gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+    let pipeline = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: None,
+        layout: None,
+        vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            targets: &[Some(Targets::OFFSCREEN.into())],
+        }),
+        primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::PointList, ..Default::default() },
+        depth_stencil: Some(wgpu::DepthStencilState {
+            format: DEPTH,
+            depth_write_enabled: Some(false),
+            depth_compare: Some(wgpu::CompareFunction::Always),
+            stencil: Default::default(),
+            bias: Default::default(),
+        }),
+        multisample: Default::default(),
+        multiview_mask: None,
+        cache: None,
+    });
+    let two_heights = first_two_words(&gpu, &pipeline.get_bind_group_layout(0), &buffer(&gpu, &[0, 0], Use::STORAGE));
+    let (five_points, targets) = (buffer(&gpu, &[1, 5, 0, 0], Use::INDIRECT), Targets::offscreen(&gpu.device, SIZE));
+    gpu.submit(|encoder| {
+        let mut pass = targets.begin_pass(encoder);
+        pass.set_pipeline(&pipeline);
+        pass.set_bind_group(0, &two_heights, &[]);
+        pass.draw_indirect(&five_points, 0);
+    });
+    assert_eq!(areas(&read(&gpu, &targets)), [5, 0, 0]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn opengl_ignores_the_offset_of_the_index_buffer() {
+    let descriptor = wgpu::InstanceDescriptor {
+        backends: wgpu::Backends::GL,
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    };
+    let adapter = pollster::block_on(wgpu::Instance::new(descriptor).request_adapter(&Default::default()));
+    let adapter = adapter.expect("OpenGL: scripts/test installs it");
+    let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
+    let opengl = Gpu { device, queue };
+    let triangles_from = |first_index| [[6, 1, first_index, 4, 0]];
+    let (meant, unshifted) = (drawn(&opengl, &triangles_from(12), 0), drawn(&opengl, &triangles_from(0), 0));
+    assert_ne!(meant, unshifted);
+    assert_eq!(drawn_from_index_byte(&opengl, &triangles_from(0), 0, 24), unshifted);
 }
 
 #[test]
@@ -141,7 +216,7 @@ fn callbacks_wait_for_a_poll_and_maps_come_first() {
     staging.map_async(wgpu::MapMode::Read, .., move |_| on_map.lock().unwrap().push("mapped"));
     gpu.queue.on_submitted_work_done(move || on_done.lock().unwrap().push("done"));
     std::thread::sleep(std::time::Duration::from_millis(100));
-    assert!(!heard.lock().unwrap().contains(&"mapped"));
+    assert!(heard.lock().unwrap().is_empty());
     gpu.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
-    assert!(heard.lock().unwrap().contains(&"mapped") && heard.lock().unwrap().len() == 2);
+    assert_eq!(*heard.lock().unwrap(), ["mapped", "done"]);
 }
