@@ -51,7 +51,6 @@ impl RadixSort {
         let setup = setup
             .bind("table", &setup.storage("digit counts", u64::from(DIGITS * (parts + 1)) * 4, BufferUsages::empty()));
 
-        let scan = if parts <= FEW_PARTS { ("scan_few", 1) } else { ("scan_digits", DIGITS) };
         let dispatches = (0..passes).flat_map(|pass| {
             let (from, to) = (pass % 2, (pass + 1) % 2);
             let setup = setup
@@ -60,8 +59,11 @@ impl RadixSort {
                 .bind("unsorted_count", if pass == 0 { &all } else { &counts[from] })
                 .bind("ordered", &pairs[to])
                 .bind("ordered_count", &counts[to]);
-            [("count_digits", parts), scan, ("scatter_pairs", parts)]
-                .map(|(entry, workgroups)| setup.dispatch("sort", entry, uvec3(workgroups, 1, 1)))
+            // Both scans are built, so that a pool that grows from few parts to many does not wait for a pipeline.
+            let [count, scan_few, scan_many, scatter] =
+                [("count_digits", parts), ("scan_few", 1), ("scan_digits", DIGITS), ("scatter_pairs", parts)]
+                    .map(|(entry, workgroups)| setup.dispatch("sort", entry, uvec3(workgroups, 1, 1)));
+            [count, if parts <= FEW_PARTS { scan_few } else { scan_many }, scatter]
         });
         let (sorted, count) = (pairs[passes % 2].clone(), counts[passes % 2].clone());
         Self { dispatches: dispatches.collect(), pairs: pairs[0].clone(), sorted, count }

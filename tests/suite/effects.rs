@@ -238,6 +238,7 @@ fn once_an_effect_is_loaded_nothing_builds_a_pipeline_or_submits() {
             stage.submit_frame(0.01);
         }
     });
-    assert!(calls.contains("create_buffer") && !calls.contains("building a pipeline"));
+    assert!(calls.contains("create_buffer"));
+    assert_eq!(calls.lines().filter(|line| line.contains("building a pipeline")).collect::<Vec<_>>(), [""; 0]);
     assert!(calls.matches("Queue::submit returned").count() == 6 && !calls.contains("map_async"));
 }
