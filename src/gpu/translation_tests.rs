@@ -7,7 +7,7 @@ use naga::back::{hlsl, msl, pipeline_constants::process_overrides};
 use wgpu::Features;
 
 use super::{pipelines::BUILT_IN_TESTS, shader::SOURCES};
-use crate::{Camera, Canvas, FalseColor, Output, ParticleSystem, Scene, Stir, scene::BUILTIN_SCENES};
+use crate::{Camera, Canvas, FalseColor, Output, ParticleSystem, Raster, Scene, Stir, scene::BUILTIN_SCENES};
 
 /// What the built-in scenes leave out.
 const THE_REST: &str = "post = { msaa = 4 }
@@ -16,14 +16,17 @@ const THE_REST: &str = "post = { msaa = 4 }
     [[collider]]\ntype = 'mesh'\nmesh = 'cube'\nresolution = 4\ncolor = '#fff'\n[[collider]]\ntype = 'depth'";
 
 fn build_pipelines(required_features: Features, text: &str, is_live: bool) {
-    let (limits, device_type) = (Some(wgpu::Limits::default()), Some(wgpu::DeviceType::DiscreteGpu));
-    let noop = wgpu::NoopBackendOptions { limits, device_type, ..wgpu::NoopBackendOptions::enabled() };
+    // The paths that use optional features also need more than WebGPU's eight storage buffers.
+    let max_storage_buffers_per_shader_stage = if required_features.is_empty() { 8 } else { 16 };
+    let required_limits = wgpu::Limits { max_storage_buffers_per_shader_stage, ..Default::default() };
+    let noop =
+        wgpu::NoopBackendOptions { limits: Some(required_limits.clone()), ..wgpu::NoopBackendOptions::enabled() };
     let backend_options = wgpu::BackendOptions { noop, ..Default::default() };
     let descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     let instance =
         wgpu::Instance::new(wgpu::InstanceDescriptor { backends: wgpu::Backends::NOOP, backend_options, ..descriptor });
     let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
-    let descriptor = wgpu::DeviceDescriptor { required_features, ..Default::default() };
+    let descriptor = wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() };
     let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
 
     let mut scene = Scene { prewarm: 0.0, ..Scene::from_toml(text, "test").unwrap().scene };
@@ -41,7 +44,11 @@ fn build_pipelines(required_features: Features, text: &str, is_live: bool) {
     }
     let mut encoder = device.create_command_encoder(&Default::default());
     particles.simulate(&queue, &mut encoder, 0.0);
-    particles.draw(&queue, &mut encoder, &mut view, &camera, &canvas.targets());
+    // This device counts as a CPU, on which `Auto` leaves out tiles.
+    for raster in [Raster::Auto, Raster::EagerCompute] {
+        view.options.raster = raster;
+        particles.draw(&queue, &mut encoder, &mut view, &camera, &canvas.targets());
+    }
     queue.submit([encoder.finish()]);
     particles.count_alive(&queue).and(particles.read_particles(&queue)).unwrap();
 }
