@@ -36,14 +36,15 @@ struct Memory {
 }
 
 impl Memory {
-    fn has_grown_since(&self, before: &Self) -> [bool; 3] {
+    fn has_grown_since(&self, before: &Self, spare_pipelines: u8) -> [bool; 3] {
         // Collections settle at sizes that depend on timing.
         const HEAP_SLACK: usize = 128 << 10;
+        const PIPELINE_BYTES: usize = 96 << 10;
 
         [
             self.gpu_bytes > before.gpu_bytes,
-            self.gpu_objects > before.gpu_objects,
-            self.heap_bytes > before.heap_bytes + HEAP_SLACK,
+            self.gpu_objects > before.gpu_objects + isize::from(spare_pipelines),
+            self.heap_bytes > before.heap_bytes + HEAP_SLACK + usize::from(spare_pipelines) * PIPELINE_BYTES,
         ]
     }
 }
@@ -82,28 +83,23 @@ impl Host {
         self.frame();
     }
 
-    /// As the window does: mostly by an edit, and now and then afresh.
+    /// As the window does when the scene's file changes.
     fn reload(&mut self, version: u32) {
-        if version % 100 == 50 {
-            self.particles = ParticleSystem::new(&self.device, &self.queue, &scene(version)).unwrap();
-        } else {
-            self.particles.edit(Effect::SCENE, &scene(version)).unwrap();
-        }
+        self.particles.edit(Effect::SCENE, &scene(version)).unwrap();
         self.canvas.edit(&scene(version)).unwrap();
+        self.frame();
+    }
+
+    fn load_afresh(&mut self, version: u32) {
+        self.particles = ParticleSystem::new(&self.device, &self.queue, &scene(version)).unwrap();
         self.frame();
     }
 
     fn memory(&mut self) -> Memory {
         (0..3).for_each(|_| self.frame());
         let (gpu, heap) = (self.device.get_internal_counters().hal, HEAP.stats());
-        let objects = [
-            gpu.buffers,
-            gpu.textures,
-            gpu.texture_views,
-            gpu.bind_groups,
-            gpu.compute_pipelines,
-            gpu.render_pipelines,
-        ];
+        // On Vulkan, wgpu's count of textures only ever falls, which would hide a rise in the others. Their bytes are right.
+        let objects = [gpu.buffers, gpu.texture_views, gpu.bind_groups, gpu.compute_pipelines, gpu.render_pipelines];
         Memory {
             gpu_bytes: gpu.buffer_memory.read() + gpu.texture_memory.read(),
             gpu_objects: objects.iter().map(|count| count.read()).sum(),
@@ -113,16 +109,16 @@ impl Host {
 
     /// Takes `turns` to settle, and then the rest.
     #[track_caller]
-    fn assert_flat(&mut self, settling: u32, turns: u32, turn: fn(&mut Self, u32)) {
+    fn assert_flat(&mut self, settling: u32, turns: u32, spare_pipelines: u8, turn: fn(&mut Self, u32)) {
         (0..settling).for_each(|number| turn(self, number));
         let before = self.memory();
         (settling..settling + turns).for_each(|number| turn(self, number));
         let after = self.memory();
-        assert_eq!(after.has_grown_since(&before), [false; 3], "{before:?} became {after:?}");
+        assert_eq!(after.has_grown_since(&before, spare_pipelines), [false; 3], "{before:?} became {after:?}");
     }
 
     fn assert_frames_stay_flat_and_finite(&mut self, frames: u32) {
-        self.assert_flat(20, frames, |host, _| host.frame());
+        self.assert_flat(20, frames, 0, |host, _| host.frame());
         let particles = self.particles.read_particles(&self.queue).unwrap();
         assert!(
             !particles.is_empty() && particles.iter().all(|it| it.position.length() <= 1.0 && it.velocity.is_finite())
@@ -136,12 +132,14 @@ fn resizes_reloads_and_frames_leave_memory_flat() {
     // Keeping what it should drop shows that the counters can tell.
     let before = host.memory();
     let kept: Vec<_> = (0..200).map(|_| host.particles.create_view(&host.device, host.canvas.formats())).collect();
-    assert_eq!(host.memory().has_grown_since(&before), [true; 3]);
+    assert_eq!(host.memory().has_grown_since(&before, 0), [true; 3]);
     drop(kept);
 
     host.assert_frames_stay_flat_and_finite(1000);
-    host.assert_flat(100, 1000, Host::resize);
-    host.assert_flat(100, 200, Host::reload);
+    host.assert_flat(100, 1000, 0, Host::resize);
+    // The versions of WGSL that are kept for undoing share a varying number of pipelines. A leak would add 20.
+    host.assert_flat(40, 200, 4, Host::reload);
+    host.assert_flat(2, 10, 0, Host::load_afresh);
 }
 
 #[test]
