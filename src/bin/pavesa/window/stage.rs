@@ -71,11 +71,11 @@ impl Stage {
     pub fn serve(&mut self, gpu: &Gpu, workspace: &mut Workspace) {
         for request in workspace.requests.extract_if(.., |it| *it != Request::Quit).collect::<Vec<_>>() {
             if let Err(error) = self.serve_one(gpu, workspace, request) {
-                workspace.problem = Some(format!("{error:#}"));
+                workspace.report(&error);
             }
         }
         if let Err(error) = self.catch_up(gpu, workspace) {
-            workspace.problem = Some(format!("{error:#}"));
+            workspace.report(&error);
         }
         self.readings.is_loading = self.loading.is_some();
     }

@@ -98,6 +98,11 @@ impl Workspace {
         format!("{}{}", self.document.origin.name, if self.document.is_edited() { " (edited)" } else { "" })
     }
 
+    /// Shows it, with its causes, as the problem.
+    pub fn report(&mut self, error: &anyhow::Error) {
+        self.problem = Some(format!("{error:#}"));
+    }
+
     /// Takes on the document's text, if that is a good scene.
     pub fn refresh(&mut self) {
         let origin = &mut self.document.origin;
@@ -171,7 +176,7 @@ impl Workspace {
         if named_files_too {
             self.document.forget_assets();
             if let Err(error) = self.overrides.reload_meshes() {
-                self.problem = Some(format!("{error:#}"));
+                self.report(&error);
                 return;
             }
         }
@@ -182,14 +187,14 @@ impl Workspace {
             }
             Ok(OnDisk::Same) if !named_files_too && self.problem.is_none() => {}
             Ok(_) => self.refresh(),
-            Err(error) => self.problem = Some(format!("{error:#}")),
+            Err(error) => self.report(&error),
         }
     }
 
     pub fn take_file(&mut self) {
         match self.document.look_at_file(true) {
             Ok(_) => self.refresh(),
-            Err(error) => self.problem = Some(format!("{error:#}")),
+            Err(error) => self.report(&error),
         }
     }
 
@@ -212,7 +217,7 @@ impl Workspace {
                 *self = Self { player, requests, affordable: self.affordable, ..opened };
                 self.keep_affordable();
             }
-            Err(error) => self.problem = Some(format!("{error:#}")),
+            Err(error) => self.report(&error),
         }
     }
 
@@ -232,7 +237,7 @@ impl Workspace {
 
     pub fn save(&mut self, path: PathBuf, then: Option<Leaving>) {
         if let Err(error) = self.document.save(path.clone()) {
-            self.problem = Some(format!("{error:#}"));
+            self.report(&error);
             return;
         }
         self.notice = Some(format!("Saved {}", path.display()));
