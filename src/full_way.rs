@@ -9,7 +9,7 @@ use crate::{
     gpu::{Dispatch, Drawing, Ledger, Setup},
     occlusion::Occlusion,
     storage::{Pool, Storage},
-    targets::depth_to_read,
+    targets::with_scene_depth,
 };
 
 /// All that the stages' bind groups depend on. They are rebuilt when it changes.
@@ -135,16 +135,12 @@ impl Stages {
     ) -> Self {
         let Purpose { size, options, ref color, ref depth } = *purpose;
         let soft_on_gl = pool.kind.setup.is_on("soft") && pool.kind.setup.gpu.is_gl();
-        let readable_depth = depth
-            .as_ref()
-            .filter(|depth| depth.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING) && !soft_on_gl)
-            .map(depth_to_read);
+        let readable_depth =
+            depth.as_ref().filter(|depth| depth.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING) && !soft_on_gl);
         let with_targets = |list: &DrawList| {
             let mut setup = list.setup.charging(ledger);
-            if let Some(depth) = &readable_depth {
-                setup = setup
-                    .flags([("has_depth", true), ("multisampled", formats.sample_count > 1)])
-                    .bind("scene_depth", depth);
+            if let Some(depth) = readable_depth {
+                setup = with_scene_depth(&setup, depth);
             }
             color.iter().fold(setup, |setup, color| setup.bind("layer", color))
         };

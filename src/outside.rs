@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3, Vec4};
 
-use crate::{Camera, gpu::Setup, targets::depth_to_read};
+use crate::{Camera, gpu::Setup, targets::with_scene_depth};
 
 /// A pull towards a ray, such as the one under the mouse.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,7 +74,6 @@ impl Outside {
     pub fn bind(&self, setup: &Setup) -> Setup {
         let setup = setup.bind("outside", &self.buffer).flags([("stirred", self.was_stirred)]);
         let Some(depth) = &self.depth else { return setup };
-        let flags = [("has_depth", true), ("multisampled", depth.sample_count() > 1)];
-        setup.flags(flags).bind("scene_depth", &depth_to_read(depth))
+        with_scene_depth(&setup, depth)
     }
 }

@@ -1,6 +1,6 @@
 //! What the host draws into.
 
-use crate::gpu::{Gpu, RenderState};
+use crate::gpu::{Gpu, RenderState, Setup};
 
 /// The formats of the pass or the textures that a [`View`](crate::View) draws into.
 ///
@@ -100,8 +100,10 @@ impl<'a> Targets<'a> {
     }
 }
 
-/// A view for shaders, which leaves out any stencil.
-pub(crate) fn depth_to_read(depth: &wgpu::Texture) -> wgpu::TextureView {
+/// Lets `setup`'s shaders read `depth` as `scene_depth`, leaving out any stencil.
+pub(crate) fn with_scene_depth(setup: &Setup, depth: &wgpu::Texture) -> Setup {
     let aspect = wgpu::TextureAspect::DepthOnly;
-    depth.create_view(&wgpu::TextureViewDescriptor { label: Some("scene depth"), aspect, ..Default::default() })
+    let view =
+        depth.create_view(&wgpu::TextureViewDescriptor { label: Some("scene depth"), aspect, ..Default::default() });
+    setup.flags([("has_depth", true), ("multisampled", depth.sample_count() > 1)]).bind("scene_depth", &view)
 }
