@@ -377,7 +377,7 @@ def main():
     options = parser.parse_args()
     options.pavesa = options.pavesa or build("build", "--release")
     if {"workloads", "scaling"} & set(options.only):
-        options.peer = options.peer or build("+nightly", "build", "--release", "--examples", "--ignore-rust-version", folder=ROOT / "benches" / "hanabi")
+        options.peer = options.peer or build("build", "--release", "--examples", folder=ROOT / "benches" / "hanabi")
     if "library" in options.only:
         options.gpu_bench = options.gpu_bench or build("bench", "--bench", "gpu", "--no-run")
 

@@ -3,6 +3,10 @@
 //!
 //! It prints tab-separated tables, each under its headings. Times are in milliseconds.
 
+// In place of the wgpu 31 that the minimal example has.
+#[cfg(feature = "wgpu-30")]
+extern crate wgpu30 as wgpu;
+
 mod timing;
 
 use std::{error::Error, time::Instant};

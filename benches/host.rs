@@ -8,6 +8,7 @@ use pavesa::{
     glam::{UVec2, Vec3},
     mesh::{BuiltinMesh, PackedMeshes},
     scene::{BuiltinScene, MeshSource},
+    wgpu,
 };
 
 fn loading(criterion: &mut Criterion) {

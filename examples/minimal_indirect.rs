@@ -1,4 +1,4 @@
-//! GPU-driven drawing in plain wgpu, with none of the library: a million particles, three packed meshes, records
+//! GPU-driven drawing in plain wgpu 31, with none of the library: a million particles, three packed meshes, records
 //! that compute writes, and one submit. docs/indirect-drawing.md explains it.
 //!
 //! ```sh
@@ -268,6 +268,7 @@ fn texture(device: &wgpu::Device, size: UVec2, format: TextureFormat) -> wgpu::T
         format,
         usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
         view_formats: &[],
+        texture_binding_view_dimension: None,
     });
     texture.create_view(&Default::default())
 }

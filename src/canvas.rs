@@ -9,7 +9,7 @@ use wgpu::{TextureFormat, TextureUsages};
 use crate::{
     Download, Error, GpuTimer, TargetFormats, Targets,
     bloom::Bloom,
-    gpu::{Dispatch, Drawing, Gpu, Setup},
+    gpu::{Dispatch, Drawing, Gpu, Setup, encodes_srgb},
     scene::{Scene, Tonemap},
 };
 
@@ -119,7 +119,7 @@ impl Canvas {
             ("transparent", background.w < 1.0),
             ("neutral", post.tonemap == Tonemap::Neutral),
             ("filmic", post.tonemap == Tonemap::Filmic),
-            ("srgb_output", matches!(output, Output::Surface(format) if format.is_srgb())),
+            ("srgb_output", matches!(output, Output::Surface(format) if encodes_srgb(format))),
         ]);
         let formats = TargetFormats {
             reversed_depth: true,

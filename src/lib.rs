@@ -37,73 +37,91 @@
 
 #![warn(missing_debug_implementations, missing_docs)]
 
-mod bloom;
-mod camera;
-mod canvas;
-mod clock;
-mod compute_raster;
-mod download;
-mod draw_list;
-mod draw_options;
-mod effects;
-mod error;
-mod file;
-mod full_way;
-mod gpu;
-mod image;
-mod inspect;
-pub mod mesh;
-mod neighbors;
-mod noise;
-mod occlusion;
-mod outside;
-pub mod scene;
-mod shadows;
-mod simulate;
-mod sort;
-mod sprites;
-mod storage;
-mod system;
-mod targets;
-mod transform;
-mod view;
+#[cfg(all(feature = "wgpu-31", not(feature = "wgpu-30")))]
+pub extern crate wgpu;
+#[cfg(feature = "wgpu-30")]
+pub extern crate wgpu30 as wgpu;
 
-pub use self::image::Image;
-pub use camera::Camera;
-pub use canvas::{Canvas, Output};
-pub use download::Download;
-pub use draw_options::{DrawOptions, FalseColor, Raster};
-pub use effects::{Control, Effect, Handle};
-pub use error::Error;
-pub use file::FileError;
-pub use glam;
-pub use gpu::{GpuTimer, PassTimes, baseline_device_descriptor, fast_device_descriptor};
-pub use inspect::Particle;
-pub use neighbors::Crowding;
-pub use outside::Stir;
-pub use scene::Scene;
-// Public only for the tests and benchmarks.
-#[doc(hidden)]
-pub use sort::RadixSort;
-pub use sprites::BuiltinSprite;
-pub use system::ParticleSystem;
-pub use targets::{TargetFormats, Targets};
-pub use transform::Transform;
-pub use view::{DrawRecord, View};
-pub use wgpu;
+// The library is inside this, so that a wrong choice of features gives one error and not hundreds.
+cfg_select! {
+    not(any(feature = "wgpu-31", feature = "wgpu-30")) => {
+        compile_error!("pavesa needs to know your wgpu: add its feature `wgpu-31`, or `wgpu-30` for egui and Bevy");
+    }
+    all(feature = "wgpu-31", feature = "wgpu-30") => {
+        compile_error!(
+            "pavesa's features `wgpu-31` and `wgpu-30` are both on: keep one. Its default features include `wgpu-30`, \
+            so for 31 set `default-features = false`"
+        );
+    }
+    _ => {
+        mod bloom;
+        mod camera;
+        mod canvas;
+        mod clock;
+        mod compute_raster;
+        mod download;
+        mod draw_list;
+        mod draw_options;
+        mod effects;
+        mod error;
+        mod file;
+        mod full_way;
+        mod gpu;
+        mod image;
+        mod inspect;
+        pub mod mesh;
+        mod neighbors;
+        mod noise;
+        mod occlusion;
+        mod outside;
+        pub mod scene;
+        mod shadows;
+        mod simulate;
+        mod sort;
+        mod sprites;
+        mod storage;
+        mod system;
+        mod targets;
+        mod transform;
+        mod view;
 
-/// These hold GPU objects by the dozen, which would say nothing to someone debugging.
-macro_rules! debug_by_name {
-    ($($kind:ty),*) => {$(
-        impl std::fmt::Debug for $kind {
-            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-                f.debug_struct(stringify!($kind)).finish_non_exhaustive()
-            }
+        pub use self::image::Image;
+        pub use camera::Camera;
+        pub use canvas::{Canvas, Output};
+        pub use download::Download;
+        pub use draw_options::{DrawOptions, FalseColor, Raster};
+        pub use effects::{Control, Effect, Handle};
+        pub use error::Error;
+        pub use file::FileError;
+        pub use glam;
+        pub use gpu::{GpuTimer, PassTimes, baseline_device_descriptor, fast_device_descriptor};
+        pub use inspect::Particle;
+        pub use neighbors::Crowding;
+        pub use outside::Stir;
+        pub use scene::Scene;
+        // Public only for the tests and benchmarks.
+        #[doc(hidden)]
+        pub use sort::RadixSort;
+        pub use sprites::BuiltinSprite;
+        pub use system::ParticleSystem;
+        pub use targets::{TargetFormats, Targets};
+        pub use transform::Transform;
+        pub use view::{DrawRecord, View};
+
+        /// These hold GPU objects by the dozen, which would say nothing to someone debugging.
+        macro_rules! debug_by_name {
+            ($($kind:ty),*) => {$(
+                impl std::fmt::Debug for $kind {
+                    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                        f.debug_struct(stringify!($kind)).finish_non_exhaustive()
+                    }
+                }
+            )*};
         }
-    )*};
-}
 
-debug_by_name!(Canvas, Control<'_>, Download, GpuTimer, ParticleSystem, RadixSort, View);
+        debug_by_name!(Canvas, Control<'_>, Download, GpuTimer, ParticleSystem, RadixSort, View);
+    }
+}
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]

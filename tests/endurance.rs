@@ -2,7 +2,7 @@
 
 use std::{alloc::System, sync::Mutex};
 
-use pavesa::{Camera, Canvas, Effect, Output, ParticleSystem, Scene, View, glam::UVec2};
+use pavesa::{Camera, Canvas, Effect, Output, ParticleSystem, Scene, View, glam::UVec2, wgpu};
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
 #[global_allocator]

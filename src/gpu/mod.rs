@@ -6,6 +6,7 @@ mod pipelines;
 mod setup;
 mod shader;
 mod timer;
+mod version;
 
 #[cfg(test)]
 mod layout_tests;
@@ -22,6 +23,7 @@ pub(crate) use memory::{
 };
 pub(crate) use setup::{Dispatch, Drawing, RenderState, Setup, THREADS};
 pub use timer::{GpuTimer, PassTimes};
+pub(crate) use version::encodes_srgb;
 
 /// A device, the pipelines built on it so far, and the timer for its passes.
 pub(crate) struct Gpu {

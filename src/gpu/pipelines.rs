@@ -39,7 +39,7 @@ const VERSIONS_KEPT: usize = 3;
 
 /// Each shader that has been built, and its constants.
 #[cfg(test)]
-pub(super) static BUILT_IN_TESTS: Mutex<std::collections::BTreeMap<String, Vec<(&str, f64)>>> =
+pub(super) static BUILT_IN_TESTS: Mutex<std::collections::BTreeMap<String, Vec<(String, f64)>>> =
     Mutex::new(std::collections::BTreeMap::new());
 
 pub(super) struct Pipelines<P> {
@@ -67,7 +67,7 @@ impl<P: Clone + Send + Sync + 'static> Pipelines<P> {
         recipe: Recipe,
         create: impl FnOnce(&wgpu::Device, &wgpu::ShaderModule, &[(&str, f64)]) -> P + Send + 'static,
     ) -> Arc<Later<Built<P>>> {
-        let Recipe { file, entries, flags, mut constants, modules, state } = recipe;
+        let Recipe { file, entries, flags, constants, modules, state } = recipe;
         let key = format!("{file} {entries:?} {flags:?} {constants:?} {state} {}", modules.1);
         let version = modules.1;
         self.forget_old_versions(version);
@@ -76,7 +76,7 @@ impl<P: Clone + Send + Sync + 'static> Pipelines<P> {
             let (device, by_text) = (device.clone(), self.by_text.clone());
             let built: Arc<Later<_>> = Arc::new(LazyLock::new(Box::new(move || {
                 let (wgsl, needs) = shader::link(file, &entries, &flags, &modules.0);
-                constants.retain(|(name, _)| needs.constants.iter().any(|needed| needed == name));
+                let constants = needs.values_from(&constants);
                 let key = format!("{wgsl} {constants:?} {state}");
                 let place = {
                     let mut by_text = by_text.lock().expect("no panic holds the lock");
@@ -88,6 +88,7 @@ impl<P: Clone + Send + Sync + 'static> Pipelines<P> {
                 BUILT_IN_TESTS.lock().unwrap().insert(wgsl.clone(), constants.clone());
                 let build = || {
                     let scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
+                    let constants: Vec<_> = constants.iter().map(|(name, value)| (name.as_str(), *value)).collect();
                     let pipeline = create(&device, &shader::compile(&device, file, wgsl), &constants);
                     Built { pipeline, needs, error: pollster::block_on(scope.pop()).map(|error| error.to_string()) }
                 };

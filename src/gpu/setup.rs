@@ -15,6 +15,7 @@ use wgpu::{BufferUsages, util::DeviceExt};
 use super::{
     Gpu, Ledger,
     pipelines::{Built, Later, Recipe},
+    version::describe_texture,
 };
 use crate::Error;
 
@@ -330,19 +331,6 @@ impl Setup {
             })
         };
         Bound { built, bind_group: LazyLock::new(Box::new(bind_group)) }
-    }
-}
-
-fn describe_texture(label: &str, size: UVec2, format: wgpu::TextureFormat) -> wgpu::TextureDescriptor<'_> {
-    wgpu::TextureDescriptor {
-        label: Some(label),
-        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: wgpu::TextureUsages::TEXTURE_BINDING,
-        view_formats: &[],
     }
 }
 

@@ -1,7 +1,10 @@
 //! Links the files in `shaders/` into plain WGSL. They use WESL's `import` and `@if`, and nothing else of it.
 
 use wesl::{
-    CompileOptions, Feature, Features, Mangler, ModulePath, VirtualResolver,
+    CompileOptions, Mangler, ManglerKind,
+    mangler::EscapeMangler,
+    pass::{Feature, Features},
+    resolver::VirtualResolver,
     syntax::{Attribute, GlobalDeclaration},
 };
 
@@ -75,24 +78,26 @@ pub(super) const SOURCES: &[(&str, &str)] = sources![
 /// What some entry points reach, and so what they must be given.
 #[derive(Clone, Default)]
 pub(super) struct Needs {
-    /// Each one's name and number.
+    /// Each one's name in its own file, and its number.
     pub bindings: Vec<(String, u32)>,
-    pub constants: Vec<String>,
+    /// Each `override`'s name in its own file, and in the linked shader.
+    pub constants: Vec<(String, String)>,
 }
 
-/// Our own names stay as they are. Those in `custom/`, which include the users', get a prefix that users may not use.
-struct ApartIfCustom;
-
-impl Mangler for ApartIfCustom {
-    fn mangle(&self, path: &ModulePath, item: &str) -> String {
-        match &path.components[..] {
-            [folder, file] if folder == "custom" => format!("pavesa_{file}_x{item}"),
-            _ => item.to_owned(),
-        }
+impl Needs {
+    /// Those of `constants` that it uses, by their linked names.
+    pub fn values_from(&self, constants: &[(&str, f64)]) -> Vec<(String, f64)> {
+        let value_of = |(own_name, linked_name): &(String, String)| {
+            let (_, value) = constants.iter().rfind(|(name, _)| name == own_name)?;
+            Some((linked_name.clone(), *value))
+        };
+        self.constants.iter().filter_map(value_of).collect()
     }
 }
 
 /// The WGSL for the declarations in `keep` and all that they use, with the `@if` flags in `flags` on.
+///
+/// Names from other files get their path as a prefix, so that none can clash with a name in a user's program.
 pub(super) fn link(file: &str, keep: &[&str], flags: &[&str], more: &[(String, String)]) -> (String, Needs) {
     let module =
         |file: &str| format!("package::{}", file.replace('/', "::")).parse().expect("file names are identifiers");
@@ -106,23 +111,39 @@ pub(super) fn link(file: &str, keep: &[&str], flags: &[&str], more: &[(String, S
             default: Feature::Disable,
             flags: flags.iter().map(|&flag| (flag.to_owned(), Feature::Enable)).collect(),
         },
+        mangler: ManglerKind::Escape,
         // wgpu validates the result.
         validate: false,
+        sourcemap: false,
         ..Default::default()
     };
-    let linked = wesl::compile(&module(file), &files, &ApartIfCustom, &options)
+    let linked = wesl::compile(&module(file), &options, &files)
         .unwrap_or_else(|error| panic!("shaders/{file}.wgsl does not link: {error}"));
 
     let mut needs = Needs::default();
     for declaration in &linked.syntax.global_declarations {
         let GlobalDeclaration::Declaration(variable) = declaration.node() else { continue };
-        needs.constants.extend(variable.kind.is_override().then(|| variable.ident.to_string()));
-        needs.bindings.extend(variable.attributes.iter().find_map(|attribute| match attribute.node() {
-            Attribute::Binding(number) => Some((variable.ident.to_string(), number.to_string().parse().ok()?)),
+        let linked_name = variable.ident.to_string();
+        let binding = variable.attributes.iter().find_map(|attribute| match attribute.node() {
+            Attribute::Binding(number) => number.to_string().parse().ok(),
             _ => None,
-        }));
+        });
+        if let Some(number) = binding {
+            needs.bindings.push((own_name(&linked_name), number));
+        } else if variable.kind.is_override() {
+            needs.constants.push((own_name(&linked_name), linked_name));
+        }
     }
     (linked.to_string(), needs)
+}
+
+/// A declaration's name in the file that it comes from.
+pub(super) fn own_name(linked_name: &str) -> String {
+    match EscapeMangler.unmangle(linked_name) {
+        Some((path, name)) if path.origin.is_absolute() => name,
+        // Those of the file that is being linked keep their names.
+        _ => linked_name.to_owned(),
+    }
 }
 
 /// Leaves out the 64-bit counter that wgpu adds to each loop in case it never ends. Bounds checks stay.

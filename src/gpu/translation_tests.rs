@@ -3,8 +3,13 @@
 use std::collections::BTreeSet;
 
 use glam::{UVec2, Vec3};
-use naga::back::{hlsl, msl, pipeline_constants::process_overrides};
-use wgpu::Features;
+use wgpu::{
+    Features,
+    naga::{
+        self,
+        back::{hlsl, msl, pipeline_constants::process_overrides},
+    },
+};
 
 use super::{pipelines::BUILT_IN_TESTS, shader::SOURCES};
 use crate::{Camera, Canvas, FalseColor, Output, ParticleSystem, Raster, Scene, Stir, scene::BUILTIN_SCENES};
@@ -66,8 +71,7 @@ fn every_shader_translates_to_msl_and_hlsl() {
         let module = naga::front::wgsl::parse_str(&wgsl).unwrap();
         let mut validator =
             naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::all());
-        let (info, constants) =
-            (validator.validate(&module).unwrap(), constants.iter().map(|&(name, value)| (name.to_owned(), value)));
+        let (info, constants) = (validator.validate(&module).unwrap(), constants.into_iter());
         let (module, info) = process_overrides(&module, &info, None, &constants.collect()).unwrap();
         let names: Vec<_> = module.entry_points.iter().map(|entry| entry.name.clone()).collect();
 
@@ -76,7 +80,7 @@ fn every_shader_translates_to_msl_and_hlsl() {
         let written = hlsl::Writer::new(&mut text, &options, &Default::default()).write(&module, &info, None);
         assert!(written.is_ok_and(|it| it.entry_point_names.iter().all(Result::is_ok)), "HLSL of {names:?}");
         // Metal cannot add 64-bit atomics, so pavesa never asks it to.
-        if !(wgsl.contains("atomic<u64>") && wgsl.contains("atomicAdd(&glow")) {
+        if !(wgsl.contains("atomic<u64>") && wgsl.contains("glow")) {
             let options = msl::Options { lang_version: (3, 1), ..Default::default() };
             let written = msl::write_string(&module, &info, &options, &Default::default());
             let (_, written) = written.unwrap_or_else(|error| panic!("MSL of {names:?}: {error}"));

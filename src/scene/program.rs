@@ -6,10 +6,14 @@
 use std::{borrow::Cow, collections::BTreeMap, fmt::Write, ops::Range, path::Path, sync::Arc};
 
 use glam::{Vec2, Vec3, Vec4};
-use naga::valid::{Capabilities, ShaderStages, ValidationFlags, Validator};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer};
 use wesl::syntax::{CompoundStatement, GlobalDeclaration, Statement, TranslationUnit};
+// The very naga that will compile it, so that what passes here passes there.
+use wgpu::naga::{
+    self,
+    valid::{Capabilities, ShaderStages, ValidationFlags, Validator},
+};
 
 use super::{Location, assets, limits};
 use crate::{FileError, file};

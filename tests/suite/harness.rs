@@ -5,7 +5,6 @@ use std::{
     ffi::OsStr,
     path::Path,
     process::{Command, Output as Finished},
-    sync::LazyLock,
 };
 
 use pavesa::{
@@ -14,16 +13,7 @@ use pavesa::{
     scene::{SceneError, Viewpoint},
 };
 
-pub static ADAPTER: LazyLock<wgpu::Adapter> = LazyLock::new(|| {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    pollster::block_on(instance.request_adapter(&Default::default())).expect("an adapter: scripts/test installs one")
-});
-
-/// Each test has a device of its own, so that one's error cannot surface in another.
-pub struct Gpu {
-    pub device: wgpu::Device,
-    pub queue: wgpu::Queue,
-}
+pub use crate::common::*;
 
 impl Gpu {
     pub fn fast() -> Self {
@@ -34,11 +24,6 @@ impl Gpu {
         Self::open(&pavesa::baseline_device_descriptor(&ADAPTER))
     }
 
-    pub fn open(descriptor: &wgpu::DeviceDescriptor) -> Self {
-        let (device, queue) = pollster::block_on(ADAPTER.request_device(descriptor)).unwrap();
-        Self { device, queue }
-    }
-
     pub fn system(&self, scene: &Scene, time: f64) -> ParticleSystem {
         ParticleSystem::starting_at(&self.device, &self.queue, scene, time).unwrap()
     }
@@ -47,10 +32,36 @@ impl Gpu {
         self.system(scene, time).read_particles(&self.queue).unwrap()
     }
 
-    pub fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        record(&mut encoder);
-        self.queue.submit([encoder.finish()]);
+    /// A texture to draw into.
+    pub fn target(
+        &self,
+        size: UVec2,
+        format: wgpu::TextureFormat,
+        sample_count: u32,
+        also: wgpu::TextureUsages,
+    ) -> wgpu::TextureView {
+        let descriptor = wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | also,
+            view_formats: &[],
+        };
+        self.device.create_texture(&descriptor).create_view(&Default::default())
+    }
+
+    /// It must have four bytes a pixel, and a width that is a multiple of 64.
+    pub fn read_picture(&self, texture: &wgpu::Texture) -> Picture {
+        let size = UVec2::new(texture.width(), texture.height());
+        let rgba = self.read((4 * size.element_product()).into(), |encoder, buffer| {
+            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * size.x), ..Default::default() };
+            let target = wgpu::TexelCopyBufferInfo { buffer, layout };
+            encoder.copy_texture_to_buffer(texture.as_image_copy(), target, texture.size());
+        });
+        Picture { size, rgba }
     }
 
     pub fn stage(&self, scene: &Scene, size: [u32; 2], raster: Raster) -> Stage<'_> {
@@ -59,16 +70,6 @@ impl Gpu {
         let mut view = system.create_view(&self.device, canvas.formats());
         view.options.raster = raster;
         Stage { gpu: self, system, view, canvas, viewpoint: scene.camera }
-    }
-
-    pub fn read(&self, size: u64, copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer)) -> Vec<u8> {
-        let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-        let staging =
-            self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
-        self.submit(|encoder| copy(encoder, &staging));
-        staging.map_async(wgpu::MapMode::Read, .., Result::unwrap);
-        self.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
-        staging.get_mapped_range(..).unwrap().to_vec()
     }
 }
 
@@ -171,58 +172,6 @@ impl Stage<'_> {
     pub fn particles(&self) -> Vec<Particle> {
         self.system.read_particles(&self.gpu.queue).unwrap()
     }
-}
-
-#[derive(PartialEq)]
-pub struct Picture {
-    pub size: UVec2,
-    pub rgba: Vec<u8>,
-}
-
-impl Picture {
-    pub fn load(path: &Path) -> Self {
-        let mut reader =
-            png::Decoder::new(std::io::BufReader::new(std::fs::File::open(path).unwrap())).read_info().unwrap();
-        let mut rgba = vec![0; reader.output_buffer_size().unwrap()];
-        let info = reader.next_frame(&mut rgba).unwrap();
-        Self { size: UVec2::new(info.width, info.height), rgba }
-    }
-
-    pub fn pixels(&self) -> impl Iterator<Item = [u8; 3]> {
-        self.rgba.chunks(4).map(|pixel| [pixel[0], pixel[1], pixel[2]])
-    }
-
-    pub fn at(&self, x: u32, y: u32) -> [u8; 3] {
-        self.pixels().nth((y * self.size.x + x) as usize).unwrap()
-    }
-
-    pub fn lit_pixels(&self) -> usize {
-        self.pixels().filter(|&pixel| pixel != [0; 3]).count()
-    }
-
-    /// The linear light in one channel, summed over the picture.
-    pub fn light(&self, channel: usize) -> f64 {
-        self.pixels().map(|pixel| linear(pixel[channel])).sum()
-    }
-
-    /// The tolerance between raster modes: at most 0.5% of pixels differ by more than 4 of 255.
-    #[track_caller]
-    pub fn assert_matches(&self, other: &Self) {
-        let differ = |(a, b): &([u8; 3], [u8; 3])| a.iter().zip(b).any(|(a, b)| a.abs_diff(*b) > 4);
-        let (differing, lit) = (self.pixels().zip(other.pixels()).filter(differ).count(), self.lit_pixels());
-        assert!(lit > 0 && differing * 200 <= lit, "{differing} of {lit} lit pixels differ");
-    }
-}
-
-pub fn linear(srgb: u8) -> f64 {
-    let encoded = f64::from(srgb) / 255.0;
-    if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
-}
-
-#[track_caller]
-pub fn assert_near(found: impl Into<f64>, expected: impl Into<f64>, tolerance: f64) {
-    let (found, expected) = (found.into(), expected.into());
-    assert!((found - expected).abs() <= tolerance, "{found} is not within {tolerance} of {expected}");
 }
 
 /// The binary, in `folder`, with no display.

@@ -15,30 +15,11 @@ const CLOUDS: &str = "prewarm = 1
     [[emitter]]\nrate = 800\nshape = { type = 'ball', radius = 9 }\nsize = { min = 0.3, max = 2 }\nblend = 'add'\ncolor = [0.3, 0, 0]";
 
 fn texture(gpu: &Gpu, format: TextureFormat, sample_count: u32, usage: TextureUsages) -> wgpu::TextureView {
-    let size = wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 };
-    let (dimension, usage) = (wgpu::TextureDimension::D2, usage | TextureUsages::RENDER_ATTACHMENT);
-    let descriptor = wgpu::TextureDescriptor {
-        label: None,
-        size,
-        mip_level_count: 1,
-        sample_count,
-        dimension,
-        format,
-        usage,
-        view_formats: &[],
-    };
-    gpu.device.create_texture(&descriptor).create_view(&Default::default())
+    gpu.target(UVec2::splat(SIDE), format, sample_count, usage)
 }
 
 fn bytes_of(gpu: &Gpu, output: &wgpu::TextureView) -> Vec<u8> {
-    gpu.read((SIDE * SIDE * 4).into(), |encoder, buffer| {
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(SIDE * 4), ..Default::default() };
-        encoder.copy_texture_to_buffer(
-            output.texture().as_image_copy(),
-            wgpu::TexelCopyBufferInfo { buffer, layout },
-            output.texture().size(),
-        );
-    })
+    gpu.read_picture(output.texture()).rgba
 }
 
 /// Draws behind a host's wall of depth `wall` if there is one. `raster: None` is the plain way.

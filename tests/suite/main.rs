@@ -1,9 +1,13 @@
 //! Tests of the real shaders and the real binary, in one executable so that wgpu is linked once.
 //! They fail if there is no adapter.
 
+extern crate wgpu30 as wgpu;
+
 mod any_scene;
 mod colliders;
 mod command_line;
+#[path = "../common/mod.rs"]
+mod common;
 mod draw_records;
 mod effects;
 mod emitters;
@@ -22,7 +26,6 @@ mod motion;
 mod mutations;
 mod neighbors;
 mod occlusion;
-mod pitfalls;
 mod population;
 mod programs;
 mod raster_modes;

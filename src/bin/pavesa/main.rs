@@ -1,5 +1,7 @@
 //! The `pavesa` command. It uses the library's public API and nothing else.
 
+extern crate wgpu30 as wgpu;
+
 mod adapter;
 mod args;
 mod benchmark;

@@ -8,12 +8,10 @@ use std::{
 use wgpu::{BufferUsages as Use, util::DeviceExt};
 
 use crate::{
-    examples::{
-        SIZE, areas,
-        minimal::{DEPTH, Targets},
-        one_of_each, read,
-    },
-    harness::*,
+    SIZE, areas,
+    common::*,
+    minimal::{DEPTH, Targets},
+    one_of_each, read,
 };
 
 const OCTAHEDRON: [u32; 5] = [24, 1, 12, 4, 0];
@@ -79,7 +77,9 @@ fn compute(gpu: &Gpu, buffer: &wgpu::Buffer, dispatch: impl FnOnce(&mut wgpu::Co
 
 #[test]
 fn a_bad_record_draws_nothing_and_says_nothing() {
-    let (plain, with_feature) = (Gpu::open(&Default::default()), Gpu::fast());
+    let plain = Gpu::open(&Default::default());
+    let required_features = wgpu::Features::INDIRECT_FIRST_INSTANCE;
+    let with_feature = Gpu::open(&wgpu::DeviceDescriptor { required_features, ..Default::default() });
     assert_eq!(drawn(&plain, &[OCTAHEDRON], 0), [0, 800, 0]);
     assert_eq!(drawn(&with_feature, &[[24, 1, 12, 4, 4]], 0), [0, 800, 0]);
     assert_eq!(drawn(&plain, &[[24, 1, 12, 4, 4]], 0), [0; 3], "first_instance without its feature");

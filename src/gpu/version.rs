@@ -1,0 +1,27 @@
+//! All that differs between wgpu 30 and wgpu 31, as far as pavesa is concerned.
+
+use glam::UVec2;
+
+/// Whether writing to this format encodes linear light as sRGB.
+pub(crate) fn encodes_srgb(format: wgpu::TextureFormat) -> bool {
+    cfg_select! {
+        feature = "wgpu-30" => format.is_srgb(),
+        _ => format.has_srgb_suffix(),
+    }
+}
+
+/// A flat texture of one level and one sample, which shaders can read.
+pub(super) fn describe_texture(label: &str, size: UVec2, format: wgpu::TextureFormat) -> wgpu::TextureDescriptor<'_> {
+    wgpu::TextureDescriptor {
+        label: Some(label),
+        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: wgpu::TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+        #[cfg(not(feature = "wgpu-30"))]
+        texture_binding_view_dimension: None,
+    }
+}
