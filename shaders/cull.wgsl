@@ -107,12 +107,12 @@ var<workgroup> first_place: u32;
 // Lists the survivors, with one global atomic for each workgroup.
 @if(!sorted)
 @compute @workgroup_size(THREADS)
-fn cull(thread: Thread) {
+fn cull(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     if thread.local == 0 {
         atomicStore(&found_count, 0);
     }
     workgroupBarrier();
-    for (var slot = item_of(thread); slot < chunk.slots; slot += threads_in_all(thread)) {
+    for (var slot = item_of(thread, groups); slot < chunk.slots; slot += threads_in_all(groups)) {
         let word = judge(slot).word;
         if word != NO_SURVIVOR {
             found[atomicAdd(&found_count, 1)] = word;
@@ -132,8 +132,8 @@ fn cull(thread: Thread) {
 // Leaves each survivor in a place of its own for the sort to gather, so that in a tie the younger is on top.
 @if(sorted)
 @compute @workgroup_size(THREADS)
-fn cull(thread: Thread) {
-    for (var slot = item_of(thread); slot < chunk.slots; slot += threads_in_all(thread)) {
+fn cull(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    for (var slot = item_of(thread, groups); slot < chunk.slots; slot += threads_in_all(groups)) {
         let verdict = judge(slot);
         let key = select(sort_key(verdict), NO_SURVIVOR, verdict.word == NO_SURVIVOR);
         survivors[place_in_order(identify(slot))] = vec2u(key, verdict.word);

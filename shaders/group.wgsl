@@ -13,15 +13,15 @@ import package::common::survivor::{
 const NO_BIN = 0xffffffffu;
 
 @compute @workgroup_size(THREADS)
-fn count(thread: Thread) {
-    for (var first = thread.group.x * THREADS; first < survivors_listed(); first += thread.groups.x * THREADS) {
+fn count(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    for (var first = thread.group.x * THREADS; first < survivors_listed(); first += groups.x * THREADS) {
         claim(bin_at(first + thread.local), thread.local);
     }
 }
 
 @compute @workgroup_size(THREADS)
-fn scatter(thread: Thread) {
-    for (var first = thread.group.x * THREADS; first < survivors_listed(); first += thread.groups.x * THREADS) {
+fn scatter(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    for (var first = thread.group.x * THREADS; first < survivors_listed(); first += groups.x * THREADS) {
         let index = first + thread.local;
         let bin = bin_at(index);
         // A sorted list is in order of bins already.

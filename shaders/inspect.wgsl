@@ -20,18 +20,18 @@ struct Record {
 @group(0) @binding(10) var<storage, read_write> records: array<Record>;
 
 @compute @workgroup_size(THREADS)
-fn count_alive(thread: Thread) {
-    let particle = identify(item_of(thread));
+fn count_alive(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    let particle = identify(item_of(thread, groups));
     if life_of(particle).alive && !has(particle.emitter, SCENERY) {
         atomicAdd(&alive, 1);
     }
 }
 
 @compute @workgroup_size(THREADS)
-fn write_records(thread: Thread) {
-    let particle = identify(wanted.x + item_of(thread));
+fn write_records(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    let particle = identify(wanted.x + item_of(thread, groups));
     let life = life_of(particle);
-    if life.alive && !has(particle.emitter, SCENERY) && item_of(thread) < wanted.y {
+    if life.alive && !has(particle.emitter, SCENERY) && item_of(thread, groups) < wanted.y {
         let motion = motion_of(particle, true);
         records[atomicAdd(&alive, 1)] = Record(
             motion.position, life.age, motion.velocity, life.lifetime,

@@ -69,8 +69,8 @@ fn farthest_at(texel: vec2u, level: u32) -> u32 {
 
 // Notes who is hidden, for the next frame, and sends those that were wrongly held back to the late draws.
 @compute @workgroup_size(THREADS)
-fn test_occlusion(thread: Thread) {
-    for (var index = item_of(thread); index < survivors_listed(); index += threads_in_all(thread)) {
+fn test_occlusion(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    for (var index = item_of(thread, groups); index < survivors_listed(); index += threads_in_all(groups)) {
         let word = survivors[index];
         if route_of(word) == ROUTE_COMPUTE {
             continue;

@@ -74,3 +74,8 @@ fn round_corner(corner: Corner, end: Motion, seconds: f32, ago: f32) -> Motion {
     let leg = corner.position - corner.start;
     return Motion(corner.position - leg * min((ago - corner.ago) / approach, 1.0), leg / approach);
 }
+
+// In four words. Metal cannot cast the bits of a struct's `vec3f`, which it packs in 12 bytes.
+fn pack_vector(vector: vec3f, last: u32) -> vec4u {
+    return vec4u(bitcast<vec4u>(vec4f(vector, 0)).xyz, last);
+}

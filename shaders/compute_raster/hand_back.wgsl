@@ -23,9 +23,9 @@ fn count_small_mesh(bucket: u32) {
 }
 
 @compute @workgroup_size(THREADS)
-fn hand_back(thread: Thread) {
+fn hand_back(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     let count = select(survivors_listed(), 0u, has_enough_triangles());
-    for (var index = item_of(thread); index < count; index += threads_in_all(thread)) {
+    for (var index = item_of(thread, groups); index < count; index += threads_in_all(groups)) {
         let word = survivors[index];
         if route_of(word) == ROUTE_COMPUTE {
             survivors[index] = survivor(slot_of(word), level_of(word), indirect_route(slot_of(word)));

@@ -25,11 +25,11 @@ fn index_at(place: u32) -> u32 {
 }
 
 @compute @workgroup_size(THREADS)
-fn draw_meshes(thread: Thread) {
+fn draw_meshes(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     let first_bin = ROUTE_COMPUTE * chunk.buckets;
     let last_bin = first_bin + chunk.buckets - 1;
     let end = bins[last_bin].start + bins[last_bin].count;
-    for (var place = bins[first_bin].start + item_of(thread); place < end; place += threads_in_all(thread)) {
+    for (var place = bins[first_bin].start + item_of(thread, groups); place < end; place += threads_in_all(groups)) {
         var bucket = 0u;
         for (var count = chunk.buckets; count > 1; count -= count / 2) {
             if bins[first_bin + bucket + count / 2].start <= place {

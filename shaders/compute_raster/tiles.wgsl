@@ -85,8 +85,8 @@ fn survey(@builtin(local_invocation_index) local: u32) {
 }
 
 @compute @workgroup_size(THREADS)
-fn mark_lines(thread: Thread) {
-    for (var quad = item_of(thread); quad < plan.count; quad += threads_in_all(thread)) {
+fn mark_lines(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    for (var quad = item_of(thread, groups); quad < plan.count; quad += threads_in_all(groups)) {
         let rect = bounds_at(plan.nearest - quad);
         if is_empty(rect) {
             continue;
@@ -165,14 +165,17 @@ fn blend_tiles(
 
     for (var first_word = 0u; first_word < words; first_word += THREADS * RUN) {
         let my_first = first_word + local * RUN;
-        var bits = vec4u();
+        // Not a vector, to which FXC cannot store at an index that varies.
+        var bits = array<u32, RUN>();
+        var in_my_run = 0u;
         for (var word = 0u; word < RUN && my_first + word < words; word++) {
             bits[word] = quads_in_tile(tile, my_first + word);
+            in_my_run += countOneBits(bits[word]);
         }
         if local == 0 {
             atomicStore(&still_clear, 0);
         }
-        let found = scan(dot(countOneBits(bits), vec4u(1)), local);
+        let found = scan(in_my_run, local);
         if on_screen && clear > tile_settings.opaque_below {
             atomicStore(&still_clear, 1);
         }

@@ -2,7 +2,7 @@
 
 import package::common::grid::{THREADS, Thread, item_of};
 import package::common::particle::{carried, identify, lives_on};
-import package::common::state::{SQUEEZE, load_number};
+import package::common::state::{SQUEEZE, load_number, pack_vector};
 import package::common::tables::{FEELS, LIQUID, chunk, emitters, has};
 import package::neighbors::grid::{bucket_of, cell_of, grid, grid_shape, group_of, notes, sorted_pairs, squeezes};
 import package::sort::DROPPED;
@@ -13,8 +13,8 @@ import package::sort::DROPPED;
 @group(0) @binding(69) var<storage, read_write> fullest: atomic<u32>;
 
 @compute @workgroup_size(THREADS)
-fn enroll(thread: Thread) {
-    let particle = identify(chunk.first_stepped + item_of(thread));
+fn enroll(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    let particle = identify(chunk.first_stepped + item_of(thread, groups));
     let place = chunk.first_place + particle.slot;
     var bucket = DROPPED;
     if has(particle.emitter, FEELS) && lives_on(particle) {
@@ -24,15 +24,15 @@ fn enroll(thread: Thread) {
             motion.position += motion.velocity * (0.5 * emitters[particle.emitter].step_seconds);
             squeezes[place] = vec2f(load_number(SQUEEZE, particle.slot), load_number(SQUEEZE + 1, particle.slot));
         }
-        notes[place] = array(vec4u(bitcast<vec3u>(motion.position), particle.ring), vec4u(bitcast<vec3u>(motion.velocity), particle.birth.x));
+        notes[place] = array(pack_vector(motion.position, particle.ring), pack_vector(motion.velocity, particle.birth.x));
         bucket = bucket_of(group_of(particle.ring), cell_of(particle.ring, motion.position));
     }
     enrolled[place] = vec2u(bucket, place);
 }
 
 @compute @workgroup_size(THREADS)
-fn lay_out(thread: Thread) {
-    let index = item_of(thread);
+fn lay_out(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    let index = item_of(thread, groups);
     if index < sorted_count {
         let halves = notes[sorted_pairs[index].y];
         grid[index] = halves[0];
@@ -42,8 +42,8 @@ fn lay_out(thread: Thread) {
 
 // Each thread searches for four buckets, so nothing has to be cleared, and a long gap is no one's burden.
 @compute @workgroup_size(THREADS)
-fn find_starts(thread: Thread) {
-    let bucket = 4 * item_of(thread);
+fn find_starts(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    let bucket = 4 * item_of(thread, groups);
     if bucket > grid_shape.buckets {
         return;
     }

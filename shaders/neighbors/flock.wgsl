@@ -13,8 +13,8 @@ import package::neighbors::walls::{wall_near, wall_rows};
 const PERSONAL_SPACE = 0.5;
 
 @compute @workgroup_size(THREADS)
-fn look_around(thread: Thread) {
-    let own = item_of(thread);
+fn look_around(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    let own = item_of(thread, groups);
     if own >= body_count() {
         return;
     }

@@ -87,8 +87,8 @@ fn is_liquid(index: u32) -> bool {
 }
 
 @compute @workgroup_size(THREADS)
-fn find_pressure(thread: Thread) {
-    let own = item_of(thread);
+fn find_pressure(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    let own = item_of(thread, groups);
     if !is_liquid(own) {
         return;
     }
@@ -128,8 +128,8 @@ fn find_pressure(thread: Thread) {
 }
 
 @compute @workgroup_size(THREADS)
-fn press(thread: Thread) {
-    let own = item_of(thread);
+fn press(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    let own = item_of(thread, groups);
     if !is_liquid(own) {
         return;
     }

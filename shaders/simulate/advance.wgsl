@@ -21,8 +21,8 @@ struct Cue {
 @group(0) @binding(54) var<storage> cues: array<Cue>;
 
 @compute @workgroup_size(THREADS)
-fn advance(thread: Thread) {
-    let index = item_of(thread);
+fn advance(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    let index = item_of(thread, groups);
     if index >= arrayLength(&plans) {
         return;
     }
@@ -69,8 +69,8 @@ fn advance(thread: Thread) {
 
 // Follows the parents' step, and the running sum of their events.
 @compute @workgroup_size(THREADS)
-fn advance_children(thread: Thread) {
-    let index = item_of(thread);
+fn advance_children(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    let index = item_of(thread, groups);
     if index >= arrayLength(&rings) || rings[index].plan.parent == 0 {
         return;
     }

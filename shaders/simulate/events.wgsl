@@ -5,6 +5,7 @@
 
 import package::common::grid::{THREADS, Thread, item_of};
 import package::common::scan::scan;
+import package::common::state::pack_vector;
 
 // The emitters whose turn it is. Parents take their step before their children do.
 override GENERATION: u32;
@@ -43,8 +44,8 @@ fn events_before(place: u32) -> u32 {
 }
 
 @compute @workgroup_size(THREADS)
-fn sum_within_blocks(thread: Thread) {
-    let place = item_of(thread);
+fn sum_within_blocks(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    let place = item_of(thread, groups);
     let scanned = scan(events[min(place, block_cell(0))], thread.local);
     if place < block_cell(0) {
         events[place] = scanned.before;
@@ -83,8 +84,8 @@ fn load_words(cell: u32) -> vec4u {
 fn store_event(place: u32, event: Event) {
     let cell = event_cell(place);
     store_words(cell, bitcast<vec4u>(vec4f(event.position, event.age)));
-    store_words(cell + 4, vec4u(bitcast<vec3u>(event.velocity), event.earlier));
-    store_words(cell + 8, vec4u(bitcast<vec3u>(event.color), pack4x8snorm(vec4f(event.normal, 0))));
+    store_words(cell + 4, pack_vector(event.velocity, event.earlier));
+    store_words(cell + 8, pack_vector(event.color, pack4x8snorm(vec4f(event.normal, 0))));
     events[cell + 12] = event.birth.x;
     events[cell + 13] = event.birth.y;
 }

@@ -35,6 +35,12 @@ fn spot_in_shape(particle: Identity) -> ShapePoint {
     if has(emitter, LIQUID) {
         chance = even_chance(particle.birth.x, rings[particle.ring].plan.seed);
     }
+    // Not a case of the switch, where a loop makes FXC fail.
+    @if(baked_shapes)
+    if emitters[emitter].shape == SHAPE_TRIANGLES {
+        let spot = spot_on_triangles(emitters[emitter].shape_samples, chance);
+        return ShapePoint(center + size * spot.offset, spot.outward, spot.color);
+    }
     let angle = TAU * (chance.y - 0.5);
     var offset = (chance - 0.5) * size;
     var color = vec4f(1);
@@ -54,11 +60,6 @@ fn spot_in_shape(particle: Identity) -> ShapePoint {
         case SHAPE_CONE: {
             let radius = size.x * sqrt(chance.x);
             offset = vec3f(radius * cos(angle), size.y, radius * sin(angle)) * pow(1.0 - chance.z, 1.0 / 3.0);
-        }
-        @if(baked_shapes)
-        case SHAPE_TRIANGLES: {
-            let spot = spot_on_triangles(emitters[emitter].shape_samples, chance);
-            return ShapePoint(center + size * spot.offset, spot.outward, spot.color);
         }
         @if(baked_shapes)
         case SHAPE_POINTS: {

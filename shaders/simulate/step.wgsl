@@ -19,8 +19,8 @@ import package::simulate::report::report;
 @if(programs) import package::simulate::run_program::run_program;
 
 @compute @workgroup_size(THREADS)
-fn simulate(thread: Thread) {
-    var particle = identify(chunk.first_stepped + item_of(thread));
+fn simulate(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    var particle = identify(chunk.first_stepped + item_of(thread, groups));
     let ring = &rings[particle.ring];
     @if(generations)
     if emitters[particle.emitter].generation != GENERATION {

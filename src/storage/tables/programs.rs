@@ -21,13 +21,13 @@ impl Programs {
     }
 
     pub fn bind(&self, setup: &Setup) -> Setup {
+        // Not a switch: FXC fails on a loop inside one.
         let runner = |function: &str| {
-            let case =
-                |number| format!("case {number}u: {{ package::custom::program_{number}::pavesa_{function}(p, dt); }}");
-            let cases: String = (1..=self.modules.len()).map(case).collect();
-            format!(
-                "fn run_{function}(program: u32, p: ptr<function, Particle>, dt: f32) {{ switch program {{ {cases} default: {{}} }} }}"
-            )
+            let branch = |number| {
+                format!("if program == {number}u {{ package::custom::program_{number}::pavesa_{function}(p, dt); }}")
+            };
+            let branches: String = (1..=self.modules.len()).map(branch).collect();
+            format!("fn run_{function}(program: u32, p: ptr<function, Particle>, dt: f32) {{ {branches} }}")
         };
         let index = format!("import package::custom::particle::Particle;\n{}\n{}", runner("birth"), runner("update"));
         let modules =
