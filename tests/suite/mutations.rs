@@ -42,16 +42,18 @@ fn with_slips(good: &[u8], random: &mut Random) -> Vec<u8> {
     pieces.concat()
 }
 
-/// Any GPU error panics.
-fn run(gpu: &Gpu, mut scene: Scene) {
+/// Returns whether the scene reached the GPU. Any GPU error panics.
+fn run(gpu: &Gpu, mut scene: Scene) -> bool {
     scene.scale_to(200);
     scene.prewarm = 0.0;
     // Valid, but a test has no time for it.
     if scene.emitters.iter().any(|it| it.capacity > Some(1000) || it.copies > 100) || scene.peak_particles() > 5000.0 {
-        return;
+        return false;
     }
     let canvas = Canvas::for_scene_alone(&ADAPTER, &gpu.device, &scene, [24, 16].into(), Output::Picture);
-    let (Ok(canvas), Ok(mut system)) = (canvas, ParticleSystem::new(&gpu.device, &gpu.queue, &scene)) else { return };
+    let (Ok(canvas), Ok(mut system)) = (canvas, ParticleSystem::new(&gpu.device, &gpu.queue, &scene)) else {
+        return false;
+    };
     let mut view = system.create_view(&gpu.device, canvas.formats());
     view.options.raster = Raster::Hardware;
     gpu.submit(|encoder| {
@@ -65,30 +67,29 @@ fn run(gpu: &Gpu, mut scene: Scene) {
         );
     });
     assert!(system.read_particles(&gpu.queue).unwrap().iter().all(|it| it.position.is_finite()));
+    view.check().unwrap();
+    true
 }
 
-/// Of those that load, it runs the first few.
+/// Of those that load, it runs the first few that it can.
 fn try_slips(good: &[u8], tries: u32, runs: usize, load: impl Fn(&[u8]) -> Result<Scene, pavesa::scene::SceneError>) {
     let (gpu, mut random) = (Gpu::fast(), Random::seed_from_u64(good.len() as u64));
-    let (mut loaded, mut refused) = (0, 0);
+    let (mut ran, mut refused) = (0, 0);
     for bytes in (0..tries).map(|_| with_slips(good, &mut random)) {
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
             let scene = load(&bytes).map_err(|error| error.to_string())?;
             assert!(scene.peak_particles().is_finite() && scene.showcase_time() >= 0.0 && scene.substeps() > 0);
-            if loaded < runs {
-                run(&gpu, scene);
-            }
-            Ok::<_, String>(())
+            Ok::<_, String>(ran < runs && run(&gpu, scene))
         }));
         match outcome.unwrap_or_else(|_| panic!("on this file:\n{}", String::from_utf8_lossy(&bytes))) {
-            Ok(()) => loaded += 1,
+            Ok(reached_gpu) => ran += usize::from(reached_gpu),
             Err(message) => {
                 assert!(message.contains(".toml:") || message.starts_with("test:"), "no place is named in {message}");
                 refused += 1;
             }
         }
     }
-    assert!(loaded >= runs && refused > 0, "{loaded} loaded, and {refused} were refused");
+    assert!(ran == runs && refused > 0, "{ran} of {runs} reached the GPU, and {refused} were refused");
 }
 
 #[test]
