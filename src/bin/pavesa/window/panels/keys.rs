@@ -1,6 +1,6 @@
 //! The keys, and the help that lists them.
 
-use egui::{Context, Grid, Key, Modal, Modifiers, RichText};
+use egui::{Context, Event, Grid, Key, Modal, Modifiers, RichText};
 use pavesa::scene::BUILTIN_SCENES;
 
 use super::{ACCENT, Open};
@@ -34,7 +34,7 @@ const KEYS: &[(Modifiers, Key, &str, Action)] = &[
     (PLAIN, Key::V, "Vsync on or off", |it, _| it.player.vsync ^= true),
     (PLAIN, Key::S, "Screenshot", |it, _| it.requests.push(Request::Screenshot)),
     (PLAIN, Key::H, "This help", |_, open| open.help ^= true),
-    (PLAIN, Key::Escape, "Leave full screen, or close", escape),
+    (PLAIN, Key::Escape, "Close a menu, leave full screen, or quit", escape),
 ];
 
 const MOUSE: [(&str, &str); 6] = [
@@ -46,20 +46,23 @@ const MOUSE: [(&str, &str); 6] = [
     ("Drop a file", "Load a scene, a mesh or a sprite"),
 ];
 
-/// Whether a field or a menu has the keys. Ask before the panels are shown, which may close one.
+/// Whether a field or a menu had the keys at the end of the last frame.
 pub fn are_taken(context: &Context) -> bool {
-    // Escape has taken the focus from a field by now, and must do no more than that.
-    let was_typing = context.data(|data| data.get_temp(egui::Id::unique("was typing"))).unwrap_or(false);
-    was_typing || context.any_popup_open()
+    // Escape has closed it by the time that `obey` runs, and must do no more than that.
+    context.data(|data| data.get_temp(egui::Id::unique("keys are taken"))).unwrap_or(false)
 }
 
 /// After the panels, so that a save takes in what was typed in the same frame.
 pub fn obey(context: &Context, workspace: &mut Workspace, open: &mut Open, were_taken: bool) {
-    let is_typing = context.text_edit_focused();
-    context.data_mut(|data| data.insert_temp(egui::Id::unique("was typing"), is_typing));
+    let are_taken = context.text_edit_focused() || context.any_popup_open();
+    context.data_mut(|data| data.insert_temp(egui::Id::unique("keys are taken"), are_taken));
+    // An Escape that is held down must not go on from a menu to the window.
+    let is_held_escape = |event: &Event| matches!(event, Event::Key { key: Key::Escape, repeat: true, .. });
+    context.input_mut(|input| input.events.retain(|event| !is_held_escape(event)));
+
     for &(modifiers, key, _, action) in KEYS {
         let is_free =
-            workspace.question.is_none() && (!(is_typing || were_taken) || (modifiers, key) == (COMMAND, Key::S));
+            workspace.question.is_none() && (!(are_taken || were_taken) || (modifiers, key) == (COMMAND, Key::S));
         let presses = if is_free { context.input_mut(|input| input.count_and_consume_key(modifiers, key)) } else { 0 };
         (0..presses).for_each(|_| action(workspace, open));
     }

@@ -262,3 +262,23 @@ fn the_defaults_that_the_editor_shows_are_the_real_ones() {
     let [spelt, plain] = [&text, "[[emitter]]\ntrail = {}"].map(|text| Scene::from_toml(text, "test").unwrap().scene);
     assert!(text.contains("lifetime") && spelt == plain, "{text}");
 }
+
+#[test]
+fn escape_closes_what_is_open_before_it_quits() {
+    let openers: [fn(&mut Window); 4] = [
+        |window| click(window, "More keys…"),
+        |window| click(window, "vary"),
+        |window| window.get_all_by_role(Role::ComboBox).next().unwrap().click(),
+        |window| window.get_by_role_and_label(Role::SpinButton, "rate").focus(),
+    ];
+    for (index, opener) in openers.into_iter().enumerate() {
+        let (mut window, _, _folder) = editing_rain(Overrides::default());
+        opener(&mut window);
+        window.run_steps(3);
+        let quits = [(); 2].map(|()| {
+            press(&mut window, Modifiers::NONE, Key::Escape);
+            window.state().workspace.requests.contains(&Request::Quit)
+        });
+        assert_eq!(quits, [false, true], "with opener {index}");
+    }
+}
