@@ -119,6 +119,14 @@ fn a_missing_ffmpeg_is_named_and_harms_nothing() {
 }
 
 #[test]
+fn a_percent_sign_outside_a_sequence_s_file_name_stays_as_typed() {
+    let folder = folder_with(SQUARE);
+    run(folder.path(), "--size 8x8 --time 1 --render my%20dir/100%done.png --dump my%20dir/%04d.csv", 0);
+    run(folder.path(), "--frames 3..4 --dump my%20dir/%02d.csv", 0);
+    assert_eq!(names_in(&folder.path().join("my%20dir")), ["%04d.csv", "03.csv", "100%done.png"]);
+}
+
+#[test]
 fn a_ply_holds_what_the_csv_does() {
     let folder = folder_with("[[emitter]]\nrate = 50\ncolor = [2, 0.5, 0]");
     ["csv", "ply"].into_iter().for_each(|kind| drop(run(folder.path(), &format!("--time 1 --dump a.{kind}"), 0)));

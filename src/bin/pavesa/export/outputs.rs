@@ -50,11 +50,11 @@ impl Outputs {
 
         let is_video = matches!(picture, Some((_, PictureFormat::Mp4 | PictureFormat::Gif)));
         let frames = args.frames.clone().or(is_video.then(|| 0..(VIDEO_SECONDS * args.fps()).ceil() as u32));
-        let several = !args.benchmark && frames.as_ref().is_some_and(|frames| frames.len() > 1);
         if let (Some((_, format)), Some(columns), Some(frames)) = (&mut picture, args.sheet, &frames) {
             *format = PictureFormat::Sheet(sheet_grid(columns, frames.len() as u32, args.picture_size())?);
         }
-        let file = |path, has_one_frame: bool| OutputFile::new(path, several && has_one_frame);
+        let sequence = args.frames.as_ref().filter(|_| !args.benchmark);
+        let file = |path, has_one_frame: bool| OutputFile::new(path, sequence.filter(|_| has_one_frame));
         Ok(Self {
             picture: picture
                 .map(|(path, it)| file(path, it == PictureFormat::Png).map(|file| (file, it)))
@@ -133,25 +133,26 @@ fn sheet_grid(columns: Option<u32>, frames: u32, each: UVec2) -> Result<UVec2, W
     Ok(grid)
 }
 
-/// One file, or one for each frame. A video or a sheet is numbered by its first.
+/// One file, or one for each frame.
 pub struct OutputFile {
     path: PathBuf,
+    is_sequence: bool,
     inputs: Vec<PathBuf>,
 }
 
 impl OutputFile {
-    fn new(path: &Path, several: bool) -> Result<Self, WrongCall> {
-        if several && numbered(path, 0).is_none() {
+    fn new(path: &Path, sequence: Option<&Range<u32>>) -> Result<Self, WrongCall> {
+        if sequence.is_some_and(|frames| frames.len() > 1) && numbered(path, 0).is_none() {
             let (shown, extension) = (path.display(), path.extension().unwrap_or_default().display());
             return Err(WrongCall(format!(
                 "several frames need a pattern such as out/%04d.{extension}, and {shown} has none"
             )));
         }
-        Ok(Self { path: path.to_owned(), inputs: Vec::new() })
+        Ok(Self { path: path.to_owned(), is_sequence: sequence.is_some(), inputs: Vec::new() })
     }
 
     pub fn path(&self, frame: u32) -> Result<PathBuf, WrongCall> {
-        let path = numbered(&self.path, frame).unwrap_or_else(|| self.path.clone());
+        let path = numbered(&self.path, frame).filter(|_| self.is_sequence).unwrap_or_else(|| self.path.clone());
         if path.canonicalize().is_ok_and(|real| self.inputs.contains(&real)) {
             let shown = path.display();
             return Err(WrongCall(format!(
@@ -162,13 +163,18 @@ impl OutputFile {
     }
 }
 
-/// The path with its first `%d` or `%04d` filled in, if it has one.
+/// The path with the last `%d`, `%4d` or `%04d` in its file's name filled in, if it has one.
 fn numbered(path: &Path, frame: u32) -> Option<PathBuf> {
-    let text = path.to_str()?;
-    text.match_indices('%').find_map(|(start, _)| {
-        let (digits, rest) = text[start + 1..].split_once('d')?;
-        let width: u8 = if digits.is_empty() { 0 } else { digits.parse().ok()? };
-        Some(format!("{}{frame:0width$}{rest}", &text[..start], width = width.into()).into())
+    let name = path.file_name()?.to_str()?;
+    name.rmatch_indices('%').find_map(|(start, _)| {
+        let (digits, rest) = name[start + 1..].split_once('d')?;
+        let width: u8 = match digits.as_bytes() {
+            [] => 0,
+            [_] | [b'0', ..] => digits.parse().ok()?,
+            // Such as the `%20` that stands for a space in `my%20dog`.
+            _ => return None,
+        };
+        Some(path.with_file_name(format!("{}{frame:0width$}{rest}", &name[..start], width = width.into())))
     })
 }
 
@@ -181,5 +187,7 @@ mod tests {
         assert_eq!(numbered(Path::new("100%/a%04d.png"), 12), Some("100%/a0012.png".into()));
         assert_eq!(numbered(Path::new("%d.png"), 120), Some("120.png".into()));
         assert_eq!(numbered(Path::new("50% done.png"), 1), None);
+        assert_eq!(numbered(Path::new("100%done/my%20dog.png"), 1), None);
+        assert_eq!(numbered(Path::new("a%d/my%20dog%3d.png"), 7), Some("a%d/my%20dog007.png".into()));
     }
 }
