@@ -153,15 +153,15 @@ fn an_interrupted_export_leaves_the_old_file_and_nothing_else() {
 
     let folder = folder_with(SQUARE);
     fs::write(folder.path().join("old.gif"), "old").unwrap();
-    for (signal, number) in [("-INT", 2), ("-TERM", 15)] {
+    for (signal, number) in [("-HUP", 1), ("-INT", 2), ("-TERM", 15)] {
         let arguments = ["s.toml", "--size=64x64", "--fps=10", "--frames=1000000", "--render=old.gif"];
         let (mut child, start) = (pavesa(folder.path(), arguments).spawn().unwrap(), Instant::now());
-        let is_under_way =
-            |name: &String| name.starts_with('.') && folder.path().join(name).metadata().unwrap().len() > 0;
-        while !names_in(folder.path()).iter().any(is_under_way) {
+        while !names_in(folder.path()).iter().any(|name| name.starts_with('.')) {
             assert!(start.elapsed().as_secs() < 120, "no draft appeared");
             thread::sleep(Duration::from_millis(20));
         }
+        // Time for ffmpeg to start on it.
+        thread::sleep(Duration::from_secs(1));
         finish(Command::new("sh").args(["-c", &format!("kill {signal} {}", child.id())]), 0);
         assert_eq!(child.wait().unwrap().signal(), Some(number));
         assert_eq!(names_in(folder.path()), ["old.gif", "s.toml"]);

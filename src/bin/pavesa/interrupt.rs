@@ -1,4 +1,4 @@
-//! Tidies up when the user or a job scheduler ends the program.
+//! Tidies up when the user, a closed terminal or a job scheduler ends the program.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -34,9 +34,13 @@ impl Drop for OnInterrupt {
 /// The program still dies of the signal, at once, so its caller sees the usual status.
 #[cfg(unix)]
 pub fn listen() -> std::io::Result<()> {
-    use signal_hook::consts::{SIGINT, SIGTERM};
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
     let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
+    // `nohup` has the program ignore a closed terminal, and a handler would undo that.
+    if !is_ignored(SIGHUP) {
+        signals.add_signal(SIGHUP)?;
+    }
     std::thread::spawn(move || {
         let Some(signal) = signals.forever().next() else { return };
         let mut pending = pending();
@@ -44,6 +48,16 @@ pub fn listen() -> std::io::Result<()> {
         let _ = signal_hook::low_level::emulate_default_handler(signal);
     });
     Ok(())
+}
+
+#[cfg(unix)]
+#[expect(unsafe_code)]
+fn is_ignored(signal: libc::c_int) -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
 }
 
 /// Here an interruption leaves a hidden draft behind, but never a damaged file.
