@@ -28,7 +28,7 @@ const HEIGHT: usize = 400;
 
 /// An X server whose screen is a file.
 struct Screen {
-    _server: KillOnDrop,
+    server: KillOnDrop,
     display: String,
     folder: tempfile::TempDir,
 }
@@ -52,7 +52,7 @@ impl Screen {
         .arg(folder.path());
         let mut server = KillOnDrop(xvfb.stdout(Stdio::piped()).spawn().expect("Xvfb: scripts/test installs it"));
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { _server: server, display: format!(":{number}"), folder }
+        Self { server, display: format!(":{number}"), folder }
     }
 
     fn pavesa(&self, scene: &str, arguments: &[&str]) -> Command {
@@ -86,6 +86,18 @@ impl Screen {
     fn has_title(&self, title: &str) -> bool {
         let mut search = Command::new("xdotool");
         search.args(["search", "--name", title]).env("DISPLAY", &self.display).output().unwrap().status.success()
+    }
+
+    /// Pauses, and sets the emitter's x to 5 in the editor.
+    fn move_the_emitter(&self) {
+        wait_until("it draws", || self.calls(SUBMIT) > 3);
+        self.keys("space e");
+        self.await_rest();
+        self.xdotool("mousemove 150 303 click 1");
+        self.await_rest();
+        self.keys("ctrl+a 5 Return");
+        wait_until("it is edited", || self.has_title("edited"));
+        self.await_rest();
     }
 
     /// Waits until a whole second passes with no frame.
@@ -233,15 +245,7 @@ fn it_rests_while_paused_or_hidden_and_reads_back_only_for_the_inspector() {
 fn edits_outlive_a_lost_device_and_are_saved_before_the_scene_is_switched() {
     let screen = Screen::new();
     let mut app = screen.start(&square(8), &["scene.toml", "--size=800x400", "--lose-device=150"]);
-    wait_until("it draws", || screen.calls(SUBMIT) > 3);
-    screen.keys("space e");
-    screen.await_rest();
-    // The emitter's x.
-    screen.xdotool("mousemove 150 303 click 1");
-    screen.await_rest();
-    screen.keys("ctrl+a 5 Return");
-    wait_until("it is edited", || screen.has_title("edited"));
-    screen.await_rest();
+    screen.move_the_emitter();
     assert_eq!(screen.calls("the GPU was lost"), 0);
 
     screen.keys("p space");
@@ -257,4 +261,19 @@ fn edits_outlive_a_lost_device_and_are_saved_before_the_scene_is_switched() {
     assert_eq!(fs::read_to_string(screen.path("scene.toml")).unwrap(), square(8) + "position = [5, 0, 0]\n");
     screen.keys("Escape");
     assert!(app.0.wait().unwrap().success());
+    assert!(!screen.path("scene.unsaved-1.toml").exists());
+}
+
+#[test]
+fn unsaved_edits_outlive_a_crash_and_a_lost_display() {
+    for loses_display in [false, true] {
+        let mut screen = Screen::new();
+        let mut app = screen.start(&square(8), &["scene.toml", "--size=800x400"]);
+        screen.move_the_emitter();
+        let victim = if loses_display { &mut screen.server } else { &mut app };
+        victim.0.kill().unwrap();
+        app.0.wait().unwrap();
+        let rescued = fs::read_to_string(screen.path("scene.unsaved-1.toml")).unwrap();
+        assert_eq!(rescued, square(8) + "position = [5, 0, 0]\n");
+    }
 }

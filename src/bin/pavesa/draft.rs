@@ -50,6 +50,13 @@ impl Draft {
         self.file.persist(&self.target)?;
         Ok(())
     }
+
+    /// Writes `bytes` and finishes, without waiting for the disk. That outlives the program, but not a power cut.
+    pub fn finish_quickly(mut self, bytes: &[u8]) -> io::Result<()> {
+        self.file.write_all(bytes)?;
+        self.file.persist(&self.target)?;
+        Ok(())
+    }
 }
 
 pub fn cannot_write(path: &Path) -> String {

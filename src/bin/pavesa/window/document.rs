@@ -7,7 +7,7 @@ use pavesa::{Scene, scene::Assets};
 use serde_json::Value as Json;
 
 use super::patch::patch;
-use crate::{draft, source::Origin, tell};
+use crate::{draft, source::Origin};
 
 const MOST_UNDO_BYTES: usize = 64 << 20;
 
@@ -132,22 +132,6 @@ impl Document {
             Some("has been changed by another program")
         } else {
             self.saved.contains(char::REPLACEMENT_CHARACTER).then_some("is not UTF-8, so some letters will be lost")
-        }
-    }
-
-    /// For when the window must close and cannot ask: it writes any unsaved edits to a new file.
-    pub fn rescuer(&self) -> impl FnMut() + Send + use<> {
-        let named = self.origin.path.clone().unwrap_or_else(|| self.origin.name.clone().into());
-        let unsaved = self.is_edited().then(|| self.origin.text.clone());
-        move || {
-            let mut names = (1..).map(|number| named.with_extension(format!("unsaved-{number}.toml")));
-            let (Some(text), Some(path)) = (&unsaved, names.find(|path| !path.exists())) else { return };
-            match std::fs::write(&path, text) {
-                Ok(()) => tell(format_args!("Your unsaved edits are in {}", path.display())),
-                Err(error) => {
-                    tell(format_args!("warning: cannot write {}: {error}. The scene was:\n{text}", path.display()))
-                }
-            }
         }
     }
 

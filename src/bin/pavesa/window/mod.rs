@@ -7,6 +7,7 @@ mod panels;
 mod patch;
 mod player;
 mod probe;
+mod rescue;
 mod screen;
 mod session;
 mod stage;
@@ -32,12 +33,13 @@ use winit::{
 
 use self::{
     panels::Panels,
+    rescue::Rescue,
     session::Session,
     visibility::Visibility,
     watcher::Watcher,
     workspace::{Leaving, Request, Workspace},
 };
-use crate::{args::Args, gpu::GpuFailure, interrupt::OnInterrupt, source::Source, tell};
+use crate::{args::Args, gpu::GpuFailure, source::Source, tell};
 
 /// An editor may empty a file before it fills it, so a change is left to settle.
 const SETTLING: Duration = Duration::from_millis(25);
@@ -61,14 +63,19 @@ pub fn run(events: Events, args: &Args, source: Source) -> Result<()> {
             .ok(),
         session: None,
         window: None,
-        rescue: None,
+        rescue: Rescue::default(),
         next_frame: None,
         reload: None,
         frames_shown: 0,
         losses: 0,
         outcome: Ok(()),
     };
-    events.run_app(&mut app)?;
+    if let Some(path) = rescue::left_behind(&app.workspace.document) {
+        app.workspace.notice = Some(format!("Edits that were never saved are in {}", path.display()));
+    }
+    let ran = events.run_app(&mut app);
+    app.rescue.keep();
+    ran?;
     app.outcome
 }
 
@@ -79,8 +86,7 @@ struct App {
     watcher: Option<Watcher>,
     session: Option<Session>,
     window: Option<(Arc<Window>, Visibility)>,
-    /// The unsaved text that an interruption would write out.
-    rescue: Option<(String, OnInterrupt)>,
+    rescue: Rescue,
     next_frame: Option<Instant>,
     /// When to look at the files, and whether any but the scene's own has changed.
     reload: Option<(Instant, bool)>,
@@ -144,17 +150,17 @@ impl App {
     }
 
     fn guard_edits(&mut self) {
-        let document = &self.workspace.document;
-        let unsaved = document.is_edited().then_some(&document.origin.text);
-        if unsaved != self.rescue.as_ref().map(|(text, _)| text) {
-            let guard = || OnInterrupt::guard(|| anyhow::Ok(((), Box::new(document.rescuer()) as _))).ok();
-            self.rescue = unsaved.and_then(|text| Some((text.clone(), guard()?.1)));
+        if let Err(error) = self.rescue.follow(&self.workspace.document) {
+            self.workspace.notice = Some(format!("Save soon: a copy of your edits cannot be kept ({error})."));
         }
     }
 
     fn stop(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
-        if outcome.is_err() {
-            self.workspace.document.rescuer()();
+        if self.workspace.requests.contains(&Request::Quit) {
+            self.rescue.discard();
+        } else {
+            self.guard_edits();
+            self.rescue.keep();
         }
         if outcome.is_ok() && self.session.as_ref().is_some_and(|it| it.parts.stage.readings.is_loading) {
             // The loading thread may be inside the driver for minutes, and an orderly exit would pull that from under it.
@@ -170,6 +176,11 @@ impl ApplicationHandler<PathBuf> for App {
         if let Err(error) = self.open(events) {
             self.stop(events, Err(error));
         }
+    }
+
+    /// Quit on macOS comes straight here, and never returns to `run`.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.rescue.keep();
     }
 
     fn user_event(&mut self, _: &ActiveEventLoop, changed: PathBuf) {
@@ -199,7 +210,10 @@ impl ApplicationHandler<PathBuf> for App {
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        if self.workspace.requests.contains(&Request::Quit) && !events.exiting() {
+        if events.exiting() {
+            return;
+        }
+        if self.workspace.requests.contains(&Request::Quit) {
             return self.stop(events, Ok(()));
         }
         let now = Instant::now();

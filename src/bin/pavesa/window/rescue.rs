@@ -1,0 +1,86 @@
+//! Keeps unsaved edits in a file beside the scene, so that they outlive the program however it ends.
+
+use std::{
+    convert::Infallible,
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use super::document::Document;
+use crate::{draft::Draft, interrupt::OnInterrupt, tell};
+
+#[derive(Default)]
+pub struct Rescue {
+    /// The unsaved text, as it was when last seen.
+    text: Option<String>,
+    /// The file that holds it, which an interruption points out.
+    file: Option<(PathBuf, OnInterrupt)>,
+}
+
+impl Rescue {
+    /// Writes the document's edits if they have changed, and removes the file once there are none.
+    pub fn follow(&mut self, document: &Document) -> io::Result<()> {
+        if !document.is_edited() {
+            self.discard();
+            return Ok(());
+        }
+        let text = &document.origin.text;
+        if self.text.as_ref() == Some(text) {
+            return Ok(());
+        }
+        self.text = Some(text.clone());
+        if let Some((path, _)) = &self.file {
+            return write(path, text);
+        }
+
+        let scene = scene_path(document);
+        let start = |scene: &Path| {
+            let path = candidates(scene).find(|path| !path.exists()).expect("the numbers never end");
+            write(&path, text).map(|()| path)
+        };
+        // The scene's own folder may be read-only.
+        let path =
+            start(&scene).or_else(|_| start(&std::env::temp_dir().join(scene.file_name().unwrap_or_default())))?;
+        let announced = path.clone();
+        let Ok(((), on_interrupt)) =
+            OnInterrupt::guard(|| Ok::<_, Infallible>(((), Box::new(move || announce(&announced)) as _)));
+        self.file = Some((path, on_interrupt));
+        Ok(())
+    }
+
+    /// For when the user has saved the edits, or chosen to drop them.
+    pub fn discard(&mut self) {
+        self.text = None;
+        if let Some((path, _)) = self.file.take() {
+            let _ = fs::remove_file(path);
+        }
+    }
+
+    /// For when the window closes without asking: the file stays.
+    pub fn keep(&mut self) {
+        if let Some((path, _)) = self.file.take() {
+            announce(&path);
+        }
+    }
+}
+
+/// A file of edits that an earlier run left, if there is one.
+pub fn left_behind(document: &Document) -> Option<PathBuf> {
+    candidates(&scene_path(document)).take_while(|path| path.exists()).last()
+}
+
+fn scene_path(document: &Document) -> PathBuf {
+    document.origin.path.clone().unwrap_or_else(|| document.origin.name.clone().into())
+}
+
+fn candidates(scene: &Path) -> impl Iterator<Item = PathBuf> {
+    (1..).map(|number| scene.with_extension(format!("unsaved-{number}.toml")))
+}
+
+fn write(path: &Path, text: &str) -> io::Result<()> {
+    Draft::new(path)?.finish_quickly(text.as_bytes())
+}
+
+fn announce(path: &Path) {
+    tell(format_args!("Your unsaved edits are in {}", path.display()));
+}
