@@ -126,7 +126,7 @@ fn measure(gpu: &Gpu, args: &Args, source: &Source, outputs: &Outputs) -> Result
         startup_ms: milliseconds(startup),
         frame_ms: Spread::of(frame_times),
         cpu_ms: Spread::of(cpu_times).median,
-        gpu_ms: timer.map(|timer| timer.read(&gpu.queue)).transpose()?.map(median_by_pass),
+        gpu_ms: timer.map(|timer| timer.read(&gpu.queue)).transpose()?.and_then(median_by_pass),
         substeps: scene.substeps(),
         neighbors: renderer.particles.read_crowding(&gpu.queue)?.map(|crowding| Neighbors {
             fullest_cell: crowding.fullest_cell,
@@ -170,14 +170,18 @@ fn time_frames(renderer: &mut Renderer, gpu: &Gpu, frames: usize, step: f32) -> 
     Ok((ends[FRAMES_IN_FLIGHT - 1..].windows(2).map(|pair| pair[1] - pair[0]).collect(), cpu_times))
 }
 
-pub fn median_by_pass(frames: Vec<PassTimes>) -> BTreeMap<&'static str, f64> {
+/// `None` if the driver gave only zeros, as Metal can.
+pub fn median_by_pass(frames: Vec<PassTimes>) -> Option<BTreeMap<&'static str, f64>> {
+    if frames.iter().flatten().all(|(_, time)| time.is_zero()) {
+        return None;
+    }
     let mut passes: BTreeMap<_, Vec<Duration>> = BTreeMap::new();
     for (index, frame) in frames.iter().enumerate() {
         for &(name, time) in frame {
             passes.entry(name).or_insert_with(|| vec![Duration::ZERO; frames.len()])[index] += time;
         }
     }
-    passes.into_iter().map(|(name, times)| (name, Spread::of(times).median)).collect()
+    Some(passes.into_iter().map(|(name, times)| (name, Spread::of(times).median)).collect())
 }
 
 fn milliseconds(time: Duration) -> f64 {
@@ -230,7 +234,7 @@ impl fmt::Display for Report {
         writeln!(f, "CPU       {:.3} ms", self.cpu_ms)?;
         match &self.gpu_ms {
             Some(passes) => passes.iter().try_for_each(|(name, time)| writeln!(f, "GPU       {time:.3} ms {name}"))?,
-            None => writeln!(f, "GPU       this adapter has no timestamp queries")?,
+            None => writeln!(f, "GPU       no timestamps")?,
         }
         if let Some(Neighbors { fullest_cell, exact_up_to, sampled }) = self.neighbors {
             let verdict = if sampled { "sampled" } else { "exact" };
@@ -247,5 +251,17 @@ impl fmt::Display for Report {
             let round = if *late { "late" } else { "early" };
             write!(f, "\n{mesh:<13} {lod:>3}  {round:<5} {index_count:>12} {instance_count:>15} {first_index:>12} {base_vertex:>12} {first_instance:>15}")
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn times_that_are_all_zero_are_no_times() {
+        let frames = |micros| vec![vec![("cull", Duration::ZERO), ("draw", Duration::from_micros(micros))]; 3];
+        assert_eq!(median_by_pass(frames(0)), None);
+        assert_eq!(median_by_pass(frames(500)), Some([("cull", 0.0), ("draw", 0.5)].into()));
     }
 }

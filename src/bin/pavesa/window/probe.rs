@@ -63,7 +63,9 @@ impl Probe {
         for reading in self.receiver.try_iter() {
             self.awaited -= 1;
             match reading {
-                Some(Reading::Passes(frames)) if !frames.is_empty() => readings.passes = median_by_pass(frames),
+                Some(Reading::Passes(frames)) if !frames.is_empty() => {
+                    readings.passes = median_by_pass(frames).unwrap_or_default();
+                }
                 Some(Reading::Draws(draws)) => readings.draws = draws,
                 _ => {}
             }

@@ -112,7 +112,7 @@ fn times(ui: &mut Ui, readings: &Readings) {
     let total: f64 = readings.passes.values().sum();
     ui.horizontal(|ui| {
         ui.strong("GPU time");
-        ui.monospace(if total > 0.0 { format!("{total:.2} ms") } else { "not known".to_owned() });
+        ui.monospace(if total > 0.0 { format!("{total:.2} ms") } else { "no timestamps".to_owned() });
     });
     let (font, text) = (FontId::proportional(12.0), ui.visuals().text_color());
     let mut passes: Vec<_> = readings.passes.iter().collect();
