@@ -19,7 +19,7 @@ const ANTIALIASED = 4u;
 const RIBBON = 8u;
 const EVEN_ALONG = 16u; // A ribbon shows only the middle of its sprite.
 
-const MOST_LOOKS = 1024;
+const MOST_LOOKS = 1281;
 
 @group(0) @binding(58) var<uniform> looks: array<Look, MOST_LOOKS>;
 

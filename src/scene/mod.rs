@@ -14,6 +14,7 @@ mod force;
 pub mod limits;
 pub(crate) mod lineage;
 mod look;
+mod material;
 mod meshes;
 mod neighbors;
 mod one_or_several;
@@ -53,6 +54,7 @@ pub use vector_field::VectorGrid;
 
 use self::vector::Xyz;
 pub(crate) use self::{
+    material::Material,
     meshes::distinct_meshes,
     problem::no_emitter_named,
     value::shares,

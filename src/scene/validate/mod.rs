@@ -9,7 +9,8 @@ use std::collections::HashSet;
 pub(super) use self::checks::at_most;
 use self::checks::*;
 use super::{
-    Collider, ForceKind, KeyPath, Problem, Scene, Solid, limits, lineage::Lineage, problem::no_emitter_named, program,
+    Collider, ForceKind, KeyPath, Problem, Scene, Solid, distinct_meshes, limits, lineage::Lineage,
+    problem::no_emitter_named, program,
 };
 
 impl Scene {
@@ -44,7 +45,7 @@ impl Scene {
             at_most(at.key("copies"), copies as usize, limits::EMITTERS as usize, "emitters, counting copies")?;
             emitter::emitter(index, each)?;
         }
-        at_most(KeyPath::of("emitter"), self.meshes().len(), limits::MESHES, "different meshes")?;
+        self.validate_looks()?;
         Lineage::new(self)?;
 
         let names = self.emitters.iter().map(|emitter| emitter.name.as_str()).collect();
@@ -66,6 +67,21 @@ impl Scene {
             }
         }
         self.validate_programs().and_then(|()| neighbors::neighbors(self))
+    }
+
+    fn validate_looks(&self) -> Checked {
+        let mut materials = HashSet::new();
+        for (index, emitter) in self.emitters.iter().enumerate() {
+            materials.insert(emitter.material());
+            materials.extend(emitter.trail_material());
+            let at = KeyPath::of("emitter").index(index);
+            at_most(at, materials.len(), limits::LOOKS, "different combinations of sprite and material")?;
+        }
+        let at = KeyPath::of("emitter");
+        at_most(at.clone(), self.meshes().len(), limits::MESHES, "different meshes")?;
+        let scenery = self.colliders.iter().filter(|collider| collider.color.is_some()).count();
+        let drawn = distinct_meshes(self.emitters.iter()).len() + scenery;
+        at_most(at, drawn, limits::MESHES, "different meshes, counting trails and coloured colliders")
     }
 
     fn validate_programs(&self) -> Checked {

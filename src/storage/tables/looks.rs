@@ -1,12 +1,14 @@
 //! Turns emitters' surfaces into rows of a table. `shaders/common/look.wgsl` describes the fields.
 
+use std::collections::HashMap;
+
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, UVec3};
+use glam::UVec3;
 
 use crate::{
-    BuiltinSprite, Error,
+    Error,
     gpu::Setup,
-    scene::{Blend, Emitter, Sprite, limits},
+    scene::{Emitter, Material, limits},
     storage::{atlas::Atlas, catalog::Flags},
 };
 
@@ -31,63 +33,65 @@ const ANTIALIASED: u32 = 4;
 const RIBBON: u32 = 8;
 const EVEN_ALONG: u32 = 16;
 
+/// As in `shaders/common/look.wgsl`: the default, the emitters' and the scenery's.
+const MOST_ROWS: usize = 1 + limits::LOOKS + limits::COLLIDERS;
+
 /// Emitters that look alike share a row. Row 0 is the default.
-pub(super) struct Looks(Vec<Look>);
+pub(super) struct Looks {
+    rows: Vec<Look>,
+    known: HashMap<Material, u32>,
+}
 
 impl Default for Looks {
     fn default() -> Self {
-        Self(vec![Look { roughness: 0.5, frames: 1, ..Look::default() }])
+        let mut looks = Self { rows: Vec::new(), known: HashMap::new() };
+        looks.row_of(Emitter::default().material(), &Atlas::default());
+        looks
+    }
+}
+
+impl Look {
+    fn new(material: &Material, atlas: &Atlas) -> Self {
+        let book = material.flipbook;
+        let options = [
+            (BLENDS_FRAMES, book.blend),
+            (STARTS_AT_RANDOM, book.random_start),
+            (ANTIALIASED, material.is_antialiased),
+            (RIBBON, material.is_trail),
+            (EVEN_ALONG, material.is_even_along()),
+        ];
+        Self {
+            roughness: material.roughness,
+            metalness: material.metalness,
+            emission: material.emission,
+            sprite: material.sprite.as_ref().map_or(0, |sprite| atlas.place_of(&sprite.image(), book.grid())),
+            frames: material.frames(),
+            frame_rate: book.rate.unwrap_or(0.0),
+            cutout: material.cutout,
+            softness: material.softness,
+            options: options.into_iter().filter(|(_, is_on)| *is_on).map(|(bit, _)| bit).sum(),
+            ..Self::default()
+        }
     }
 }
 
 impl Looks {
     /// The rows for its particles and for their trails.
     pub fn add(&mut self, emitter: &Emitter, atlas: &Atlas) -> [u32; 2] {
-        let is_opaque = emitter.blend == Blend::Opaque;
-        let cutout = |has_holes: bool| emitter.cutout.unwrap_or(if is_opaque && has_holes { 0.5 } else { 0.0 });
-        let has_holes =
-            |sprite: &Option<Sprite>| sprite.as_ref().is_some_and(|sprite| sprite.image().has_transparency());
-        let place =
-            |sprite: &Option<Sprite>, grid| sprite.as_ref().map_or(0, |sprite| atlas.place_of(&sprite.image(), grid));
-        let meshes_have_holes =
-            emitter.meshes.iter().any(|it| it.mesh().textures.iter().any(|it| it.has_transparency()));
-        let (book, option) = (emitter.flipbook.unwrap_or_default(), |holds: bool, bit| u32::from(holds) * bit);
+        let own = self.row_of(emitter.material(), atlas);
+        [own, emitter.trail_material().map_or(own, |material| self.row_of(material, atlas))]
+    }
 
-        let shared = Look {
-            roughness: emitter.roughness,
-            metalness: emitter.metalness,
-            emission: emitter.emission,
-            frames: 1,
-            softness: if is_opaque { 0.0 } else { emitter.softness },
-            options: option(emitter.is_antialiased(), ANTIALIASED),
-            ..Look::default()
-        };
-        let own = Look {
-            sprite: place(&emitter.sprite, book.grid()),
-            frames: book.frames.unwrap_or(book.grid().element_product()),
-            frame_rate: book.rate.unwrap_or(0.0),
-            cutout: cutout(has_holes(&emitter.sprite) || meshes_have_holes),
-            options: shared.options | option(book.blend, BLENDS_FRAMES) | option(book.random_start, STARTS_AT_RANDOM),
-            ..shared
-        };
-        let of_trail = emitter.trail.as_ref().map_or(own, |trail| Look {
-            sprite: place(&trail.sprite, UVec2::ONE),
-            cutout: cutout(has_holes(&trail.sprite)),
-            options: shared.options | RIBBON | option(trail.sprite == Some(BuiltinSprite::Soft.into()), EVEN_ALONG),
-            ..shared
-        });
-        [own, of_trail].map(|look| {
-            let known = self.0.iter().take(limits::LOOKS).position(|known| *known == look);
-            known.unwrap_or_else(|| {
-                self.0.push(look);
-                self.0.len() - 1
-            }) as u32
+    fn row_of(&mut self, material: Material, atlas: &Atlas) -> u32 {
+        *self.known.entry(material).or_insert_with_key(|material| {
+            self.rows.push(Look::new(material, atlas));
+            self.rows.len() as u32 - 1
         })
     }
 
     /// What the shaders of a pool with these rows must be able to do.
     pub fn flags(&self, rows: impl Iterator<Item = u32> + Clone, has_mesh_textures: bool) -> Flags {
-        let any = |test: fn(&Look) -> bool| rows.clone().any(|row| test(&self.0[row as usize]));
+        let any = |test: fn(&Look) -> bool| rows.clone().any(|row| test(&self.rows[row as usize]));
         let (textured, soft) = (has_mesh_textures || any(|look| look.sprite != 0), any(|look| look.softness > 0.0));
         vec![
             ("styled", textured || rows.clone().any(|row| row != 0)),
@@ -100,13 +104,15 @@ impl Looks {
     }
 
     pub fn bind(&self, setup: &Setup) -> Result<Setup, Error> {
-        if self.0.len() > limits::LOOKS {
-            let message =
-                format!("the emitters have more different sprites and materials than the limit of {}", limits::LOOKS);
+        if self.rows.len() > MOST_ROWS {
+            let message = format!(
+                "the loaded scenes have more different sprites and materials than the limit of {}",
+                limits::LOOKS
+            );
             return Err(Error::Argument(message));
         }
-        let mut rows = self.0.clone();
-        rows.resize(limits::LOOKS, Look::default());
+        let mut rows = self.rows.clone();
+        rows.resize(MOST_ROWS, Look::default());
         Ok(setup.bind("looks", &setup.filled("looks", &rows, wgpu::BufferUsages::UNIFORM)))
     }
 }
