@@ -21,6 +21,13 @@ pub struct Control<'a> {
     handle: Handle,
 }
 
+/// Births for one copy of one emitter.
+struct Request {
+    copy: Copy,
+    order: Order,
+    count: u64,
+}
+
 impl<'a> Control<'a> {
     pub(super) fn new(effects: &'a mut Effects, handle: Handle) -> Self {
         Self { effects, handle }
@@ -62,23 +69,23 @@ impl<'a> Control<'a> {
 
     fn travel(&mut self, end: Transform, travel: glam::Vec3) -> Result<(), Error> {
         let (blueprint, moment) = (self.playing().blueprint.clone(), self.playing().clock.seconds());
-        self.parts().0.orders.owed.resize(blueprint.travellers.len(), 0.5);
-        for (place, &index) in blueprint.travellers.iter().enumerate() {
+        let mut owed = self.playing().orders.owed.clone();
+        owed.resize(blueprint.travellers.len(), 0.5);
+        let mut requests = Vec::new();
+        for (owed, &index) in owed.iter_mut().zip(&blueprint.travellers) {
             let (emitter, births) = (&blueprint.scene.emitters[index], &blueprint.census.births[index]);
             if self.playing().is_removed() || !(births.start..births.end).contains(&moment) {
                 continue;
             }
             let gained = f64::from(travel.length() / end.scale) * emitter.rate_by_distance;
-            let owed = self.playing().orders.owed[place] + gained;
-            let order = Order::Along {
-                end,
-                travel,
-                after_last: (owed.fract() / gained) as f32,
-                spacing: gained.recip() as f32,
-            };
-            (0..emitter.copies).try_for_each(|copy| self.order((index, copy), order, owed as u64))?;
-            self.parts().0.orders.owed[place] = owed.fract();
+            let count = (*owed + gained) as u64;
+            *owed = (*owed + gained).fract();
+            let order =
+                Order::Along { end, travel, after_last: (*owed / gained) as f32, spacing: gained.recip() as f32 };
+            requests.extend((0..emitter.copies).map(|copy| Request { copy: (index, copy), order, count }));
         }
+        self.order(requests)?;
+        self.parts().0.orders.owed = owed;
         Ok(())
     }
 
@@ -107,34 +114,47 @@ impl<'a> Control<'a> {
         let indices =
             blueprint.emitters_by_name.get(name).ok_or_else(|| Error::Argument(no_emitter_named(name, names())))?;
         self.effects.go_live()?;
-        indices.iter().try_for_each(|&index| {
+        let requests = indices.iter().flat_map(|&index| {
             let copies = if matches!(order, Order::At(_)) { 1 } else { blueprint.scene.emitters[index].copies };
-            (0..copies).try_for_each(|copy| self.order((index, copy), order, count.into()))
-        })
+            (0..copies).map(move |copy| Request { copy: (index, copy), order, count: count.into() })
+        });
+        self.order(requests.collect())
     }
 
-    fn order(&mut self, copy: Copy, order: Order, count: u64) -> Result<(), Error> {
-        if count == 0 {
-            return Ok(());
-        }
+    /// Makes room for all of them before it takes any, so that a failure changes nothing.
+    fn order(&mut self, mut requests: Vec<Request>) -> Result<(), Error> {
+        requests.retain(|request| request.count > 0);
         let (playing, rings) = self.parts();
-        let room = playing.orders.room_wanted(copy, count, playing.blueprint.scene.emitters[copy.0].capacity);
-        let rows = room.map_or(Vec::new(), |room| {
+        let seeds_before = playing.seeds.clone();
+        let mut rings_made = playing.orders.rings_made;
+        let mut families = Vec::new();
+        for &Request { copy, count, .. } in &requests {
+            let capacity = playing.blueprint.scene.emitters[copy.0].capacity;
+            let Some(room) = playing.orders.room_wanted(copy, count, capacity) else { continue };
             let mut specs = playing.blueprint.rings_for_code(copy.0, copy.1, room);
             for spec in &mut specs {
-                spec.id_offset = FIRST_ID_FROM_CODE | playing.orders.rings_made << 40;
-                playing.orders.rings_made += 1;
+                spec.id_offset = FIRST_ID_FROM_CODE | rings_made << 40;
+                rings_made += 1;
             }
-            playing.add_rings(&specs, rings)
-        });
-        self.effects.rings.admit(&rows, self.effects.playing.len(), self.effects.sites + 1)?;
-        self.effects.sites += 1;
+            families.push((copy, playing.add_rings(&specs, rings), room));
+        }
 
+        let rows: Vec<u32> = families.iter().flat_map(|(_, rows, _)| rows).copied().collect();
+        let sites = self.effects.sites + requests.len();
+        if let Err(error) = self.effects.rings.admit(&rows, self.effects.playing.len(), sites) {
+            self.parts().0.seeds = seeds_before;
+            return Err(error);
+        }
+
+        self.effects.sites = sites;
         let orders = &mut self.parts().0.orders;
-        if let Some(room) = room {
+        orders.rings_made = rings_made;
+        for (copy, rows, room) in families {
             orders.add_family(copy, rows, room);
         }
-        orders.place(copy, order, count);
+        for Request { copy, order, count } in requests {
+            orders.place(copy, order, count);
+        }
         Ok(())
     }
 

@@ -47,7 +47,7 @@ pub(crate) struct Playing {
     /// The step that comes next, once the rings have been set.
     next_step: Option<u32>,
     births_stop_after: Option<u32>,
-    seeds: Xoshiro256PlusPlus,
+    pub(super) seeds: Xoshiro256PlusPlus,
 }
 
 /// Where an effect is, was and is expected to be.

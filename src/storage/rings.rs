@@ -174,7 +174,21 @@ impl Rings {
         if fits && rows.iter().all(|&row| self.place(catalog, row)) {
             return Ok(());
         }
-        self.rehouse(catalog, cues, sites).inspect_err(|_| self.release(rows))
+        let outcome = self.rehouse(catalog, cues, sites);
+        if outcome.is_err() {
+            self.release(rows);
+            self.truncate(room.rings);
+        }
+        outcome
+    }
+
+    /// Forgets the rows from `length` on, which must be free.
+    fn truncate(&mut self, length: usize) {
+        self.records.truncate(length);
+        self.free_rows.retain(|&row| (row as usize) < length);
+        if let Some(rows) = &mut self.dirty.0 {
+            *rows = rows.start.min(length)..rows.end.min(length);
+        }
     }
 
     fn place(&mut self, catalog: &Catalog, row: u32) -> bool {
@@ -232,8 +246,7 @@ impl Rings {
             .enumerate()
             .map(|pool| (vec![0; page_count(pool) as usize], Dirty::default()))
             .collect();
-        self.records.truncate(length);
-        self.free_rows.retain(|&row| (row as usize) < length);
+        self.truncate(length);
         self.dirty = Dirty(Some(0..length));
         let old = self.home.replace(Home { layout, storage, simulation });
         self.left_behind = self.left_behind.take().or(old.map(|home| home.storage));
