@@ -9,7 +9,7 @@ use wgpu::{TextureFormat, TextureUsages};
 use crate::{
     Download, Error, GpuTimer, TargetFormats, Targets,
     bloom::Bloom,
-    gpu::{Dispatch, Drawing, Gpu, Setup, encodes_srgb},
+    gpu::{Dispatch, Drawing, Gpu, PendingPipelines, Setup, encodes_srgb},
     scene::{Scene, Tonemap},
 };
 
@@ -262,7 +262,8 @@ impl Textures {
         if size.min_element() == 0 || size.max_element() > limit {
             return Err(Error::PictureSize { width: size.x, height: size.y, limit });
         }
-        let setup = setup.charging(&Default::default());
+        let pending = PendingPipelines::default();
+        let setup = setup.charging(&Default::default()).reporting_to(&pending);
         let workgroups = Setup::squares(size, 16);
         let color = setup.texture(
             "HDR colour",
@@ -297,6 +298,7 @@ impl Textures {
                 Finish::InFragment(setup.drawing("canvas", ["cover_output", "finish_in_fragment"], &state))
             }
         };
+        pending.finish()?;
         Ok(Self { size, color, samples, depth, clear, bloom, finish, bytes: setup.ledger.bytes() })
     }
 }

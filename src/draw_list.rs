@@ -17,11 +17,14 @@ use glam::UVec3;
 use wgpu::{BufferUsages, util::DrawIndexedIndirectArgs};
 
 use crate::{
-    TargetFormats,
-    gpu::{Dispatch, Drawing, RenderState, Setup},
+    Error, TargetFormats,
+    gpu::{Dispatch, Drawing, PendingPipelines, RenderState, Setup},
     mesh::Vertex,
     sort::RadixSort,
-    storage::{Chunk, Geometry, Pool, catalog::Blending},
+    storage::{
+        Chunk, Geometry, Pool,
+        catalog::{Blending, Catalog},
+    },
 };
 
 /// Each route has a bin, and a record, for every bucket. `shaders/common/survivor.wgsl` describes them.
@@ -112,11 +115,7 @@ impl DrawList {
     }
 
     pub fn render_state(&self, formats: &TargetFormats) -> RenderState {
-        RenderState {
-            buffers: &VERTEX_BUFFERS[..if self.has_first_instance { 1 } else { 2 }],
-            primitive: wgpu::PrimitiveState { cull_mode: Some(wgpu::Face::Back), ..Default::default() },
-            ..formats.render_state(self.is_opaque)
-        }
+        render_state(formats, self.is_opaque, self.has_first_instance)
     }
 
     pub fn drawing(&self, setup: &Setup, formats: &TargetFormats) -> Drawing {
@@ -162,6 +161,26 @@ impl DrawList {
         let first = route as u64 * u64::from(self.buckets);
         first..first + u64::from(self.buckets)
     }
+}
+
+fn render_state(formats: &TargetFormats, is_opaque: bool, has_first_instance: bool) -> RenderState {
+    RenderState {
+        buffers: &VERTEX_BUFFERS[..if has_first_instance { 1 } else { 2 }],
+        primitive: wgpu::PrimitiveState { cull_mode: Some(wgpu::Face::Back), ..Default::default() },
+        ..formats.render_state(is_opaque)
+    }
+}
+
+/// Builds each pool's drawing shaders for a common target, so that loading fails if the device cannot run them.
+pub(crate) fn try_drawing(catalog: &Catalog) -> Result<(), Error> {
+    let formats = TargetFormats::new(wgpu::TextureFormat::Rgba16Float, Some(wgpu::TextureFormat::Depth32Float));
+    let pending = PendingPipelines::default();
+    for pool in &catalog.pools {
+        let setup = pool.setup.reporting_to(&pending);
+        let state = render_state(&formats, pool.blending == Blending::Opaque, false);
+        setup.drawing("draw", ["place_vertex", "color_fragment"], &state);
+    }
+    pending.finish()
 }
 
 const VERTEX_BUFFERS: [Option<wgpu::VertexBufferLayout>; 2] = [

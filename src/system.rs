@@ -144,6 +144,10 @@ impl ParticleSystem {
     }
 
     /// Records the indirect draws in the host's pass, which should hold its opaque geometry already.
+    ///
+    /// # Panics
+    ///
+    /// If the view was never [prepared](Self::prepare), or has been given to [`draw`](Self::draw) since.
     pub fn render(&self, pass: &mut wgpu::RenderPass, view: &View) {
         view.render(pass);
     }

@@ -9,7 +9,7 @@ use crate::{
     camera::{CameraUniform, LightUniform},
     draw_list::{DrawList, Route},
     full_way::{FullWay, Purpose},
-    gpu::{Dispatch, Drawing, Ledger, read_later, read_now},
+    gpu::{Dispatch, Drawing, Ledger, PendingPipelines, read_later, read_now},
     shadows::{ShadowMap, Shadows},
     storage::{Chunk, Storage},
 };
@@ -43,6 +43,9 @@ pub struct View {
     lists: Vec<Vec<DrawList>>,
     shadows: Option<Shadows>,
     ledger: Ledger,
+    pending: PendingPipelines,
+    /// Why the device cannot run one of its pipelines. It then draws nothing.
+    failure: Option<String>,
     way: Way,
     /// Whether it has built the pipelines for every size of crowd.
     is_warm: bool,
@@ -74,11 +77,12 @@ impl Way {
 impl View {
     pub(crate) fn new(storage: Arc<Storage>, formats: TargetFormats, options: DrawOptions) -> Self {
         let ledger = Ledger::default();
+        let pending = PendingPipelines::default();
         let camera = storage.setup.charging(&ledger).uniform("camera", CameraUniform::default());
         let map = ShadowMap::new(&storage, &storage.setup.charging(&ledger));
         let lists = storage.pools.iter().map(|pool| {
             let list = |chunk: &Chunk| {
-                let setup = chunk.setup.charging(&ledger).bind("camera", &camera);
+                let setup = chunk.setup.charging(&ledger).reporting_to(&pending).bind("camera", &camera);
                 let setup = setup.flags(options.false_color.into_iter().flat_map(FalseColor::flags));
                 DrawList::new(&map.iter().fold(setup, |setup, map| map.bind(&setup)), pool, chunk)
             };
@@ -96,6 +100,8 @@ impl View {
             formats,
             camera,
             ledger,
+            pending,
+            failure: None,
             way: Way::Unused,
             is_warm: false,
         }
@@ -109,6 +115,23 @@ impl View {
             (self.way, self.lists, self.shadows, self.again) = (Way::Unused, Vec::new(), None, None);
             *self = Self { is_warm, ..Self::new(storage.clone(), self.formats, self.options) };
         }
+    }
+
+    /// Waits for any new pipelines, and says whether the device can run them all.
+    fn is_usable(&mut self) -> bool {
+        if let Err(Error::Shader(cause)) = self.pending.finish() {
+            log::error!("this view draws nothing, because the device cannot run its shaders: {cause}");
+            self.failure = Some(cause);
+        }
+        self.failure.is_none()
+    }
+
+    /// Fails if the device could not build the pipelines for this view's formats and options.
+    ///
+    /// A view builds them in its first frame, and again after a load or an edit. If that fails it draws nothing, logs
+    /// the cause and keeps it here, until the next load or edit.
+    pub fn check(&self) -> Result<(), Error> {
+        self.failure.clone().map_or(Ok(()), |cause| Err(Error::Shader(cause)))
     }
 
     /// Sets the camera, and draws the shadows that it will see.
@@ -137,6 +160,9 @@ impl View {
             let stages = |list: &DrawList| (list.cull(&list.setup), list.drawing(&list.setup, &self.formats));
             self.way = Way::Plain(self.all_lists().map(stages).collect());
         }
+        if !self.is_usable() {
+            return;
+        }
         self.start_frame(queue, encoder, camera);
         let Way::Plain(stages) = &self.way else { return };
         self.all_lists().for_each(|list| list.reset(encoder));
@@ -147,7 +173,12 @@ impl View {
     }
 
     pub(crate) fn render(&self, pass: &mut wgpu::RenderPass) {
-        let Way::Plain(stages) = &self.way else { return };
+        let Way::Plain(stages) = &self.way else {
+            panic!("`render` needs `prepare` on the same view first. `draw` does both, in passes of its own");
+        };
+        if self.failure.is_some() {
+            return;
+        }
         for (list, (_, drawing)) in self.all_lists().zip(stages) {
             list.draw(pass, drawing, self.storage.geometry(), Route::Early);
         }
@@ -172,6 +203,9 @@ impl View {
             }
             self.way = Way::Full(FullWay::new(storage, &self.lists, &self.formats, purpose));
         }
+        if !self.is_usable() {
+            return;
+        }
         self.start_frame(queue, encoder, camera);
         if let Way::Full(way) = &self.way {
             way.record(&self.storage, &self.lists, encoder, targets);
@@ -185,6 +219,9 @@ impl View {
         onlooker: &Camera,
         targets: &Targets,
     ) {
+        if self.failure.is_some() {
+            return;
+        }
         let (buffer, drawings) = self.again.get_or_insert_with(|| {
             let buffer = self.storage.setup.charging(&self.ledger).uniform("onlooker", CameraUniform::default());
             let drawing = |list: &DrawList| list.drawing(&list.setup.bind("camera", &buffer), &self.formats);

@@ -13,6 +13,7 @@ use self::playing::Playing;
 pub(crate) use self::{orders::Site, playing::Cue};
 use crate::{
     Error, Scene, Transform,
+    draw_list::try_drawing,
     gpu::{Gpu, Setup},
     outside::Outside,
     storage::{blueprint::Blueprint, catalog::Catalog, rings::Rings},
@@ -55,9 +56,12 @@ impl Effects {
         let (blueprint, mut rings) =
             (Blueprint::new(scene, None, None)?, Rings::new(Outside::new(&Setup::new(gpu.clone()))));
         let main = Playing::new(Handle::SCENE, 0, &blueprint, Transform::IDENTITY, &mut rings);
-        rings.rehouse(&Catalog::new(gpu, vec![blueprint], false, None)?, 1, 0)?;
+        let catalog = Catalog::new(gpu, vec![blueprint], false, None)?;
+        try_drawing(&catalog)?;
+        rings.rehouse(&catalog, 1, 0)?;
         Ok(Self {
             rings,
+            issuer: Issuer::unique(),
             playing: vec![Some(main)],
             free_indices: Vec::new(),
             spawned: 0,
@@ -79,6 +83,7 @@ impl Effects {
 
     fn adopt(&mut self, blueprints: Vec<Arc<Blueprint>>, is_live: bool) -> Result<(), Error> {
         let catalog = Catalog::new(&self.catalog().setup.gpu, blueprints, is_live, Some(self.catalog()))?;
+        try_drawing(&catalog)?;
         self.rings.rehouse(&catalog, self.playing.len(), self.sites)
     }
 

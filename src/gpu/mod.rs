@@ -21,6 +21,7 @@ pub use device::{baseline_device_descriptor, fast_device_descriptor};
 pub(crate) use memory::{
     Ledger, check_memory, read_buffer, read_later, read_now, reporting_out_of_memory, staging_buffer, wait,
 };
+pub(crate) use pipelines::PendingPipelines;
 pub(crate) use setup::{Dispatch, Drawing, RenderState, Setup, THREADS};
 pub use timer::{GpuTimer, PassTimes};
 pub(crate) use version::encodes_srgb;

@@ -7,6 +7,7 @@ use std::{
 };
 
 use super::shader::{self, Needs};
+use crate::Error;
 
 /// A value that is made on first use, unless another thread has made it by then.
 pub(super) type Later<T> = LazyLock<T, Box<dyn FnOnce() -> T + Send>>;
@@ -29,6 +30,27 @@ pub(super) struct Built<P> {
     pub needs: Needs,
     /// Why wgpu refused it.
     pub error: Option<String>,
+}
+
+/// Pipelines that have been asked for, and may yet fail.
+#[derive(Clone, Default)]
+pub(crate) struct PendingPipelines(Arc<Mutex<Vec<AwaitError>>>);
+
+type AwaitError = Box<dyn FnOnce() -> Option<String> + Send>;
+
+impl PendingPipelines {
+    pub(super) fn add<P: Send + Sync + 'static>(&self, built: Arc<Later<Built<P>>>) {
+        self.0.lock().expect("no panic holds the lock").push(Box::new(move || built.error.clone()));
+    }
+
+    /// Waits for those added since the last call, and fails if the device cannot run one.
+    pub fn finish(&self) -> Result<(), Error> {
+        let pending = std::mem::take(&mut *self.0.lock().expect("no panic holds the lock"));
+        match pending.into_iter().find_map(|await_error| await_error()) {
+            Some(cause) => Err(Error::Shader(cause)),
+            None => Ok(()),
+        }
+    }
 }
 
 /// Each entry has the hash of the scene's shader files that it was last wanted with.
@@ -87,10 +109,14 @@ impl<P: Clone + Send + Sync + 'static> Pipelines<P> {
                 #[cfg(test)]
                 BUILT_IN_TESTS.lock().unwrap().insert(wgsl.clone(), constants.clone());
                 let build = || {
-                    let scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
+                    // A driver's compiler fails with an internal error, and wgpu's own checks with a validation error.
+                    let internal = device.push_error_scope(wgpu::ErrorFilter::Internal);
+                    let validation = device.push_error_scope(wgpu::ErrorFilter::Validation);
                     let constants: Vec<_> = constants.iter().map(|(name, value)| (name.as_str(), *value)).collect();
                     let pipeline = create(&device, &shader::compile(&device, file, wgsl), &constants);
-                    Built { pipeline, needs, error: pollster::block_on(scope.pop()).map(|error| error.to_string()) }
+                    let invalid = pollster::block_on(validation.pop());
+                    let failed = pollster::block_on(internal.pop());
+                    Built { pipeline, needs, error: failed.or(invalid).map(|error| error.to_string()) }
                 };
                 place.get_or_init(build).clone()
             })));

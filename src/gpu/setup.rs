@@ -14,7 +14,7 @@ use wgpu::{BufferUsages, util::DeviceExt};
 
 use super::{
     Gpu, Ledger,
-    pipelines::{Built, Later, Recipe},
+    pipelines::{Built, Later, PendingPipelines, Recipe},
     version::describe_texture,
 };
 use crate::Error;
@@ -27,6 +27,7 @@ pub(crate) const THREADS: u32 = 256;
 pub(crate) struct Setup {
     pub gpu: Arc<Gpu>,
     pub ledger: Ledger,
+    pending: Option<PendingPipelines>,
     flags: Vec<&'static str>,
     constants: Vec<(&'static str, f64)>,
     resources: Vec<(&'static str, Resource)>,
@@ -99,6 +100,7 @@ impl Setup {
         Self {
             gpu,
             ledger: Ledger::default(),
+            pending: None,
             flags: Vec::new(),
             constants: Vec::new(),
             resources: Vec::new(),
@@ -143,6 +145,11 @@ impl Setup {
     /// Counts later allocations in `ledger`.
     pub fn charging(&self, ledger: &Ledger) -> Self {
         Self { ledger: ledger.clone(), ..self.clone() }
+    }
+
+    /// Adds later pipelines to `pending`.
+    pub fn reporting_to(&self, pending: &PendingPipelines) -> Self {
+        Self { pending: Some(pending.clone()), ..self.clone() }
     }
 
     /// A zeroed storage buffer.
@@ -310,10 +317,12 @@ impl Setup {
         built: Arc<Later<Built<P>>>,
         layout_of: fn(&P, u32) -> wgpu::BindGroupLayout,
     ) -> Bound<P> {
+        if let Some(pending) = &self.pending {
+            pending.add(built.clone());
+        }
         let (device, resources, awaited) = (self.gpu.device.clone(), self.resources.clone(), built.clone());
         let bind_group = move || {
-            let Built { pipeline, needs, error } = &**awaited;
-            error.iter().for_each(|error| log::error!("{error}"));
+            let Built { pipeline, needs, .. } = &**awaited;
             let entry = |(name, binding): &(String, u32)| {
                 let resource = match resources.iter().rfind(|(bound, _)| bound == name) {
                     Some((_, Resource::Buffer(buffer))) => buffer.as_entire_binding(),

@@ -35,7 +35,7 @@ impl Renderer {
     }
 
     /// The whole frame, in one encoder. Nothing is read back.
-    pub fn record(&mut self, Gpu { queue, .. }: &Gpu, encoder: &mut wgpu::CommandEncoder, dt: f32) {
+    pub fn record(&mut self, Gpu { queue, .. }: &Gpu, encoder: &mut wgpu::CommandEncoder, dt: f32) -> Result<()> {
         let Self { particles, view, canvas, camera, .. } = self;
         particles.simulate(queue, encoder, dt);
         canvas.clear(encoder);
@@ -46,12 +46,13 @@ impl Renderer {
         }
         canvas.finish(encoder, None);
         self.timer.iter().for_each(|timer| timer.end_frame(encoder));
+        Ok(view.check()?)
     }
 
     /// A frame with nothing else in its submit.
     pub fn frame(&mut self, gpu: &Gpu, dt: f32) -> Result<()> {
         let mut encoder = gpu.begin_frame();
-        self.record(gpu, &mut encoder, dt);
+        self.record(gpu, &mut encoder, dt)?;
         gpu.submit(encoder).map(drop)
     }
 

@@ -106,7 +106,7 @@ impl<'a> Export<'a> {
         if let Subject::Drawn(renderer) = &mut self.subject {
             let mut download = spare.or_else(|| renderer.canvas.create_download()).expect("a renderer has a picture");
             let mut encoder = gpu.begin_frame();
-            renderer.record(gpu, &mut encoder, 0.0);
+            renderer.record(gpu, &mut encoder, 0.0)?;
             download.record(&mut encoder);
             self.downloads.push_back((frame, download, gpu.submit(encoder)?));
         }

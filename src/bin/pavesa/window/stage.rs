@@ -183,7 +183,9 @@ impl Stage {
             if let Err(error) = renderer.particles.stir(stir) {
                 workspace.problem = Some(error.to_string());
             }
-            renderer.record(gpu, encoder, dt);
+            if let Err(error) = renderer.record(gpu, encoder, dt) {
+                workspace.report(&error);
+            }
         }
         self.readings.time = renderer.particles.time();
         self.probe.iter_mut().for_each(|probe| probe.record(gpu, renderer, encoder, draws));
