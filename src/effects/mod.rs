@@ -1,6 +1,7 @@
 //! The effects that are loaded, and those that are playing. The main scene is the first of each.
 
 mod control;
+mod handles;
 mod orders;
 mod playing;
 
@@ -8,8 +9,11 @@ use std::sync::Arc;
 
 use glam::Vec4;
 
-pub use self::control::Control;
-use self::playing::Playing;
+pub use self::{
+    control::Control,
+    handles::{Effect, Handle},
+};
+use self::{handles::Issuer, playing::Playing};
 pub(crate) use self::{orders::Site, playing::Cue};
 use crate::{
     Error, Scene, Transform,
@@ -19,30 +23,10 @@ use crate::{
     storage::{blueprint::Blueprint, catalog::Catalog, rings::Rings},
 };
 
-/// A scene that is loaded, and can be spawned any number of times.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Effect(usize);
-
-impl Effect {
-    /// The scene that the system was made with.
-    pub const SCENE: Self = Self(0);
-}
-
-/// One effect that is playing. A handle is never used again for another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Handle {
-    serial: u64,
-    pub(crate) index: u32,
-}
-
-impl Handle {
-    /// The scene that the system was made with.
-    pub const SCENE: Self = Self { serial: 0, index: 0 };
-}
-
 #[derive(Clone)]
 pub(crate) struct Effects {
     pub rings: Rings,
+    issuer: Issuer,
     playing: Vec<Option<Playing>>,
     free_indices: Vec<u32>,
     spawned: u64,
@@ -75,10 +59,12 @@ impl Effects {
     }
 
     fn blueprint(&self, effect: Effect) -> Result<&Arc<Blueprint>, Error> {
-        self.catalog()
-            .blueprints
-            .get(effect.0)
-            .ok_or_else(|| Error::Argument(format!("{effect:?} belongs to another system")))
+        if !self.issuer.accepts(effect.issuer) {
+            return Err(Error::Argument(
+                "that effect belongs to another system; load its scene in this one".to_owned(),
+            ));
+        }
+        Ok(&self.catalog().blueprints[effect.index])
     }
 
     fn adopt(&mut self, blueprints: Vec<Arc<Blueprint>>, is_live: bool) -> Result<(), Error> {
@@ -94,13 +80,15 @@ impl Effects {
     pub fn load(&mut self, scene: &Scene) -> Result<Effect, Error> {
         let mut blueprints = self.catalog().blueprints.clone();
         blueprints.push(Blueprint::new(scene, Some(&blueprints[0].scene), None)?);
-        self.adopt(blueprints, true).map(|()| Effect(self.catalog().blueprints.len() - 1))
+        let effect = Effect { index: blueprints.len() - 1, issuer: self.issuer };
+        self.adopt(blueprints, true)?;
+        Ok(effect)
     }
 
     pub fn edit(&mut self, effect: Effect, scene: &Scene) -> Result<(), Error> {
         self.blueprint(effect)?;
         let old = self.catalog().clone();
-        let scene_of = |index: usize| if index == effect.0 { scene } else { &old.blueprints[index].own_scene };
+        let scene_of = |index: usize| if index == effect.index { scene } else { &old.blueprints[index].own_scene };
         let blueprints = (0..old.blueprints.len()).map(|index| {
             Blueprint::new(scene_of(index), (index > 0).then(|| scene_of(0)), Some(&old.blueprints[index]))
         });
@@ -120,16 +108,15 @@ impl Effects {
     pub fn spawn(&mut self, effect: Effect, transform: Transform, leaves_when_done: bool) -> Result<Handle, Error> {
         let (blueprint, transform) = (self.blueprint(effect)?.clone(), transform.checked()?);
         self.go_live()?;
-        if self.free_indices.is_empty() {
-            self.free_indices.push(self.playing.len() as u32);
-            self.playing.push(None);
-        }
-        let handle = Handle { serial: self.spawned + 1, index: self.free_indices[self.free_indices.len() - 1] };
-        let mut playing = Playing::new(handle, effect.0, &blueprint, transform, &mut self.rings);
-        self.rings.admit(&playing.rings, self.playing.len(), self.sites)?;
+        let index = self.free_indices.last().copied().unwrap_or(self.playing.len() as u32);
+        let handle = Handle { serial: self.spawned + 1, index, issuer: self.issuer };
+        let cues = self.playing.len().max(index as usize + 1);
+        let mut playing = Playing::new(handle, effect.index, &blueprint, transform, &mut self.rings);
+        self.rings.admit(&playing.rings, cues, self.sites)?;
 
         playing.leaves_when_done = leaves_when_done;
-        self.playing[handle.index as usize] = Some(playing);
+        self.playing.resize_with(cues, || None);
+        self.playing[index as usize] = Some(playing);
         self.free_indices.pop();
         self.spawned += 1;
         self.parameters_changed = true;
@@ -142,7 +129,9 @@ impl Effects {
 
     pub fn control(&mut self, handle: Handle) -> Option<Control<'_>> {
         let playing = self.playing.get(handle.index as usize)?.as_ref()?;
-        let is_held = playing.handle == handle && (handle == Handle::SCENE || !playing.is_removed());
+        let is_held = playing.handle == handle
+            && self.issuer.accepts(handle.issuer)
+            && (handle == Handle::SCENE || !playing.is_removed());
         is_held.then(|| Control::new(self, handle))
     }
 

@@ -29,6 +29,7 @@ mod occlusion;
 mod population;
 mod programs;
 mod raster_modes;
+mod refusals;
 mod scale;
 mod scene_files;
 mod sorting;
