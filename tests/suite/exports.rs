@@ -146,6 +146,30 @@ fn a_ply_holds_what_the_csv_does() {
     }
 }
 
+#[test]
+fn a_ply_keeps_ids_that_a_double_cannot_hold() {
+    use ply_rs_bw::ply::Property::{Double, UInt};
+
+    let folder = folder_with(
+        "[[emitter]]\nrate = 100\ndirection = [0, -1, 0]\nposition = [0, 0.1, 0]\non_collision = { emitter = 'b', count = 4 }
+        [[emitter]]\nname = 'b'\nlifetime = 0.5\non_collision = { emitter = 'c', count = 3 }
+        [[emitter]]\nname = 'c'\nlifetime = 0.1\n[[force]]\ntype = 'gravity'\n[[collider]]\ntype = 'plane'",
+    );
+    ["csv", "ply"].into_iter().for_each(|kind| drop(run(folder.path(), &format!("--time 900 --dump a.{kind}"), 0)));
+    let parser = ply_rs_bw::parser::Parser::<ply_rs_bw::ply::DefaultElement>::new();
+    let ply = parser.read_ply(&mut fs::File::open(folder.path().join("a.ply")).unwrap()).unwrap();
+    let csv = fs::read_to_string(folder.path().join("a.csv")).unwrap();
+    let ids: Vec<u64> = csv.lines().skip(1).map(|line| line.split(',').nth(1).unwrap().parse().unwrap()).collect();
+    assert!(ids.iter().filter(|&&id| id > 1 << 56).count() > 100);
+
+    let mut distinct = std::collections::HashSet::new();
+    for (vertex, id) in ply.payload["vertex"].iter().zip(ids) {
+        assert_eq!([&vertex["id_high"], &vertex["id_low"]], [&UInt((id >> 32) as u32), &UInt(id as u32)]);
+        let (&UInt(emitter), &Double(folded)) = (&vertex["emitter"], &vertex["id"]) else { panic!("{vertex:?}") };
+        assert!(distinct.insert((emitter, folded as u64)), "{folded} repeats");
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn an_interrupted_export_leaves_the_old_file_and_nothing_else() {

@@ -33,13 +33,16 @@ pub fn write_csv(writer: &mut dyn Write, particles: &[Particle]) -> io::Result<(
 
 /// Viewers look for sRGB bytes by these names. The linear colour, which may pass 1, is there too.
 pub fn write_ply(writer: &mut dyn Write, particles: &[Particle]) -> io::Result<()> {
-    const PROPERTIES: [(&str, &str); 4] = [
+    const PROPERTIES: [(&str, &str); 5] = [
         ("float", "x y z vx vy vz age lifetime size linear_r linear_g linear_b"),
         ("uchar", "red green blue alpha"),
         ("uint", "emitter"),
         // PLY's largest integer has 32 bits.
         ("double", "id"),
+        ("uint", "id_high id_low"),
     ];
+    // The largest prime under 2^53, past which a double rounds neighbouring ids to one value.
+    const IDS_IN_A_DOUBLE: u64 = (1 << 53) - 111;
 
     writeln!(writer, "ply\nformat binary_little_endian 1.0\ncomment pavesa: metres and seconds, Y up")?;
     writeln!(writer, "element vertex {}", particles.len())?;
@@ -51,7 +54,8 @@ pub fn write_ply(writer: &mut dyn Write, particles: &[Particle]) -> io::Result<(
         let floats = [position.into(), velocity.into(), [age, lifetime, size], color.0.truncate().into()];
         writer.write_all(floats.map(|three| three.map(f32::to_le_bytes)).as_flattened().as_flattened())?;
         writer.write_all([color.to_srgb_bytes(), emitter.to_le_bytes()].as_flattened())?;
-        writer.write_all(&(id as f64).to_le_bytes())?;
+        writer.write_all(&((id % IDS_IN_A_DOUBLE) as f64).to_le_bytes())?;
+        writer.write_all([(id >> 32) as u32, id as u32].map(u32::to_le_bytes).as_flattened())?;
     }
     Ok(())
 }
