@@ -2,6 +2,8 @@
 //
 // Each child ring has a place for each of its parent's slots, oldest first. A parent writes there how many
 // events it had in this step. A running sum then numbers them, and each newborn child searches it for its own.
+//
+// The sums are kept apart from the counts, so summing for one generation spoils nothing for another.
 
 import package::common::grid::{THREADS, Thread, item_of};
 import package::common::scan::scan;
@@ -23,19 +25,23 @@ struct Event {
 
 const EVENT_WORDS = 14u;
 
-// The counts, then the sum for each block of them, then the events.
+// The sums within each block of places, the sum before each block, the counts, and the events.
 @group(0) @binding(55) var<storage, read_write> events: array<u32>;
 
 fn event_blocks() -> u32 {
-    return arrayLength(&events) / (THREADS + 1 + THREADS * EVENT_WORDS);
+    return arrayLength(&events) / (1 + THREADS * (2 + EVENT_WORDS));
 }
 
 fn block_cell(block: u32) -> u32 {
     return event_blocks() * THREADS + block;
 }
 
+fn count_cell(place: u32) -> u32 {
+    return block_cell(event_blocks()) + place;
+}
+
 fn event_cell(place: u32) -> u32 {
-    return block_cell(event_blocks()) + place * EVENT_WORDS;
+    return count_cell(event_blocks() * THREADS) + place * EVENT_WORDS;
 }
 
 // Only differences within one ring's places mean anything.
@@ -46,7 +52,7 @@ fn events_before(place: u32) -> u32 {
 @compute @workgroup_size(THREADS)
 fn sum_within_blocks(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     let place = item_of(thread, groups);
-    let scanned = scan(events[min(place, block_cell(0))], thread.local);
+    let scanned = scan(events[count_cell(min(place, block_cell(0)))], thread.local);
     if place < block_cell(0) {
         events[place] = scanned.before;
         if thread.local == 0 {

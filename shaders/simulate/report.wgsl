@@ -6,7 +6,7 @@ import package::common::state::{IMPACTS, Motion, cell, round_corner, state};
 import package::common::tables::{COUNTS_IMPACTS, FROM_DEATH, FROM_IMPACT, INHERITS_COLOR, LOCAL, emitters, has, rings};
 import package::simulate::collide::Flight;
 import package::simulate::emit::velocity_of_point;
-import package::simulate::events::{Event, events, store_event};
+import package::simulate::events::{Event, count_cell, events, store_event};
 
 // `ages` are those at the start and the end of the step. A particle that took none has nothing to tell.
 fn report(particle: Identity, took_step: bool, flight: Flight, ages: vec2f) {
@@ -43,7 +43,7 @@ fn report(particle: Identity, took_step: bool, flight: Flight, ages: vec2f) {
         }
 
         let place = rings[child].plan.first_event + plan.size - 1 - particle.younger;
-        events[place] = counts.y - counts.x;
+        events[count_cell(place)] = counts.y - counts.x;
         if counts.y > counts.x {
             let ago = max(ages.y - age, 0.0);
             var motion = motion_during(flight, ago);

@@ -16,7 +16,7 @@ pub(super) const PAGE: u64 = 32;
 const MOST_SLOTS_IN_A_CHUNK: u64 = (1 << 27) - THREADS as u64;
 const MOST_SLOTS_IN_A_POOL: u64 = u32::MAX as u64 - MOST_SLOTS_IN_A_CHUNK;
 /// As in `shaders/simulate/events.wgsl`.
-const BYTES_FOR_A_BLOCK_OF_EVENTS: u64 = 4 * (THREADS as u64 * 15 + 1);
+const BYTES_FOR_A_BLOCK_OF_EVENTS: u64 = 4 * (THREADS as u64 * 16 + 1);
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]

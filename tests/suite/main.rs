@@ -13,6 +13,7 @@ mod effects;
 mod emitters;
 mod examples;
 mod exports;
+mod family_trees;
 mod flocks;
 mod frame_contract;
 mod harness;
