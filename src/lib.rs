@@ -74,6 +74,7 @@ cfg_select! {
         mod noise;
         mod occlusion;
         mod outside;
+        mod overruns;
         pub mod scene;
         mod shadows;
         mod simulate;
@@ -98,6 +99,7 @@ cfg_select! {
         pub use inspect::Particle;
         pub use neighbors::Crowding;
         pub use outside::Stir;
+        pub use overruns::{Overrun, OverrunKind};
         pub use scene::Scene;
         // Public only for the tests and benchmarks.
         #[doc(hidden)]

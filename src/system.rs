@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use crate::{
-    Camera, Control, Crowding, Effect, Error, GpuTimer, Handle, Particle, Scene, Stir, TargetFormats, Targets,
-    Transform, View, effects::Effects, gpu::Gpu, inspect, scene::limits::are_modest, storage::Storage,
+    Camera, Control, Crowding, Effect, Error, GpuTimer, Handle, Overrun, Particle, Scene, Stir, TargetFormats, Targets,
+    Transform, View, effects::Effects, gpu::{Gpu, read_now}, inspect, overruns::read_overruns, scene::limits::are_modest, storage::Storage,
 };
 
 /// A scene, and the effects spawned in it, running on the GPU.
@@ -193,6 +193,21 @@ impl ParticleSystem {
     /// Those particles, sorted by effect, emitter and id. It submits and waits.
     pub fn read_particles(&self, queue: &wgpu::Queue) -> Result<Vec<Particle>, Error> {
         inspect::read_particles(&self.effects.rings, queue)
+    }
+
+    /// The caps that have changed particles since the last load or edit, or the first move or burst. It submits and waits.
+    pub fn read_overruns(&self, queue: &wgpu::Queue) -> Result<Vec<Overrun>, Error> {
+        read_now(self.storage().gpu(), queue, |encoder, reply| self.read_overruns_later(encoder, reply))
+    }
+
+    /// As [`read_overruns`](Self::read_overruns), as part of `encoder`. `then` runs in a later submit or poll, and
+    /// nothing waits.
+    pub fn read_overruns_later(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        then: impl FnOnce(Result<Vec<Overrun>, Error>) + Send + 'static,
+    ) {
+        read_overruns(self.storage(), encoder, then);
     }
 
     /// How full the grid of neighbours has been since the scene was loaded, if it has one. It submits and waits.

@@ -156,6 +156,7 @@ struct Ring {
     head: u32, // Where the next birth goes.
     filled: u32, // How many slots hold a particle that may be alive.
     fresh: u32, // This step's births.
+    replacing: u32, // How many of the youngest of those take a slot that was filled.
     recent: u32, // Births since `filled` was last trimmed.
     sites_served: u32,
     last_birth_step: u32,

@@ -29,12 +29,17 @@ fn pavesa_parameter(index: u32) -> vec4f {
     return parameters[first_parameter + index];
 }
 
-// Whether the allowance is used up.
-fn spend_turns(count: u32) -> bool {
+fn is_out_of_turns() -> bool {
+    // `limits::LOOP_TURNS`.
     const MOST_TURNS = 10000u;
 
-    turns += count;
     return turns > MOST_TURNS;
+}
+
+// Whether the allowance is used up.
+fn spend_turns(count: u32) -> bool {
+    turns += count;
+    return is_out_of_turns();
 }
 
 fn pavesa_out_of_turns() -> bool {

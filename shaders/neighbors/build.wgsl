@@ -3,8 +3,9 @@
 import package::common::grid::{THREADS, Thread, item_of};
 import package::common::particle::{carried, identify, lives_on};
 import package::common::state::{SQUEEZE, load_number, pack_vector};
-import package::common::tables::{FEELS, LIQUID, chunk, emitters, has};
-import package::neighbors::grid::{bucket_of, cell_of, grid, grid_shape, group_of, notes, sorted_pairs, squeezes};
+import package::common::tables::{FEELS, LIQUID, chunk, emitters, has, rings};
+import package::neighbors::grid::{EXACT_UP_TO, bucket_of, cell_of, grid, grid_shape, group_of, notes, sorted_pairs, squeezes};
+import package::simulate::overruns::{SAMPLED_NEIGHBORS, count_overrun};
 import package::sort::DROPPED;
 
 // The sort's input: for each place, its bucket and itself.
@@ -60,6 +61,11 @@ fn find_starts(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     let most = max(max(counts.x, counts.y), max(counts.z, counts.w));
     if most > 0 && most > atomicLoad(&fullest) {
         atomicMax(&fullest, most);
+    }
+    for (var index = 0; index < 4; index++) {
+        if counts[index] > EXACT_UP_TO {
+            count_overrun(SAMPLED_NEIGHBORS, rings[grid[starts[index]].w].plan.emitter, counts[index]);
+        }
     }
 }
 

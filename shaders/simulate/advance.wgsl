@@ -140,6 +140,7 @@ fn make_room(index: u32, births: u32) {
     let low = ring.born.x + births;
     ring.fresh = births;
     ring.born = vec2u(low, ring.born.y + u32(low < births));
+    ring.replacing = min(births, size) - min(births, size - ring.filled);
     ring.filled += min(births, size - ring.filled);
     ring.recent += min(births, size - ring.recent);
     let onward = births % size;

@@ -8,6 +8,7 @@
 import package::common::grid::{THREADS, Thread, item_of};
 import package::common::scan::scan;
 import package::common::state::pack_vector;
+import package::simulate::overruns::Overrun;
 
 // The emitters whose turn it is. Parents take their step before their children do.
 override GENERATION: u32;
@@ -25,11 +26,15 @@ struct Event {
 
 const EVENT_WORDS = 14u;
 
-// The sums within each block of places, the sum before each block, the counts, and the events.
-@group(0) @binding(55) var<storage, read_write> events: array<u32>;
+struct Events {
+    overruns: array<Overrun, 3>, // Here because a stage may have only eight storage buffers.
+    words: array<u32>, // The sums within each block of places, the sum before each block, the counts, and the events.
+}
+
+@group(0) @binding(55) var<storage, read_write> events: Events;
 
 fn event_blocks() -> u32 {
-    return arrayLength(&events) / (1 + THREADS * (2 + EVENT_WORDS));
+    return arrayLength(&events.words) / (1 + THREADS * (2 + EVENT_WORDS));
 }
 
 fn block_cell(block: u32) -> u32 {
@@ -46,17 +51,17 @@ fn event_cell(place: u32) -> u32 {
 
 // Only differences within one ring's places mean anything.
 fn events_before(place: u32) -> u32 {
-    return events[place] + events[block_cell(place / THREADS)];
+    return events.words[place] + events.words[block_cell(place / THREADS)];
 }
 
 @compute @workgroup_size(THREADS)
 fn sum_within_blocks(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     let place = item_of(thread, groups);
-    let scanned = scan(events[count_cell(min(place, block_cell(0)))], thread.local);
+    let scanned = scan(events.words[count_cell(min(place, block_cell(0)))], thread.local);
     if place < block_cell(0) {
-        events[place] = scanned.before;
+        events.words[place] = scanned.before;
         if thread.local == 0 {
-            events[block_cell(place / THREADS)] = scanned.total;
+            events.words[block_cell(place / THREADS)] = scanned.total;
         }
     }
 }
@@ -67,24 +72,24 @@ fn sum_blocks(thread: Thread) {
     let mine = min(vec2u(thread.local, thread.local + 1) * each, vec2u(event_blocks()));
     var sum = 0u;
     for (var block = mine.x; block < mine.y; block++) {
-        sum += events[block_cell(block)];
+        sum += events.words[block_cell(block)];
     }
     sum = scan(sum, thread.local).before;
     for (var block = mine.x; block < mine.y; block++) {
-        let count = events[block_cell(block)];
-        events[block_cell(block)] = sum;
+        let count = events.words[block_cell(block)];
+        events.words[block_cell(block)] = sum;
         sum += count;
     }
 }
 
 fn store_words(cell: u32, words: vec4u) {
     for (var index = 0u; index < 4; index++) {
-        events[cell + index] = words[index];
+        events.words[cell + index] = words[index];
     }
 }
 
 fn load_words(cell: u32) -> vec4u {
-    return vec4u(events[cell], events[cell + 1], events[cell + 2], events[cell + 3]);
+    return vec4u(events.words[cell], events.words[cell + 1], events.words[cell + 2], events.words[cell + 3]);
 }
 
 fn store_event(place: u32, event: Event) {
@@ -92,8 +97,8 @@ fn store_event(place: u32, event: Event) {
     store_words(cell, bitcast<vec4u>(vec4f(event.position, event.age)));
     store_words(cell + 4, pack_vector(event.velocity, event.earlier));
     store_words(cell + 8, pack_vector(event.color, pack4x8snorm(vec4f(event.normal, 0))));
-    events[cell + 12] = event.birth.x;
-    events[cell + 13] = event.birth.y;
+    events.words[cell + 12] = event.birth.x;
+    events.words[cell + 13] = event.birth.y;
 }
 
 fn load_event(place: u32) -> Event {
@@ -101,7 +106,7 @@ fn load_event(place: u32) -> Event {
     let first = bitcast<vec4f>(load_words(cell));
     let second = load_words(cell + 4);
     let third = load_words(cell + 8);
-    let birth = vec2u(events[cell + 12], events[cell + 13]);
+    let birth = vec2u(events.words[cell + 12], events.words[cell + 13]);
     return Event(
         first.xyz, first.w, bitcast<vec3f>(second.xyz), second.w, bitcast<vec3f>(third.xyz), unpack4x8snorm(third.w).xyz, birth,
     );

@@ -43,7 +43,7 @@ fn report(particle: Identity, took_step: bool, flight: Flight, ages: vec2f) {
         }
 
         let place = rings[child].plan.first_event + plan.size - 1 - particle.younger;
-        events[count_cell(place)] = counts.y - counts.x;
+        events.words[count_cell(place)] = counts.y - counts.x;
         if counts.y > counts.x {
             let ago = max(ages.y - age, 0.0);
             var motion = motion_during(flight, ago);

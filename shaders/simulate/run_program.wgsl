@@ -5,10 +5,11 @@ import package::common::pose::{pose_point, pose_vector, undo};
 import package::common::random::{FOR_PROGRAM, random, scramble};
 import package::common::state::{DEATH, Motion, SCALE, TINT, load_color, load_number, store_color, store_number};
 import package::common::tables::{emitters, rings};
-import package::custom::helpers::prepare_helpers;
+import package::custom::helpers::{is_out_of_turns, prepare_helpers};
 @if(searching) import package::custom::neighbors::prepare_neighbors;
 import package::custom::particle::Particle;
 import package::custom::programs::{run_birth, run_update};
+import package::simulate::overruns::{CUT_LOOPS, count_overrun};
 
 // `start` and `age` are from the start of the `seconds` that the particle is about to move for.
 fn run_program(particle: Identity, start: Motion, age: f32, seconds: f32, is_new: bool) -> Motion {
@@ -33,6 +34,9 @@ fn run_program(particle: Identity, start: Motion, age: f32, seconds: f32, is_new
     }
     if seconds > 0.0 {
         run_update(emitter.program, &p, seconds);
+    }
+    if is_out_of_turns() {
+        count_overrun(CUT_LOOPS, particle.emitter, 1);
     }
 
     let is_sound = is_modest(vec4f(p.position, p.size)) && is_modest(vec4f(p.velocity, 0)) && is_modest(p.color);

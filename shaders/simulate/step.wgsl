@@ -15,6 +15,7 @@ import package::simulate::emit::{Newborn, emit};
 import package::simulate::events::GENERATION;
 import package::simulate::forces::pull_on;
 @if(jostling) import package::simulate::jostle::jostle;
+import package::simulate::overruns::{REPLACED_CHILDREN, count_overrun};
 import package::simulate::report::report;
 @if(programs) import package::simulate::run_program::run_program;
 
@@ -35,6 +36,7 @@ fn simulate(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
         var start: Motion;
         var seconds = emitters[particle.emitter].step_seconds;
         if is_new {
+            @if(children) count_replaced(particle);
             let newborn = emit(particle);
             record_birth(newborn);
             particle = newborn.particle;
@@ -60,6 +62,17 @@ fn simulate(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     }
     @if(parents) {
         report(particle, takes_step, flight, ages);
+    }
+}
+
+// A newborn's slot still describes the particle that had it before.
+fn count_replaced(slot_holder: Identity) {
+    let ring = &rings[slot_holder.ring];
+    if slot_holder.younger < ring.replacing && age_of(slot_holder, 1) < age_at_death(slot_holder) {
+        count_overrun(REPLACED_CHILDREN, slot_holder.emitter, 1);
+    }
+    if slot_holder.younger == 0 && ring.fresh > ring.plan.size {
+        count_overrun(REPLACED_CHILDREN, slot_holder.emitter, ring.fresh - ring.plan.size);
     }
 }
 

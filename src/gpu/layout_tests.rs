@@ -16,6 +16,7 @@ use crate::{
     mesh::{MeshRange, Vertex},
     neighbors::GridShape,
     outside::OutsideUniform,
+    overruns::Counter,
     sort::SortPass,
     storage::{
         geometry::MeshLevels,
@@ -91,6 +92,7 @@ fn shared_structs_match_naga() {
         "simulate/forces" Noise = Noise { drift strength frequency }
         "simulate/forces" Whirl = Whirl { position radius axis falloff strength }
         "simulate/outside" OutsideUniform = OutsideUniform { clip_from_world world_from_clip eye origin radius direction strength }
+        "simulate/overruns" Overrun = Counter { count emitter }
         "simulate/schedule" Site = Site { pose velocity interval age through stands_in }
         "simulate/schedule" Train = TrainRow {
             first_step last_step first_firings dropped whole fraction phase interval count lap_steps opens closes

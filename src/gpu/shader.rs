@@ -66,6 +66,7 @@ pub(super) const SOURCES: &[(&str, &str)] = sources![
     "simulate/jostle",
     "simulate/noise",
     "simulate/outside",
+    "simulate/overruns",
     "simulate/report",
     "simulate/run_program",
     "simulate/schedule",

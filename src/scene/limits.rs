@@ -44,7 +44,9 @@ pub const GROUPS: usize = 1024;
 pub const PARAMETERS: usize = 64;
 /// Different pieces of custom WGSL.
 pub const PROGRAMS: usize = 64;
-/// Bytes in each.
+/// Turns of all the loops of one program, for each particle and step.
+pub const LOOP_TURNS: u32 = 10_000;
+/// Bytes in one program.
 pub const WGSL_BYTES: u64 = 256 << 10;
 /// Bytes in a mesh, a picture or a vector field's file.
 pub const ASSET_BYTES: u64 = 512 << 20;

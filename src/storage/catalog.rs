@@ -39,6 +39,8 @@ pub(crate) struct Catalog {
     /// In the order in which they are drawn.
     pub pools: Vec<Arc<PoolKind>>,
     pub parameters_each: usize,
+    /// For each row of the table of emitters: its blueprint, and its place there.
+    pub emitters_by_row: Arc<[(usize, usize)]>,
     atlas: Atlas,
     /// For each blueprint and role that can have particles.
     seats: Vec<Vec<Seat>>,
@@ -122,7 +124,9 @@ impl Catalog {
         });
         let (pools, parameters_each) = (pools.collect(), blueprints.iter().map(|it| it.scene.parameters.len()).max());
         let parameters_each = parameters_each.unwrap_or(0);
-        Ok(Arc::new(Self { setup, blueprints, is_live, geometry, pools, parameters_each, atlas, seats }))
+        let members = groups.iter().flat_map(|(_, members, ..)| members);
+        let emitters_by_row = members.map(|part| (part.effect, part.role.emitter)).collect();
+        Ok(Arc::new(Self { emitters_by_row, setup, blueprints, is_live, geometry, pools, parameters_each, atlas, seats }))
     }
 
     pub fn seat(&self, effect: usize, role: usize) -> Seat {

@@ -8,7 +8,7 @@ use std::{collections::HashMap, ops::Range};
 use bytemuck::{Pod, Zeroable};
 
 use super::catalog::{Blending, Catalog, PoolKind};
-use crate::{Error, gpu::THREADS};
+use crate::{Error, gpu::THREADS, overruns::COUNTER_BYTES};
 
 /// As in `shaders/common/state.wgsl`.
 pub(super) const PAGE: u64 = 32;
@@ -134,7 +134,7 @@ impl Layout {
         });
         let pools = pools.collect::<Result<_, _>>()?;
         // A running sum needs one place past the end.
-        let most_events = (limit / BYTES_FOR_A_BLOCK_OF_EVENTS * u64::from(THREADS)).saturating_sub(1);
+        let most_events = ((limit - COUNTER_BYTES) / BYTES_FOR_A_BLOCK_OF_EVENTS * u64::from(THREADS)).saturating_sub(1);
         let events = arena(&|claim| claim.events, most_events).map_err(|places| Error::PastBindingLimit {
             what: "the particles that have sub-emitters",
             needed: event_bytes(places),
@@ -209,7 +209,7 @@ impl Layout {
 }
 
 fn event_bytes(places: u64) -> u64 {
-    (places / u64::from(THREADS) + 1).saturating_mul(BYTES_FOR_A_BLOCK_OF_EVENTS)
+    (places / u64::from(THREADS) + 1).saturating_mul(BYTES_FOR_A_BLOCK_OF_EVENTS).saturating_add(COUNTER_BYTES)
 }
 
 /// The size of `Instance` in `shaders/common/instance.wgsl`, given which flags are on.

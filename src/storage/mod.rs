@@ -46,6 +46,7 @@ pub(crate) struct Storage {
     pub cues: wgpu::Buffer,
     pub sites: wgpu::Buffer,
     pub parameters: wgpu::Buffer,
+    pub events: wgpu::Buffer,
     plans: wgpu::Buffer,
     rings: wgpu::Buffer,
 }
@@ -81,7 +82,7 @@ impl Storage {
             ("cues", rows.cues * size_of::<Cue>(), none),
             ("sites", rows.sites * size_of::<Site>(), none),
             ("parameters", (rows.cues * catalog.parameters_each).max(1) * size_of::<Vec4>(), none),
-            ("events", layout.event_bytes() as usize, none),
+            ("events", layout.event_bytes() as usize, BufferUsages::COPY_SRC),
         ];
         let (largest, limit) =
             (tables.iter().map(|table| table.1).max().unwrap_or(0) as u64, setup.gpu.binding_limit());
@@ -123,9 +124,9 @@ impl Storage {
             Pool { kind: kind.clone(), chunks: chunks.collect(), spans: kind.generations.iter().map(span).collect() }
         });
         let (pools, setup) = (pools.collect(), with_tables(&setup));
-        let [rings, plans, cues, sites, parameters, _] = buffers.map(|(_, buffer)| buffer);
+        let [rings, plans, cues, sites, parameters, events] = buffers.map(|(_, buffer)| buffer);
         let (catalog, event_places) = (catalog.clone(), layout.event_places());
-        Ok(Self { catalog, setup, rows, event_places, pools, cues, sites, parameters, plans, rings })
+        Ok(Self { catalog, setup, rows, event_places, pools, cues, sites, parameters, events, plans, rings })
     }
 
     pub fn gpu(&self) -> &Gpu {

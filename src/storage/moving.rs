@@ -1,6 +1,9 @@
 //! Copies particles from one storage into the one that replaces it.
 
+use std::sync::Arc;
+
 use super::{Pool, Storage, layout::Place};
+use crate::overruns::COUNTER_BYTES;
 
 /// A run of slots, and where it goes.
 #[derive(Clone, Copy)]
@@ -12,6 +15,10 @@ pub(super) struct Move {
 
 pub(super) fn copy(old: &Storage, new: &Storage, mut moves: Vec<Move>, encoder: &mut wgpu::CommandEncoder) {
     encoder.copy_buffer_to_buffer(&old.rings, 0, &new.rings, 0, old.rings.size().min(new.rings.size()));
+    // The counters name rows of the catalog's table of emitters.
+    if Arc::ptr_eq(&old.catalog, &new.catalog) {
+        encoder.copy_buffer_to_buffer(&old.events, 0, &new.events, 0, COUNTER_BYTES);
+    }
 
     // Neighbours mostly stay neighbours, and then one copy does for all of them.
     moves.sort_unstable_by_key(|it| (it.from.pool, it.from.first_slot));

@@ -13,7 +13,7 @@ use serde::Serialize;
 use crate::{
     adapter::device_type,
     args::{Args, Raster},
-    export::Outputs,
+    export::{Outputs, report_overruns},
     gpu::Gpu,
     pacing::FRAMES_IN_FLIGHT,
     print,
@@ -141,6 +141,9 @@ fn measure(gpu: &Gpu, args: &Args, source: &Source, outputs: &Outputs) -> Result
     }
     if outputs.particles.is_some() {
         outputs.save_particles(frames.end, &renderer.particles.read_particles(&gpu.queue)?)?;
+    }
+    if outputs.are_wanted() {
+        report_overruns(&source.name, &renderer.particles.read_overruns(&gpu.queue)?)?;
     }
     Ok(report)
 }

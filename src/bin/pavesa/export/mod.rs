@@ -7,8 +7,8 @@ mod video;
 
 use std::collections::VecDeque;
 
-use anyhow::Result;
-use pavesa::{Download, Particle, ParticleSystem, Scene, scene::Color};
+use anyhow::{Result, bail};
+use pavesa::{Download, Overrun, OverrunKind, Particle, ParticleSystem, Scene, scene::Color};
 
 pub use self::outputs::Outputs;
 use self::{
@@ -23,6 +23,7 @@ pub fn run(args: &Args, source: &Source, outputs: &Outputs) -> Result<()> {
         outputs.picture.as_ref().map_or(0.0, |_| 4.0 * args.picture_size().as_dvec2().element_product());
     let particle_bytes =
         outputs.particles.as_ref().map_or(0.0, |_| scene.peak_particles() * size_of::<Particle>() as f64);
+    let mut overruns = Vec::new();
     Sink::new(args, outputs)?.fill(picture_bytes + particle_bytes, |hand_over| {
         Gpu::headless(args)?.run(|gpu| {
             let time_of = |frame| f64::from(frame) / args.fps();
@@ -31,14 +32,29 @@ pub fn run(args: &Args, source: &Source, outputs: &Outputs) -> Result<()> {
             let mut export = Export::new(gpu, args, scene, outputs, first_try, hand_over)?;
             if let Some(frames) = outputs.frames.clone() {
                 frames.into_iter().try_for_each(|frame| export.frame(frame, time_of(frame)))?;
-                return export.flush();
-            }
+                export.flush()?;
+            } else {
             let time = if start.is_some() { first_try } else { export.a_time_with_particles(first_try)? };
             export.frame((time * args.fps()).round() as u32, time)?;
             export.flush()?;
-            export.warn_if_empty(time)
+            export.warn_if_empty(time)?;
+            }
+            overruns = export.particles().read_overruns(&gpu.queue)?;
+            Ok(())
         })
-    })
+    })?;
+    report_overruns(&source.name, &overruns)
+}
+
+/// A cut loop is a mistake in the scene, so it fails the run. The files stay, since they may have taken hours.
+pub fn report_overruns(scene_name: &str, overruns: &[Overrun]) -> Result<()> {
+    for overrun in overruns {
+        if overrun.kind == OverrunKind::CutLoops {
+            bail!("{scene_name}: {overrun}");
+        }
+        tell(format_args!("warning: {scene_name}: {overrun}"));
+    }
+    Ok(())
 }
 
 fn background(args: &Args, scene: &Scene, outputs: &Outputs) -> Color {

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use pavesa::{DrawRecord, GpuTimer, PassTimes};
+use pavesa::{DrawRecord, GpuTimer, Overrun, PassTimes};
 
 use crate::{benchmark::median_by_pass, gpu::Gpu, renderer::Renderer};
 
@@ -24,6 +24,7 @@ pub struct Readings {
     pub panels_ms: f32,
     pub passes: BTreeMap<&'static str, f64>,
     pub draws: Vec<DrawRecord>,
+    pub overruns: Vec<Overrun>,
 }
 
 impl Readings {
@@ -36,6 +37,7 @@ impl Readings {
 enum Reading {
     Passes(Vec<PassTimes>),
     Draws(Vec<DrawRecord>),
+    Overruns(Vec<Overrun>),
 }
 
 pub struct Probe {
@@ -67,6 +69,7 @@ impl Probe {
                     readings.passes = median_by_pass(frames).unwrap_or_default();
                 }
                 Some(Reading::Draws(draws)) => readings.draws = draws,
+                Some(Reading::Overruns(overruns)) => readings.overruns = overruns,
                 _ => {}
             }
         }
@@ -78,9 +81,12 @@ impl Probe {
         if !self.is_behind || self.awaited > 0 || self.last_asked.elapsed() < INTERVAL {
             return;
         }
-        (self.is_behind, self.last_asked, self.awaited) = (false, Instant::now(), 1);
+        (self.is_behind, self.last_asked, self.awaited) = (false, Instant::now(), 2);
         let sender = self.sender.clone();
         renderer.view.read_draws_later(encoder, move |draws| drop(sender.send(draws.ok().map(Reading::Draws))));
+        let sender = self.sender.clone();
+        let reply = move |overruns: Result<_, _>| drop(sender.send(overruns.ok().map(Reading::Overruns)));
+        renderer.particles.read_overruns_later(encoder, reply);
         if let Some(timer) = renderer.timer() {
             let sender = self.sender.clone();
             timer.read_later(&gpu.queue, encoder, move |frames| drop(sender.send(frames.ok().map(Reading::Passes))));

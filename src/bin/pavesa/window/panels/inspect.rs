@@ -31,6 +31,9 @@ impl Inspector {
     pub fn show(&mut self, ui: &mut Ui, player: &mut Player, readings: &Readings) {
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             times(ui, readings);
+            for overrun in &readings.overruns {
+                ui.colored_label(ui.visuals().warn_fg_color, overrun.to_string());
+            }
             ui.separator();
             options(ui, player, &readings.draws);
             ui.separator();
