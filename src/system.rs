@@ -6,7 +6,13 @@ use glam::Vec3;
 
 use crate::{
     Camera, Control, Crowding, Effect, Error, GpuTimer, Handle, Overrun, Particle, Scene, Stir, TargetFormats, Targets,
-    Transform, View, effects::Effects, gpu::{Gpu, read_now}, inspect, overruns::read_overruns, scene::limits::are_modest, storage::Storage,
+    Transform, View,
+    effects::Effects,
+    gpu::{Gpu, read_now},
+    inspect,
+    overruns::read_overruns,
+    scene::limits::are_modest,
+    storage::Storage,
 };
 
 /// A scene, and the effects spawned in it, running on the GPU.

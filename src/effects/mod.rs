@@ -20,6 +20,7 @@ use crate::{
     draw_list::try_drawing,
     gpu::{Gpu, Setup},
     outside::Outside,
+    scene::population::ImpactBudget,
     storage::{blueprint::Blueprint, catalog::Catalog, rings::Rings},
 };
 
@@ -37,8 +38,12 @@ pub(crate) struct Effects {
 
 impl Effects {
     pub fn new(gpu: &Arc<Gpu>, scene: &Scene) -> Result<Self, Error> {
-        let (blueprint, mut rings) =
-            (Blueprint::new(scene, None, None)?, Rings::new(Outside::new(&Setup::new(gpu.clone()))));
+        with_the_budget_that_fits(|budget| Self::within(budget, gpu, scene))
+    }
+
+    fn within(budget: ImpactBudget, gpu: &Arc<Gpu>, scene: &Scene) -> Result<Self, Error> {
+        let blueprint = Blueprint::new(scene, None, budget, None)?;
+        let mut rings = Rings::new(Outside::new(&Setup::new(gpu.clone())));
         let main = Playing::new(Handle::SCENE, 0, &blueprint, Transform::IDENTITY, &mut rings);
         let catalog = Catalog::new(gpu, vec![blueprint], false, None)?;
         try_drawing(&catalog)?;
@@ -79,7 +84,7 @@ impl Effects {
 
     pub fn load(&mut self, scene: &Scene) -> Result<Effect, Error> {
         let mut blueprints = self.catalog().blueprints.clone();
-        blueprints.push(Blueprint::new(scene, Some(&blueprints[0].scene), None)?);
+        blueprints.push(Blueprint::new(scene, Some(&blueprints[0].scene), ImpactBudget::Small, None)?);
         let effect = Effect { index: blueprints.len() - 1, issuer: self.issuer };
         self.adopt(blueprints, true)?;
         Ok(effect)
@@ -87,10 +92,15 @@ impl Effects {
 
     pub fn edit(&mut self, effect: Effect, scene: &Scene) -> Result<(), Error> {
         self.blueprint(effect)?;
+        with_the_budget_that_fits(|budget| self.edit_within(budget, effect, scene))
+    }
+
+    fn edit_within(&mut self, budget: ImpactBudget, effect: Effect, scene: &Scene) -> Result<(), Error> {
         let old = self.catalog().clone();
         let scene_of = |index: usize| if index == effect.index { scene } else { &old.blueprints[index].own_scene };
         let blueprints = (0..old.blueprints.len()).map(|index| {
-            Blueprint::new(scene_of(index), (index > 0).then(|| scene_of(0)), Some(&old.blueprints[index]))
+            let (main, budget) = if index == 0 { (None, budget) } else { (Some(scene_of(0)), ImpactBudget::Small) };
+            Blueprint::new(scene_of(index), main, budget, Some(&old.blueprints[index]))
         });
         let blueprints = blueprints.collect::<Result<Vec<_>, _>>()?;
         let survives: Vec<bool> = blueprints.iter().zip(&old.blueprints).map(|(new, old)| new.can_adopt(old)).collect();
@@ -168,5 +178,13 @@ impl Effects {
         }
         // Births from code do not wait for a step.
         steps.max((!sites.is_empty()).into())
+    }
+}
+
+/// Room for impacts that may never happen must not keep a scene from running.
+fn with_the_budget_that_fits<T>(mut attempt: impl FnMut(ImpactBudget) -> Result<T, Error>) -> Result<T, Error> {
+    match attempt(ImpactBudget::Ample) {
+        Err(Error::OutOfMemory { .. } | Error::PastBindingLimit { .. }) => attempt(ImpactBudget::Shared),
+        outcome => outcome,
     }
 }

@@ -4,7 +4,11 @@ use glam::Vec3;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Emitter, ForceKind, Scene, Shape, population::Census, rotation_from_degrees};
+use super::{
+    Emitter, ForceKind, Scene, Shape,
+    population::{Census, ImpactBudget},
+    rotation_from_degrees,
+};
 
 /// Steering by the neighbours, after Reynolds's boids. The weights have no units, and 1 suits any scale.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -124,7 +128,7 @@ impl Scene {
         let Ok(census) = Census::new(self) else { return 0.0 };
         let of_family = |head: usize| {
             let family = census.lineage.family(head);
-            let members = family.iter().zip(census.rooms(self, None, &family, None));
+            let members = family.iter().zip(census.rooms(self, &[], ImpactBudget::Shared, &family, None));
             let liquid = members.filter(|(member, _)| self.emitters[member.emitter].liquid.is_some());
             liquid.map(|(_, room)| room.most_alive as f64).sum::<f64>() * f64::from(self.emitters[head].copies)
         };

@@ -12,8 +12,33 @@ use super::{
 /// A picture lags the simulation by up to a step, and births within a step are not in order of time.
 const SLACK_STEPS: f64 = 2.0;
 
-/// Nothing bounds the impacts of an elastic ball in a small box, so this is an allowance. `capacity` overrides it.
+/// An elastic ball in a small box has an impact in every step. Where room for that is too much, it is allowed this many.
 const IMPACTS_A_SECOND: f64 = 6.0;
+
+/// How freely the children of impacts are given slots. A child emitter's `capacity` overrides it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ImpactBudget {
+    /// For the main scene's own births.
+    Ample,
+    /// For the same, on a device that cannot hold that.
+    Shared,
+    /// For spawned effects and bursts from code, of which there can be thousands.
+    Small,
+}
+
+impl ImpactBudget {
+    /// The most slots with which a link gets its true bound, and the least that it gets otherwise.
+    fn slots(self, links: usize, copies: u32) -> (f64, f64) {
+        const LEAST: f64 = 1024.0;
+
+        let (most, least) = match self {
+            Self::Ample => (524_288.0, 65_536.0),
+            Self::Shared => (0.0, 65_536.0 / links as f64),
+            Self::Small => (0.0, 0.0),
+        };
+        (most / f64::from(copies), (least / f64::from(copies)).floor().max(LEAST))
+    }
+}
 
 impl Link {
     /// About how many of one parent's impacts can have children, if it bounces until it has lost 98% of its speed.
@@ -86,26 +111,26 @@ impl Census {
     }
 
     /// The room for each member. `ordered` is the most births from code within the family's memory, or `None` for
-    /// the head's own births. `outer_colliders` is what the particles meet beside the scene's own colliders, if it is not the main scene.
+    /// the head's own births. `outer_colliders` is what the particles meet beside the scene's own colliders.
     pub fn rooms(
         &self,
         scene: &Scene,
-        outer_colliders: Option<&[Collider]>,
+        outer_colliders: &[Collider],
+        budget: ImpactBudget,
         family: &[Member],
         ordered: Option<u64>,
     ) -> Vec<Room> {
         let own = &self.births[family[0].emitter];
         let at_head = |seconds| ordered.map_or_else(|| own.most_within(seconds), |births| births as f64);
-        // There can be thousands of spawns and of rings for code, but only one main scene.
-        let is_alone = outer_colliders.is_none() && ordered.is_none();
-        let shared_by = self.lineage.links.len().max(1) as u64 * u64::from(scene.emitters[family[0].emitter].copies);
-        let (spare_slots, outer_colliders) =
-            ((u64::from(is_alone) * 65_536 / shared_by).max(1024), outer_colliders.unwrap_or_default());
-        let tree = Tree { scene, outer_colliders, family, links: &self.lineage.links, spare_slots, at_head: &at_head };
+        let links = &self.lineage.links;
+        let (affordable, allowance) = budget.slots(links.len(), scene.emitters[family[0].emitter].copies);
+        let spare_slots = vec![allowance; family.len()];
+        let mut tree = Tree { scene, outer_colliders, family, links, spare_slots, at_head: &at_head };
+        tree.afford_true_bounds(affordable);
         let room = |(place, member): (usize, &Member)| {
             let emitter = &scene.emitters[member.emitter];
             let life = emitter.lifetimes();
-            let slots = tree.most_within(place, life.longest + SLACK_STEPS / scene.step_rate).min(emitter.most_kept());
+            let slots = tree.most_within(place, tree.seconds_in_a_slot(member.emitter)).min(emitter.most_kept());
             let streamed = (place == 0 && ordered.is_none() && life.shortest < life.longest)
                 .then(|| own.most_within_each(life.longest, life.mean) + 4.0 * slots.sqrt() + 2.0);
             Room { slots: slots.ceil() as u64, most_alive: streamed.unwrap_or(slots).min(slots).ceil() as u64 }
@@ -119,20 +144,61 @@ struct Tree<'a> {
     outer_colliders: &'a [Collider],
     family: &'a [Member],
     links: &'a [Link],
-    /// A crowd whose every step can have an impact within this many slots gets them.
-    spare_slots: u64,
+    /// For each member that is born of impacts, the slots that it may have even if it is unlikely to need them.
+    spare_slots: Vec<f64>,
     at_head: &'a dyn Fn(f64) -> f64,
 }
 
 impl Tree<'_> {
+    /// Lifts the allowance of each link whose true bound takes at most `slots`, with all that descends from it.
+    fn afford_true_bounds(&mut self, slots: f64) {
+        for (place, slots_each) in self.slots_for_each_birth().into_iter().enumerate() {
+            let Member { emitter, from: Some((_, link)) } = self.family[place] else { continue };
+            if self.links[link].trigger == Trigger::Impact {
+                let allowance = std::mem::replace(&mut self.spare_slots[place], f64::INFINITY);
+                if self.most_within(place, self.seconds_in_a_slot(emitter)) * slots_each > slots {
+                    self.spare_slots[place] = allowance;
+                }
+            }
+        }
+    }
+
+    /// For each member, about how many slots one particle takes, with its trail and its descendants.
+    fn slots_for_each_birth(&self) -> Vec<f64> {
+        let notes = |member: &Member| {
+            let trail = self.scene.emitters[member.emitter].trail.as_ref();
+            trail.map_or(0, |trail| trail.notes(self.scene.step_rate).1)
+        };
+        let mut slots: Vec<f64> = self.family.iter().map(|member| f64::from(1 + notes(member))).collect();
+        for (place, member) in self.family.iter().enumerate().rev() {
+            let Some((parent_place, link)) = member.from else { continue };
+            let link = &self.links[link];
+            let parent = &self.scene.emitters[link.parent];
+            let events = match link.trigger {
+                Trigger::Death => 1.0,
+                Trigger::Impact => link.impacts_in_a_life(parent, self.colliders_of(parent)),
+                Trigger::Life => parent.lifetimes().longest * f64::from(link.sub.times_a_second()),
+            };
+            slots[parent_place] += slots[place] * events * f64::from(link.sub.count);
+        }
+        slots
+    }
+
+    fn seconds_in_a_slot(&self, emitter: usize) -> f64 {
+        self.scene.emitters[emitter].lifetimes().longest + SLACK_STEPS / self.scene.step_rate
+    }
+
+    fn colliders_of(&self, emitter: &Emitter) -> impl Iterator<Item = &Collider> {
+        self.scene.colliders.iter().filter(|it| emitter.is_among(&it.emitters)).chain(self.outer_colliders)
+    }
+
     /// The most births of one member in any `seconds`.
     fn most_within(&self, place: usize, seconds: f64) -> f64 {
         let Some((parent_place, link)) = self.family[place].from else { return (self.at_head)(seconds) };
         let Link { parent, trigger, ref sub, .. } = self.links[link];
         let (parent, parents) = (&self.scene.emitters[parent], |seconds| self.most_within(parent_place, seconds));
         let life = parent.lifetimes();
-        let colliders =
-            || self.scene.colliders.iter().filter(|it| parent.is_among(&it.emitters)).chain(self.outer_colliders);
+        let colliders = || self.colliders_of(parent);
 
         let events = match trigger {
             Trigger::Death if parent.wgsl.is_some() || colliders().any(|collider| collider.kill) => {
@@ -152,8 +218,9 @@ impl Tree<'_> {
                 let in_a_life = self.links[link].impacts_in_a_life(parent, colliders());
                 let touched = parents(seconds + life.longest);
                 let likely = (parents(seconds) * in_a_life).min(touched * (1.0 + IMPACTS_A_SECOND * span)).max(touched);
-                let spare = self.scene.emitters[self.family[place].emitter].capacity.unwrap_or(self.spare_slots);
-                (touched * most).min(likely.max(spare as f64 / f64::from(sub.count)))
+                let capacity = self.scene.emitters[self.family[place].emitter].capacity;
+                let spare = capacity.map_or(self.spare_slots[place], |capacity| capacity as f64);
+                (touched * most).min(likely.max(spare / f64::from(sub.count)))
             }
             Trigger::Life => {
                 let (rate, touched) = (f64::from(sub.times_a_second()), parents(seconds + life.longest));

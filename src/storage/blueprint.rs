@@ -8,7 +8,7 @@ use crate::{
     scene::{
         Blend, Collider, Orientation, Scene, Space,
         lineage::{Link, Member},
-        population::{Census, Room},
+        population::{Census, ImpactBudget, Room},
     },
 };
 
@@ -55,7 +55,7 @@ pub(crate) struct Blueprint {
     /// As it is run: in substeps, and with its scenery.
     pub scene: Scene,
     /// The main scene's colliders that act on everything, if this is another scene.
-    outer_colliders: Option<Vec<Collider>>,
+    outer_colliders: Vec<Collider>,
     pub census: Census,
     /// One for each emitter's own births, then one for its births from code, then one for each link.
     pub roles: Vec<Role>,
@@ -78,7 +78,12 @@ pub(crate) struct Blueprint {
 }
 
 impl Blueprint {
-    pub fn new(scene: &Scene, main: Option<&Scene>, earlier: Option<&Self>) -> Result<Arc<Self>, Error> {
+    pub fn new(
+        scene: &Scene,
+        main: Option<&Scene>,
+        budget: ImpactBudget,
+        earlier: Option<&Self>,
+    ) -> Result<Arc<Self>, Error> {
         scene.validate()?;
         let scenery = Scenery::new(scene, earlier.map(|earlier| &earlier.scenery));
         let (own_scene, own_emitters, scene) = (scene.clone(), scene.emitters.len(), &as_run(scene, &scenery));
@@ -88,7 +93,7 @@ impl Blueprint {
         let mut blueprint = Self {
             own_scene,
             scene: scene.clone(),
-            outer_colliders: main.map(for_all),
+            outer_colliders: main.map(for_all).unwrap_or_default(),
             roles: Vec::new(),
             schedules: Vec::new(),
             rings: Vec::new(),
@@ -111,7 +116,7 @@ impl Blueprint {
             if index < own_emitters {
                 blueprint.emitters_by_name.entry(emitter.name.clone()).or_default().push(index);
             }
-            blueprint.add_family(index);
+            blueprint.add_family(index, budget);
         }
 
         let mut sharing: HashMap<u32, u64> = HashMap::new();
@@ -123,9 +128,9 @@ impl Blueprint {
         Ok(Arc::new(blueprint))
     }
 
-    fn add_family(&mut self, head: usize) {
+    fn add_family(&mut self, head: usize, budget: ImpactBudget) {
         let (family, births) = (self.census.lineage.family(head), &self.census.births[head]);
-        let rooms = self.census.rooms(&self.scene, self.outer_colliders.as_deref(), &family, None);
+        let rooms = self.census.rooms(&self.scene, &self.outer_colliders, budget, &family, None);
         self.schedules.push(Schedule::new(births, self.scene.step_rate, rooms[0].slots));
         self.memory = self.memory.max((Census::memory(&self.scene, &family) * self.scene.step_rate).ceil() as u32);
         let copies = if births.is_empty() { 0 } else { self.scene.emitters[head].copies };
@@ -137,7 +142,7 @@ impl Blueprint {
     /// The rings for up to `births` from code within [`memory`](Self::memory).
     pub fn rings_for_code(&self, head: usize, copy: u32, births: u64) -> Vec<RingSpec> {
         let family = self.census.lineage.family(head);
-        let rooms = self.census.rooms(&self.scene, self.outer_colliders.as_deref(), &family, Some(births));
+        let rooms = self.census.rooms(&self.scene, &self.outer_colliders, ImpactBudget::Small, &family, Some(births));
         self.specs(&family, &rooms, self.scene.emitters.len() + head, copy)
     }
 
@@ -165,7 +170,7 @@ impl Blueprint {
     }
 
     pub fn colliders_of(&self, emitter: usize) -> impl Iterator<Item = (usize, &Collider)> {
-        let all = self.scene.colliders.iter().chain(self.outer_colliders.iter().flatten()).enumerate();
+        let all = self.scene.colliders.iter().chain(&self.outer_colliders).enumerate();
         all.filter(move |(_, collider)| {
             emitter < self.own_emitters && self.scene.emitters[emitter].is_among(&collider.emitters)
         })

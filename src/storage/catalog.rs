@@ -126,7 +126,17 @@ impl Catalog {
         let parameters_each = parameters_each.unwrap_or(0);
         let members = groups.iter().flat_map(|(_, members, ..)| members);
         let emitters_by_row = members.map(|part| (part.effect, part.role.emitter)).collect();
-        Ok(Arc::new(Self { emitters_by_row, setup, blueprints, is_live, geometry, pools, parameters_each, atlas, seats }))
+        Ok(Arc::new(Self {
+            emitters_by_row,
+            setup,
+            blueprints,
+            is_live,
+            geometry,
+            pools,
+            parameters_each,
+            atlas,
+            seats,
+        }))
     }
 
     pub fn seat(&self, effect: usize, role: usize) -> Seat {

@@ -134,7 +134,8 @@ impl Layout {
         });
         let pools = pools.collect::<Result<_, _>>()?;
         // A running sum needs one place past the end.
-        let most_events = ((limit - COUNTER_BYTES) / BYTES_FOR_A_BLOCK_OF_EVENTS * u64::from(THREADS)).saturating_sub(1);
+        let most_events =
+            ((limit - COUNTER_BYTES) / BYTES_FOR_A_BLOCK_OF_EVENTS * u64::from(THREADS)).saturating_sub(1);
         let events = arena(&|claim| claim.events, most_events).map_err(|places| Error::PastBindingLimit {
             what: "the particles that have sub-emitters",
             needed: event_bytes(places),

@@ -27,6 +27,7 @@ mod motion;
 mod mutations;
 mod neighbors;
 mod occlusion;
+mod overruns;
 mod population;
 mod programs;
 mod raster_modes;

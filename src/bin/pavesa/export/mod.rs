@@ -34,10 +34,10 @@ pub fn run(args: &Args, source: &Source, outputs: &Outputs) -> Result<()> {
                 frames.into_iter().try_for_each(|frame| export.frame(frame, time_of(frame)))?;
                 export.flush()?;
             } else {
-            let time = if start.is_some() { first_try } else { export.a_time_with_particles(first_try)? };
-            export.frame((time * args.fps()).round() as u32, time)?;
-            export.flush()?;
-            export.warn_if_empty(time)?;
+                let time = if start.is_some() { first_try } else { export.a_time_with_particles(first_try)? };
+                export.frame((time * args.fps()).round() as u32, time)?;
+                export.flush()?;
+                export.warn_if_empty(time)?;
             }
             overruns = export.particles().read_overruns(&gpu.queue)?;
             Ok(())
