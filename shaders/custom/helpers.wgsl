@@ -5,13 +5,22 @@ import package::common::tables::parameters;
 import package::simulate::noise::curl_noise as drifting_curl_noise;
 
 var<private> time: f32;
+var<private> moment: Moment;
 var<private> key: u32;
 var<private> draws: u32;
 var<private> first_parameter: u32;
 var<private> turns: u32;
 
-fn prepare_helpers(now: f32, step_key: u32, first: u32) {
-    time = now;
+// A time, in parts that lose nothing however late it is.
+struct Moment {
+    step: u32,
+    step_seconds: f32,
+    before_end: f32, // In seconds.
+}
+
+fn prepare_helpers(now: Moment, step_key: u32, first: u32) {
+    time = f32(now.step) * now.step_seconds - now.before_end;
+    moment = now;
     key = step_key;
     first_parameter = first;
 }
@@ -19,6 +28,15 @@ fn prepare_helpers(now: f32, step_key: u32, first: u32) {
 fn random() -> f32 {
     draws++;
     return random_for(key, draws);
+}
+
+// fract(time / period), in 32-bit fixed point, which wraps exactly.
+fn phase(period: f32) -> f32 {
+    const WHOLE = 4294967296.0;
+
+    let each_step = fract(moment.step_seconds / abs(period)) * WHOLE;
+    let turned = f32(moment.step * u32(each_step)) + f32(moment.step) * fract(each_step);
+    return fract(turned / WHOLE - moment.before_end / abs(period));
 }
 
 fn curl_noise(position: vec3f) -> vec3f {

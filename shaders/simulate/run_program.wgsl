@@ -5,7 +5,7 @@ import package::common::pose::{pose_point, pose_vector, undo};
 import package::common::random::{FOR_PROGRAM, random, scramble};
 import package::common::state::{DEATH, Motion, SCALE, TINT, load_color, load_number, store_color, store_number};
 import package::common::tables::{emitters, rings};
-import package::custom::helpers::{is_out_of_turns, prepare_helpers};
+import package::custom::helpers::{Moment, is_out_of_turns, prepare_helpers};
 @if(searching) import package::custom::neighbors::prepare_neighbors;
 import package::custom::particle::Particle;
 import package::custom::programs::{run_birth, run_update};
@@ -19,8 +19,8 @@ fn run_program(particle: Identity, start: Motion, age: f32, seconds: f32, is_new
     }
     let ring = &rings[particle.ring];
     let slot = particle.slot;
-    let time = f32(ring.step) * emitter.step_seconds - seconds;
-    prepare_helpers(time, scramble(particle.key + scramble(ring.step)), ring.plan.first_parameter);
+    let now = Moment(ring.step, emitter.step_seconds, seconds);
+    prepare_helpers(now, scramble(particle.key + scramble(ring.step)), ring.plan.first_parameter);
     @if(searching) prepare_neighbors(particle, start.position);
 
     let to_effect = undo(ring.effect);

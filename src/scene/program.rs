@@ -68,6 +68,9 @@ const HELPERS: &str = "
     fn pavesa_out_of_turns() -> bool { return false; }
 ";
 
+/// A program that declares this name itself keeps its own.
+const PHASE: &str = "fn phase(period: f32) -> f32 { return period; }";
+
 /// Each function that a program may have, its signature, and its arguments in a call.
 const FUNCTIONS: [(&str, &str, &str); 2] = [
     ("birth", "fn birth(p: ptr<function, Particle>)", "p"),
@@ -108,9 +111,15 @@ impl Program {
             return Err((0..0, format!("it is over the limit of {} KiB", limits::WGSL_BYTES >> 10)));
         }
         let declared = declare(parameters);
-        let module = check(text, &format!("{text}\n{particle}{HELPERS}{declared}"))?;
-
-        let mut syntax: TranslationUnit = text.parse().map_err(|error| (0..0, format!("{error}")))?;
+        let parsed = text.parse::<TranslationUnit>();
+        let (phase, import_phase) = match &parsed {
+            Ok(syntax) if declares(syntax, "phase") => ("", ""),
+            _ => (PHASE, "import package::custom::helpers::phase;"),
+        };
+        let in_context = format!("{text}\n{particle}{HELPERS}{phase}{declared}");
+        // naga's messages are the better ones, so it goes first.
+        let module = check(text, &in_context)?;
+        let mut syntax = parsed.map_err(|error| (0..0, format!("{error}")))?;
         if !syntax.global_directives.is_empty() {
             return Err((0..0, "directives such as `enable` are not supported".to_owned()));
         }
@@ -127,6 +136,7 @@ impl Program {
             "import package::custom::particle::{{Neighbor, Particle}};
             import package::custom::neighbors::{{first_neighbor, next_neighbor}};
             import package::custom::helpers::{{curl_noise, pavesa_out_of_turns, pavesa_parameter, random, time}};
+            {import_phase}
             {syntax}\n{declared}"
         );
         let read = parameters
@@ -139,7 +149,7 @@ impl Program {
             let call = function.map(|_| format!("{read} {name}({arguments});")).unwrap_or_default();
             let runner = format!("fn pavesa_{name}(p: ptr<function, Particle>, dt: f32) {{ {call} }}");
             if let Some((handle, function)) = function {
-                let whole = format!("{text}\n{particle}{HELPERS}{declared}\n{}", runner.replace(&read, ""));
+                let whole = format!("{in_context}\n{}", runner.replace(&read, ""));
                 if function.result.is_some() || check(text, &whole).is_err() {
                     let start = module.functions.get_span(handle).to_range().unwrap_or_default().start;
                     return Err((start..start + 3 + name.len(), format!("must be declared as `{signature}`")));
@@ -150,6 +160,16 @@ impl Program {
         }
         if found { Ok(wesl) } else { Err((0..0, format!("needs `{}` or `{}`", FUNCTIONS[0].1, FUNCTIONS[1].1))) }
     }
+}
+
+fn declares(syntax: &TranslationUnit, name: &str) -> bool {
+    syntax.global_declarations.iter().any(|declaration| match declaration.node() {
+        GlobalDeclaration::Declaration(it) => *it.ident.name() == name,
+        GlobalDeclaration::Function(it) => *it.ident.name() == name,
+        GlobalDeclaration::Struct(it) => *it.ident.name() == name,
+        GlobalDeclaration::TypeAlias(it) => *it.ident.name() == name,
+        _ => false,
+    })
 }
 
 fn declare(parameters: &Parameters) -> String {

@@ -76,3 +76,19 @@ fn a_mistake_is_reported_at_the_users_own_line() {
         assert!(message.contains(&format!("b.wgsl:{line}:")) && message.contains(part), "{message}");
     }
 }
+
+#[test]
+fn phase_is_smooth_after_a_day_and_a_program_may_have_its_own() {
+    let gpu = Gpu::fast();
+    let at_phase = |more: &str| {
+        let wgsl = format!("{more} fn birth(p: ptr<function, Particle>) {{ p.position.x = phase(7); }}");
+        gpu.particles(&scene(&format!("[[emitter]]\nrate = 600\nlifetime = 0.2\nspeed = 0\nwgsl = '{wgsl}'")), 86_400.0)
+    };
+    let particles = at_phase("");
+    assert_eq!(particles.len(), 120);
+    for pair in particles.windows(2) {
+        assert_near(pair[1].position.x - pair[0].position.x, 1.0 / 600.0 / 7.0, 1e-6);
+    }
+    assert_near(particles[119].position.x, 6.0 / 7.0, 2e-3);
+    assert_eq!(at_phase("fn phase(x: f32) -> f32 { return 2 * x; }")[0].position.x, 14.0);
+}

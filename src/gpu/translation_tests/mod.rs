@@ -21,7 +21,7 @@ const THE_REST: &str = "post = { msaa = 4, tonemap = 'filmic' }
     blend = 'alpha'
     softness = 1
     neighbor_radius = 1
-    wgsl = 'fn update(p: ptr<function, Particle>, dt: f32) { while first_neighbor().found { p.size *= 0.5; } }'
+    wgsl = 'fn update(p: ptr<function, Particle>, dt: f32) { while first_neighbor().found { p.size *= phase(2); } }'
     [[emitter]]
     sprite = 'soft'
     space = 'local'
