@@ -144,8 +144,9 @@ fn find_more(search: ptr<function, Search>) -> bool {
     return true;
 }
 
+// In the order of the grid, so that no sum depends on which strangers share a bucket.
 fn take_found(search: ptr<function, Search>) -> u32 {
-    let bit = firstLeadingBit(search.found);
+    let bit = firstTrailingBit(search.found);
     search.found ^= 1u << bit;
     return search.first_sifted + bit * search.stride;
 }
@@ -200,11 +201,16 @@ fn square_to(search: ptr<function, Search>, index: u32) -> f32 {
     return dot(offset, offset);
 }
 
+fn key_at(index: u32) -> u32 {
+    let body = body_at(index);
+    return scramble(body.id + rings[body.ring].plan.seed);
+}
+
 // From one body towards another. Two at one point get opposite ways, so that they can part.
 fn way_between(offset: vec3f, distance: f32, own: u32, other: u32) -> vec3f {
     if distance > 1e-6 || own == other {
         return offset / max(distance, 1e-6);
     }
-    let bits = vec3u(scramble(own * other + own + other)) >> vec3u(0, 10, 20);
+    let bits = vec3u(scramble(key_at(own) + key_at(other))) >> vec3u(0, 10, 20);
     return (vec3f(bits & vec3u(1023)) / 511.5 - 1.0) * sign(f32(other) - f32(own));
 }
