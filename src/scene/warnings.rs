@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Blend, Color, KeyPath, MeshSource, Problem, Scene, Solid, Sprite, population::Census};
+use super::{Blend, Color, KeyPath, MeshSource, Problem, Scene, Solid, Sprite, limits, population::Census};
 use crate::BuiltinSprite;
 
 /// More would bury the first ones.
@@ -21,6 +21,10 @@ impl Scene {
             warnings.extend(
                 source.mesh().warnings().iter().map(|it| Problem::new(at.clone(), format!("{}: {it}", source.name()))),
             );
+        }
+        for rate in self.liquid_rates().into_iter().filter(|rate| rate.wanted > limits::STEP_RATE) {
+            let slip = "it may stand too deep to keep its volume at the highest step rate; give a larger `spacing`";
+            warnings.push(Problem::new(KeyPath::of("emitter").index(rate.emitter).key("liquid"), slip));
         }
         let Ok(census) = Census::new(self) else { return warnings };
         let slips = (0..self.emitters.len()).flat_map(|index| {

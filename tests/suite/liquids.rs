@@ -98,3 +98,28 @@ fn scaling_the_count_keeps_the_volume() {
     scene.scale_to(8000);
     assert_near(scene.emitters[0].liquid.unwrap().spacing.unwrap(), 0.3, 1e-4);
 }
+
+#[test]
+fn a_narrow_column_gets_the_substeps_of_its_real_depth() {
+    let substeps = |depth: &str, holder: &str| {
+        let liquid =
+            format!("bursts = [{{ count = 1000 }}]\nposition = [0, 9, 0]\nliquid = {{ spacing = 0.1{depth} }}");
+        scene(&format!("[[emitter]]\n{liquid}\n{holder}")).substeps()
+    };
+    let four = |wall: &dyn Fn(f32, f32) -> String| -> String {
+        [(1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0)]
+            .map(|(x, z)| format!("[[collider]]\n{}\n", wall(x, z)))
+            .concat()
+    };
+    // Each holds the cubic metre 6.25 m deep.
+    for holder in [
+        "shape = { type = 'line', start = [0, 0, 0], end = [0, 6.25, 0] }".to_owned(),
+        "[[collider]]\ntype = 'box'\nsize = [0.4, 20, 0.4]\ninside = true".to_owned(),
+        "[[collider]]\ntype = 'capsule'\nstart = [0, 0, 0]\nend = [0, 20, 0]\nradius = 0.226\ninside = true".to_owned(),
+        four(&|x, z| format!("type = 'plane'\npoint = [{}, 0, {}]\nnormal = [{x}, 0, {z}]", -0.2 * x, -0.2 * z)),
+        four(&|x, z| format!("type = 'box'\ncenter = [{}, 4, {}]\nsize = [0.4, 8, 0.4]", 0.4 * x, 0.4 * z)),
+    ] {
+        assert_eq!(substeps("", &holder), substeps(", depth = 6.25", ""), "with {holder}");
+    }
+    assert!(substeps("", "[[collider]]\ntype = 'plane'") < substeps(", depth = 6.25", ""));
+}

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::checks::*;
-use crate::scene::{Emitter, Flock, KeyPath, Scene, limits};
+use crate::scene::{Emitter, Flock, KeyPath, Scene, limits, liquid::LiquidRate};
 
 const WEIGHT: std::ops::RangeInclusive<f64> = 0.0..=1000.0;
 
@@ -24,12 +24,15 @@ pub fn neighbors(scene: &Scene) -> Checked {
         }
     }
 
-    let Some((index, rate)) = scene.neediest_liquid() else { return Ok(()) };
-    let message = format!(
-        "needs {rate:.0} steps a second, and the limit is {}; give it a larger `spacing`, or less `depth` or `viscosity`",
-        limits::STEP_RATE
-    );
-    require(KeyPath::of("emitter").index(index).key("liquid"), rate <= limits::STEP_RATE, &message)
+    for LiquidRate { emitter, needed, .. } in scene.liquid_rates() {
+        let message = format!(
+            "needs {needed:.0} steps a second, and the limit is {}; give it a larger `spacing`, or less `depth` or \
+            `viscosity`",
+            limits::STEP_RATE
+        );
+        require(KeyPath::of("emitter").index(emitter).key("liquid"), needed <= limits::STEP_RATE, &message)?;
+    }
+    Ok(())
 }
 
 fn one_emitter(at: &KeyPath, emitter: &Emitter) -> Checked {
