@@ -11,16 +11,32 @@ pub(crate) struct Clock {
     prewarm: f64,
     /// The picture's moment, in steps since the simulation started.
     position: f64,
+    /// The last position at which the finest substeps can still be numbered.
+    last_position: f64,
 }
 
 impl Clock {
     /// At time 0, which is the end of the prewarm.
-    pub fn new(scene: &Scene) -> Self {
-        Self { step_rate: scene.step_rate, prewarm: scene.prewarm, position: in_steps(scene.prewarm, scene.step_rate) }
+    pub fn new(scene: &Scene, most_substeps: u32) -> Self {
+        Self {
+            step_rate: scene.step_rate,
+            prewarm: scene.prewarm,
+            position: in_steps(scene.prewarm, scene.step_rate),
+            last_position: ((u32::MAX - 1) / most_substeps).into(),
+        }
+    }
+
+    /// The same moment, counted in steps that are each cut into this many.
+    pub fn in_substeps(self, substeps: u32) -> Self {
+        if substeps == 1 {
+            return self;
+        }
+        let factor = f64::from(substeps);
+        Self { step_rate: self.step_rate * factor, position: snap(self.position * factor, 1e-5 * factor), ..self }
     }
 
     pub fn at(self, time: f64) -> Result<Self, Error> {
-        let latest = f64::from(u32::MAX - 1) / self.step_rate - self.prewarm;
+        let latest = self.last_position / self.step_rate - self.prewarm;
         if !(0.0..=latest).contains(&time) {
             return Err(Error::TimeOutOfRange { time, latest });
         }
@@ -30,7 +46,7 @@ impl Clock {
     pub fn after(self, seconds: f32) -> Self {
         let steps = if seconds.is_finite() { f64::from(seconds).max(0.0) * self.step_rate } else { 0.0 };
         // An `f32` cannot hold 1/60. Snapping keeps its error from ever adding up to an extra step.
-        Self { position: snap(self.position + steps, 1e-4 * steps.min(1.0)).min((u32::MAX - 1).into()), ..self }
+        Self { position: snap(self.position + steps, 1e-4 * steps.min(1.0)).min(self.last_position), ..self }
     }
 
     pub fn time(&self) -> f64 {
@@ -44,6 +60,10 @@ impl Clock {
 
     pub fn steps_since(&self, earlier: Self) -> f64 {
         self.position - earlier.position
+    }
+
+    pub fn seconds_since(&self, earlier: Self) -> f64 {
+        self.steps_since(earlier) / self.step_rate
     }
 
     /// The number of the last step that the picture needs.

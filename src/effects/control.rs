@@ -3,11 +3,10 @@
 use super::{
     Effects, Handle,
     orders::{Copy, Order},
-    playing::{Playing, Track},
+    playing::Playing,
 };
 use crate::{
     Error, Transform,
-    clock::Clock,
     scene::{Parameter, limits, no_emitter_named},
     storage::{blueprint::FIRST_ID_FROM_CODE, rings::Rings},
 };
@@ -44,7 +43,7 @@ impl<'a> Control<'a> {
 
     /// Where it was last put.
     pub fn transform(&self) -> Transform {
-        self.playing().track.now
+        self.playing().transform()
     }
 
     /// Seconds since the end of its prewarm.
@@ -63,13 +62,13 @@ impl<'a> Control<'a> {
         if !self.playing().blueprint.travellers.is_empty() {
             self.travel(end, travel)?;
         }
-        self.parts().0.track.now = end;
+        self.parts().0.move_to(end);
         Ok(())
     }
 
     fn travel(&mut self, end: Transform, travel: glam::Vec3) -> Result<(), Error> {
         let (blueprint, moment) = (self.playing().blueprint.clone(), self.playing().clock.seconds());
-        let mut owed = self.playing().orders.owed.clone();
+        let mut owed = self.playing().owed.clone();
         owed.resize(blueprint.travellers.len(), 0.5);
         let mut requests = Vec::new();
         for (owed, &index) in owed.iter_mut().zip(&blueprint.travellers) {
@@ -85,7 +84,7 @@ impl<'a> Control<'a> {
             requests.extend((0..emitter.copies).map(|copy| Request { copy: (index, copy), order, count }));
         }
         self.order(requests)?;
-        self.parts().0.orders.owed = owed;
+        self.parts().0.owed = owed;
         Ok(())
     }
 
@@ -93,7 +92,7 @@ impl<'a> Control<'a> {
     pub fn teleport(&mut self, transform: impl Into<Transform>) -> Result<(), Error> {
         let transform = transform.into().checked()?;
         self.effects.go_live()?;
-        self.parts().0.track = Track::standing(transform);
+        self.parts().0.teleport(transform);
         Ok(())
     }
 
@@ -125,35 +124,32 @@ impl<'a> Control<'a> {
     fn order(&mut self, mut requests: Vec<Request>) -> Result<(), Error> {
         requests.retain(|request| request.count > 0);
         let (playing, rings) = self.parts();
-        let seeds_before = playing.seeds.clone();
-        let mut rings_made = playing.orders.rings_made;
+        let mut rings_made = playing.rings_made_for_code;
         let mut families = Vec::new();
         for &Request { copy, count, .. } in &requests {
             let capacity = playing.blueprint.scene.emitters[copy.0].capacity;
-            let Some(room) = playing.orders.room_wanted(copy, count, capacity) else { continue };
+            let Some(room) = playing.orders_for(copy.0).room_wanted(copy, count, capacity) else { continue };
             let mut specs = playing.blueprint.rings_for_code(copy.0, copy.1, room);
             for spec in &mut specs {
                 spec.id_offset = FIRST_ID_FROM_CODE | rings_made << 40;
                 rings_made += 1;
             }
-            families.push((copy, playing.add_rings(&specs, rings), room));
+            families.push((copy, playing.add_rings_for_code(copy, &specs, rings), room));
         }
 
         let rows: Vec<u32> = families.iter().flat_map(|(_, rows, _)| rows).copied().collect();
         let sites = self.effects.sites + requests.len();
-        if let Err(error) = self.effects.rings.admit(&rows, self.effects.playing.len(), sites) {
-            self.parts().0.seeds = seeds_before;
-            return Err(error);
-        }
+        self.effects.rings.admit(&rows, self.effects.playing.len(), sites)?;
 
         self.effects.sites = sites;
-        let orders = &mut self.parts().0.orders;
-        orders.rings_made = rings_made;
+        let playing = self.parts().0;
+        playing.rings_made_for_code = rings_made;
         for (copy, rows, room) in families {
-            orders.add_family(copy, rows, room);
+            *playing.families_made.entry(copy).or_default() += 1;
+            playing.orders_for(copy.0).add_family(copy, rows, room);
         }
         for Request { copy, order, count } in requests {
-            orders.place(copy, order, count);
+            playing.orders_for(copy.0).place(copy, order, count);
         }
         Ok(())
     }
@@ -180,7 +176,7 @@ impl<'a> Control<'a> {
     /// Takes it back to time 0, and drops the particles that code fired from it.
     pub fn restart(&mut self) {
         let (playing, rings) = self.parts();
-        playing.set_clock(Clock::new(&playing.blueprint.scene), true, rings);
+        playing.restart(rings);
     }
 
     /// Makes `time` the moment of its next picture. That frame takes up to one lifetime of steps.
@@ -188,7 +184,7 @@ impl<'a> Control<'a> {
     /// Going back drops the particles that code fired from it, and replays the rest where it stands now.
     pub fn seek(&mut self, time: f64) -> Result<(), Error> {
         let (playing, rings) = self.parts();
-        playing.set_clock(playing.clock.at(time)?, false, rings);
+        playing.set_clock(playing.clock.at(time)?, rings);
         Ok(())
     }
 

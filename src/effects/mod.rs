@@ -4,6 +4,7 @@ mod control;
 mod handles;
 mod orders;
 mod playing;
+mod timeline;
 
 use std::sync::Arc;
 
@@ -14,13 +15,14 @@ pub use self::{
     handles::{Effect, Handle},
 };
 use self::{handles::Issuer, playing::Playing};
-pub(crate) use self::{orders::Site, playing::Cue};
+pub(crate) use self::{orders::Site, timeline::Cue};
 use crate::{
     Error, Scene, Transform,
     draw_list::try_drawing,
     gpu::{Gpu, Setup},
     outside::Outside,
     scene::population::ImpactBudget,
+    simulate::Steps,
     storage::{blueprint::Blueprint, catalog::Catalog, rings::Rings},
 };
 
@@ -122,7 +124,7 @@ impl Effects {
         let handle = Handle { serial: self.spawned + 1, index, issuer: self.issuer };
         let cues = self.playing.len().max(index as usize + 1);
         let mut playing = Playing::new(handle, effect.index, &blueprint, transform, &mut self.rings);
-        self.rings.admit(&playing.rings, cues, self.sites)?;
+        self.rings.admit(&playing.rows(), cues, self.sites)?;
 
         playing.leaves_when_done = leaves_when_done;
         self.playing.resize_with(cues, || None);
@@ -146,17 +148,24 @@ impl Effects {
     }
 
     /// Moves every clock on by `dt`, tells the GPU what each effect is to do, and returns the steps that that takes.
-    pub fn cue(&mut self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder, dt: f32) -> u32 {
-        let (mut cues, mut sites) = (Vec::with_capacity(self.playing.len()), Vec::with_capacity(self.sites));
-        let mut steps = 0;
-        for (index, seat) in self.playing.iter_mut().enumerate() {
-            if let Some(finished) = seat.take_if(|playing| playing.has_finished()) {
-                finished.leave(&mut self.rings);
+    pub fn cue(&mut self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder, dt: f32) -> Steps {
+        let cues_each = self.catalog().cues_each;
+        let mut cues = vec![Cue::default(); self.playing.len() * cues_each];
+        let mut sites = Vec::with_capacity(self.sites);
+        let mut steps = Steps::default();
+        for ((index, seat), cues) in self.playing.iter_mut().enumerate().zip(cues.chunks_mut(cues_each)) {
+            if let Some(mut finished) = seat.take_if(|playing| playing.has_finished()) {
+                finished.release(&mut self.rings);
                 self.free_indices.push(index as u32);
             }
-            let cue = seat.as_mut().map(|playing| playing.cue(dt, &mut self.rings, &mut sites)).unwrap_or_default();
-            steps = steps.max(cue.steps);
-            cues.push(cue);
+            let Some(playing) = seat else { continue };
+            playing.cue(dt, &mut self.rings, &mut sites, cues);
+            for (timeline, cue) in playing.timelines.iter().zip(cues) {
+                steps.all = steps.all.max(cue.steps);
+                if timeline.pace.substeps == 1 {
+                    steps.whole = steps.whole.max(cue.steps);
+                }
+            }
         }
         self.sites = 0;
         self.rings.shrink_if_idle();
@@ -177,7 +186,8 @@ impl Effects {
             queue.write_buffer(&storage.parameters, 0, bytemuck::cast_slice(&values.collect::<Vec<_>>()));
         }
         // Births from code do not wait for a step.
-        steps.max((!sites.is_empty()).into())
+        let least = u32::from(!sites.is_empty());
+        Steps { all: steps.all.max(least), whole: steps.whole.max(least) }
     }
 }
 

@@ -39,9 +39,6 @@ pub(super) type Copy = (usize, u32);
 #[derive(Clone, Default)]
 pub(super) struct Orders {
     families: BTreeMap<Copy, Vec<Family>>,
-    /// For each emitter that has a rate by distance, how far it is towards its next birth.
-    pub owed: Vec<f64>,
-    pub rings_made: u64,
 }
 
 #[derive(Clone)]

@@ -1,12 +1,15 @@
 //! One effect that is playing: its clock, its place and its rings.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
-use bytemuck::{Pod, Zeroable};
-use glam::{Vec3, Vec4};
+use glam::Vec4;
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
-use super::{Handle, Site, orders::Orders};
+use super::{
+    Cue, Handle, Site,
+    orders::{Copy, Orders},
+    timeline::{Timeline, Track},
+};
 use crate::{
     Transform,
     clock::Clock,
@@ -16,69 +19,25 @@ use crate::{
     },
 };
 
-/// `shaders/simulate/advance.wgsl` describes the fields.
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct Cue {
-    pub start: Transform,
-    pub end: Transform,
-    pub shown: Transform,
-    pub steps: u32,
-    pub last_step: u32,
-    pub births_stop_after: u32,
-    pub rewind: f32,
-}
-
 #[derive(Clone)]
 pub(crate) struct Playing {
     pub(super) handle: Handle,
     pub(super) effect: usize,
     pub(super) blueprint: Arc<Blueprint>,
-    /// For the emitters' own births.
-    pub(super) rings: Vec<u32>,
-    pub(super) orders: Orders,
+    /// One for each of the blueprint's paces.
+    pub(super) timelines: Vec<Timeline>,
     pub(super) parameters: Vec<Vec4>,
-    pub(super) track: Track,
     pub(super) is_paused: bool,
     pub(super) leaves_when_done: bool,
     pub clock: Clock,
+    /// For each emitter that has a rate by distance, how far it is towards its next birth.
+    pub(super) owed: Vec<f64>,
+    pub(super) rings_made_for_code: u64,
+    /// For each copy of an emitter, how many families of rings code has made for it.
+    pub(super) families_made: HashMap<Copy, u64>,
     /// Whether the next picture is at the clock's own moment, because it was just set.
     holds: bool,
-    /// The step that comes next, once the rings have been set.
-    next_step: Option<u32>,
-    births_stop_after: Option<u32>,
-    pub(super) seeds: Xoshiro256PlusPlus,
-}
-
-/// Where an effect is, was and is expected to be.
-#[derive(Clone, Copy)]
-pub(super) struct Track {
-    /// At the next picture.
-    pub now: Transform,
-    /// At the last one.
-    shown: Transform,
-    /// At the last one that took a step, and the steps since.
-    earlier: Transform,
-    elapsed: f64,
-    /// At the end of that step.
-    ahead: Transform,
-}
-
-impl Track {
-    pub fn standing(at: Transform) -> Self {
-        Self { now: at, shown: at, earlier: at, elapsed: 0.0, ahead: at }
-    }
-
-    /// The simulation runs ahead of the picture, so the effect is taken to keep going. Each step starts where the
-    /// last was expected to end, so a wrong guess leaves no gap.
-    fn look_ahead(&mut self, steps_ahead: f64) -> Transform {
-        const BOLDEST: f64 = 2.0;
-
-        let share = if self.elapsed > 0.0 { (steps_ahead / self.elapsed).min(BOLDEST) } else { 0.0 };
-        self.ahead = self.now.onward_from(self.earlier, share as f32);
-        (self.earlier, self.elapsed) = (self.now, 0.0);
-        self.ahead
-    }
+    removed_at: Option<Clock>,
 }
 
 impl Playing {
@@ -94,24 +53,62 @@ impl Playing {
             handle,
             effect,
             blueprint: blueprint.clone(),
-            rings: Vec::new(),
-            orders: Orders::default(),
+            timelines: Vec::new(),
             parameters: default_parameters(blueprint),
-            track: Track::standing(at),
             is_paused: false,
             leaves_when_done: false,
-            clock: Clock::new(&blueprint.scene),
+            clock: clock_at_start(blueprint),
+            owed: Vec::new(),
+            rings_made_for_code: 0,
+            families_made: HashMap::new(),
             holds: true,
-            next_step: None,
-            births_stop_after: None,
-            seeds: seeds(handle, blueprint),
+            removed_at: None,
         };
-        playing.rings = playing.add_rings(&blueprint.rings, rings);
+        playing.start_timelines(at, rings);
         playing
     }
 
-    pub(super) fn add_rings(&mut self, specs: &[RingSpec], rings: &mut Rings) -> Vec<u32> {
-        rings.add(self.handle, self.effect, specs, || self.seeds.random())
+    fn start_timelines(&mut self, at: Transform, rings: &mut Rings) {
+        let blueprint = self.blueprint.clone();
+        self.timelines = blueprint.paces.iter().map(|&pace| Timeline::new(pace, at)).collect();
+        for (row, spec) in self.add_rings(&blueprint.rings, 0, rings).into_iter().zip(&blueprint.rings) {
+            self.timelines[blueprint.pace_of[spec.head]].rings.push(row);
+        }
+    }
+
+    /// Their seeds depend on that copy's own history, and on no other emitter.
+    pub(super) fn add_rings_for_code(&self, copy: Copy, specs: &[RingSpec], rings: &mut Rings) -> Vec<u32> {
+        let earlier = self.families_made.get(&copy).copied().unwrap_or(0);
+        let stream = (earlier + 1) << 40 | (copy.0 as u64) << 20 | u64::from(copy.1);
+        self.add_rings(specs, Xoshiro256PlusPlus::seed_from_u64(stream).random(), rings)
+    }
+
+    /// Each spawn of an effect differs from the last, and a program that spawns the same gets the same.
+    fn add_rings(&self, specs: &[RingSpec], salt: u64, rings: &mut Rings) -> Vec<u32> {
+        let seed = self.blueprint.scene.seed ^ self.handle.serial.rotate_right(24) ^ salt;
+        let mut seeds = Xoshiro256PlusPlus::seed_from_u64(seed);
+        rings.add(self.handle, self.effect, specs, || seeds.random())
+    }
+
+    /// The rows of the rings for the emitters' own births.
+    pub(super) fn rows(&self) -> Vec<u32> {
+        self.timelines.iter().flat_map(|timeline| &timeline.rings).copied().collect()
+    }
+
+    pub(super) fn orders_for(&mut self, emitter: usize) -> &mut Orders {
+        &mut self.timelines[self.blueprint.pace_of[emitter]].orders
+    }
+
+    pub(super) fn transform(&self) -> Transform {
+        self.timelines[0].track.now
+    }
+
+    pub(super) fn move_to(&mut self, transform: Transform) {
+        self.timelines.iter_mut().for_each(|timeline| timeline.track.now = transform);
+    }
+
+    pub(super) fn teleport(&mut self, transform: Transform) {
+        self.timelines.iter_mut().for_each(|timeline| timeline.track = Track::standing(transform));
     }
 
     /// Unless its particles survive, it starts afresh: at the same time, or at 0 if that would take every step again.
@@ -120,90 +117,75 @@ impl Playing {
             self.parameters = default_parameters(blueprint);
         }
         self.blueprint = blueprint.clone();
-        if !particles_survive {
-            rings.release(&self.rings);
-            self.orders.cancel(rings);
-            self.seeds = seeds(self.handle, blueprint);
-            self.rings = self.add_rings(&blueprint.rings, rings);
-            let start = Clock::new(&blueprint.scene);
-            let time = if blueprint.has_history { 0.0 } else { self.clock.time() };
-            (self.clock, self.next_step) = (start.at(time).unwrap_or(start), None);
+        if particles_survive {
+            self.timelines.iter_mut().zip(&blueprint.paces).for_each(|(timeline, &pace)| timeline.pace = pace);
+            return;
         }
+        self.release(rings);
+        self.families_made.clear();
+        self.start_timelines(self.transform(), rings);
+        let start = clock_at_start(blueprint);
+        let same_moment = |clock: Clock| start.at(clock.time()).unwrap_or(start);
+        self.clock = if blueprint.scene.has_neighbors() { start } else { same_moment(self.clock) };
+        self.removed_at = self.removed_at.map(same_moment);
     }
 
-    pub(super) fn set_clock(&mut self, clock: Clock, afresh: bool, rings: &mut Rings) {
-        if afresh || clock.step() < self.clock.step() {
-            self.orders.cancel(rings);
-            self.next_step = None;
+    pub(super) fn restart(&mut self, rings: &mut Rings) {
+        self.timelines.iter_mut().for_each(|timeline| timeline.start_afresh(rings));
+        self.set_clock(clock_at_start(&self.blueprint), rings);
+    }
+
+    pub(super) fn set_clock(&mut self, clock: Clock, rings: &mut Rings) {
+        for timeline in &mut self.timelines {
+            if timeline.step_at(clock) < timeline.step_at(self.clock) {
+                timeline.start_afresh(rings);
+            }
         }
-        (self.clock, self.holds, self.births_stop_after) = (clock, true, None);
-        self.track = Track::standing(self.track.now);
+        self.clock = clock;
+        self.holds = true;
+        self.removed_at = None;
+        self.teleport(self.transform());
     }
 
     pub(super) fn stop_births(&mut self) {
-        self.births_stop_after.get_or_insert(self.clock.step());
+        self.removed_at.get_or_insert(self.clock);
         self.is_paused = false;
     }
 
     pub(super) fn is_removed(&self) -> bool {
-        self.births_stop_after.is_some()
+        self.removed_at.is_some()
     }
 
     pub(super) fn has_finished(&self) -> bool {
-        let last_birth = self.births_stop_after.or(self.leaves_when_done.then_some(self.blueprint.last_birth));
-        let is_over = |last: u32| self.clock.step() > last.saturating_add(self.blueprint.memory);
-        last_birth.is_some_and(is_over) && self.orders.is_empty() && self.handle != Handle::SCENE
+        let is_over = |timeline: &Timeline| {
+            let last_birth = self.removed_at.map_or(timeline.pace.last_birth, |clock| timeline.step_at(clock));
+            timeline.step_at(self.clock) > last_birth.saturating_add(timeline.pace.memory) && timeline.orders.is_empty()
+        };
+        let may_leave = (self.leaves_when_done || self.is_removed()) && self.handle != Handle::SCENE;
+        may_leave && self.timelines.iter().all(is_over)
     }
 
-    pub(super) fn leave(mut self, rings: &mut Rings) {
-        rings.release(&self.rings);
-        self.orders.cancel(rings);
+    pub(super) fn release(&mut self, rings: &mut Rings) {
+        self.timelines.iter_mut().for_each(|timeline| timeline.release(rings));
     }
 
-    pub(super) fn cue(&mut self, dt: f32, rings: &mut Rings, sites: &mut Vec<Site>) -> Cue {
+    /// Moves the clock on, and fills a cue for each timeline.
+    pub(super) fn cue(&mut self, dt: f32, rings: &mut Rings, sites: &mut Vec<Site>, cues: &mut [Cue]) {
         let before = self.clock;
         if !(std::mem::take(&mut self.holds) || self.is_paused) {
             self.clock = before.after(dt);
         }
-        let (last_step, memory) = (self.clock.step(), self.blueprint.memory);
-
-        // Going back, or far ahead, starts afresh one memory before the goal. That gives the very same
-        // particles, since each depends only on its birth number. Where they feel each other, it takes every step.
-        let (oldest_birth, end) = (last_step.saturating_sub(memory), last_step.saturating_add(1));
-        let earliest = if self.blueprint.has_history { 0 } else { oldest_birth };
-        let next = self.next_step.replace(end).filter(|next| (earliest..=end).contains(next));
-        if next.is_none() {
-            rings.restart(&self.rings, earliest);
-        }
-        let steps = end - next.unwrap_or(earliest);
-
-        let track = &mut self.track;
-        let elapsed = self.clock.steps_since(before);
-        track.elapsed += elapsed;
-        if !self.orders.is_empty() {
-            let seconds = (elapsed / self.blueprint.scene.step_rate) as f32;
-            let velocity =
-                if seconds > 0.0 { (track.now.position - track.shown.position) / seconds } else { Vec3::ZERO };
-            self.orders.expire(oldest_birth, rings);
-            self.orders.fire(last_step, seconds, velocity, rings, sites);
-        }
-        track.shown = track.now;
-        let start = track.ahead;
-        Cue {
-            start,
-            end: if steps > 0 { track.look_ahead(self.clock.steps_ahead()) } else { start },
-            shown: track.now,
-            steps,
-            last_step,
-            births_stop_after: self.births_stop_after.unwrap_or(u32::MAX),
-            rewind: self.clock.rewind(),
+        for (timeline, cue) in self.timelines.iter_mut().zip(cues) {
+            *cue = timeline.cue(before, self.clock, rings, sites);
+            if let Some(clock) = self.removed_at {
+                cue.births_stop_after = timeline.step_at(clock);
+            }
         }
     }
 }
 
-/// Each spawn of an effect differs from the last, and a program that spawns the same gets the same.
-fn seeds(handle: Handle, blueprint: &Blueprint) -> Xoshiro256PlusPlus {
-    Xoshiro256PlusPlus::seed_from_u64(blueprint.scene.seed ^ handle.serial.rotate_right(24))
+fn clock_at_start(blueprint: &Blueprint) -> Clock {
+    Clock::new(&blueprint.scene, blueprint.paces.last().map_or(1, |pace| pace.substeps))
 }
 
 fn default_parameters(blueprint: &Blueprint) -> Vec<Vec4> {

@@ -90,21 +90,31 @@ pub(crate) struct Room {
 pub(crate) struct Census {
     pub lineage: Lineage,
     pub births: Vec<Births>,
+    /// For each emitter. The members of a family have the same one.
+    pub step_rates: Vec<f64>,
 }
 
 impl Census {
+    /// Leaves out liquids' substeps, which follow from it.
     pub fn new(scene: &Scene) -> Result<Self, Box<Problem>> {
+        Self::in_substeps(scene, &vec![1; scene.emitters.len()])
+    }
+
+    pub fn in_substeps(scene: &Scene, substeps: &[u32]) -> Result<Self, Box<Problem>> {
         let lineage = Lineage::new(scene)?;
+        let step_rates: Vec<f64> = substeps.iter().map(|&count| scene.step_rate * f64::from(count)).collect();
         let emitters = scene.emitters.iter().enumerate();
-        let births = emitters.map(|(index, it)| Births::new(it, lineage.has_parent(index), scene.step_rate)).collect();
-        Ok(Self { lineage, births })
+        let births =
+            emitters.map(|(index, it)| Births::new(it, lineage.has_parent(index), step_rates[index])).collect();
+        Ok(Self { lineage, births, step_rates })
     }
 
     /// The longest that a birth at the head of `family` can matter, in seconds.
-    pub fn memory(scene: &Scene, family: &[Member]) -> f64 {
+    pub fn memory(&self, scene: &Scene, family: &[Member]) -> f64 {
         let mut ends: Vec<f64> = Vec::new();
         for member in family {
-            let own = scene.emitters[member.emitter].lifetimes().longest + SLACK_STEPS / scene.step_rate;
+            let own =
+                scene.emitters[member.emitter].lifetimes().longest + SLACK_STEPS / self.step_rates[member.emitter];
             ends.push(own + member.from.map_or(0.0, |(parent, _)| ends[parent]));
         }
         ends.into_iter().fold(0.0, f64::max)
@@ -125,7 +135,8 @@ impl Census {
         let links = &self.lineage.links;
         let (affordable, allowance) = budget.slots(links.len(), scene.emitters[family[0].emitter].copies);
         let spare_slots = vec![allowance; family.len()];
-        let mut tree = Tree { scene, outer_colliders, family, links, spare_slots, at_head: &at_head };
+        let step_rate = self.step_rates[family[0].emitter];
+        let mut tree = Tree { scene, step_rate, outer_colliders, family, links, spare_slots, at_head: &at_head };
         tree.afford_true_bounds(affordable);
         let room = |(place, member): (usize, &Member)| {
             let emitter = &scene.emitters[member.emitter];
@@ -141,6 +152,7 @@ impl Census {
 
 struct Tree<'a> {
     scene: &'a Scene,
+    step_rate: f64,
     outer_colliders: &'a [Collider],
     family: &'a [Member],
     links: &'a [Link],
@@ -167,7 +179,7 @@ impl Tree<'_> {
     fn slots_for_each_birth(&self) -> Vec<f64> {
         let notes = |member: &Member| {
             let trail = self.scene.emitters[member.emitter].trail.as_ref();
-            trail.map_or(0, |trail| trail.notes(self.scene.step_rate).1)
+            trail.map_or(0, |trail| trail.notes(self.step_rate).1)
         };
         let mut slots: Vec<f64> = self.family.iter().map(|member| f64::from(1 + notes(member))).collect();
         for (place, member) in self.family.iter().enumerate().rev() {
@@ -185,7 +197,7 @@ impl Tree<'_> {
     }
 
     fn seconds_in_a_slot(&self, emitter: usize) -> f64 {
-        self.scene.emitters[emitter].lifetimes().longest + SLACK_STEPS / self.scene.step_rate
+        self.scene.emitters[emitter].lifetimes().longest + SLACK_STEPS / self.step_rate
     }
 
     fn colliders_of(&self, emitter: &Emitter) -> impl Iterator<Item = &Collider> {
@@ -213,7 +225,7 @@ impl Tree<'_> {
                 let most = match colliders().map(|collider| collider.kill).min() {
                     None => 0.0,
                     Some(true) => 1.0,
-                    Some(false) => (span * self.scene.step_rate + 1.0).min(sub.limit.map_or(f64::INFINITY, f64::from)),
+                    Some(false) => (span * self.step_rate + 1.0).min(sub.limit.map_or(f64::INFINITY, f64::from)),
                 };
                 let in_a_life = self.links[link].impacts_in_a_life(parent, colliders());
                 let touched = parents(seconds + life.longest);

@@ -46,13 +46,36 @@ pub(crate) struct RingSpec {
     pub id_offset: u64,
 }
 
+/// The emitters of a scene that cut each of its steps into the same number of substeps. Steps here are those substeps.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Pace {
+    pub substeps: u32,
+    /// Nothing born more than this many steps ago matters.
+    pub memory: u32,
+    /// Whether its particles feel each other, so that the dead still matter through the living.
+    pub has_history: bool,
+    /// The step of the last of the emitters' own births.
+    pub last_birth: u32,
+}
+
+impl Pace {
+    /// One for each different number of substeps, and each emitter's place among them.
+    fn all(substeps: &[u32]) -> (Vec<Self>, Vec<usize>) {
+        let mut different = if substeps.is_empty() { vec![1] } else { substeps.to_vec() };
+        different.sort_unstable();
+        different.dedup();
+        let places = substeps.iter().map(|own| different.partition_point(|other| other < own)).collect();
+        (different.into_iter().map(|substeps| Self { substeps, ..Self::default() }).collect(), places)
+    }
+}
+
 /// Particles that code fires have ids from here up.
 pub(crate) const FIRST_ID_FROM_CODE: u64 = 1 << 63;
 
 pub(crate) struct Blueprint {
     /// As it was given.
     pub own_scene: Scene,
-    /// As it is run: in substeps, and with its scenery.
+    /// As it is run: with its scenery.
     pub scene: Scene,
     /// The main scene's colliders that act on everything, if this is another scene.
     outer_colliders: Vec<Collider>,
@@ -62,12 +85,10 @@ pub(crate) struct Blueprint {
     pub schedules: Vec<Schedule>,
     /// For the emitters' own births, and all that descends from them.
     pub rings: Vec<RingSpec>,
-    /// Nothing born more than this many steps ago matters.
-    pub memory: u32,
-    /// Whether its particles feel each other, so that the dead still matter through the living.
-    pub has_history: bool,
-    /// The step of the last of the emitters' own births.
-    pub last_birth: u32,
+    /// From the fewest substeps. There is at least one.
+    pub paces: Vec<Pace>,
+    /// For each emitter.
+    pub pace_of: Vec<usize>,
     pub emitters_by_name: HashMap<String, Vec<usize>>,
     /// The emitters that have a rate by distance.
     pub travellers: Vec<usize>,
@@ -87,7 +108,11 @@ impl Blueprint {
         scene.validate()?;
         let scenery = Scenery::new(scene, earlier.map(|earlier| &earlier.scenery));
         let (own_scene, own_emitters, scene) = (scene.clone(), scene.emitters.len(), &as_run(scene, &scenery));
-        let (census, emitters) = (Census::new(scene)?, &scene.emitters);
+        let emitters = &scene.emitters;
+        let mut substeps = own_scene.substeps_by_emitter();
+        substeps.resize(emitters.len(), 1);
+        let census = Census::in_substeps(scene, &substeps)?;
+        let (paces, pace_of) = Pace::all(&substeps);
         let for_all =
             |main: &Scene| main.colliders.iter().filter(|collider| collider.emitters.is_none()).cloned().collect();
         let mut blueprint = Self {
@@ -98,10 +123,8 @@ impl Blueprint {
             schedules: Vec::new(),
             rings: Vec::new(),
             own_emitters,
-            memory: 0,
-            has_history: scene.has_neighbors(),
-            last_birth: (census.births[..own_emitters].iter().map(|it| it.last()).fold(0.0, f64::max) * scene.step_rate
-                + 1.0) as u32,
+            paces,
+            pace_of,
             emitters_by_name: HashMap::new(),
             travellers: (0..emitters.len()).filter(|&index| emitters[index].rate_by_distance > 0.0).collect(),
             first_numbers: emitters
@@ -131,15 +154,21 @@ impl Blueprint {
     fn add_family(&mut self, head: usize, budget: ImpactBudget) {
         let (family, births) = (self.census.lineage.family(head), &self.census.births[head]);
         let rooms = self.census.rooms(&self.scene, &self.outer_colliders, budget, &family, None);
-        self.schedules.push(Schedule::new(births, self.scene.step_rate, rooms[0].slots));
-        self.memory = self.memory.max((Census::memory(&self.scene, &family) * self.scene.step_rate).ceil() as u32);
+        let step_rate = self.step_rate_of(head);
+        self.schedules.push(Schedule::new(births, step_rate, rooms[0].slots));
+        let pace = &mut self.paces[self.pace_of[head]];
+        pace.memory = pace.memory.max((self.census.memory(&self.scene, &family) * step_rate).ceil() as u32);
+        pace.has_history |= self.scene.emitters[head].search_radius().is_some();
+        if head < self.own_emitters {
+            pace.last_birth = pace.last_birth.max((births.last() * step_rate + 1.0) as u32);
+        }
         let copies = if births.is_empty() { 0 } else { self.scene.emitters[head].copies };
         for copy in 0..copies {
             self.rings.extend(self.specs(&family, &rooms, head, copy));
         }
     }
 
-    /// The rings for up to `births` from code within [`memory`](Self::memory).
+    /// The rings for up to `births` from code within [`Pace::memory`].
     pub fn rings_for_code(&self, head: usize, copy: u32, births: u64) -> Vec<RingSpec> {
         let family = self.census.lineage.family(head);
         let rooms = self.census.rooms(&self.scene, &self.outer_colliders, ImpactBudget::Small, &family, Some(births));
@@ -162,11 +191,16 @@ impl Blueprint {
         for (place, member) in family.iter().enumerate() {
             let Some(trail) = &self.scene.emitters[member.emitter].trail else { continue };
             let (Room { slots, most_alive }, notes) =
-                (specs[place].room, u64::from(trail.notes(self.scene.step_rate).1));
+                (specs[place].room, u64::from(trail.notes(self.step_rate_of(member.emitter)).1));
             let room = Room { slots: slots.saturating_mul(notes), most_alive: most_alive.saturating_mul(notes - 1) };
             specs.push(RingSpec { room, parent_back: specs.len() - place, is_trail: true, ..specs[place] });
         }
         specs
+    }
+
+    /// With its substeps.
+    pub fn step_rate_of(&self, emitter: usize) -> f64 {
+        self.census.step_rates[emitter]
     }
 
     pub fn colliders_of(&self, emitter: usize) -> impl Iterator<Item = (usize, &Collider)> {
@@ -241,15 +275,19 @@ impl Blueprint {
 
     /// Whether particles born under `other` can live on under this.
     pub fn can_adopt(&self, other: &Self) -> bool {
-        let timing = |it: &Self| (it.scene.seed, it.scene.step_rate, it.scene.prewarm, it.memory);
+        let timing = |it: &Self| {
+            let memories: Vec<u32> = it.paces.iter().map(|pace| pace.memory).collect();
+            (it.scene.seed, it.scene.prewarm, it.scene.step_rate, it.census.step_rates.clone(), memories)
+        };
         let stored =
             |role: &Role| (role.emitter, role.source, role.generation, role.traits.columns().collect::<Vec<_>>());
         let lifetimes = |it: &Self| {
             it.scene
                 .emitters
                 .iter()
-                .map(|emitter| {
-                    (emitter.lifetime.clone(), emitter.trail.as_ref().map(|trail| trail.notes(it.scene.step_rate)))
+                .zip(&it.census.step_rates)
+                .map(|(emitter, &step_rate)| {
+                    (emitter.lifetime.clone(), emitter.trail.as_ref().map(|trail| trail.notes(step_rate)))
                 })
                 .collect::<Vec<_>>()
         };
@@ -261,7 +299,7 @@ impl Blueprint {
 }
 
 fn as_run(given: &Scene, scenery: &Scenery) -> Scene {
-    let mut scene = Scene { step_rate: given.step_rate * f64::from(given.substeps()), ..given.clone() };
+    let mut scene = given.clone();
     for emitter in scene.emitters.iter_mut().filter(|emitter| emitter.flock.is_some() && emitter.has_solid_meshes()) {
         emitter.orientation.get_or_insert(Orientation::Velocity);
     }

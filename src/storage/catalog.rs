@@ -8,7 +8,7 @@ use glam::UVec2;
 
 use super::{
     atlas::{Atlas, Sheet},
-    blueprint::{Blueprint, Role},
+    blueprint::{Blueprint, Pace, Role},
     geometry::{Bucket, Geometry},
     tables::{FEW_ROWS, Tables},
     traits::Traits,
@@ -39,6 +39,8 @@ pub(crate) struct Catalog {
     /// In the order in which they are drawn.
     pub pools: Vec<Arc<PoolKind>>,
     pub parameters_each: usize,
+    /// A playing effect has a cue for each of its paces, in a run of this length.
+    pub cues_each: usize,
     /// For each row of the table of emitters: its blueprint, and its place there.
     pub emitters_by_row: Arc<[(usize, usize)]>,
     atlas: Atlas,
@@ -60,6 +62,7 @@ pub(crate) struct PoolKind {
     pub blending: Blending,
     pub traits: Traits,
     pub buckets: Vec<Bucket>,
+    pub has_substeps: bool,
     pub has_quads: bool,
     pub has_solids: bool,
     /// Whether a table says which ring each page of slots is in. With one ring there is no need.
@@ -80,6 +83,12 @@ pub(super) struct Part<'a> {
     pub blueprint: &'a Blueprint,
     pub role: &'a Role,
     pub emitter: &'a Emitter,
+}
+
+impl Part<'_> {
+    fn pace(&self) -> &Pace {
+        &self.blueprint.paces[self.blueprint.pace_of[self.role.emitter]]
+    }
 }
 
 impl Catalog {
@@ -124,10 +133,12 @@ impl Catalog {
         });
         let (pools, parameters_each) = (pools.collect(), blueprints.iter().map(|it| it.scene.parameters.len()).max());
         let parameters_each = parameters_each.unwrap_or(0);
+        let cues_each = blueprints.iter().map(|blueprint| blueprint.paces.len()).max().unwrap_or(1);
         let members = groups.iter().flat_map(|(_, members, ..)| members);
         let emitters_by_row = members.map(|part| (part.effect, part.role.emitter)).collect();
         Ok(Arc::new(Self {
             emitters_by_row,
+            cues_each,
             setup,
             blueprints,
             is_live,
@@ -248,6 +259,7 @@ impl PoolKind {
         };
         Self {
             brightest: members.iter().try_fold(1.0, |most, part| Some(brightness(part)?.max(most))),
+            has_substeps: members.iter().any(|part| part.pace().substeps > 1),
             is_paged: only_ring.is_none(),
             generations: generations(members),
             setup,

@@ -79,7 +79,7 @@ impl Storage {
         let tables = [
             ("rings", rows.rings.max(tables::FEW_ROWS) * RING_BYTES, BufferUsages::UNIFORM | BufferUsages::COPY_SRC),
             ("plans", rows.rings * size_of::<RingPlan>(), none),
-            ("cues", rows.cues * size_of::<Cue>(), none),
+            ("cues", rows.cues * catalog.cues_each * size_of::<Cue>(), none),
             ("sites", rows.sites * size_of::<Site>(), none),
             ("parameters", (rows.cues * catalog.parameters_each).max(1) * size_of::<Vec4>(), none),
             ("events", layout.event_bytes() as usize, BufferUsages::COPY_SRC),

@@ -149,7 +149,7 @@ impl Rings {
                 self.records.push(None);
                 self.records.len() as u32 - 1
             });
-            let mut plan = RingPlan { cue: owner.index, seed: seed(), ..RingPlan::default() };
+            let mut plan = RingPlan { seed: seed(), ..RingPlan::default() };
             let mut parent_slots = 0;
             if spec.is_trail {
                 plan.trail_of = rows[rows.len() - spec.parent_back];
@@ -355,6 +355,7 @@ impl Ring {
         self.held_at = self.place;
         let (rotation, offset) =
             catalog.blueprints[self.effect].scene.emitters[self.spec.head].copy_placement(self.spec.copy);
+        let pace = catalog.blueprints[self.effect].pace_of[self.spec.head];
         let Place { first_slot, first_event, .. } = self.place.unwrap_or_default();
         RingPlan {
             home: Transform {
@@ -364,7 +365,8 @@ impl Ring {
             },
             emitter: catalog.seat(self.effect, self.spec.role).row,
             size: self.spec.room.slots as u32,
-            first_parameter: self.plan.cue * catalog.parameters_each as u32,
+            cue: self.owner.index * catalog.cues_each as u32 + pace as u32,
+            first_parameter: self.owner.index * catalog.parameters_each as u32,
             first_slot,
             first_event,
             revision,

@@ -18,6 +18,7 @@ mod flocks;
 mod frame_contract;
 mod harness;
 mod hosts;
+mod independence;
 mod inspecting;
 mod light;
 mod liquids;

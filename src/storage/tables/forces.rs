@@ -49,14 +49,15 @@ pub(super) struct Forces {
     pub whirls: Vec<Whirl>,
     pub noises: Vec<Noise>,
     pub fields: Vec<Field>,
-    /// Emitters of one effect that feel the same forces share their rows.
-    known: HashMap<(usize, Vec<usize>), [UVec2; 3]>,
+    /// Emitters of one effect and one pace that feel the same forces share their rows.
+    known: HashMap<(usize, usize, Vec<usize>), [UVec2; 3]>,
 }
 
 impl Forces {
     /// Forces that are the same everywhere fold into the emitter's row, which points at the rest.
     pub fn apply(&mut self, part: &Part, baked: &mut Baked, row: &mut EmitterRow) {
         let scene = &part.blueprint.scene;
+        let step_rate = part.blueprint.step_rate_of(part.role.emitter);
         let felt: Vec<usize> =
             (0..scene.forces.len()).filter(|&index| part.emitter.is_among(&scene.forces[index].emitters)).collect();
         let (mut whirls, mut noises, mut fields) = (Vec::new(), Vec::new(), Vec::new());
@@ -75,13 +76,14 @@ impl Forces {
                     let strength = Vec3::new(strength, pull, lift);
                     whirls.push(Whirl { position, radius, falloff, strength, axis: axis.normalize(), padding: 0 });
                 }
-                ForceKind::CurlNoise(noise) => noises.push(Noise::new(noise, scene.step_rate)),
+                ForceKind::CurlNoise(noise) => noises.push(Noise::new(noise, step_rate)),
                 ForceKind::VectorField(ref field) => fields.push(Field::new(field, baked)),
             }
         }
+        let pace = part.blueprint.pace_of[part.role.emitter];
         let rows =
             || [append(&mut self.whirls, whirls), append(&mut self.noises, noises), append(&mut self.fields, fields)];
-        [row.whirls, row.noises, row.fields] = *self.known.entry((part.effect, felt)).or_insert_with(rows);
+        [row.whirls, row.noises, row.fields] = *self.known.entry((part.effect, pace, felt)).or_insert_with(rows);
     }
 }
 

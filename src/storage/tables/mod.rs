@@ -165,7 +165,7 @@ impl Tables {
     /// What all of an emitter's roles share.
     fn row(&mut self, part: &Part, mesh_numbers: &HashMap<&MeshSource, f32>, atlas: &Atlas) -> EmitterRow {
         let Part { emitter, blueprint, role, .. } = *part;
-        let (schedule, step_rate) = (&blueprint.schedules[role.emitter], blueprint.scene.step_rate);
+        let (schedule, step_rate) = (&blueprint.schedules[role.emitter], blueprint.step_rate_of(role.emitter));
         let (number, color) = (|&value: &f32| Vec4::splat(value), |color: &Color| color.0);
         let values = emitter.meshes.iter().map(|mesh| mesh_numbers[mesh]).collect();
         let meshes = Pick::Palette { values, weights: emitter.mesh_weights.clone() };

@@ -1,0 +1,125 @@
+//! How far the emitters of one pace of one playing effect have come, and what they are to do in the next frame.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use super::{Site, orders::Orders};
+use crate::{
+    Transform,
+    clock::Clock,
+    storage::{blueprint::Pace, rings::Rings},
+};
+
+/// `shaders/simulate/advance.wgsl` describes the fields.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct Cue {
+    pub start: Transform,
+    pub end: Transform,
+    pub shown: Transform,
+    pub steps: u32,
+    pub last_step: u32,
+    pub births_stop_after: u32,
+    pub rewind: f32,
+}
+
+#[derive(Clone)]
+pub(super) struct Timeline {
+    pub pace: Pace,
+    /// For the emitters' own births.
+    pub rings: Vec<u32>,
+    pub orders: Orders,
+    pub track: Track,
+    /// The step that comes next, once the rings have been set.
+    next_step: Option<u32>,
+}
+
+/// Where an effect is, was and is expected to be.
+#[derive(Clone, Copy)]
+pub(super) struct Track {
+    /// At the next picture.
+    pub now: Transform,
+    /// At the last one.
+    shown: Transform,
+    /// At the last one that took a step, and the steps since.
+    earlier: Transform,
+    elapsed: f64,
+    /// At the end of that step.
+    ahead: Transform,
+}
+
+impl Track {
+    pub fn standing(at: Transform) -> Self {
+        Self { now: at, shown: at, earlier: at, elapsed: 0.0, ahead: at }
+    }
+
+    /// The simulation runs ahead of the picture, so the effect is taken to keep going. Each step starts where the
+    /// last was expected to end, so a wrong guess leaves no gap.
+    fn look_ahead(&mut self, steps_ahead: f64) -> Transform {
+        const BOLDEST: f64 = 2.0;
+
+        let share = if self.elapsed > 0.0 { (steps_ahead / self.elapsed).min(BOLDEST) } else { 0.0 };
+        self.ahead = self.now.onward_from(self.earlier, share as f32);
+        (self.earlier, self.elapsed) = (self.now, 0.0);
+        self.ahead
+    }
+}
+
+impl Timeline {
+    pub fn new(pace: Pace, at: Transform) -> Self {
+        Self { pace, rings: Vec::new(), orders: Orders::default(), track: Track::standing(at), next_step: None }
+    }
+
+    pub fn step_at(&self, clock: Clock) -> u32 {
+        clock.in_substeps(self.pace.substeps).step()
+    }
+
+    /// Drops the particles that code fired, and has the next frame replay the rest.
+    pub fn start_afresh(&mut self, rings: &mut Rings) {
+        self.orders.cancel(rings);
+        self.next_step = None;
+    }
+
+    pub fn release(&mut self, rings: &mut Rings) {
+        rings.release(&self.rings);
+        self.orders.cancel(rings);
+    }
+
+    /// For a frame that takes the effect's clock from `before` to `now`. Births go on.
+    pub fn cue(&mut self, before: Clock, now: Clock, rings: &mut Rings, sites: &mut Vec<Site>) -> Cue {
+        let [before, now] = [before, now].map(|clock| clock.in_substeps(self.pace.substeps));
+        let last_step = now.step();
+
+        // Going back, or far ahead, starts afresh one memory before the goal. That gives the very same
+        // particles, since each depends only on its birth number. Where they feel each other, it takes every step.
+        let oldest_birth = last_step.saturating_sub(self.pace.memory);
+        let earliest = if self.pace.has_history { 0 } else { oldest_birth };
+        let end = last_step.saturating_add(1);
+        let next = self.next_step.replace(end).filter(|next| (earliest..=end).contains(next));
+        if next.is_none() {
+            rings.restart(&self.rings, earliest);
+        }
+        let steps = end - next.unwrap_or(earliest);
+
+        let track = &mut self.track;
+        track.elapsed += now.steps_since(before);
+        if !self.orders.is_empty() {
+            let seconds = now.seconds_since(before) as f32;
+            let velocity =
+                if seconds > 0.0 { (track.now.position - track.shown.position) / seconds } else { Vec3::ZERO };
+            self.orders.expire(oldest_birth, rings);
+            self.orders.fire(last_step, seconds, velocity, rings, sites);
+        }
+        track.shown = track.now;
+        let start = track.ahead;
+        Cue {
+            start,
+            end: if steps > 0 { track.look_ahead(now.steps_ahead()) } else { start },
+            shown: track.now,
+            steps,
+            last_step,
+            births_stop_after: u32::MAX,
+            rewind: now.rewind(),
+        }
+    }
+}
