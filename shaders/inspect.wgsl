@@ -34,7 +34,7 @@ fn write_records(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     if life.alive && !has(particle.emitter, SCENERY) && item_of(thread, groups) < wanted.y {
         let motion = motion_of(particle, true);
         records[atomicAdd(&alive, 1)] = Record(
-            motion.position, life.age, motion.velocity, life.lifetime,
+            particle.anchor + motion.position, life.age, motion.velocity, life.lifetime,
             color_of(particle, life, motion.velocity), particle.birth, particle.ring, size_of(particle, life, motion.velocity),
         );
     }

@@ -1,10 +1,11 @@
 //! The camera, as the host gives it and as the shaders read it.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, UVec2, Vec2, Vec3, Vec4, camera::rh};
+use glam::{DMat4, DVec3, Mat4, UVec2, Vec2, Vec3, Vec4, camera::rh};
 
 use crate::{
     TargetFormats,
+    anchor::anchor_near,
     scene::{Light, Viewpoint},
 };
 
@@ -37,6 +38,17 @@ impl Camera {
         }
     }
 
+    /// The anchor to draw from, in a world in which this camera's own origin is at `origin`.
+    pub(crate) fn anchor(&self, origin: Vec3) -> Vec3 {
+        anchor_near(origin + self.view_from_world.inverse().w_axis.truncate())
+    }
+
+    /// The same camera, for positions that are measured from `point`.
+    pub(crate) fn measured_from(&self, point: DVec3) -> Self {
+        let view_from_world = (self.view_from_world.as_dmat4() * DMat4::from_translation(point)).as_mat4();
+        Self { view_from_world, ..*self }
+    }
+
     /// A point, or with w = 0 the direction to an orthographic camera.
     pub(crate) fn eye(&self) -> Vec4 {
         let world_from_view = self.view_from_world.inverse();
@@ -59,11 +71,14 @@ pub(crate) struct CameraUniform {
     pub size: Vec2,
     pub pixels_per_metre: Vec2,
     pub from_depth: Vec4,
+    pub anchor: Vec3,
+    padding: u32,
     pub light: LightUniform,
 }
 
 impl CameraUniform {
-    pub fn new(camera: &Camera, formats: &TargetFormats, light: &Light) -> Self {
+    /// `camera` is measured from `anchor`.
+    pub fn new(camera: &Camera, anchor: Vec3, formats: &TargetFormats, light: &Light) -> Self {
         let Camera { view_from_world, clip_from_view, viewport } = *camera;
         let world_from_view = view_from_world.inverse();
         let back = world_from_view.z_axis.truncate();
@@ -94,6 +109,8 @@ impl CameraUniform {
             size,
             pixels_per_metre: Vec2::new(x.x, y.y).abs() * size / 2.0,
             from_depth: Vec4::new(-z_row.z - to_near * w_row.z, -z_row.w - to_near * w_row.w, w_row.z, w_row.w),
+            anchor,
+            padding: 0,
             light: LightUniform::new(light),
         }
     }

@@ -54,6 +54,7 @@ cfg_select! {
         );
     }
     _ => {
+        mod anchor;
         mod bloom;
         mod camera;
         mod canvas;

@@ -25,6 +25,8 @@ pub(crate) struct OutsideUniform {
     pub clip_from_world: Mat4,
     pub world_from_clip: Mat4,
     pub eye: Vec4,
+    pub anchor: Vec3,
+    padding: u32,
     pub origin: Vec3,
     pub radius: f32,
     pub direction: Vec3,
@@ -57,9 +59,11 @@ impl Outside {
     /// Returns whether the step must be built again.
     pub fn set_depth(&mut self, depth: Option<(&wgpu::Texture, &Camera)>) -> bool {
         if let Some((_, camera)) = depth {
+            let anchor = camera.anchor(Vec3::ZERO);
+            let camera = camera.measured_from(anchor.as_dvec3());
             let clip_from_world = camera.clip_from_view * camera.view_from_world;
             let world_from_clip = clip_from_world.as_dmat4().inverse().as_mat4();
-            self.values = OutsideUniform { clip_from_world, world_from_clip, eye: camera.eye(), ..self.values };
+            self.values = OutsideUniform { clip_from_world, world_from_clip, eye: camera.eye(), anchor, ..self.values };
         }
         let texture = depth.map(|(texture, _)| texture.clone());
         std::mem::replace(&mut self.depth, texture) != self.depth

@@ -73,11 +73,11 @@ impl Shadows {
         camera: &Camera,
     ) {
         let (gpu, scene) = (storage.gpu(), &storage.catalog.blueprints[0].scene);
-        let (sun, texel) = sun_camera(scene, camera);
+        let (sun, texel) = sun_camera(scene, camera, uniform.anchor);
         queue.write_buffer(
             &self.map.camera,
             0,
-            bytemuck::bytes_of(&CameraUniform::new(&sun, &formats(), &scene.light)),
+            bytemuck::bytes_of(&CameraUniform::new(&sun, uniform.anchor, &formats(), &scene.light)),
         );
         (uniform.light.shadow_from_world, uniform.light.shadow_texel) =
             (sun.clip_from_view * sun.view_from_world, texel);
@@ -102,16 +102,19 @@ fn opaque<'a>(storage: &Storage, lists: &'a [Vec<DrawList>]) -> impl Iterator<It
     storage.pools.iter().zip(lists).filter(|(pool, _)| pool.is_opaque()).flat_map(|(_, lists)| lists)
 }
 
-/// Covers a ball in front of the camera. Also returns the size of a texel in metres.
-fn sun_camera(scene: &Scene, camera: &Camera) -> (Camera, f32) {
+/// Covers a ball in front of the camera. Both cameras are measured from `anchor`. Also returns the size of a texel in metres.
+fn sun_camera(scene: &Scene, camera: &Camera, anchor: Vec3) -> (Camera, f32) {
     let reach = scene.light.shadow_distance.unwrap_or(2.0 * scene.camera.position.distance(scene.camera.target));
     let (radius, direction) = (0.6 * reach, scene.light.direction.normalize());
     let turned = rh::view::look_to_mat4(Vec3::ZERO, direction, direction.any_orthonormal_vector());
     let center = turned.transform_point3(camera.view_from_world.inverse().transform_point3(Vec3::NEG_Z * 0.55 * reach));
     // It moves by whole texels, so that shadows' edges hold still while the camera moves.
     let texel = 2.0 * radius / SIDE as f32;
+    let anchor_in_texels = turned.as_dmat4().transform_vector3(anchor.as_dvec3()) / f64::from(texel);
+    let off_grid = anchor_in_texels.fract().as_vec3();
+    let snapped = ((center / texel + off_grid).round() - off_grid) * texel;
     let sun = Camera {
-        view_from_world: Mat4::from_translation(-(center / texel).round() * texel) * turned,
+        view_from_world: Mat4::from_translation(-snapped) * turned,
         clip_from_view: rh::proj::directx::orthographic(-radius, radius, -radius, radius, -8.0 * radius, 2.0 * radius),
         viewport: UVec2::splat(SIDE),
     };

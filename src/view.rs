@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use glam::Vec3;
 use wgpu::util::DrawIndexedIndirectArgs;
 
 use crate::{
@@ -36,6 +37,13 @@ pub struct DrawRecord {
 pub struct View {
     /// May be changed between frames.
     pub options: DrawOptions,
+    /// The point of the world that its cameras measure from. It is zero at first, and may be changed between frames.
+    ///
+    /// At 100 km, a matrix places a camera only to within a centimetre. For a steady picture there, set this to a point
+    /// near the camera, and build the camera's `view_from_world` from its position less that point.
+    pub origin: Vec3,
+    /// What the last frame's instances are measured from.
+    anchor: Vec3,
     storage: Arc<Storage>,
     formats: TargetFormats,
     camera: wgpu::Buffer,
@@ -91,6 +99,8 @@ impl View {
         let lists: Vec<_> = lists.collect();
         Self {
             options,
+            origin: Vec3::ZERO,
+            anchor: Vec3::ZERO,
             false_color: options.false_color,
             light: LightUniform::default(),
             again: None,
@@ -113,7 +123,7 @@ impl View {
             let is_warm = self.is_warm && Arc::ptr_eq(&storage.catalog, &self.storage.catalog);
             // The old buffers go first, so that there need not be room for both.
             (self.way, self.lists, self.shadows, self.again) = (Way::Unused, Vec::new(), None, None);
-            *self = Self { is_warm, ..Self::new(storage.clone(), self.formats, self.options) };
+            *self = Self { is_warm, origin: self.origin, ..Self::new(storage.clone(), self.formats, self.options) };
         }
     }
 
@@ -136,12 +146,18 @@ impl View {
 
     /// Sets the camera, and draws the shadows that it will see.
     fn start_frame(&mut self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder, camera: &Camera) {
-        let mut uniform = CameraUniform::new(camera, &self.formats, self.storage.catalog.light());
+        self.anchor = camera.anchor(self.origin);
+        let camera = &self.measured_from_anchor(camera);
+        let mut uniform = CameraUniform::new(camera, self.anchor, &self.formats, self.storage.catalog.light());
         if let Some(shadows) = &self.shadows {
             shadows.record(&self.storage, &self.lists, (queue, encoder), &mut uniform, camera);
         }
         self.light = uniform.light;
         queue.write_buffer(&self.camera, 0, bytemuck::bytes_of(&uniform));
+    }
+
+    fn measured_from_anchor(&self, camera: &Camera) -> Camera {
+        camera.measured_from(self.anchor.as_dvec3() - self.origin.as_dvec3())
     }
 
     fn all_lists(&self) -> impl Iterator<Item = &DrawList> {
@@ -222,15 +238,15 @@ impl View {
         if self.failure.is_some() {
             return;
         }
+        let onlooker = &self.measured_from_anchor(onlooker);
         let (buffer, drawings) = self.again.get_or_insert_with(|| {
             let buffer = self.storage.setup.charging(&self.ledger).uniform("onlooker", CameraUniform::default());
             let drawing = |list: &DrawList| list.drawing(&list.setup.bind("camera", &buffer), &self.formats);
             let drawings = self.lists.iter().flatten().map(drawing).collect();
             (buffer, drawings)
         });
-        let light = self.light;
-        let uniform =
-            CameraUniform { light, ..CameraUniform::new(onlooker, &self.formats, self.storage.catalog.light()) };
+        let mut uniform = CameraUniform::new(onlooker, self.anchor, &self.formats, self.storage.catalog.light());
+        uniform.light = self.light;
         queue.write_buffer(buffer, 0, bytemuck::bytes_of(&uniform));
 
         let mut pass = targets.pass(self.storage.gpu(), encoder, "draw");

@@ -21,6 +21,7 @@ struct CameraUniform {
     size: vec2f,
     pixels_per_metre: vec2f, // Where clip-space w is 1.
     from_depth: vec4f, // A depth d is (x d + y) / (z d + w) beyond the near plane.
+    anchor: vec3f, // All drawing measures the world from here.
     light: LightUniform,
 }
 

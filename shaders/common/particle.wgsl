@@ -1,16 +1,18 @@
 // A plain particle stores only its position and velocity. The rest follows from its birth number.
 
+import package::common::camera::camera;
 import package::common::curves::{
     COLOR, COLOR_OVER_LIFE, LIFETIME, MESH, SIZE, SIZE_OVER_LIFE, color_at, number_at, value_at,
 };
-import package::common::pose::{pose_point, pose_vector};
+import package::common::pose::{Pose, pose_point, pose_vector};
 import package::common::random::{FOR_COLOR, FOR_MESH, FOR_SIZE, fraction_of, random, scramble};
 import package::common::state::{
-    BIRTH, CORNER, Corner, DEATH, Motion, NUMBER, PAGE, PAGES, POSITION, SCALE, TINT, VELOCITY,
+    ANCHOR, BIRTH, CORNER, Corner, DEATH, Motion, NUMBER, PAGE, PAGES, POSITION, SCALE, TINT, VELOCITY,
     cell, load_color, load_number, load_vector, round_corner, state,
 };
 import package::common::tables::{
-    BOUNCES, FOLLOWS_SPEED, LOCAL, MORTAL, NUMBERED, ORIENTED, SCALED, SCENERY, TIMED, TINTED, chunk, emitters, has, rings,
+    ANCHORED, BOUNCES, FOLLOWS_SPEED, LOCAL, MORTAL, NUMBERED, ORIENTED, SCALED, SCENERY, TIMED, TINTED,
+    chunk, emitters, has, rings,
 };
 
 // The rows of a pool that has only one, or -1, so that the compiler can drop the look-up.
@@ -27,6 +29,7 @@ struct Identity {
     younger: u32, // How many were born after it.
     birth: vec2u,
     key: u32, // Seeds all of its random values.
+    anchor: vec3f, // Its positions are measured from here.
     exists: bool,
 }
 
@@ -47,7 +50,26 @@ fn identify(slot: u32) -> Identity {
     if has(emitter, NUMBERED) && exists {
         birth = vec2u(state[cell(NUMBER, slot)], state[cell(NUMBER + 1, slot)]);
     }
-    return Identity(slot, ring, emitter, younger, birth, key_of(birth, ring), exists);
+    var anchor = vec3f();
+    if has(emitter, ANCHORED) && exists {
+        anchor = load_vector(ANCHOR, slot) + moving_anchor(ring, emitter);
+    }
+    return Identity(slot, ring, emitter, younger, birth, key_of(birth, ring), anchor, exists);
+}
+
+// The part of a particle's anchor that follows its emitter.
+fn moving_anchor(ring: u32, emitter: u32) -> vec3f {
+    return select(vec3f(), rings[ring].anchor, has(emitter, LOCAL));
+}
+
+// Applies a change in the pose of a local particle's emitter.
+fn carry_by(change: Pose, particle: Identity, motion: Motion) -> Motion {
+    var position = pose_point(change, motion.position);
+    if has(particle.emitter, ANCHORED) {
+        let arm = particle.anchor - rings[particle.ring].anchor;
+        position += pose_vector(change, arm) - arm;
+    }
+    return Motion(position, pose_vector(change, motion.velocity));
 }
 
 fn key_of(birth: vec2u, ring: u32) -> u32 {
@@ -97,8 +119,7 @@ fn lives_on(particle: Identity) -> bool {
 fn carried(particle: Identity) -> Motion {
     let motion = Motion(load_vector(POSITION, particle.slot), load_vector(VELOCITY, particle.slot));
     if has(particle.emitter, LOCAL) {
-        let carry = rings[particle.ring].carry;
-        return Motion(pose_point(carry, motion.position), pose_vector(carry, motion.velocity));
+        return carry_by(rings[particle.ring].carry, particle, motion);
     }
     return motion;
 }
@@ -139,15 +160,16 @@ fn motion_of(particle: Identity, wants_velocity: bool) -> Motion {
         motion = round_corner(corner, end, min(age_of(particle, 0), emitters[particle.emitter].step_seconds), rewind);
     }
     if has(particle.emitter, LOCAL) {
-        let shown = rings[particle.ring].shown;
-        motion = Motion(pose_point(shown, motion.position), pose_vector(shown, motion.velocity));
+        motion = carry_by(rings[particle.ring].shown, particle, motion);
     }
     return motion;
 }
 
-// As much of its motion as its looks depend on.
+// As much of its motion as its looks depend on, measured from the camera's anchor.
 fn motion_to_draw(particle: Identity) -> Motion {
-    return motion_of(particle, has(particle.emitter, FOLLOWS_SPEED | ORIENTED));
+    var motion = motion_of(particle, has(particle.emitter, FOLLOWS_SPEED | ORIENTED));
+    motion.position += particle.anchor - camera.anchor;
+    return motion;
 }
 
 fn size_of(particle: Identity, life: Life, velocity: vec3f) -> f32 {

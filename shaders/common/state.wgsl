@@ -5,7 +5,7 @@ import package::common::tables::chunk;
 @if(!simulating) @group(0) @binding(5) var<storage> state: array<u32>;
 @if(simulating) @group(0) @binding(5) var<storage, read_write> state: array<u32>;
 
-const POSITION = 0u;
+const POSITION = 0u; // Measured from its anchor.
 const VELOCITY = 3u;
 
 // Each of these exists only in a pool with the trait for it.
@@ -17,6 +17,7 @@ override DEATH: u32; // The age at which it was killed.
 override CORNER: u32; // How long before the end of the step it met a collider, where, and where it had started.
 override IMPACTS: u32;
 override SQUEEZE: u32; // How far motion has pressed a liquid past its rest density, and a running mean of that.
+override ANCHOR: u32; // In local space, it is measured from its ring's anchor, which moves.
 // After the columns, the ring of each page of slots.
 override PAGES: u32;
 

@@ -31,7 +31,7 @@ struct Emitter {
     size_by_speed: vec2u,
     color_by_speed: vec2u,
     spin_over_life: vec2u,
-    path: vec2u,
+    path: vec2u, // With the time of the latest jump in w.
     path_degrees: vec2u,
     shape_samples: vec2u,
     whirls: vec2u,
@@ -66,6 +66,7 @@ struct Emitter {
 
 // What an emitter's particles feel of their neighbours. `src/scene/neighbors.rs` describes a flock's and a liquid's.
 struct Senses {
+    center: vec3f, // Where its group starts out, in its effect.
     radius: f32,
     cell: f32, // The largest radius in its group.
     group: u32,
@@ -109,6 +110,7 @@ const SCENERY = 0x40000u;
 const FEELS = 0x80000u;
 const FLOCKS = 0x100000u;
 const LIQUID = 0x200000u;
+const ANCHORED = 0x400000u;
 
 // Those that any emitter of the pool has, so that the compiler can drop the code for the rest.
 override POOL_TRAITS: u32;
@@ -145,12 +147,13 @@ struct Ring {
     plan: RingPlan,
     effect_before: Pose, // Its effect's, at the start of the step.
     effect: Pose, // And at the end.
-    pose: Pose, // Its own in the world, at the end of the step.
+    pose: Pose, // Its own at the end of the step, measured from its anchor.
     carry: Pose, // How that changed in the step.
     shown: Pose, // How it differs at the moment of the picture.
+    anchor: vec3f,
+    step: u32, // The step taken last. Step 0 ends at the moment when the simulation starts.
     born: vec2u, // Births so far: the low word, then the high word.
     due_trains: vec2u,
-    step: u32, // The step taken last. Step 0 ends at the moment when the simulation starts.
     stepping: u32, // Whether it is taking one. Each effect has its own clock.
     rewind: f32, // How far the simulation is ahead of the picture: under one step.
     head: u32, // Where the next birth goes.

@@ -5,11 +5,12 @@
 // draw, so segments are culled, sorted and drawn like any other particle.
 
 import package::common::body::{premultiply, side_seen};
+import package::common::camera::camera;
 import package::common::curves::value_at;
 import package::common::instance::{Body, Strip};
 import package::common::particle::{IN_NO_RING, Identity, color_of, identify, life_of, motion_to_draw, size_of};
-import package::common::state::{POSITION, load_vector, store_vector};
-import package::common::tables::{LIT, LOCAL, emitters, has, rings};
+import package::common::state::{ANCHOR, POSITION, load_vector, store_vector};
+import package::common::tables::{ANCHORED, LIT, LOCAL, emitters, has, rings};
 
 fn is_segment(slot_holder: Identity) -> bool {
     return rings[slot_holder.ring].plan.trail_of != 0 && slot_holder.younger != IN_NO_RING;
@@ -31,6 +32,23 @@ fn slot_of_note(particle: Identity, note: u32) -> u32 {
     return rings[plan.trail].plan.first_slot + (particle.slot - plan.first_slot) * notes + note % notes;
 }
 
+// A note keeps an anchor of its own, because a local particle's moves on.
+fn store_note(particle: Identity, note: u32, position: vec3f) {
+    store_vector(POSITION, slot_of_note(particle, note), position);
+    if has(particle.emitter, ANCHORED) {
+        store_vector(ANCHOR, slot_of_note(particle, note), particle.anchor);
+    }
+}
+
+// Measured from the camera's anchor.
+fn load_note(particle: Identity, note: u32) -> vec3f {
+    var anchor = vec3f();
+    if has(particle.emitter, ANCHORED) {
+        anchor = load_vector(ANCHOR, slot_of_note(particle, note));
+    }
+    return load_vector(POSITION, slot_of_note(particle, note)) + (anchor - camera.anchor);
+}
+
 // A newborn overwrites every note, so that no segment leads to the slot's last particle.
 fn note_position(particle: Identity, is_new: bool, born_at: vec3f, position: vec3f) {
     let emitter = &emitters[particle.emitter];
@@ -38,11 +56,11 @@ fn note_position(particle: Identity, is_new: bool, born_at: vec3f, position: vec
         return;
     }
     for (var note = 0u; is_new && note < emitter.trail_notes; note++) {
-        store_vector(POSITION, slot_of_note(particle, note), born_at);
+        store_note(particle, note, born_at);
     }
     let step = rings[particle.ring].step;
     if step % emitter.trail_steps == 0 {
-        store_vector(POSITION, slot_of_note(particle, step / emitter.trail_steps), position);
+        store_note(particle, step / emitter.trail_steps, position);
     }
 }
 
@@ -62,7 +80,7 @@ fn joint(ribbon: Ribbon, number: u32) -> vec4f {
     }
     let back = min(number, emitter.trail_notes - 1) - 1;
     let ago = ribbon.since_note + f32(back * emitter.trail_steps) * emitter.step_seconds;
-    return vec4f(load_vector(POSITION, slot_of_note(ribbon.particle, ribbon.latest_note + emitter.trail_notes - back)), min(ago, ribbon.age));
+    return vec4f(load_note(ribbon.particle, ribbon.latest_note + emitter.trail_notes - back), min(ago, ribbon.age));
 }
 
 fn speed_between(newer: vec4f, older: vec4f) -> f32 {

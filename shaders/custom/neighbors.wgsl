@@ -1,11 +1,12 @@
 // Lets a scene's own WGSL loop over its particle's neighbours. `src/scene/program.rs` has a stand-in for each.
 
+import package::common::anchor::in_effect;
 import package::common::particle::Identity;
-import package::common::pose::{pose_point, pose_vector, undo};
+import package::common::pose::{pose_vector, undo};
 import package::common::tables::{emitters, rings};
 import package::custom::helpers::spend_turns;
 import package::custom::particle::Neighbor;
-import package::neighbors::grid::{Search, body_at, find_more, scale_of, search_around, take_found};
+import package::neighbors::grid::{Search, body_at, find_more, grid_anchor, scale_of, search_around, take_found};
 
 var<private> center: vec3f;
 var<private> own_ring: u32;
@@ -13,7 +14,7 @@ var<private> own_id: u32;
 var<private> search: Search;
 
 fn prepare_neighbors(particle: Identity, position: vec3f) {
-    center = position;
+    center = position + (particle.anchor - grid_anchor(particle.ring));
     own_ring = particle.ring;
     own_id = particle.birth.x;
 }
@@ -35,10 +36,10 @@ fn next_neighbor() -> Neighbor {
     while !neighbor.found && onward.radius > 0.0 && (onward.found != 0 || find_more(&onward)) {
         if onward.found != 0 {
             let body = body_at(take_found(&onward));
-            let to_effect = undo(rings[own_ring].effect);
+            let point = in_effect(own_ring, grid_anchor(own_ring), body.position);
             neighbor = Neighbor(
                 body.ring != own_ring || body.id != own_id,
-                pose_point(to_effect, body.position), pose_vector(to_effect, body.velocity),
+                point.base + point.offset, pose_vector(undo(rings[own_ring].effect), body.velocity),
                 distance(body.position, center) / scale_of(own_ring),
                 emitters[rings[body.ring].plan.emitter].senses.number, body.id,
             );

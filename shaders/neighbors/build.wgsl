@@ -4,7 +4,7 @@ import package::common::grid::{THREADS, Thread, item_of};
 import package::common::particle::{carried, identify, lives_on};
 import package::common::state::{SQUEEZE, load_number, pack_vector};
 import package::common::tables::{FEELS, LIQUID, chunk, emitters, has, rings};
-import package::neighbors::grid::{EXACT_UP_TO, bucket_of, cell_of, grid, grid_shape, group_of, notes, sorted_pairs, squeezes};
+import package::neighbors::grid::{EXACT_UP_TO, bucket_of, cell_of, grid, grid_anchor, grid_shape, group_of, notes, sorted_pairs, squeezes};
 import package::simulate::overruns::{SAMPLED_NEIGHBORS, count_overrun};
 import package::sort::DROPPED;
 
@@ -20,6 +20,7 @@ fn enroll(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     var bucket = DROPPED;
     if has(particle.emitter, FEELS) && lives_on(particle) {
         var motion = carried(particle);
+        motion.position += particle.anchor - grid_anchor(particle.ring);
         // As with other forces, pressure that is read halfway along adds no energy.
         if has(particle.emitter, LIQUID) {
             motion.position += motion.velocity * (0.5 * emitters[particle.emitter].step_seconds);

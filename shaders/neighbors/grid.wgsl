@@ -3,6 +3,8 @@
 // A cell's bucket is a linear function of its coordinates, wrapped round the table. So cells along X are side by side,
 // and the cells of one search never share a bucket. Far ones that do are told apart by their distance.
 
+import package::common::anchor::anchor_near;
+import package::common::pose::pose_point;
 import package::common::random::scramble;
 import package::common::tables::{emitters, rings};
 
@@ -13,7 +15,7 @@ struct GridShape {
     z_step: u32,
 }
 
-// A particle in the world, at the start of the step. A liquid's position is from the middle of it.
+// A particle at the start of the step, measured from `grid_anchor`. A liquid's position is from the middle of it.
 struct Body {
     position: vec3f,
     ring: u32,
@@ -81,6 +83,13 @@ fn body_count() -> u32 {
 fn group_of(ring: u32) -> u32 {
     @if(several_groups) return rings[ring].plan.cue * GROUPS + emitters[rings[ring].plan.emitter].senses.group;
     @if(!several_groups) return 0;
+}
+
+// The same for all the rings of a group.
+fn grid_anchor(ring: u32) -> vec3f {
+    let center = emitters[rings[ring].plan.emitter].senses.center;
+    @if(live) return anchor_near(pose_point(rings[ring].effect, center));
+    @if(!live) return anchor_near(center);
 }
 
 fn scale_of(ring: u32) -> f32 {

@@ -1,6 +1,7 @@
 // The colliders near a particle, for flocks to steer by and for liquids to rest on.
 
 import package::common::tables::{emitters, rings};
+import package::neighbors::grid::grid_anchor;
 import package::simulate::solids::{Surface, least_distance, obstacle_at, surface_near};
 
 // The rows of the colliders that a ring's particles meet: the first, and the end.
@@ -11,8 +12,9 @@ fn wall_rows(ring: u32) -> vec2u {
 
 // Its height is at least `reach` if it is no nearer than that.
 fn wall_near(ring: u32, row: u32, position: vec3f, reach: f32) -> Surface {
-    if least_distance(ring, row, position) >= reach {
+    let anchor = grid_anchor(ring);
+    if least_distance(ring, row, anchor, position) >= reach {
         return Surface(vec3f(), reach);
     }
-    return surface_near(obstacle_at(ring, row, length(position), 0), position);
+    return surface_near(obstacle_at(ring, row, anchor, length(position), 0), position);
 }

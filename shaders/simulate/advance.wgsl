@@ -1,10 +1,12 @@
 // Starts a step: one thread for each ring moves its emitter, counts its births and moves its head.
 
+import package::common::anchor::measured_from;
 import package::common::grid::{THREADS, Thread, item_of};
 import package::common::pose::{Pose, blend_poses, change, compose};
 import package::common::tables::{FROM_CODE, FROM_SCHEDULE, LOCAL, MOVES, Ring, RingPlan, emitters, rings};
 import package::simulate::events::{GENERATION, events_before};
-import package::simulate::schedule::{emitter_pose, firings_in, single_trains_in, sites, train_at};
+import package::simulate::path::{anchor_for, leg_at, pose_on};
+import package::simulate::schedule::{firings_in, single_trains_in, sites, train_at};
 
 // What one playing effect does in this frame.
 struct Cue {
@@ -102,15 +104,18 @@ fn follow_cue(index: u32, cue: Cue) {
         let left = f32(cue.last_step - ring.step);
         ring.effect_before = blend_poses(cue.end, cue.start, (left + 1.0) / f32(max(cue.steps, 1)));
         ring.effect = blend_poses(cue.end, cue.start, left / f32(max(cue.steps, 1)));
-        let pose = compose(ring.effect, emitter_pose(emitter, ring.plan.home, ring.step, 0));
+        let leg = leg_at(emitter, ring.step, 0);
+        ring.anchor = anchor_for(emitter, pose_on(leg, compose(ring.effect, ring.plan.home), 0));
+        let pose = pose_on(leg, compose(measured_from(ring.anchor, ring.effect), ring.plan.home), 0);
         if has_pose && is_local {
             ring.carry = change(ring.pose, pose);
         }
         ring.pose = pose;
     }
     if is_local {
-        let ago = cue.rewind / emitters[emitter].step_seconds;
-        ring.shown = change(ring.pose, compose(cue.shown, emitter_pose(emitter, ring.plan.home, ring.step, ago)));
+        let leg = leg_at(emitter, ring.step, cue.rewind / emitters[emitter].step_seconds);
+        let shown = pose_on(leg, compose(measured_from(ring.anchor, cue.shown), ring.plan.home), 0);
+        ring.shown = change(ring.pose, shown);
     }
 }
 

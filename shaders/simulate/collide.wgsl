@@ -100,10 +100,10 @@ fn first_hit(particle: Identity, start: vec3f, goal: vec3f, launch: vec3f) -> Hi
 
     var first = Hit(Contact(), Obstacle(), 2);
     for (var row = emitter.colliders.x; row < emitter.colliders.x + emitter.colliders.y; row++) {
-        if least_distance(particle.ring, row, start) > reach {
+        if least_distance(particle.ring, row, particle.anchor, start) > reach {
             continue;
         }
-        let obstacle = obstacle_at(particle.ring, row, extent, radius);
+        let obstacle = obstacle_at(particle.ring, row, particle.anchor, extent, radius);
         let contact = contact_with(obstacle, start, goal);
         if contact.found {
             var share = 0.0;

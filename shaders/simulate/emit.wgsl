@@ -1,16 +1,19 @@
 // Gives a newborn particle its moment of birth, its place and its velocity.
 
+import package::common::anchor::{anchor_near, measured_from};
 import package::common::curves::{SPEED, number_at};
 import package::common::particle::{Identity, key_of};
-import package::common::pose::{Pose, are_same, blend_poses, compose, pose_point, pose_vector, undo};
+import package::common::pose::{Pose, compose, pose_point, pose_vector, undo};
 import package::common::random::{FOR_DIRECTION, FOR_SPEED, FOR_SPREAD, random, random_direction, random_on_cap};
 import package::common::state::Motion;
-import package::common::tables::{FROM_CODE, FROM_SCHEDULE, INHERITS_VELOCITY, LOCAL, MOVES, emitters, has, rings};
+import package::common::tables::{FROM_CODE, FROM_SCHEDULE, INHERITS_VELOCITY, LOCAL, emitters, has, rings};
 import package::simulate::events::{events_before, load_event};
-import package::simulate::schedule::{emitter_pose, firings_in, sites, train_at};
+import package::simulate::path::{anchor_for, emitter_moves, leg_at, outer_pose, pose_on, velocity_of_point};
+import package::simulate::schedule::{firings_in, sites, train_at};
 import package::simulate::shapes::spot_in_shape;
 
 struct Origin {
+    anchor: vec3f,
     pose: Pose,
     velocity: vec3f,
     age: f32, // At the end of this step. Each birth has its own time inside it, so that streams do not clump.
@@ -29,7 +32,11 @@ struct Newborn {
 fn emit(slot_holder: Identity) -> Newborn {
     var particle = slot_holder;
     let emitter = &emitters[particle.emitter];
+    @if(anchored) {
+        particle.anchor = rings[particle.ring].anchor;
+    }
     let origin = origin_of(particle);
+    particle.anchor = origin.anchor;
     particle.birth = origin.birth;
     particle.key = key_of(origin.birth, particle.ring);
     let spot = spot_in_shape(particle);
@@ -60,7 +67,7 @@ fn emit(slot_holder: Identity) -> Newborn {
 
 fn origin_of(particle: Identity) -> Origin {
     let ring = &rings[particle.ring];
-    var origin = Origin(ring.pose, vec3f(), 0, vec3f(), vec3f(1), particle.birth);
+    var origin = Origin(particle.anchor, ring.pose, vec3f(), 0, vec3f(), vec3f(1), particle.birth);
     @if(children) {
         descend(particle, &origin);
     }
@@ -71,12 +78,9 @@ fn origin_of(particle: Identity) -> Origin {
             return origin;
         }
         origin.age = scheduled_age(particle);
-        var moves = has(particle.emitter, MOVES);
-        @if(live) {
-            moves = moves || !are_same(ring.effect_before, ring.effect);
-        }
-        if moves && !has(particle.emitter, LOCAL) {
-            origin.pose = pose_before(particle, origin.age);
+        if emitter_moves(particle) && !has(particle.emitter, LOCAL) {
+            let ago = origin.age / emitters[particle.emitter].step_seconds;
+            origin.pose = pose_on(leg_at(particle.emitter, ring.step, ago), outer_pose(particle, ago), 0);
         }
     }
     return origin;
@@ -96,33 +100,6 @@ fn scheduled_age(particle: Identity) -> f32 {
     return 0;
 }
 
-// The emitter's pose in the world, `seconds` before the end of the step.
-fn pose_before(particle: Identity, seconds: f32) -> Pose {
-    let ring = &rings[particle.ring];
-    let ago = seconds / emitters[particle.emitter].step_seconds;
-    let effect = blend_poses(ring.effect, ring.effect_before, ago);
-    return compose(effect, emitter_pose(particle.emitter, ring.plan.home, ring.step, ago));
-}
-
-// Of a point that is fixed to the emitter. A path can jump, and a jump is not a speed, so it takes two moments that agree.
-fn velocity_of_point(particle: Identity, age: f32, offset: vec3f) -> vec3f {
-    let moment = emitters[particle.emitter].step_seconds / 4.0;
-    var points: array<vec3f, 4>;
-    for (var index = 0; index < 4; index++) {
-        points[index] = pose_point(pose_before(particle, age + f32(1 - index) * moment), offset);
-    }
-    let before = (points[1] - points[0]) / moment;
-    let after = (points[2] - points[1]) / moment;
-    if agree(before, after) {
-        return 0.5 * (before + after);
-    }
-    return select(before, after, agree(after, (points[3] - points[2]) / moment) || length(after) < length(before));
-}
-
-fn agree(a: vec3f, b: vec3f) -> bool {
-    return distance(a, b) <= 0.25 * length(a + b);
-}
-
 // Births from code are at the moment of the picture, so that even the shortest life is drawn.
 fn take_site(particle: Identity, origin: ptr<function, Origin>) {
     let ring = &rings[particle.ring];
@@ -140,16 +117,21 @@ fn take_site(particle: Identity, origin: ptr<function, Origin>) {
 
     if has(particle.emitter, LOCAL) {
         if site.stands_in != 0 {
-            origin.pose = compose(undo(ring.shown), site.pose);
+            let arm = anchor_near(site.pose.position - ring.anchor);
+            origin.anchor += arm;
+            origin.pose = measured_from(arm, compose(undo(ring.shown), measured_from(ring.anchor, site.pose)));
         }
         return;
     }
-    origin.pose = site.pose;
-    origin.pose.position -= site.velocity * before_picture;
-    if site.stands_in == 0 {
-        let ago = origin.age / emitters[particle.emitter].step_seconds;
-        origin.pose = compose(origin.pose, emitter_pose(particle.emitter, ring.plan.home, ring.step, ago));
+    if site.stands_in != 0 {
+        origin.anchor = anchor_for(particle.emitter, site.pose);
+        origin.pose = measured_from(origin.anchor, site.pose);
+    } else {
+        let leg = leg_at(particle.emitter, ring.step, origin.age / emitters[particle.emitter].step_seconds);
+        origin.anchor = anchor_for(particle.emitter, pose_on(leg, compose(site.pose, ring.plan.home), 0));
+        origin.pose = pose_on(leg, compose(measured_from(origin.anchor, site.pose), ring.plan.home), 0);
     }
+    origin.pose.position -= site.velocity * before_picture;
 }
 
 // A child's number comes from its parent's, so it does not depend on when the simulation started.
@@ -170,6 +152,7 @@ fn descend(particle: Identity, origin: ptr<function, Origin>) {
     let earlier = f32(events_before(place + 1) - base - 1 - wanted) * emitter.birth_interval;
     let of_parent = event.earlier + wanted - (events_before(place) - base);
 
+    origin.anchor = event.anchor;
     origin.pose.position = event.position - event.velocity * earlier;
     origin.velocity = event.velocity;
     origin.age = event.age + earlier;

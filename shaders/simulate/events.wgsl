@@ -22,9 +22,11 @@ struct Event {
     color: vec3f,
     normal: vec3f, // Of an impact's surface, or zero.
     birth: vec2u, // The parent's number.
+    anchor: vec3f,
 }
 
-const EVENT_WORDS = 14u;
+@if(!anchored) const EVENT_WORDS = 14u;
+@if(anchored) const EVENT_WORDS = 17u;
 
 struct Events {
     overruns: array<Overrun, 3>, // Here because a stage may have only eight storage buffers.
@@ -98,7 +100,10 @@ fn store_event(place: u32, event: Event) {
     store_words(cell + 4, pack_vector(event.velocity, event.earlier));
     store_words(cell + 8, pack_vector(event.color, pack4x8snorm(vec4f(event.normal, 0))));
     events.words[cell + 12] = event.birth.x;
-    events.words[cell + 13] = event.birth.y;
+    @if(!anchored) {
+        events.words[cell + 13] = event.birth.y;
+    }
+    @if(anchored) store_words(cell + 13, pack_vector(event.anchor, event.birth.y).wxyz);
 }
 
 fn load_event(place: u32) -> Event {
@@ -106,8 +111,17 @@ fn load_event(place: u32) -> Event {
     let first = bitcast<vec4f>(load_words(cell));
     let second = load_words(cell + 4);
     let third = load_words(cell + 8);
-    let birth = vec2u(events.words[cell + 12], events.words[cell + 13]);
-    return Event(
-        first.xyz, first.w, bitcast<vec3f>(second.xyz), second.w, bitcast<vec3f>(third.xyz), unpack4x8snorm(third.w).xyz, birth,
-    );
+
+    var event: Event;
+    event.position = first.xyz;
+    event.age = first.w;
+    event.velocity = bitcast<vec3f>(second.xyz);
+    event.earlier = second.w;
+    event.color = bitcast<vec3f>(third.xyz);
+    event.normal = unpack4x8snorm(third.w).xyz;
+    event.birth = vec2u(events.words[cell + 12], events.words[cell + 13]);
+    @if(anchored) {
+        event.anchor = bitcast<vec3f>(load_words(cell + 13).yzw);
+    }
+    return event;
 }

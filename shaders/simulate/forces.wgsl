@@ -1,10 +1,11 @@
 // Moves a particle under its emitter's forces.
 
+import package::common::anchor::{SplitPoint, in_effect, offset_from};
 import package::common::particle::Identity;
-import package::common::pose::{Pose, pose_point, rotate, rotate_back, undo};
+import package::common::pose::{Pose, pose_point, rotate, rotate_back};
 import package::common::state::Motion;
 import package::common::tables::{FEW_FORCES, SCENERY, baked_at, emitters, has, rings};
-import package::simulate::noise::{NOISE_PERIOD, curl_noise};
+import package::simulate::noise::{NOISE_PERIOD, curl_noise, skew};
 @if(stirred) import package::simulate::outside::stir_at;
 
 // An attractor or a vortex.
@@ -23,7 +24,8 @@ struct Noise {
 }
 
 struct Field {
-    from_effect: Pose, // Into the grid's own space.
+    from_center: Pose, // Into the grid's own space.
+    center: vec3f,
     least: vec3f,
     strength: f32,
     cells_a_metre: vec3f,
@@ -67,10 +69,8 @@ fn drift(start: Motion, pull: Pull, seconds: f32) -> Motion {
 fn pull_on(particle: Identity, start: Motion, seconds: f32) -> Pull {
     let emitter = &emitters[particle.emitter];
     let ring = &rings[particle.ring];
-    var halfway = 0.5 * (start.position + drift(start, Pull(vec3f(), emitter.drag), seconds).position);
-    @if(live) {
-        halfway = pose_point(undo(ring.effect), halfway);
-    }
+    let coasted = drift(start, Pull(vec3f(), emitter.drag), seconds).position;
+    let halfway = in_effect(particle.ring, particle.anchor, 0.5 * (start.position + coasted));
 
     var pull = Pull(vec3f(), emitter.drag);
     @if(whirls)
@@ -79,9 +79,7 @@ fn pull_on(particle: Identity, start: Motion, seconds: f32) -> Pull {
     }
     @if(noises)
     for (var index = 0u; index < emitter.noises.y; index++) {
-        let noise = noises[emitter.noises.x + index];
-        let drifted = vec3f(noise.drift * ring.step) * (f32(NOISE_PERIOD) / 4294967296.0);
-        pull.acceleration += noise.strength * curl_noise(halfway * noise.frequency, drifted);
+        pull.acceleration += noise_at(noises[emitter.noises.x + index], halfway, ring.step);
     }
     @if(fields)
     for (var index = 0u; index < emitter.fields.y; index++) {
@@ -98,21 +96,33 @@ fn pull_on(particle: Identity, start: Motion, seconds: f32) -> Pull {
     }
     @if(stirred)
     if !has(particle.emitter, SCENERY) {
-        pull.acceleration += stir_at(start.position, ring.step);
+        pull.acceleration += stir_at(SplitPoint(particle.anchor, start.position), ring.step);
     }
     return pull;
 }
 
-fn whirl_at(whirl: Whirl, position: vec3f) -> vec3f {
-    let offset = position - whirl.position;
+fn noise_at(noise: Noise, point: SplitPoint, step: u32) -> vec3f {
+    const PERIOD = f32(NOISE_PERIOD);
+
+    var drifted = vec3f(noise.drift * step) * (PERIOD / 4294967296.0);
+    // The pattern repeats, so whole periods of a large base can go.
+    @if(anchored) {
+        let base = skew(point.base * noise.frequency);
+        drifted -= base - PERIOD * round(base / PERIOD);
+    }
+    return noise.strength * curl_noise(point.offset * noise.frequency, drifted);
+}
+
+fn whirl_at(whirl: Whirl, point: SplitPoint) -> vec3f {
+    let offset = offset_from(whirl.position, point);
     let outward = offset - whirl.axis * dot(offset, whirl.axis);
     let inverse_distance = inverseSqrt(dot(outward, outward) + whirl.radius * whirl.radius);
     let across = whirl.strength.x * cross(whirl.axis, outward) - whirl.strength.y * outward;
     return (across * inverse_distance + whirl.strength.z * whirl.axis) * pow(inverse_distance, whirl.falloff);
 }
 
-fn field_at(field: Field, position: vec3f) -> Pull {
-    let place = (pose_point(field.from_effect, position) - field.least) * field.cells_a_metre;
+fn field_at(field: Field, point: SplitPoint) -> Pull {
+    let place = (pose_point(field.from_center, offset_from(field.center, point)) - field.least) * field.cells_a_metre;
     if any(place < vec3f()) || any(place > vec3f(field.cells)) {
         return Pull();
     }
@@ -125,5 +135,5 @@ fn field_at(field: Field, position: vec3f) -> Pull {
         let sample = baked_at(field.first_sample + cell.x + field.cells.x * (cell.y + field.cells.y * cell.z));
         vector += sample.xyz * (weights.x * weights.y * weights.z);
     }
-    return Pull(rotate_back(field.from_effect.rotation, vector) * field.strength, field.drag);
+    return Pull(rotate_back(field.from_center.rotation, vector) * field.strength, field.drag);
 }

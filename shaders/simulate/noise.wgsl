@@ -7,11 +7,16 @@ import package::common::random::scramble;
 
 const NOISE_PERIOD = 1024u;
 
+// Into the space where the lattice is of cubes.
+fn skew(position: vec3f) -> vec3f {
+    return position + dot(position, vec3f(1.0 / 3));
+}
+
 fn curl_noise(position: vec3f, drifted: vec3f) -> vec3f {
     // Measured, to give a root-mean-square length of 1.
     const GAIN = 6.29;
 
-    let skewed = position + dot(position, vec3f(1.0 / 3)) - drifted;
+    let skewed = skew(position) - drifted;
     let corner = floor(skewed);
     let inside = skewed - corner;
     let order = vec3f(f32(inside.x >= inside.y), f32(inside.y >= inside.z), f32(inside.z > inside.x));

@@ -1,5 +1,6 @@
 // What the host brings to a step: a hand that stirs, and the surfaces in its depth buffer.
 
+import package::common::anchor::{SplitPoint, offset_from};
 import package::common::scene_depth::{scene_depth, scene_depth_at};
 
 struct OutsideUniform {
@@ -7,6 +8,7 @@ struct OutsideUniform {
     clip_from_world: mat4x4f,
     world_from_clip: mat4x4f,
     eye: vec4f,
+    anchor: vec3f, // Its world is measured from here.
     // The stirring ray.
     origin: vec3f,
     radius: f32,
@@ -17,19 +19,20 @@ struct OutsideUniform {
 // Two of the same, read at an index that the compiler cannot know. `shaders/common/tables.wgsl` says why.
 @group(0) @binding(67) var<uniform> outside: array<OutsideUniform, 2>;
 
-fn stir_at(position: vec3f, any_number: u32) -> vec3f {
+fn stir_at(point: SplitPoint, any_number: u32) -> vec3f {
     let stir = &outside[any_number % 2];
-    let offset = stir.origin - position;
+    let offset = -offset_from(stir.origin, point);
     let inward = (offset - stir.direction * dot(offset, stir.direction)) / max(stir.radius, 1e-6);
     return inward * (stir.strength * exp(0.5 - 0.5 * dot(inward, inward)));
 }
 
 // The plane of whatever the depth buffer shows in front of or behind a point: its normal, and the point's height above
 // it. Where it shows nothing, the point is very high.
-fn plane_seen_at(point: vec3f, any_number: u32) -> vec4f {
+fn plane_seen_at(in_world: SplitPoint, any_number: u32) -> vec4f {
     const NOTHING = vec4f(0, 1, 0, 1e30);
 
     let view = any_number % 2;
+    let point = offset_from(outside[view].anchor, in_world);
     let clip = outside[view].clip_from_world * vec4f(point, 1);
     if any(abs(clip.xy) >= vec2f(clip.w)) {
         return NOTHING;

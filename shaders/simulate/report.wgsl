@@ -5,8 +5,8 @@ import package::common::pose::{pose_point, undo};
 import package::common::state::{IMPACTS, Motion, cell, round_corner, state};
 import package::common::tables::{COUNTS_IMPACTS, FROM_DEATH, FROM_IMPACT, INHERITS_COLOR, LOCAL, emitters, has, rings};
 import package::simulate::collide::Flight;
-import package::simulate::emit::velocity_of_point;
 import package::simulate::events::{Event, count_cell, events, store_event};
+import package::simulate::path::velocity_of_point;
 
 // `ages` are those at the start and the end of the step. A particle that took none has nothing to tell.
 fn report(particle: Identity, took_step: bool, flight: Flight, ages: vec2f) {
@@ -54,14 +54,16 @@ fn report(particle: Identity, took_step: bool, flight: Flight, ages: vec2f) {
             }
             // A step carries a local particle all at once, but its children see its true motion.
             if has(particle.emitter, LOCAL) {
-                let carried = velocity_of_point(particle, ago, pose_point(undo(rings[particle.ring].pose), motion.position));
+                let ring = &rings[particle.ring];
+                let on_emitter = pose_point(undo(ring.pose), motion.position + (particle.anchor - ring.anchor));
+                let carried = velocity_of_point(particle, ago, on_emitter);
                 motion = Motion(motion.position - carried * ago, motion.velocity + carried);
             }
             var color = vec3f(1);
             if (emitter.traits & INHERITS_COLOR) != 0 {
                 color = color_of(particle, life_at(particle, age), motion.velocity).rgb;
             }
-            store_event(place, Event(motion.position, ago, motion.velocity, counts.x, color, normal, particle.birth));
+            store_event(place, Event(motion.position, ago, motion.velocity, counts.x, color, normal, particle.birth, particle.anchor));
         }
     }
 }

@@ -1,7 +1,8 @@
 // Hands a particle to its emitter's own WGSL, and takes it back.
 
+import package::common::anchor::in_effect;
 import package::common::particle::{Identity, lifetime_of};
-import package::common::pose::{pose_point, pose_vector, undo};
+import package::common::pose::{pose_vector, undo};
 import package::common::random::{FOR_PROGRAM, random, scramble};
 import package::common::state::{DEATH, Motion, SCALE, TINT, load_color, load_number, store_color, store_number};
 import package::common::tables::{emitters, rings};
@@ -23,9 +24,10 @@ fn run_program(particle: Identity, start: Motion, age: f32, seconds: f32, is_new
     prepare_helpers(now, scramble(particle.key + scramble(ring.step)), ring.plan.first_parameter);
     @if(searching) prepare_neighbors(particle, start.position);
 
-    let to_effect = undo(ring.effect);
+    let point = in_effect(particle.ring, particle.anchor, start.position);
+    let given_position = point.base + point.offset;
     var p = Particle(
-        pose_point(to_effect, start.position), pose_vector(to_effect, start.velocity),
+        given_position, pose_vector(undo(ring.effect), start.velocity),
         load_color(TINT, slot), load_number(SCALE, slot), true,
         age, lifetime_of(particle), particle.birth.x, random(particle.key, FOR_PROGRAM),
     );
@@ -46,7 +48,9 @@ fn run_program(particle: Identity, start: Motion, age: f32, seconds: f32, is_new
     }
     store_color(TINT, slot, vec4f(p.color.rgb, saturate(p.color.a)));
     store_number(SCALE, slot, p.size);
-    return Motion(pose_point(ring.effect, p.position), pose_vector(ring.effect, p.velocity));
+    // A coordinate that the program has left alone keeps all of its precision.
+    let offset = select(p.position - point.base, point.offset, p.position == given_position);
+    return Motion(pose_vector(ring.effect, offset), pose_vector(ring.effect, p.velocity));
 }
 
 // By the bits, because a compiler may assume that no float is NaN.

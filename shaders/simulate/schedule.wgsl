@@ -1,8 +1,6 @@
-// When an emitter's own particles are born, and where the emitter is at that moment.
+// When an emitter's own particles are born.
 
-import package::common::curves::value_at;
-import package::common::pose::{Pose, combine, compose, rotation_about};
-import package::common::random::TAU;
+import package::common::pose::Pose;
 import package::common::tables::emitters;
 
 // Evenly spaced firings. Their number so far is in 32.32 fixed point, so that no rate drifts, and it
@@ -77,17 +75,4 @@ fn single_trains_before(emitter: u32, step: u32) -> u32 {
 fn train_at(emitter: u32, due: vec2u, index: u32) -> Train {
     let repeating = emitters[emitter].repeating_trains;
     return trains[select(due.x + index - repeating.y, repeating.x + index, index < repeating.y)];
-}
-
-// In its effect's space, `ago` steps before the end of `step`.
-fn emitter_pose(emitter: u32, home: Pose, step: u32, ago: f32) -> Pose {
-    let row = &emitters[emitter];
-    let seconds = max(f32(step_in_lap(step, row.lap_steps)) - ago, 0.0) * row.step_seconds;
-    let angles = TAU * fract(value_at(row.path_degrees, seconds).xyz / 360.0);
-    var rotation = rotation_about(vec3f(1, 0, 0), angles.x);
-    rotation = combine(rotation_about(vec3f(0, 1, 0), angles.y), rotation);
-    rotation = combine(rotation_about(vec3f(0, 0, 1), angles.z), rotation);
-    let turned = fract(f32(step * row.turn) / WHOLE - ago * row.turns_a_step);
-    rotation = combine(rotation_about(row.turn_axis, TAU * turned), rotation);
-    return compose(home, Pose(normalize(rotation), value_at(row.path, seconds).xyz, 1));
 }

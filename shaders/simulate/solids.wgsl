@@ -1,18 +1,21 @@
 // Finds where a straight path first meets a collider. Every solid is a distance, so one search serves all.
 
-import package::common::pose::{Pose, compose, pose_point, rotate_back, undo};
+import package::common::anchor::{SplitPoint, in_effect, offset_from};
+import package::common::pose::{Pose, combine, pose_point, rotate_back, undo};
 import package::common::tables::{FEW_FORCES, baked_at, rings};
 @if(has_depth) import package::simulate::outside::plane_seen_at;
 
 struct Collider {
-    // No point p is nearer than dot(plane, (p, 1)) + ball.w * distance(ball.xyz, p), which is quick to rule most out.
+    // With p measured from `center`, no point is nearer than
+    // dot(plane, (p, 1)) + ball.w * distance(ball.xyz, p), which is quick to rule most out.
     plane: vec4f,
     ball: vec4f,
-    from_effect: Pose, // Into a space where it is centred and upright.
-    half_size: vec3f,
+    from_center: Pose, // Into a space where it is centred and upright.
+    half_size: vec3f, // A plane's is huge along it.
     radius: f32,
     grid_points: vec3u,
     first_sample: u32,
+    center: vec3f,
     solid: u32,
     restitution: f32,
     friction: f32,
@@ -32,31 +35,54 @@ const SOLID_DEPTH = 4u; // The host's depth buffer. Its radius is its thickness.
 // A collider as one particle meets it.
 struct Obstacle {
     row: u32,
-    from_world: Pose,
+    anchor: vec3f,
+    from_world: Pose, // From that anchor.
     skin: f32, // Distances that differ by less than this are the same to an f32 here.
     clearance: f32, // Where the particle rests, above the surface.
 }
 
-// For a particle of this radius, about `extent` from the origin.
-fn obstacle_at(ring: u32, row: u32, extent: f32, radius: f32) -> Obstacle {
-    var from_world = colliders[row].from_effect;
+// Measured from a collider's centre, in the space that the collider stands still in.
+fn from_center(ring: u32, row: u32, anchor: vec3f, position: vec3f) -> vec3f {
+    var point = SplitPoint(anchor, position);
     @if(live)
     if colliders[row].is_outer == 0 {
-        from_world = compose(from_world, undo(rings[ring].effect));
+        point = in_effect(ring, anchor, position);
     }
-    let skin = 1e-5 + 1e-6 * max(extent, length(from_world.position) / from_world.scale);
-    return Obstacle(row, from_world, skin, radius + skin);
+    return offset_from(colliders[row].center, point);
+}
+
+// For numbers of about this size.
+fn skin_at(extent: f32) -> f32 {
+    return 1e-5 + 1e-6 * extent;
+}
+
+// For a particle of this radius, about `extent` from its anchor.
+fn obstacle_at(ring: u32, row: u32, anchor: vec3f, extent: f32, radius: f32) -> Obstacle {
+    let collider = &colliders[row];
+    var from_world = collider.from_center;
+    from_world.position = pose_point(from_world, from_center(ring, row, anchor, vec3f()));
+    @if(live)
+    if collider.is_outer == 0 {
+        let to_effect = undo(rings[ring].effect);
+        from_world.rotation = combine(from_world.rotation, to_effect.rotation);
+        from_world.scale *= to_effect.scale;
+    }
+    // Far along a wide floor, only the coordinate across it has to be precise.
+    let is_well_within = abs(from_world.position) + (extent + 1.0) * from_world.scale < collider.half_size;
+    let skin = skin_at(max(extent, length(select(from_world.position, vec3f(), is_well_within)) / from_world.scale));
+    return Obstacle(row, anchor, from_world, skin, radius + skin);
 }
 
 // A quick bound, to rule most colliders out.
-fn least_distance(ring: u32, row: u32, position: vec3f) -> f32 {
+fn least_distance(ring: u32, row: u32, anchor: vec3f, position: vec3f) -> f32 {
     let collider = &colliders[row];
-    var point = vec4f(position, 1);
-    @if(live) {
-        let effect = rings[ring].effect;
-        point = select(vec4f(pose_point(undo(effect), position), effect.scale), point, collider.is_outer != 0);
+    let point = from_center(ring, row, anchor, position);
+    var least = dot(collider.plane, vec4f(point, 1)) + collider.ball.w * distance(collider.ball.xyz, point);
+    @if(live)
+    if collider.is_outer == 0 {
+        least *= rings[ring].effect.scale;
     }
-    return (dot(collider.plane, vec4f(point.xyz, 1)) + collider.ball.w * distance(collider.ball.xyz, point.xyz)) * point.w;
+    return least;
 }
 
 struct Surface {
@@ -90,7 +116,7 @@ fn surface_near(obstacle: Obstacle, point: vec3f) -> Surface {
 }
 
 fn surface_seen(obstacle: Obstacle, point: vec3f) -> Surface {
-    @if(has_depth) let plane = plane_seen_at(point, obstacle.row);
+    @if(has_depth) let plane = plane_seen_at(SplitPoint(obstacle.anchor, point), obstacle.row);
     @if(!has_depth) let plane = vec4f(0, 1, 0, 1e30);
     return Surface(plane.xyz, plane.w - obstacle.clearance);
 }

@@ -1,13 +1,13 @@
 // Takes one step: each thread gives birth to its slot's particle, moves it, or finds it dead.
 
 import package::common::grid::{THREADS, Thread, item_of};
-import package::common::particle::{Identity, age_at_death, age_of, carried, identify, lives_on};
+import package::common::particle::{Identity, age_at_death, age_of, carried, identify, lives_on, moving_anchor};
 import package::common::state::{
-    BIRTH, CORNER, DEATH, IMPACTS, Motion, NUMBER, POSITION, SCALE, TINT, VELOCITY,
+    ANCHOR, BIRTH, CORNER, DEATH, IMPACTS, Motion, NUMBER, POSITION, SCALE, TINT, VELOCITY,
     cell, state, store_color, store_number, store_vector,
 };
 import package::common::tables::{
-    BOUNCES, COUNTS_IMPACTS, MORTAL, NUMBERED, SCALED, TIMED, TINTED, chunk, emitters, has, rings,
+    ANCHORED, BOUNCES, COUNTS_IMPACTS, MORTAL, NUMBERED, SCALED, TIMED, TINTED, chunk, emitters, has, rings,
 };
 import package::common::trail::note_position;
 import package::simulate::collide::{Flight, collide, free_flight};
@@ -79,6 +79,9 @@ fn count_replaced(slot_holder: Identity) {
 fn record_birth(newborn: Newborn) {
     let slot = newborn.particle.slot;
     let emitter = newborn.particle.emitter;
+    if has(emitter, ANCHORED) {
+        store_vector(ANCHOR, slot, newborn.particle.anchor - moving_anchor(newborn.particle.ring, emitter));
+    }
     if has(emitter, TIMED) {
         state[cell(BIRTH, slot)] = rings[newborn.particle.ring].step;
         store_number(BIRTH + 1, slot, newborn.age);

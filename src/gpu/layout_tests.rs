@@ -56,7 +56,7 @@ fn shared_structs_match_naga() {
     assert_layouts! {
         "canvas" PostUniform = PostUniform { background bloom exposure }
         "common/camera" CameraUniform = CameraUniform {
-            clip_from_world planes eye right depth_flip up edge_margin back near_offset size pixels_per_metre from_depth light
+            clip_from_world planes eye right depth_flip up edge_margin back near_offset size pixels_per_metre from_depth anchor light
         }
         "common/instance" Vertex = Vertex { position faces_camera normal texture uv color }
         "common/camera" LightUniform = LightUniform { shadow_from_world toward_sun shadow_texel sun ambient }
@@ -81,24 +81,24 @@ fn shared_structs_match_naga() {
             sites_serial start_serial born_at_start step_at_start trail trail_of revision
         }
         "common/tables" Senses = Senses {
-            radius cell group number separation alignment cohesion avoidance min_speed max_speed avoid_distance viscosity
+            center radius cell group number separation alignment cohesion avoidance min_speed max_speed avoid_distance viscosity
         }
         "compute_raster/tiles" TilePlan = TilePlan { nearest count tiles_covered too_crowded composite }
         "compute_raster/tiles" TileSettings = TileSettings { words_per_line opaque_below }
         "draw_args" DrawArgs = DrawIndexedIndirectArgs { index_count instance_count first_index base_vertex first_instance }
         "draw_args" MeshRange = MeshRange { index_count first_index base_vertex }
         "simulate/advance" Cue = Cue { start end shown steps last_step births_stop_after rewind }
-        "simulate/forces" Field = Field { from_effect least strength cells_a_metre drag cells first_sample }
+        "simulate/forces" Field = Field { from_center center least strength cells_a_metre drag cells first_sample }
         "simulate/forces" Noise = Noise { drift strength frequency }
         "simulate/forces" Whirl = Whirl { position radius axis falloff strength }
-        "simulate/outside" OutsideUniform = OutsideUniform { clip_from_world world_from_clip eye origin radius direction strength }
+        "simulate/outside" OutsideUniform = OutsideUniform { clip_from_world world_from_clip eye anchor origin radius direction strength }
         "simulate/overruns" Overrun = Counter { count emitter }
         "simulate/schedule" Site = Site { pose velocity interval age through stands_in }
         "simulate/schedule" Train = TrainRow {
             first_step last_step first_firings dropped whole fraction phase interval count lap_steps opens closes
         }
         "simulate/solids" Collider = ColliderRow {
-            plane ball from_effect half_size radius grid_points first_sample solid restitution friction kills is_outer
+            plane ball from_center half_size radius grid_points first_sample center solid restitution friction kills is_outer
         }
         "inspect" Record = Record { position age velocity lifetime color birth ring size }
         "neighbors/grid" GridShape = GridShape { places buckets y_step z_step }

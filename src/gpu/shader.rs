@@ -17,6 +17,7 @@ macro_rules! sources {
 pub(super) const SOURCES: &[(&str, &str)] = sources![
     "bloom",
     "canvas",
+    "common/anchor",
     "common/body",
     "common/camera",
     "common/curves",
@@ -67,6 +68,7 @@ pub(super) const SOURCES: &[(&str, &str)] = sources![
     "simulate/noise",
     "simulate/outside",
     "simulate/overruns",
+    "simulate/path",
     "simulate/report",
     "simulate/run_program",
     "simulate/schedule",

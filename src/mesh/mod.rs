@@ -121,18 +121,17 @@ impl Mesh {
         size.map_or((self.center, self.diameter), |size| (Vec3::ZERO, size))
     }
 
-    /// With each position changed, turned and moved, unless that leaves it no size. Normals are only turned.
+    /// With each position changed and turned, unless that leaves it no size. Normals are only turned.
     pub(crate) fn reshaped(
         &self,
         name: &str,
         change: impl Fn(Vec3) -> Vec3,
         rotation: Quat,
-        offset: Vec3,
         inside_out: bool,
     ) -> Option<Self> {
         let side = if inside_out { -1.0 } else { 1.0 };
         let vertex = |it: &Vertex| Vertex {
-            position: offset + rotation * change(it.position),
+            position: rotation * change(it.position),
             normal: rotation * it.normal * side,
             ..*it
         };

@@ -216,6 +216,19 @@ impl Emitter {
         self.path.len() > 1 || self.turn != Vec3::ZERO
     }
 
+    /// About where its first particles are born.
+    pub(crate) fn birthplace(&self) -> Vec3 {
+        let position = self.path.first().map_or(self.position, |waypoint| waypoint.position);
+        position + super::rotation_from_degrees(self.rotation) * self.shape.origin()
+    }
+
+    /// The farthest from the origin that the [origin of its shape](Shape::origin) can come.
+    pub(crate) fn farthest_reach(&self) -> f32 {
+        let places = self.path.iter().map(|waypoint| waypoint.position).chain([self.position]);
+        let corner_of_copies = self.copy_placement(0).1;
+        places.map(Vec3::length).fold(0.0, f32::max) + corner_of_copies.length() + self.shape.origin().length()
+    }
+
     pub(crate) fn is_lit(&self) -> bool {
         self.shading.map_or(self.blend == Blend::Opaque && self.has_solid_meshes(), |shading| shading == Shading::Lit)
     }

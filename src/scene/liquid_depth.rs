@@ -10,7 +10,7 @@ use crate::mesh::Mesh;
 impl Scene {
     /// The most of: the height of its births, its depth in any container, and its depth between the walls around it.
     pub(super) fn likely_depth(&self, emitter: &Emitter, volume: f32, up: Vec3) -> f32 {
-        let source = emitter.path.first().map_or(emitter.position, |waypoint| waypoint.position);
+        let source = emitter.birthplace();
         let met = self.colliders.iter().filter(|collider| emitter.is_among(&collider.emitters) && !collider.kill);
         let solids: Vec<&Solid> = met.map(|collider| &collider.solid).collect();
 

@@ -88,6 +88,15 @@ pub enum Shape {
 }
 
 impl Shape {
+    /// The point of the emitter's space that the shape is built out from.
+    pub(crate) fn origin(&self) -> Vec3 {
+        match *self {
+            Self::Line { start, .. } => start,
+            Self::Mesh { ref mesh, size } | Self::Points { ref mesh, size } => mesh.mesh().frame(size).0,
+            _ => Vec3::ZERO,
+        }
+    }
+
     pub(crate) fn mesh(&self) -> Option<&MeshSource> {
         match self {
             Self::Mesh { mesh, .. } | Self::Points { mesh, .. } => Some(mesh),

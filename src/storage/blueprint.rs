@@ -5,6 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use super::{scenery::Scenery, schedule::Schedule, traits::Traits};
 use crate::{
     Error,
+    anchor::NEAR_ORIGIN,
     scene::{
         Blend, Collider, Orientation, Scene, Space,
         lineage::{Link, Member},
@@ -198,6 +199,11 @@ impl Blueprint {
         specs
     }
 
+    /// Whether any particle may be born so far from the scene's origin that it needs an anchor.
+    pub fn reaches_far(&self) -> bool {
+        self.scene.emitters.iter().any(|emitter| emitter.farthest_reach() >= NEAR_ORIGIN)
+    }
+
     /// With its substeps.
     pub fn step_rate_of(&self, emitter: usize) -> f64 {
         self.census.step_rates[emitter]
@@ -292,6 +298,7 @@ impl Blueprint {
                 .collect::<Vec<_>>()
         };
         timing(self) == timing(other)
+            && self.reaches_far() == other.reaches_far()
             && (&self.rings, &self.schedules) == (&other.rings, &other.schedules)
             && self.roles.iter().map(stored).eq(other.roles.iter().map(stored))
             && lifetimes(self) == lifetimes(other)

@@ -83,6 +83,8 @@ pub(super) struct Part<'a> {
     pub blueprint: &'a Blueprint,
     pub role: &'a Role,
     pub emitter: &'a Emitter,
+    /// The role's, and those that all roles share.
+    pub traits: Traits,
 }
 
 impl Part<'_> {
@@ -99,7 +101,9 @@ impl Catalog {
         is_live: bool,
         earlier: Option<&Self>,
     ) -> Result<Arc<Self>, Error> {
-        let parts = parts(&blueprints, is_live);
+        // Code can put an effect anywhere.
+        let is_anchored = is_live || blueprints[0].reaches_far();
+        let parts = parts(&blueprints, is_live, if is_anchored { Traits::ANCHORED } else { Traits::empty() });
         let setup = Setup::new(gpu.clone());
         let meshes = distinct_meshes(parts.iter().map(|part| part.emitter));
         let atlas = Atlas::new(&setup, sheets(&parts, &meshes), earlier.map(|earlier| &earlier.atlas))?;
@@ -122,7 +126,11 @@ impl Catalog {
         let fixed_rings = (!is_live).then(|| &blueprints[0].rings);
         // `shaders/common/tables.wgsl` says why a software device is left out.
         let few_rings = fixed_rings.is_some_and(|rings| rings.len() < FEW_ROWS) && !gpu.is_software();
-        let setup = tables.bind(&geometry.bind(&setup), is_live)?.flags([("live", is_live), ("few_rings", few_rings)]);
+        let setup = tables.bind(&geometry.bind(&setup), is_live)?.flags([
+            ("live", is_live),
+            ("anchored", is_anchored),
+            ("few_rings", few_rings),
+        ]);
         let light = &blueprints[0].scene.light;
         let pools = groups.iter().enumerate().map(|(index, (blending, members, meshes, rows))| {
             let in_pool =
@@ -164,7 +172,7 @@ impl Catalog {
 }
 
 /// The roles that can have particles.
-fn parts(blueprints: &[Arc<Blueprint>], is_live: bool) -> Vec<Part<'_>> {
+fn parts(blueprints: &[Arc<Blueprint>], is_live: bool, shared_traits: Traits) -> Vec<Part<'_>> {
     let parts = blueprints.iter().enumerate().flat_map(|(effect, blueprint)| {
         let from_schedule = blueprint.scene.emitters.len();
         let mut used: Vec<bool> = (0..blueprint.roles.len()).map(|role| is_live && role >= from_schedule).collect();
@@ -175,6 +183,7 @@ fn parts(blueprints: &[Arc<Blueprint>], is_live: bool) -> Vec<Part<'_>> {
             number,
             blueprint,
             role,
+            traits: role.traits | shared_traits,
             emitter: &blueprint.scene.emitters[role.emitter],
         })
     });
@@ -223,7 +232,7 @@ impl PoolKind {
         only_ring: Option<u32>,
         light: &Light,
     ) -> Self {
-        let traits: Traits = members.iter().map(|part| part.role.traits).collect();
+        let traits: Traits = members.iter().map(|part| part.traits).collect();
         let (has_quads, has_solids) = (meshes.iter().any(|it| it.is_quad()), meshes.iter().any(|it| !it.is_quad()));
         let spins =
             traits.contains(Traits::SPINS) || (traits.intersects(Traits::LOCAL | Traits::ORIENTED) && has_solids);

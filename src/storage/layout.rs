@@ -15,8 +15,6 @@ pub(super) const PAGE: u64 = 32;
 /// A survivor names its slot in 27 bits, and all ones means none.
 const MOST_SLOTS_IN_A_CHUNK: u64 = (1 << 27) - THREADS as u64;
 const MOST_SLOTS_IN_A_POOL: u64 = u32::MAX as u64 - MOST_SLOTS_IN_A_CHUNK;
-/// As in `shaders/simulate/events.wgsl`.
-const BYTES_FOR_A_BLOCK_OF_EVENTS: u64 = 4 * (THREADS as u64 * 16 + 1);
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -135,10 +133,10 @@ impl Layout {
         let pools = pools.collect::<Result<_, _>>()?;
         // A running sum needs one place past the end.
         let most_events =
-            ((limit - COUNTER_BYTES) / BYTES_FOR_A_BLOCK_OF_EVENTS * u64::from(THREADS)).saturating_sub(1);
+            ((limit - COUNTER_BYTES) / bytes_for_a_block_of_events(catalog) * u64::from(THREADS)).saturating_sub(1);
         let events = arena(&|claim| claim.events, most_events).map_err(|places| Error::PastBindingLimit {
             what: "the particles that have sub-emitters",
-            needed: event_bytes(places),
+            needed: event_bytes(catalog, places),
             limit,
         })?;
 
@@ -204,13 +202,20 @@ impl Layout {
         self.events.capacity as u32 + 1
     }
 
-    pub fn event_bytes(&self) -> u64 {
-        event_bytes(self.events.capacity)
+    pub fn event_bytes(&self, catalog: &Catalog) -> u64 {
+        event_bytes(catalog, self.events.capacity)
     }
 }
 
-fn event_bytes(places: u64) -> u64 {
-    (places / u64::from(THREADS) + 1).saturating_mul(BYTES_FOR_A_BLOCK_OF_EVENTS).saturating_add(COUNTER_BYTES)
+/// As in `shaders/simulate/events.wgsl`.
+fn bytes_for_a_block_of_events(catalog: &Catalog) -> u64 {
+    let event_words = if catalog.setup.is_on("anchored") { 17 } else { 14 };
+    4 * (1 + u64::from(THREADS) * (2 + event_words))
+}
+
+fn event_bytes(catalog: &Catalog, places: u64) -> u64 {
+    let blocks = places / u64::from(THREADS) + 1;
+    blocks.saturating_mul(bytes_for_a_block_of_events(catalog)).saturating_add(COUNTER_BYTES)
 }
 
 /// The size of `Instance` in `shaders/common/instance.wgsl`, given which flags are on.

@@ -82,7 +82,7 @@ impl Storage {
             ("cues", rows.cues * catalog.cues_each * size_of::<Cue>(), none),
             ("sites", rows.sites * size_of::<Site>(), none),
             ("parameters", (rows.cues * catalog.parameters_each).max(1) * size_of::<Vec4>(), none),
-            ("events", layout.event_bytes() as usize, BufferUsages::COPY_SRC),
+            ("events", layout.event_bytes(catalog) as usize, BufferUsages::COPY_SRC),
         ];
         let (largest, limit) =
             (tables.iter().map(|table| table.1).max().unwrap_or(0) as u64, setup.gpu.binding_limit());
@@ -94,7 +94,7 @@ impl Storage {
             || catalog.pools.iter().zip(&layout.chunks).flat_map(|(pool, all)| all.iter().map(move |it| (pool, it)));
         let lists = || chunks().flat_map(|(pool, chunk)| pool.list_bytes(chunk));
         let states = chunks().map(|(pool, chunk)| pool.state_bytes(chunk));
-        let needed = states.chain(lists()).sum::<u64>() + layout.event_bytes();
+        let needed = states.chain(lists()).sum::<u64>() + layout.event_bytes(catalog);
         check_memory(&setup.gpu, needed)?;
         let (buffers, states) = reporting_out_of_memory(&setup.gpu, needed, || {
             // A view's lists are tried too, so that too many particles fail here and at once.

@@ -15,7 +15,7 @@ use super::{
 use crate::{Error, Handle, Transform, outside::Outside, simulate::Simulation};
 
 /// The size of `Ring` in `shaders/common/tables.wgsl`, which also describes a plan's fields.
-pub(crate) const RING_BYTES: usize = 336;
+pub(crate) const RING_BYTES: usize = 352;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]

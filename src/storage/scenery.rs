@@ -4,6 +4,7 @@
 use glam::Vec3;
 
 use crate::{
+    anchor::anchor_near,
     mesh::{BuiltinMesh, Mesh},
     scene::{Burst, Collider, Emitter, MeshSource, Scene, Solid, Space, rotation_from_degrees, upright},
 };
@@ -27,7 +28,7 @@ impl Scenery {
     }
 
     pub fn emitters(&self, scene: &Scene) -> impl Iterator<Item = Emitter> {
-        drawn(scene).zip(&self.meshes).filter_map(|(Collider { color, roughness, metalness, .. }, (_, mesh))| {
+        drawn(scene).zip(&self.meshes).filter_map(|(Collider { solid, color, roughness, metalness, .. }, (_, mesh))| {
             let (color, mesh, step) = ((*color)?, mesh.clone()?, scene.step_rate.recip());
             let (position, size) = mesh.mesh().frame(None);
             Some(Emitter {
@@ -36,7 +37,7 @@ impl Scenery {
                 lifetime: (step as f32).into(),
                 speed: 0.0.into(),
                 space: Space::Local,
-                position,
+                position: center_of(solid, scene) + position,
                 size: size.into(),
                 color: color.into(),
                 meshes: vec![mesh],
@@ -52,37 +53,36 @@ fn drawn(scene: &Scene) -> impl Iterator<Item = &Collider> {
     scene.colliders.iter().filter(|collider| collider.color.is_some())
 }
 
-/// In the scene's coordinates, unless it has no size. A container shows its inner faces only, so that one can see in.
+fn center_of(solid: &Solid, scene: &Scene) -> Vec3 {
+    match *solid {
+        // A plane has no middle, so its picture goes where a distant camera can see it.
+        Solid::Plane { point, normal } => point + anchor_near(scene.camera.target - point).reject_from(normal),
+        Solid::Sphere { center, .. } | Solid::Box { center, .. } => center,
+        Solid::Capsule { start, end, .. } => start.midpoint(end),
+        Solid::Mesh { position, .. } => position,
+        Solid::Depth { .. } => Vec3::ZERO,
+    }
+}
+
+/// Measured from its centre, unless it has no size. A container shows its inner faces only, so that one can see in.
 fn mesh_of(solid: &Solid, horizon: f32) -> Option<Mesh> {
-    let rounded = |center: Vec3, axis: Vec3, radius: f32, inside| {
+    let rounded = |axis: Vec3, radius: f32, inside| {
         let place =
             |point: Vec3| point * 2.0 * radius + Vec3::Y * axis.length() * if point.y > -1e-3 { 0.5 } else { -0.5 };
-        Mesh::fine_sphere().reshaped("capsule", place, upright(axis), center, inside)
+        Mesh::fine_sphere().reshaped("capsule", place, upright(axis), inside)
     };
-    let cuboid = |name, center, size: Vec3, rotation, inside| {
-        BuiltinMesh::Cube.mesh().reshaped(name, |corner| corner.signum() * size / 2.0, rotation, center, inside)
+    let cuboid = |name, size: Vec3, rotation, inside| {
+        BuiltinMesh::Cube.mesh().reshaped(name, |corner| corner.signum() * size / 2.0, rotation, inside)
     };
     match *solid {
         Solid::Depth { .. } => None,
-        Solid::Plane { point, normal } => {
-            cuboid("plane", point, Vec3::new(horizon, 0.0, horizon), upright(normal), false)
-        }
-        Solid::Sphere { center, radius, inside } => {
-            rounded(center, Vec3::ZERO, radius, inside).map(|it| it.named("sphere"))
-        }
-        Solid::Capsule { start, end, radius, inside } => rounded(start.midpoint(end), end - start, radius, inside),
-        Solid::Box { center, size, rotation, inside } => {
-            cuboid("box", center, size, rotation_from_degrees(rotation), inside)
-        }
-        Solid::Mesh { ref mesh, position, rotation, size, .. } => {
+        Solid::Plane { normal, .. } => cuboid("plane", Vec3::new(horizon, 0.0, horizon), upright(normal), false),
+        Solid::Sphere { radius, inside, .. } => rounded(Vec3::ZERO, radius, inside).map(|it| it.named("sphere")),
+        Solid::Capsule { start, end, radius, inside } => rounded(end - start, radius, inside),
+        Solid::Box { size, rotation, inside, .. } => cuboid("box", size, rotation_from_degrees(rotation), inside),
+        Solid::Mesh { ref mesh, rotation, size, .. } => {
             let (center, diameter) = mesh.mesh().frame(size);
-            mesh.mesh().reshaped(
-                mesh.name(),
-                |point| center + point * diameter,
-                rotation_from_degrees(rotation),
-                position,
-                false,
-            )
+            mesh.mesh().reshaped(mesh.name(), |point| center + point * diameter, rotation_from_degrees(rotation), false)
         }
     }
 }

@@ -42,11 +42,13 @@ bitflags::bitflags! {
         const FEELS = 0x80000;
         const FLOCKS = 0x100000;
         const LIQUID = 0x200000;
+        /// It may be far from the origin. If any emitter has this, all do.
+        const ANCHORED = 0x400000;
     }
 }
 
 /// Each group of columns in `shaders/common/state.wgsl`: the trait that calls for it, its name and its width.
-const GROUPS: [(Traits, &str, u32); 9] = [
+const GROUPS: [(Traits, &str, u32); 10] = [
     (Traits::empty(), "POSITION", 6),
     (Traits::TIMED, "BIRTH", 2),
     (Traits::NUMBERED, "NUMBER", 2),
@@ -56,6 +58,7 @@ const GROUPS: [(Traits, &str, u32); 9] = [
     (Traits::BOUNCES, "CORNER", 7),
     (Traits::COUNTS_IMPACTS, "IMPACTS", 1),
     (Traits::LIQUID, "SQUEEZE", 2),
+    (Traits::ANCHORED, "ANCHOR", 3),
 ];
 
 impl Traits {

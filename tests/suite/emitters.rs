@@ -214,3 +214,18 @@ fn wind_and_vector_fields_follow_their_closed_forms() {
         );
     }
 }
+
+#[test]
+fn every_birth_inherits_the_speed_of_its_own_leg_of_the_path() {
+    let path = "[{ time = 0, position = [0, 0, 0] }, { time = 0.5, position = [50, 0, 0] },
+        { time = 0.5, position = [0, 9, 0] }, { time = 1, position = [0, 9, 20] }]";
+    let text = format!(
+        "[[emitter]]\nrate = 1000\nlifetime = 9\nspeed = 0\ninherit_velocity = 1\npath_loop = true\npath = {path}"
+    );
+    let particles = Gpu::fast().particles(&scene(&text), 2.0);
+    assert_eq!(particles.len(), 2000);
+    for particle in particles {
+        let expected = if particle.id % 1000 < 500 { Vec3::X * 100.0 } else { Vec3::Z * 40.0 };
+        assert!(particle.velocity.abs_diff_eq(expected, 0.01), "{particle:?}");
+    }
+}

@@ -14,6 +14,7 @@ mod emitters;
 mod examples;
 mod exports;
 mod family_trees;
+mod far_away;
 mod flocks;
 mod frame_contract;
 mod harness;

@@ -24,14 +24,16 @@ impl Renderer {
         let mut view = particles.create_view(&gpu.device, canvas.formats());
         view.options.raster = args.raster.into();
         gpu.check()?;
-        Ok(Self {
+        let mut renderer = Self {
             particles,
             view,
             canvas,
             camera: Camera::from_viewpoint(&scene.camera, size),
             onlooker: None,
             timer: None,
-        })
+        };
+        renderer.look(&scene.camera, None);
+        Ok(renderer)
     }
 
     /// The whole frame, in one encoder. Nothing is read back.
@@ -58,17 +60,24 @@ impl Renderer {
 
     /// Culls for `frozen`, if there is one.
     pub fn look(&mut self, viewpoint: &Viewpoint, frozen: Option<&Viewpoint>) {
-        let camera = |viewpoint| Camera::from_viewpoint(viewpoint, self.canvas.size());
+        // Far from the origin, a camera's matrix is precise only if it is measured from somewhere near.
+        let origin = (viewpoint.position / 64.0).trunc() * 64.0;
+        self.view.origin = origin;
+        let camera = |it: &Viewpoint| {
+            let nearby = Viewpoint { position: it.position - origin, target: it.target - origin, ..*it };
+            Camera::from_viewpoint(&nearby, self.canvas.size())
+        };
         (self.camera, self.onlooker) = (camera(frozen.unwrap_or(viewpoint)), frozen.map(|_| camera(viewpoint)));
     }
 
     /// Has the canvas and the view follow a scene that the particles have taken on.
     pub fn follow(&mut self, gpu: &Gpu, scene: &Scene) -> Result<()> {
-        let (formats, options) = (self.canvas.formats(), self.view.options);
+        let (formats, options, origin) = (self.canvas.formats(), self.view.options, self.view.origin);
         self.canvas.edit(scene)?;
         if self.canvas.formats() != formats {
             self.view = self.particles.create_view(&gpu.device, self.canvas.formats());
             self.view.options = options;
+            self.view.origin = origin;
         }
         self.set_timer(self.timer.clone());
         Ok(())

@@ -17,17 +17,17 @@ use crate::{
 pub(crate) struct ColliderRow {
     pub plane: Vec4,
     pub ball: Vec4,
-    pub from_effect: Transform,
+    pub from_center: Transform,
     pub half_size: Vec3,
     pub radius: f32,
     pub grid_points: UVec3,
     pub first_sample: u32,
+    pub center: Vec3,
     pub solid: u32,
     pub restitution: f32,
     pub friction: f32,
     pub kills: u32,
     pub is_outer: u32,
-    padding: UVec3,
 }
 
 const PLANE: u32 = 0;
@@ -63,23 +63,25 @@ impl Colliders {
 }
 
 fn shapes(solid: &Solid, baked: &mut Baked) -> Vec<ColliderRow> {
-    let placed = |solid, position, rotation, scale| ColliderRow {
-        from_effect: Transform { rotation, position, scale }.inverse(),
+    let placed = |solid, center, offset, rotation, scale| ColliderRow {
+        from_center: Transform { rotation, position: offset, scale }.inverse(),
+        center,
         solid,
         ..ColliderRow::default()
     };
-    let plane = |point: Vec3, normal: Vec3| {
-        let plane = normal.normalize().extend(-normal.normalize().dot(point));
-        ColliderRow { plane, ..placed(PLANE, point, upright(normal), 1.0) }
+    let plane = |center: Vec3, offset: Vec3, normal: Vec3| ColliderRow {
+        plane: normal.normalize().extend(-normal.normalize().dot(offset)),
+        half_size: Vec3::new(f32::MAX, 0.0, f32::MAX),
+        ..placed(PLANE, center, offset, upright(normal), 1.0)
     };
     let rounded = |inside, center: Vec3, rotation, half_size: Vec3, radius: f32| {
         let (solid, side, reach) =
             if inside { (HOLLOW, -1.0, radius) } else { (ROUNDED_BOX, 1.0, half_size.length() + radius) };
-        let (plane, ball) = (Vec4::W * -side * reach, center.extend(side));
-        vec![ColliderRow { plane, ball, half_size, radius, ..placed(solid, center, rotation, 1.0) }]
+        let (plane, ball) = (Vec4::W * -side * reach, Vec4::W * side);
+        vec![ColliderRow { plane, ball, half_size, radius, ..placed(solid, center, Vec3::ZERO, rotation, 1.0) }]
     };
     match *solid {
-        Solid::Plane { point, normal } => vec![plane(point, normal)],
+        Solid::Plane { point, normal } => vec![plane(point, Vec3::ZERO, normal)],
         Solid::Sphere { center, radius, inside } => rounded(inside, center, Quat::IDENTITY, Vec3::ZERO, radius),
         Solid::Capsule { start, end, radius, inside } => {
             rounded(inside, start.midpoint(end), upright(end - start), Vec3::Y * start.distance(end) / 2.0, radius)
@@ -91,17 +93,16 @@ fn shapes(solid: &Solid, baked: &mut Baked) -> Vec<ColliderRow> {
         Solid::Box { center, size, rotation, inside: true } => {
             let (rotation, walls) =
                 (rotation_from_degrees(rotation), Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]));
-            walls.map(|out| plane(center + rotation * (out * size / 2.0), rotation * -out)).collect()
+            walls.map(|out| plane(center, rotation * (out * size / 2.0), rotation * -out)).collect()
         }
         Solid::Depth { thickness } => {
-            vec![ColliderRow { radius: thickness, ..placed(DEPTH, Vec3::ZERO, Quat::IDENTITY, 1.0) }]
+            vec![ColliderRow { radius: thickness, ..placed(DEPTH, Vec3::ZERO, Vec3::ZERO, Quat::IDENTITY, 1.0) }]
         }
         Solid::Mesh { ref mesh, position, rotation, size, resolution } => {
             let (field, rotation) = (baked.distances(mesh, resolution), rotation_from_degrees(rotation));
             let (center, diameter) = mesh.mesh().frame(size);
-            let row = placed(GRID, position + rotation * center, rotation, field.spacing * diameter);
-            let (plane, ball) =
-                (Vec4::NEG_W * (0.5 + 2.0 * field.spacing) * diameter, (position + rotation * center).extend(1.0));
+            let row = placed(GRID, position, rotation * center, rotation, field.spacing * diameter);
+            let (plane, ball) = (Vec4::NEG_W * (0.5 + 2.0 * field.spacing) * diameter, (rotation * center).extend(1.0));
             vec![ColliderRow { plane, ball, grid_points: field.points, first_sample: field.first_sample, ..row }]
         }
     }

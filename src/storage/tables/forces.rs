@@ -35,7 +35,9 @@ pub(crate) struct Noise {
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(crate) struct Field {
-    pub from_effect: Transform,
+    pub from_center: Transform,
+    pub center: Vec3,
+    padding: u32,
     pub least: Vec3,
     pub strength: f32,
     pub cells_a_metre: Vec3,
@@ -93,7 +95,9 @@ impl Field {
         baked: &mut Baked,
     ) -> Self {
         Self {
-            from_effect: Transform { rotation: rotation_from_degrees(rotation), position, scale }.inverse(),
+            from_center: Transform { rotation: rotation_from_degrees(rotation), position: Vec3::ZERO, scale }.inverse(),
+            center: position,
+            padding: 0,
             least: grid.least,
             strength: strength * follow.unwrap_or(1.0),
             cells_a_metre: grid.cells.as_vec3() / (grid.most - grid.least),

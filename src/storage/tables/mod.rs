@@ -225,17 +225,21 @@ impl Tables {
         let stretch = blueprint.census.births[role.emitter].path_stretch;
         let waypoints = emitter.path.iter().map(|it| ((it.time * stretch) as f32, it.position, it.rotation));
         let standing = emitter.path.is_empty().then_some((0.0, emitter.position, Vec3::ZERO));
-        let (positions, angles): (Vec<_>, Vec<_>) = waypoints
-            .chain(standing)
-            .map(|(time, position, degrees)| {
-                ((time, position.extend(0.0)), (time, (emitter.rotation + degrees).extend(0.0)))
-            })
-            .unzip();
+        let (mut positions, mut angles) = (Vec::new(), Vec::new());
+        let mut last_jump = 0.0;
+        for (time, position, degrees) in waypoints.chain(standing) {
+            if positions.last().is_some_and(|&(earlier, _)| earlier == time) {
+                last_jump = time;
+            }
+            positions.push((time, position.extend(last_jump)));
+            angles.push((time, (emitter.rotation + degrees).extend(0.0)));
+        }
         (row.path, row.path_degrees) = (self.curves.through(&positions), self.curves.through(&angles));
     }
 
     /// The numbers are the `SHAPE_` constants of `shaders/simulate/shapes.wgsl`.
     fn set_shape(&mut self, shape: &Shape, row: &mut EmitterRow) {
+        row.shape_center = shape.origin();
         (row.shape, row.shape_size) = match *shape {
             Shape::Point {} => (0, Vec3::ZERO),
             Shape::Box { size } => (0, size),
@@ -243,15 +247,11 @@ impl Tables {
             Shape::Ring { radius, width } => (1, vec3(radius + width / 2.0, radius - width / 2.0, 0.0)),
             Shape::Ball { radius } => (2, Vec3::X * radius),
             Shape::Sphere { radius } => (3, Vec3::X * radius),
-            Shape::Line { start, end } => {
-                row.shape_center = start;
-                (4, end - start)
-            }
+            Shape::Line { start, end } => (4, end - start),
             Shape::Cone { radius, height } => (5, vec3(radius, height, 0.0)),
             Shape::Mesh { ref mesh, size } | Shape::Points { ref mesh, size } => {
                 let on_faces = matches!(shape, Shape::Mesh { .. }) && mesh.mesh().triangle_count() > 0;
-                let (center, diameter) = mesh.mesh().frame(size);
-                row.shape_center = center;
+                let diameter = mesh.mesh().frame(size).1;
                 row.shape_samples = if on_faces { self.baked.surface(mesh) } else { self.baked.cloud(mesh) };
                 (if on_faces { 6 } else { 7 }, Vec3::splat(diameter))
             }
@@ -274,9 +274,9 @@ fn set_orientation(emitter: &Emitter, row: &mut EmitterRow) {
 }
 
 /// The sources are the `FROM_` constants of `shaders/common/tables.wgsl`.
-fn in_role(shared: EmitterRow, Part { blueprint, role, .. }: &Part) -> EmitterRow {
+fn in_role(shared: EmitterRow, Part { blueprint, role, traits, .. }: &Part) -> EmitterRow {
     let row = EmitterRow {
-        traits: role.traits.bits(),
+        traits: traits.bits(),
         generation: role.generation,
         inherit_velocity: blueprint.inherited_velocity(role),
         source: (role.source == Source::Code).into(),

@@ -4,11 +4,14 @@ use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::storage::catalog::Part;
+use glam::Vec3;
+
+use crate::storage::{blueprint::Blueprint, catalog::Part};
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(crate) struct Senses {
+    pub center: Vec3,
     pub radius: f32,
     pub cell: f32,
     pub group: u32,
@@ -21,10 +24,18 @@ pub(crate) struct Senses {
     pub max_speed: f32,
     pub avoid_distance: f32,
     pub viscosity: f32,
+    padding: u32,
 }
 
-/// By its name and whether it is liquid, each group's number and largest radius.
-type GroupsOfOne = HashMap<(String, bool), (u32, f32)>;
+#[derive(Clone, Copy)]
+struct Group {
+    number: u32,
+    largest_radius: f32,
+    center: Vec3,
+}
+
+/// By their names, and whether they are liquid.
+type GroupsOfOne = HashMap<(String, bool), Group>;
 
 /// For each effect.
 #[derive(Default)]
@@ -36,22 +47,14 @@ impl Groups {
         let (Some(radius), Some((name, is_liquid))) = (emitter.search_radius(), emitter.neighbor_group()) else {
             return Senses::default();
         };
-        let groups = self.0.entry(part.effect).or_insert_with(|| {
-            let mut groups = HashMap::new();
-            for (radius, (name, is_liquid)) in
-                blueprint.scene.emitters.iter().filter_map(|it| it.search_radius().zip(it.neighbor_group()))
-            {
-                let number = groups.len() as u32;
-                let (_, largest) = groups.entry((name.to_owned(), is_liquid)).or_insert((number, radius));
-                *largest = radius.max(*largest);
-            }
-            groups
-        });
-        let ((group, cell), flock) = (groups[&(name.to_owned(), is_liquid)], emitter.flock.unwrap_or_default());
+        let groups = self.0.entry(part.effect).or_insert_with(|| groups_of(blueprint));
+        let group = groups[&(name.to_owned(), is_liquid)];
+        let flock = emitter.flock.unwrap_or_default();
         Senses {
             radius,
-            cell,
-            group,
+            center: group.center,
+            cell: group.largest_radius,
+            group: group.number,
             number: role.emitter as u32,
             separation: flock.separation,
             alignment: flock.alignment,
@@ -61,10 +64,32 @@ impl Groups {
             max_speed: flock.max_speed,
             avoid_distance: flock.avoid_distance.unwrap_or(3.0 * flock.radius),
             viscosity: emitter.liquid.unwrap_or_default().viscosity,
+            padding: 0,
         }
     }
 
     pub fn are_several(&self) -> bool {
         self.0.values().map(HashMap::len).sum::<usize>() > 1
+    }
+}
+
+fn groups_of(blueprint: &Blueprint) -> GroupsOfOne {
+    let mut groups = HashMap::new();
+    for (index, emitter) in blueprint.scene.emitters.iter().enumerate() {
+        let Some((radius, (name, is_liquid))) = emitter.search_radius().zip(emitter.neighbor_group()) else { continue };
+        let number = groups.len() as u32;
+        let first = || Group { number, largest_radius: radius, center: birthplace(blueprint, index) };
+        let group = groups.entry((name.to_owned(), is_liquid)).or_insert_with(first);
+        group.largest_radius = group.largest_radius.max(radius);
+    }
+    groups
+}
+
+/// Where an emitter starts out or, if it has no births of its own, an ancestor that has.
+fn birthplace(blueprint: &Blueprint, index: usize) -> Vec3 {
+    let link = blueprint.census.lineage.links.iter().find(|link| link.child == index);
+    match link.filter(|_| blueprint.census.births[index].is_empty()) {
+        Some(link) => birthplace(blueprint, link.parent),
+        None => blueprint.scene.emitters[index].birthplace(),
     }
 }
