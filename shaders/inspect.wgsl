@@ -1,7 +1,7 @@
 // Spells particles out for the CPU. Only dumps and reports use this, never a frame.
 
 import package::common::grid::{THREADS, Thread, item_of};
-import package::common::particle::{color_of, identify, life_of, motion_of, size_of};
+import package::common::particle::{color_of, identify, life_of, motion_of, size_of, without_heading};
 import package::common::tables::{SCENERY, has};
 
 struct Record {
@@ -34,7 +34,7 @@ fn write_records(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     if life.alive && !has(particle.emitter, SCENERY) && item_of(thread, groups) < wanted.y {
         let motion = motion_of(particle, true);
         records[atomicAdd(&alive, 1)] = Record(
-            particle.anchor + motion.position, life.age, motion.velocity, life.lifetime,
+            particle.anchor + motion.position, life.age, without_heading(particle, motion.velocity), life.lifetime,
             color_of(particle, life, motion.velocity), particle.birth, particle.ring, size_of(particle, life, motion.velocity),
         );
     }

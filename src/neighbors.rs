@@ -132,7 +132,7 @@ impl Neighbors {
             .bind("fullest", &neighbors.fullest)
             .bind("pressures", &pressures)
             .bind("squeezes", &squeezes)
-            .flags(["colliders", "grids"].map(any_pool))
+            .flags(["colliders", "mesh_colliders"].map(any_pool))
             .constants([("POOL_TRAITS", traits.bits().into())]);
         let (each_place, building) = (setup.thread_each(shape.places), setup.flag("building"));
         dispatches.extend(sort.into_dispatches());

@@ -7,9 +7,9 @@ import package::common::look::{STARTS_AT_RANDOM, look_at};
 import package::common::particle::{Identity, Life, color_of, size_of};
 import package::common::pose::{NO_ROTATION, combine, rotate, rotation_about};
 import package::common::random::{FOR_FRAME, FOR_SPIN, FOR_SPIN_AXIS, FOR_SPIN_START, TAU, random, random_direction};
-import package::common::state::Motion;
+import package::common::state::{Motion, SPIN_REST, load_number};
 import package::common::tables::{
-    COVERS, HEADLESS, LIT, LOCAL, ORIENTED, SPINS, SPINS_UNEVENLY, emitters, has, rings,
+    COVERS, HEADLESS, LIT, LOCAL, ORIENTED, SPINS, SPINS_UNEVENLY, STOPS_SPINNING, emitters, has, rings,
 };
 
 const FACING_AS_USUAL = 0u; // Quads face the camera, and meshes tumble.
@@ -59,8 +59,11 @@ fn body_at(motion: Motion, particle: Identity, life: Life, is_quad: bool) -> Bod
 fn spin_angle(particle: Identity, life: Life) -> f32 {
     let emitter = &emitters[particle.emitter];
     var seconds = life.age;
+    if has(particle.emitter, STOPS_SPINNING) {
+        seconds = min(seconds - load_number(SPIN_REST, particle.slot), load_number(SPIN_REST + 1, particle.slot));
+    }
     if has(particle.emitter, SPINS_UNEVENLY) {
-        seconds = area_under(emitter.spin_over_life, life.progress) * life.lifetime;
+        seconds = area_under(emitter.spin_over_life, saturate(seconds / life.lifetime)) * life.lifetime;
     }
     let degrees = number_at(emitter.spin, SPIN, random(particle.key, FOR_SPIN)) * seconds;
     return TAU * fract(degrees / 360.0 + random(particle.key, FOR_SPIN_START));

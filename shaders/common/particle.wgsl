@@ -124,6 +124,13 @@ fn carried(particle: Identity) -> Motion {
     return motion;
 }
 
+// An oriented particle that stops is stored with this much of its last velocity, so that it still points that way.
+const HEADING_SPEED = 1e-9;
+
+fn without_heading(particle: Identity, velocity: vec3f) -> vec3f {
+    return select(velocity, vec3f(), has(particle.emitter, ORIENTED) && length(velocity) < 1.5 * HEADING_SPEED);
+}
+
 // A particle's life at one moment.
 struct Life {
     age: f32,

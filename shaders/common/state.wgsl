@@ -16,6 +16,7 @@ override SCALE: u32;
 override DEATH: u32; // The age at which it was killed.
 override CORNER: u32; // How long before the end of the step it met a collider, where, and where it had started.
 override IMPACTS: u32;
+override SPIN_REST: u32; // Seconds that it has rested before, and those that it had spun when this rest began.
 override SQUEEZE: u32; // How far motion has pressed a liquid past its rest density, and a running mean of that.
 override ANCHOR: u32; // In local space, it is measured from its ring's anchor, which moves.
 // After the columns, the ring of each page of slots.

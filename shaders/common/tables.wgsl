@@ -111,6 +111,7 @@ const FEELS = 0x80000u;
 const FLOCKS = 0x100000u;
 const LIQUID = 0x200000u;
 const ANCHORED = 0x400000u;
+const STOPS_SPINNING = 0x800000u;
 
 // Those that any emitter of the pool has, so that the compiler can drop the code for the rest.
 override POOL_TRAITS: u32;

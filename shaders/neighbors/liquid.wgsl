@@ -16,7 +16,7 @@ import package::neighbors::grid::{
     sorted_pairs, squeezes, store_push, take_found, velocity_at, way_between,
 };
 import package::neighbors::walls::{wall_near, wall_rows};
-import package::simulate::solids::colliders;
+import package::simulate::solids::{colliders, kills_on_contact};
 
 // The square of the speed of sound. Ripples one spacing long grow if it passes about 1.9.
 const STIFFNESS = 1.2;
@@ -68,7 +68,7 @@ fn walls_near(body: Body, spacing: f32) -> Walls {
         let wall = wall_near(body.ring, row, body.position, 2.0 * spacing);
         let reach = saturate(0.5 * (wall.height / spacing + SETBACK));
         // Liquid must be able to reach a drain.
-        if reach < 1.0 && colliders[row].kills == 0 {
+        if reach < 1.0 && !kills_on_contact(row) {
             // The kernel's integral over a half-space, and its slope. Where walls meet, each fills a share of what is left.
             let left = 1.0 - reach;
             let fifth = left * left * left * left * left;

@@ -2,7 +2,7 @@
 
 import package::common::tables::{emitters, rings};
 import package::neighbors::grid::grid_anchor;
-import package::simulate::solids::{Surface, least_distance, obstacle_at, surface_near};
+import package::simulate::solids::{SOLID_MESH, Surface, colliders, least_distance, obstacle_at, surface_near, surface_of_mesh};
 
 // The rows of the colliders that a ring's particles meet: the first, and the end.
 fn wall_rows(ring: u32) -> vec2u {
@@ -14,7 +14,12 @@ fn wall_rows(ring: u32) -> vec2u {
 fn wall_near(ring: u32, row: u32, position: vec3f, reach: f32) -> Surface {
     let anchor = grid_anchor(ring);
     if least_distance(ring, row, anchor, position) >= reach {
-        return Surface(vec3f(), reach);
+        return Surface(vec3f(), reach, false);
     }
-    return surface_near(obstacle_at(ring, row, anchor, length(position), 0), position);
+    let obstacle = obstacle_at(ring, row, anchor, length(position), 0);
+    @if(mesh_colliders)
+    if colliders[row].solid == SOLID_MESH {
+        return surface_of_mesh(obstacle, position);
+    }
+    return surface_near(obstacle, position);
 }

@@ -3,16 +3,17 @@
 
 import package::common::particle::Identity;
 import package::common::state::{Corner, Motion};
-import package::common::tables::{emitters, rings};
+import package::common::tables::emitters;
 import package::simulate::forces::{Pull, drift};
-import package::simulate::solids::{
-    Contact, Obstacle, SOLID_GRID, SOLID_HOLLOW, colliders, contact_with, is_buried, least_distance, obstacle_at, surface_near,
-};
+import package::simulate::slide::{FreePath, Supports, slide};
+import package::simulate::solids::{colliders, kills_on_contact};
+import package::simulate::sweep::{Contact, Segment, first_contact, is_buried, share_before};
 
 struct Impact {
     ago: f32, // Before the end of the step. Negative if there is none.
     motion: Motion, // Just after it.
     normal: vec3f,
+    is_carried: bool, // Whether its emitter carried it there.
 }
 
 // One particle's step.
@@ -23,99 +24,104 @@ struct Flight {
     corner: Corner, // The first contact, or the fatal one.
     impact: Impact, // The first, or the fatal one.
     killed: bool,
+    is_rubbed: bool, // Whether it touched anything that has friction.
 }
 
 fn free_flight(start: Motion, pull: Pull, seconds: f32) -> Flight {
     let no_corner = Corner(-1, vec3f(), start.position);
-    return Flight(start, drift(start, pull, seconds), seconds, no_corner, Impact(-1, Motion(), vec3f()), false);
+    let no_impact = Impact(-1, Motion(), vec3f(), false);
+    return Flight(start, drift(start, pull, seconds), seconds, no_corner, no_impact, false, false);
 }
 
-struct Hit {
-    contact: Contact,
-    obstacle: Obstacle,
-    share: f32, // Of the time that is left.
-}
+// What moves the particle. When it is carried, colliders only stop it: it neither bounces nor rubs.
+const OWN_MOTION = 0u;
+const CARRIED_BY_EMITTER = 1u;
+const CARRIED_BY_EFFECT = 2u; // The effect's own colliders come along.
 
-fn collide(particle: Identity, flight: ptr<function, Flight>, pull: Pull) {
-    // Enough for a corner of a box. Past it, the particle loses the rest of the step but stays outside.
-    const MOST_HITS = 6;
+fn collide(particle: Identity, flight: ptr<function, Flight>, pull: Pull, mover: u32) {
+    // In a narrow groove the bounces would never end, so after this many hits a particle slides on whatever it meets.
+    const MOST_BOUNCES = 10;
+    // Past this, it loses the rest of the step but stays outside.
+    const MOST_HITS = 16;
 
-    var here = flight.start;
-    var left = flight.seconds;
+    let grip = f32(mover == OWN_MOTION);
+    var path = FreePath(flight.start, flight.end, flight.seconds, grip);
+    var supports = Supports();
     for (var hits = 0; hits < MOST_HITS; hits++) {
-        let chord = flight.end.position - here.position;
-        // Under strong drag the path is nearer to a straight line than to a parabola.
-        let launch = select(here.velocity * left, chord, pull.drag * left > 0.5);
-        let hit = first_hit(particle, here.position, flight.end.position, launch);
-        if !hit.contact.found {
+        let chord = flight.end.position - path.start.position;
+        let contact = first_contact(particle, Segment(path.start.position, chord, supports.newer.normal, mover == CARRIED_BY_EFFECT));
+        if !contact.found {
             return;
         }
-        let collider = &colliders[hit.obstacle.row];
-        let normal = hit.contact.normal;
-        let skin = hit.obstacle.skin;
+        let collider = &colliders[contact.row];
+        let kills = kills_on_contact(contact.row);
+        flight.is_rubbed = flight.is_rubbed || collider.friction > 0.0;
 
+        // On a slope, the support itself turns the pull towards a wall.
+        var pressing = max(-dot(pull.acceleration, contact.normal), 0.0);
+        if supports.newer.found {
+            pressing = max(pressing, dot(path.start.velocity - flight.end.velocity, contact.normal) / max(path.seconds, 1e-9));
+        }
         // A bounce slower than this would be over within two steps.
-        let pressing = max(-dot(pull.acceleration, normal), 0.0);
         let step_seconds = emitters[particle.emitter].step_seconds;
-        let at_rest = sqrt(pressing * (pressing * step_seconds * step_seconds + 8.0 * skin)) + 1e-3 * length(here.velocity);
-        let is_touching = hit.contact.at_start && !is_buried(hit.obstacle, hit.contact.start_height);
-        let slides = is_touching && abs(dot(here.velocity, normal)) <= at_rest;
-        if slides {
-            flight.end = slide(hit, here, flight.end, left);
-        } else {
-            let moved = (launch + (chord - launch) * hit.share) * hit.share;
-            here.position += moved - normal * (hit.contact.start_height + dot(moved, normal));
-            here.velocity = mix(here.velocity, flight.end.velocity, hit.share);
-            left -= left * hit.share;
+        let at_rest = sqrt(pressing * (pressing * step_seconds * step_seconds + 8.0 * contact.skin)) + 1e-3 * length(path.start.velocity);
+        let is_slow = abs(dot(path.start.velocity, contact.normal)) <= at_rest || (mover != OWN_MOTION && !kills);
+        let leans = contact.at_start && !is_buried(contact) && is_slow;
 
-            let approach = max(-dot(here.velocity, normal), 0.0);
-            let rebound = select(0.0, approach * collider.restitution, approach * collider.restitution > at_rest);
-            here.velocity = rub(here.velocity + normal * (approach + rebound), normal, collider.friction * (approach + rebound));
-            flight.killed = collider.kills != 0;
-            if flight.killed || (approach > at_rest && flight.impact.ago < 0.0) {
-                flight.impact = Impact(left, here, normal);
+        if leans || (hits >= MOST_BOUNCES && !kills) {
+            flight.end = slide(particle, &supports, contact, path);
+            if !leans {
+                flight.end.velocity = mix(flight.end.velocity, path.start.velocity, collider.restitution);
             }
-            flight.end = drift(here, pull, left);
+        } else {
+            let arrival = arrive(contact, path, flight.end, pull);
+            let approach = max(-dot(arrival.motion.velocity, contact.normal), 0.0);
+            let velocity = bounce(arrival.motion.velocity, contact, grip, at_rest);
+            // The next sweep starts from the chord, which is known to be clear. The parabola may have passed a thin wall.
+            let on_chord = path.start.position + onto_plane(contact, chord * share_before(contact, chord));
+            flight.end = drift(Motion(arrival.motion.position, velocity), pull, arrival.left);
+            path = FreePath(Motion(on_chord, velocity), flight.end, arrival.left, grip);
+            supports = Supports();
+
+            flight.killed = kills;
+            if kills || (approach > at_rest && flight.impact.ago < 0.0) {
+                flight.impact = Impact(path.seconds, path.start, contact.normal, mover != OWN_MOTION);
+            }
         }
 
         if hits == 0 || flight.killed {
-            flight.corner.ago = left;
-            flight.corner.position = here.position;
+            flight.corner.ago = path.seconds;
+            flight.corner.position = path.start.position;
         }
         if flight.killed {
             break;
         }
     }
-    flight.end = here;
+    flight.end = path.start;
 }
 
-fn first_hit(particle: Identity, start: vec3f, goal: vec3f, launch: vec3f) -> Hit {
-    let emitter = &emitters[particle.emitter];
-    let extent = max(length(start), length(goal));
-    var radius = emitter.collision_radius;
-    @if(live) {
-        radius *= rings[particle.ring].effect.scale;
-    }
-    let reach = distance(start, goal) + radius + 1e-4 * (1.0 + extent);
+// A move from the start of the path, made to end on a contact's plane.
+fn onto_plane(contact: Contact, moved: vec3f) -> vec3f {
+    return moved - contact.normal * (contact.start_height + dot(moved, contact.normal));
+}
 
-    var first = Hit(Contact(), Obstacle(), 2);
-    for (var row = emitter.colliders.x; row < emitter.colliders.x + emitter.colliders.y; row++) {
-        if least_distance(particle.ring, row, particle.anchor, start) > reach {
-            continue;
-        }
-        let obstacle = obstacle_at(particle.ring, row, particle.anchor, extent, radius);
-        let contact = contact_with(obstacle, start, goal);
-        if contact.found {
-            var share = 0.0;
-            if !is_buried(obstacle, contact.start_height) {
-                share = crossing(max(contact.start_height, 0.0), dot(launch, contact.normal), dot(goal - start, contact.normal));
-            }
-            if share < first.share {
-                first = Hit(contact, obstacle, share);
-            }
-        }
+struct Arrival {
+    motion: Motion,
+    left: f32, // Seconds of the step.
+}
+
+// Where the parabola from the start of the path to `end` meets a contact's plane.
+fn arrive(contact: Contact, path: FreePath, end: Motion, pull: Pull) -> Arrival {
+    let chord = end.position - path.start.position;
+    // Under strong drag the path is nearer to a straight line than to a parabola.
+    let launch = select(path.start.velocity * path.seconds, chord, pull.drag * path.seconds > 0.5);
+    var share = 0.0;
+    if !is_buried(contact) {
+        share = crossing(max(contact.start_height, 0.0), dot(launch, contact.normal), dot(chord, contact.normal));
     }
-    return first;
+    let moved = (launch + (chord - launch) * share) * share;
+    let motion = Motion(path.start.position + onto_plane(contact, moved), mix(path.start.velocity, end.velocity, share));
+    return Arrival(motion, path.seconds - path.seconds * share);
 }
 
 // When a parabola comes down to 0, if it starts at `height` with slope `rise`, and has changed by `fall` at 1.
@@ -128,32 +134,17 @@ fn crossing(height: f32, rise: f32, fall: f32) -> f32 {
     return saturate(2.0 * height / max(root - rise, 1e-30));
 }
 
-// Takes up to `loss` from the speed along the surface.
-fn rub(velocity: vec3f, normal: vec3f, loss: f32) -> vec3f {
-    let along = velocity - normal * dot(velocity, normal);
-    return velocity - along * min(loss / max(length(along), 1e-30), 1.0);
-}
+// There is no rebound slower than `at_rest`.
+fn bounce(velocity: vec3f, contact: Contact, grip: f32, at_rest: f32) -> vec3f {
+    let collider = &colliders[contact.row];
+    let outward = dot(velocity, contact.normal);
+    let approach = max(-outward, 0.0);
+    let elastic = approach * collider.restitution * grip;
+    let rebound = select(0.0, elastic, elastic > at_rest);
 
-// Keeps a path on the surface that it starts on.
-fn slide(hit: Hit, here: Motion, goal: Motion, seconds: f32) -> Motion {
-    let collider = &colliders[hit.obstacle.row];
-    let normal = hit.contact.normal;
-    let pressed = max(-dot(goal.velocity, normal), 0.0);
-    let unrubbed = goal.velocity - normal * dot(goal.velocity, normal);
-    if length(unrubbed) <= collider.friction * pressed + 1e-6 * pressed {
-        return Motion(here.position + (here.velocity - normal * dot(here.velocity, normal)) * (0.5 * seconds), vec3f());
-    }
-    var end = Motion(goal.position, rub(unrubbed, normal, collider.friction * pressed));
-    end.position -= normal * (hit.contact.start_height + dot(goal.position - here.position, normal));
-    end.position += (end.velocity - unrubbed) * (0.5 * seconds);
-
-    // A bowl curves up from under the path. In a mesh, a sharp turn is a wall, and is left to be hit.
-    if collider.solid >= SOLID_HOLLOW {
-        let surface = surface_near(hit.obstacle, end.position);
-        if surface.height < 0.0 && (collider.solid < SOLID_GRID || dot(surface.normal, normal) > 0.8) {
-            end.position -= surface.normal * surface.height;
-            end.velocity -= surface.normal * dot(end.velocity, surface.normal);
-        }
-    }
-    return end;
+    let along = velocity - contact.normal * outward;
+    let loss = collider.friction * grip * (approach + rebound);
+    // What rounding leaves of a head-on hit is no motion.
+    let kept = select(1.0 - loss / length(along), 0.0, length(along) <= loss + 1e-6 * approach);
+    return along * kept + contact.normal * (max(outward, 0.0) + rebound);
 }

@@ -5,8 +5,8 @@ import package::common::random::{FOR_DIRECTION, random_direction};
 import package::common::state::{Motion, SQUEEZE, store_number};
 import package::common::tables::{FLOCKS, LIQUID, chunk, emitters, has};
 import package::neighbors::grid::{Push, load_push, scale_of};
-import package::simulate::collide::first_hit;
 import package::simulate::forces::{Pull, drift};
+import package::simulate::sweep::{Segment, first_contact, share_before};
 
 // A newborn was not in the grid, so it is first pushed in its next step.
 fn jostle(particle: Identity, is_new: bool, start: ptr<function, Motion>, pull: ptr<function, Pull>, seconds: f32) {
@@ -29,8 +29,13 @@ fn jostle(particle: Identity, is_new: bool, start: ptr<function, Motion>, pull: 
 
 // How much of a move can be made without entering a collider.
 fn clear_share(particle: Identity, start: vec3f, shift: vec3f) -> f32 {
-    @if(colliders) return min(0.9 * first_hit(particle, start, start + shift, shift).share, 1.0);
-    @if(!colliders) return 1;
+    @if(colliders) {
+        let contact = first_contact(particle, Segment(start, shift, vec3f(), false));
+        if contact.found {
+            return 0.9 * share_before(contact, shift);
+        }
+    }
+    return 1;
 }
 
 // The limits hold at the end of each step, whatever the forces.

@@ -48,12 +48,14 @@ fn report(particle: Identity, took_step: bool, flight: Flight, ages: vec2f) {
             let ago = max(ages.y - age, 0.0);
             var motion = motion_during(flight, ago);
             var normal = vec3f();
+            var is_carried_ahead = has(particle.emitter, LOCAL);
             if emitter.source == FROM_IMPACT || (flight.killed && age == death) {
                 motion = flight.impact.motion;
                 normal = flight.impact.normal;
+                is_carried_ahead = is_carried_ahead && !flight.impact.is_carried;
             }
             // A step carries a local particle all at once, but its children see its true motion.
-            if has(particle.emitter, LOCAL) {
+            if is_carried_ahead {
                 let ring = &rings[particle.ring];
                 let on_emitter = pose_point(undo(ring.pose), motion.position + (particle.anchor - ring.anchor));
                 let carried = velocity_of_point(particle, ago, on_emitter);

@@ -1,9 +1,10 @@
-// Finds where a straight path first meets a collider. Every solid is a distance, so one search serves all.
+// Each kind of collider, as the distance to its surface.
 
 import package::common::anchor::{SplitPoint, in_effect, offset_from};
 import package::common::pose::{Pose, combine, pose_point, rotate_back, undo};
 import package::common::tables::{FEW_FORCES, baked_at, rings};
 @if(has_depth) import package::simulate::outside::plane_seen_at;
+import package::simulate::triangles::{nearest_triangle, separation_from};
 
 struct Collider {
     // With p measured from `center`, no point is nearer than
@@ -12,25 +13,37 @@ struct Collider {
     ball: vec4f,
     from_center: Pose, // Into a space where it is centred and upright.
     half_size: vec3f, // A plane's is huge along it.
-    radius: f32,
+    radius: f32, // A mesh's is that of the sphere round it.
     grid_points: vec3u,
     first_sample: u32,
     center: vec3f,
     solid: u32,
     restitution: f32,
     friction: f32,
-    kills: u32,
-    is_outer: u32, // Whether it stays where it is when the particle's effect moves.
+    options: u32,
+    tree: u32, // The first sample of a mesh's triangles.
 }
 
 const SOLID_PLANE = 0u; // Below y = 0.
 const SOLID_ROUNDED_BOX = 1u; // Boxes, spheres and capsules.
 const SOLID_HOLLOW = 2u; // All but a rounded box.
-const SOLID_GRID = 3u; // In units of the grid's cells.
+const SOLID_MESH = 3u; // In units of its grid's cells.
 const SOLID_DEPTH = 4u; // The host's depth buffer. Its radius is its thickness.
 
 @if(few_colliders) @group(0) @binding(56) var<uniform> colliders: array<Collider, FEW_FORCES>;
 @if(!few_colliders) @group(0) @binding(56) var<storage> colliders: array<Collider>;
+
+const KILLS = 1u;
+const OUTER = 2u;
+
+fn kills_on_contact(row: u32) -> bool {
+    return (colliders[row].options & KILLS) != 0;
+}
+
+// Whether it stays where it is when the particle's effect moves.
+fn is_outer(row: u32) -> bool {
+    return (colliders[row].options & OUTER) != 0;
+}
 
 // A collider as one particle meets it.
 struct Obstacle {
@@ -39,13 +52,14 @@ struct Obstacle {
     from_world: Pose, // From that anchor.
     skin: f32, // Distances that differ by less than this are the same to an f32 here.
     clearance: f32, // Where the particle rests, above the surface.
+    triangle: u32, // Of a mesh, or 0.
 }
 
 // Measured from a collider's centre, in the space that the collider stands still in.
 fn from_center(ring: u32, row: u32, anchor: vec3f, position: vec3f) -> vec3f {
     var point = SplitPoint(anchor, position);
     @if(live)
-    if colliders[row].is_outer == 0 {
+    if !is_outer(row) {
         point = in_effect(ring, anchor, position);
     }
     return offset_from(colliders[row].center, point);
@@ -62,15 +76,23 @@ fn obstacle_at(ring: u32, row: u32, anchor: vec3f, extent: f32, radius: f32) -> 
     var from_world = collider.from_center;
     from_world.position = pose_point(from_world, from_center(ring, row, anchor, vec3f()));
     @if(live)
-    if collider.is_outer == 0 {
+    if !is_outer(row) {
         let to_effect = undo(rings[ring].effect);
         from_world.rotation = combine(from_world.rotation, to_effect.rotation);
         from_world.scale *= to_effect.scale;
     }
     // Far along a wide floor, only the coordinate across it has to be precise.
     let is_well_within = abs(from_world.position) + (extent + 1.0) * from_world.scale < collider.half_size;
-    let skin = skin_at(max(extent, length(select(from_world.position, vec3f(), is_well_within)) / from_world.scale));
-    return Obstacle(row, anchor, from_world, skin, radius + skin);
+    var largest = length(select(from_world.position, vec3f(), is_well_within));
+    var skins = 1.0;
+    @if(mesh_colliders)
+    if collider.solid == SOLID_MESH {
+        largest = max(largest, collider.radius);
+        // A triangle has no inside to be pushed back out of, so rounding must never reach it.
+        skins = 3.0;
+    }
+    let skin = skin_at(max(extent, largest / from_world.scale));
+    return Obstacle(row, anchor, from_world, skin, radius + skins * skin, 0);
 }
 
 // A quick bound, to rule most colliders out.
@@ -79,7 +101,7 @@ fn least_distance(ring: u32, row: u32, anchor: vec3f, position: vec3f) -> f32 {
     let point = from_center(ring, row, anchor, position);
     var least = dot(collider.plane, vec4f(point, 1)) + collider.ball.w * distance(collider.ball.xyz, point);
     @if(live)
-    if collider.is_outer == 0 {
+    if !is_outer(row) {
         least *= rings[ring].effect.scale;
     }
     return least;
@@ -88,16 +110,18 @@ fn least_distance(ring: u32, row: u32, anchor: vec3f, position: vec3f) -> f32 {
 struct Surface {
     normal: vec3f,
     height: f32, // Of a point, above where the particle would rest.
+    is_flat: bool,
 }
 
+// Of a mesh, it knows only the obstacle's triangle.
 fn surface_near(obstacle: Obstacle, point: vec3f) -> Surface {
     let collider = &colliders[obstacle.row];
     if collider.solid == SOLID_DEPTH {
         let seen = surface_seen(obstacle, point);
-        return Surface(seen.normal, select(seen.height, 1e30, seen.height < -collider.radius));
+        return Surface(seen.normal, select(seen.height, 1e30, seen.height < -collider.radius), true);
     }
     let local = pose_point(obstacle.from_world, point);
-    var surface = Surface(vec3f(0, 1, 0), local.y);
+    var surface = Surface(vec3f(0, 1, 0), local.y, true);
     if collider.solid == SOLID_ROUNDED_BOX || collider.solid == SOLID_HOLLOW {
         let beyond = abs(local) - collider.half_size;
         let outside = max(beyond, vec3f());
@@ -105,32 +129,61 @@ fn surface_near(obstacle: Obstacle, point: vec3f) -> Surface {
         let face = select(select(vec3f(0, 0, 1), vec3f(1, 0, 0), beyond.x == deepest), vec3f(0, 1, 0), beyond.y == deepest);
         let normal = select(face, normalize(outside), deepest > 1e-15) * select(vec3f(1), vec3f(-1), local < vec3f());
         let side = select(1.0, -1.0, collider.solid == SOLID_HOLLOW);
-        surface = Surface(normal * side, (length(outside) + min(deepest, 0.0) - collider.radius) * side);
+        let is_flat = collider.radius == 0.0 && outside.x + outside.y + outside.z <= max(deepest, 0.0);
+        surface = Surface(normal * side, (length(outside) + min(deepest, 0.0) - collider.radius) * side, is_flat);
     }
-    @if(grids)
-    if collider.solid == SOLID_GRID {
-        surface = surface_of_grid(collider.first_sample, collider.grid_points, local);
+    @if(mesh_colliders)
+    if collider.solid == SOLID_MESH {
+        let apart = separation_from(obstacle.triangle, local, obstacle.skin * obstacle.from_world.scale);
+        surface = Surface(apart.direction, apart.distance, apart.is_over_face);
     }
-    let normal = rotate_back(obstacle.from_world.rotation, surface.normal);
-    return Surface(normal, surface.height / obstacle.from_world.scale - obstacle.clearance);
+    return in_world(obstacle, surface);
+}
+
+fn in_world(obstacle: Obstacle, local: Surface) -> Surface {
+    let normal = rotate_back(obstacle.from_world.rotation, local.normal);
+    return Surface(normal, local.height / obstacle.from_world.scale - obstacle.clearance, local.is_flat);
+}
+
+// In cells. A distance that is blended from a cell's corners is out by no more than half of its diagonal.
+const BLEND_ERROR = 0.87;
+
+// In cells.
+fn least_distance_to_mesh(row: u32, local: vec3f) -> f32 {
+    // Far from the triangles, the grid's distances are a little too long.
+    return 0.9 * (surface_of_grid(row, local).height - BLEND_ERROR) - 0.1;
+}
+
+// Of a whole mesh: exact near it, and from its grid further off.
+fn surface_of_mesh(obstacle: Obstacle, point: vec3f) -> Surface {
+    const EXACT_CELLS = 3.0;
+
+    let local = pose_point(obstacle.from_world, point);
+    let rough = surface_of_grid(obstacle.row, local);
+    var nearest = obstacle;
+    if rough.height < EXACT_CELLS {
+        nearest.triangle = nearest_triangle(colliders[obstacle.row].tree, local, rough.height + BLEND_ERROR);
+    }
+    if nearest.triangle == 0 {
+        return in_world(obstacle, rough);
+    }
+    return surface_near(nearest, point);
 }
 
 fn surface_seen(obstacle: Obstacle, point: vec3f) -> Surface {
     @if(has_depth) let plane = plane_seen_at(SplitPoint(obstacle.anchor, point), obstacle.row);
     @if(!has_depth) let plane = vec4f(0, 1, 0, 1e30);
-    return Surface(plane.xyz, plane.w - obstacle.clearance);
+    return Surface(plane.xyz, plane.w - obstacle.clearance, true);
 }
 
 // Each sample holds the distances at four grid points, so two give a cell's corners.
-fn surface_of_grid(first_sample: u32, points: vec3u, local: vec3f) -> Surface {
-    // Blended distances do not reach zero at the triangles, but always get below this: half of a cell's diagonal.
-    const SHELL = 0.87;
-
+fn surface_of_grid(row: u32, local: vec3f) -> Surface {
+    let points = colliders[row].grid_points;
     let last = vec3f(points - 1);
     let inside = clamp(local + 0.5 * last, vec3f(), last);
     let cell = min(vec3u(inside), points - 2);
     let share = inside - vec3f(cell);
-    let index = first_sample + cell.x + points.x * (cell.y + points.y * cell.z);
+    let index = colliders[row].first_sample + cell.x + points.x * (cell.y + points.y * cell.z);
     let near = baked_at(index);
     let far = baked_at(index + points.x * points.y);
 
@@ -143,96 +196,5 @@ fn surface_of_grid(first_sample: u32, points: vec3u, local: vec3f) -> Surface {
     );
     let outside = local + 0.5 * last - inside;
     let normal = select(vec3f(0, 1, 0), normalize(slope), dot(slope, slope) > 1e-12);
-    return Surface(normal, length(vec4f(outside, dot(square, weights))) - SHELL);
-}
-
-// In cells. A grid's blended surface is bumpy, so a path that slides along it may dip a little.
-const DIP = 0.1;
-
-// The surface itself is one skin below where a particle rests, and one born on it is not inside.
-fn is_buried(obstacle: Obstacle, height: f32) -> bool {
-    let bumps = select(0.0, 2.0 * DIP / obstacle.from_world.scale, colliders[obstacle.row].solid == SOLID_GRID);
-    return height < -2.0 * obstacle.skin - bumps;
-}
-
-// The plane that touches the collider where the path meets it.
-struct Contact {
-    found: bool,
-    at_start: bool,
-    normal: vec3f,
-    start_height: f32, // Above that plane. Negative if the path starts inside.
-}
-
-fn contact_with(obstacle: Obstacle, start: vec3f, goal: vec3f) -> Contact {
-    let chord = goal - start;
-    @if(has_depth)
-    if colliders[obstacle.row].solid == SOLID_DEPTH {
-        let seen = surface_seen(obstacle, goal);
-        let height = seen.height - dot(chord, seen.normal);
-        let is_hit = seen.height < -0.5 * obstacle.skin && height > -colliders[obstacle.row].radius;
-        return Contact(is_hit, height <= obstacle.skin, seen.normal, height);
-    }
-    var surface = surface_near(obstacle, start);
-    if surface.height > length(chord) {
-        return Contact();
-    }
-    let solid = colliders[obstacle.row].solid;
-    if surface.height <= obstacle.skin {
-        let height = select(max(surface.height, 0.0), surface.height, is_buried(obstacle, surface.height));
-        if height + dot(chord, surface.normal) < -0.5 * obstacle.skin {
-            return Contact(true, true, surface.normal, surface.height);
-        }
-        if solid < SOLID_HOLLOW {
-            return Contact();
-        }
-    }
-    @if(grids)
-    if solid == SOLID_GRID {
-        return march(obstacle, start, chord, surface);
-    }
-
-    // Newton's method never passes the surface if it comes from outside the convex side.
-    var share = 0.0;
-    if solid == SOLID_HOLLOW {
-        share = 1.0;
-        surface = surface_near(obstacle, goal);
-        if surface.height >= -0.5 * obstacle.skin {
-            return Contact();
-        }
-    }
-    for (var tries = 0; tries < 24; tries++) {
-        let slope = dot(chord, surface.normal);
-        share -= surface.height / slope;
-        if slope >= 0.0 || share > 1.0 {
-            break;
-        }
-        surface = surface_near(obstacle, start + chord * share);
-        if abs(surface.height) <= obstacle.skin {
-            return Contact(true, false, surface.normal, surface.height - share * dot(chord, surface.normal));
-        }
-    }
-    return Contact();
-}
-
-fn march(obstacle: Obstacle, start: vec3f, chord: vec3f, at_start: Surface) -> Contact {
-    // In cells.
-    const SHORTEST_STRIDE = 0.15;
-    const MOST_STRIDES = 400;
-
-    let cell = 1.0 / obstacle.from_world.scale;
-    var surface = at_start;
-    var share = 0.0;
-    for (var strides = 1; share < 1.0; strides++) {
-        share = min(share + max(0.9 * surface.height, SHORTEST_STRIDE * cell) / max(length(chord), 1e-20), 1.0);
-        surface = surface_near(obstacle, start + chord * share);
-        let slope = dot(chord, surface.normal);
-        if surface.height < -DIP * cell && slope < 0.0 {
-            return Contact(true, false, surface.normal, max(surface.height - share * slope, 0.0));
-        }
-        // Better to stop short than to go on blind.
-        if strides == MOST_STRIDES {
-            return Contact(true, false, -normalize(chord), share * length(chord));
-        }
-    }
-    return Contact();
+    return Surface(normal, length(vec4f(outside, dot(square, weights))), false);
 }

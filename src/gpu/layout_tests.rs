@@ -98,7 +98,7 @@ fn shared_structs_match_naga() {
             first_step last_step first_firings dropped whole fraction phase interval count lap_steps opens closes
         }
         "simulate/solids" Collider = ColliderRow {
-            plane ball from_center half_size radius grid_points first_sample center solid restitution friction kills is_outer
+            plane ball from_center half_size radius grid_points first_sample center solid restitution friction options tree
         }
         "inspect" Record = Record { position age velocity lifetime color birth ring size }
         "neighbors/grid" GridShape = GridShape { places buckets y_step z_step }

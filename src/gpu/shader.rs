@@ -64,6 +64,7 @@ pub(super) const SOURCES: &[(&str, &str)] = sources![
     "simulate/emit",
     "simulate/events",
     "simulate/forces",
+    "simulate/haul",
     "simulate/jostle",
     "simulate/noise",
     "simulate/outside",
@@ -73,8 +74,11 @@ pub(super) const SOURCES: &[(&str, &str)] = sources![
     "simulate/run_program",
     "simulate/schedule",
     "simulate/shapes",
+    "simulate/slide",
     "simulate/solids",
     "simulate/step",
+    "simulate/sweep",
+    "simulate/triangles",
     "sort",
 ];
 

@@ -1,13 +1,13 @@
 //! Bakes the distance to a mesh onto a grid, for colliders.
 //!
-//! The distance has no sign, so it works for open sheets and tangled meshes as well as closed ones:
-//! the collider is a thin shell around the triangles, and keeps particles on the side they came from.
+//! Particles hit the triangles themselves. The grid tells most of them at once that none is near, and lets flocks see
+//! the mesh from afar. Its distance has no sign, so it works for open sheets and tangled meshes as well as closed ones.
 
 use std::borrow::Cow;
 
-use glam::{IVec3, UVec3, Vec3};
+use glam::{IVec3, UVec3, Vec3, Vec4};
 
-use super::Mesh;
+use super::{Mesh, triangle_tree::triangle_tree};
 
 #[derive(Clone)]
 pub(crate) struct DistanceField {
@@ -17,6 +17,8 @@ pub(crate) struct DistanceField {
     pub spacing: f32,
     /// In units of the spacing, with x varying fastest.
     pub distances: Vec<f32>,
+    /// The triangles, in the same units.
+    pub tree: Vec<Vec4>,
 }
 
 /// Grid points this near to a triangle get their exact distance from it.
@@ -43,7 +45,7 @@ impl DistanceField {
         }
         grid.spread();
         let distances = grid.nearest.iter().map(|offset| offset.length()).collect();
-        Self { points: grid.size.as_uvec3(), spacing, distances }
+        Self { points: grid.size.as_uvec3(), spacing, distances, tree: triangle_tree(mesh, spacing, resolution) }
     }
 }
 

@@ -6,6 +6,7 @@ mod formats;
 mod levels;
 mod pack;
 mod rocks;
+mod triangle_tree;
 
 use std::{
     fmt,

@@ -114,7 +114,7 @@ pub enum Solid {
         #[serde(default)]
         inside: bool,
     },
-    /// A shell around a mesh's triangles, about one cell thick on each side. The mesh need not be closed.
+    /// A mesh's triangles, from either side. The mesh need not be closed.
     Mesh {
         /// A built-in mesh, or a file.
         #[serde(alias = "file")]
@@ -127,7 +127,7 @@ pub enum Solid {
         rotation: Vec3,
         /// Centres the mesh, and makes this the diameter of its bounding sphere. Without it, it keeps its coordinates.
         size: Option<f32>,
-        /// Cells along the mesh's longest side.
+        /// Cells along the mesh's longest side. A dense mesh loses detail that is under a tenth of a cell.
         #[serde(default = "resolution")]
         resolution: u32,
     },

@@ -248,6 +248,7 @@ impl Blueprint {
         let kills = self.colliders_of(role.emitter).map(|(_, collider)| collider.kill).max();
         let (has_program, inherits_color) = (emitter.wgsl.is_some(), link.is_some_and(|link| link.sub.inherit_color));
         let colored_shape = emitter.shape.mesh().is_some_and(|source| source.mesh().has_colors());
+        let meets_friction = self.colliders_of(role.emitter).any(|(_, it)| it.friction > 0.0 && !it.kill);
         let traits = [
             // An event must be found in exactly one step, which takes ages that agree from step to step.
             (
@@ -266,6 +267,7 @@ impl Blueprint {
             (Traits::INHERITS_COLOR, inherits_color),
             (Traits::FOLLOWS_SPEED, emitter.size.by_speed.is_some() || emitter.color.by_speed.is_some()),
             (Traits::SPINS, emitter.spins() || (emitter.orientation == Some(Orientation::Tumble))),
+            (Traits::STOPS_SPINNING, emitter.spins() && meets_friction),
             (Traits::SPINS_UNEVENLY, emitter.spin.over_life.is_some()),
             (Traits::ORIENTED, emitter.orientation.is_some()),
             (Traits::HEADLESS, emitter.trail.as_ref().is_some_and(|trail| !trail.head)),

@@ -44,11 +44,13 @@ bitflags::bitflags! {
         const LIQUID = 0x200000;
         /// It may be far from the origin. If any emitter has this, all do.
         const ANCHORED = 0x400000;
+        /// It spins, and friction can stop it.
+        const STOPS_SPINNING = 0x800000;
     }
 }
 
 /// Each group of columns in `shaders/common/state.wgsl`: the trait that calls for it, its name and its width.
-const GROUPS: [(Traits, &str, u32); 10] = [
+const GROUPS: [(Traits, &str, u32); 11] = [
     (Traits::empty(), "POSITION", 6),
     (Traits::TIMED, "BIRTH", 2),
     (Traits::NUMBERED, "NUMBER", 2),
@@ -57,6 +59,7 @@ const GROUPS: [(Traits, &str, u32); 10] = [
     (Traits::MORTAL, "DEATH", 1),
     (Traits::BOUNCES, "CORNER", 7),
     (Traits::COUNTS_IMPACTS, "IMPACTS", 1),
+    (Traits::STOPS_SPINNING, "SPIN_REST", 2),
     (Traits::LIQUID, "SQUEEZE", 2),
     (Traits::ANCHORED, "ANCHOR", 3),
 ];

@@ -46,11 +46,11 @@ fn friction_follows_coulomb() {
 fn nothing_passes_a_thin_slab_or_is_drawn_beyond_it() {
     let files = [("sheet.obj", "v 5 -4 -4\nv 5 4 -4\nv 5 4 4\nv 5 -4 4\nf 1 2 3 4")];
     let gpu = Gpu::fast();
-    for (collider, gap) in [
-        ("type = 'box'\ncenter = [5.05, 0, 0]\nsize = [0.1, 8, 8]", 0.0),
-        ("type = 'box'\ncenter = [5, 0, 0]\nsize = [8, 0, 8]\nrotation = [0, 0, 90]", 0.0),
-        ("type = 'plane'\npoint = [5, 0, 0]\nnormal = [-1, 0, 0]\nkill = true", 0.0),
-        ("type = 'mesh'\nmesh = 'sheet.obj'\nresolution = 64", 0.87 / 8.0),
+    for collider in [
+        "type = 'box'\ncenter = [5.05, 0, 0]\nsize = [0.1, 8, 8]",
+        "type = 'box'\ncenter = [5, 0, 0]\nsize = [8, 0, 8]\nrotation = [0, 0, 90]",
+        "type = 'plane'\npoint = [5, 0, 0]\nnormal = [-1, 0, 0]\nkill = true",
+        "type = 'mesh'\nmesh = 'sheet.obj'\nresolution = 64",
     ] {
         let text = format!(
             "step_rate = 30\n[[emitter]]\nrate = 4000\ndirection = [1, 0, 0]\nspread = 20\nspeed = 50\n[[collider]]\n{collider}"
@@ -59,7 +59,7 @@ fn nothing_passes_a_thin_slab_or_is_drawn_beyond_it() {
         for _ in 0..5 {
             let farthest =
                 system.read_particles(&gpu.queue).unwrap().iter().map(|it| it.position.x).fold(0.0, f32::max);
-            assert!((4.95..=5.015).contains(&(farthest + gap)) && farthest <= 5.0, "{farthest} with {collider}");
+            assert!((4.95..=5.015).contains(&farthest) && farthest <= 5.0, "{farthest} with {collider}");
             gpu.submit(|encoder| system.simulate(&gpu.queue, encoder, 0.007));
         }
     }
@@ -69,13 +69,14 @@ fn nothing_passes_a_thin_slab_or_is_drawn_beyond_it() {
 fn each_solid_mirrors_a_particle_about_its_normal() {
     let gpu = Gpu::fast();
     // Each has the normal (-0.8, 0.6, 0) at (4, 0, 0).
-    for (collider, tolerance) in [
-        ("type = 'sphere'\ncenter = [5.6, -1.2, 0]\nradius = 2", 1e-3),
-        ("type = 'sphere'\ncenter = [0, 3, 0]\nradius = 5\ninside = true", 1e-3),
-        ("type = 'capsule'\nstart = [4.8, -0.6, -3]\nend = [4.8, -0.6, 1]\nradius = 1", 1e-3),
-        ("type = 'box'\ncenter = [4.8, -0.6, 0]\nsize = [2, 1, 1]\nrotation = [0, 0, -36.8699]", 1e-3),
-        ("type = 'box'\ncenter = [0, 3, 0]\nsize = [10, 99, 99]\nrotation = [0, 0, -36.8699]\ninside = true", 1e-3),
-        ("type = 'mesh'\nmesh = 'cube'\nposition = [4.8, -0.6, 0]\nsize = 3.4641\nrotation = [0, 0, -36.8699]", 0.05),
+    let tolerance = 1e-3;
+    for collider in [
+        "type = 'sphere'\ncenter = [5.6, -1.2, 0]\nradius = 2",
+        "type = 'sphere'\ncenter = [0, 3, 0]\nradius = 5\ninside = true",
+        "type = 'capsule'\nstart = [4.8, -0.6, -3]\nend = [4.8, -0.6, 1]\nradius = 1",
+        "type = 'box'\ncenter = [4.8, -0.6, 0]\nsize = [2, 1, 1]\nrotation = [0, 0, -36.8699]",
+        "type = 'box'\ncenter = [0, 3, 0]\nsize = [10, 99, 99]\nrotation = [0, 0, -36.8699]\ninside = true",
+        "type = 'mesh'\nmesh = 'cube'\nposition = [4.8, -0.6, 0]\nsize = 3.4641\nrotation = [0, 0, -36.8699]",
     ] {
         let text = format!(
             "[[emitter]]\nbursts = [{{ count = 1 }}]\ndirection = [1, 0, 0]\nspeed = 10\n[[collider]]\nrestitution = 1\n{collider}"

@@ -36,6 +36,7 @@ mod raster_modes;
 mod refusals;
 mod scale;
 mod scene_files;
+mod sliding;
 mod sorting;
 mod sprites;
 mod sub_emitters;

@@ -27,6 +27,8 @@ const THE_REST: &str = "post = { msaa = 4, tonemap = 'filmic' }
     space = 'local'
     spin = 90
     orientation = 'velocity'
+    [[emitter]]
+    flock = { radius = 1 }
     [[collider]]
     type = 'mesh'
     mesh = 'cube'

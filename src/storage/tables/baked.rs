@@ -18,6 +18,8 @@ const WIDTH: u32 = 8192;
 #[derive(Clone, Copy)]
 pub(super) struct PlacedField {
     pub first_sample: u32,
+    /// It follows the grid, so no triangle is at sample 0.
+    pub tree: u32,
     pub points: UVec3,
     pub spacing: f32,
 }
@@ -28,7 +30,7 @@ pub(super) struct Baked {
     samples: Vec<Vec4>,
     surfaces: HashMap<MeshSource, UVec2>,
     clouds: HashMap<MeshSource, UVec2>,
-    distances: HashMap<(MeshSource, u32), PlacedField>,
+    distances: HashMap<(MeshSource, u32), Option<PlacedField>>,
     vectors: HashMap<*const VectorGrid, u32>,
 }
 
@@ -58,14 +60,19 @@ impl Baked {
         })
     }
 
-    /// As `shaders/simulate/solids.wgsl` reads it.
-    pub fn distances(&mut self, source: &MeshSource, resolution: u32) -> PlacedField {
+    /// As `shaders/simulate/solids.wgsl` reads it. `None` if no triangle has any area.
+    pub fn distances(&mut self, source: &MeshSource, resolution: u32) -> Option<PlacedField> {
         *self.distances.entry((source.clone(), resolution)).or_insert_with(|| {
             let mesh = source.mesh();
-            let DistanceField { points, spacing, ref distances } = *mesh.distance_field(resolution);
+            let DistanceField { points, spacing, ref distances, ref tree } = *mesh.distance_field(resolution);
+            if tree.is_empty() {
+                return None;
+            }
             let (row, last) = (points.x as usize, distances.len() - 1);
             let square = |index: usize| [0, 1, row, row + 1].map(|step| distances[(index + step).min(last)]).into();
-            PlacedField { first_sample: append(&mut self.samples, (0..=last).map(square)).x, points, spacing }
+            let first_sample = append(&mut self.samples, (0..=last).map(square)).x;
+            let tree = append(&mut self.samples, tree.iter().copied()).x;
+            Some(PlacedField { first_sample, tree, points, spacing })
         })
     }
 

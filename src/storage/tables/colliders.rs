@@ -5,7 +5,10 @@ use std::collections::HashMap;
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, UVec2, UVec3, Vec3, Vec4};
 
-use super::{append, baked::Baked};
+use super::{
+    append,
+    baked::{Baked, PlacedField},
+};
 use crate::{
     Transform,
     scene::{Collider, Solid, rotation_from_degrees, upright},
@@ -26,15 +29,18 @@ pub(crate) struct ColliderRow {
     pub solid: u32,
     pub restitution: f32,
     pub friction: f32,
-    pub kills: u32,
-    pub is_outer: u32,
+    pub options: u32,
+    pub tree: u32,
 }
 
 const PLANE: u32 = 0;
 const ROUNDED_BOX: u32 = 1;
 const HOLLOW: u32 = 2;
-pub(super) const GRID: u32 = 3;
+const MESH: u32 = 3;
 const DEPTH: u32 = 4;
+
+const KILLS: u32 = 1;
+const OUTER: u32 = 2;
 
 #[derive(Default)]
 pub(super) struct Colliders {
@@ -44,18 +50,17 @@ pub(super) struct Colliders {
 }
 
 impl Colliders {
+    pub fn include_a_mesh(&self, rows: UVec2) -> bool {
+        self.rows[rows.x as usize..][..rows.y as usize].iter().any(|row| row.solid == MESH)
+    }
+
     pub fn add(&mut self, part: &Part, baked: &mut Baked) -> UVec2 {
         let met = || part.blueprint.colliders_of(part.role.emitter);
         *self.known.entry((part.effect, met().map(|(index, _)| index).collect())).or_insert_with(|| {
             let rows = met().flat_map(|(index, &Collider { ref solid, restitution, friction, kill, .. })| {
-                let (kills, is_outer) = (kill.into(), (index >= part.blueprint.scene.colliders.len()).into());
-                shapes(solid, baked).into_iter().map(move |row| ColliderRow {
-                    restitution,
-                    friction,
-                    kills,
-                    is_outer,
-                    ..row
-                })
+                let is_outer = index >= part.blueprint.scene.colliders.len();
+                let options = if kill { KILLS } else { 0 } | if is_outer { OUTER } else { 0 };
+                shapes(solid, baked).into_iter().map(move |row| ColliderRow { restitution, friction, options, ..row })
             });
             append(&mut self.rows, rows)
         })
@@ -99,11 +104,13 @@ fn shapes(solid: &Solid, baked: &mut Baked) -> Vec<ColliderRow> {
             vec![ColliderRow { radius: thickness, ..placed(DEPTH, Vec3::ZERO, Vec3::ZERO, Quat::IDENTITY, 1.0) }]
         }
         Solid::Mesh { ref mesh, position, rotation, size, resolution } => {
-            let (field, rotation) = (baked.distances(mesh, resolution), rotation_from_degrees(rotation));
+            let Some(field) = baked.distances(mesh, resolution) else { return Vec::new() };
+            let rotation = rotation_from_degrees(rotation);
             let (center, diameter) = mesh.mesh().frame(size);
-            let row = placed(GRID, position, rotation * center, rotation, field.spacing * diameter);
+            let row = placed(MESH, position, rotation * center, rotation, field.spacing * diameter);
             let (plane, ball) = (Vec4::NEG_W * (0.5 + 2.0 * field.spacing) * diameter, (rotation * center).extend(1.0));
-            vec![ColliderRow { plane, ball, grid_points: field.points, first_sample: field.first_sample, ..row }]
+            let PlacedField { first_sample, tree, points, spacing } = field;
+            vec![ColliderRow { plane, ball, radius: 0.5 / spacing, grid_points: points, first_sample, tree, ..row }]
         }
     }
 }

@@ -153,7 +153,7 @@ impl Tables {
                 ("noises", rows().any(|row| row.noises.y > 0)),
                 ("fields", rows().any(|row| row.fields.y > 0)),
                 ("colliders", rows().any(|row| row.colliders.y > 0)),
-                ("grids", self.colliders.rows.iter().any(|row| row.solid == colliders::GRID)),
+                ("mesh_colliders", rows().any(|row| self.colliders.include_a_mesh(row.colliders))),
             ])
             .flags(self.looks.flags(
                 rows().flat_map(|row| [row.look, row.trail_look]),

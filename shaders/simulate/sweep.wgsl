@@ -1,0 +1,192 @@
+// Finds where a straight path first meets a collider.
+//
+// Planes, rounded boxes and a mesh's triangles are all convex, and each is a distance, so one search serves them all.
+
+import package::common::particle::Identity;
+import package::common::pose::{pose_point, pose_vector};
+import package::common::tables::{emitters, rings};
+import package::simulate::solids::{
+    Obstacle, SOLID_DEPTH, SOLID_HOLLOW, SOLID_MESH, colliders, is_outer, least_distance, least_distance_to_mesh, obstacle_at,
+    surface_near, surface_seen,
+};
+import package::simulate::triangles::{TriangleSearch, next_triangle, node_at};
+
+struct Segment {
+    start: vec3f,
+    chord: vec3f,
+    ground: vec3f, // The normal of what it slides on, or zero.
+    meets_only_outer: bool,
+}
+
+// The plane that touches a collider where a segment meets it.
+struct Contact {
+    found: bool,
+    at_start: bool, // Whether the segment starts on that plane.
+    is_flat: bool, // On a face, and not on an edge or a curve.
+    normal: vec3f,
+    start_height: f32, // Above that plane. Negative if the segment starts inside.
+    row: u32,
+    skin: f32,
+}
+
+// In skins. Colliders that are meant to be flush differ by less, so a sliding particle steps over a lip this high.
+const STEP_HEIGHT = 12.0;
+
+fn collision_radius(particle: Identity) -> f32 {
+    @if(live) return emitters[particle.emitter].collision_radius * rings[particle.ring].effect.scale;
+    @if(!live) return emitters[particle.emitter].collision_radius;
+}
+
+fn first_contact(particle: Identity, segment: Segment) -> Contact {
+    let rows = emitters[particle.emitter].colliders;
+    let extent = max(length(segment.start), length(segment.start + segment.chord));
+    let radius = collision_radius(particle);
+    let reach = length(segment.chord) + radius + 1e-4 * (1.0 + extent);
+
+    var first = Contact();
+    var first_rank = 1.0;
+    for (var row = rows.x; row < rows.x + rows.y; row++) {
+        let is_left_out = segment.meets_only_outer && !is_outer(row);
+        if is_left_out || least_distance(particle.ring, row, particle.anchor, segment.start) > reach {
+            continue;
+        }
+        var obstacle = obstacle_at(particle.ring, row, particle.anchor, extent, radius);
+        @if(mesh_colliders) var search = triangles_near(obstacle, segment);
+        loop {
+            @if(mesh_colliders) {
+                obstacle.triangle = next_triangle(&search, max(first_rank, 0.0));
+                if obstacle.triangle == 0 && colliders[row].solid == SOLID_MESH {
+                    break;
+                }
+            }
+            let contact = contact_past_lips(obstacle, segment);
+            let rank = rank_of(contact, segment.chord);
+            if contact.found && (rank < first_rank || !first.found) {
+                first = contact;
+                first_rank = rank;
+            }
+            if obstacle.triangle == 0 {
+                break;
+            }
+        }
+    }
+    return first;
+}
+
+// It finds none unless the obstacle is a mesh.
+fn triangles_near(obstacle: Obstacle, segment: Segment) -> TriangleSearch {
+    let collider = &colliders[obstacle.row];
+    let start = pose_point(obstacle.from_world, segment.start);
+    let chord = pose_vector(obstacle.from_world, segment.chord);
+    let margin = (obstacle.clearance + obstacle.skin) * obstacle.from_world.scale;
+    if collider.solid != SOLID_MESH || least_distance_to_mesh(obstacle.row, start) > length(chord) + margin {
+        return TriangleSearch();
+    }
+    return TriangleSearch(collider.tree, node_at(collider.tree).after, start, chord, margin);
+}
+
+// The lowest goes first. At a seam the face underfoot must, or the path dips into the hidden side of the next collider.
+fn rank_of(contact: Contact, chord: vec3f) -> f32 {
+    if is_buried(contact) {
+        return contact.start_height - 3.0;
+    }
+    if contact.at_start {
+        return select(-1.0, -2.0, contact.is_flat);
+    }
+    return share_before(contact, chord);
+}
+
+// How much of the segment lies before the contact.
+fn share_before(contact: Contact, chord: vec3f) -> f32 {
+    return saturate(contact.start_height / max(-dot(chord, contact.normal), 1e-30));
+}
+
+// A solid's surface is one skin below where a particle rests, and one born on it is not inside. Nor is one that
+// has slid into a lip.
+fn is_buried(contact: Contact) -> bool {
+    return contact.start_height < -select(STEP_HEIGHT, 2.0, contact.is_flat) * contact.skin;
+}
+
+// Whether a move takes a particle into a contact's plane by more than rounding could.
+fn sinks(contact: Contact, chord: vec3f) -> bool {
+    let rise = dot(chord, contact.normal);
+    let leeway = select(0.0, 0.5 * contact.skin, contact.at_start);
+    return (rise < -0.2 * contact.skin || is_buried(contact)) && contact.start_height + rise < -leeway;
+}
+
+// A sliding particle that meets an edge tries again a step higher.
+fn contact_past_lips(obstacle: Obstacle, segment: Segment) -> Contact {
+    var contact: Contact;
+    var lift = vec3f();
+    for (var tries = 0; tries < 2; tries++) {
+        var met = contact_with(obstacle, segment.start + lift, segment.chord);
+        met.start_height -= dot(lift, met.normal);
+        if tries == 0 || !met.found || met.is_flat {
+            contact = met;
+        }
+        if !contact.found || contact.is_flat || is_buried(contact) || all(segment.ground == vec3f()) {
+            break;
+        }
+        lift = segment.ground * (STEP_HEIGHT * obstacle.skin);
+    }
+    return contact;
+}
+
+fn contact_with(obstacle: Obstacle, start: vec3f, chord: vec3f) -> Contact {
+    let skin = obstacle.skin;
+    @if(has_depth)
+    if colliders[obstacle.row].solid == SOLID_DEPTH {
+        let seen = surface_seen(obstacle, start + chord);
+        let height = seen.height - dot(chord, seen.normal);
+        let is_hit = seen.height < -0.5 * skin && height > -colliders[obstacle.row].radius;
+        return Contact(is_hit, height <= skin, true, seen.normal, height, obstacle.row, skin);
+    }
+    var surface = surface_near(obstacle, start);
+    if surface.height > length(chord) + skin {
+        return Contact();
+    }
+    let is_hollow = colliders[obstacle.row].solid == SOLID_HOLLOW;
+    var share = 0.0;
+    var touch = Contact(surface.height <= skin, true, surface.is_flat, surface.normal, surface.height, obstacle.row, skin);
+    if touch.found {
+        let does_sink = sinks(touch, chord);
+        if does_sink && (touch.is_flat || is_hollow) {
+            return touch;
+        }
+        if !does_sink && !is_hollow {
+            return Contact();
+        }
+    }
+
+    // Newton's method never passes the surface if it comes from the convex side.
+    if is_hollow {
+        share = 1.0;
+        touch.found = false;
+        surface = surface_near(obstacle, start + chord);
+        if surface.height >= -0.5 * skin {
+            return Contact();
+        }
+    }
+    for (var tries = 0; tries < 32; tries++) {
+        let slope = dot(chord, surface.normal);
+        let start_height = surface.height - share * slope;
+        let here = Contact(true, start_height <= skin, surface.is_flat, surface.normal, start_height, obstacle.row, skin);
+        let is_touching = surface.height <= skin && (!is_hollow || surface.height >= -skin);
+        if is_touching && (is_hollow || (here.is_flat && sinks(here, chord))) {
+            return here;
+        }
+        if is_touching && !touch.found {
+            touch = here;
+        }
+        // To graze an edge is not to hit it: the path must go on into the skin. Otherwise each seam would be a bump.
+        if touch.found && surface.height <= 3e-6 - skin {
+            return touch;
+        }
+        share -= (surface.height + select(0.0, 1.5 * skin, touch.found)) / slope;
+        if slope >= 0.0 || share > 1.0 {
+            break;
+        }
+        surface = surface_near(obstacle, start + chord * share);
+    }
+    return Contact();
+}
