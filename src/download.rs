@@ -50,9 +50,9 @@ impl Download {
     }
 
     /// Waits for the submission that holds the copy, and returns rows of sRGB red, green and blue, and straight alpha.
-    pub fn read(&mut self, submission: wgpu::SubmissionIndex) -> Result<Vec<u8>, Error> {
+    pub fn read(&mut self, submission: impl Into<Option<wgpu::SubmissionIndex>>) -> Result<Vec<u8>, Error> {
         let mapped = self.mapped.take().ok_or_else(|| Error::Argument("no picture was recorded".to_owned()))?;
-        wait(&self.gpu, Some(submission))?;
+        wait(&self.gpu, submission)?;
         mapped.into_inner().map_err(Error::device)?.iter().collect::<Result<(), _>>().map_err(Error::device)?;
 
         let row_bytes = 4 * self.picture.width() as usize;

@@ -104,7 +104,7 @@ impl Simulation {
             let part = Steps { all: (steps.all - done).min(batch), whole: steps.whole.saturating_sub(done) };
             self.record(part, storage, &mut encoder);
             if let Some(earlier) = earlier.replace(queue.submit([encoder.finish()])) {
-                wait(storage.gpu(), Some(earlier))?;
+                wait(storage.gpu(), earlier)?;
             }
         }
         Ok(())

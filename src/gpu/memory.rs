@@ -54,8 +54,9 @@ pub(crate) fn reporting_out_of_memory<T>(gpu: &Gpu, needed: u64, allocate: impl 
     }
 }
 
-/// Blocks until the submission is done, or all of them.
-pub(crate) fn wait(gpu: &Gpu, submission_index: Option<wgpu::SubmissionIndex>) -> Result<(), Error> {
+/// Blocks until the submission is done. It takes what either wgpu's `submit` returns.
+pub(crate) fn wait(gpu: &Gpu, submission: impl Into<Option<wgpu::SubmissionIndex>>) -> Result<(), Error> {
+    let submission_index = submission.into();
     let waited = gpu.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
     waited.map(drop).map_err(Error::device)
 }
@@ -101,7 +102,7 @@ pub(crate) fn read_now<T: Send + 'static>(
 ) -> Result<T, Error> {
     let (mut encoder, (reply, result)) = (gpu.encoder("readback"), mpsc::channel());
     record(&mut encoder, Box::new(move |outcome| drop(reply.send(outcome))));
-    wait(gpu, Some(queue.submit([encoder.finish()])))?;
+    wait(gpu, queue.submit([encoder.finish()]))?;
     result.recv().map_err(Error::device)?
 }
 

@@ -1,4 +1,6 @@
 //! All that differs between wgpu 30 and wgpu 31, as far as pavesa is concerned.
+//!
+//! `Queue::submit` also returns its index in an `Option` in 31. Whatever takes an index takes both, through `Into`.
 
 use glam::UVec2;
 
