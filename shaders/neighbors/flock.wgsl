@@ -39,7 +39,7 @@ fn look_around(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
             seen += 1.0;
             offsets += offset;
             velocities += velocity_at(other);
-            crowding += way_between(offset, distance, own, other) * max(1.0 - distance / PERSONAL_SPACE, 0.0);
+            crowding += way_between(offset, distance, search.key, own, other) * max(1.0 - distance / PERSONAL_SPACE, 0.0);
         }
     }
 

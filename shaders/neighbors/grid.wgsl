@@ -120,7 +120,7 @@ struct Search {
     center: vec3f,
     radius: f32,
     group: u32,
-    key: u32, // Picks its sample, where there has to be one.
+    key: u32, // Picks its sample where there has to be one, and its way out of a tie.
     least: vec3i,
     most: vec3i,
     next_cell: vec3i,
@@ -128,9 +128,9 @@ struct Search {
     next: u32,
     end: u32,
     stride: u32,
-    // A bit for each neighbour among those sifted last.
+    // A bit for each neighbour among the 32 sifted last, from the highest bit, which is the quickest to find.
     found: u32,
-    first_sifted: u32,
+    last_sifted: u32,
 }
 
 fn search_around(center: vec3f, ring: u32, id: u32) -> Search {
@@ -155,9 +155,13 @@ fn find_more(search: ptr<function, Search>) -> bool {
 
 // In the order of the grid, so that no sum depends on which strangers share a bucket.
 fn take_found(search: ptr<function, Search>) -> u32 {
-    let bit = firstTrailingBit(search.found);
+    let bit = firstLeadingBit(search.found);
     search.found ^= 1u << bit;
-    return search.first_sifted + bit * search.stride;
+    return sifted_at(search, bit);
+}
+
+fn sifted_at(search: ptr<function, Search>, bit: u32) -> u32 {
+    return search.last_sifted - bit * search.stride;
 }
 
 fn start_row(search: ptr<function, Search>) {
@@ -194,13 +198,14 @@ fn sift(search: ptr<function, Search>) {
         found |= (bits.x | bits.y | bits.z | bits.w) << bit;
         index += 4 * stride;
     }
-    search.first_sifted = search.next;
+    found = reverseBits(found);
+    search.last_sifted = search.next + 31 * stride;
     search.next = index;
 
     @if(several_groups)
     for (var left = found; left != 0; left &= left - 1) {
         let bit = firstTrailingBit(left);
-        found ^= u32(group_of(grid[search.first_sifted + bit * stride].w) != search.group) << bit;
+        found ^= u32(group_of(grid[sifted_at(search, bit)].w) != search.group) << bit;
     }
     search.found = found;
 }
@@ -210,16 +215,10 @@ fn square_to(search: ptr<function, Search>, index: u32) -> f32 {
     return dot(offset, offset);
 }
 
-fn key_at(index: u32) -> u32 {
-    let body = body_at(index);
-    return scramble(body.id + rings[body.ring].plan.seed);
-}
-
-// From one body towards another. Two at one point get opposite ways, so that they can part.
-fn way_between(offset: vec3f, distance: f32, own: u32, other: u32) -> vec3f {
+// From one body towards another. Two at one point get ways that differ, even if their keys do not, so that they can part.
+fn way_between(offset: vec3f, distance: f32, own_key: u32, own: u32, other: u32) -> vec3f {
     if distance > 1e-6 || own == other {
         return offset / max(distance, 1e-6);
     }
-    let bits = vec3u(scramble(key_at(own) + key_at(other))) >> vec3u(0, 10, 20);
-    return (vec3f(bits & vec3u(1023)) / 511.5 - 1.0) * sign(f32(other) - f32(own));
+    return unpack4x8snorm(own_key).xyz * sign(f32(other) - f32(own));
 }

@@ -153,7 +153,7 @@ fn press(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
             // Morris's Laplacian, and in w the sum of its weights.
             rubbing += vec4f(velocity_at(other) - body.velocity, 1) * (2.0 * steepness);
             if both.y > 0.0 {
-                shift -= way_between(offset, distance, own, other) * (0.5 * steepness * both.y);
+                shift -= way_between(offset, distance, search.key, own, other) * (0.5 * steepness * both.y);
             }
         }
     }
