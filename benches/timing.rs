@@ -11,18 +11,19 @@ pub fn adapter() -> Result<wgpu::Adapter, wgpu::RequestAdapterError> {
 }
 
 /// Milliseconds a frame, over about half a second and at least three frames, after a shorter warm-up.
-pub fn time_frames(
+pub fn time_frames<Submission: Into<Option<wgpu::SubmissionIndex>>>(
     device: &wgpu::Device,
     most_in_flight: usize,
-    mut frame: impl FnMut() -> wgpu::SubmissionIndex,
+    mut frame: impl FnMut() -> Submission,
 ) -> Result<f64, wgpu::PollError> {
     let mut run = |seconds, least_frames| {
         let (start, mut frames, mut in_flight) = (Instant::now(), 0, VecDeque::new());
         while start.elapsed().as_secs_f64() < seconds || frames < least_frames {
-            in_flight.push_back(frame());
+            in_flight.push_back(frame().into());
             frames += 1;
             if in_flight.len() == most_in_flight {
-                device.poll(wgpu::PollType::Wait { submission_index: in_flight.pop_front(), timeout: None })?;
+                device
+                    .poll(wgpu::PollType::Wait { submission_index: in_flight.pop_front().flatten(), timeout: None })?;
             }
         }
         device.poll(wgpu::PollType::wait_indefinitely())?;

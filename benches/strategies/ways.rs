@@ -72,7 +72,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Returns the frame's last submission.
-    pub fn frame(&mut self) -> wgpu::SubmissionIndex {
+    pub fn frame(&mut self) -> Option<wgpu::SubmissionIndex> {
         self.particles.set_frame(self.queue, self.camera, SECONDS);
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let counts = self.simulate(&mut encoder);
