@@ -54,62 +54,48 @@ cfg_select! {
         );
     }
     _ => {
-        mod anchor;
-        mod bloom;
-        mod camera;
-        mod canvas;
-        mod clock;
-        mod compute_raster;
-        mod download;
-        mod draw_list;
-        mod draw_options;
+        mod assets;
+        mod compile;
         mod effects;
         mod error;
-        mod file;
-        mod full_way;
         mod gpu;
-        mod image;
-        mod inspect;
-        pub mod mesh;
-        mod neighbors;
-        mod noise;
-        mod occlusion;
-        mod outside;
-        mod overruns;
+        mod post;
+        mod render;
         pub mod scene;
-        mod shadows;
+        #[cfg(test)]
+        mod shader_tests;
         mod simulate;
-        mod sort;
-        mod sprites;
         mod storage;
         mod system;
-        mod targets;
-        mod transform;
-        mod view;
 
-        pub use self::image::Image;
-        pub use camera::Camera;
-        pub use canvas::{Canvas, Output};
-        pub use download::Download;
-        pub use draw_options::{DrawOptions, FalseColor, Raster};
+        pub use assets::{image::Image, mesh, resolver::FileError, sprites::BuiltinSprite};
         pub use effects::{Control, Effect, Handle};
         pub use error::Error;
-        pub use file::FileError;
         pub use glam;
-        pub use gpu::{GpuTimer, PassTimes, baseline_device_descriptor, fast_device_descriptor};
-        pub use inspect::Particle;
-        pub use neighbors::Crowding;
-        pub use outside::Stir;
-        pub use overruns::{Overrun, OverrunKind};
-        pub use scene::Scene;
         // Public only for the tests and benchmarks.
         #[doc(hidden)]
-        pub use sort::RadixSort;
-        pub use sprites::BuiltinSprite;
+        pub use gpu::sort::RadixSort;
+        pub use gpu::{
+            GpuTimer, PassTimes, baseline_device_descriptor, fast_device_descriptor,
+            targets::{TargetFormats, Targets},
+        };
+        pub use post::{
+            canvas::{Canvas, Output},
+            download::Download,
+        };
+        pub use render::{
+            camera::Camera,
+            options::{DrawOptions, FalseColor, Raster},
+            view::{DrawRecord, View},
+        };
+        pub use scene::{Scene, transform::Transform};
+        pub use simulate::{
+            host_inputs::Stir,
+            inspect::Particle,
+            neighbors::Crowding,
+            overruns::{Overrun, OverrunKind},
+        };
         pub use system::ParticleSystem;
-        pub use targets::{TargetFormats, Targets};
-        pub use transform::Transform;
-        pub use view::{DrawRecord, View};
 
         /// These hold GPU objects by the dozen, which would say nothing to someone debugging.
         macro_rules! debug_by_name {

@@ -5,13 +5,20 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use crate::{
-    Camera, Control, Crowding, Effect, Error, GpuTimer, Handle, Overrun, Particle, Scene, Stir, TargetFormats, Targets,
-    Transform, View,
-    effects::Effects,
-    gpu::{Gpu, read_now},
-    inspect,
-    overruns::read_overruns,
-    scene::limits::are_modest,
+    effects::{Control, Effect, Effects, Handle},
+    error::Error,
+    gpu::{
+        Gpu, GpuTimer, read_now,
+        targets::{TargetFormats, Targets},
+    },
+    render::{camera::Camera, view::View},
+    scene::{Scene, limits::are_modest, transform::Transform},
+    simulate::{
+        host_inputs::Stir,
+        inspect::{self, Particle},
+        neighbors::Crowding,
+        overruns::{Overrun, read_overruns},
+    },
     storage::Storage,
 };
 

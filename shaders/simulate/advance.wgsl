@@ -1,12 +1,12 @@
 // Starts a step: one thread for each ring moves its emitter, counts its births and moves its head.
 
-import package::common::anchor::measured_from;
-import package::common::grid::{THREADS, Thread, item_of};
-import package::common::pose::{Pose, blend_poses, change, compose};
-import package::common::tables::{FROM_CODE, FROM_SCHEDULE, LOCAL, MOVES, Ring, RingPlan, emitters, rings};
+import package::compile::tables::{FROM_CODE, FROM_SCHEDULE, LOCAL, MOVES, Ring, RingPlan, emitters, rings};
+import package::gpu::dispatch::{THREADS, Thread, item_of};
+import package::scene::pose::{Pose, blend_poses, change, compose};
 import package::simulate::events::{GENERATION, events_before};
 import package::simulate::path::{anchor_for, leg_at, pose_on};
 import package::simulate::schedule::{firings_in, single_trains_in, sites, train_at};
+import package::storage::anchor::measured_from;
 
 // What one playing effect does in this frame.
 struct Cue {

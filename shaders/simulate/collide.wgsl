@@ -1,13 +1,13 @@
 // Bends a step's path at the colliders in its way. Impacts are timed on the path's parabola, so a
 // bounce does not depend on the step rate.
 
-import package::common::particle::Identity;
-import package::common::state::{Corner, Motion};
-import package::common::tables::emitters;
+import package::compile::tables::emitters;
 import package::simulate::forces::{Pull, drift};
 import package::simulate::slide::{FreePath, Supports, slide};
 import package::simulate::solids::{colliders, kills_on_contact};
 import package::simulate::sweep::{Contact, Segment, first_contact, is_buried, share_before};
+import package::storage::particle::Identity;
+import package::storage::state::{Corner, Motion};
 
 struct Impact {
     ago: f32, // Before the end of the step. Negative if there is none.

@@ -1,16 +1,16 @@
 // Gives a newborn particle its moment of birth, its place and its velocity.
 
-import package::common::anchor::{anchor_near, measured_from};
-import package::common::curves::{SPEED, number_at};
-import package::common::particle::{Identity, key_of};
-import package::common::pose::{Pose, compose, pose_point, pose_vector, undo};
-import package::common::random::{FOR_DIRECTION, FOR_SPEED, FOR_SPREAD, random, random_direction, random_on_cap};
-import package::common::state::Motion;
-import package::common::tables::{FROM_CODE, FROM_SCHEDULE, INHERITS_VELOCITY, LOCAL, emitters, has, rings};
+import package::compile::curves::{SPEED, number_at};
+import package::compile::tables::{FROM_CODE, FROM_SCHEDULE, INHERITS_VELOCITY, LOCAL, emitters, has, rings};
+import package::gpu::random::{FOR_DIRECTION, FOR_SPEED, FOR_SPREAD, random, random_direction, random_on_cap};
+import package::scene::pose::{Pose, compose, pose_point, pose_vector, undo};
 import package::simulate::events::{events_before, load_event};
 import package::simulate::path::{anchor_for, emitter_moves, leg_at, outer_pose, pose_on, velocity_of_point};
 import package::simulate::schedule::{firings_in, sites, train_at};
 import package::simulate::shapes::spot_in_shape;
+import package::storage::anchor::{anchor_near, measured_from};
+import package::storage::particle::{Identity, key_of};
+import package::storage::state::Motion;
 
 struct Origin {
     anchor: vec3f,

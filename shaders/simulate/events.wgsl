@@ -5,10 +5,10 @@
 //
 // The sums are kept apart from the counts, so summing for one generation spoils nothing for another.
 
-import package::common::grid::{THREADS, Thread, item_of};
-import package::common::scan::scan;
-import package::common::state::pack_vector;
+import package::gpu::dispatch::{THREADS, Thread, item_of};
+import package::gpu::scan::scan;
 import package::simulate::overruns::Overrun;
+import package::storage::state::pack_vector;
 
 // The emitters whose turn it is. Parents take their step before their children do.
 override GENERATION: u32;

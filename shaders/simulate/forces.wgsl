@@ -1,12 +1,12 @@
 // Moves a particle under its emitter's forces.
 
-import package::common::anchor::{SplitPoint, in_effect, offset_from};
-import package::common::particle::Identity;
-import package::common::pose::{Pose, pose_point, rotate, rotate_back};
-import package::common::state::Motion;
-import package::common::tables::{FEW_FORCES, SCENERY, baked_at, emitters, has, rings};
+import package::compile::tables::{FEW_FORCES, SCENERY, baked_at, emitters, has, rings};
+import package::scene::pose::{Pose, pose_point, rotate, rotate_back};
+@if(stirred) import package::simulate::host_inputs::stir_at;
 import package::simulate::noise::{NOISE_PERIOD, curl_noise, skew};
-@if(stirred) import package::simulate::outside::stir_at;
+import package::storage::anchor::{SplitPoint, in_effect, offset_from};
+import package::storage::particle::Identity;
+import package::storage::state::Motion;
 
 // An attractor or a vortex.
 struct Whirl {

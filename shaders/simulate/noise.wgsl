@@ -3,7 +3,7 @@
 //
 // The field is a sum of round bumps on the corners of a lattice of tetrahedra, which shows no grid lines.
 
-import package::common::random::scramble;
+import package::gpu::random::scramble;
 
 const NOISE_PERIOD = 1024u;
 

@@ -1,4 +1,4 @@
-// Counts each time that a cap changes a result. `src/overruns.rs` reads it back, if the host asks.
+// Counts each time that a cap changes a result. `src/simulate/overruns.rs` reads it back, if the host asks.
 
 import package::simulate::events::events;
 

@@ -1,12 +1,12 @@
 // Where an emitter is at any moment of a step, and how fast it is going.
 
-import package::common::anchor::{anchor_near, measured_from};
-import package::common::curves::key_before;
-import package::common::particle::Identity;
-import package::common::pose::{Pose, are_same, blend_poses, combine, compose, pose_point, pose_vector, rotation_about};
-import package::common::random::TAU;
-import package::common::tables::{MOVES, emitters, has, rings};
+import package::compile::curves::key_before;
+import package::compile::tables::{MOVES, emitters, has, rings};
+import package::gpu::random::TAU;
+import package::scene::pose::{Pose, are_same, blend_poses, combine, compose, pose_point, pose_vector, rotation_about};
 import package::simulate::schedule::{WHOLE, step_in_lap};
+import package::storage::anchor::{anchor_near, measured_from};
+import package::storage::particle::Identity;
 
 // One moment on one straight stretch of a path.
 struct Leg {

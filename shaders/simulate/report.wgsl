@@ -1,12 +1,12 @@
 // Tells each of a particle's sub-emitters what became of it in this step.
 
-import package::common::particle::{IN_NO_RING, Identity, age_at_death, color_of, life_at};
-import package::common::pose::{pose_point, undo};
-import package::common::state::{IMPACTS, Motion, cell, round_corner, state};
-import package::common::tables::{COUNTS_IMPACTS, FROM_DEATH, FROM_IMPACT, INHERITS_COLOR, LOCAL, emitters, has, rings};
+import package::compile::tables::{COUNTS_IMPACTS, FROM_DEATH, FROM_IMPACT, INHERITS_COLOR, LOCAL, emitters, has, rings};
+import package::scene::pose::{pose_point, undo};
 import package::simulate::collide::Flight;
 import package::simulate::events::{Event, count_cell, events, store_event};
 import package::simulate::path::velocity_of_point;
+import package::storage::particle::{IN_NO_RING, Identity, age_at_death, color_of, life_at};
+import package::storage::state::{IMPACTS, Motion, cell, round_corner, state};
 
 // `ages` are those at the start and the end of the step. A particle that took none has nothing to tell.
 fn report(particle: Identity, took_step: bool, flight: Flight, ages: vec2f) {

@@ -1,7 +1,7 @@
 // When an emitter's own particles are born.
 
-import package::common::pose::Pose;
-import package::common::tables::emitters;
+import package::compile::tables::emitters;
+import package::scene::pose::Pose;
 
 // Evenly spaced firings. Their number so far is in 32.32 fixed point, so that no rate drifts, and it
 // depends on the step's number alone, so that any step can be the first to be taken.

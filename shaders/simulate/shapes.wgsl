@@ -1,8 +1,8 @@
 // Picks a point of an emitter's shape, uniformly.
 
-import package::common::particle::Identity;
-import package::common::random::{FOR_POSITION, TAU, point_on_cap, random, random_bits};
-import package::common::tables::{LIQUID, baked_at, emitters, has, rings};
+import package::compile::tables::{LIQUID, baked_at, emitters, has, rings};
+import package::gpu::random::{FOR_POSITION, TAU, point_on_cap, random, random_bits};
+import package::storage::particle::Identity;
 
 const SHAPE_BOX = 0u; // A point is a box of no size.
 const SHAPE_ANNULUS = 1u; // Discs and rings.

@@ -1,9 +1,9 @@
 // Keeps a path on the surfaces that it leans on: one plane, the crease between two, or the corner of three.
 
-import package::common::particle::Identity;
-import package::common::state::Motion;
 import package::simulate::solids::{SOLID_HOLLOW, colliders, obstacle_at, surface_near};
 import package::simulate::sweep::{Contact, collision_radius, sinks};
+import package::storage::particle::Identity;
+import package::storage::state::Motion;
 
 // The two latest surfaces that a path has been found to lean on.
 struct Supports {

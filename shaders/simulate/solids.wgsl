@@ -1,10 +1,10 @@
 // Each kind of collider, as the distance to its surface.
 
-import package::common::anchor::{SplitPoint, in_effect, offset_from};
-import package::common::pose::{Pose, combine, pose_point, rotate_back, undo};
-import package::common::tables::{FEW_FORCES, baked_at, rings};
-@if(has_depth) import package::simulate::outside::plane_seen_at;
+import package::compile::tables::{FEW_FORCES, baked_at, rings};
+import package::scene::pose::{Pose, combine, pose_point, rotate_back, undo};
+@if(has_depth) import package::simulate::host_inputs::plane_seen_at;
 import package::simulate::triangles::{nearest_triangle, separation_from};
+import package::storage::anchor::{SplitPoint, in_effect, offset_from};
 
 struct Collider {
     // With p measured from `center`, no point is nearer than

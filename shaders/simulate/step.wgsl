@@ -1,28 +1,28 @@
 // Takes one step: each thread gives birth to its slot's particle, moves it, or finds it dead.
 
-import package::common::grid::{THREADS, Thread, item_of};
-import package::common::particle::{
-    HEADING_SPEED, Identity, age_at_death, age_of, carried, identify, lives_on, moving_anchor, without_heading,
+import package::compile::tables::{
+    ANCHORED, BOUNCES, COUNTS_IMPACTS, FROM_SCHEDULE, LOCAL, MORTAL, NUMBERED, ORIENTED, SCALED, STOPS_SPINNING, TIMED,
+    TINTED, chunk, emitters, has, rings,
 };
-import package::common::state::{
-    ANCHOR, BIRTH, CORNER, DEATH, IMPACTS, Motion, NUMBER, POSITION, SCALE, SPIN_REST, TINT, VELOCITY,
-    cell, load_number, state, store_color, store_number, store_vector,
-};
-import package::common::tables::{
-    ANCHORED, BOUNCES, COUNTS_IMPACTS, FROM_SCHEDULE, LOCAL, MORTAL, NUMBERED, ORIENTED, SCALED, STOPS_SPINNING, TIMED, TINTED,
-    chunk, emitters, has, rings,
-};
-import package::common::trail::note_position;
+import package::gpu::dispatch::{THREADS, Thread, item_of};
+import package::render::trail::note_position;
+import package::simulate::carry::haul;
 import package::simulate::collide::{Flight, OWN_MOTION, collide, free_flight};
 import package::simulate::emit::{Newborn, emit};
 import package::simulate::events::GENERATION;
 import package::simulate::forces::{Pull, pull_on};
-import package::simulate::haul::haul;
-@if(jostling) import package::simulate::jostle::jostle;
+@if(jostling) import package::simulate::neighbors::apply::jostle;
 import package::simulate::overruns::{REPLACED_CHILDREN, count_overrun};
 import package::simulate::path::emitter_moves;
 import package::simulate::report::report;
 @if(programs) import package::simulate::run_program::run_program;
+import package::storage::particle::{
+    HEADING_SPEED, Identity, age_at_death, age_of, carried, identify, lives_on, moving_anchor, without_heading,
+};
+import package::storage::state::{
+    ANCHOR, BIRTH, CORNER, DEATH, IMPACTS, Motion, NUMBER, POSITION, SCALE, SPIN_REST, TINT, VELOCITY, cell, load_number,
+    state, store_color, store_number, store_vector,
+};
 
 // An age that no particle reaches.
 const NEVER = 1e30;

@@ -2,14 +2,14 @@
 //
 // Planes, rounded boxes and a mesh's triangles are all convex, and each is a distance, so one search serves them all.
 
-import package::common::particle::Identity;
-import package::common::pose::{pose_point, pose_vector};
-import package::common::tables::{emitters, rings};
+import package::compile::tables::{emitters, rings};
+import package::scene::pose::{pose_point, pose_vector};
 import package::simulate::solids::{
-    Obstacle, SOLID_DEPTH, SOLID_HOLLOW, SOLID_MESH, colliders, is_outer, least_distance, least_distance_to_mesh, obstacle_at,
-    surface_near, surface_seen,
+    Obstacle, SOLID_DEPTH, SOLID_HOLLOW, SOLID_MESH, colliders, is_outer, least_distance, least_distance_to_mesh,
+    obstacle_at, surface_near, surface_seen,
 };
 import package::simulate::triangles::{TriangleSearch, next_triangle, node_at};
+import package::storage::particle::Identity;
 
 struct Segment {
     start: vec3f,

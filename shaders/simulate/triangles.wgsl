@@ -1,8 +1,8 @@
-// A mesh collider's triangles, in the bounding volume hierarchy that `src/mesh/triangle_tree.rs` lays out.
+// A mesh collider's triangles, in the bounding volume hierarchy that `src/assets/mesh/triangle_tree.rs` lays out.
 //
 // Nodes lie in depth-first order, and each knows where its subtree ends, so a search needs no stack.
 
-import package::common::tables::baked_at;
+import package::compile::tables::baked_at;
 
 const BOX_SAMPLES = 2u;
 const TRIANGLE_SAMPLES = 3u;

@@ -2,13 +2,14 @@
 
 use super::{
     Effects, Handle,
-    orders::{Copy, Order},
-    playing::Playing,
+    instance::Playing,
+    spawn_queue::{Copy, Order},
 };
 use crate::{
-    Error, Transform,
-    scene::{Parameter, limits, no_emitter_named},
-    storage::{blueprint::FIRST_ID_FROM_CODE, rings::Rings},
+    compile::effect::FIRST_ID_FROM_CODE,
+    error::{Error, problem::no_emitter_named},
+    scene::{Parameter, limits, transform::Transform},
+    storage::rings::Rings,
 };
 
 /// One effect that is playing, from [`ParticleSystem::effect`](crate::ParticleSystem::effect).

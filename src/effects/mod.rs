@@ -1,9 +1,10 @@
 //! The effects that are loaded, and those that are playing. The main scene is the first of each.
 
+pub(crate) mod clock;
 mod control;
 mod handles;
-mod orders;
-mod playing;
+mod instance;
+mod spawn_queue;
 mod timeline;
 
 use std::sync::Arc;
@@ -14,16 +15,16 @@ pub use self::{
     control::Control,
     handles::{Effect, Handle},
 };
-use self::{handles::Issuer, playing::Playing};
-pub(crate) use self::{orders::Site, timeline::Cue};
+use self::{handles::Issuer, instance::Playing};
+pub(crate) use self::{spawn_queue::Site, timeline::Cue};
 use crate::{
-    Error, Scene, Transform,
-    draw_list::try_drawing,
+    compile::{effect::Blueprint, library::Catalog},
+    error::Error,
     gpu::{Gpu, Setup},
-    outside::Outside,
-    scene::population::ImpactBudget,
-    simulate::Steps,
-    storage::{blueprint::Blueprint, catalog::Catalog, rings::Rings},
+    render::draw_list::try_drawing,
+    scene::{Scene, population::ImpactBudget, transform::Transform},
+    simulate::{Steps, host_inputs::Outside},
+    storage::rings::Rings,
 };
 
 #[derive(Clone)]

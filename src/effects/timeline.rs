@@ -3,12 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::{Site, orders::Orders};
-use crate::{
-    Transform,
-    clock::Clock,
-    storage::{blueprint::Pace, rings::Rings},
-};
+use super::{Site, clock::Clock, spawn_queue::Orders};
+use crate::{compile::effect::Pace, scene::transform::Transform, storage::rings::Rings};
 
 /// `shaders/simulate/advance.wgsl` describes the fields.
 #[repr(C)]

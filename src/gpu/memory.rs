@@ -12,7 +12,7 @@ use std::{
 use bytemuck::Pod;
 
 use super::Gpu;
-use crate::Error;
+use crate::error::Error;
 
 /// A running total of bytes allocated.
 #[derive(Clone, Default)]

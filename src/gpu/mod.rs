@@ -2,16 +2,13 @@
 
 mod device;
 mod memory;
-mod pipelines;
-mod setup;
-mod shader;
+mod pass_builder;
+pub(crate) mod pipelines;
+pub(crate) mod shader;
+pub(crate) mod sort;
+pub(crate) mod targets;
 mod timer;
 mod version;
-
-#[cfg(test)]
-mod layout_tests;
-#[cfg(test)]
-mod translation_tests;
 
 use std::sync::{Arc, Mutex};
 
@@ -21,8 +18,8 @@ pub use device::{baseline_device_descriptor, fast_device_descriptor};
 pub(crate) use memory::{
     Ledger, check_memory, read_buffer, read_later, read_now, reporting_out_of_memory, staging_buffer, wait,
 };
+pub(crate) use pass_builder::{Dispatch, Drawing, RenderState, Setup, THREADS};
 pub(crate) use pipelines::PendingPipelines;
-pub(crate) use setup::{Dispatch, Drawing, RenderState, Setup, THREADS};
 pub use timer::{GpuTimer, PassTimes};
 pub(crate) use version::encodes_srgb;
 

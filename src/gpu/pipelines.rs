@@ -7,13 +7,13 @@ use std::{
 };
 
 use super::shader::{self, Needs};
-use crate::Error;
+use crate::error::Error;
 
 /// A value that is made on first use, unless another thread has made it by then.
-pub(super) type Later<T> = LazyLock<T, Box<dyn FnOnce() -> T + Send>>;
+pub(crate) type Later<T> = LazyLock<T, Box<dyn FnOnce() -> T + Send>>;
 
 /// All that goes into a pipeline.
-pub(super) struct Recipe {
+pub(crate) struct Recipe {
     pub file: &'static str,
     pub entries: Vec<&'static str>,
     pub flags: Vec<&'static str>,
@@ -25,7 +25,7 @@ pub(super) struct Recipe {
 }
 
 #[derive(Clone)]
-pub(super) struct Built<P> {
+pub(crate) struct Built<P> {
     pub pipeline: P,
     pub needs: Needs,
     /// Why wgpu refused it.
@@ -39,7 +39,7 @@ pub(crate) struct PendingPipelines(Arc<Mutex<Vec<AwaitError>>>);
 type AwaitError = Box<dyn FnOnce() -> Option<String> + Send>;
 
 impl PendingPipelines {
-    pub(super) fn add<P: Send + Sync + 'static>(&self, built: Arc<Later<Built<P>>>) {
+    pub(crate) fn add<P: Send + Sync + 'static>(&self, built: Arc<Later<Built<P>>>) {
         self.0.lock().expect("no panic holds the lock").push(Box::new(move || built.error.clone()));
     }
 
@@ -61,10 +61,10 @@ const VERSIONS_KEPT: usize = 3;
 
 /// Each shader that has been built, and its constants.
 #[cfg(test)]
-pub(super) static BUILT_IN_TESTS: Mutex<std::collections::BTreeMap<String, Vec<(String, f64)>>> =
+pub(crate) static BUILT_IN_TESTS: Mutex<std::collections::BTreeMap<String, Vec<(String, f64)>>> =
     Mutex::new(std::collections::BTreeMap::new());
 
-pub(super) struct Pipelines<P> {
+pub(crate) struct Pipelines<P> {
     by_recipe: Shared<Later<Built<P>>>,
     /// Most flags and constants do not reach most shaders, so different recipes often give the same text.
     by_text: Arc<Shared<OnceLock<Built<P>>>>,

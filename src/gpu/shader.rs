@@ -14,60 +14,58 @@ macro_rules! sources {
     };
 }
 
-pub(super) const SOURCES: &[(&str, &str)] = sources![
-    "bloom",
-    "canvas",
-    "common/anchor",
-    "common/body",
-    "common/camera",
-    "common/curves",
-    "common/false_color",
-    "common/full_screen",
-    "common/grid",
-    "common/instance",
-    "common/look",
-    "common/paint",
-    "common/particle",
-    "common/pose",
-    "common/random",
-    "common/scan",
-    "common/scene_depth",
-    "common/shading",
-    "common/sprite",
-    "common/state",
-    "common/survivor",
-    "common/tables",
-    "common/trail",
-    "compute_raster/glow",
-    "compute_raster/hand_back",
-    "compute_raster/layer",
-    "compute_raster/meshes",
-    "compute_raster/nearest",
-    "compute_raster/splat",
-    "compute_raster/tiles",
-    "cull",
-    "custom/helpers",
-    "custom/neighbors",
-    "custom/particle",
-    "draw",
-    "draw_args",
-    "group",
-    "inspect",
-    "neighbors/build",
-    "neighbors/flock",
-    "neighbors/grid",
-    "neighbors/liquid",
-    "neighbors/walls",
-    "occlusion",
+pub(crate) const SOURCES: &[(&str, &str)] = sources![
+    "compile/curves",
+    "compile/materials",
+    "compile/tables",
+    "gpu/dispatch",
+    "gpu/full_screen",
+    "gpu/random",
+    "gpu/scan",
+    "gpu/scene_depth",
+    "gpu/sort",
+    "post/bloom",
+    "post/canvas",
+    "render/appearance",
+    "render/camera",
+    "render/compute_raster/additive",
+    "render/compute_raster/hand_back",
+    "render/compute_raster/layer",
+    "render/compute_raster/meshes",
+    "render/compute_raster/opaque",
+    "render/compute_raster/splat",
+    "render/compute_raster/tiles",
+    "render/cull",
+    "render/draw",
+    "render/draw_args",
+    "render/false_color",
+    "render/fragment",
+    "render/group",
+    "render/instance",
+    "render/occlusion",
+    "render/shading",
+    "render/sprite",
+    "render/survivor",
+    "render/trail",
+    "scene/pose",
     "simulate/advance",
+    "simulate/carry",
     "simulate/collide",
+    "simulate/custom/helpers",
+    "simulate/custom/neighbors",
+    "simulate/custom/particle",
     "simulate/emit",
     "simulate/events",
     "simulate/forces",
-    "simulate/haul",
-    "simulate/jostle",
+    "simulate/host_inputs",
+    "simulate/inspect",
+    "simulate/neighbors/apply",
+    "simulate/neighbors/build",
+    "simulate/neighbors/flock",
+    "simulate/neighbors/grid",
+    "simulate/neighbors/liquid",
+    "simulate/neighbors/walls",
     "simulate/noise",
-    "simulate/outside",
     "simulate/overruns",
     "simulate/path",
     "simulate/report",
@@ -79,12 +77,14 @@ pub(super) const SOURCES: &[(&str, &str)] = sources![
     "simulate/step",
     "simulate/sweep",
     "simulate/triangles",
-    "sort",
+    "storage/anchor",
+    "storage/particle",
+    "storage/state",
 ];
 
 /// What some entry points reach, and so what they must be given.
 #[derive(Clone, Default)]
-pub(super) struct Needs {
+pub(crate) struct Needs {
     /// Each one's name in its own file, and its number.
     pub bindings: Vec<(String, u32)>,
     /// Each `override`'s name in its own file, and in the linked shader.
@@ -105,7 +105,7 @@ impl Needs {
 /// The WGSL for the declarations in `keep` and all that they use, with the `@if` flags in `flags` on.
 ///
 /// Names from other files get their path as a prefix, so that none can clash with a name in a user's program.
-pub(super) fn link(file: &str, keep: &[&str], flags: &[&str], more: &[(String, String)]) -> (String, Needs) {
+pub(crate) fn link(file: &str, keep: &[&str], flags: &[&str], more: &[(String, String)]) -> (String, Needs) {
     let module =
         |file: &str| format!("package::{}", file.replace('/', "::")).parse().expect("file names are identifiers");
     let mut files = VirtualResolver::new();
@@ -145,7 +145,7 @@ pub(super) fn link(file: &str, keep: &[&str], flags: &[&str], more: &[(String, S
 }
 
 /// A declaration's name in the file that it comes from.
-pub(super) fn own_name(linked_name: &str) -> String {
+pub(crate) fn own_name(linked_name: &str) -> String {
     match EscapeMangler.unmangle(linked_name) {
         Some((path, name)) if path.origin.is_absolute() => name,
         // Those of the file that is being linked keep their names.
@@ -155,7 +155,7 @@ pub(super) fn own_name(linked_name: &str) -> String {
 
 /// Leaves out the 64-bit counter that wgpu adds to each loop in case it never ends. Bounds checks stay.
 #[expect(unsafe_code)]
-pub(super) fn compile(device: &wgpu::Device, label: &str, wgsl: String) -> wgpu::ShaderModule {
+pub(crate) fn compile(device: &wgpu::Device, label: &str, wgsl: String) -> wgpu::ShaderModule {
     let descriptor = wgpu::ShaderModuleDescriptor { label: Some(label), source: wgpu::ShaderSource::Wgsl(wgsl.into()) };
     let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
     // SAFETY: each of our loops counts to an integer or halves a range, and `scene::program` bounds every loop of a user's.

@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{Gpu, read_later, read_now};
-use crate::Error;
+use crate::error::Error;
 
 /// One frame's passes, in order, each with its label. A label can come more than once.
 pub type PassTimes = Vec<(&'static str, Duration)>;

@@ -10,7 +10,7 @@ use std::{
     sync::Arc,
 };
 
-use crate::{FileError, file};
+use crate::assets::resolver::{self, FileError};
 
 type Loaded = HashMap<(TypeId, PathBuf), Box<dyn Any + Send + Sync>>;
 
@@ -50,14 +50,14 @@ impl Assets {
 }
 
 /// Each file is read once, however often it is named.
-pub(super) fn load<T: Send + Sync + 'static, E: serde::de::Error>(
+pub(crate) fn load<T: Send + Sync + 'static, E: serde::de::Error>(
     name: &str,
     read: impl FnOnce(&Path) -> Result<T, FileError>,
 ) -> Result<Arc<T>, E> {
     READING.with_borrow_mut(|reading| {
         let mut on_its_own = Assets::default();
         let Assets { scene_file, loaded, earlier } = reading.as_mut().unwrap_or(&mut on_its_own);
-        let path = file::beside(scene_file, name);
+        let path = resolver::beside(scene_file, name);
         let key = (TypeId::of::<T>(), path.clone());
         let found = loaded
             .entry(key)

@@ -5,10 +5,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    Color, MeshSource,
+    MeshSource,
     shape::{left, one, ones, right},
     vector::Xyz,
 };
+use crate::assets::color::Color;
 
 /// A solid, and what it does to the particles that reach it.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]

@@ -5,10 +5,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    Color, Direction, Flipbook, Flock, Liquid, MeshSource, Orientation, Program, Shape, Sprite, SubEmitter, Trail,
-    Value, one_or_several::OneOrSeveral, vector::Xyz,
+    Direction, Flipbook, Flock, Liquid, MeshSource, Orientation, Program, Shape, Sprite, SubEmitter, Trail, Value,
+    one_or_several::OneOrSeveral, vector::Xyz,
 };
-use crate::mesh::BuiltinMesh;
+use crate::assets::{color::Color, mesh::BuiltinMesh};
 
 /// A source of particles.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]

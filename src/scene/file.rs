@@ -11,14 +11,11 @@ use toml::{
     de::{DeTable, DeValue, ValueDeserializer},
 };
 
-use super::{
-    Assets, Collider, Force, KeyPath, Location, Problem, Scene, Shape, limits,
-    problem::{Segment, suggestion},
-    program::INLINE,
-    validate::at_most,
-    vector::DECIMAL_HINT,
+use super::{Assets, Collider, Force, Scene, Shape, limits, program::INLINE, validate::at_most, vector::DECIMAL_HINT};
+use crate::{
+    assets::resolver::{self, FileError},
+    error::problem::{KeyPath, Location, Problem, Segment, suggestion},
 };
-use crate::{FileError, file};
 
 /// Why a scene could not be loaded.
 #[derive(Debug, thiserror::Error)]
@@ -53,7 +50,7 @@ impl Scene {
 
     /// The text that [`load`](Self::load) would parse.
     pub fn read_text(path: impl AsRef<Path>) -> Result<String, FileError> {
-        file::read_text(path.as_ref(), limits::FILE_BYTES)
+        resolver::read_text(path.as_ref(), limits::FILE_BYTES)
     }
 
     /// Parses and validates TOML. Messages call the text `name`, and its paths start from the working folder.

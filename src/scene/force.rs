@@ -6,7 +6,8 @@ use glam::Vec3;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{VectorGrid, shape::one, vector::Xyz};
+use super::{shape::one, vector::Xyz};
+use crate::assets::vector_grid::VectorGrid;
 
 /// A force, and the emitters whose particles feel it.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]

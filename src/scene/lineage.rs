@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Emitter, KeyPath, Problem, Scene, limits, problem::no_emitter_named};
+use super::{Emitter, Scene, limits};
+use crate::error::problem::{KeyPath, Problem, no_emitter_named};
 
 /// Births in another emitter, at a particle's position.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]

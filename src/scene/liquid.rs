@@ -12,7 +12,7 @@ use super::{
     population::{Census, ImpactBudget},
 };
 
-/// A nearly incompressible fluid. `shaders/neighbors/liquid.wgsl` has the method.
+/// A nearly incompressible fluid. `shaders/simulate/neighbors/liquid.wgsl` has the method.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Liquid {
@@ -25,7 +25,7 @@ pub struct Liquid {
     pub depth: Option<f32>,
 }
 
-/// The square of the speed of sound, in spacings a step. `STIFFNESS` in `shaders/neighbors/liquid.wgsl` is the same.
+/// The square of the speed of sound, in spacings a step. `STIFFNESS` in `shaders/simulate/neighbors/liquid.wgsl` is the same.
 const STIFFNESS: f64 = 1.2;
 /// How much a liquid's own weight may squeeze it, on average over its depth.
 const SQUEEZE: f64 = 0.015;

@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use glam::Vec3;
 
 use super::{Emitter, Scene, Shape, Solid, rotation_from_degrees};
-use crate::mesh::Mesh;
+use crate::assets::mesh::Mesh;
 
 impl Scene {
     /// The most of: the height of its births, its depth in any container, and its depth between the walls around it.

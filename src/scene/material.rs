@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{Blend, Emitter, Flipbook, Sprite};
-use crate::BuiltinSprite;
+use crate::assets::sprites::BuiltinSprite;
 
 /// Emitters that look alike have equal materials, and count once against [`limits::LOOKS`](super::limits::LOOKS).
 #[derive(Clone)]

@@ -6,7 +6,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, de::IntoDeserializer};
 
 use super::{Emitter, assets};
-use crate::mesh::{BuiltinMesh, Mesh};
+use crate::assets::mesh::{BuiltinMesh, Mesh};
 
 /// Where a mesh comes from.
 #[derive(Clone, Debug)]

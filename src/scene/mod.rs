@@ -3,11 +3,12 @@
 //! Units are metres, seconds and degrees, right-handed with Y up. A scene comes from a TOML file
 //! ([`Scene::load`]), from the built-in set ([`Scene::builtin`]) or from code, and knows nothing of wgpu.
 
-mod assets;
+pub(crate) mod anchor;
+mod appearance;
+pub(crate) mod assets;
 pub(crate) mod births;
 mod builtin;
 mod collider;
-mod color;
 mod emitter;
 mod file;
 mod force;
@@ -15,20 +16,18 @@ pub mod limits;
 pub(crate) mod lineage;
 mod liquid;
 mod liquid_depth;
-mod look;
 mod material;
 mod meshes;
 mod neighbors;
 mod one_or_several;
 mod peak;
 pub(crate) mod population;
-mod problem;
 mod program;
 mod shape;
+pub(crate) mod transform;
 mod validate;
 mod value;
-mod vector;
-mod vector_field;
+pub(crate) mod vector;
 mod warnings;
 
 use std::collections::BTreeMap;
@@ -37,29 +36,29 @@ use glam::Vec3;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+pub use crate::{
+    assets::{color::Color, vector_grid::VectorGrid},
+    error::problem::{KeyPath, Location, Problem},
+};
+pub use appearance::{Flipbook, Orientation, Sprite, Trail};
 pub use assets::Assets;
 pub use builtin::{BUILTIN_SCENES, BuiltinScene};
 pub use collider::{Collider, Solid};
-pub use color::Color;
 pub use emitter::{Blend, Burst, Emitter, Shading, Space, Waypoint};
 pub use file::{LoadedScene, SceneError};
 pub use force::{Attractor, CurlNoise, Drag, Force, ForceKind, Gravity, VectorField, Vortex, Wind};
 pub use lineage::SubEmitter;
 pub use liquid::Liquid;
-pub use look::{Flipbook, Orientation, Sprite, Trail};
 pub use meshes::MeshSource;
 pub use neighbors::Flock;
-pub use problem::{KeyPath, Location, Problem};
 pub use program::{Parameter, Program};
 pub use shape::{Direction, Shape};
 pub use value::{Curve, Pick, Value};
-pub use vector_field::VectorGrid;
 
 use self::vector::Xyz;
 pub(crate) use self::{
     material::Material,
     meshes::distinct_meshes,
-    problem::no_emitter_named,
     value::shares,
     vector::{rotation_from_degrees, upright},
 };

@@ -4,10 +4,11 @@
 //! involved. By Hoeffding's inequality, that is passed with a chance under e^-32.
 
 use super::{
-    Collider, Emitter, Pick, Problem, Scene,
+    Collider, Emitter, Pick, Scene,
     births::Births,
     lineage::{Lineage, Link, Member, Trigger},
 };
+use crate::error::problem::Problem;
 
 /// A picture lags the simulation by up to a step, and births within a step are not in order of time.
 const SLACK_STEPS: f64 = 2.0;

@@ -15,8 +15,11 @@ use wgpu::naga::{
     valid::{Capabilities, ShaderStages, ValidationFlags, Validator},
 };
 
-use super::{Location, assets, limits};
-use crate::{FileError, file};
+use super::{assets, limits};
+use crate::{
+    assets::resolver::{self, FileError},
+    error::problem::Location,
+};
 
 /// A value that custom WGSL reads as `params.name`.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -58,7 +61,7 @@ pub struct Program {
 /// The name of a program that is not in a file of its own.
 pub(super) const INLINE: &str = "wgsl";
 
-/// Stands in for `helpers.wgsl` and `neighbors.wgsl` in `shaders/custom`, whose own imports a program must not see or clash with.
+/// Stands in for `helpers.wgsl` and `neighbors.wgsl` in `shaders/simulate/custom`, whose own imports a program must not see or clash with.
 const HELPERS: &str = "
     var<private> time: f32;
     fn random() -> f32 { return 0.0; }
@@ -88,7 +91,7 @@ impl Program {
     /// From a file of WGSL.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
-        Ok(Self { text: file::read_text(path, limits::WGSL_BYTES)?.into(), name: path.display().to_string() })
+        Ok(Self { text: resolver::read_text(path, limits::WGSL_BYTES)?.into(), name: path.display().to_string() })
     }
 
     /// Whether it looks for neighbours, and does not only speak of them in a comment.
@@ -106,7 +109,7 @@ impl Program {
     }
 
     fn translate(&self, parameters: &Parameters) -> Result<String, Mistake> {
-        let (text, particle) = (&*self.text, include_str!("../../shaders/custom/particle.wgsl"));
+        let (text, particle) = (&*self.text, include_str!("../../shaders/simulate/custom/particle.wgsl"));
         if text.len() as u64 > limits::WGSL_BYTES {
             return Err((0..0, format!("it is over the limit of {} KiB", limits::WGSL_BYTES >> 10)));
         }
@@ -114,7 +117,7 @@ impl Program {
         let parsed = text.parse::<TranslationUnit>();
         let (phase, import_phase) = match &parsed {
             Ok(syntax) if declares(syntax, "phase") => ("", ""),
-            _ => (PHASE, "import package::custom::helpers::phase;"),
+            _ => (PHASE, "import package::simulate::custom::helpers::phase;"),
         };
         let in_context = format!("{text}\n{particle}{HELPERS}{phase}{declared}");
         // naga's messages are the better ones, so it goes first.
@@ -133,9 +136,9 @@ impl Program {
         }
 
         let mut wesl = format!(
-            "import package::custom::particle::{{Neighbor, Particle}};
-            import package::custom::neighbors::{{first_neighbor, next_neighbor}};
-            import package::custom::helpers::{{curl_noise, pavesa_out_of_turns, pavesa_parameter, random, time}};
+            "import package::simulate::custom::particle::{{Neighbor, Particle}};
+            import package::simulate::custom::neighbors::{{first_neighbor, next_neighbor}};
+            import package::simulate::custom::helpers::{{curl_noise, pavesa_out_of_turns, pavesa_parameter, random, time}};
             {import_phase}
             {syntax}\n{declared}"
         );

@@ -2,8 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::{Blend, Color, KeyPath, MeshSource, Problem, Scene, Solid, Sprite, limits, population::Census};
-use crate::BuiltinSprite;
+use super::{Blend, MeshSource, Scene, Solid, Sprite, limits, population::Census};
+use crate::{
+    assets::{color::Color, sprites::BuiltinSprite},
+    error::problem::{KeyPath, Problem},
+};
 
 /// More would bury the first ones.
 const MOST_WARNINGS: usize = 20;

@@ -7,10 +7,14 @@ use std::{collections::HashMap, ops::Range};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::catalog::{Blending, Catalog, PoolKind};
-use crate::{Error, gpu::THREADS, overruns::COUNTER_BYTES};
+use crate::{
+    compile::library::{Blending, Catalog, PoolKind},
+    error::Error,
+    gpu::THREADS,
+    simulate::overruns::COUNTER_BYTES,
+};
 
-/// As in `shaders/common/state.wgsl`.
+/// As in `shaders/storage/state.wgsl`.
 pub(super) const PAGE: u64 = 32;
 /// A survivor names its slot in 27 bits, and all ones means none.
 const MOST_SLOTS_IN_A_CHUNK: u64 = (1 << 27) - THREADS as u64;
@@ -218,7 +222,7 @@ fn event_bytes(catalog: &Catalog, places: u64) -> u64 {
     blocks.saturating_mul(bytes_for_a_block_of_events(catalog)).saturating_add(COUNTER_BYTES)
 }
 
-/// The size of `Instance` in `shaders/common/instance.wgsl`, given which flags are on.
+/// The size of `Instance` in `shaders/render/instance.wgsl`, given which flags are on.
 pub(crate) fn instance_stride(is_on: impl Fn(&str) -> bool) -> u64 {
     if is_on("strips") { 72 } else { 24 + 8 * u64::from(is_on("spin")) + 8 * u64::from(is_on("styled")) }
 }

@@ -5,32 +5,24 @@
 //! gives its age, lifetime, size, colour and mesh. Rings lie end to end in a pool, one pool for each
 //! way of blending, and a pool is cut into chunks that each fit one binding.
 
-mod atlas;
-pub(crate) mod blueprint;
-pub(crate) mod catalog;
-pub(crate) mod geometry;
 pub(crate) mod layout;
-mod moving;
+mod migration;
 pub(crate) mod rings;
-mod scenery;
-pub(crate) mod schedule;
-pub(crate) mod tables;
-pub(crate) mod traits;
 
 use std::{ops::Range, sync::Arc};
 
 use glam::Vec4;
 use wgpu::BufferUsages;
 
-pub(crate) use self::geometry::Geometry;
 use self::{
-    catalog::{Blending, Catalog, PoolKind},
     layout::{ChunkUniform, Layout},
     rings::{RING_BYTES, RingPlan},
 };
+use crate::compile::geometry::Geometry;
 use crate::{
-    Error,
+    compile::library::{Blending, Catalog, PoolKind},
     effects::{Cue, Site},
+    error::Error,
     gpu::{Gpu, Ledger, Setup, check_memory, reporting_out_of_memory},
 };
 
@@ -77,7 +69,11 @@ impl Storage {
     fn new(catalog: &Arc<Catalog>, layout: &Layout, rows: Rows) -> Result<Self, Error> {
         let (setup, none) = (catalog.setup.charging(&Ledger::default()), BufferUsages::empty());
         let tables = [
-            ("rings", rows.rings.max(tables::FEW_ROWS) * RING_BYTES, BufferUsages::UNIFORM | BufferUsages::COPY_SRC),
+            (
+                "rings",
+                rows.rings.max(crate::compile::tables::FEW_ROWS) * RING_BYTES,
+                BufferUsages::UNIFORM | BufferUsages::COPY_SRC,
+            ),
             ("plans", rows.rings * size_of::<RingPlan>(), none),
             ("cues", rows.cues * catalog.cues_each * size_of::<Cue>(), none),
             ("sites", rows.sites * size_of::<Site>(), none),

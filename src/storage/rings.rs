@@ -7,14 +7,21 @@ use glam::{UVec2, Vec3, uvec2};
 
 use super::{
     Rows, Storage,
-    blueprint::{FIRST_ID_FROM_CODE, RingSpec, Source},
-    catalog::Catalog,
     layout::{Claim, Layout, PAGE, Place},
-    moving::{self, Move},
+    migration::{self, Move},
 };
-use crate::{Error, Handle, Transform, outside::Outside, simulate::Simulation};
+use crate::{
+    compile::{
+        effect::{FIRST_ID_FROM_CODE, RingSpec, Source},
+        library::Catalog,
+    },
+    effects::Handle,
+    error::Error,
+    scene::transform::Transform,
+    simulate::{Simulation, host_inputs::Outside},
+};
 
-/// The size of `Ring` in `shaders/common/tables.wgsl`, which also describes a plan's fields.
+/// The size of `Ring` in `shaders/compile/tables.wgsl`, which also describes a plan's fields.
 pub(crate) const RING_BYTES: usize = 352;
 
 #[repr(C)]
@@ -237,7 +244,7 @@ impl Rings {
         let storage = Arc::new(Storage::new(catalog, &layout, rows)?);
         let simulation = Arc::new(Simulation::new(&storage, &self.outside)?);
 
-        let page_count = |(index, pool): (usize, &Arc<super::PoolKind>)| {
+        let page_count = |(index, pool): (usize, &Arc<crate::compile::library::PoolKind>)| {
             if pool.is_paged { layout.slots_in(index) / PAGE } else { 0 }
         };
         self.pages = catalog
@@ -308,7 +315,7 @@ impl Rings {
                     slots: ring.spec.room.slots.next_multiple_of(PAGE) as u32,
                 })
             });
-            moving::copy(&old, &storage, moves.collect(), encoder);
+            migration::copy(&old, &storage, moves.collect(), encoder);
         }
         if let Some(rows) = self.dirty.0.take() {
             let revision = self.next_serial();

@@ -4,7 +4,11 @@ use std::ops::RangeInclusive;
 
 use glam::Vec3;
 
-use crate::scene::{Color, Curve, KeyPath, MeshSource, Pick, Problem, Value, limits};
+use crate::{
+    assets::color::Color,
+    error::problem::{KeyPath, Problem},
+    scene::{Curve, MeshSource, Pick, Value, limits},
+};
 
 pub type Checked = Result<(), Box<Problem>>;
 

@@ -1,7 +1,10 @@
 //! Checks one emitter.
 
 use super::checks::*;
-use crate::scene::{Direction, Emitter, KeyPath, Orientation, Pick, Shape, limits, lineage::Trigger};
+use crate::{
+    error::problem::KeyPath,
+    scene::{Direction, Emitter, Orientation, Pick, Shape, limits, lineage::Trigger},
+};
 
 /// `--particles` can scale a rate far past other magnitudes. Memory is what limits it.
 const RATE: std::ops::RangeInclusive<f64> = 0.0..=1e18;

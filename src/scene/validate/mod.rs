@@ -8,10 +8,8 @@ use std::collections::HashSet;
 
 pub(super) use self::checks::at_most;
 use self::checks::*;
-use super::{
-    Collider, ForceKind, KeyPath, Problem, Scene, Solid, distinct_meshes, limits, lineage::Lineage,
-    problem::no_emitter_named, program,
-};
+use super::{Collider, ForceKind, Scene, Solid, distinct_meshes, limits, lineage::Lineage, program};
+use crate::error::problem::{KeyPath, Problem, no_emitter_named};
 
 impl Scene {
     /// Returns the first value that makes no sense or passes one of the [`limits`].

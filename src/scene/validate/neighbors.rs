@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 
 use super::checks::*;
-use crate::scene::{Emitter, Flock, KeyPath, Scene, limits, liquid::LiquidRate};
+use crate::{
+    error::problem::KeyPath,
+    scene::{Emitter, Flock, Scene, limits, liquid::LiquidRate},
+};
 
 const WEIGHT: std::ops::RangeInclusive<f64> = 0.0..=1000.0;
 

@@ -1,0 +1,179 @@
+// One pass of a stable radix sort on 8 bits: count, scan, scatter. No workgroup waits on another.
+
+import package::gpu::dispatch::{THREADS, Thread};
+import package::gpu::scan::scan;
+
+const DIGITS = THREADS;
+const ROUNDS = 8u;
+const TILE = ROUNDS * THREADS;
+// A pair with this key is left out.
+const DROPPED = 0xffffffffu;
+
+struct SortPass {
+    shift: u32,
+    parts: u32, // How many workgroups share the pairs.
+}
+
+@group(0) @binding(23) var<uniform> sort_pass: SortPass;
+@group(0) @binding(24) var<storage> unsorted: array<vec2u>;
+@group(0) @binding(25) var<storage> unsorted_count: u32;
+@group(0) @binding(26) var<storage, read_write> ordered: array<vec2u>;
+@group(0) @binding(27) var<storage, read_write> ordered_count: u32;
+// For each digit, a count for each part, and then the digit's total.
+@group(0) @binding(28) var<storage, read_write> table: array<u32>;
+
+fn entry(digit: u32, part: u32) -> u32 {
+    return digit * (sort_pass.parts + 1) + part;
+}
+
+// The first pair of a part, and its end.
+fn part_range(part: u32) -> vec2u {
+    let tiles = (unsorted_count + TILE * sort_pass.parts - 1) / (TILE * sort_pass.parts);
+    return min(vec2u(part, part + 1) * tiles * TILE, vec2u(unsorted_count));
+}
+
+fn digit_of(key: u32) -> u32 {
+    return (key >> sort_pass.shift) % DIGITS;
+}
+
+var<workgroup> histogram: array<atomic<u32>, DIGITS>;
+
+@compute @workgroup_size(THREADS)
+fn count_digits(thread: Thread) {
+    atomicStore(&histogram[thread.local], 0);
+    workgroupBarrier();
+    let range = part_range(thread.group.x);
+    for (var index = range.x + thread.local; index < range.y; index += THREADS) {
+        let key = unsorted[index].x;
+        if key != DROPPED {
+            atomicAdd(&histogram[digit_of(key)], 1);
+        }
+    }
+    workgroupBarrier();
+    table[entry(thread.local, thread.group.x)] = atomicLoad(&histogram[thread.local]);
+}
+
+// With few parts, one thread for each digit is enough.
+@compute @workgroup_size(THREADS)
+fn scan_few(thread: Thread) {
+    table[entry(thread.local, sort_pass.parts)] = sum_up(thread.local, vec2u(0, sort_pass.parts), 0);
+}
+
+// One workgroup for each digit.
+@compute @workgroup_size(THREADS)
+fn scan_digits(thread: Thread) {
+    let digit = thread.group.x;
+    let each = (sort_pass.parts + THREADS - 1) / THREADS;
+    let mine = min(vec2u(thread.local, thread.local + 1) * each, vec2u(sort_pass.parts));
+    var sum = 0u;
+    for (var part = mine.x; part < mine.y; part++) {
+        sum += table[entry(digit, part)];
+    }
+    let scanned = scan(sum, thread.local);
+    sum_up(digit, mine, scanned.before);
+    if thread.local == 0 {
+        table[entry(digit, sort_pass.parts)] = scanned.total;
+    }
+}
+
+// Replaces each of these parts' counts with the sum before it, and returns the sum after the last.
+fn sum_up(digit: u32, parts: vec2u, before: u32) -> u32 {
+    var sum = before;
+    for (var part = parts.x; part < parts.y; part++) {
+        let count = table[entry(digit, part)];
+        table[entry(digit, part)] = sum;
+        sum += count;
+    }
+    return sum;
+}
+
+const WORDS = THREADS / 32;
+
+// For each digit, one bit for each thread that holds it. Counting the bits below its own gives a
+// thread its rank, in order, with no subgroup operation. Once a tile is ranked, it holds pairs instead.
+var<workgroup> scratch: array<atomic<u32>, WORDS * DIGITS>;
+// For each digit: its count in the tile, and then its start there.
+var<workgroup> in_tile: array<u32, DIGITS>;
+// For each digit: what turns a place in the tile into a place in the output.
+var<workgroup> to_output: array<u32, DIGITS>;
+
+// Each tile is put in order in workgroup memory first, so that pairs are written out in runs.
+@compute @workgroup_size(THREADS)
+fn scatter_pairs(thread: Thread) {
+    const STAGED = WORDS * DIGITS / 2;
+
+    let local = thread.local;
+    let totals = scan(table[entry(local, sort_pass.parts)], local);
+    var next_place = totals.before + table[entry(local, thread.group.x)];
+    if thread.group.x == 0 && local == 0 {
+        ordered_count = totals.total;
+    }
+
+    let range = part_range(thread.group.x);
+    for (var first = range.x; first < range.y; first += TILE) {
+        var pairs: array<vec2u, ROUNDS>;
+        for (var round = 0u; round < ROUNDS; round++) {
+            let index = first + round * THREADS + local;
+            pairs[round] = select(vec2u(DROPPED), unsorted[min(index, range.y - 1)], index < range.y);
+        }
+        in_tile[local] = 0;
+        for (var word = 0u; word < WORDS; word++) {
+            atomicStore(&scratch[word * DIGITS + local], 0);
+        }
+        workgroupBarrier();
+        var places: array<u32, ROUNDS>;
+        for (var round = 0u; round < ROUNDS; round++) {
+            places[round] = rank_in_tile(pairs[round].x, local);
+        }
+
+        let count = in_tile[local];
+        let starts = scan(count, local);
+        in_tile[local] = starts.before;
+        to_output[local] = next_place - starts.before;
+        next_place += count;
+        workgroupBarrier();
+
+        for (var staged = 0u; staged < TILE; staged += STAGED) {
+            for (var round = 0u; round < ROUNDS; round++) {
+                let place = in_tile[digit_of(pairs[round].x)] + places[round] - staged;
+                if pairs[round].x != DROPPED && place < STAGED {
+                    atomicStore(&scratch[place], pairs[round].x);
+                    atomicStore(&scratch[STAGED + place], pairs[round].y);
+                }
+            }
+            workgroupBarrier();
+            for (var place = local; place < STAGED && staged + place < starts.total; place += THREADS) {
+                let key = atomicLoad(&scratch[place]);
+                ordered[to_output[digit_of(key)] + staged + place] = vec2u(key, atomicLoad(&scratch[STAGED + place]));
+            }
+            workgroupBarrier();
+        }
+    }
+}
+
+// How many earlier keys of the tile have the same digit.
+fn rank_in_tile(key: u32, local: u32) -> u32 {
+    let digit = digit_of(key);
+    let my_word = local / 32;
+    let my_bit = 1u << (local % 32);
+    if key != DROPPED {
+        atomicOr(&scratch[my_word * DIGITS + digit], my_bit);
+    }
+    workgroupBarrier();
+    var rank = 0u;
+    var alike = in_tile[digit];
+    for (var word = 0u; word < WORDS; word++) {
+        let bits = atomicLoad(&scratch[word * DIGITS + digit]);
+        rank = select(rank, alike + countOneBits(bits & (my_bit - 1)), word == my_word);
+        alike += countOneBits(bits);
+    }
+    workgroupBarrier();
+    if key != DROPPED {
+        atomicStore(&scratch[my_word * DIGITS + digit], 0);
+        if rank == alike - 1 {
+            in_tile[digit] = alike;
+        }
+    }
+    workgroupBarrier();
+    return rank;
+}

@@ -1,0 +1,34 @@
+// Compositing opaque pixels has a cost that a few small meshes do not repay. The cull adds up their
+// triangles, and if there are too few, they go back to the indirect draws in the same frame.
+
+import package::gpu::dispatch::{THREADS, Thread, item_of, threads_in_all};
+import package::render::camera::camera;
+import package::render::draw_args::buckets;
+import package::render::survivor::{
+    ROUTE_COMPUTE, indirect_route, level_of, route_of, slot_of, survivor, survivors, survivors_listed,
+};
+
+@group(0) @binding(48) var<storage, read_write> small_triangles: atomic<u32>;
+
+fn has_enough_triangles() -> bool {
+    const PIXELS_PER_TRIANGLE = 5.0;
+
+    return f32(atomicLoad(&small_triangles)) * PIXELS_PER_TRIANGLE >= camera.size.x * camera.size.y;
+}
+
+fn count_small_mesh(bucket: u32) {
+    if !has_enough_triangles() {
+        atomicAdd(&small_triangles, buckets[bucket].index_count / 3);
+    }
+}
+
+@compute @workgroup_size(THREADS)
+fn hand_back(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    let count = select(survivors_listed(), 0u, has_enough_triangles());
+    for (var index = item_of(thread, groups); index < count; index += threads_in_all(groups)) {
+        let word = survivors[index];
+        if route_of(word) == ROUTE_COMPUTE {
+            survivors[index] = survivor(slot_of(word), level_of(word), indirect_route(slot_of(word)));
+        }
+    }
+}

@@ -1,0 +1,29 @@
+// Lays a premultiplied colour from a compute pass over the colour target.
+//
+// Where compute may read and write the target, that is all. Elsewhere the colour waits in a
+// texture of its own, for a draw to blend it in.
+
+import package::gpu::full_screen::full_screen_corner;
+import package::render::instance::BRIGHTEST;
+
+@if(storage_target) @group(0) @binding(35) var layer: texture_storage_2d<rgba16float, read_write>;
+@if(!storage_target && !compositing) @group(0) @binding(35) var layer: texture_storage_2d<rgba16float, write>;
+@if(!storage_target && compositing) @group(0) @binding(35) var layer: texture_2d<f32>;
+
+fn lay_over(pixel: vec2i, color: vec4f) {
+    @if(storage_target)
+    if any(color != vec4f()) {
+        textureStore(layer, pixel, min(color + textureLoad(layer, pixel) * (1.0 - color.a), vec4f(BRIGHTEST)));
+    }
+    @if(!storage_target) textureStore(layer, pixel, min(color, vec4f(BRIGHTEST)));
+}
+
+@vertex
+fn cover_target(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
+    return full_screen_corner(corner);
+}
+
+@fragment
+fn copy_layer(@builtin(position) position: vec4f) -> @location(0) vec4f {
+    return textureLoad(layer, vec2i(position.xy), 0);
+}

@@ -1,0 +1,166 @@
+// Finds the particles that the camera can see, and picks each one's level of detail.
+
+import package::compile::tables::{SCALED, chunk, emitters, has, rings};
+import package::gpu::dispatch::{THREADS, Thread, item_of, threads_in_all};
+import package::render::camera::{
+    camera, clearance, distance_along_view, in_frustum, is_empty, outline_of, pixels_around, project, reach_of,
+};
+@if(compute_raster) import package::render::compute_raster::hand_back::count_small_mesh;
+@if(compute_raster) import package::render::compute_raster::splat::{is_small_mesh, splat_if_small};
+@if(false_color) import package::render::false_color::in_false_color;
+import package::render::instance::radius_of;
+import package::render::sprite::{sprite_bounds, sprite_of};
+import package::render::survivor::{
+    NO_SURVIVOR, ROUTE_COMPUTE, body_of, indirect_route, is_quad_mesh, mesh_drawn, meshes, survivor, survivor_count,
+    survivors,
+};
+import package::render::trail::{is_segment, number_of, owner_of};
+import package::storage::particle::{Identity, identify, motion_to_draw, place_by_age};
+
+// A coarser level is used while it strays from the full mesh by less than this many pixels.
+const ERROR_ALLOWED = 0.5;
+
+struct Verdict {
+    word: u32,
+    mesh: u32,
+    distance: f32,
+}
+
+const CULLED = Verdict(NO_SURVIVOR, 0, 0);
+
+fn judge(slot: u32) -> Verdict {
+    let particle = identify(slot);
+    @if(trails) let is_there = particle.exists || is_segment(particle);
+    @if(!trails) let is_there = particle.exists;
+    if !is_there {
+        return CULLED;
+    }
+    // Most particles that are out of view can be dropped before anything is worked out about them.
+    @if(!strips && !live)
+    if !has(particle.emitter, SCALED) && !in_frustum(motion_to_draw(particle).position, emitters[particle.emitter].largest_radius) {
+        return CULLED;
+    }
+    let body = body_of(particle);
+    if body.size == 0.0 {
+        return CULLED;
+    }
+    let mesh = mesh_drawn(particle);
+    let is_quad = is_quad_mesh(mesh);
+    let radius = radius_of(body, is_quad);
+    // A plain quad gets an exact test below.
+    if (!is_quad || body.is_strip) && !in_frustum(body.position, radius) {
+        return CULLED;
+    }
+
+    var level = 0u;
+    var route = indirect_route(slot);
+    if is_quad && !body.is_strip {
+        if clearance(body.position) < 0.0 {
+            return CULLED;
+        }
+        @if(!false_color) let painted = body;
+        @if(false_color) let painted = in_false_color(body, mesh, 0, ROUTE_COMPUTE);
+        @if(compute_raster)
+        if splat_if_small(painted, particle.key) {
+            return CULLED;
+        }
+        if is_empty(sprite_bounds(sprite_of(body), camera.edge_margin)) {
+            return CULLED;
+        }
+    } else if !is_quad {
+        var size = body.size;
+        // Levels are drawn one after another, so to keep the order they must depend on distance alone.
+        @if(sorted) {
+            size = meshes[mesh].largest_size;
+        }
+        level = level_for(mesh, size, body.position);
+        if clearance(body.position) > radius {
+            let outline = outline_of(body.position, radius);
+            if is_empty(pixels_around(outline.center, reach_of(outline) + camera.edge_margin)) {
+                return CULLED;
+            }
+            @if(compute_raster)
+            if level >= meshes[mesh].first_computable && !body.is_strip && is_small_mesh(reach_of(outline), particle.key) {
+                route = ROUTE_COMPUTE;
+                @if(opaque) count_small_mesh(meshes[mesh].first_bucket + level);
+            }
+        }
+    }
+    return Verdict(survivor(slot, level, route), mesh, distance_along_view(body.position));
+}
+
+fn level_for(mesh: u32, size: f32, position: vec3f) -> u32 {
+    let front = position + camera.back * (0.5 * size);
+    if distance_along_view(front) <= 0.0 {
+        return 0;
+    }
+    let allowed = vec4f(ERROR_ALLOWED / (size * camera.pixels_per_metre.y * project(front).w));
+    let close_enough = vec4u(meshes[mesh].errors[0] <= allowed) + vec4u(meshes[mesh].errors[1] <= allowed);
+    return clamp(dot(close_enough, vec4u(1)), 1, meshes[mesh].count) - 1;
+}
+
+const MOST_SLOTS_EACH = 4u;
+
+var<workgroup> found: array<u32, THREADS * MOST_SLOTS_EACH>;
+var<workgroup> found_count: atomic<u32>;
+var<workgroup> first_place: u32;
+
+// Lists the survivors, with one global atomic for each workgroup.
+@if(!sorted)
+@compute @workgroup_size(THREADS)
+fn cull(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    if thread.local == 0 {
+        atomicStore(&found_count, 0);
+    }
+    workgroupBarrier();
+    for (var slot = item_of(thread, groups); slot < chunk.slots; slot += threads_in_all(groups)) {
+        let word = judge(slot).word;
+        if word != NO_SURVIVOR {
+            found[atomicAdd(&found_count, 1)] = word;
+        }
+    }
+    workgroupBarrier();
+    let count = atomicLoad(&found_count);
+    if thread.local == 0 && count > 0 {
+        first_place = atomicAdd(&survivor_count, count);
+    }
+    workgroupBarrier();
+    for (var rank = thread.local; rank < count && first_place + rank < chunk.instance_capacity; rank += THREADS) {
+        survivors[first_place + rank] = found[rank];
+    }
+}
+
+// Leaves each survivor in a place of its own for the sort to gather, so that in a tie the younger is on top.
+@if(sorted)
+@compute @workgroup_size(THREADS)
+fn cull(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    for (var slot = item_of(thread, groups); slot < chunk.slots; slot += threads_in_all(groups)) {
+        let verdict = judge(slot);
+        let key = select(sort_key(verdict), NO_SURVIVOR, verdict.word == NO_SURVIVOR);
+        survivors[place_in_order(identify(slot))] = vec2u(key, verdict.word);
+    }
+}
+
+fn place_in_order(particle: Identity) -> u32 {
+    @if(trails)
+    if is_segment(particle) {
+        let plan = &rings[particle.ring].plan;
+        let notes = emitters[particle.emitter].trail_notes;
+        let owner = place_by_age(owner_of(particle)) - rings[plan.trail_of].plan.first_slot;
+        return plan.first_slot + owner * notes + notes - 1 - number_of(particle);
+    }
+    return place_by_age(particle);
+}
+
+// By mesh, and then from far to near.
+fn sort_key(verdict: Verdict) -> u32 {
+    // Five bits of exponent span 4 mm to 16,000 km, which leaves four bits for the mesh at no loss.
+    const NEAREST = 1.0 / 256;
+    const DISTANCE_BITS = 28u;
+
+    let distance = clamp(verdict.distance + NEAREST, NEAREST, 16e6);
+    let nearness = (1u << DISTANCE_BITS) - 1 - (bitcast<u32>(distance) - bitcast<u32>(f32(NEAREST)));
+    // There are never more meshes than buckets, so no key is all ones.
+    let kept = min(countLeadingZeros(chunk.buckets), DISTANCE_BITS);
+    return (verdict.mesh << kept) | (nearness >> (DISTANCE_BITS - kept));
+}

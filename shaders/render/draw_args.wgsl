@@ -1,0 +1,59 @@
+// Turns each bin's count into one drawIndexedIndirect record, and a place in the list of instances.
+
+import package::compile::tables::chunk;
+import package::gpu::dispatch::THREADS;
+import package::gpu::scan::scan;
+import package::render::survivor::{ROUTE_COMPUTE, ROUTE_EARLY, ROUTE_LATE, bins};
+
+// Where one level of one mesh lies in the shared index and vertex buffers.
+struct MeshRange {
+    index_count: u32,
+    first_index: u32,
+    base_vertex: i32,
+}
+
+struct DrawArgs {
+    index_count: u32,
+    instance_count: u32,
+    first_index: u32,
+    base_vertex: i32, // Signed, unlike its neighbours.
+    first_instance: u32, // Must be 0 without INDIRECT_FIRST_INSTANCE, or the draw is dropped.
+}
+
+@group(0) @binding(19) var<storage> buckets: array<MeshRange>;
+// One for each bin, though those on the compute route are never drawn from.
+@group(0) @binding(20) var<storage, read_write> draws: array<DrawArgs>;
+
+@compute @workgroup_size(THREADS)
+fn write_draw_args(@builtin(local_invocation_index) local: u32) {
+    @if(!late) let phase = vec2u(ROUTE_EARLY, ROUTE_COMPUTE + 1) * chunk.buckets;
+    @if(late) let phase = vec2u(ROUTE_LATE, ROUTE_LATE + 1) * chunk.buckets;
+    var listed = 0u;
+    @if(late) {
+        listed = bins[phase.x - 1].start + bins[phase.x - 1].count;
+    }
+
+    for (var first = phase.x; first < phase.y; first += THREADS) {
+        let bin = first + local;
+        var count = 0u;
+        if bin < phase.y {
+            count = atomicLoad(&bins[bin].next);
+        }
+        let scanned = scan(count, local);
+        if bin < phase.y {
+            write_record(bin, listed + scanned.before, count);
+        }
+        listed += scanned.total;
+    }
+}
+
+fn write_record(bin: u32, start: u32, count: u32) {
+    atomicStore(&bins[bin].next, start);
+    bins[bin].start = start;
+    bins[bin].count = count;
+
+    let mesh = buckets[bin % chunk.buckets];
+    @if(first_instance) let first_instance = start;
+    @if(!first_instance) let first_instance = 0u;
+    draws[bin] = DrawArgs(mesh.index_count, count, mesh.first_index, mesh.base_vertex, first_instance);
+}

@@ -1,0 +1,84 @@
+// Groups the survivors by bin into one list of instances: count, then `draw_args`, then scatter.
+//
+// The CPU does not know how many survivors there are, so a fixed number of workgroups share them out.
+
+import package::gpu::dispatch::{THREADS, Thread};
+@if(false_color) import package::render::false_color::in_false_color;
+import package::render::instance::{instances, pack_instance};
+import package::render::survivor::{
+    ROUTE_LATE, bin_of, bins, body_of, is_quad_mesh, level_of, mesh_drawn, route_of, slot_of, survivors, survivors_listed,
+};
+import package::storage::particle::identify;
+
+const NO_BIN = 0xffffffffu;
+
+@compute @workgroup_size(THREADS)
+fn count(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    for (var first = thread.group.x * THREADS; first < survivors_listed(); first += groups.x * THREADS) {
+        claim(bin_at(first + thread.local), thread.local);
+    }
+}
+
+@compute @workgroup_size(THREADS)
+fn scatter(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    for (var first = thread.group.x * THREADS; first < survivors_listed(); first += groups.x * THREADS) {
+        let index = first + thread.local;
+        let bin = bin_at(index);
+        // A sorted list is in order of bins already.
+        @if(sorted) let place = index;
+        @if(!sorted) let place = claim(bin, thread.local);
+        if bin != NO_BIN {
+            let particle = identify(slot_of(word_at(index)));
+            var body = body_of(particle);
+            @if(false_color) {
+                body = in_false_color(body, mesh_drawn(particle), level_of(word_at(index)), route_of(word_at(index)));
+            }
+            instances[place] = pack_instance(body, is_quad_mesh(mesh_drawn(particle)));
+        }
+    }
+}
+
+fn word_at(index: u32) -> u32 {
+    @if(sorted) return survivors[index].y;
+    @if(!sorted) return survivors[index];
+}
+
+// The survivor's bin, if it belongs to this phase.
+fn bin_at(index: u32) -> u32 {
+    if index >= survivors_listed() {
+        return NO_BIN;
+    }
+    let word = word_at(index);
+    @if(late) let due = route_of(word) == ROUTE_LATE;
+    @if(!late) let due = route_of(word) < ROUTE_LATE;
+    if !due {
+        return NO_BIN;
+    }
+    return bin_of(word);
+}
+
+var<workgroup> claimed: array<atomic<u32>, THREADS>;
+var<workgroup> first_places: array<u32, THREADS>;
+
+// Takes the next number from a bin. A million atomics on one address would queue up, so a workgroup
+// pools its claims on the first bins. Where there are more than those, claims are spread thin anyway.
+fn claim(bin: u32, local: u32) -> u32 {
+    atomicStore(&claimed[local], 0);
+    workgroupBarrier();
+    var place = 0u;
+    if bin < THREADS {
+        place = atomicAdd(&claimed[bin], 1);
+    } else if bin != NO_BIN {
+        place = atomicAdd(&bins[bin].next, 1);
+    }
+    workgroupBarrier();
+    let pooled = atomicLoad(&claimed[local]);
+    if pooled > 0 {
+        first_places[local] = atomicAdd(&bins[local].next, pooled);
+    }
+    workgroupBarrier();
+    if bin < THREADS {
+        place += first_places[bin];
+    }
+    return place;
+}

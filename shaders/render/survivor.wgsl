@@ -1,0 +1,113 @@
+// The particles that culling leaves, and the bins that they are grouped into.
+//
+// A bucket is one level of detail of one mesh. A bin is a bucket on one route.
+
+import package::compile::tables::{chunk, emitters};
+import package::render::appearance::body_at;
+import package::render::instance::{Body, HAS_QUADS, HAS_SOLIDS};
+import package::render::trail::{is_segment, segment_body};
+import package::storage::particle::{Identity, identify, life_of, mesh_of, motion_to_draw};
+
+struct MeshLevels {
+    errors: array<vec4f, 2>, // For each level, as a share of the particle's size. Huge past the last.
+    first_bucket: u32,
+    count: u32,
+    first_computable: u32, // The finest level that one thread can draw in good time.
+    largest_size: f32, // Of any particle with this mesh.
+    is_quad: u32,
+    number: u32, // Among the meshes of all pools.
+}
+
+const MOST_MESHES = 1024;
+
+@group(0) @binding(14) var<uniform> meshes: array<MeshLevels, MOST_MESHES>;
+
+fn is_quad_mesh(mesh: u32) -> bool {
+    return HAS_QUADS && (!HAS_SOLIDS || meshes[mesh].is_quad != 0);
+}
+
+const ROUTE_EARLY = 0u; // The indirect draws.
+const ROUTE_COMPUTE = 1u; // Small meshes, drawn in compute.
+const ROUTE_LATE = 2u; // A second round of indirect draws, for what occlusion culling finds uncovered.
+const ROUTE_HELD = 3u; // Hidden last frame, and not drawn unless that has changed.
+
+// A survivor is one word: its slot, then its level in 3 bits, then its route in 2.
+const SLOT_BITS = 27u;
+const NO_SURVIVOR = 0xffffffffu;
+
+fn survivor(slot: u32, level: u32, route: u32) -> u32 {
+    return slot | (level << SLOT_BITS) | (route << 30);
+}
+
+fn slot_of(word: u32) -> u32 {
+    return extractBits(word, 0, SLOT_BITS);
+}
+
+fn level_of(word: u32) -> u32 {
+    return extractBits(word, SLOT_BITS, 3);
+}
+
+fn route_of(word: u32) -> u32 {
+    return word >> 30;
+}
+
+// This and `body_of` take a particle, or a segment of a trail.
+fn mesh_drawn(particle: Identity) -> u32 {
+    @if(trails)
+    if is_segment(particle) {
+        return emitters[particle.emitter].trail_mesh;
+    }
+    return mesh_of(particle);
+}
+
+// Its size is 0 if there is nothing to draw.
+fn body_of(particle: Identity) -> Body {
+    @if(trails)
+    if is_segment(particle) {
+        return segment_body(particle);
+    }
+    let life = life_of(particle);
+    if !life.alive {
+        return Body();
+    }
+    return body_at(motion_to_draw(particle), particle, life, is_quad_mesh(mesh_of(particle)));
+}
+
+fn bin_of(word: u32) -> u32 {
+    let mesh = &meshes[mesh_drawn(identify(slot_of(word)))];
+    var level = level_of(word);
+    // Near before far suits the depth test, and far before near suits blending.
+    @if(sorted) {
+        level = mesh.count - 1 - level;
+    }
+    return route_of(word) * chunk.buckets + mesh.first_bucket + level;
+}
+
+// Sorted survivors each have a key in front.
+@if(!sorted) @group(0) @binding(15) var<storage, read_write> survivors: array<u32>;
+@if(sorted) @group(0) @binding(15) var<storage, read_write> survivors: array<vec2u>;
+@if(!culling) @group(0) @binding(16) var<storage> survivor_count: u32;
+@if(culling) @group(0) @binding(16) var<storage, read_write> survivor_count: atomic<u32>;
+
+fn survivors_listed() -> u32 {
+    return min(survivor_count, chunk.instance_capacity);
+}
+
+struct Bin {
+    next: atomic<u32>, // Counts the bin's survivors, and then hands out their places.
+    start: u32, // Its first place in the list of instances.
+    count: u32,
+}
+
+@group(0) @binding(17) var<storage, read_write> bins: array<Bin>;
+
+// One bit for each slot, set if occlusion culling hid it in the last frame.
+@group(0) @binding(18) var<storage, read_write> hidden: array<atomic<u32>>;
+
+fn indirect_route(slot: u32) -> u32 {
+    @if(occlusion)
+    if ((atomicLoad(&hidden[slot / 32]) >> (slot % 32)) & 1) != 0 {
+        return ROUTE_HELD;
+    }
+    return ROUTE_EARLY;
+}

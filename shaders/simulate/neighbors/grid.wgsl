@@ -1,0 +1,224 @@
+// The grid of neighbours, and the search through it.
+//
+// A cell's bucket is a linear function of its coordinates, wrapped round the table. So cells along X are side by side,
+// and the cells of one search never share a bucket. Far ones that do are told apart by their distance.
+
+import package::compile::tables::{emitters, rings};
+import package::gpu::random::scramble;
+import package::scene::pose::pose_point;
+import package::storage::anchor::anchor_near;
+
+struct GridShape {
+    places: u32, // Room for this many particles.
+    buckets: u32, // A power of two.
+    y_step: u32,
+    z_step: u32,
+}
+
+// A particle at the start of the step, measured from `grid_anchor`. A liquid's position is from the middle of it.
+struct Body {
+    position: vec3f,
+    ring: u32,
+    velocity: vec3f,
+    id: u32,
+}
+
+// What its neighbours do to a particle in this step.
+struct Push {
+    acceleration: vec3f,
+    squeeze: vec2f,
+    shift: vec3f, // A move that gives it no speed.
+}
+
+@group(0) @binding(4) var<uniform> grid_shape: GridShape;
+// The first halves of the bodies, in order of bucket; their second halves; and each bucket's first body, four at a
+// time. They share a buffer because a stage may have only eight.
+@if(building) @group(0) @binding(63) var<storage, read_write> grid: array<vec4u>;
+@if(!building) @group(0) @binding(63) var<storage> grid: array<vec4u>;
+// For each body in the grid, its bucket and its place.
+@group(0) @binding(64) var<storage> sorted_pairs: array<vec2u>;
+// For each place: its body on the way into the grid, and then its push on the way out. Each is moved in two whole
+// vectors, so that reaching it in another order wastes no memory traffic.
+@if(simulating) @group(0) @binding(65) var<storage> notes: array<array<vec4u, 2>>;
+@if(!simulating) @group(0) @binding(65) var<storage, read_write> notes: array<array<vec4u, 2>>;
+// For each place, its SQUEEZE.
+@group(0) @binding(71) var<storage, read_write> squeezes: array<vec2f>;
+
+// `Crowding::EXACT_UP_TO`.
+const EXACT_UP_TO = 256u;
+// `limits::GROUPS`.
+const GROUPS = 1024u;
+
+fn position_at(index: u32) -> vec3f {
+    return bitcast<vec3f>(grid[index].xyz);
+}
+
+fn velocity_at(index: u32) -> vec3f {
+    return bitcast<vec3f>(grid[grid_shape.places + index].xyz);
+}
+
+fn body_at(index: u32) -> Body {
+    return Body(position_at(index), grid[index].w, velocity_at(index), grid[grid_shape.places + index].w);
+}
+
+fn store_push(index: u32, push: Push) {
+    notes[sorted_pairs[index].y] = array(bitcast<vec4u>(vec4f(push.acceleration, push.squeeze.x)), bitcast<vec4u>(vec4f(push.shift, push.squeeze.y)));
+}
+
+fn load_push(place: u32) -> Push {
+    let first = bitcast<vec4f>(notes[place][0]);
+    let second = bitcast<vec4f>(notes[place][1]);
+    return Push(first.xyz, vec2f(first.w, second.w), second.xyz);
+}
+
+fn start_of(bucket: u32) -> u32 {
+    return grid[2 * grid_shape.places + bucket / 4][bucket % 4];
+}
+
+fn body_count() -> u32 {
+    return start_of(grid_shape.buckets);
+}
+
+// Particles feel each other only if this is the same for their rings.
+fn group_of(ring: u32) -> u32 {
+    @if(several_groups) return rings[ring].plan.cue * GROUPS + emitters[rings[ring].plan.emitter].senses.group;
+    @if(!several_groups) return 0;
+}
+
+// The same for all the rings of a group.
+fn grid_anchor(ring: u32) -> vec3f {
+    let center = emitters[rings[ring].plan.emitter].senses.center;
+    @if(live) return anchor_near(pose_point(rings[ring].effect, center));
+    @if(!live) return anchor_near(center);
+}
+
+fn scale_of(ring: u32) -> f32 {
+    @if(live) return rings[ring].effect.scale;
+    @if(!live) return 1;
+}
+
+fn cell_of(ring: u32, position: vec3f) -> vec3i {
+    const FARTHEST = vec3f(1e9);
+
+    let cells_a_metre = 1.0 / (emitters[rings[ring].plan.emitter].senses.cell * scale_of(ring));
+    return vec3i(clamp(floor(position * cells_a_metre), -FARTHEST, FARTHEST));
+}
+
+fn bucket_of(group: u32, cell: vec3i) -> u32 {
+    return (dot(vec3u(cell), vec3u(1, grid_shape.y_step, grid_shape.z_step)) + scramble(group)) & (grid_shape.buckets - 1);
+}
+
+// A walk through the cells around a point, a row at a time. Its centre is found too, if that is in the grid.
+//
+//     while find_more(&search) {
+//         while search.found != 0 {
+//             let other = take_found(&search);
+//
+// Only one body in six that it looks at is near enough. Sifting 32 at a time keeps threads from idling through each
+// other's work on those that are.
+struct Search {
+    center: vec3f,
+    radius: f32,
+    group: u32,
+    key: u32, // Picks its sample where there has to be one, and its way out of a tie.
+    least: vec3i,
+    most: vec3i,
+    next_cell: vec3i,
+    // The bodies of a row that are left to sift.
+    next: u32,
+    end: u32,
+    stride: u32,
+    // A bit for each neighbour among the 32 sifted last, from the highest bit, which is the quickest to find.
+    found: u32,
+    last_sifted: u32,
+}
+
+fn search_around(center: vec3f, ring: u32, id: u32) -> Search {
+    let radius = emitters[rings[ring].plan.emitter].senses.radius * scale_of(ring);
+    // Rounding keeps order, so the cells of the two corners take in every neighbour, even on a border.
+    let least = cell_of(ring, center - radius);
+    let most = min(cell_of(ring, center + radius), least + 3);
+    return Search(center, radius, group_of(ring), scramble(id + rings[ring].step), least, most, least, 0, 0, 1, 0, 0);
+}
+
+// False once every cell has been seen.
+fn find_more(search: ptr<function, Search>) -> bool {
+    if search.next >= search.end {
+        if search.next_cell.z > search.most.z {
+            return false;
+        }
+        start_row(search);
+    }
+    sift(search);
+    return true;
+}
+
+// In the order of the grid, so that no sum depends on which strangers share a bucket.
+fn take_found(search: ptr<function, Search>) -> u32 {
+    let bit = firstLeadingBit(search.found);
+    search.found ^= 1u << bit;
+    return sifted_at(search, bit);
+}
+
+fn sifted_at(search: ptr<function, Search>, bit: u32) -> u32 {
+    return search.last_sifted - bit * search.stride;
+}
+
+fn start_row(search: ptr<function, Search>) {
+    // A row that passes the end of the table is taken in two parts.
+    var cell = search.next_cell;
+    let bucket = bucket_of(search.group, cell);
+    let cells = min(u32(search.most.x - cell.x + 1), grid_shape.buckets - bucket);
+    cell.x += i32(cells);
+    if cell.x > search.most.x {
+        let is_last_row = cell.y == search.most.y;
+        cell = vec3i(search.least.x, select(cell.y + 1, search.least.y, is_last_row), cell.z + i32(is_last_row));
+    }
+    search.next_cell = cell;
+
+    search.next = start_of(bucket);
+    search.end = start_of(bucket + cells);
+    search.stride = 1;
+    if search.end - search.next > cells * EXACT_UP_TO {
+        search.stride = (search.end - search.next - 1) / (cells * EXACT_UP_TO) + 1;
+        search.next += search.key % search.stride;
+    }
+}
+
+fn sift(search: ptr<function, Search>) {
+    let stride = search.stride;
+    var index = search.next;
+    var found = 0u;
+    // Four at a time, so that their loads overlap.
+    for (var bit = 0u; bit < 32 && index < search.end; bit += 4) {
+        let four = index + vec4u(0, 1, 2, 3) * stride;
+        let squares = vec4f(square_to(search, four.x), square_to(search, four.y), square_to(search, four.z), square_to(search, four.w));
+        let near = (squares < vec4f(search.radius * search.radius)) & (four < vec4u(search.end));
+        let bits = select(vec4u(), vec4u(1, 2, 4, 8), near);
+        found |= (bits.x | bits.y | bits.z | bits.w) << bit;
+        index += 4 * stride;
+    }
+    found = reverseBits(found);
+    search.last_sifted = search.next + 31 * stride;
+    search.next = index;
+
+    @if(several_groups)
+    for (var left = found; left != 0; left &= left - 1) {
+        let bit = firstTrailingBit(left);
+        found ^= u32(group_of(grid[sifted_at(search, bit)].w) != search.group) << bit;
+    }
+    search.found = found;
+}
+
+fn square_to(search: ptr<function, Search>, index: u32) -> f32 {
+    let offset = position_at(index) - search.center;
+    return dot(offset, offset);
+}
+
+// From one body towards another. Two at one point get ways that differ, even if their keys do not, so that they can part.
+fn way_between(offset: vec3f, distance: f32, own_key: u32, own: u32, other: u32) -> vec3f {
+    if distance > 1e-6 || own == other {
+        return offset / max(distance, 1e-6);
+    }
+    return unpack4x8snorm(own_key).xyz * sign(f32(other) - f32(own));
+}

@@ -1,0 +1,178 @@
+// A nearly incompressible liquid, by smoothed particle hydrodynamics.
+//
+// Pressure comes from the constant-density solver of Bender and Koschier, "Divergence-Free Smoothed Particle
+// Hydrodynamics" (2015): the density that the velocities are about to give, less the rest density, over a diagonal
+// factor. It takes one iteration in each of many short steps, since halving the step is worth four iterations.
+//
+// Only a squeeze that motion has brought about makes pressure. The rest is overlap, from births on top of each other,
+// and is undone by moves that give no speed. So no way of emitting can blow a liquid up.
+//
+// Lengths are in spacings and times in steps, so a particle's volume is 1.
+
+import package::compile::tables::{LIQUID, emitters, has, rings};
+import package::gpu::dispatch::{THREADS, Thread, item_of};
+import package::simulate::neighbors::grid::{
+    Body, Push, body_at, body_count, find_more, position_at, scale_of, search_around, sorted_pairs, squeezes, store_push,
+    take_found, velocity_at, way_between,
+};
+import package::simulate::neighbors::walls::{wall_near, wall_rows};
+import package::simulate::solids::{colliders, kills_on_contact};
+
+// The square of the speed of sound. Ripples one spacing long grow if it passes about 1.9.
+const STIFFNESS = 1.2;
+// How far past the middle of the step density is foreseen, which damps sound.
+const FORESIGHT = 0.35;
+// Pressure eases by this share over about so many steps, which damps the slow bounce of a deep pool.
+const EASING = 0.15;
+const EASING_STEPS = 35.0;
+// What the kernel sums to among particles that each fill a unit cube.
+const REST_DENSITY = 1.012;
+// Enough to still the jostling of particles that have nowhere to go.
+const LEAST_VISCOSITY = 0.004;
+// How much overlap may turn into pressure in a step, so that rounding and large heaps are dealt with too.
+const CREEP = 2e-4;
+const LONGEST_SHIFT = 0.3;
+
+// For each body in the grid: its pressure, and its overlap.
+@group(0) @binding(70) var<storage, read_write> pressures: array<vec2f>;
+
+// Wendland's C2 kernel, which reaches two spacings, and keeps particles from pairing up.
+const PEAK = 0.417782;
+
+fn weight_at(distance: f32) -> f32 {
+    let left = 1.0 - 0.5 * distance;
+    return PEAK * left * left * left * left * (1.0 + 2.0 * distance);
+}
+
+// Times the offset to a neighbour, this is the gradient of its weight.
+fn steepness_at(distance: f32) -> f32 {
+    let left = 1.0 - 0.5 * distance;
+    return 5.0 * PEAK * left * left * left;
+}
+
+// Colliders count as still liquid, or particles would pack against them.
+struct Walls {
+    density: f32,
+    gradient: vec3f,
+    friction: f32,
+}
+
+fn walls_near(body: Body, spacing: f32) -> Walls {
+    // A smooth wall weighs a little more than layers of particles do, so it is taken to be this much farther.
+    const SETBACK = 0.05;
+
+    var walls = Walls();
+    let rows = wall_rows(body.ring);
+    @if(colliders)
+    for (var row = rows.x; row < rows.y; row++) {
+        let wall = wall_near(body.ring, row, body.position, 2.0 * spacing);
+        let reach = saturate(0.5 * (wall.height / spacing + SETBACK));
+        // Liquid must be able to reach a drain.
+        if reach < 1.0 && !kills_on_contact(row) {
+            // The kernel's integral over a half-space, and its slope. Where walls meet, each fills a share of what is left.
+            let left = 1.0 - reach;
+            let fifth = left * left * left * left * left;
+            let share = 0.5 * fifth * left * (1.0 + 3.0 * reach * (1.0 + reach));
+            let slope = 0.75 * fifth * (1.0 + reach * (5.0 + 8.0 * reach));
+            walls.gradient = walls.gradient * (1.0 - share) - wall.normal * (slope * (1.0 - walls.density));
+            walls.density += share * (1.0 - walls.density);
+            walls.friction = max(walls.friction, colliders[row].friction);
+        }
+    }
+    return walls;
+}
+
+fn is_liquid(index: u32) -> bool {
+    return index < body_count() && has(rings[body_at(index).ring].plan.emitter, LIQUID);
+}
+
+@compute @workgroup_size(THREADS)
+fn find_pressure(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    let own = item_of(thread, groups);
+    if !is_liquid(own) {
+        return;
+    }
+    let body = body_at(own);
+    var search = search_around(body.position, body.ring, body.id);
+    let spacings_a_metre = 2.0 / search.radius;
+    let walls = walls_near(body, 0.5 * search.radius);
+
+    var density = walls.density;
+    var gradient = walls.gradient;
+    var squares = 0.0;
+    var closing = dot(body.velocity, walls.gradient);
+    while find_more(&search) {
+        while search.found != 0 {
+            let other = take_found(&search);
+            let offset = (position_at(other) - body.position) * spacings_a_metre;
+            let distance = length(offset);
+            let slope = offset * steepness_at(distance);
+            density += weight_at(distance);
+            gradient += slope;
+            squares += dot(slope, slope);
+            closing += dot(body.velocity - velocity_at(other), slope);
+        }
+    }
+
+    let place = sorted_pairs[own].y;
+    let growth = closing * emitters[rings[body.ring].plan.emitter].step_seconds * spacings_a_metre;
+    let before = squeezes[place];
+    // The last step's growth is only estimated, so it gets a margin.
+    let squeeze = min(max(before.x + growth + 0.5 * abs(growth) + CREEP, 0.0), density - REST_DENSITY);
+    squeezes[place] = vec2f(max(squeeze, 0.0), mix(before.y, max(squeeze, 0.0), 1.0 / EASING_STEPS));
+    let overlap = density - REST_DENSITY - squeeze;
+    let foreseen = squeeze + FORESIGHT * growth - EASING * before.y;
+    // A fixed factor, where that is stable, makes pressure a spring that can come to rest.
+    let factor = min(STIFFNESS, 1.0 / ((dot(gradient, gradient) + squares) * max(density, 1.0) + 1e-6));
+    pressures[own] = vec2f(max(foreseen, 0.0) * factor, overlap / (overlap + 1.0));
+}
+
+@compute @workgroup_size(THREADS)
+fn press(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    let own = item_of(thread, groups);
+    if !is_liquid(own) {
+        return;
+    }
+    let body = body_at(own);
+    var search = search_around(body.position, body.ring, body.id);
+    let spacings_a_metre = 2.0 / search.radius;
+    let own_pressure = pressures[own];
+
+    var force = vec3f();
+    var shift = vec3f();
+    // It finds itself too.
+    var rubbing = vec4f(0, 0, 0, -2.0 * steepness_at(0));
+    while find_more(&search) {
+        while search.found != 0 {
+            let other = take_found(&search);
+            let offset = (position_at(other) - body.position) * spacings_a_metre;
+            let distance = length(offset);
+            let steepness = steepness_at(distance);
+            let both = own_pressure + pressures[other];
+            force -= offset * (steepness * both.x);
+            // Morris's Laplacian, and in w the sum of its weights.
+            rubbing += vec4f(velocity_at(other) - body.velocity, 1) * (2.0 * steepness);
+            if both.y > 0.0 {
+                shift -= way_between(offset, distance, search.key, own, other) * (0.5 * steepness * both.y);
+            }
+        }
+    }
+
+    let emitter = &emitters[rings[body.ring].plan.emitter];
+    let seconds = emitter.step_seconds;
+    let spacing = 0.5 * search.radius;
+    let walls = walls_near(body, spacing);
+    let support = -own_pressure.x * walls.gradient * (spacing / seconds);
+    shift -= 0.5 * own_pressure.y * walls.gradient;
+
+    // From here on, a change of velocity in metres a second.
+    let scale = scale_of(body.ring) * spacings_a_metre;
+    let viscosity = emitter.senses.viscosity * seconds * scale * scale;
+    let drag = rubbing * (viscosity + LEAST_VISCOSITY) + vec4f(-body.velocity, 1) * (viscosity * 4.0 * length(walls.gradient));
+    var change = force * (spacing / seconds) + support + drag.xyz / max(2.0 * drag.w, 1.0);
+    let sliding = body.velocity - support * (dot(body.velocity, support) / max(dot(support, support), 1e-30));
+    change -= sliding * min(walls.friction * length(support) / max(length(sliding), 1e-20), 0.5);
+
+    shift *= spacing * min(LONGEST_SHIFT / max(length(shift), 1e-20), 1.0);
+    store_push(own, Push(change / seconds, squeezes[sorted_pairs[own].y], shift));
+}

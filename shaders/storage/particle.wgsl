@@ -1,0 +1,215 @@
+// A plain particle stores only its position and velocity. The rest follows from its birth number.
+
+import package::compile::curves::{COLOR, COLOR_OVER_LIFE, LIFETIME, MESH, SIZE, SIZE_OVER_LIFE, color_at, number_at, value_at};
+import package::compile::tables::{
+    ANCHORED, BOUNCES, FOLLOWS_SPEED, LOCAL, MORTAL, NUMBERED, ORIENTED, SCALED, SCENERY, TIMED, TINTED, chunk, emitters,
+    has, rings,
+};
+import package::gpu::random::{FOR_COLOR, FOR_MESH, FOR_SIZE, fraction_of, random, scramble};
+import package::render::camera::camera;
+import package::scene::pose::{Pose, pose_point, pose_vector};
+import package::storage::state::{
+    ANCHOR, BIRTH, CORNER, Corner, DEATH, Motion, NUMBER, PAGE, PAGES, POSITION, SCALE, TINT, VELOCITY, cell, load_color,
+    load_number, load_vector, round_corner, state,
+};
+
+// The rows of a pool that has only one, or -1, so that the compiler can drop the look-up.
+override ONLY_RING: i32;
+override ONLY_EMITTER: i32;
+
+const IN_NO_RING = 0xffffffffu;
+
+// Which particle a slot holds.
+struct Identity {
+    slot: u32,
+    ring: u32,
+    emitter: u32,
+    younger: u32, // How many were born after it.
+    birth: vec2u,
+    key: u32, // Seeds all of its random values.
+    anchor: vec3f, // Its positions are measured from here.
+    exists: bool,
+}
+
+fn identify(slot: u32) -> Identity {
+    var ring = u32(max(ONLY_RING, 0));
+    if ONLY_RING < 0 {
+        ring = state[cell(PAGES, slot / PAGE)];
+    }
+    let emitter = select(rings[ring].plan.emitter, u32(max(ONLY_EMITTER, 0)), ONLY_EMITTER >= 0);
+    let place = chunk.first_slot + slot - rings[ring].plan.first_slot;
+    let head = rings[ring].head;
+    let size = rings[ring].plan.size;
+    let younger = select(IN_NO_RING, head - 1 - place + select(size, 0u, place < head), slot < chunk.slots && place < size);
+    let exists = younger < rings[ring].filled;
+
+    let born = rings[ring].born;
+    var birth = vec2u(born.x - 1 - younger, born.y - u32(born.x <= younger));
+    if has(emitter, NUMBERED) && exists {
+        birth = vec2u(state[cell(NUMBER, slot)], state[cell(NUMBER + 1, slot)]);
+    }
+    var anchor = vec3f();
+    if has(emitter, ANCHORED) && exists {
+        anchor = load_vector(ANCHOR, slot) + moving_anchor(ring, emitter);
+    }
+    return Identity(slot, ring, emitter, younger, birth, key_of(birth, ring), anchor, exists);
+}
+
+// The part of a particle's anchor that follows its emitter.
+fn moving_anchor(ring: u32, emitter: u32) -> vec3f {
+    return select(vec3f(), rings[ring].anchor, has(emitter, LOCAL));
+}
+
+// Applies a change in the pose of a local particle's emitter.
+fn carry_by(change: Pose, particle: Identity, motion: Motion) -> Motion {
+    var position = pose_point(change, motion.position);
+    if has(particle.emitter, ANCHORED) {
+        let arm = particle.anchor - rings[particle.ring].anchor;
+        position += pose_vector(change, arm) - arm;
+    }
+    return Motion(position, pose_vector(change, motion.velocity));
+}
+
+fn key_of(birth: vec2u, ring: u32) -> u32 {
+    return scramble(scramble(birth.x) + rings[ring].plan.seed + birth.y * 0x85ebca6bu);
+}
+
+// A slot's place if its ring ran from oldest to youngest, which does not depend on where the head is.
+fn place_by_age(particle: Identity) -> u32 {
+    let plan = &rings[particle.ring].plan;
+    return select(plan.first_slot + plan.size - 1 - particle.younger, particle.slot, particle.younger == IN_NO_RING);
+}
+
+fn lifetime_of(particle: Identity) -> f32 {
+    return number_at(emitters[particle.emitter].lifetime, LIFETIME, fraction_of(particle.key));
+}
+
+// Without this, rounding would decide whether a picture at the very moment of a birth or a death shows it.
+const ROUNDING = 1e-6;
+
+fn age_at_death(particle: Identity) -> f32 {
+    let natural = lifetime_of(particle) * (1.0 - ROUNDING);
+    if has(particle.emitter, MORTAL) {
+        return min(natural, load_number(DEATH, particle.slot));
+    }
+    return natural;
+}
+
+// At the end of the step `back` before the latest. With TIMED, one step's age is the same to the bit from any later step.
+fn age_of(particle: Identity, back: u32) -> f32 {
+    let emitter = &emitters[particle.emitter];
+    if has(particle.emitter, TIMED) {
+        let steps = rings[particle.ring].step - back - state[cell(BIRTH, particle.slot)];
+        return fma(f32(steps), emitter.step_seconds, load_number(BIRTH + 1, particle.slot));
+    }
+    let latest = fma(f32(particle.younger), emitter.birth_interval, rings[particle.ring].youngest_age);
+    return latest - f32(back) * emitter.step_seconds;
+}
+
+// Whether one born before this step takes it. It moves even in the step in which it dies, because a picture may show
+// part of that step.
+fn lives_on(particle: Identity) -> bool {
+    let ring = &rings[particle.ring];
+    return particle.exists && particle.younger >= ring.fresh && ring.stepping != 0 && age_of(particle, 1) < age_at_death(particle);
+}
+
+// Where the last step left it, or in local space where its emitter has taken it since.
+fn carried(particle: Identity) -> Motion {
+    let motion = Motion(load_vector(POSITION, particle.slot), load_vector(VELOCITY, particle.slot));
+    if has(particle.emitter, LOCAL) {
+        return carry_by(rings[particle.ring].carry, particle, motion);
+    }
+    return motion;
+}
+
+// An oriented particle that stops is stored with this much of its last velocity, so that it still points that way.
+const HEADING_SPEED = 1e-9;
+
+fn without_heading(particle: Identity, velocity: vec3f) -> vec3f {
+    return select(velocity, vec3f(), has(particle.emitter, ORIENTED) && length(velocity) < 1.5 * HEADING_SPEED);
+}
+
+// A particle's life at one moment.
+struct Life {
+    age: f32,
+    lifetime: f32,
+    progress: f32, // From 0 at birth to 1 at the end of its lifetime.
+    alive: bool,
+}
+
+fn life_at(particle: Identity, age: f32) -> Life {
+    let lifetime = lifetime_of(particle);
+    let alive = age >= -ROUNDING * emitters[particle.emitter].step_seconds && age < age_at_death(particle);
+    return Life(max(age, 0.0), lifetime, saturate(age / lifetime), alive || has(particle.emitter, SCENERY));
+}
+
+// At the moment of the picture.
+fn life_of(particle: Identity) -> Life {
+    if !particle.exists {
+        return Life();
+    }
+    return life_at(particle, age_of(particle, 0) - rings[particle.ring].rewind);
+}
+
+// At the moment of the picture. The velocity is loaded only if it is needed here or `wants_velocity`.
+fn motion_of(particle: Identity, wants_velocity: bool) -> Motion {
+    let slot = particle.slot;
+    let rewind = rings[particle.ring].rewind;
+    var end = Motion(load_vector(POSITION, slot), vec3f());
+    if rewind != 0.0 || wants_velocity {
+        end.velocity = load_vector(VELOCITY, slot);
+    }
+    var motion = Motion(end.position - end.velocity * rewind, end.velocity);
+    if has(particle.emitter, BOUNCES) && rewind != 0.0 && load_number(CORNER, slot) >= 0.0 {
+        let corner = Corner(load_number(CORNER, slot), load_vector(CORNER + 1, slot), load_vector(CORNER + 4, slot));
+        motion = round_corner(corner, end, min(age_of(particle, 0), emitters[particle.emitter].step_seconds), rewind);
+    }
+    if has(particle.emitter, LOCAL) {
+        motion = carry_by(rings[particle.ring].shown, particle, motion);
+    }
+    return motion;
+}
+
+// As much of its motion as its looks depend on, measured from the camera's anchor.
+fn motion_to_draw(particle: Identity) -> Motion {
+    var motion = motion_of(particle, has(particle.emitter, FOLLOWS_SPEED | ORIENTED));
+    motion.position += particle.anchor - camera.anchor;
+    return motion;
+}
+
+fn size_of(particle: Identity, life: Life, velocity: vec3f) -> f32 {
+    let emitter = &emitters[particle.emitter];
+    var size = number_at(emitter.size, SIZE, random(particle.key, FOR_SIZE));
+    size *= number_at(emitter.size_over_life, SIZE_OVER_LIFE, life.progress);
+    if has(particle.emitter, FOLLOWS_SPEED) {
+        size *= value_at(emitter.size_by_speed, length(velocity)).x;
+    }
+    if has(particle.emitter, SCALED) {
+        size *= load_number(SCALE, particle.slot);
+    }
+    @if(live) {
+        size *= rings[particle.ring].effect.scale;
+    }
+    return max(size, 0.0);
+}
+
+// With straight alpha.
+fn color_of(particle: Identity, life: Life, velocity: vec3f) -> vec4f {
+    let emitter = &emitters[particle.emitter];
+    var color = color_at(emitter.color, COLOR, random(particle.key, FOR_COLOR));
+    color *= color_at(emitter.color_over_life, COLOR_OVER_LIFE, life.progress);
+    if has(particle.emitter, FOLLOWS_SPEED) {
+        color *= value_at(emitter.color_by_speed, length(velocity));
+    }
+    if has(particle.emitter, TINTED) {
+        color *= load_color(TINT, particle.slot);
+    }
+    @if(opaque) {
+        color.a = 1.0;
+    }
+    return max(color, vec4f());
+}
+
+fn mesh_of(particle: Identity) -> u32 {
+    return u32(number_at(emitters[particle.emitter].mesh, MESH, random(particle.key, FOR_MESH)));
+}

@@ -1,0 +1,70 @@
+//! Pictures for sprites and meshes.
+
+use std::{fmt, io::Cursor, path::Path, sync::OnceLock};
+
+use image::{DynamicImage, ImageDecoder, ImageReader, RgbaImage};
+
+use super::resolver::{self, FileError};
+use crate::scene::limits;
+
+/// Pixels in sRGB, with straight alpha.
+#[derive(Clone)]
+pub struct Image(pub(crate) RgbaImage, OnceLock<bool>);
+
+impl PartialEq for Image {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl Image {
+    /// From rows of red, green, blue and alpha, top row first. `None` if the bytes do not fill that size,
+    /// or a side is 0 or past [`limits::IMAGE_SIDE`].
+    ///
+    /// ```
+    /// # use pavesa::{Image, scene::Sprite};
+    /// let red_over_blue = Image::from_rgba(1, 2, vec![255, 0, 0, 255, 0, 0, 255, 255]).unwrap();
+    /// let sprite = Sprite::from(red_over_blue);
+    /// assert!(Image::from_rgba(2, 2, vec![255; 4]).is_none());
+    /// ```
+    pub fn from_rgba(width: u32, height: u32, bytes: Vec<u8>) -> Option<Self> {
+        let fits = [width, height].iter().all(|side| (1..=limits::IMAGE_SIDE).contains(side));
+        RgbaImage::from_raw(width, height, bytes).filter(|_| fits).map(Self::new)
+    }
+
+    /// Reads a PNG or JPEG file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
+        Self::decode(&resolver::read(path, limits::ASSET_BYTES)?).map_err(|cause| FileError::new(path, cause))
+    }
+
+    pub(crate) fn has_transparency(&self) -> bool {
+        *self.1.get_or_init(|| self.0.pixels().any(|pixel| pixel[3] < u8::MAX))
+    }
+
+    pub(crate) fn new(pixels: RgbaImage) -> Self {
+        Self(pixels, OnceLock::new())
+    }
+
+    pub(crate) fn decode(bytes: &[u8]) -> Result<Self, Box<dyn std::error::Error>> {
+        let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
+        if !reader.format().is_some_and(|format| format.reading_enabled()) {
+            return Err("it is not a PNG or JPEG picture".into());
+        }
+        let mut decoder = reader.into_decoder()?;
+        let ((width, height), limit) = (decoder.dimensions(), limits::IMAGE_SIDE);
+        if width.max(height) > limit {
+            return Err(format!("it is {width}x{height} pixels, and the limit is {limit} a side").into());
+        }
+        let orientation = decoder.orientation()?;
+        let mut image = DynamicImage::from_decoder(decoder)?;
+        image.apply_orientation(orientation);
+        Ok(Self::new(image.into_rgba8()))
+    }
+}
+
+impl fmt::Debug for Image {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Image({}x{})", self.0.width(), self.0.height())
+    }
+}

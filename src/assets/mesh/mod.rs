@@ -1,0 +1,225 @@
+//! Meshes, their levels of detail, and how they are packed into one vertex buffer and one index buffer.
+
+mod builtin;
+pub(crate) mod distance_field;
+mod formats;
+mod levels;
+mod pack;
+mod rocks;
+mod triangle_tree;
+
+use std::{
+    fmt,
+    path::PathBuf,
+    sync::{Arc, OnceLock},
+};
+
+use glam::{Quat, Vec3};
+
+pub use builtin::BuiltinMesh;
+pub(crate) use levels::MOST_LEVELS;
+pub(crate) use pack::Vertex;
+// Public only for the tests and benchmarks.
+#[doc(hidden)]
+pub use pack::{MeshRange, PackedMesh, PackedMeshes};
+
+use super::{color::Color, image::Image};
+use crate::scene::limits;
+
+/// Triangles, or with none a cloud of points.
+#[derive(Clone)]
+pub struct Mesh {
+    name: String,
+    /// Centred, and scaled to fit a sphere of diameter 1.
+    pub(crate) vertices: Vec<Vertex>,
+    pub(crate) indices: Vec<u32>,
+    pub(crate) textures: Vec<Arc<Image>>,
+    /// Of that sphere, in the coordinates that the mesh came in.
+    center: Vec3,
+    diameter: f32,
+    files: Vec<PathBuf>,
+    warnings: Vec<String>,
+    levels: OnceLock<Vec<levels::Level>>,
+    /// As a collider, at the resolution that was first asked for.
+    distances: OnceLock<(u32, distance_field::DistanceField)>,
+}
+
+/// Why some geometry is not a mesh.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("mesh `{name}`: {cause}")]
+pub struct MeshError {
+    name: String,
+    cause: String,
+}
+
+/// A mesh as it is gathered, in its own coordinates and unchecked.
+#[derive(Default)]
+struct Draft {
+    vertices: Vec<Vertex>,
+    indices: Vec<u32>,
+    textures: Vec<Arc<Image>>,
+    files: Vec<PathBuf>,
+    warnings: Vec<String>,
+}
+
+impl Mesh {
+    /// Makes a mesh from triangles that wind anticlockwise when seen from outside, or with none a point cloud.
+    ///
+    /// With no `normals`, each triangle is shaded flat, and still shares its vertices.
+    pub fn new(
+        name: &str,
+        positions: &[Vec3],
+        normals: Option<&[Vec3]>,
+        triangles: &[[u32; 3]],
+    ) -> Result<Self, MeshError> {
+        let fail = |cause| MeshError { name: name.to_owned(), cause };
+        if let Some(normals) = normals.filter(|normals| normals.len() != positions.len()) {
+            return Err(fail(format!("there are {} normals for {} vertices", normals.len(), positions.len())));
+        }
+        let vertex = |(index, &position)| Vertex {
+            normal: normals.map_or(Vec3::ZERO, |normals: &[Vec3]| normals[index]),
+            ..Vertex::at(position)
+        };
+        let vertices = positions.iter().enumerate().map(vertex).collect();
+        Draft { vertices, indices: triangles.as_flattened().to_vec(), ..Draft::default() }.finish(name).map_err(fail)
+    }
+
+    /// Gives the vertices these colours, in order, with each channel from 0 to 1. They multiply the particle's.
+    #[must_use]
+    pub fn with_colors(mut self, colors: impl IntoIterator<Item = Color>) -> Self {
+        self.vertices.iter_mut().zip(colors).for_each(|(vertex, color)| vertex.set_color(color.0));
+        Self { levels: OnceLock::new(), ..self }
+    }
+
+    /// The name in reports.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// How many triangles it has at full detail.
+    pub fn triangle_count(&self) -> usize {
+        self.indices.len() / 3
+    }
+
+    /// The files that it was read from.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// What was left out when it was read, such as a missing material file.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    pub(crate) fn named(self, name: &str) -> Self {
+        Self { name: name.to_owned(), ..self }
+    }
+
+    /// The centre and diameter that put it in its own coordinates or, given a size, about the origin.
+    pub(crate) fn frame(&self, size: Option<f32>) -> (Vec3, f32) {
+        size.map_or((self.center, self.diameter), |size| (Vec3::ZERO, size))
+    }
+
+    /// With each position changed and turned, unless that leaves it no size. Normals are only turned.
+    pub(crate) fn reshaped(
+        &self,
+        name: &str,
+        change: impl Fn(Vec3) -> Vec3,
+        rotation: Quat,
+        inside_out: bool,
+    ) -> Option<Self> {
+        let side = if inside_out { -1.0 } else { 1.0 };
+        let vertex = |it: &Vertex| Vertex {
+            position: rotation * change(it.position),
+            normal: rotation * it.normal * side,
+            ..*it
+        };
+        let mut draft = Draft {
+            vertices: self.vertices.iter().map(vertex).collect(),
+            indices: self.indices.clone(),
+            textures: self.textures.clone(),
+            ..Draft::default()
+        };
+        if inside_out {
+            draft.indices.reverse();
+        }
+        draft.finish(name).ok()
+    }
+
+    pub(crate) fn triangles(&self) -> impl Iterator<Item = [Vertex; 3]> {
+        self.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|index| self.vertices[index as usize]))
+    }
+
+    pub(crate) fn has_colors(&self) -> bool {
+        self.vertices.iter().any(|vertex| vertex.color != Vertex::at(Vec3::ZERO).color)
+    }
+}
+
+impl fmt::Debug for Mesh {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Mesh({:?}, {} vertices, {} triangles)", self.name, self.vertices.len(), self.triangle_count())
+    }
+}
+
+impl Draft {
+    /// Refuses to grow by this much if that would pass the limits.
+    fn check_room(&self, vertices: usize, triangles: usize) -> Result<(), String> {
+        if self.vertices.len().saturating_add(vertices) > limits::VERTICES {
+            return Err(format!("it has more vertices than the limit of {}", limits::VERTICES));
+        }
+        if (self.indices.len() / 3).saturating_add(triangles) > limits::TRIANGLES {
+            return Err(format!("it has more triangles than the limit of {}", limits::TRIANGLES));
+        }
+        Ok(())
+    }
+
+    fn finish(self, name: &str) -> Result<Mesh, String> {
+        self.check_room(0, 0)?;
+        let Self { mut vertices, indices, textures, files, warnings } = self;
+        check_indices(&indices, vertices.len())?;
+        if let Some(vertex) = vertices.iter().position(|vertex| !(vertex.position.is_finite() && vertex.uv.is_finite()))
+        {
+            return Err(format!("vertex {vertex} is not finite"));
+        }
+        if vertices.is_empty() {
+            return Err("it has no vertices".to_owned());
+        }
+
+        let used: Vec<Vec3> = match indices.is_empty() {
+            true => vertices.iter().map(|vertex| vertex.position).collect(),
+            false => indices.iter().map(|&index| vertices[index as usize].position).collect(),
+        };
+        let (least, most) =
+            used.iter().fold((Vec3::MAX, Vec3::MIN), |(least, most), &it| (least.min(it), most.max(it)));
+        let center = least.midpoint(most);
+        let diameter = 2.0 * used.iter().map(|position| position.distance(center)).fold(0.0, f32::max);
+        if !diameter.is_finite() {
+            return Err("its coordinates are too large".to_owned());
+        }
+        if !diameter.is_normal() && !indices.is_empty() {
+            return Err("it has no triangle with a size".to_owned());
+        }
+        for vertex in &mut vertices {
+            vertex.position = (vertex.position - center) / diameter.max(f32::MIN_POSITIVE);
+            vertex.normal = vertex.normal.normalize_or_zero();
+        }
+        let (name, levels) = (name.to_owned(), OnceLock::new());
+        Ok(Mesh {
+            name,
+            vertices,
+            indices,
+            textures,
+            center,
+            diameter,
+            files,
+            warnings,
+            levels,
+            distances: OnceLock::new(),
+        })
+    }
+}
+
+fn check_indices(indices: &[u32], vertices: usize) -> Result<(), String> {
+    let stray = indices.iter().find(|&&index| index as usize >= vertices);
+    stray.map_or(Ok(()), |index| Err(format!("index {index} is out of range for {vertices} vertices")))
+}

@@ -1,0 +1,9 @@
+//! Meshes, pictures and vector fields. It knows nothing of scenes.
+
+pub(crate) mod color;
+pub(crate) mod image;
+pub mod mesh;
+pub(crate) mod noise;
+pub(crate) mod resolver;
+pub(crate) mod sprites;
+pub(crate) mod vector_grid;

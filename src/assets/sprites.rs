@@ -1,0 +1,67 @@
+//! The sprites that come with pavesa, drawn from formulas.
+
+use std::sync::{Arc, OnceLock};
+
+use glam::{FloatExt, Vec2, Vec3, vec2};
+use image::{Rgba, RgbaImage};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{image::Image, noise::fractal};
+
+/// A sprite that a scene can name without a file. Each is white, with its shape in its alpha.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum BuiltinSprite {
+    /// A round spot that fades to nothing at its edge.
+    Soft,
+    /// A flipbook of 4 by 4: a puff that thins and frays.
+    Smoke,
+    /// A flipbook of 4 by 4: a tongue of flame that licks upwards and breaks up.
+    Flame,
+}
+
+impl BuiltinSprite {
+    pub(crate) fn image(self) -> Arc<Image> {
+        static DRAWN: [OnceLock<Arc<Image>>; 3] = [const { OnceLock::new() }; 3];
+
+        let draw = || match self {
+            Self::Soft => sheet(1, |place, _| (1.0 - place.length_squared()).max(0.0).powi(3)),
+            Self::Smoke => sheet(4, smoke),
+            Self::Flame => sheet(4, flame),
+        };
+        DRAWN[self as usize].get_or_init(draw).clone()
+    }
+}
+
+/// `alpha` takes a place from -1 to 1 with y up, and how far through the frames it is.
+fn sheet(frames_across: u32, alpha: impl Fn(Vec2, f32) -> f32) -> Arc<Image> {
+    const SIDE: u32 = 128;
+
+    let pixel = |x: u32, y: u32| {
+        let place = (vec2((x % SIDE) as f32, (y % SIDE) as f32) + 0.5) / SIDE as f32 * 2.0 - 1.0;
+        let progress = (y / SIDE * frames_across + x / SIDE) as f32 / frames_across.pow(2) as f32;
+        Rgba([255, 255, 255, (alpha(place * vec2(1.0, -1.0), progress) * 255.0).round() as u8])
+    };
+    Arc::new(Image::new(RgbaImage::from_fn(frames_across * SIDE, frames_across * SIDE, pixel)))
+}
+
+fn ramp(from: f32, to: f32, value: f32) -> f32 {
+    let share = f32::inverse_lerp(from, to, value).clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
+}
+
+fn smoke(place: Vec2, progress: f32) -> f32 {
+    let billows = fractal((place * 2.2).extend(progress * 1.5), 4);
+    ramp(0.0, 0.9, 0.9 - place.length() + 1.1 * billows - 0.2 * progress) * ramp(1.0, 0.6, place.length())
+}
+
+fn flame(place: Vec2, progress: f32) -> f32 {
+    let height = (place.y + 1.0) / 2.0;
+    let rising = Vec3::new(place.x * 2.6, place.y * 1.5 - 2.0 * progress, progress);
+    let across = place.x + 0.55 * height * fractal(rising * 0.7 + 9.0, 2);
+    let width = 1.25 * height.sqrt() * (1.0 - height).powf(0.9);
+    let body = (width - across.abs()) * 2.0 + (0.4 + height) * fractal(rising, 3) - 0.55 * progress;
+    ramp(0.0, 0.55, body) * ramp(1.0, 0.8, place.abs().max_element()) * ramp(0.0, 0.35, height)
+}

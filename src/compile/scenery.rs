@@ -1,0 +1,89 @@
+//! Draws colliders by making each an emitter of one particle, which is born anew in every step.
+//! So scenery is lit, shadowed and culled like anything else, with no code of its own.
+
+use glam::Vec3;
+
+use crate::{
+    assets::mesh::{BuiltinMesh, Mesh},
+    scene::{
+        Burst, Collider, Emitter, MeshSource, Scene, Solid, Space, anchor::anchor_near, rotation_from_degrees, upright,
+    },
+};
+
+/// The mesh of each collider that is drawn, and what that was made from.
+pub(crate) struct Scenery {
+    horizon: f32,
+    meshes: Vec<(Solid, Option<MeshSource>)>,
+}
+
+impl Scenery {
+    /// Meshes that `earlier` has too are shared with it, and so are their levels of detail.
+    pub fn new(scene: &Scene, earlier: Option<&Self>) -> Self {
+        let horizon = 100.0 * scene.camera.position.distance(scene.camera.target);
+        let known = earlier.filter(|earlier| earlier.horizon == horizon).map_or(&[][..], |earlier| &earlier.meshes);
+        let meshes = drawn(scene).map(|Collider { solid, .. }| {
+            let made = || (solid.clone(), mesh_of(solid, horizon).map(MeshSource::from));
+            known.iter().find(|(other, _)| other == solid).map_or_else(made, Clone::clone)
+        });
+        Self { horizon, meshes: meshes.collect() }
+    }
+
+    pub fn emitters(&self, scene: &Scene) -> impl Iterator<Item = Emitter> {
+        drawn(scene).zip(&self.meshes).filter_map(|(Collider { solid, color, roughness, metalness, .. }, (_, mesh))| {
+            let (color, mesh, step) = ((*color)?, mesh.clone()?, scene.step_rate.recip());
+            let (position, size) = mesh.mesh().frame(None);
+            Some(Emitter {
+                bursts: vec![Burst { count: 1, every: Some(step), ..Burst::default() }],
+                capacity: Some(1),
+                lifetime: (step as f32).into(),
+                speed: 0.0.into(),
+                space: Space::Local,
+                position: center_of(solid, scene) + position,
+                size: size.into(),
+                color: color.into(),
+                meshes: vec![mesh],
+                roughness: *roughness,
+                metalness: *metalness,
+                ..Emitter::default()
+            })
+        })
+    }
+}
+
+fn drawn(scene: &Scene) -> impl Iterator<Item = &Collider> {
+    scene.colliders.iter().filter(|collider| collider.color.is_some())
+}
+
+fn center_of(solid: &Solid, scene: &Scene) -> Vec3 {
+    match *solid {
+        // A plane has no middle, so its picture goes where a distant camera can see it.
+        Solid::Plane { point, normal } => point + anchor_near(scene.camera.target - point).reject_from(normal),
+        Solid::Sphere { center, .. } | Solid::Box { center, .. } => center,
+        Solid::Capsule { start, end, .. } => start.midpoint(end),
+        Solid::Mesh { position, .. } => position,
+        Solid::Depth { .. } => Vec3::ZERO,
+    }
+}
+
+/// Measured from its centre, unless it has no size. A container shows its inner faces only, so that one can see in.
+fn mesh_of(solid: &Solid, horizon: f32) -> Option<Mesh> {
+    let rounded = |axis: Vec3, radius: f32, inside| {
+        let place =
+            |point: Vec3| point * 2.0 * radius + Vec3::Y * axis.length() * if point.y > -1e-3 { 0.5 } else { -0.5 };
+        Mesh::fine_sphere().reshaped("capsule", place, upright(axis), inside)
+    };
+    let cuboid = |name, size: Vec3, rotation, inside| {
+        BuiltinMesh::Cube.mesh().reshaped(name, |corner| corner.signum() * size / 2.0, rotation, inside)
+    };
+    match *solid {
+        Solid::Depth { .. } => None,
+        Solid::Plane { normal, .. } => cuboid("plane", Vec3::new(horizon, 0.0, horizon), upright(normal), false),
+        Solid::Sphere { radius, inside, .. } => rounded(Vec3::ZERO, radius, inside).map(|it| it.named("sphere")),
+        Solid::Capsule { start, end, radius, inside } => rounded(end - start, radius, inside),
+        Solid::Box { size, rotation, inside, .. } => cuboid("box", size, rotation_from_degrees(rotation), inside),
+        Solid::Mesh { ref mesh, rotation, size, .. } => {
+            let (center, diameter) = mesh.mesh().frame(size);
+            mesh.mesh().reshaped(mesh.name(), |point| center + point * diameter, rotation_from_degrees(rotation), false)
+        }
+    }
+}

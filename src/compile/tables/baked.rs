@@ -1,0 +1,106 @@
+//! Lays out surfaces, point clouds and grids as the samples of one texture.
+
+use std::{collections::HashMap, sync::Arc};
+
+use glam::{UVec2, UVec3, Vec4, uvec2};
+
+use super::append;
+use crate::{
+    assets::{
+        mesh::{Vertex, distance_field::DistanceField},
+        vector_grid::VectorGrid,
+    },
+    error::Error,
+    gpu::Setup,
+    scene::MeshSource,
+};
+
+/// As in `shaders/compile/tables.wgsl`.
+const WIDTH: u32 = 8192;
+
+#[derive(Clone, Copy)]
+pub(super) struct PlacedField {
+    pub first_sample: u32,
+    /// It follows the grid, so no triangle is at sample 0.
+    pub tree: u32,
+    pub points: UVec3,
+    pub spacing: f32,
+}
+
+/// Each thing is baked once, however many emitters use it.
+#[derive(Default)]
+pub(super) struct Baked {
+    samples: Vec<Vec4>,
+    surfaces: HashMap<MeshSource, UVec2>,
+    clouds: HashMap<MeshSource, UVec2>,
+    distances: HashMap<(MeshSource, u32), Option<PlacedField>>,
+    vectors: HashMap<*const VectorGrid, u32>,
+}
+
+impl Baked {
+    /// The first sample and the number of triangles, as `shaders/simulate/shapes.wgsl` reads them.
+    pub fn surface(&mut self, source: &MeshSource) -> UVec2 {
+        *self.surfaces.entry(source.clone()).or_insert_with(|| {
+            let mesh = source.mesh();
+            let area =
+                |[a, b, c]: [Vertex; 3]| f64::from((b.position - a.position).cross(c.position - a.position).length());
+            let (total, mut before) = (mesh.triangles().map(area).sum::<f64>().max(f64::MIN_POSITIVE), 0.0);
+            let samples = mesh.triangles().flat_map(|corners| {
+                let share = (before / total) as f32;
+                before += area(corners);
+                corners.map(|it| it.position.extend(share)).into_iter().chain(corners.map(|it| it.color()))
+            });
+            append(&mut self.samples, samples) / uvec2(1, 6)
+        })
+    }
+
+    /// The first sample and the number of points.
+    pub fn cloud(&mut self, source: &MeshSource) -> UVec2 {
+        *self.clouds.entry(source.clone()).or_insert_with(|| {
+            let mesh = source.mesh();
+            append(&mut self.samples, mesh.vertices.iter().flat_map(|it| [it.position.extend(0.0), it.color()]))
+                / uvec2(1, 2)
+        })
+    }
+
+    /// As `shaders/simulate/solids.wgsl` reads it. `None` if no triangle has any area.
+    pub fn distances(&mut self, source: &MeshSource, resolution: u32) -> Option<PlacedField> {
+        *self.distances.entry((source.clone(), resolution)).or_insert_with(|| {
+            let mesh = source.mesh();
+            let DistanceField { points, spacing, ref distances, ref tree } = *mesh.distance_field(resolution);
+            if tree.is_empty() {
+                return None;
+            }
+            let (row, last) = (points.x as usize, distances.len() - 1);
+            let square = |index: usize| [0, 1, row, row + 1].map(|step| distances[(index + step).min(last)]).into();
+            let first_sample = append(&mut self.samples, (0..=last).map(square)).x;
+            let tree = append(&mut self.samples, tree.iter().copied()).x;
+            Some(PlacedField { first_sample, tree, points, spacing })
+        })
+    }
+
+    pub fn vectors(&mut self, grid: &Arc<VectorGrid>) -> u32 {
+        let samples = grid.vectors.iter().map(|vector| vector.extend(0.0));
+        *self.vectors.entry(Arc::as_ptr(grid)).or_insert_with(|| append(&mut self.samples, samples).x)
+    }
+
+    pub fn bind(&mut self, setup: &Setup) -> Result<Setup, Error> {
+        if self.samples.is_empty() {
+            return Ok(setup.clone());
+        }
+        let size = uvec2(WIDTH, self.samples.len().div_ceil(WIDTH as usize) as u32);
+        let row_bytes = u64::from(WIDTH) * size_of::<Vec4>() as u64;
+        let [needed, limit] =
+            [size.y, setup.gpu.limits.max_texture_dimension_2d].map(|rows| u64::from(rows) * row_bytes);
+        if needed > limit {
+            return Err(Error::PastBindingLimit {
+                what: "the meshes and grids of shapes, colliders and fields",
+                needed,
+                limit,
+            });
+        }
+        self.samples.resize(size.element_product() as usize, Vec4::ZERO);
+        let bytes = bytemuck::cast_slice(&self.samples);
+        Ok(setup.bind("baked", &setup.filled_texture("baked", size, wgpu::TextureFormat::Rgba32Float, &[bytes])))
+    }
+}

@@ -1,0 +1,115 @@
+//! Turns colliders into rows of a table. `shaders/simulate/solids.wgsl` describes the fields.
+
+use std::collections::HashMap;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Quat, UVec2, UVec3, Vec3, Vec4};
+
+use super::{
+    append,
+    baked::{Baked, PlacedField},
+};
+use crate::{
+    compile::library::Part,
+    scene::{Collider, Solid, rotation_from_degrees, transform::Transform, upright},
+};
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct ColliderRow {
+    pub plane: Vec4,
+    pub ball: Vec4,
+    pub from_center: Transform,
+    pub half_size: Vec3,
+    pub radius: f32,
+    pub grid_points: UVec3,
+    pub first_sample: u32,
+    pub center: Vec3,
+    pub solid: u32,
+    pub restitution: f32,
+    pub friction: f32,
+    pub options: u32,
+    pub tree: u32,
+}
+
+const PLANE: u32 = 0;
+const ROUNDED_BOX: u32 = 1;
+const HOLLOW: u32 = 2;
+const MESH: u32 = 3;
+const DEPTH: u32 = 4;
+
+const KILLS: u32 = 1;
+const OUTER: u32 = 2;
+
+#[derive(Default)]
+pub(super) struct Colliders {
+    pub rows: Vec<ColliderRow>,
+    /// Emitters of one effect that meet the same colliders share their rows.
+    known: HashMap<(usize, Vec<usize>), UVec2>,
+}
+
+impl Colliders {
+    pub fn include_a_mesh(&self, rows: UVec2) -> bool {
+        self.rows[rows.x as usize..][..rows.y as usize].iter().any(|row| row.solid == MESH)
+    }
+
+    pub fn add(&mut self, part: &Part, baked: &mut Baked) -> UVec2 {
+        let met = || part.blueprint.colliders_of(part.role.emitter);
+        *self.known.entry((part.effect, met().map(|(index, _)| index).collect())).or_insert_with(|| {
+            let rows = met().flat_map(|(index, &Collider { ref solid, restitution, friction, kill, .. })| {
+                let is_outer = index >= part.blueprint.scene.colliders.len();
+                let options = if kill { KILLS } else { 0 } | if is_outer { OUTER } else { 0 };
+                shapes(solid, baked).into_iter().map(move |row| ColliderRow { restitution, friction, options, ..row })
+            });
+            append(&mut self.rows, rows)
+        })
+    }
+}
+
+fn shapes(solid: &Solid, baked: &mut Baked) -> Vec<ColliderRow> {
+    let placed = |solid, center, offset, rotation, scale| ColliderRow {
+        from_center: Transform { rotation, position: offset, scale }.inverse(),
+        center,
+        solid,
+        ..ColliderRow::default()
+    };
+    let plane = |center: Vec3, offset: Vec3, normal: Vec3| ColliderRow {
+        plane: normal.normalize().extend(-normal.normalize().dot(offset)),
+        half_size: Vec3::new(f32::MAX, 0.0, f32::MAX),
+        ..placed(PLANE, center, offset, upright(normal), 1.0)
+    };
+    let rounded = |inside, center: Vec3, rotation, half_size: Vec3, radius: f32| {
+        let (solid, side, reach) =
+            if inside { (HOLLOW, -1.0, radius) } else { (ROUNDED_BOX, 1.0, half_size.length() + radius) };
+        let (plane, ball) = (Vec4::W * -side * reach, Vec4::W * side);
+        vec![ColliderRow { plane, ball, half_size, radius, ..placed(solid, center, Vec3::ZERO, rotation, 1.0) }]
+    };
+    match *solid {
+        Solid::Plane { point, normal } => vec![plane(point, Vec3::ZERO, normal)],
+        Solid::Sphere { center, radius, inside } => rounded(inside, center, Quat::IDENTITY, Vec3::ZERO, radius),
+        Solid::Capsule { start, end, radius, inside } => {
+            rounded(inside, start.midpoint(end), upright(end - start), Vec3::Y * start.distance(end) / 2.0, radius)
+        }
+        Solid::Box { center, size, rotation, inside: false } => {
+            rounded(false, center, rotation_from_degrees(rotation), size / 2.0, 0.0)
+        }
+        // As six planes, so that a particle can slide along one wall and still hit the next.
+        Solid::Box { center, size, rotation, inside: true } => {
+            let (rotation, walls) =
+                (rotation_from_degrees(rotation), Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]));
+            walls.map(|out| plane(center, rotation * (out * size / 2.0), rotation * -out)).collect()
+        }
+        Solid::Depth { thickness } => {
+            vec![ColliderRow { radius: thickness, ..placed(DEPTH, Vec3::ZERO, Vec3::ZERO, Quat::IDENTITY, 1.0) }]
+        }
+        Solid::Mesh { ref mesh, position, rotation, size, resolution } => {
+            let Some(field) = baked.distances(mesh, resolution) else { return Vec::new() };
+            let rotation = rotation_from_degrees(rotation);
+            let (center, diameter) = mesh.mesh().frame(size);
+            let row = placed(MESH, position, rotation * center, rotation, field.spacing * diameter);
+            let (plane, ball) = (Vec4::NEG_W * (0.5 + 2.0 * field.spacing) * diameter, (rotation * center).extend(1.0));
+            let PlacedField { first_sample, tree, points, spacing } = field;
+            vec![ColliderRow { plane, ball, radius: 0.5 / spacing, grid_points: points, first_sample, tree, ..row }]
+        }
+    }
+}

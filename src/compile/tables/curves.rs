@@ -1,0 +1,116 @@
+//! Turns values into straight pieces. `shaders/compile/curves.wgsl` describes the fields.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec2, UVec3, Vec4};
+
+use super::append;
+use crate::scene::{Curve, Pick, shares};
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct NumberCurve {
+    pub start: f32,
+    pub slope: f32,
+    pub rows: UVec2,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct ColorCurve {
+    pub start: Vec4,
+    pub slope: Vec4,
+    pub rows: UVec2,
+    padding: UVec2,
+}
+
+impl From<ColorCurve> for NumberCurve {
+    fn from(ColorCurve { start, slope, rows, .. }: ColorCurve) -> Self {
+        Self { start: start.x, slope: slope.x, rows }
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct Key {
+    pub value: Vec4,
+    pub slope: Vec4,
+    pub at: f32,
+    padding: UVec3,
+}
+
+fn level(value: Vec4, at: f32) -> Key {
+    Key { value, at, ..Key::default() }
+}
+
+#[derive(Default)]
+pub(super) struct Curves {
+    pub keys: Vec<Key>,
+}
+
+impl Curves {
+    /// To be read at a random place.
+    pub fn pick<T>(&mut self, pick: Option<&Pick<T>>, vector: impl Fn(&T) -> Vec4) -> ColorCurve {
+        self.add(match pick {
+            None => vec![level(Vec4::ONE, 0.0)],
+            Some(Pick::Constant(constant)) => vec![level(vector(constant), 0.0)],
+            Some(Pick::Range { min, max }) => vec![Key { slope: vector(max) - vector(min), ..level(vector(min), 0.0) }],
+            Some(Pick::Palette { values, weights }) => {
+                let likely = values.iter().zip(shares(weights, values.len())).filter(|(_, share)| *share > 0.0);
+                let key = |at: &mut f32, (value, share)| Some(level(vector(value), std::mem::replace(at, *at + share)));
+                likely.scan(0.0, key).collect()
+            }
+        })
+    }
+
+    pub fn over_life<T>(&mut self, curve: Option<&Curve<T>>, vector: impl Fn(&T) -> Vec4) -> ColorCurve {
+        // No particle lives to see a piece that starts at 1, and a shorter curve is quicker to search.
+        self.add(pieces_of(curve, vector).into_iter().filter(|key| key.at < 1.0).collect())
+    }
+
+    pub fn by_speed<T>(&mut self, curve: Option<&Curve<T>>, vector: impl Fn(&T) -> Vec4) -> UVec2 {
+        self.add(pieces_of(curve, vector)).rows
+    }
+
+    /// With the area up to each key in its y.
+    pub fn with_areas(&mut self, curve: Option<&Curve<f32>>) -> UVec2 {
+        let mut keys = pieces_of(curve, |&number| Vec4::X * number);
+        keys[0].value.y = 0.0;
+        for next in 1..keys.len() {
+            let (key, length) = (keys[next - 1], keys[next].at - keys[next - 1].at);
+            keys[next].value.y = key.value.y + (key.value.x + key.slope.x * length / 2.0) * length;
+        }
+        self.add(keys).rows
+    }
+
+    /// Through at least one value, evenly spaced from 0 to 1.
+    pub fn even(&mut self, values: impl Iterator<Item = Vec4>) -> UVec2 {
+        self.by_speed(Some(&Curve { keys: values.collect(), at: Vec::new() }), |&value| value)
+    }
+
+    /// Through at least one `(place, value)`.
+    pub fn through(&mut self, points: &[(f32, Vec4)]) -> UVec2 {
+        self.add(pieces(points)).rows
+    }
+
+    fn add(&mut self, keys: Vec<Key>) -> ColorCurve {
+        let Key { value: start, slope, .. } = keys[0];
+        ColorCurve { start, slope, rows: append(&mut self.keys, keys), padding: UVec2::ZERO }
+    }
+}
+
+fn pieces_of<T>(curve: Option<&Curve<T>>, vector: impl Fn(&T) -> Vec4) -> Vec<Key> {
+    let Some(curve) = curve else { return vec![level(Vec4::ONE, 0.0)] };
+    pieces(&curve.keys.iter().enumerate().map(|(index, key)| (curve.place_of(index), vector(key))).collect::<Vec<_>>())
+}
+
+/// Level before the first point and after the last.
+fn pieces(points: &[(f32, Vec4)]) -> Vec<Key> {
+    let lead_in = (points[0].0 > 0.0).then(|| level(points[0].1, 0.0));
+    let keys = points.iter().enumerate().map(|(index, &(at, value))| match points.get(index + 1) {
+        Some(&(next_at, next)) if next_at - at > 1e-9 => {
+            Key { slope: (next - value) / (next_at - at), ..level(value, at) }
+        }
+        _ => level(value, at),
+    });
+    lead_in.into_iter().chain(keys).collect()
+}

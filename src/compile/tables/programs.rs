@@ -1,0 +1,41 @@
+//! Joins the emitters' own WGSL to the simulation's, each piece as a module with names of its own.
+
+use std::collections::HashMap;
+
+use crate::{compile::library::Part, gpu::Setup, scene::Program};
+
+#[derive(Default)]
+pub(super) struct Programs {
+    modules: Vec<String>,
+    numbers: HashMap<(usize, Program), u32>,
+}
+
+impl Programs {
+    /// The program's number, counted from 1, or 0 if the emitter has none.
+    pub fn add(&mut self, part: &Part) -> u32 {
+        let Some(program) = &part.emitter.wgsl else { return 0 };
+        *self.numbers.entry((part.effect, program.clone())).or_insert_with(|| {
+            self.modules.push(program.module(&part.blueprint.scene.parameters).expect("the scene is valid"));
+            self.modules.len() as u32
+        })
+    }
+
+    pub fn bind(&self, setup: &Setup) -> Setup {
+        // Not a switch: FXC fails on a loop inside one.
+        let runner = |function: &str| {
+            let branch = |number| {
+                format!("if program == {number}u {{ package::generated::program_{number}::pavesa_{function}(p, dt); }}")
+            };
+            let branches: String = (1..=self.modules.len()).map(branch).collect();
+            format!("fn run_{function}(program: u32, p: ptr<function, Particle>, dt: f32) {{ {branches} }}")
+        };
+        let index =
+            format!("import package::simulate::custom::particle::Particle;\n{}\n{}", runner("birth"), runner("update"));
+        let modules = self
+            .modules
+            .iter()
+            .zip(1..)
+            .map(|(module, number)| (format!("generated/program_{number}"), module.clone()));
+        setup.with_modules(modules.chain([("generated/programs".to_owned(), index)]).collect())
+    }
+}

@@ -1,0 +1,79 @@
+//! What an emitter's particles need beyond a position and a velocity. A pool pays only for its emitters' traits.
+
+use std::ops::Range;
+
+bitflags::bitflags! {
+    /// As in `shaders/compile/tables.wgsl`.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Traits: u32 {
+        /// Its age does not follow from its birth number.
+        const TIMED = 0x1;
+        /// Its birth number comes from its parent's, not from its slot.
+        const NUMBERED = 0x2;
+        /// It has a colour from a parent, a shape or a program.
+        const TINTED = 0x4;
+        /// A program can change its size.
+        const SCALED = 0x8;
+        /// It can be killed.
+        const MORTAL = 0x10;
+        /// It meets colliders.
+        const BOUNCES = 0x20;
+        /// Its impacts have children.
+        const COUNTS_IMPACTS = 0x40;
+        const LOCAL = 0x80;
+        /// Its emitter has a path, or turns.
+        const MOVES = 0x100;
+        const INHERITS_VELOCITY = 0x200;
+        const INHERITS_COLOR = 0x400;
+        /// Its size or colour does.
+        const FOLLOWS_SPEED = 0x800;
+        const SPINS = 0x1000;
+        const SPINS_UNEVENLY = 0x2000;
+        const LIT = 0x4000;
+        /// It hides what is behind it, and does not only add light.
+        const COVERS = 0x8000;
+        /// It has an orientation of its own.
+        const ORIENTED = 0x10000;
+        /// Only its trail is drawn.
+        const HEADLESS = 0x20000;
+        /// It is a collider's picture, and not a particle to the user.
+        const SCENERY = 0x40000;
+        /// It is in the grid of neighbours.
+        const FEELS = 0x80000;
+        const FLOCKS = 0x100000;
+        const LIQUID = 0x200000;
+        /// It may be far from the origin. If any emitter has this, all do.
+        const ANCHORED = 0x400000;
+        /// It spins, and friction can stop it.
+        const STOPS_SPINNING = 0x800000;
+    }
+}
+
+/// Each group of columns in `shaders/storage/state.wgsl`: the trait that calls for it, its name and its width.
+const GROUPS: [(Traits, &str, u32); 11] = [
+    (Traits::empty(), "POSITION", 6),
+    (Traits::TIMED, "BIRTH", 2),
+    (Traits::NUMBERED, "NUMBER", 2),
+    (Traits::TINTED, "TINT", 4),
+    (Traits::SCALED, "SCALE", 1),
+    (Traits::MORTAL, "DEATH", 1),
+    (Traits::BOUNCES, "CORNER", 7),
+    (Traits::COUNTS_IMPACTS, "IMPACTS", 1),
+    (Traits::STOPS_SPINNING, "SPIN_REST", 2),
+    (Traits::LIQUID, "SQUEEZE", 2),
+    (Traits::ANCHORED, "ANCHOR", 3),
+];
+
+impl Traits {
+    /// Every group, with no columns if these traits do not call for it.
+    pub fn columns(self) -> impl Iterator<Item = (&'static str, Range<u32>)> {
+        GROUPS.into_iter().scan(0, move |next, (needs, name, width)| {
+            let first = std::mem::replace(next, *next + if self.contains(needs) { width } else { 0 });
+            Some((name, first..*next))
+        })
+    }
+
+    pub fn column_count(self) -> u32 {
+        self.columns().last().map_or(0, |(_, columns)| columns.end)
+    }
+}

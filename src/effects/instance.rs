@@ -1,0 +1,191 @@
+//! One effect that is playing: its clock, its place and its rings.
+
+use std::{collections::HashMap, sync::Arc};
+
+use glam::Vec4;
+use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
+
+use super::{
+    Cue, Handle, Site,
+    clock::Clock,
+    spawn_queue::{Copy, Orders},
+    timeline::{Timeline, Track},
+};
+use crate::{
+    compile::effect::{Blueprint, RingSpec},
+    scene::transform::Transform,
+    storage::rings::Rings,
+};
+
+#[derive(Clone)]
+pub(crate) struct Playing {
+    pub(super) handle: Handle,
+    pub(super) effect: usize,
+    pub(super) blueprint: Arc<Blueprint>,
+    /// One for each of the blueprint's paces.
+    pub(super) timelines: Vec<Timeline>,
+    pub(super) parameters: Vec<Vec4>,
+    pub(super) is_paused: bool,
+    pub(super) leaves_when_done: bool,
+    pub clock: Clock,
+    /// For each emitter that has a rate by distance, how far it is towards its next birth.
+    pub(super) owed: Vec<f64>,
+    pub(super) rings_made_for_code: u64,
+    /// For each copy of an emitter, how many families of rings code has made for it.
+    pub(super) families_made: HashMap<Copy, u64>,
+    /// Whether the next picture is at the clock's own moment, because it was just set.
+    holds: bool,
+    removed_at: Option<Clock>,
+}
+
+impl Playing {
+    /// Its rings still need a place.
+    pub(super) fn new(
+        handle: Handle,
+        effect: usize,
+        blueprint: &Arc<Blueprint>,
+        at: Transform,
+        rings: &mut Rings,
+    ) -> Self {
+        let mut playing = Self {
+            handle,
+            effect,
+            blueprint: blueprint.clone(),
+            timelines: Vec::new(),
+            parameters: default_parameters(blueprint),
+            is_paused: false,
+            leaves_when_done: false,
+            clock: clock_at_start(blueprint),
+            owed: Vec::new(),
+            rings_made_for_code: 0,
+            families_made: HashMap::new(),
+            holds: true,
+            removed_at: None,
+        };
+        playing.start_timelines(at, rings);
+        playing
+    }
+
+    fn start_timelines(&mut self, at: Transform, rings: &mut Rings) {
+        let blueprint = self.blueprint.clone();
+        self.timelines = blueprint.paces.iter().map(|&pace| Timeline::new(pace, at)).collect();
+        for (row, spec) in self.add_rings(&blueprint.rings, 0, rings).into_iter().zip(&blueprint.rings) {
+            self.timelines[blueprint.pace_of[spec.head]].rings.push(row);
+        }
+    }
+
+    /// Their seeds depend on that copy's own history, and on no other emitter.
+    pub(super) fn add_rings_for_code(&self, copy: Copy, specs: &[RingSpec], rings: &mut Rings) -> Vec<u32> {
+        let earlier = self.families_made.get(&copy).copied().unwrap_or(0);
+        let stream = (earlier + 1) << 40 | (copy.0 as u64) << 20 | u64::from(copy.1);
+        self.add_rings(specs, Xoshiro256PlusPlus::seed_from_u64(stream).random(), rings)
+    }
+
+    /// Each spawn of an effect differs from the last, and a program that spawns the same gets the same.
+    fn add_rings(&self, specs: &[RingSpec], salt: u64, rings: &mut Rings) -> Vec<u32> {
+        let seed = self.blueprint.scene.seed ^ self.handle.serial.rotate_right(24) ^ salt;
+        let mut seeds = Xoshiro256PlusPlus::seed_from_u64(seed);
+        rings.add(self.handle, self.effect, specs, || seeds.random())
+    }
+
+    /// The rows of the rings for the emitters' own births.
+    pub(super) fn rows(&self) -> Vec<u32> {
+        self.timelines.iter().flat_map(|timeline| &timeline.rings).copied().collect()
+    }
+
+    pub(super) fn orders_for(&mut self, emitter: usize) -> &mut Orders {
+        &mut self.timelines[self.blueprint.pace_of[emitter]].orders
+    }
+
+    pub(super) fn transform(&self) -> Transform {
+        self.timelines[0].track.now
+    }
+
+    pub(super) fn move_to(&mut self, transform: Transform) {
+        self.timelines.iter_mut().for_each(|timeline| timeline.track.now = transform);
+    }
+
+    pub(super) fn teleport(&mut self, transform: Transform) {
+        self.timelines.iter_mut().for_each(|timeline| timeline.track = Track::standing(transform));
+    }
+
+    /// Unless its particles survive, it starts afresh: at the same time, or at 0 if that would take every step again.
+    pub(super) fn switch_to(&mut self, blueprint: &Arc<Blueprint>, particles_survive: bool, rings: &mut Rings) {
+        if blueprint.scene.parameters != self.blueprint.scene.parameters {
+            self.parameters = default_parameters(blueprint);
+        }
+        self.blueprint = blueprint.clone();
+        if particles_survive {
+            self.timelines.iter_mut().zip(&blueprint.paces).for_each(|(timeline, &pace)| timeline.pace = pace);
+            return;
+        }
+        self.release(rings);
+        self.families_made.clear();
+        self.start_timelines(self.transform(), rings);
+        let start = clock_at_start(blueprint);
+        let same_moment = |clock: Clock| start.at(clock.time()).unwrap_or(start);
+        self.clock = if blueprint.scene.has_neighbors() { start } else { same_moment(self.clock) };
+        self.removed_at = self.removed_at.map(same_moment);
+    }
+
+    pub(super) fn restart(&mut self, rings: &mut Rings) {
+        self.timelines.iter_mut().for_each(|timeline| timeline.start_afresh(rings));
+        self.set_clock(clock_at_start(&self.blueprint), rings);
+    }
+
+    pub(super) fn set_clock(&mut self, clock: Clock, rings: &mut Rings) {
+        for timeline in &mut self.timelines {
+            if timeline.step_at(clock) < timeline.step_at(self.clock) {
+                timeline.start_afresh(rings);
+            }
+        }
+        self.clock = clock;
+        self.holds = true;
+        self.removed_at = None;
+        self.teleport(self.transform());
+    }
+
+    pub(super) fn stop_births(&mut self) {
+        self.removed_at.get_or_insert(self.clock);
+        self.is_paused = false;
+    }
+
+    pub(super) fn is_removed(&self) -> bool {
+        self.removed_at.is_some()
+    }
+
+    pub(super) fn has_finished(&self) -> bool {
+        let is_over = |timeline: &Timeline| {
+            let last_birth = self.removed_at.map_or(timeline.pace.last_birth, |clock| timeline.step_at(clock));
+            timeline.step_at(self.clock) > last_birth.saturating_add(timeline.pace.memory) && timeline.orders.is_empty()
+        };
+        let may_leave = (self.leaves_when_done || self.is_removed()) && self.handle != Handle::SCENE;
+        may_leave && self.timelines.iter().all(is_over)
+    }
+
+    pub(super) fn release(&mut self, rings: &mut Rings) {
+        self.timelines.iter_mut().for_each(|timeline| timeline.release(rings));
+    }
+
+    /// Moves the clock on, and fills a cue for each timeline.
+    pub(super) fn cue(&mut self, dt: f32, rings: &mut Rings, sites: &mut Vec<Site>, cues: &mut [Cue]) {
+        let before = self.clock;
+        if !(std::mem::take(&mut self.holds) || self.is_paused) {
+            self.clock = before.after(dt);
+        }
+        for (timeline, cue) in self.timelines.iter_mut().zip(cues) {
+            *cue = timeline.cue(before, self.clock, rings, sites);
+            if let Some(clock) = self.removed_at {
+                cue.births_stop_after = timeline.step_at(clock);
+            }
+        }
+    }
+}
+
+fn clock_at_start(blueprint: &Blueprint) -> Clock {
+    Clock::new(&blueprint.scene, blueprint.paces.last().map_or(1, |pace| pace.substeps))
+}
+
+fn default_parameters(blueprint: &Blueprint) -> Vec<Vec4> {
+    blueprint.scene.parameters.values().map(|value| value.parts().2).collect()
+}

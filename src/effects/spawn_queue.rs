@@ -1,0 +1,140 @@
+//! Births that code asks for: bursts, and the rate by distance of an effect that it moves.
+//!
+//! They have rings of their own, so that they change nothing about an emitter's other particles. When one
+//! is full, a ring of twice its size takes over, and it is let go once its particles have died.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec3, uvec2};
+
+use crate::{scene::transform::Transform, storage::rings::Rings};
+
+/// `shaders/simulate/schedule.wgsl` describes the fields.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct Site {
+    pub pose: Transform,
+    pub velocity: Vec3,
+    pub interval: f32,
+    pub age: f32,
+    pub through: u32,
+    pub stands_in: u32,
+    padding: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Order {
+    /// At the emitter, with its effect here.
+    AtEmitter(Transform),
+    /// With the emitter here.
+    At(Transform),
+    /// Along a move of the effect that ends at `end`. The others are shares of that move.
+    Along { end: Transform, travel: Vec3, after_last: f32, spacing: f32 },
+}
+
+/// An emitter's index, and one of its copies.
+pub(super) type Copy = (usize, u32);
+
+#[derive(Clone, Default)]
+pub(super) struct Orders {
+    families: BTreeMap<Copy, Vec<Family>>,
+}
+
+#[derive(Clone)]
+struct Family {
+    rows: Vec<u32>,
+    room: u64,
+    /// The births that may still matter, fired or not.
+    taken: u64,
+    fired: VecDeque<(u32, u64)>,
+    waiting: Vec<(Order, u64)>,
+    has_started: bool,
+}
+
+impl Orders {
+    pub fn is_empty(&self) -> bool {
+        self.families.is_empty()
+    }
+
+    /// The room for a new family, unless the latest can take `count` more. One with a capacity never grows.
+    pub fn room_wanted(&self, copy: Copy, count: u64, capacity: Option<u64>) -> Option<u64> {
+        const LEAST: u64 = 32;
+
+        match self.families.get(&copy).and_then(|families| families.last()) {
+            Some(latest) if capacity.is_some() || latest.taken.saturating_add(count) <= latest.room => None,
+            latest => Some(capacity.unwrap_or(count.max(latest.map_or(LEAST, |latest| 2 * latest.room)))),
+        }
+    }
+
+    pub fn add_family(&mut self, copy: Copy, rows: Vec<u32>, room: u64) {
+        let family = Family { rows, room, taken: 0, fired: VecDeque::new(), waiting: Vec::new(), has_started: false };
+        self.families.entry(copy).or_default().push(family);
+    }
+
+    pub fn place(&mut self, copy: Copy, order: Order, count: u64) {
+        let family =
+            self.families.get_mut(&copy).and_then(|families| families.last_mut()).expect("room was made first");
+        let count = count.min(family.room);
+        family.taken += count;
+        family.waiting.push((order, count));
+    }
+
+    /// Forgets the births before the step `earliest`.
+    pub fn expire(&mut self, earliest: u32, rings: &mut Rings) {
+        self.families.retain(|_, families| {
+            families.retain_mut(|family| {
+                while let Some((_, count)) = family.fired.pop_front_if(|(step, _)| *step < earliest) {
+                    family.taken -= count;
+                    // Its rings may have skipped steps with the rest of the effect.
+                    family.has_started &= !family.fired.is_empty();
+                }
+                if family.taken == 0 {
+                    rings.release(&family.rows);
+                }
+                family.taken > 0
+            });
+            !families.is_empty()
+        });
+    }
+
+    /// The frame ends in `step` and lasts `seconds`, in which the effect has had this velocity.
+    pub fn fire(&mut self, step: u32, seconds: f32, velocity: Vec3, rings: &mut Rings, sites: &mut Vec<Site>) {
+        for family in self.families.values_mut().flatten().filter(|family| !family.waiting.is_empty()) {
+            if !std::mem::replace(&mut family.has_started, true) {
+                rings.restart(&family.rows, step.wrapping_add(1));
+            }
+            rings.order(family.rows[0], uvec2(sites.len() as u32, family.waiting.len() as u32));
+            let mut births = 0;
+            for (order, count) in family.waiting.drain(..) {
+                births += count;
+                sites.push(Site { through: births as u32, ..order.site(seconds, velocity) });
+            }
+            family.fired.push_back((step, births));
+        }
+    }
+
+    pub fn cancel(&mut self, rings: &mut Rings) {
+        std::mem::take(&mut self.families).into_values().flatten().for_each(|family| rings.release(&family.rows));
+    }
+}
+
+impl Order {
+    fn site(self, seconds: f32, velocity: Vec3) -> Site {
+        match self {
+            Self::AtEmitter(pose) => Site { pose, velocity, ..Site::default() },
+            Self::At(pose) => Site { pose, stands_in: 1, ..Site::default() },
+            Self::Along { end, travel, after_last, spacing } => {
+                // A move that takes no time is still spread along its length.
+                let seconds = seconds.max(1e-6);
+                Site {
+                    pose: end,
+                    velocity: travel / seconds,
+                    age: after_last * seconds,
+                    interval: spacing * seconds,
+                    ..Site::default()
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! What the host draws into.
+
+use super::{Gpu, RenderState, Setup};
+
+/// The formats of the pass or the textures that a [`View`](crate::View) draws into.
+///
+/// Start from [`new`](Self::new), and set the fields that differ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct TargetFormats {
+    /// Any format that can be blended. Particles are linear light, so a float or sRGB format is right.
+    pub color: wgpu::TextureFormat,
+    /// Without depth, opaque particles cover one another in no set order.
+    pub depth: Option<wgpu::TextureFormat>,
+    /// Whether depth is 1 at the near plane and falls with distance.
+    pub reversed_depth: bool,
+    /// Samples a pixel. With more than one, every particle takes the indirect draws.
+    pub sample_count: u32,
+    /// Whether compute may read and write the colour texture, which saves a full-screen draw.
+    ///
+    /// It must then be `Rgba16Float` with `STORAGE_BINDING`, where [`supports_storage`](Self::supports_storage) holds.
+    pub color_is_storage: bool,
+}
+
+impl TargetFormats {
+    /// One sample a pixel, and depth that grows with distance.
+    pub fn new(color: wgpu::TextureFormat, depth: Option<wgpu::TextureFormat>) -> Self {
+        Self { color, depth, reversed_depth: false, sample_count: 1, color_is_storage: false }
+    }
+
+    /// Whether compute shaders on this device can both read and write an `Rgba16Float` texture.
+    pub fn supports_storage(adapter: &wgpu::Adapter, device: &wgpu::Device) -> bool {
+        let flags = adapter.get_texture_format_features(wgpu::TextureFormat::Rgba16Float).flags;
+        device.features().contains(wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES)
+            && flags.contains(wgpu::TextureFormatFeatureFlags::STORAGE_READ_WRITE)
+    }
+
+    /// Opaque things replace colour and write depth. The rest blend premultiplied colour, and only test depth.
+    pub(crate) fn render_state(&self, opaque: bool) -> RenderState {
+        use wgpu::CompareFunction::{GreaterEqual, LessEqual};
+        RenderState {
+            buffers: &[],
+            primitive: wgpu::PrimitiveState::default(),
+            color: Some(wgpu::ColorTargetState {
+                blend: (!opaque).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+                ..self.color.into()
+            }),
+            depth: self.depth.map(|format| wgpu::DepthStencilState {
+                format,
+                depth_write_enabled: Some(opaque),
+                depth_compare: Some(if self.reversed_depth { GreaterEqual } else { LessEqual }),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            sample_count: self.sample_count,
+        }
+    }
+}
+
+/// The textures that [`ParticleSystem::draw`](crate::ParticleSystem::draw) adds particles to.
+///
+/// Each view must show the whole of a texture, at the size of the camera's viewport.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Targets<'a> {
+    /// Needs `RENDER_ATTACHMENT`.
+    pub color: &'a wgpu::TextureView,
+    /// Needs `RENDER_ATTACHMENT`, and `TEXTURE_BINDING` for occlusion culling, drawing in compute and soft edges.
+    pub depth: Option<&'a wgpu::TextureView>,
+}
+
+impl<'a> Targets<'a> {
+    /// With MSAA, `color` is the texture with the samples, and the host resolves it afterwards.
+    pub fn new(color: &'a wgpu::TextureView, depth: Option<&'a wgpu::TextureView>) -> Self {
+        Self { color, depth }
+    }
+
+    /// A pass that keeps what the targets hold.
+    pub(crate) fn pass<'e>(
+        &self,
+        gpu: &Gpu,
+        encoder: &'e mut wgpu::CommandEncoder,
+        label: &'static str,
+    ) -> wgpu::RenderPass<'e> {
+        gpu.render_pass(
+            encoder,
+            label,
+            Some((self.color, wgpu::LoadOp::Load)),
+            self.depth.map(|depth| (depth, Some(wgpu::LoadOp::Load))),
+        )
+    }
+
+    /// As `pass`, but it cannot write depth, so its shaders may read it.
+    pub(crate) fn pass_reading_depth<'e>(
+        &self,
+        gpu: &Gpu,
+        encoder: &'e mut wgpu::CommandEncoder,
+    ) -> wgpu::RenderPass<'e> {
+        gpu.render_pass(encoder, "draw", Some((self.color, wgpu::LoadOp::Load)), self.depth.map(|depth| (depth, None)))
+    }
+}
+
+/// Lets `setup`'s shaders read `depth` as `scene_depth`, leaving out any stencil.
+pub(crate) fn with_scene_depth(setup: &Setup, depth: &wgpu::Texture) -> Setup {
+    let aspect = wgpu::TextureAspect::DepthOnly;
+    let view =
+        depth.create_view(&wgpu::TextureViewDescriptor { label: Some("scene depth"), aspect, ..Default::default() });
+    setup.flags([("has_depth", true), ("multisampled", depth.sample_count() > 1)]).bind("scene_depth", &view)
+}

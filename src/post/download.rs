@@ -1,0 +1,72 @@
+//! Brings pictures back from the GPU, for exports. The copy is part of a frame's submit, and nothing waits until asked to.
+
+use std::sync::{Arc, Mutex, mpsc};
+
+use crate::{
+    error::Error,
+    gpu::{Gpu, staging_buffer, wait},
+};
+
+/// Staging memory for one picture of a [`Canvas`](crate::Canvas), to be used again and again.
+///
+/// With two or three in turn, the GPU draws the next frames while the CPU reads this one.
+pub struct Download {
+    gpu: Arc<Gpu>,
+    picture: wgpu::Texture,
+    /// Each holds as many rows as fit in one buffer.
+    bands: Vec<wgpu::Buffer>,
+    mapped: Option<Mutex<mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>>>,
+}
+
+impl Download {
+    pub(crate) fn new(gpu: &Arc<Gpu>, picture: &wgpu::Texture) -> Self {
+        let (row, height) = (u64::from(padded_row(picture)), u64::from(picture.height()));
+        let rows_each = (gpu.limits.max_buffer_size.min(64 << 20) / row).max(1);
+        let bands =
+            (0..height).step_by(rows_each as usize).map(|y| staging_buffer(gpu, row * rows_each.min(height - y)));
+        Self { gpu: gpu.clone(), picture: picture.clone(), bands: bands.collect(), mapped: None }
+    }
+
+    /// Copies the picture, as the commands before this one leave it.
+    ///
+    /// # Panics
+    ///
+    /// If the last one has not been [read](Self::read).
+    pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        let ((done, mapped), row) = (mpsc::channel(), padded_row(&self.picture));
+        assert!(self.mapped.replace(mapped.into()).is_none(), "a download is read before it is used again");
+        let mut origin = wgpu::Origin3d::ZERO;
+        for buffer in &self.bands {
+            let (height, done) = (buffer.size() as u32 / row, done.clone());
+            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() };
+            encoder.copy_texture_to_buffer(
+                wgpu::TexelCopyTextureInfo { origin, ..self.picture.as_image_copy() },
+                wgpu::TexelCopyBufferInfo { buffer, layout },
+                wgpu::Extent3d { height, ..self.picture.size() },
+            );
+            encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., move |outcome| drop(done.send(outcome)));
+            origin.y += height;
+        }
+    }
+
+    /// Waits for the submission that holds the copy, and returns rows of sRGB red, green and blue, and straight alpha.
+    pub fn read(&mut self, submission: impl Into<Option<wgpu::SubmissionIndex>>) -> Result<Vec<u8>, Error> {
+        let mapped = self.mapped.take().ok_or_else(|| Error::Argument("no picture was recorded".to_owned()))?;
+        wait(&self.gpu, submission)?;
+        mapped.into_inner().map_err(Error::device)?.iter().collect::<Result<(), _>>().map_err(Error::device)?;
+
+        let row_bytes = 4 * self.picture.width() as usize;
+        let mut pixels = Vec::with_capacity(row_bytes * self.picture.height() as usize);
+        for band in &self.bands {
+            for row in band.get_mapped_range(..).map_err(Error::device)?.chunks(padded_row(&self.picture) as usize) {
+                pixels.extend_from_slice(&row[..row_bytes]);
+            }
+            band.unmap();
+        }
+        Ok(pixels)
+    }
+}
+
+fn padded_row(picture: &wgpu::Texture) -> u32 {
+    (4 * picture.width()).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
+}

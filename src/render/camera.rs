@@ -1,0 +1,135 @@
+//! The camera, as the host gives it and as the shaders read it.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DMat4, DVec3, Mat4, UVec2, Vec2, Vec3, Vec4, camera::rh};
+
+use crate::{
+    gpu::targets::TargetFormats,
+    scene::{Light, Viewpoint, anchor::anchor_near},
+};
+
+/// Where a view looks from, and how it projects.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    /// A rotation and a translation. View space is right-handed, and looks down -Z.
+    pub view_from_world: Mat4,
+    /// Perspective or orthographic, with depth from 0 to 1 in the sense that [`TargetFormats::reversed_depth`] gives.
+    pub clip_from_view: Mat4,
+    /// The picture's size in pixels. It picks levels of detail, and culls what falls between pixel centres.
+    pub viewport: UVec2,
+}
+
+impl Camera {
+    /// A scene's camera, with reversed depth and no far plane, as a [`Canvas`](crate::Canvas) expects.
+    pub fn from_viewpoint(viewpoint: &Viewpoint, viewport: UVec2) -> Self {
+        let forward = (viewpoint.target - viewpoint.position).normalize();
+        // Looking straight up or down, Y cannot say which way is up.
+        let up = if forward.cross(Vec3::Y).length() < 1e-6 { Vec3::Z * forward.y } else { Vec3::Y };
+        let aspect = viewport.x as f32 / viewport.y as f32;
+        Self {
+            view_from_world: rh::view::look_to_mat4(viewpoint.position, forward, up),
+            clip_from_view: rh::proj::directx::perspective_infinite_reverse(
+                viewpoint.fov.to_radians(),
+                aspect,
+                viewpoint.near,
+            ),
+            viewport,
+        }
+    }
+
+    /// The anchor to draw from, in a world in which this camera's own origin is at `origin`.
+    pub(crate) fn anchor(&self, origin: Vec3) -> Vec3 {
+        anchor_near(origin + self.view_from_world.inverse().w_axis.truncate())
+    }
+
+    /// The same camera, for positions that are measured from `point`.
+    pub(crate) fn measured_from(&self, point: DVec3) -> Self {
+        let view_from_world = (self.view_from_world.as_dmat4() * DMat4::from_translation(point)).as_mat4();
+        Self { view_from_world, ..*self }
+    }
+
+    /// A point, or with w = 0 the direction to an orthographic camera.
+    pub(crate) fn eye(&self) -> Vec4 {
+        let world_from_view = self.view_from_world.inverse();
+        if self.clip_from_view.z_axis.w == 0.0 { world_from_view.z_axis } else { world_from_view.w_axis }
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct CameraUniform {
+    pub clip_from_world: Mat4,
+    pub planes: [Vec4; 6],
+    pub eye: Vec4,
+    pub right: Vec3,
+    pub depth_flip: u32,
+    pub up: Vec3,
+    pub edge_margin: f32,
+    pub back: Vec3,
+    pub near_offset: f32,
+    pub size: Vec2,
+    pub pixels_per_metre: Vec2,
+    pub from_depth: Vec4,
+    pub anchor: Vec3,
+    padding: u32,
+    pub light: LightUniform,
+}
+
+impl CameraUniform {
+    /// `camera` is measured from `anchor`.
+    pub fn new(camera: &Camera, anchor: Vec3, formats: &TargetFormats, light: &Light) -> Self {
+        let Camera { view_from_world, clip_from_view, viewport } = *camera;
+        let world_from_view = view_from_world.inverse();
+        let back = world_from_view.z_axis.truncate();
+
+        // The planes are found in view space, where a distant camera costs them no precision.
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_view.row(row));
+        let planes = [w + x, w - x, w + y, w - y, z, w - z].map(|plane| match plane.truncate().length() {
+            0.0 => Vec4::W * f32::MAX,
+            length => view_from_world.transpose() * (plane / length),
+        });
+        let near = if planes[4].truncate().dot(back) < 0.0 { planes[4] } else { planes[5] };
+
+        let [z_row, w_row] = [2, 3].map(|row| clip_from_view.inverse().row(row));
+        let near_depth = Vec4::new(0.0, 0.0, f32::from(formats.reversed_depth), 1.0);
+        let to_near = -z_row.dot(near_depth) / w_row.dot(near_depth);
+
+        let size = viewport.as_vec2();
+        Self {
+            clip_from_world: clip_from_view * view_from_world,
+            planes,
+            eye: camera.eye(),
+            right: world_from_view.x_axis.truncate(),
+            depth_flip: if formats.reversed_depth { 0 } else { u32::MAX },
+            up: world_from_view.y_axis.truncate(),
+            edge_margin: if formats.sample_count > 1 { 0.5 } else { 1.0 / 64.0 },
+            back,
+            near_offset: near.w,
+            size,
+            pixels_per_metre: Vec2::new(x.x, y.y).abs() * size / 2.0,
+            from_depth: Vec4::new(-z_row.z - to_near * w_row.z, -z_row.w - to_near * w_row.w, w_row.z, w_row.w),
+            anchor,
+            padding: 0,
+            light: LightUniform::new(light),
+        }
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct LightUniform {
+    pub shadow_from_world: Mat4,
+    pub toward_sun: Vec3,
+    pub shadow_texel: f32,
+    pub sun: Vec3,
+    padding_1: u32,
+    pub ambient: Vec3,
+    padding_2: u32,
+}
+
+impl LightUniform {
+    fn new(light: &Light) -> Self {
+        let (sun, ambient) = (light.sun.0.truncate(), light.ambient.0.truncate());
+        Self { toward_sun: -light.direction.normalize(), sun, ambient, ..Self::default() }
+    }
+}

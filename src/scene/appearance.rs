@@ -1,0 +1,161 @@
+//! Sprites, flipbooks, orientations and trails.
+
+use std::{borrow::Cow, path::Path, sync::Arc};
+
+use glam::UVec2;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, de::IntoDeserializer};
+
+use super::{Blend, Emitter, assets, one_or_several::OneOrSeveral};
+use crate::assets::{color::Color, image::Image, sprites::BuiltinSprite};
+
+/// A picture on a quad. Its colour multiplies the particle's.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Sprite {
+    /// One that comes with pavesa.
+    Builtin(BuiltinSprite),
+    /// One from a file or from code. Clones of one `Arc` count as one picture.
+    Custom(Arc<Image>),
+}
+
+impl Sprite {
+    pub(crate) fn image(&self) -> Arc<Image> {
+        match self {
+            Self::Builtin(builtin) => builtin.image(),
+            Self::Custom(image) => image.clone(),
+        }
+    }
+}
+
+impl From<BuiltinSprite> for Sprite {
+    fn from(builtin: BuiltinSprite) -> Self {
+        Self::Builtin(builtin)
+    }
+}
+
+impl From<Image> for Sprite {
+    fn from(image: Image) -> Self {
+        Self::Custom(Arc::new(image))
+    }
+}
+
+/// A name with an extension is a file.
+impl<'de> Deserialize<'de> for Sprite {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        match Path::new(&name).extension() {
+            None => BuiltinSprite::deserialize(name.into_deserializer()).map(Self::Builtin),
+            Some(_) => assets::load(&name, |path| Image::load(path)).map(Self::Custom),
+        }
+    }
+}
+
+impl JsonSchema for Sprite {
+    fn schema_name() -> Cow<'static, str> {
+        "Sprite".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let file = json_schema!({ "type": "string", "pattern": "\\.", "description": "A PNG or JPEG file" });
+        json_schema!({ "anyOf": [generator.subschema_for::<BuiltinSprite>(), file] })
+    }
+}
+
+/// Plays a sprite as a sheet of frames, in rows from the top left.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Flipbook {
+    /// Frames across.
+    pub columns: u32,
+    /// Frames down.
+    pub rows: u32,
+    /// How many are used. Without it, all.
+    pub frames: Option<u32>,
+    /// Frames a second, round and round. Without it, they play once over a life.
+    pub rate: Option<f32>,
+    /// Whether each particle starts on a frame of its own. With no `rate`, it stays there.
+    pub random_start: bool,
+    /// Whether each frame fades into the next.
+    pub blend: bool,
+}
+
+impl Default for Flipbook {
+    fn default() -> Self {
+        Self { columns: 1, rows: 1, frames: None, rate: None, random_start: false, blend: false }
+    }
+}
+
+impl Flipbook {
+    pub(crate) fn grid(&self) -> UVec2 {
+        UVec2::new(self.columns, self.rows)
+    }
+}
+
+/// Which way a particle faces. `spin` turns it about the axis that this leaves free.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Orientation {
+    /// Towards the camera. A mesh's front is +Z.
+    Camera,
+    /// A quad's top, or a mesh's `axis`, points where it is going.
+    Velocity,
+    /// It turns only about `axis`: a quad to face the camera, and a mesh by its spin.
+    Axis,
+    /// It faces along `axis`, as a ripple on a floor does.
+    Fixed,
+    /// About a random axis, from a random start.
+    Tumble,
+}
+
+/// A ribbon along the way that a particle has come. It faces the camera, and blends as the particle does.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Trail {
+    /// The seconds of travel that it shows.
+    pub length: f32,
+    /// About how many straight pieces it has. None is shorter than a step.
+    pub segments: u32,
+    /// Evenly spaced from head to tail, as shares of the particle's size.
+    #[serde(deserialize_with = "OneOrSeveral::deserialize")]
+    #[schemars(with = "OneOrSeveral<f32>")]
+    pub width: Vec<f32>,
+    /// Evenly spaced from head to tail. They multiply the particle's colour.
+    #[serde(deserialize_with = "OneOrSeveral::deserialize")]
+    #[schemars(with = "OneOrSeveral<Color>")]
+    #[schemars(extend("default" = ["#fff"]))]
+    pub color: Vec<Color>,
+    /// Runs from the head at its left to the tail at its right. `soft` only softens the edges.
+    pub sprite: Option<Sprite>,
+    /// Whether the particle itself is drawn too.
+    pub head: bool,
+}
+
+impl Default for Trail {
+    fn default() -> Self {
+        Self { length: 0.5, segments: 16, width: vec![1.0, 0.0], color: vec![Color::WHITE], sprite: None, head: true }
+    }
+}
+
+impl Trail {
+    /// The steps from one note of the position to the next, and how many notes are kept.
+    pub(crate) fn notes(&self, step_rate: f64) -> (u32, u32) {
+        let steps = f64::from(self.length) * step_rate;
+        let apart = (steps / f64::from(self.segments) - 1e-3).ceil().max(1.0);
+        // One more is behind the tail, and one may be ahead of the picture.
+        (apart as u32, (steps / apart - 1e-3).ceil().max(1.0) as u32 + 2)
+    }
+}
+
+impl Emitter {
+    /// Whether its quads or meshes need more than a rotation to face as they should.
+    pub(crate) fn has_strips(&self) -> bool {
+        let turns_quads = self.has_quads() && self.orientation.is_some_and(|facing| facing != Orientation::Camera);
+        turns_quads || self.stretch > 0.0 || self.trail.is_some()
+    }
+
+    pub(crate) fn is_antialiased(&self) -> bool {
+        self.blend != Blend::Opaque && self.antialias.unwrap_or(self.sprite.is_some() || self.has_strips())
+    }
+}

@@ -1,0 +1,122 @@
+//! Compares every struct that the CPU and the shaders share with naga's layout of it.
+
+use std::mem::offset_of;
+
+use wgpu::{naga, util::DrawIndexedIndirectArgs};
+
+use crate::{
+    assets::mesh::{MeshRange, Vertex},
+    compile::{
+        geometry::MeshLevels,
+        schedule::TrainRow,
+        tables::{
+            EmitterRow,
+            colliders::ColliderRow,
+            curves::{ColorCurve, Key, NumberCurve},
+            forces::{Field, Noise, Whirl},
+            materials::Look,
+            neighbors::Senses,
+        },
+        traits::Traits,
+    },
+    effects::{Cue, Site},
+    gpu::{shader::link, sort::SortPass},
+    post::canvas::PostUniform,
+    render::{
+        camera::{CameraUniform, LightUniform},
+        compute_raster::tiles::{TilePlan, TileSettings},
+        draw_list::Bin,
+    },
+    scene::transform::Transform,
+    simulate::{host_inputs::OutsideUniform, inspect::Record, neighbors::GridShape, overruns::Counter},
+    storage::{
+        layout::{ChunkUniform, instance_stride},
+        rings::{RING_BYTES, RingPlan},
+    },
+};
+
+/// A WGSL struct's size, and the name and offset of each member.
+fn wgsl_layout(file: &str, name: &str, flags: &[&str]) -> (usize, Vec<(String, usize)>) {
+    let module = naga::front::wgsl::parse_str(&link(file, &[name], flags, &[]).0).unwrap();
+    let (_, found) = module.types.iter().find(|(_, it)| it.name.as_deref() == Some(name)).unwrap();
+    let naga::TypeInner::Struct { members, span } = &found.inner else { panic!("{name} is not a struct") };
+    let members = members.iter().map(|member| (member.name.clone().unwrap(), member.offset as usize));
+    (*span as usize, members.filter(|(name, _)| name != "padding").collect())
+}
+
+macro_rules! assert_layouts {
+    ($($file:literal $name:ident = $rust:ty { $($field:ident)* })*) => {$(
+        let rust = (size_of::<$rust>(), vec![$((stringify!($field).to_owned(), offset_of!($rust, $field))),*]);
+        assert_eq!(wgsl_layout($file, stringify!($name), &[]), rust, stringify!($name));
+    )*};
+}
+
+#[test]
+fn shared_structs_match_naga() {
+    assert_layouts! {
+        "post/canvas" PostUniform = PostUniform { background bloom exposure }
+        "render/camera" CameraUniform = CameraUniform {
+            clip_from_world planes eye right depth_flip up edge_margin back near_offset size pixels_per_metre from_depth anchor light
+        }
+        "render/instance" Vertex = Vertex { position faces_camera normal texture uv color }
+        "render/camera" LightUniform = LightUniform { shadow_from_world toward_sun shadow_texel sun ambient }
+        "render/survivor" Bin = Bin { next start count }
+        "render/survivor" MeshLevels = MeshLevels { errors first_bucket count first_computable largest_size is_quad number }
+        "compile/curves" ColorCurve = ColorCurve { start slope rows }
+        "compile/curves" Curve = NumberCurve { start slope rows }
+        "compile/curves" Key = Key { value slope at }
+        "compile/materials" Look = Look { roughness metalness emission sprite frames frame_rate cutout softness options }
+        "scene/pose" Pose = Transform { rotation position scale }
+        "compile/tables" Chunk = ChunkUniform { first_slot slots column_length instance_capacity buckets first_stepped first_place }
+        "compile/tables" Emitter = EmitterRow {
+            acceleration drag shape_size shape shape_center collision_radius direction spread turn_axis turn axis orientation speed
+            lifetime size size_over_life spin mesh color color_over_life senses size_by_speed color_by_speed spin_over_life
+            path path_degrees shape_samples whirls noises fields colliders repeating_trains single_trains trail_width trail_color look stretch trail_look trail_mesh
+            trail_seconds trail_steps trail_notes largest_radius traits
+            program step_seconds birth_interval turns_a_step lap_steps life_steps inherit_velocity source generation
+            births_each most_events
+        }
+        "compile/tables" RingPlan = RingPlan {
+            home emitter cue first_slot size seed parent first_child next_sibling first_event first_parameter sites
+            sites_serial start_serial born_at_start step_at_start trail trail_of revision
+        }
+        "compile/tables" Senses = Senses {
+            center radius cell group number separation alignment cohesion avoidance min_speed max_speed avoid_distance viscosity
+        }
+        "render/compute_raster/tiles" TilePlan = TilePlan { nearest count tiles_covered too_crowded composite }
+        "render/compute_raster/tiles" TileSettings = TileSettings { words_per_line opaque_below }
+        "render/draw_args" DrawArgs = DrawIndexedIndirectArgs { index_count instance_count first_index base_vertex first_instance }
+        "render/draw_args" MeshRange = MeshRange { index_count first_index base_vertex }
+        "simulate/advance" Cue = Cue { start end shown steps last_step births_stop_after rewind }
+        "simulate/forces" Field = Field { from_center center least strength cells_a_metre drag cells first_sample }
+        "simulate/forces" Noise = Noise { drift strength frequency }
+        "simulate/forces" Whirl = Whirl { position radius axis falloff strength }
+        "simulate/host_inputs" OutsideUniform = OutsideUniform { clip_from_world world_from_clip eye anchor origin radius direction strength }
+        "simulate/overruns" Overrun = Counter { count emitter }
+        "simulate/schedule" Site = Site { pose velocity interval age through stands_in }
+        "simulate/schedule" Train = TrainRow {
+            first_step last_step first_firings dropped whole fraction phase interval count lap_steps opens closes
+        }
+        "simulate/solids" Collider = ColliderRow {
+            plane ball from_center half_size radius grid_points first_sample center solid restitution friction options tree
+        }
+        "simulate/inspect" Record = Record { position age velocity lifetime color birth ring size }
+        "simulate/neighbors/grid" GridShape = GridShape { places buckets y_step z_step }
+        "gpu/sort" SortPass = SortPass { shift parts }
+    }
+    assert_eq!(wgsl_layout("compile/tables", "Ring", &[]).0, RING_BYTES);
+    for flags in [&[][..], &["spin"], &["styled"], &["spin", "styled"], &["strips"]] {
+        assert_eq!(
+            wgsl_layout("render/instance", "Instance", flags).0 as u64,
+            instance_stride(|flag| flags.contains(&flag))
+        );
+    }
+}
+
+#[test]
+fn traits_have_the_same_bits() {
+    for (name, which) in Traits::all().iter_names() {
+        let wgsl = link("compile/tables", &[name], &[], &[]).0;
+        assert!(wgsl.contains(&format!("const {name} = {}u;", which.bits())), "{wgsl}");
+    }
+}

@@ -1,0 +1,155 @@
+//! Translates every shader to HLSL and MSL as wgpu would, and looks for what those platforms' compilers get wrong.
+//! No device runs them here.
+
+mod back_ends;
+mod hazards;
+
+use std::collections::BTreeSet;
+
+use glam::{UVec2, Vec3};
+use wgpu::{Features, naga};
+
+use self::hazards::{Hazard, hazards_in};
+use crate::{
+    gpu::{pipelines::BUILT_IN_TESTS, shader::SOURCES},
+    post::canvas::{Canvas, Output},
+    render::{
+        camera::Camera,
+        options::{FalseColor, Raster},
+    },
+    scene::{BUILTIN_SCENES, Scene},
+    simulate::host_inputs::Stir,
+    system::ParticleSystem,
+};
+
+/// What the built-in scenes leave out.
+const THE_REST: &str = "post = { msaa = 4, tonemap = 'filmic' }
+    [[emitter]]
+    shape = { type = 'mesh', mesh = 'torus' }
+    mesh = ['cube', 'quad']
+    blend = 'alpha'
+    softness = 1
+    neighbor_radius = 1
+    wgsl = 'fn update(p: ptr<function, Particle>, dt: f32) { while first_neighbor().found { p.size *= phase(2); } }'
+    [[emitter]]
+    sprite = 'soft'
+    space = 'local'
+    spin = 90
+    orientation = 'velocity'
+    [[emitter]]
+    flock = { radius = 1 }
+    [[collider]]
+    type = 'mesh'
+    mesh = 'cube'
+    resolution = 4
+    friction = 1
+    color = '#fff'
+    [[collider]]
+    type = 'depth'";
+
+fn scene(text: &str) -> Scene {
+    Scene::from_toml(text, "test").unwrap().scene
+}
+
+fn with_vector_field(mut scene: Scene) -> Scene {
+    let folder = std::env::temp_dir().join(format!("pavesa-translation-{}", std::process::id()));
+    std::fs::create_dir_all(&folder).unwrap();
+    std::fs::write(folder.join("a.fga"), "1,1,1, 0,0,0, 1,1,1, 0,1,0,").unwrap();
+    std::fs::write(folder.join("a.toml"), "[[force]]\ntype = 'vector_field'\nfile = 'a.fga'").unwrap();
+    scene.forces.extend(Scene::load(folder.join("a.toml")).unwrap().scene.forces);
+    std::fs::remove_dir_all(folder).unwrap();
+    scene
+}
+
+fn build_pipelines(required_features: Features, scene: Scene, false_color: Option<FalseColor>) {
+    // The paths that use optional features also need more than WebGPU's eight storage buffers.
+    let max_storage_buffers_per_shader_stage = if required_features.is_empty() { 8 } else { 16 };
+    let required_limits = wgpu::Limits { max_storage_buffers_per_shader_stage, ..Default::default() };
+    let noop =
+        wgpu::NoopBackendOptions { limits: Some(required_limits.clone()), ..wgpu::NoopBackendOptions::enabled() };
+    let backend_options = wgpu::BackendOptions { noop, ..Default::default() };
+    let descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    let instance =
+        wgpu::Instance::new(wgpu::InstanceDescriptor { backends: wgpu::Backends::NOOP, backend_options, ..descriptor });
+    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
+    let descriptor = wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() };
+    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
+
+    let mut scene = Scene { prewarm: 0.0, ..scene };
+    scene.scale_to(200_000);
+    let is_live = false_color.is_some();
+    let output = if is_live { Output::Surface(wgpu::TextureFormat::Bgra8UnormSrgb) } else { Output::Picture };
+    let canvas = Canvas::new(&adapter, &device, &scene, UVec2::splat(64), output).unwrap();
+    let (mut particles, camera) =
+        (ParticleSystem::new(&device, &queue, &scene).unwrap(), Camera::from_viewpoint(&scene.camera, canvas.size()));
+    let mut view = particles.create_view(&device, canvas.formats());
+    if is_live {
+        view.options.false_color = false_color;
+        particles.expect_changes().unwrap();
+        particles.stir(Some(Stir { origin: Vec3::ZERO, direction: Vec3::X, radius: 1.0, strength: 1.0 })).unwrap();
+        particles.collide_with_depth(canvas.targets().depth.map(|it| (it.texture(), &camera))).unwrap();
+    }
+    let mut encoder = device.create_command_encoder(&Default::default());
+    particles.simulate(&queue, &mut encoder, 0.0);
+    // This device counts as a CPU, on which `Auto` leaves out tiles.
+    for raster in [Raster::Auto, Raster::EagerCompute] {
+        view.options.raster = raster;
+        particles.draw(&queue, &mut encoder, &mut view, &camera, &canvas.targets());
+    }
+    queue.submit([encoder.finish()]);
+    particles.count_alive(&queue).and(particles.read_particles(&queue)).unwrap();
+}
+
+#[test]
+fn every_shader_translates_with_no_hazard() {
+    let accelerated =
+        Features::INDIRECT_FIRST_INSTANCE | Features::SHADER_INT64 | Features::SHADER_INT64_ATOMIC_MIN_MAX;
+    for builtin in BUILTIN_SCENES {
+        build_pipelines(accelerated, scene(builtin.source), None);
+    }
+    let additive = || scene("background = '#0000'\n[[emitter]]\nblend = 'add'");
+    build_pipelines(accelerated | Features::SHADER_INT64_ATOMIC_ALL_OPS, additive(), None);
+    build_pipelines(Features::empty(), additive(), Some(FalseColor::Path));
+    build_pipelines(accelerated, scene("[[emitter]]"), Some(FalseColor::Mesh));
+    build_pipelines(Features::empty(), with_vector_field(scene(THE_REST)), Some(FalseColor::Level));
+
+    let built = std::mem::take(&mut *BUILT_IN_TESTS.lock().unwrap());
+    let mut functions = BTreeSet::new();
+    for (wgsl, constants) in built {
+        let module = naga::front::wgsl::parse_str(&wgsl).unwrap();
+        let entries: Vec<_> = module.entry_points.iter().map(|entry| &entry.name).collect();
+        assert_eq!(hazards_in(&module, &constants), [], "in {entries:?}");
+        functions.extend(functions_in(&wgsl).map(crate::gpu::shader::own_name));
+    }
+    let all = SOURCES.iter().flat_map(|(_, source)| functions_in(source));
+    let missed: Vec<_> = all.filter(|&name| !functions.contains(name)).collect();
+    assert!(missed.is_empty(), "no scene here reaches {missed:?}");
+}
+
+fn functions_in(wgsl: &str) -> impl Iterator<Item = &str> {
+    wgsl.split("fn ").skip(1).filter_map(|rest| Some(rest.split_once('(')?.0))
+}
+
+#[test]
+fn each_hazard_is_found() {
+    let cases = [
+        (Hazard::WorkgroupCountOutsideEntryPoint, "out[0] = width(input);"),
+        (Hazard::DynamicStoreToVector, "var bits = vec4u(); bits[out[1]] = 1; out[0] = bits.x;"),
+        (Hazard::LoopInSwitch, "switch out[1] { case 1u: { out[0] = count(); } default: {} }"),
+        (Hazard::CastOfPackedVector, "let it = Packed(vec3f(out[1] + vec3u()), 1); out[0] = bitcast<vec3u>(it.a).x;"),
+    ];
+    for (hazard, body) in cases {
+        let helper = match hazard {
+            Hazard::WorkgroupCountOutsideEntryPoint => "fn width(input: Input) -> u32 { return input.groups.x; }",
+            _ => "fn count() -> u32 { var n = 0u; while n < out[2] { n++; } return n; }",
+        };
+        let wgsl = format!(
+            "struct Input {{ @builtin(num_workgroups) groups: vec3u }}
+            struct Packed {{ a: vec3f, b: f32 }}
+            @group(0) @binding(0) var<storage, read_write> out: array<u32>;
+            {helper}
+            @compute @workgroup_size(1) fn main(input: Input) {{ {body} }}"
+        );
+        assert_eq!(hazards_in(&naga::front::wgsl::parse_str(&wgsl).unwrap(), &[]), [hazard]);
+    }
+}
