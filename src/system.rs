@@ -92,7 +92,7 @@ impl ParticleSystem {
 
     /// Builds now what the first move or burst of the main scene would. Loading an effect does so too.
     pub fn expect_changes(&mut self) -> Result<(), Error> {
-        self.effects.go_live()
+        self.effects.make_dynamic()
     }
 
     /// Plays an effect at a place, until it is [removed](Control::remove). The next picture shows its time 0.
@@ -132,7 +132,7 @@ impl ParticleSystem {
         if !stir.is_none_or(is_sound) {
             return Err(Error::Argument("a stir needs finite numbers, a direction and a radius above 0".to_owned()));
         }
-        self.effects.rings.change_outside(|outside| outside.set_stir(stir))
+        self.effects.rings.change_host_inputs(|host_inputs| host_inputs.set_stir(stir))
     }
 
     /// Gives colliders of the type `depth` a texture to use, and the camera that drew it. Call it when either changes.
@@ -148,7 +148,7 @@ impl ParticleSystem {
                 "particles can collide only with a depth texture that has TEXTURE_BINDING".to_owned(),
             ));
         }
-        self.effects.rings.change_outside(|outside| outside.set_depth(depth))
+        self.effects.rings.change_host_inputs(|host_inputs| host_inputs.set_depth(depth))
     }
 
     /// Decides, on the GPU, what [`render`](Self::render) will draw. The CPU never sees the counts.
@@ -236,6 +236,6 @@ impl ParticleSystem {
 
     /// Bytes of GPU memory for the meshes and their levels of detail.
     pub fn mesh_bytes(&self) -> u64 {
-        self.storage().geometry().ledger.bytes()
+        self.storage().geometry().memory.bytes()
     }
 }

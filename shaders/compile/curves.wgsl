@@ -1,6 +1,6 @@
 // Read at a random place, a curve is a constant, a range or a palette. Read at an age, it is an animation.
 
-// Most curves are one straight line, which is kept here to save looking in `keys`.
+// Most curves are one straight line, which is kept here to save looking in `keyframes`.
 struct Curve {
     start: f32,
     slope: f32,
@@ -14,13 +14,13 @@ struct ColorCurve {
 }
 
 // The start of one straight piece of a curve.
-struct Key {
+struct Keyframe {
     value: vec4f,
     slope: vec4f,
     at: f32,
 }
 
-@group(0) @binding(2) var<storage> keys: array<Key>;
+@group(0) @binding(2) var<storage> keyframes: array<Keyframe>;
 
 // A bit for each curve of `Emitter`, in order, set if any emitter of the pool has more than a line for it.
 override KEYED_CURVES: u32;
@@ -48,23 +48,23 @@ fn color_at(curve: ColorCurve, which: u32, place: f32) -> vec4f {
     return curve.start + curve.slope * place;
 }
 
-fn key_before(rows: vec2u, place: f32) -> Key {
-    var key = rows.x;
+fn keyframe_before(rows: vec2u, place: f32) -> Keyframe {
+    var keyframe = rows.x;
     for (var count = rows.y; count > 1; count -= count / 2) {
-        if keys[key + count / 2].at <= place {
-            key += count / 2;
+        if keyframes[keyframe + count / 2].at <= place {
+            keyframe += count / 2;
         }
     }
-    return keys[key];
+    return keyframes[keyframe];
 }
 
 fn value_at(rows: vec2u, place: f32) -> vec4f {
-    let key = key_before(rows, place);
-    return key.value + key.slope * (place - key.at);
+    let keyframe = keyframe_before(rows, place);
+    return keyframe.value + keyframe.slope * (place - keyframe.at);
 }
 
 // For a curve whose keys have the area up to them in y.
 fn area_under(rows: vec2u, place: f32) -> f32 {
-    let key = key_before(rows, place);
-    return key.value.y + (key.value.x + 0.5 * key.slope.x * (place - key.at)) * (place - key.at);
+    let keyframe = keyframe_before(rows, place);
+    return keyframe.value.y + (keyframe.value.x + 0.5 * keyframe.slope.x * (place - keyframe.at)) * (place - keyframe.at);
 }

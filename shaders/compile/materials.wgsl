@@ -1,6 +1,6 @@
 // What an emitter's surface is like, apart from its colour.
 
-struct Look {
+struct Material {
     roughness: f32,
     metalness: f32,
     emission: f32,
@@ -19,16 +19,16 @@ const ANTIALIASED = 4u;
 const RIBBON = 8u;
 const EVEN_ALONG = 16u; // A ribbon shows only the middle of its sprite.
 
-const MOST_LOOKS = 1281;
+const MOST_MATERIALS = 1281;
 
-@group(0) @binding(58) var<uniform> looks: array<Look, MOST_LOOKS>;
+@group(0) @binding(58) var<uniform> materials: array<Material, MOST_MATERIALS>;
 
-fn look_at(index: u32) -> Look {
-    @if(styled) return looks[index];
-    @if(!styled) return Look(0.5, 0, 0, 0, 1, 0, 0, 0, 0, 0);
+fn material_at(index: u32) -> Material {
+    @if(materials) return materials[index];
+    @if(!materials) return Material(0.5, 0, 0, 0, 1, 0, 0, 0, 0, 0);
 }
 
 // How far beyond its edges, in pixels, a quad is drawn so that its edges can fade.
-fn fringe_of(look: Look) -> f32 {
-    return select(0.0, 0.5, (look.options & ANTIALIASED) != 0);
+fn fringe_of(material: Material) -> f32 {
+    return select(0.0, 0.5, (material.options & ANTIALIASED) != 0);
 }

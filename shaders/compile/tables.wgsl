@@ -27,14 +27,14 @@ struct Emitter {
     mesh: Curve,
     color: ColorCurve,
     color_over_life: ColorCurve,
-    senses: Senses,
+    neighbors: NeighborSettings,
     size_by_speed: vec2u,
     color_by_speed: vec2u,
     spin_over_life: vec2u,
     path: vec2u, // With the time of the latest jump in w.
     path_degrees: vec2u,
     shape_samples: vec2u,
-    whirls: vec2u,
+    radial_forces: vec2u,
     noises: vec2u,
     fields: vec2u,
     colliders: vec2u,
@@ -42,13 +42,13 @@ struct Emitter {
     single_trains: vec2u,
     trail_width: vec2u,
     trail_color: vec2u,
-    look: u32,
+    material: u32,
     stretch: f32,
-    trail_look: u32,
+    trail_material: u32,
     trail_mesh: u32,
     trail_seconds: f32,
-    trail_steps: u32, // From one note of its position to the next.
-    trail_notes: u32, // 0 if it has no trail.
+    trail_steps: u32, // From one point of its position to the next.
+    trail_points: u32, // 0 if it has no trail.
     largest_radius: f32,
     traits: u32,
     program: u32,
@@ -65,7 +65,7 @@ struct Emitter {
 }
 
 // What an emitter's particles feel of their neighbours. `src/scene/neighbors.rs` describes a flock's and a liquid's.
-struct Senses {
+struct NeighborSettings {
     center: vec3f, // Where its group starts out, in its effect.
     radius: f32,
     cell: f32, // The largest radius in its group.
@@ -124,7 +124,7 @@ fn has(emitter: u32, wanted: u32) -> bool {
 struct RingPlan {
     home: Pose, // Sets this copy of the emitter apart from the others.
     emitter: u32,
-    cue: u32,
+    effect_frame: u32,
     first_slot: u32,
     size: u32,
     seed: u32,
@@ -133,8 +133,8 @@ struct RingPlan {
     next_sibling: u32,
     first_event: u32,
     first_parameter: u32,
-    sites: vec2u, // Births from code.
-    sites_serial: u32, // Changes when there are new ones.
+    requests: vec2u, // Births from code.
+    requests_serial: u32, // Changes when there are new ones.
     start_serial: u32, // Changes when the ring is to start afresh, from these two:
     born_at_start: vec2u,
     step_at_start: u32,
@@ -162,7 +162,7 @@ struct Ring {
     fresh: u32, // This step's births.
     replacing: u32, // How many of the youngest of those take a slot that was filled.
     recent: u32, // Births since `filled` was last trimmed.
-    sites_served: u32,
+    requests_served: u32,
     last_birth_step: u32,
     last_birth_age: f32, // At the end of that step.
     youngest_age: f32, // At the end of this one.
@@ -174,7 +174,7 @@ struct Chunk {
     slots: u32,
     column_length: u32,
     instance_capacity: u32,
-    buckets: u32,
+    lod_count: u32,
     first_stepped: u32, // Where the generation that is taking its step starts.
     first_place: u32, // Added to a slot, it gives its place on the way into the grid of neighbours.
 }

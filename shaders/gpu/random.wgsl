@@ -1,4 +1,4 @@
-// Random numbers with no stored state: each is a hash of a particle's key and of what it is for.
+// Random numbers with no stored state: each is a hash of a particle's own hash and of what it is for.
 
 const TAU = 6.283185307;
 
@@ -31,17 +31,17 @@ fn fraction_of(bits: u32) -> f32 {
     return f32(bits >> 8) / 16777216.0;
 }
 
-fn random_bits(key: u32, purpose: u32) -> u32 {
-    return scramble(key + purpose * 0x9e3779b9u);
+fn random_bits(hash: u32, purpose: u32) -> u32 {
+    return scramble(hash + purpose * 0x9e3779b9u);
 }
 
-fn random(key: u32, purpose: u32) -> f32 {
-    return fraction_of(random_bits(key, purpose));
+fn random(hash: u32, purpose: u32) -> f32 {
+    return fraction_of(random_bits(hash, purpose));
 }
 
 // Uniform over the part of the unit sphere within an angle of +Z, where `depth` is 1 - cos(angle).
-fn random_on_cap(key: u32, purpose: u32, depth: f32) -> vec3f {
-    return point_on_cap(depth * random(key, purpose), random(key, purpose + 1));
+fn random_on_cap(hash: u32, purpose: u32, depth: f32) -> vec3f {
+    return point_on_cap(depth * random(hash, purpose), random(hash, purpose + 1));
 }
 
 fn point_on_cap(below_pole: f32, turns: f32) -> vec3f {
@@ -50,6 +50,6 @@ fn point_on_cap(below_pole: f32, turns: f32) -> vec3f {
     return vec3f(radius * cos(angle), radius * sin(angle), 1.0 - below_pole);
 }
 
-fn random_direction(key: u32, purpose: u32) -> vec3f {
-    return random_on_cap(key, purpose, 2.0);
+fn random_direction(hash: u32, purpose: u32) -> vec3f {
+    return random_on_cap(hash, purpose, 2.0);
 }

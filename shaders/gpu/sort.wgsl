@@ -20,9 +20,9 @@ struct SortPass {
 @group(0) @binding(26) var<storage, read_write> ordered: array<vec2u>;
 @group(0) @binding(27) var<storage, read_write> ordered_count: u32;
 // For each digit, a count for each part, and then the digit's total.
-@group(0) @binding(28) var<storage, read_write> table: array<u32>;
+@group(0) @binding(28) var<storage, read_write> digit_counts: array<u32>;
 
-fn entry(digit: u32, part: u32) -> u32 {
+fn count_index(digit: u32, part: u32) -> u32 {
     return digit * (sort_pass.parts + 1) + part;
 }
 
@@ -50,13 +50,13 @@ fn count_digits(thread: Thread) {
         }
     }
     workgroupBarrier();
-    table[entry(thread.local, thread.group.x)] = atomicLoad(&histogram[thread.local]);
+    digit_counts[count_index(thread.local, thread.group.x)] = atomicLoad(&histogram[thread.local]);
 }
 
 // With few parts, one thread for each digit is enough.
 @compute @workgroup_size(THREADS)
 fn scan_few(thread: Thread) {
-    table[entry(thread.local, sort_pass.parts)] = sum_up(thread.local, vec2u(0, sort_pass.parts), 0);
+    digit_counts[count_index(thread.local, sort_pass.parts)] = sum_up(thread.local, vec2u(0, sort_pass.parts), 0);
 }
 
 // One workgroup for each digit.
@@ -67,12 +67,12 @@ fn scan_digits(thread: Thread) {
     let mine = min(vec2u(thread.local, thread.local + 1) * each, vec2u(sort_pass.parts));
     var sum = 0u;
     for (var part = mine.x; part < mine.y; part++) {
-        sum += table[entry(digit, part)];
+        sum += digit_counts[count_index(digit, part)];
     }
     let scanned = scan(sum, thread.local);
     sum_up(digit, mine, scanned.before);
     if thread.local == 0 {
-        table[entry(digit, sort_pass.parts)] = scanned.total;
+        digit_counts[count_index(digit, sort_pass.parts)] = scanned.total;
     }
 }
 
@@ -80,8 +80,8 @@ fn scan_digits(thread: Thread) {
 fn sum_up(digit: u32, parts: vec2u, before: u32) -> u32 {
     var sum = before;
     for (var part = parts.x; part < parts.y; part++) {
-        let count = table[entry(digit, part)];
-        table[entry(digit, part)] = sum;
+        let count = digit_counts[count_index(digit, part)];
+        digit_counts[count_index(digit, part)] = sum;
         sum += count;
     }
     return sum;
@@ -103,8 +103,8 @@ fn scatter_pairs(thread: Thread) {
     const STAGED = WORDS * DIGITS / 2;
 
     let local = thread.local;
-    let totals = scan(table[entry(local, sort_pass.parts)], local);
-    var next_place = totals.before + table[entry(local, thread.group.x)];
+    let totals = scan(digit_counts[count_index(local, sort_pass.parts)], local);
+    var next_place = totals.before + digit_counts[count_index(local, thread.group.x)];
     if thread.group.x == 0 && local == 0 {
         ordered_count = totals.total;
     }

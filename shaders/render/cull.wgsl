@@ -5,13 +5,13 @@ import package::gpu::dispatch::{THREADS, Thread, item_of, threads_in_all};
 import package::render::camera::{
     camera, clearance, distance_along_view, in_frustum, is_empty, outline_of, pixels_around, project, reach_of,
 };
-@if(compute_raster) import package::render::compute_raster::hand_back::count_small_mesh;
+@if(compute_raster) import package::render::compute_raster::fall_back::count_small_mesh;
 @if(compute_raster) import package::render::compute_raster::splat::{is_small_mesh, splat_if_small};
 @if(false_color) import package::render::false_color::in_false_color;
 import package::render::instance::radius_of;
 import package::render::sprite::{sprite_bounds, sprite_of};
 import package::render::survivor::{
-    NO_SURVIVOR, ROUTE_COMPUTE, body_of, indirect_route, is_quad_mesh, mesh_drawn, meshes, survivor, survivor_count,
+    NO_SURVIVOR, ROUTE_COMPUTE, indirect_route, instance_of, is_quad_mesh, mesh_drawn, meshes, survivor, survivor_count,
     survivors,
 };
 import package::render::trail::{is_segment, number_of, owner_of};
@@ -20,15 +20,15 @@ import package::storage::particle::{Identity, identify, motion_to_draw, place_by
 // A coarser level is used while it strays from the full mesh by less than this many pixels.
 const ERROR_ALLOWED = 0.5;
 
-struct Verdict {
+struct CullResult {
     word: u32,
     mesh: u32,
     distance: f32,
 }
 
-const CULLED = Verdict(NO_SURVIVOR, 0, 0);
+const CULLED = CullResult(NO_SURVIVOR, 0, 0);
 
-fn judge(slot: u32) -> Verdict {
+fn cull_slot(slot: u32) -> CullResult {
     let particle = identify(slot);
     @if(trails) let is_there = particle.exists || is_segment(particle);
     @if(!trails) let is_there = particle.exists;
@@ -36,57 +36,57 @@ fn judge(slot: u32) -> Verdict {
         return CULLED;
     }
     // Most particles that are out of view can be dropped before anything is worked out about them.
-    @if(!strips && !live)
+    @if(!axes && !dynamic)
     if !has(particle.emitter, SCALED) && !in_frustum(motion_to_draw(particle).position, emitters[particle.emitter].largest_radius) {
         return CULLED;
     }
-    let body = body_of(particle);
-    if body.size == 0.0 {
+    let instance = instance_of(particle);
+    if instance.size == 0.0 {
         return CULLED;
     }
     let mesh = mesh_drawn(particle);
     let is_quad = is_quad_mesh(mesh);
-    let radius = radius_of(body, is_quad);
+    let radius = radius_of(instance, is_quad);
     // A plain quad gets an exact test below.
-    if (!is_quad || body.is_strip) && !in_frustum(body.position, radius) {
+    if (!is_quad || instance.has_axes) && !in_frustum(instance.position, radius) {
         return CULLED;
     }
 
     var level = 0u;
     var route = indirect_route(slot);
-    if is_quad && !body.is_strip {
-        if clearance(body.position) < 0.0 {
+    if is_quad && !instance.has_axes {
+        if clearance(instance.position) < 0.0 {
             return CULLED;
         }
-        @if(!false_color) let painted = body;
-        @if(false_color) let painted = in_false_color(body, mesh, 0, ROUTE_COMPUTE);
+        @if(!false_color) let painted = instance;
+        @if(false_color) let painted = in_false_color(instance, mesh, 0, ROUTE_COMPUTE);
         @if(compute_raster)
-        if splat_if_small(painted, particle.key) {
+        if splat_if_small(painted, particle.hash) {
             return CULLED;
         }
-        if is_empty(sprite_bounds(sprite_of(body), camera.edge_margin)) {
+        if is_empty(sprite_bounds(sprite_of(instance), camera.edge_margin)) {
             return CULLED;
         }
     } else if !is_quad {
-        var size = body.size;
+        var size = instance.size;
         // Levels are drawn one after another, so to keep the order they must depend on distance alone.
         @if(sorted) {
             size = meshes[mesh].largest_size;
         }
-        level = level_for(mesh, size, body.position);
-        if clearance(body.position) > radius {
-            let outline = outline_of(body.position, radius);
+        level = level_for(mesh, size, instance.position);
+        if clearance(instance.position) > radius {
+            let outline = outline_of(instance.position, radius);
             if is_empty(pixels_around(outline.center, reach_of(outline) + camera.edge_margin)) {
                 return CULLED;
             }
             @if(compute_raster)
-            if level >= meshes[mesh].first_computable && !body.is_strip && is_small_mesh(reach_of(outline), particle.key) {
+            if level >= meshes[mesh].first_computable && !instance.has_axes && is_small_mesh(reach_of(outline), particle.hash) {
                 route = ROUTE_COMPUTE;
-                @if(opaque) count_small_mesh(meshes[mesh].first_bucket + level);
+                @if(opaque) count_small_mesh(meshes[mesh].first_lod + level);
             }
         }
     }
-    return Verdict(survivor(slot, level, route), mesh, distance_along_view(body.position));
+    return CullResult(survivor(slot, level, route), mesh, distance_along_view(instance.position));
 }
 
 fn level_for(mesh: u32, size: f32, position: vec3f) -> u32 {
@@ -114,7 +114,7 @@ fn cull(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     }
     workgroupBarrier();
     for (var slot = item_of(thread, groups); slot < chunk.slots; slot += threads_in_all(groups)) {
-        let word = judge(slot).word;
+        let word = cull_slot(slot).word;
         if word != NO_SURVIVOR {
             found[atomicAdd(&found_count, 1)] = word;
         }
@@ -135,9 +135,9 @@ fn cull(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
 @compute @workgroup_size(THREADS)
 fn cull(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     for (var slot = item_of(thread, groups); slot < chunk.slots; slot += threads_in_all(groups)) {
-        let verdict = judge(slot);
-        let key = select(sort_key(verdict), NO_SURVIVOR, verdict.word == NO_SURVIVOR);
-        survivors[place_in_order(identify(slot))] = vec2u(key, verdict.word);
+        let result = cull_slot(slot);
+        let key = select(sort_key(result), NO_SURVIVOR, result.word == NO_SURVIVOR);
+        survivors[place_in_order(identify(slot))] = vec2u(key, result.word);
     }
 }
 
@@ -145,7 +145,7 @@ fn place_in_order(particle: Identity) -> u32 {
     @if(trails)
     if is_segment(particle) {
         let plan = &rings[particle.ring].plan;
-        let notes = emitters[particle.emitter].trail_notes;
+        let notes = emitters[particle.emitter].trail_points;
         let owner = place_by_age(owner_of(particle)) - rings[plan.trail_of].plan.first_slot;
         return plan.first_slot + owner * notes + notes - 1 - number_of(particle);
     }
@@ -153,14 +153,14 @@ fn place_in_order(particle: Identity) -> u32 {
 }
 
 // By mesh, and then from far to near.
-fn sort_key(verdict: Verdict) -> u32 {
+fn sort_key(result: CullResult) -> u32 {
     // Five bits of exponent span 4 mm to 16,000 km, which leaves four bits for the mesh at no loss.
     const NEAREST = 1.0 / 256;
     const DISTANCE_BITS = 28u;
 
-    let distance = clamp(verdict.distance + NEAREST, NEAREST, 16e6);
+    let distance = clamp(result.distance + NEAREST, NEAREST, 16e6);
     let nearness = (1u << DISTANCE_BITS) - 1 - (bitcast<u32>(distance) - bitcast<u32>(f32(NEAREST)));
-    // There are never more meshes than buckets, so no key is all ones.
-    let kept = min(countLeadingZeros(chunk.buckets), DISTANCE_BITS);
-    return (verdict.mesh << kept) | (nearness >> (DISTANCE_BITS - kept));
+    // There are never more meshes than LODs, so no key is all ones.
+    let kept = min(countLeadingZeros(chunk.lod_count), DISTANCE_BITS);
+    return (result.mesh << kept) | (nearness >> (DISTANCE_BITS - kept));
 }

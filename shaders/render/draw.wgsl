@@ -1,10 +1,10 @@
 // Draws one instance of a mesh for each particle.
 
-import package::compile::materials::{RIBBON, fringe_of, look_at};
+import package::compile::materials::{RIBBON, fringe_of, material_at};
 import package::render::camera::{camera, distance_along_view, project, toward_eye};
-import package::render::fragment::{Dab, paint};
-import package::render::instance::{Body, Vertex, color_of_vertex, instances, is_quad_vertex, orient, unpack_instance};
-import package::render::shading::{Spot, shade};
+import package::render::fragment::{FragmentInput, apply_fragment_effects};
+import package::render::instance::{Instance, Vertex, color_of_vertex, instances, is_quad_vertex, orient, unpack_instance};
+import package::render::shading::{SurfacePoint, shade};
 
 // Tiny triangles are paid for by the word of vertex output, so there is as little as can be, and as
 // little of it `flat`, which costs an H100 a sixth more.
@@ -16,10 +16,10 @@ struct Fragment {
     @if(lighting && !casting) @location(1) surface: vec4f,
     @if(lighting && !casting) @location(2) toward_eye: vec3f,
     @if(lighting && shadows && !casting) @location(3) position: vec3f,
-    @if(styled) @location(4) look: f32,
-    @if(painted) @location(5) uv: vec2f,
+    @if(materials) @location(4) material: f32,
+    @if(fragment_effects) @location(5) uv: vec2f,
     @if(soft) @location(6) distance: f32,
-    @if(painted) @location(7) @interpolate(flat) texture: u32, // Above a bit that says whether it is a quad.
+    @if(fragment_effects) @location(7) @interpolate(flat) texture: u32, // Above a bit that says whether it is a quad.
     @if(flipbooks) @location(8) @interpolate(flat) frame: f32,
 }
 
@@ -28,7 +28,7 @@ const SMOOTH = 1.0;
 const FLAT = 2.0;
 
 // A vertex of one particle.
-struct Placed {
+struct PlacedVertex {
     offset: vec3f, // From its centre.
     normal: vec3f,
     uv: vec2f,
@@ -41,78 +41,78 @@ fn place_vertex(
     @builtin(instance_index) instance_index: u32, // Starts at the record's first_instance.
     @if(!first_instance) @location(6) bin_start: u32, // The way round it, where that must be 0.
 ) -> Fragment {
-    @if(first_instance) let body = unpack_instance(instances[instance_index]);
-    @if(!first_instance) let body = unpack_instance(instances[bin_start + instance_index]);
+    @if(first_instance) let instance = unpack_instance(instances[instance_index]);
+    @if(!first_instance) let instance = unpack_instance(instances[bin_start + instance_index]);
     let is_quad = is_quad_vertex(vertex);
-    var placed = Placed(orient(body, vertex.position, is_quad) * body.size, orient(body, vertex.normal, is_quad), vertex.uv, body.color);
-    @if(painted)
+    var placed = PlacedVertex(orient(instance, vertex.position, is_quad) * instance.size, orient(instance, vertex.normal, is_quad), vertex.uv, instance.color);
+    @if(fragment_effects)
     if is_quad {
-        let grown = growth(body, 0.5 * body.size, body.position);
+        let grown = growth(instance, 0.5 * instance.size, instance.position);
         placed.offset *= grown;
         placed.uv = 0.5 + (vertex.uv - 0.5) * grown;
     }
-    @if(strips)
-    if body.is_strip {
-        stretch(&placed, body, vertex);
+    @if(axes)
+    if instance.has_axes {
+        stretch(&placed, instance, vertex);
     }
     @if(vertex_colors) {
         placed.color *= color_of_vertex(vertex);
     }
 
     var fragment: Fragment;
-    fragment.clip = camera.clip_from_world * vec4f(body.position + placed.offset, 1);
+    fragment.clip = camera.clip_from_world * vec4f(instance.position + placed.offset, 1);
     @if(sorted && !casting) { fragment.color = placed.color; }
     @if(!sorted && !casting) { fragment.color = placed.color.rgb; }
     @if(lighting && !casting) {
-        fragment.surface = select(vec4f(placed.normal, SMOOTH), vec4f(placed.offset / body.size, FLAT), all(placed.normal == vec3f()));
-        fragment.surface.w = select(UNLIT, fragment.surface.w, body.lit);
-        // A highlight crosses a large body, but a sprite is lit as a whole.
-        let position = body.position + select(placed.offset, vec3f(), is_quad && !body.is_strip);
+        fragment.surface = select(vec4f(placed.normal, SMOOTH), vec4f(placed.offset / instance.size, FLAT), all(placed.normal == vec3f()));
+        fragment.surface.w = select(UNLIT, fragment.surface.w, instance.lit);
+        // A highlight crosses a large mesh, but a sprite is lit as a whole.
+        let position = instance.position + select(placed.offset, vec3f(), is_quad && !instance.has_axes);
         fragment.toward_eye = toward_eye(position);
         @if(shadows) { fragment.position = position; }
     }
-    @if(styled) { fragment.look = f32(body.look); }
-    @if(painted) {
+    @if(materials) { fragment.material = f32(instance.material); }
+    @if(fragment_effects) {
         fragment.uv = placed.uv;
-        fragment.texture = select(vertex.texture << 1, (look_at(body.look).sprite << 1) | 1, is_quad);
+        fragment.texture = select(vertex.texture << 1, (material_at(instance.material).sprite << 1) | 1, is_quad);
     }
-    @if(soft) { fragment.distance = distance_along_view(body.position + placed.offset); }
-    @if(flipbooks) { fragment.frame = body.frame; }
+    @if(soft) { fragment.distance = distance_along_view(instance.position + placed.offset); }
+    @if(flipbooks) { fragment.frame = instance.frame; }
     return fragment;
 }
 
 // What a quad's half-length at a position must be multiplied by to take in its fringe.
-fn growth(body: Body, half_length: f32, position: vec3f) -> f32 {
+fn growth(instance: Instance, half_length: f32, position: vec3f) -> f32 {
     let pixels = half_length * camera.pixels_per_metre.y * abs(project(position).w);
-    return 1.0 + fringe_of(look_at(body.look)) / max(pixels, 1e-4);
+    return 1.0 + fringe_of(material_at(instance.material)) / max(pixels, 1e-4);
 }
 
-fn stretch(placed: ptr<function, Placed>, body: Body, vertex: Vertex) {
-    let strip = body.strip;
+fn stretch(placed: ptr<function, PlacedVertex>, instance: Instance, vertex: Vertex) {
+    let axes = instance.axes;
     if !is_quad_vertex(vertex) {
-        placed.offset += strip.reach * dot(placed.offset, strip.reach) / max(0.5 * body.size * length(strip.reach), 1e-20);
+        placed.offset += axes.reach * dot(placed.offset, axes.reach) / max(0.5 * instance.size * length(axes.reach), 1e-20);
         return;
     }
     let is_far = vertex.position.y > 0.0;
-    let side = select(strip.near_side, strip.far_side, is_far);
-    var end = strip.reach * (2.0 * vertex.position.y);
-    var v = select(strip.along.x, strip.along.y, is_far);
-    if (look_at(body.look).options & RIBBON) == 0 {
-        let grown = growth(body, length(strip.reach), body.position);
+    let side = select(axes.near_side, axes.far_side, is_far);
+    var end = axes.reach * (2.0 * vertex.position.y);
+    var v = select(axes.along.x, axes.along.y, is_far);
+    if (material_at(instance.material).options & RIBBON) == 0 {
+        let grown = growth(instance, length(axes.reach), instance.position);
         end *= grown;
         v = 0.5 + (v - 0.5) * grown;
     }
-    let across = vertex.position.x * growth(body, length(side), body.position + end);
-    *placed = Placed(end + side * (2.0 * across), vec3f(), vec2f(0.5 + across, v), select(body.color, strip.far_color, is_far));
+    let across = vertex.position.x * growth(instance, length(side), instance.position + end);
+    *placed = PlacedVertex(end + side * (2.0 * across), vec3f(), vec2f(0.5 + across, v), select(instance.color, axes.far_color, is_far));
 }
 
-fn dab_of(fragment: Fragment) -> Dab {
+fn input_of(fragment: Fragment) -> FragmentInput {
     let slopes = mat2x2f(dpdxFine(fragment.uv), dpdyFine(fragment.uv));
     let uv_per_pixel = sqrt(slopes[0] * slopes[0] + slopes[1] * slopes[1]);
-    var dab = Dab(vec2i(fragment.clip.xy), 0, fragment.uv, uv_per_pixel, fragment.texture >> 1, 0, (fragment.texture & 1) != 0);
-    @if(soft) { dab.distance = fragment.distance; }
-    @if(flipbooks) { dab.frame = fragment.frame; }
-    return dab;
+    var input = FragmentInput(vec2i(fragment.clip.xy), 0, fragment.uv, uv_per_pixel, fragment.texture >> 1, 0, (fragment.texture & 1) != 0);
+    @if(soft) { input.distance = fragment.distance; }
+    @if(flipbooks) { input.frame = fragment.frame; }
+    return input;
 }
 
 @fragment
@@ -120,23 +120,23 @@ fn color_fragment(fragment: Fragment) -> @location(0) vec4f {
     @if(sorted) var color = fragment.color;
     @if(opaque) var color = vec4f(fragment.color, 1);
     @if(!sorted && !opaque) var color = vec4f(fragment.color, 0);
-    @if(styled) let look = look_at(u32(round(fragment.look)));
-    @if(!styled) let look = look_at(0);
-    @if(painted) let dab = dab_of(fragment);
+    @if(materials) let material = material_at(u32(round(fragment.material)));
+    @if(!materials) let material = material_at(0);
+    @if(fragment_effects) let input = input_of(fragment);
 
-    var spot: Spot;
+    var surface: SurfacePoint;
     var lit = false;
     @if(lighting) {
         // The offset keeps its precision far from the origin, as a position would not.
         let face = cross(dpdyFine(fragment.surface.xyz), dpdxFine(fragment.surface.xyz));
         let kind = round(fragment.surface.w);
-        spot = Spot(vec3f(), select(fragment.surface.xyz, face * 1e6, kind == FLAT), fragment.toward_eye);
-        @if(shadows) { spot.position = fragment.position; }
+        surface = SurfacePoint(vec3f(), select(fragment.surface.xyz, face * 1e6, kind == FLAT), fragment.toward_eye);
+        @if(shadows) { surface.position = fragment.position; }
         lit = kind != UNLIT;
     }
-    color = shade(color, lit, look, spot);
-    @if(painted) {
-        color = paint(color, look, dab);
+    color = shade(color, lit, material, surface);
+    @if(fragment_effects) {
+        color = apply_fragment_effects(color, material, input);
     }
     @if(cutouts)
     if color.a < 0.0 {
@@ -149,7 +149,7 @@ fn color_fragment(fragment: Fragment) -> @location(0) vec4f {
 @fragment
 fn cut_shadow(fragment: Fragment) {
     @if(cutouts)
-    if paint(vec4f(1), look_at(u32(round(fragment.look))), dab_of(fragment)).a < 0.0 {
+    if apply_fragment_effects(vec4f(1), material_at(u32(round(fragment.material))), input_of(fragment)).a < 0.0 {
         discard;
     }
 }

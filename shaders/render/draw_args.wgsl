@@ -20,14 +20,14 @@ struct DrawArgs {
     first_instance: u32, // Must be 0 without INDIRECT_FIRST_INSTANCE, or the draw is dropped.
 }
 
-@group(0) @binding(19) var<storage> buckets: array<MeshRange>;
+@group(0) @binding(19) var<storage> lods: array<MeshRange>;
 // One for each bin, though those on the compute route are never drawn from.
 @group(0) @binding(20) var<storage, read_write> draws: array<DrawArgs>;
 
 @compute @workgroup_size(THREADS)
 fn write_draw_args(@builtin(local_invocation_index) local: u32) {
-    @if(!late) let phase = vec2u(ROUTE_EARLY, ROUTE_COMPUTE + 1) * chunk.buckets;
-    @if(late) let phase = vec2u(ROUTE_LATE, ROUTE_LATE + 1) * chunk.buckets;
+    @if(!late) let phase = vec2u(ROUTE_EARLY, ROUTE_COMPUTE + 1) * chunk.lod_count;
+    @if(late) let phase = vec2u(ROUTE_LATE, ROUTE_LATE + 1) * chunk.lod_count;
     var listed = 0u;
     @if(late) {
         listed = bins[phase.x - 1].start + bins[phase.x - 1].count;
@@ -52,7 +52,7 @@ fn write_record(bin: u32, start: u32, count: u32) {
     bins[bin].start = start;
     bins[bin].count = count;
 
-    let mesh = buckets[bin % chunk.buckets];
+    let mesh = lods[bin % chunk.lod_count];
     @if(first_instance) let first_instance = start;
     @if(!first_instance) let first_instance = 0u;
     draws[bin] = DrawArgs(mesh.index_count, count, mesh.first_index, mesh.base_vertex, first_instance);

@@ -1,9 +1,9 @@
 // Colours that show how each particle is drawn. `FalseColor::PALETTE` has the same ones, for a legend.
 
-import package::render::instance::Body;
+import package::render::instance::Instance;
 import package::render::survivor::meshes;
 
-fn in_false_color(body: Body, mesh: u32, level: u32, route: u32) -> Body {
+fn in_false_color(instance: Instance, mesh: u32, level: u32, route: u32) -> Instance {
     var palette = array(0xf05050u, 0x50c860u, 0x5090ffu, 0xf0c030u, 0xc070f0u, 0x40d0d0u, 0xff9040u, 0xe0e0e0u);
     @if(by_mesh) let class_of = meshes[mesh].number;
     @if(by_level) let class_of = level;
@@ -11,10 +11,10 @@ fn in_false_color(body: Body, mesh: u32, level: u32, route: u32) -> Body {
     let color = pow(unpack4x8unorm(palette[class_of % 8]).zyx, vec3f(2.2));
 
     // A translucent one keeps its strength, so that a crowd does not burn out.
-    var painted = body;
+    var painted = instance;
     @if(opaque) let strength = 1.0;
-    @if(!opaque) let strength = max(max(body.color.r, body.color.g), max(body.color.b, body.color.a));
-    painted.color = vec4f(color * strength, body.color.a);
-    painted.strip.far_color = painted.color;
+    @if(!opaque) let strength = max(max(instance.color.r, instance.color.g), max(instance.color.b, instance.color.a));
+    painted.color = vec4f(color * strength, instance.color.a);
+    painted.axes.far_color = painted.color;
     return painted;
 }

@@ -1,7 +1,7 @@
 // What a texture, a smooth edge and nearby scenery make of one pixel of a particle.
 // Fragment shaders and compute drawing both use it, which is why it is given its derivatives.
 
-import package::compile::materials::{ANTIALIASED, BLENDS_FRAMES, EVEN_ALONG, Look, RIBBON};
+import package::compile::materials::{ANTIALIASED, BLENDS_FRAMES, EVEN_ALONG, Material, RIBBON};
 import package::gpu::scene_depth::scene_depth_at;
 import package::render::camera::distance_at_depth;
 
@@ -9,7 +9,7 @@ import package::render::camera::distance_at_depth;
 @group(0) @binding(59) var atlas: texture_2d<f32>;
 @group(0) @binding(60) var trilinear: sampler;
 
-struct Dab {
+struct FragmentInput {
     pixel: vec2i,
     distance: f32, // Along the view.
     uv: vec2f,
@@ -20,44 +20,44 @@ struct Dab {
 }
 
 // `color` is premultiplied, and so is the result. Its alpha is negative where the pixel is cut out.
-fn paint(color: vec4f, look: Look, dab: Dab) -> vec4f {
+fn apply_fragment_effects(color: vec4f, material: Material, input: FragmentInput) -> vec4f {
     var painted = color;
-    let is_ribbon = (look.options & RIBBON) != 0;
+    let is_ribbon = (material.options & RIBBON) != 0;
     @if(textured)
-    if dab.texture != 0 {
-        let texel = texel_of(look, dab, is_ribbon);
-        if texel.a < look.cutout {
+    if input.texture != 0 {
+        let texel = texel_of(material, input, is_ribbon);
+        if texel.a < material.cutout {
             return vec4f(-1);
         }
         @if(opaque) { painted *= texel / max(texel.a, 1e-6); }
         @if(!opaque) { painted *= texel; }
     }
     // The share of the pixel's square that the quad covers. It sums to the quad's area wherever that lies.
-    if (look.options & ANTIALIASED) != 0 && dab.is_quad {
-        let width = 1.0 / max(dab.uv_per_pixel, vec2f(1e-9));
-        let covered = saturate(min((0.5 - abs(dab.uv - 0.5)) * width + 0.5, width));
+    if (material.options & ANTIALIASED) != 0 && input.is_quad {
+        let width = 1.0 / max(input.uv_per_pixel, vec2f(1e-9));
+        let covered = saturate(min((0.5 - abs(input.uv - 0.5)) * width + 0.5, width));
         painted *= covered.x * select(covered.y, 1.0, is_ribbon);
     }
     @if(soft && has_depth)
-    if look.softness > 0.0 {
-        painted *= saturate((distance_at_depth(scene_depth_at(dab.pixel)) - dab.distance) / look.softness);
+    if material.softness > 0.0 {
+        painted *= saturate((distance_at_depth(scene_depth_at(input.pixel)) - input.distance) / material.softness);
     }
     return painted;
 }
 
-fn texel_of(look: Look, dab: Dab, is_ribbon: bool) -> vec4f {
-    let per_pixel = select(max(dab.uv_per_pixel.x, dab.uv_per_pixel.y), dab.uv_per_pixel.x, is_ribbon);
-    if !dab.is_quad {
-        return sample_square(dab.texture, 0, select(fract(dab.uv), dab.uv, dab.uv == saturate(dab.uv)), per_pixel);
+fn texel_of(material: Material, input: FragmentInput, is_ribbon: bool) -> vec4f {
+    let per_pixel = select(max(input.uv_per_pixel.x, input.uv_per_pixel.y), input.uv_per_pixel.x, is_ribbon);
+    if !input.is_quad {
+        return sample_square(input.texture, 0, select(fract(input.uv), input.uv, input.uv == saturate(input.uv)), per_pixel);
     }
-    var uv = dab.uv;
+    var uv = input.uv;
     if is_ribbon {
-        uv = vec2f(select(uv.y, 0.5, (look.options & EVEN_ALONG) != 0), uv.x);
+        uv = vec2f(select(uv.y, 0.5, (material.options & EVEN_ALONG) != 0), uv.x);
     }
-    let frame = u32(dab.frame);
-    var texel = sample_square(dab.texture, frame, uv, per_pixel);
-    if (look.options & BLENDS_FRAMES) != 0 {
-        texel = mix(texel, sample_square(dab.texture, (frame + 1) % look.frames, uv, per_pixel), fract(dab.frame));
+    let frame = u32(input.frame);
+    var texel = sample_square(input.texture, frame, uv, per_pixel);
+    if (material.options & BLENDS_FRAMES) != 0 {
+        texel = mix(texel, sample_square(input.texture, (frame + 1) % material.frames, uv, per_pixel), fract(input.frame));
     }
     return texel;
 }

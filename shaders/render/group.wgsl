@@ -6,7 +6,8 @@ import package::gpu::dispatch::{THREADS, Thread};
 @if(false_color) import package::render::false_color::in_false_color;
 import package::render::instance::{instances, pack_instance};
 import package::render::survivor::{
-    ROUTE_LATE, bin_of, bins, body_of, is_quad_mesh, level_of, mesh_drawn, route_of, slot_of, survivors, survivors_listed,
+    ROUTE_LATE, bin_of, bins, instance_of, is_quad_mesh, level_of, mesh_drawn, route_of, slot_of, survivors,
+    survivors_listed,
 };
 import package::storage::particle::identify;
 
@@ -29,11 +30,11 @@ fn scatter(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
         @if(!sorted) let place = claim(bin, thread.local);
         if bin != NO_BIN {
             let particle = identify(slot_of(word_at(index)));
-            var body = body_of(particle);
+            var instance = instance_of(particle);
             @if(false_color) {
-                body = in_false_color(body, mesh_drawn(particle), level_of(word_at(index)), route_of(word_at(index)));
+                instance = in_false_color(instance, mesh_drawn(particle), level_of(word_at(index)), route_of(word_at(index)));
             }
-            instances[place] = pack_instance(body, is_quad_mesh(mesh_drawn(particle)));
+            instances[place] = pack_instance(instance, is_quad_mesh(mesh_drawn(particle)));
         }
     }
 }

@@ -4,7 +4,7 @@ import package::render::camera::camera;
 import package::scene::pose::{NO_ROTATION, rotate};
 
 // A quad that does not simply face the camera: one end of it, and the other. Trails are rows of these.
-struct Strip {
+struct Axes {
     reach: vec3f, // From its centre to its far end. For a mesh, its stretch.
     near_side: vec3f, // From the middle of each end to its corner.
     far_side: vec3f,
@@ -12,50 +12,50 @@ struct Strip {
     along: vec2f, // The texture's v at each end.
 }
 
-struct Body {
+struct Instance {
     position: vec3f,
     size: f32,
     color: vec4f, // Premultiplied. An additive particle has alpha 0.
     rotation: vec4f,
     lit: bool,
-    look: u32,
+    material: u32,
     frame: f32,
-    is_strip: bool,
-    strip: Strip,
+    has_axes: bool,
+    axes: Axes,
 }
 
-// A body in 24 bytes, and more only for what its pool uses. A vec3f would pad it.
-struct Instance {
+// An instance in 24 bytes, and more only for what its pool uses. A vec3f would pad it.
+struct PackedInstance {
     xy: vec2f,
     z: f32,
     size: f32, // Negative if it is lit.
     color: vec2u,
-    @if(spin || strips) rotation: vec2u, // Or a strip's near side.
-    @if(styled || strips) look: u32,
-    @if(styled || strips) frame: f32,
-    @if(strips) reach: array<f32, 4>,
-    @if(strips) far_side: vec2u,
-    @if(strips) far_color: vec2u,
+    @if(spin || axes) rotation: vec2u, // Or the near side of its axes.
+    @if(materials || axes) material: u32,
+    @if(materials || axes) frame: f32,
+    @if(axes) reach: array<f32, 4>,
+    @if(axes) far_side: vec2u,
+    @if(axes) far_color: vec2u,
 }
 
-@if(!scattering) @group(0) @binding(12) var<storage> instances: array<Instance>;
-@if(scattering) @group(0) @binding(12) var<storage, read_write> instances: array<Instance>;
+@if(!scattering) @group(0) @binding(12) var<storage> instances: array<PackedInstance>;
+@if(scattering) @group(0) @binding(12) var<storage, read_write> instances: array<PackedInstance>;
 
 const BRIGHTEST = 65504.0;
 
 // These let the compiler drop what a pass never meets.
 @if(quads) const HAS_QUADS = true;
 @if(!quads) const HAS_QUADS = false;
-@if(solids) const HAS_SOLIDS = true;
-@if(!solids) const HAS_SOLIDS = false;
+@if(meshes) const HAS_MESHES = true;
+@if(!meshes) const HAS_MESHES = false;
 
-fn radius_of(body: Body, is_quad: bool) -> f32 {
-    @if(strips)
-    if body.is_strip {
-        let sides = max(length(body.strip.near_side), length(body.strip.far_side));
-        return length(body.strip.reach) + select(0.5 * body.size, sides, is_quad);
+fn radius_of(instance: Instance, is_quad: bool) -> f32 {
+    @if(axes)
+    if instance.has_axes {
+        let sides = max(length(instance.axes.near_side), length(instance.axes.far_side));
+        return length(instance.axes.reach) + select(0.5 * instance.size, sides, is_quad);
     }
-    return body.size * select(0.5, 0.7072, is_quad);
+    return instance.size * select(0.5, 0.7072, is_quad);
 }
 
 fn pack_halves(numbers: vec4f) -> vec2u {
@@ -66,53 +66,53 @@ fn unpack_halves(words: vec2u) -> vec4f {
     return vec4f(unpack2x16float(words.x), unpack2x16float(words.y));
 }
 
-fn pack_instance(body: Body, is_quad: bool) -> Instance {
-    var instance: Instance;
-    instance.xy = body.position.xy;
-    instance.z = body.position.z;
-    instance.size = select(body.size, -body.size, body.lit);
-    instance.color = pack_halves(body.color);
-    @if(spin || strips) {
-        instance.rotation = vec2u(pack2x16snorm(body.rotation.xy), pack2x16snorm(body.rotation.zw));
+fn pack_instance(instance: Instance, is_quad: bool) -> PackedInstance {
+    var packed: PackedInstance;
+    packed.xy = instance.position.xy;
+    packed.z = instance.position.z;
+    packed.size = select(instance.size, -instance.size, instance.lit);
+    packed.color = pack_halves(instance.color);
+    @if(spin || axes) {
+        packed.rotation = vec2u(pack2x16snorm(instance.rotation.xy), pack2x16snorm(instance.rotation.zw));
     }
-    @if(styled || strips) {
-        instance.look = body.look;
-        instance.frame = body.frame;
+    @if(materials || axes) {
+        packed.material = instance.material;
+        packed.frame = instance.frame;
     }
-    @if(strips) {
-        let strip = body.strip;
-        instance.reach = array(strip.reach.x, strip.reach.y, strip.reach.z, f32(body.is_strip));
-        if body.is_strip && is_quad {
-            instance.rotation = pack_halves(vec4f(strip.near_side, strip.along.x));
-            instance.far_side = pack_halves(vec4f(strip.far_side, strip.along.y));
-            instance.far_color = pack_halves(strip.far_color);
+    @if(axes) {
+        let axes = instance.axes;
+        packed.reach = array(axes.reach.x, axes.reach.y, axes.reach.z, f32(instance.has_axes));
+        if instance.has_axes && is_quad {
+            packed.rotation = pack_halves(vec4f(axes.near_side, axes.along.x));
+            packed.far_side = pack_halves(vec4f(axes.far_side, axes.along.y));
+            packed.far_color = pack_halves(axes.far_color);
         }
     }
-    return instance;
+    return packed;
 }
 
-fn unpack_instance(instance: Instance) -> Body {
-    var body: Body;
-    body.position = vec3f(instance.xy, instance.z);
-    body.size = abs(instance.size);
-    body.color = unpack_halves(instance.color);
-    body.rotation = NO_ROTATION;
-    body.lit = instance.size < 0.0;
+fn unpack_instance(packed: PackedInstance) -> Instance {
+    var instance: Instance;
+    instance.position = vec3f(packed.xy, packed.z);
+    instance.size = abs(packed.size);
+    instance.color = unpack_halves(packed.color);
+    instance.rotation = NO_ROTATION;
+    instance.lit = packed.size < 0.0;
     @if(spin) {
-        body.rotation = vec4f(unpack2x16snorm(instance.rotation.x), unpack2x16snorm(instance.rotation.y));
+        instance.rotation = vec4f(unpack2x16snorm(packed.rotation.x), unpack2x16snorm(packed.rotation.y));
     }
-    @if(styled) {
-        body.look = instance.look;
-        body.frame = instance.frame;
+    @if(materials) {
+        instance.material = packed.material;
+        instance.frame = packed.frame;
     }
-    @if(strips) {
-        let near = unpack_halves(instance.rotation);
-        let far = unpack_halves(instance.far_side);
-        let reach = vec3f(instance.reach[0], instance.reach[1], instance.reach[2]);
-        body.is_strip = instance.reach[3] != 0.0;
-        body.strip = Strip(reach, near.xyz, far.xyz, unpack_halves(instance.far_color), vec2f(near.w, far.w));
+    @if(axes) {
+        let near = unpack_halves(packed.rotation);
+        let far = unpack_halves(packed.far_side);
+        let reach = vec3f(packed.reach[0], packed.reach[1], packed.reach[2]);
+        instance.has_axes = packed.reach[3] != 0.0;
+        instance.axes = Axes(reach, near.xyz, far.xyz, unpack_halves(packed.far_color), vec2f(near.w, far.w));
     }
-    return body;
+    return instance;
 }
 
 struct Vertex {
@@ -125,7 +125,7 @@ struct Vertex {
 }
 
 fn is_quad_vertex(vertex: Vertex) -> bool {
-    return HAS_QUADS && (vertex.faces_camera != 0 || !HAS_SOLIDS);
+    return HAS_QUADS && (vertex.faces_camera != 0 || !HAS_MESHES);
 }
 
 // Premultiplied.
@@ -136,10 +136,10 @@ fn color_of_vertex(vertex: Vertex) -> vec4f {
 }
 
 // Turns a mesh's position or normal to the way that it points in the world.
-fn orient(body: Body, vector: vec3f, is_quad: bool) -> vec3f {
+fn orient(instance: Instance, vector: vec3f, is_quad: bool) -> vec3f {
     var turned = vector;
     @if(spin) {
-        turned = rotate(body.rotation, vector);
+        turned = rotate(instance.rotation, vector);
     }
     return select(turned, mat3x3f(camera.right, camera.up, camera.back) * turned, is_quad);
 }

@@ -5,8 +5,8 @@ import package::gpu::scene_depth::scene_nearness;
 import package::render::camera::{Outline, camera, clearance, nearness, outline_of, pixels_around, reach_of};
 import package::render::instance::radius_of;
 import package::render::survivor::{
-    ROUTE_COMPUTE, ROUTE_HELD, ROUTE_LATE, body_of, hidden, is_quad_mesh, level_of, mesh_drawn, route_of, slot_of, survivor,
-    survivors, survivors_listed,
+    ROUTE_COMPUTE, ROUTE_HELD, ROUTE_LATE, hidden, instance_of, is_quad_mesh, level_of, mesh_drawn, route_of, slot_of,
+    survivor, survivors, survivors_listed,
 };
 import package::storage::particle::identify;
 
@@ -77,9 +77,9 @@ fn test_occlusion(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
         }
         let slot = slot_of(word);
         let particle = identify(slot);
-        let body = body_of(particle);
-        let radius = radius_of(body, is_quad_mesh(mesh_drawn(particle)));
-        let is_hidden = clearance(body.position) > radius && is_covered(outline_of(body.position, radius));
+        let instance = instance_of(particle);
+        let radius = radius_of(instance, is_quad_mesh(mesh_drawn(particle)));
+        let is_hidden = clearance(instance.position) > radius && is_covered(outline_of(instance.position, radius));
 
         let held = route_of(word) == ROUTE_HELD;
         if is_hidden != held {

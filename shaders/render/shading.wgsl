@@ -1,6 +1,6 @@
 // The light on a point of a particle. Fragment shaders and compute drawing both end here.
 
-import package::compile::materials::Look;
+import package::compile::materials::Material;
 import package::render::camera::camera;
 import package::render::instance::BRIGHTEST;
 
@@ -8,49 +8,56 @@ import package::render::instance::BRIGHTEST;
 @group(0) @binding(62) var shadow_test: sampler_comparison;
 
 // The two vectors may have any length.
-struct Spot {
+struct SurfacePoint {
     position: vec3f,
     normal: vec3f,
     toward_eye: vec3f,
 }
 
 // `color` is premultiplied, and so is the result.
-fn shade(color: vec4f, lit: bool, look: Look, spot: Spot) -> vec4f {
-    @if(!lighting && !styled) return color;
-    @if(lighting || styled) {
+fn shade(color: vec4f, lit: bool, material: Material, surface: SurfacePoint) -> vec4f {
+    @if(!lighting && !materials) return color;
+    @if(lighting || materials) {
         var light = color.rgb;
         @if(lighting)
         if lit {
-            light = reflected(color.rgb, look, spot);
+            light = reflected(color.rgb, material, surface);
         }
-        return vec4f(min(light + color.rgb * look.emission, vec3f(BRIGHTEST)), color.a);
+        return vec4f(min(light + color.rgb * material.emission, vec3f(BRIGHTEST)), color.a);
     }
 }
 
 // Lambert's law and a GGX highlight, with the sun scaled so that a white surface that faces it has its colour.
-fn reflected(color: vec3f, look: Look, spot: Spot) -> vec3f {
+fn reflected(color: vec3f, material: Material, surface: SurfacePoint) -> vec3f {
     let light = camera.light;
-    let n = normalize(spot.normal);
-    let v = normalize(spot.toward_eye);
+    let normal = normalize(surface.normal);
+    let view = normalize(surface.toward_eye);
     // The small term keeps this finite when the camera looks straight into the sun.
-    let halfway = (light.toward_sun + v) / (length(light.toward_sun + v) + 1e-6);
-    let facing = saturate(vec3f(dot(n, light.toward_sun), abs(dot(n, v)), dot(n, halfway)));
+    let half_vector = (light.toward_sun + view) / (length(light.toward_sun + view) + 1e-6);
+    let n_dot_l = saturate(dot(normal, light.toward_sun));
+    let n_dot_v = saturate(abs(dot(normal, view)));
+    let n_dot_h = saturate(dot(normal, half_vector));
 
-    let slope = max(look.roughness * look.roughness, 0.01);
-    let spread = slope / (facing.z * facing.z * (slope * slope - 1.0) + 1.0);
-    let unmasked = 0.5 / max(mix(2.0 * facing.x * facing.y, facing.x + facing.y, slope), 1e-3);
+    let alpha = max(material.roughness * material.roughness, 0.01);
+    let root_of_distribution = alpha / (n_dot_h * n_dot_h * (alpha * alpha - 1.0) + 1.0);
+    let distribution = root_of_distribution * root_of_distribution;
+    // An approximation of Smith's height-correlated term.
+    let visibility = 0.5 / max(mix(2.0 * n_dot_l * n_dot_v, n_dot_l + n_dot_v, alpha), 1e-3);
     // A highlight dims with a surface that is nearly black, so that fading to black works.
-    let sheen = min(4.0 * max(color.r, max(color.g, color.b)), 1.0);
-    let head_on = mix(vec3f(0.04 * sheen), color, look.metalness);
-    let gloss = head_on + max(sheen - head_on, vec3f()) * pow(max(1.0 - dot(v, halfway), 1e-3), 5.0);
-    let matte = color * (1.0 - look.metalness);
+    let f90 = min(4.0 * max(color.r, max(color.g, color.b)), 1.0);
+    let f0 = mix(vec3f(0.04 * f90), color, material.metalness);
+    let fresnel = f0 + max(f90 - f0, vec3f()) * pow(max(1.0 - dot(view, half_vector), 1e-3), 5.0);
+    let specular = fresnel * (distribution * visibility);
+    let diffuse = color * (1.0 - material.metalness);
 
-    var sun = light.sun * facing.x;
+    var sun = light.sun * n_dot_l;
     @if(shadows) {
-        sun *= sunlit_share(spot.position, n);
+        sun *= sunlit_share(surface.position, normal);
     }
-    let sky = vec2f(0.65) + 0.35 * vec2f(n.y, reflect(-v, n).y);
-    return sun * (matte + gloss * (spread * spread * unmasked)) + light.ambient * (matte * sky.x + color * look.metalness * sky.y);
+    // The sky is brighter from above: along the normal, and along the reflection.
+    let sky = vec2f(0.65) + 0.35 * vec2f(normal.y, reflect(-view, normal).y);
+    let ambient = diffuse * sky.x + color * material.metalness * sky.y;
+    return sun * (diffuse + specular) + light.ambient * ambient;
 }
 
 fn sunlit_share(position: vec3f, normal: vec3f) -> f32 {

@@ -1,38 +1,38 @@
 // A camera-facing quad on the screen, and the pixels that a rasteriser would give it.
 
-import package::compile::materials::{fringe_of, look_at};
+import package::compile::materials::{fringe_of, material_at};
 import package::render::camera::{PixelRect, camera, distance_along_view, pixels_around, project, toward_eye};
-import package::render::fragment::{Dab, paint};
-import package::render::instance::Body;
-import package::render::shading::{Spot, shade};
+import package::render::fragment::{FragmentInput, apply_fragment_effects};
+import package::render::instance::Instance;
+import package::render::shading::{SurfacePoint, shade};
 
 struct Sprite {
     center: vec2f,
     half_size: vec2f, // With its fringe.
     roll: vec2f, // Cosine and sine.
     depth: f32,
-    @if(painted) distance: f32,
-    @if(painted) uv_per_pixel: vec2f,
-    @if(painted) look: u32,
-    @if(painted) frame: f32,
+    @if(fragment_effects) distance: f32,
+    @if(fragment_effects) uv_per_pixel: vec2f,
+    @if(fragment_effects) material: u32,
+    @if(fragment_effects) frame: f32,
 }
 
-fn sprite_of(body: Body) -> Sprite {
-    let screen = project(body.position);
+fn sprite_of(instance: Instance) -> Sprite {
+    let screen = project(instance.position);
     var sprite: Sprite;
     sprite.center = screen.xy;
-    sprite.half_size = camera.pixels_per_metre * (0.5 * body.size * screen.w);
+    sprite.half_size = camera.pixels_per_metre * (0.5 * instance.size * screen.w);
     sprite.roll = vec2f(1, 0);
     sprite.depth = screen.z;
     @if(spin) {
-        sprite.roll = vec2f(1.0 - 2.0 * body.rotation.z * body.rotation.z, 2.0 * body.rotation.z * body.rotation.w);
+        sprite.roll = vec2f(1.0 - 2.0 * instance.rotation.z * instance.rotation.z, 2.0 * instance.rotation.z * instance.rotation.w);
     }
-    @if(painted) {
-        sprite.distance = distance_along_view(body.position);
+    @if(fragment_effects) {
+        sprite.distance = distance_along_view(instance.position);
         sprite.uv_per_pixel = 0.5 / sprite.half_size;
-        sprite.look = body.look;
-        sprite.frame = body.frame;
-        sprite.half_size += fringe_of(look_at(body.look));
+        sprite.material = instance.material;
+        sprite.frame = instance.frame;
+        sprite.half_size += fringe_of(material_at(instance.material));
     }
     return sprite;
 }
@@ -57,13 +57,13 @@ fn place_on_sprite(sprite: Sprite, pixel: vec2i) -> vec2f {
 }
 
 // It is lit as a whole, by the light at its centre.
-fn sprite_color(body: Body) -> vec4f {
-    return shade(body.color, body.lit, look_at(body.look), Spot(body.position, camera.back, toward_eye(body.position)));
+fn sprite_color(instance: Instance) -> vec4f {
+    return shade(instance.color, instance.lit, material_at(instance.material), SurfacePoint(instance.position, camera.back, toward_eye(instance.position)));
 }
 
 // That colour at one of its pixels.
-fn paint_sprite(sprite: Sprite, color: vec4f, pixel: vec2i) -> vec4f {
-    let look = look_at(sprite.look);
+fn sprite_color_at_pixel(sprite: Sprite, color: vec4f, pixel: vec2i) -> vec4f {
+    let material = material_at(sprite.material);
     let uv = 0.5 + place_on_sprite(sprite, pixel) * sprite.half_size * sprite.uv_per_pixel * vec2f(1, -1);
-    return paint(color, look, Dab(pixel, sprite.distance, uv, sprite.uv_per_pixel, look.sprite, sprite.frame, true));
+    return apply_fragment_effects(color, material, FragmentInput(pixel, sprite.distance, uv, sprite.uv_per_pixel, material.sprite, sprite.frame, true));
 }

@@ -1,16 +1,16 @@
 // The particles that culling leaves, and the bins that they are grouped into.
 //
-// A bucket is one level of detail of one mesh. A bin is a bucket on one route.
+// A LOD is one level of detail of one mesh. A bin is a LOD on one route.
 
 import package::compile::tables::{chunk, emitters};
-import package::render::appearance::body_at;
-import package::render::instance::{Body, HAS_QUADS, HAS_SOLIDS};
-import package::render::trail::{is_segment, segment_body};
+import package::render::appearance::instance_at;
+import package::render::instance::{HAS_MESHES, HAS_QUADS, Instance};
+import package::render::trail::{is_segment, segment_instance};
 import package::storage::particle::{Identity, identify, life_of, mesh_of, motion_to_draw};
 
 struct MeshLevels {
     errors: array<vec4f, 2>, // For each level, as a share of the particle's size. Huge past the last.
-    first_bucket: u32,
+    first_lod: u32,
     count: u32,
     first_computable: u32, // The finest level that one thread can draw in good time.
     largest_size: f32, // Of any particle with this mesh.
@@ -23,7 +23,7 @@ const MOST_MESHES = 1024;
 @group(0) @binding(14) var<uniform> meshes: array<MeshLevels, MOST_MESHES>;
 
 fn is_quad_mesh(mesh: u32) -> bool {
-    return HAS_QUADS && (!HAS_SOLIDS || meshes[mesh].is_quad != 0);
+    return HAS_QUADS && (!HAS_MESHES || meshes[mesh].is_quad != 0);
 }
 
 const ROUTE_EARLY = 0u; // The indirect draws.
@@ -51,7 +51,7 @@ fn route_of(word: u32) -> u32 {
     return word >> 30;
 }
 
-// This and `body_of` take a particle, or a segment of a trail.
+// This and `instance_of` take a particle, or a segment of a trail.
 fn mesh_drawn(particle: Identity) -> u32 {
     @if(trails)
     if is_segment(particle) {
@@ -61,16 +61,16 @@ fn mesh_drawn(particle: Identity) -> u32 {
 }
 
 // Its size is 0 if there is nothing to draw.
-fn body_of(particle: Identity) -> Body {
+fn instance_of(particle: Identity) -> Instance {
     @if(trails)
     if is_segment(particle) {
-        return segment_body(particle);
+        return segment_instance(particle);
     }
     let life = life_of(particle);
     if !life.alive {
-        return Body();
+        return Instance();
     }
-    return body_at(motion_to_draw(particle), particle, life, is_quad_mesh(mesh_of(particle)));
+    return instance_at(motion_to_draw(particle), particle, life, is_quad_mesh(mesh_of(particle)));
 }
 
 fn bin_of(word: u32) -> u32 {
@@ -80,7 +80,7 @@ fn bin_of(word: u32) -> u32 {
     @if(sorted) {
         level = mesh.count - 1 - level;
     }
-    return route_of(word) * chunk.buckets + mesh.first_bucket + level;
+    return route_of(word) * chunk.lod_count + mesh.first_lod + level;
 }
 
 // Sorted survivors each have a key in front.

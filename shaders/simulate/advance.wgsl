@@ -5,11 +5,11 @@ import package::gpu::dispatch::{THREADS, Thread, item_of};
 import package::scene::pose::{Pose, blend_poses, change, compose};
 import package::simulate::events::{GENERATION, events_before};
 import package::simulate::path::{anchor_for, leg_at, pose_on};
-import package::simulate::schedule::{firings_in, single_trains_in, sites, train_at};
+import package::simulate::schedule::{firings_in, requests, single_trains_in, train_at};
 import package::storage::anchor::measured_from;
 
 // What one playing effect does in this frame.
-struct Cue {
+struct EffectFrame {
     start: Pose, // At the start of the first step.
     end: Pose, // At the end of the last.
     shown: Pose, // At the moment of the picture.
@@ -20,7 +20,7 @@ struct Cue {
 }
 
 @group(0) @binding(53) var<storage> plans: array<RingPlan>;
-@group(0) @binding(54) var<storage> cues: array<Cue>;
+@group(0) @binding(54) var<storage> effect_frames: array<EffectFrame>;
 
 @compute @workgroup_size(THREADS)
 fn advance(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
@@ -39,16 +39,16 @@ fn advance(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     }
 
     let emitter = &emitters[plan.emitter];
-    let cue = cues[plan.cue];
-    let stepping = ring.step != cue.last_step;
+    let frame = effect_frames[plan.effect_frame];
+    let stepping = ring.step != frame.last_step;
     let step = ring.step + u32(stepping);
     ring.stepping = u32(stepping);
     ring.step = step;
-    ring.rewind = cue.rewind;
-    @if(live) follow_cue(index, cue);
-    @if(!live)
+    ring.rewind = frame.rewind;
+    @if(dynamic) follow_effect(index, frame);
+    @if(!dynamic)
     if is_revised || (emitter.traits & (MOVES | LOCAL)) != 0 {
-        follow_cue(index, cue);
+        follow_effect(index, frame);
     }
 
     // Whatever was born before the last trim is dead by now, so its slots need not be looked at.
@@ -57,13 +57,13 @@ fn advance(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
         ring.recent = 0;
     }
     var births = 0u;
-    if emitter.source == FROM_SCHEDULE && stepping && step <= cue.births_stop_after {
+    if emitter.source == FROM_SCHEDULE && stepping && step <= frame.births_stop_after {
         births = count_scheduled(index, step);
     }
-    @if(live)
-    if emitter.source == FROM_CODE && step == cue.last_step && ring.sites_served != plan.sites_serial {
-        ring.sites_served = plan.sites_serial;
-        births = sites[plan.sites.x + plan.sites.y - 1].through;
+    @if(dynamic)
+    if emitter.source == FROM_CODE && step == frame.last_step && ring.requests_served != plan.requests_serial {
+        ring.requests_served = plan.requests_serial;
+        births = requests[plan.requests.x + plan.requests.y - 1].through;
     }
     ring.youngest_age = fma(f32(step - ring.last_birth_step), emitter.step_seconds, ring.last_birth_age);
     make_room(index, births);
@@ -94,16 +94,16 @@ fn adopt_plan(index: u32) {
     ring.plan = plans[index];
 }
 
-fn follow_cue(index: u32, cue: Cue) {
+fn follow_effect(index: u32, frame: EffectFrame) {
     let ring = &rings[index];
     let emitter = ring.plan.emitter;
     let is_local = (emitters[emitter].traits & LOCAL) != 0;
     let has_pose = ring.pose.scale != 0.0;
     // Between steps, local particles stay where the last step left them, and `shown` moves them.
     if ring.stepping != 0 || !has_pose || !is_local {
-        let left = f32(cue.last_step - ring.step);
-        ring.effect_before = blend_poses(cue.end, cue.start, (left + 1.0) / f32(max(cue.steps, 1)));
-        ring.effect = blend_poses(cue.end, cue.start, left / f32(max(cue.steps, 1)));
+        let left = f32(frame.last_step - ring.step);
+        ring.effect_before = blend_poses(frame.end, frame.start, (left + 1.0) / f32(max(frame.steps, 1)));
+        ring.effect = blend_poses(frame.end, frame.start, left / f32(max(frame.steps, 1)));
         let leg = leg_at(emitter, ring.step, 0);
         ring.anchor = anchor_for(emitter, pose_on(leg, compose(ring.effect, ring.plan.home), 0));
         let pose = pose_on(leg, compose(measured_from(ring.anchor, ring.effect), ring.plan.home), 0);
@@ -113,8 +113,8 @@ fn follow_cue(index: u32, cue: Cue) {
         ring.pose = pose;
     }
     if is_local {
-        let leg = leg_at(emitter, ring.step, cue.rewind / emitters[emitter].step_seconds);
-        let shown = pose_on(leg, compose(measured_from(ring.anchor, cue.shown), ring.plan.home), 0);
+        let leg = leg_at(emitter, ring.step, frame.rewind / emitters[emitter].step_seconds);
+        let shown = pose_on(leg, compose(measured_from(ring.anchor, frame.shown), ring.plan.home), 0);
         ring.shown = change(ring.pose, shown);
     }
 }

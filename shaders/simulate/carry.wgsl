@@ -2,14 +2,14 @@
 
 import package::compile::tables::{emitters, rings};
 import package::scene::pose::{pose_point, undo};
-import package::simulate::collide::{CARRIED_BY_EFFECT, CARRIED_BY_EMITTER, Flight, collide, free_flight};
-import package::simulate::forces::Pull;
+import package::simulate::collide::{CARRIED_BY_EFFECT, CARRIED_BY_EMITTER, Trajectory, collide, free_trajectory};
+import package::simulate::forces::NetForce;
 import package::simulate::path::{leg_at, outer_pose, pose_on};
 import package::storage::particle::Identity;
 import package::storage::state::Motion;
 
 // `carried` is where the last `seconds` would have taken it, with nothing in the way.
-fn haul(particle: Identity, carried: vec3f, seconds: f32) -> Flight {
+fn sweep_carried(particle: Identity, carried: vec3f, seconds: f32) -> Trajectory {
     let ring = &rings[particle.ring];
     let ago = seconds / emitters[particle.emitter].step_seconds;
     var leg_before = leg_at(particle.emitter, ring.step, ago);
@@ -27,18 +27,18 @@ fn haul(particle: Identity, carried: vec3f, seconds: f32) -> Flight {
     let at_end = pose_point(pose_on(leg, outer_pose(particle, 0), 0), on_emitter);
 
     // An effect takes its own colliders with it, so its move and the emitter's move within it are swept in turn.
-    var flight = free_flight(Motion(carried - (at_end - at_start), vec3f()), Pull(), seconds);
-    for (var mover = CARRIED_BY_EFFECT; mover >= CARRIED_BY_EMITTER && !flight.killed; mover--) {
+    var trajectory = free_trajectory(Motion(carried - (at_end - at_start), vec3f()), NetForce(), seconds);
+    for (var mover = CARRIED_BY_EFFECT; mover >= CARRIED_BY_EMITTER && !trajectory.killed; mover--) {
         let moved = select(at_end - with_effect, with_effect - at_start, mover == CARRIED_BY_EFFECT);
         if any(moved != vec3f()) {
-            flight.start = Motion(flight.end.position, moved / seconds);
-            flight.end = Motion(flight.start.position + moved, flight.start.velocity);
-            collide(particle, &flight, Pull(), mover);
+            trajectory.start = Motion(trajectory.end.position, moved / seconds);
+            trajectory.end = Motion(trajectory.start.position + moved, trajectory.start.velocity);
+            collide(particle, &trajectory, NetForce(), mover);
         }
     }
     // Rounding must not add up where nothing was met.
-    if flight.corner.ago < 0.0 {
-        flight.end.position = carried;
+    if trajectory.bounce.ago < 0.0 {
+        trajectory.end.position = carried;
     }
-    return flight;
+    return trajectory;
 }

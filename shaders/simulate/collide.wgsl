@@ -2,12 +2,12 @@
 // bounce does not depend on the step rate.
 
 import package::compile::tables::emitters;
-import package::simulate::forces::{Pull, drift};
+import package::simulate::forces::{NetForce, drift};
 import package::simulate::slide::{FreePath, Supports, slide};
 import package::simulate::solids::{colliders, kills_on_contact};
 import package::simulate::sweep::{Contact, Segment, first_contact, is_buried, share_before};
 import package::storage::particle::Identity;
-import package::storage::state::{Corner, Motion};
+import package::storage::state::{Bounce, Motion};
 
 struct Impact {
     ago: f32, // Before the end of the step. Negative if there is none.
@@ -17,20 +17,20 @@ struct Impact {
 }
 
 // One particle's step.
-struct Flight {
+struct Trajectory {
     start: Motion,
     end: Motion,
     seconds: f32,
-    corner: Corner, // The first contact, or the fatal one.
+    bounce: Bounce, // The first contact, or the fatal one.
     impact: Impact, // The first, or the fatal one.
     killed: bool,
     is_rubbed: bool, // Whether it touched anything that has friction.
 }
 
-fn free_flight(start: Motion, pull: Pull, seconds: f32) -> Flight {
-    let no_corner = Corner(-1, vec3f(), start.position);
+fn free_trajectory(start: Motion, net: NetForce, seconds: f32) -> Trajectory {
+    let no_bounce = Bounce(-1, vec3f(), start.position);
     let no_impact = Impact(-1, Motion(), vec3f(), false);
-    return Flight(start, drift(start, pull, seconds), seconds, no_corner, no_impact, false, false);
+    return Trajectory(start, drift(start, net, seconds), seconds, no_bounce, no_impact, false, false);
 }
 
 // What moves the particle. When it is carried, colliders only stop it: it neither bounces nor rubs.
@@ -38,29 +38,29 @@ const OWN_MOTION = 0u;
 const CARRIED_BY_EMITTER = 1u;
 const CARRIED_BY_EFFECT = 2u; // The effect's own colliders come along.
 
-fn collide(particle: Identity, flight: ptr<function, Flight>, pull: Pull, mover: u32) {
+fn collide(particle: Identity, trajectory: ptr<function, Trajectory>, net: NetForce, mover: u32) {
     // In a narrow groove the bounces would never end, so after this many hits a particle slides on whatever it meets.
     const MOST_BOUNCES = 10;
     // Past this, it loses the rest of the step but stays outside.
     const MOST_HITS = 16;
 
     let grip = f32(mover == OWN_MOTION);
-    var path = FreePath(flight.start, flight.end, flight.seconds, grip);
+    var path = FreePath(trajectory.start, trajectory.end, trajectory.seconds, grip);
     var supports = Supports();
     for (var hits = 0; hits < MOST_HITS; hits++) {
-        let chord = flight.end.position - path.start.position;
+        let chord = trajectory.end.position - path.start.position;
         let contact = first_contact(particle, Segment(path.start.position, chord, supports.newer.normal, mover == CARRIED_BY_EFFECT));
         if !contact.found {
             return;
         }
         let collider = &colliders[contact.row];
         let kills = kills_on_contact(contact.row);
-        flight.is_rubbed = flight.is_rubbed || collider.friction > 0.0;
+        trajectory.is_rubbed = trajectory.is_rubbed || collider.friction > 0.0;
 
         // On a slope, the support itself turns the pull towards a wall.
-        var pressing = max(-dot(pull.acceleration, contact.normal), 0.0);
+        var pressing = max(-dot(net.acceleration, contact.normal), 0.0);
         if supports.newer.found {
-            pressing = max(pressing, dot(path.start.velocity - flight.end.velocity, contact.normal) / max(path.seconds, 1e-9));
+            pressing = max(pressing, dot(path.start.velocity - trajectory.end.velocity, contact.normal) / max(path.seconds, 1e-9));
         }
         // A bounce slower than this would be over within two steps.
         let step_seconds = emitters[particle.emitter].step_seconds;
@@ -69,35 +69,35 @@ fn collide(particle: Identity, flight: ptr<function, Flight>, pull: Pull, mover:
         let leans = contact.at_start && !is_buried(contact) && is_slow;
 
         if leans || (hits >= MOST_BOUNCES && !kills) {
-            flight.end = slide(particle, &supports, contact, path);
+            trajectory.end = slide(particle, &supports, contact, path);
             if !leans {
-                flight.end.velocity = mix(flight.end.velocity, path.start.velocity, collider.restitution);
+                trajectory.end.velocity = mix(trajectory.end.velocity, path.start.velocity, collider.restitution);
             }
         } else {
-            let arrival = arrive(contact, path, flight.end, pull);
+            let arrival = arrive(contact, path, trajectory.end, net);
             let approach = max(-dot(arrival.motion.velocity, contact.normal), 0.0);
-            let velocity = bounce(arrival.motion.velocity, contact, grip, at_rest);
+            let velocity = rebound_velocity(arrival.motion.velocity, contact, grip, at_rest);
             // The next sweep starts from the chord, which is known to be clear. The parabola may have passed a thin wall.
             let on_chord = path.start.position + onto_plane(contact, chord * share_before(contact, chord));
-            flight.end = drift(Motion(arrival.motion.position, velocity), pull, arrival.left);
-            path = FreePath(Motion(on_chord, velocity), flight.end, arrival.left, grip);
+            trajectory.end = drift(Motion(arrival.motion.position, velocity), net, arrival.left);
+            path = FreePath(Motion(on_chord, velocity), trajectory.end, arrival.left, grip);
             supports = Supports();
 
-            flight.killed = kills;
-            if kills || (approach > at_rest && flight.impact.ago < 0.0) {
-                flight.impact = Impact(path.seconds, path.start, contact.normal, mover != OWN_MOTION);
+            trajectory.killed = kills;
+            if kills || (approach > at_rest && trajectory.impact.ago < 0.0) {
+                trajectory.impact = Impact(path.seconds, path.start, contact.normal, mover != OWN_MOTION);
             }
         }
 
-        if hits == 0 || flight.killed {
-            flight.corner.ago = path.seconds;
-            flight.corner.position = path.start.position;
+        if hits == 0 || trajectory.killed {
+            trajectory.bounce.ago = path.seconds;
+            trajectory.bounce.position = path.start.position;
         }
-        if flight.killed {
+        if trajectory.killed {
             break;
         }
     }
-    flight.end = path.start;
+    trajectory.end = path.start;
 }
 
 // A move from the start of the path, made to end on a contact's plane.
@@ -111,10 +111,10 @@ struct Arrival {
 }
 
 // Where the parabola from the start of the path to `end` meets a contact's plane.
-fn arrive(contact: Contact, path: FreePath, end: Motion, pull: Pull) -> Arrival {
+fn arrive(contact: Contact, path: FreePath, end: Motion, net: NetForce) -> Arrival {
     let chord = end.position - path.start.position;
     // Under strong drag the path is nearer to a straight line than to a parabola.
-    let launch = select(path.start.velocity * path.seconds, chord, pull.drag * path.seconds > 0.5);
+    let launch = select(path.start.velocity * path.seconds, chord, net.drag * path.seconds > 0.5);
     var share = 0.0;
     if !is_buried(contact) {
         share = crossing(max(contact.start_height, 0.0), dot(launch, contact.normal), dot(chord, contact.normal));
@@ -135,7 +135,7 @@ fn crossing(height: f32, rise: f32, fall: f32) -> f32 {
 }
 
 // There is no rebound slower than `at_rest`.
-fn bounce(velocity: vec3f, contact: Contact, grip: f32, at_rest: f32) -> vec3f {
+fn rebound_velocity(velocity: vec3f, contact: Contact, grip: f32, at_rest: f32) -> vec3f {
     let collider = &colliders[contact.row];
     let outward = dot(velocity, contact.normal);
     let approach = max(-outward, 0.0);

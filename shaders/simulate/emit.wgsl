@@ -6,10 +6,10 @@ import package::gpu::random::{FOR_DIRECTION, FOR_SPEED, FOR_SPREAD, random, rand
 import package::scene::pose::{Pose, compose, pose_point, pose_vector, undo};
 import package::simulate::events::{events_before, load_event};
 import package::simulate::path::{anchor_for, emitter_moves, leg_at, outer_pose, pose_on, velocity_of_point};
-import package::simulate::schedule::{firings_in, sites, train_at};
-import package::simulate::shapes::spot_in_shape;
+import package::simulate::schedule::{firings_in, requests, train_at};
+import package::simulate::shapes::sample_shape;
 import package::storage::anchor::{anchor_near, measured_from};
-import package::storage::particle::{Identity, key_of};
+import package::storage::particle::{Identity, hash_of};
 import package::storage::state::Motion;
 
 struct Origin {
@@ -38,31 +38,31 @@ fn emit(slot_holder: Identity) -> Newborn {
     let origin = origin_of(particle);
     particle.anchor = origin.anchor;
     particle.birth = origin.birth;
-    particle.key = key_of(origin.birth, particle.ring);
-    let spot = spot_in_shape(particle);
+    particle.hash = hash_of(origin.birth, particle.ring);
+    let sample = sample_shape(particle);
 
     var direction = emitter.direction;
     let is_outward = all(direction == vec3f());
     if is_outward {
-        let any_way = random_direction(particle.key, FOR_DIRECTION);
-        direction = select(normalize(spot.outward), any_way, length(spot.outward) < 1e-15);
+        let any_way = random_direction(particle.hash, FOR_DIRECTION);
+        direction = select(normalize(sample.outward), any_way, length(sample.outward) < 1e-15);
     }
     if emitter.spread > 0.0 {
-        direction = basis_around(direction) * random_on_cap(particle.key, FOR_SPREAD, emitter.spread);
+        direction = basis_around(direction) * random_on_cap(particle.hash, FOR_SPREAD, emitter.spread);
     }
-    var velocity = pose_vector(origin.pose, direction * number_at(emitter.speed, SPEED, random(particle.key, FOR_SPEED)));
+    var velocity = pose_vector(origin.pose, direction * number_at(emitter.speed, SPEED, random(particle.hash, FOR_SPEED)));
     if is_outward && dot(velocity, origin.normal) < 0.0 {
         velocity = reflect(velocity, normalize(origin.normal));
     }
     if has(particle.emitter, INHERITS_VELOCITY) {
         var inherited = origin.velocity;
         if emitter.source == FROM_SCHEDULE {
-            inherited = velocity_of_point(particle, origin.age, spot.offset);
+            inherited = velocity_of_point(particle, origin.age, sample.offset);
         }
         velocity += inherited * emitter.inherit_velocity;
     }
-    let motion = Motion(pose_point(origin.pose, spot.offset), velocity);
-    return Newborn(particle, motion, origin.age, spot.color * vec4f(origin.color, 1));
+    let motion = Motion(pose_point(origin.pose, sample.offset), velocity);
+    return Newborn(particle, motion, origin.age, sample.color * vec4f(origin.color, 1));
 }
 
 fn origin_of(particle: Identity) -> Origin {
@@ -72,9 +72,9 @@ fn origin_of(particle: Identity) -> Origin {
         descend(particle, &origin);
     }
     @if(!children) {
-        @if(live)
+        @if(dynamic)
         if emitters[particle.emitter].source == FROM_CODE {
-            take_site(particle, &origin);
+            take_request(particle, &origin);
             return origin;
         }
         origin.age = scheduled_age(particle);
@@ -101,37 +101,37 @@ fn scheduled_age(particle: Identity) -> f32 {
 }
 
 // Births from code are at the moment of the picture, so that even the shortest life is drawn.
-fn take_site(particle: Identity, origin: ptr<function, Origin>) {
+fn take_request(particle: Identity, origin: ptr<function, Origin>) {
     let ring = &rings[particle.ring];
     let number = ring.fresh - 1 - particle.younger;
-    var row = ring.plan.sites.x;
-    for (var count = ring.plan.sites.y; count > 1; count -= count / 2) {
-        if sites[row + count / 2 - 1].through <= number {
+    var row = ring.plan.requests.x;
+    for (var count = ring.plan.requests.y; count > 1; count -= count / 2) {
+        if requests[row + count / 2 - 1].through <= number {
             row += count / 2;
         }
     }
-    let site = sites[row];
-    let before_picture = fma(f32(site.through - 1 - number), site.interval, site.age);
+    let request = requests[row];
+    let before_picture = fma(f32(request.through - 1 - number), request.interval, request.age);
     origin.age = ring.rewind + before_picture;
-    origin.velocity = site.velocity;
+    origin.velocity = request.velocity;
 
     if has(particle.emitter, LOCAL) {
-        if site.stands_in != 0 {
-            let arm = anchor_near(site.pose.position - ring.anchor);
+        if request.stands_in != 0 {
+            let arm = anchor_near(request.pose.position - ring.anchor);
             origin.anchor += arm;
-            origin.pose = measured_from(arm, compose(undo(ring.shown), measured_from(ring.anchor, site.pose)));
+            origin.pose = measured_from(arm, compose(undo(ring.shown), measured_from(ring.anchor, request.pose)));
         }
         return;
     }
-    if site.stands_in != 0 {
-        origin.anchor = anchor_for(particle.emitter, site.pose);
-        origin.pose = measured_from(origin.anchor, site.pose);
+    if request.stands_in != 0 {
+        origin.anchor = anchor_for(particle.emitter, request.pose);
+        origin.pose = measured_from(origin.anchor, request.pose);
     } else {
         let leg = leg_at(particle.emitter, ring.step, origin.age / emitters[particle.emitter].step_seconds);
-        origin.anchor = anchor_for(particle.emitter, pose_on(leg, compose(site.pose, ring.plan.home), 0));
-        origin.pose = pose_on(leg, compose(measured_from(origin.anchor, site.pose), ring.plan.home), 0);
+        origin.anchor = anchor_for(particle.emitter, pose_on(leg, compose(request.pose, ring.plan.home), 0));
+        origin.pose = pose_on(leg, compose(measured_from(origin.anchor, request.pose), ring.plan.home), 0);
     }
-    origin.pose.position -= site.velocity * before_picture;
+    origin.pose.position -= request.velocity * before_picture;
 }
 
 // A child's number comes from its parent's, so it does not depend on when the simulation started.

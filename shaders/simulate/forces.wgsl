@@ -9,7 +9,7 @@ import package::storage::particle::Identity;
 import package::storage::state::Motion;
 
 // An attractor or a vortex.
-struct Whirl {
+struct RadialForce {
     position: vec3f,
     radius: f32,
     axis: vec3f, // Zero for an attractor, which makes a vortex's line a point.
@@ -34,22 +34,22 @@ struct Field {
     first_sample: u32,
 }
 
-@if(few_whirls) @group(0) @binding(7) var<uniform> whirls: array<Whirl, FEW_FORCES>;
-@if(!few_whirls) @group(0) @binding(7) var<storage> whirls: array<Whirl>;
+@if(few_radial_forces) @group(0) @binding(7) var<uniform> radial_forces: array<RadialForce, FEW_FORCES>;
+@if(!few_radial_forces) @group(0) @binding(7) var<storage> radial_forces: array<RadialForce>;
 @if(few_noises) @group(0) @binding(49) var<uniform> noises: array<Noise, FEW_FORCES>;
 @if(!few_noises) @group(0) @binding(49) var<storage> noises: array<Noise>;
 @if(few_fields) @group(0) @binding(57) var<uniform> fields: array<Field, FEW_FORCES>;
 @if(!few_fields) @group(0) @binding(57) var<storage> fields: array<Field>;
 
 // dv/dt = acceleration - drag * v
-struct Pull {
+struct NetForce {
     acceleration: vec3f,
     drag: f32,
 }
 
 // Solved exactly: v(t) = v e^-kt + a t f1, and x(t) = x + v t f1 + a t² f2.
-fn drift(start: Motion, pull: Pull, seconds: f32) -> Motion {
-    let kt = pull.drag * seconds;
+fn drift(start: Motion, net: NetForce, seconds: f32) -> Motion {
+    let kt = net.drag * seconds;
     var f2 = 1.0 / 2 - kt * (1.0 / 6 - kt * (1.0 / 24 - kt * (1.0 / 120 - kt / 720)));
     var f1 = 1.0 - kt * f2;
     var kept = 1.0 - kt * f1;
@@ -60,45 +60,45 @@ fn drift(start: Motion, pull: Pull, seconds: f32) -> Motion {
         f2 = (1.0 - f1) / kt;
     }
     return Motion(
-        start.position + (start.velocity * f1 + pull.acceleration * (seconds * f2)) * seconds,
-        start.velocity * kept + pull.acceleration * (seconds * f1),
+        start.position + (start.velocity * f1 + net.acceleration * (seconds * f2)) * seconds,
+        start.velocity * kept + net.acceleration * (seconds * f1),
     );
 }
 
 // Forces that vary from place to place are read halfway along, which makes it the leapfrog method.
-fn pull_on(particle: Identity, start: Motion, seconds: f32) -> Pull {
+fn net_force_on(particle: Identity, start: Motion, seconds: f32) -> NetForce {
     let emitter = &emitters[particle.emitter];
     let ring = &rings[particle.ring];
-    let coasted = drift(start, Pull(vec3f(), emitter.drag), seconds).position;
+    let coasted = drift(start, NetForce(vec3f(), emitter.drag), seconds).position;
     let halfway = in_effect(particle.ring, particle.anchor, 0.5 * (start.position + coasted));
 
-    var pull = Pull(vec3f(), emitter.drag);
-    @if(whirls)
-    for (var index = 0u; index < emitter.whirls.y; index++) {
-        pull.acceleration += whirl_at(whirls[emitter.whirls.x + index], halfway);
+    var net = NetForce(vec3f(), emitter.drag);
+    @if(radial_forces)
+    for (var index = 0u; index < emitter.radial_forces.y; index++) {
+        net.acceleration += radial_force_at(radial_forces[emitter.radial_forces.x + index], halfway);
     }
     @if(noises)
     for (var index = 0u; index < emitter.noises.y; index++) {
-        pull.acceleration += noise_at(noises[emitter.noises.x + index], halfway, ring.step);
+        net.acceleration += noise_at(noises[emitter.noises.x + index], halfway, ring.step);
     }
     @if(fields)
     for (var index = 0u; index < emitter.fields.y; index++) {
         let felt = field_at(fields[emitter.fields.x + index], halfway);
-        pull = Pull(pull.acceleration + felt.acceleration, pull.drag + felt.drag);
+        net = NetForce(net.acceleration + felt.acceleration, net.drag + felt.drag);
     }
 
     // Gravity and wind keep their direction when an effect is turned.
-    @if(live) {
-        pull.acceleration = (emitter.acceleration + rotate(ring.effect.rotation, pull.acceleration)) * ring.effect.scale;
+    @if(dynamic) {
+        net.acceleration = (emitter.acceleration + rotate(ring.effect.rotation, net.acceleration)) * ring.effect.scale;
     }
-    @if(!live) {
-        pull.acceleration += emitter.acceleration;
+    @if(!dynamic) {
+        net.acceleration += emitter.acceleration;
     }
     @if(stirred)
     if !has(particle.emitter, SCENERY) {
-        pull.acceleration += stir_at(SplitPoint(particle.anchor, start.position), ring.step);
+        net.acceleration += stir_at(SplitPoint(particle.anchor, start.position), ring.step);
     }
-    return pull;
+    return net;
 }
 
 fn noise_at(noise: Noise, point: SplitPoint, step: u32) -> vec3f {
@@ -113,18 +113,18 @@ fn noise_at(noise: Noise, point: SplitPoint, step: u32) -> vec3f {
     return noise.strength * curl_noise(point.offset * noise.frequency, drifted);
 }
 
-fn whirl_at(whirl: Whirl, point: SplitPoint) -> vec3f {
-    let offset = offset_from(whirl.position, point);
-    let outward = offset - whirl.axis * dot(offset, whirl.axis);
-    let inverse_distance = inverseSqrt(dot(outward, outward) + whirl.radius * whirl.radius);
-    let across = whirl.strength.x * cross(whirl.axis, outward) - whirl.strength.y * outward;
-    return (across * inverse_distance + whirl.strength.z * whirl.axis) * pow(inverse_distance, whirl.falloff);
+fn radial_force_at(radial: RadialForce, point: SplitPoint) -> vec3f {
+    let offset = offset_from(radial.position, point);
+    let outward = offset - radial.axis * dot(offset, radial.axis);
+    let inverse_distance = inverseSqrt(dot(outward, outward) + radial.radius * radial.radius);
+    let across = radial.strength.x * cross(radial.axis, outward) - radial.strength.y * outward;
+    return (across * inverse_distance + radial.strength.z * radial.axis) * pow(inverse_distance, radial.falloff);
 }
 
-fn field_at(field: Field, point: SplitPoint) -> Pull {
+fn field_at(field: Field, point: SplitPoint) -> NetForce {
     let place = (pose_point(field.from_center, offset_from(field.center, point)) - field.least) * field.cells_a_metre;
     if any(place < vec3f()) || any(place > vec3f(field.cells)) {
-        return Pull();
+        return NetForce();
     }
     let among_centers = max(place - 0.5, vec3f());
     var vector = vec3f();
@@ -135,5 +135,5 @@ fn field_at(field: Field, point: SplitPoint) -> Pull {
         let sample = baked_at(field.first_sample + cell.x + field.cells.x * (cell.y + field.cells.y * cell.z));
         vector += sample.xyz * (weights.x * weights.y * weights.z);
     }
-    return Pull(rotate_back(field.from_center.rotation, vector) * field.strength, field.drag);
+    return NetForce(rotate_back(field.from_center.rotation, vector) * field.strength, field.drag);
 }

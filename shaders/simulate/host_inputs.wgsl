@@ -3,7 +3,7 @@
 import package::gpu::scene_depth::{scene_depth, scene_depth_at};
 import package::storage::anchor::{SplitPoint, offset_from};
 
-struct OutsideUniform {
+struct HostInputsUniform {
     // The camera that drew the depth.
     clip_from_world: mat4x4f,
     world_from_clip: mat4x4f,
@@ -17,10 +17,10 @@ struct OutsideUniform {
 }
 
 // Two of the same, read at an index that the compiler cannot know. `shaders/compile/tables.wgsl` says why.
-@group(0) @binding(67) var<uniform> outside: array<OutsideUniform, 2>;
+@group(0) @binding(67) var<uniform> host_inputs: array<HostInputsUniform, 2>;
 
 fn stir_at(point: SplitPoint, any_number: u32) -> vec3f {
-    let stir = &outside[any_number % 2];
+    let stir = &host_inputs[any_number % 2];
     let offset = -offset_from(stir.origin, point);
     let inward = (offset - stir.direction * dot(offset, stir.direction)) / max(stir.radius, 1e-6);
     return inward * (stir.strength * exp(0.5 - 0.5 * dot(inward, inward)));
@@ -32,8 +32,8 @@ fn plane_seen_at(in_world: SplitPoint, any_number: u32) -> vec4f {
     const NOTHING = vec4f(0, 1, 0, 1e30);
 
     let view = any_number % 2;
-    let point = offset_from(outside[view].anchor, in_world);
-    let clip = outside[view].clip_from_world * vec4f(point, 1);
+    let point = offset_from(host_inputs[view].anchor, in_world);
+    let clip = host_inputs[view].clip_from_world * vec4f(point, 1);
     if any(abs(clip.xy) >= vec2f(clip.w)) {
         return NOTHING;
     }
@@ -43,7 +43,7 @@ fn plane_seen_at(in_world: SplitPoint, any_number: u32) -> vec4f {
     if seen.w == 0.0 || dot(normal, normal) < 1e-30 {
         return NOTHING;
     }
-    let facing = normalize(normal) * sign(dot(normal, outside[view].eye.xyz - seen.xyz * outside[view].eye.w));
+    let facing = normalize(normal) * sign(dot(normal, host_inputs[view].eye.xyz - seen.xyz * host_inputs[view].eye.w));
     return vec4f(facing, dot(point - seen.xyz, facing));
 }
 
@@ -54,7 +54,7 @@ fn point_seen_at(pixel: vec2i, view: u32) -> vec4f {
         return vec4f();
     }
     let depth = scene_depth_at(pixel);
-    let point = outside[view].world_from_clip * vec4f(((vec2f(pixel) + 0.5) / vec2f(size) - 0.5) * vec2f(2, -2), depth, 1);
+    let point = host_inputs[view].world_from_clip * vec4f(((vec2f(pixel) + 0.5) / vec2f(size) - 0.5) * vec2f(2, -2), depth, 1);
     return select(vec4f(), vec4f(point.xyz / point.w, 1), depth > 0.0 && depth < 1.0);
 }
 

@@ -4,7 +4,7 @@ import package::compile::tables::{SCENERY, has};
 import package::gpu::dispatch::{THREADS, Thread, item_of};
 import package::storage::particle::{color_of, identify, life_of, motion_of, size_of, without_heading};
 
-struct Record {
+struct ParticleRecord {
     position: vec3f,
     age: f32,
     velocity: vec3f,
@@ -17,7 +17,7 @@ struct Record {
 
 @group(0) @binding(8) var<uniform> wanted: vec2u; // The first slot, and how many.
 @group(0) @binding(9) var<storage, read_write> alive: atomic<u32>;
-@group(0) @binding(10) var<storage, read_write> records: array<Record>;
+@group(0) @binding(10) var<storage, read_write> records: array<ParticleRecord>;
 
 @compute @workgroup_size(THREADS)
 fn count_alive(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
@@ -33,7 +33,7 @@ fn write_records(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     let life = life_of(particle);
     if life.alive && !has(particle.emitter, SCENERY) && item_of(thread, groups) < wanted.y {
         let motion = motion_of(particle, true);
-        records[atomicAdd(&alive, 1)] = Record(
+        records[atomicAdd(&alive, 1)] = ParticleRecord(
             particle.anchor + motion.position, life.age, without_heading(particle, motion.velocity), life.lifetime,
             color_of(particle, life, motion.velocity), particle.birth, particle.ring, size_of(particle, life, motion.velocity),
         );

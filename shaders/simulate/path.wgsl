@@ -1,6 +1,6 @@
 // Where an emitter is at any moment of a step, and how fast it is going.
 
-import package::compile::curves::key_before;
+import package::compile::curves::keyframe_before;
 import package::compile::tables::{MOVES, emitters, has, rings};
 import package::gpu::random::TAU;
 import package::scene::pose::{Pose, are_same, blend_poses, combine, compose, pose_point, pose_vector, rotation_about};
@@ -25,8 +25,8 @@ struct Leg {
 fn leg_at(emitter: u32, step: u32, ago: f32) -> Leg {
     let row = &emitters[emitter];
     let seconds = max(f32(step_in_lap(step, row.lap_steps)) - ago, 0.0) * row.step_seconds;
-    let place = key_before(row.path, seconds);
-    let degrees = key_before(row.path_degrees, seconds);
+    let place = keyframe_before(row.path, seconds);
+    let degrees = keyframe_before(row.path_degrees, seconds);
 
     var leg: Leg;
     leg.waypoint = place.value.xyz;
@@ -64,7 +64,7 @@ fn anchor_for(emitter: u32, pose: Pose) -> vec3f {
 // Whether its emitter may be anywhere else at the start of the step than at the end.
 fn emitter_moves(particle: Identity) -> bool {
     var moves = has(particle.emitter, MOVES);
-    @if(live) {
+    @if(dynamic) {
         moves = moves || !are_same(rings[particle.ring].effect_before, rings[particle.ring].effect);
     }
     return moves;

@@ -2,14 +2,14 @@
 
 import package::compile::tables::{COUNTS_IMPACTS, FROM_DEATH, FROM_IMPACT, INHERITS_COLOR, LOCAL, emitters, has, rings};
 import package::scene::pose::{pose_point, undo};
-import package::simulate::collide::Flight;
+import package::simulate::collide::Trajectory;
 import package::simulate::events::{Event, count_cell, events, store_event};
 import package::simulate::path::velocity_of_point;
 import package::storage::particle::{IN_NO_RING, Identity, age_at_death, color_of, life_at};
-import package::storage::state::{IMPACTS, Motion, cell, round_corner, state};
+import package::storage::state::{IMPACTS, Motion, along_bounce, cell, state};
 
 // `ages` are those at the start and the end of the step. A particle that took none has nothing to tell.
-fn report(particle: Identity, took_step: bool, flight: Flight, ages: vec2f) {
+fn report(particle: Identity, took_step: bool, trajectory: Trajectory, ages: vec2f) {
     let plan = &rings[particle.ring].plan;
     if particle.younger == IN_NO_RING || plan.first_child == 0 {
         return;
@@ -18,7 +18,7 @@ fn report(particle: Identity, took_step: bool, flight: Flight, ages: vec2f) {
     var impacts = vec2u();
     if took_step {
         death = age_at_death(particle);
-        if has(particle.emitter, COUNTS_IMPACTS) && flight.impact.ago >= 0.0 && ages.y - flight.impact.ago <= death {
+        if has(particle.emitter, COUNTS_IMPACTS) && trajectory.impact.ago >= 0.0 && ages.y - trajectory.impact.ago <= death {
             impacts = vec2u(state[cell(IMPACTS, particle.slot)]) + vec2u(0, 1);
             state[cell(IMPACTS, particle.slot)] = impacts.y;
         }
@@ -34,7 +34,7 @@ fn report(particle: Identity, took_step: bool, flight: Flight, ages: vec2f) {
                 counts.y = u32(death <= ages.y);
             } else if emitter.source == FROM_IMPACT {
                 counts = impacts;
-                age = ages.y - flight.impact.ago;
+                age = ages.y - trajectory.impact.ago;
             } else {
                 counts = vec2u(min(ages, vec2f(death)) / emitter.birth_interval + 0.5);
                 age = (f32(counts.y) - 0.5) * emitter.birth_interval;
@@ -46,13 +46,13 @@ fn report(particle: Identity, took_step: bool, flight: Flight, ages: vec2f) {
         events.words[count_cell(place)] = counts.y - counts.x;
         if counts.y > counts.x {
             let ago = max(ages.y - age, 0.0);
-            var motion = motion_during(flight, ago);
+            var motion = motion_during(trajectory, ago);
             var normal = vec3f();
             var is_carried_ahead = has(particle.emitter, LOCAL);
-            if emitter.source == FROM_IMPACT || (flight.killed && age == death) {
-                motion = flight.impact.motion;
-                normal = flight.impact.normal;
-                is_carried_ahead = is_carried_ahead && !flight.impact.is_carried;
+            if emitter.source == FROM_IMPACT || (trajectory.killed && age == death) {
+                motion = trajectory.impact.motion;
+                normal = trajectory.impact.normal;
+                is_carried_ahead = is_carried_ahead && !trajectory.impact.is_carried;
             }
             // A step carries a local particle all at once, but its children see its true motion.
             if is_carried_ahead {
@@ -70,12 +70,12 @@ fn report(particle: Identity, took_step: bool, flight: Flight, ages: vec2f) {
     }
 }
 
-fn motion_during(flight: Flight, ago: f32) -> Motion {
-    if flight.corner.ago >= 0.0 {
-        return round_corner(flight.corner, flight.end, flight.seconds, ago);
+fn motion_during(trajectory: Trajectory, ago: f32) -> Motion {
+    if trajectory.bounce.ago >= 0.0 {
+        return along_bounce(trajectory.bounce, trajectory.end, trajectory.seconds, ago);
     }
-    let share = saturate(ago / max(flight.seconds, 1e-12));
-    let velocity = mix(flight.end.velocity, flight.start.velocity, share);
-    let bulge = (flight.end.velocity - flight.start.velocity) * (0.5 * flight.seconds * share * (1.0 - share));
-    return Motion(flight.end.position + (flight.start.position - flight.end.position) * share - bulge, velocity);
+    let share = saturate(ago / max(trajectory.seconds, 1e-12));
+    let velocity = mix(trajectory.end.velocity, trajectory.start.velocity, share);
+    let bulge = (trajectory.end.velocity - trajectory.start.velocity) * (0.5 * trajectory.seconds * share * (1.0 - share));
+    return Motion(trajectory.end.position + (trajectory.start.position - trajectory.end.position) * share - bulge, velocity);
 }

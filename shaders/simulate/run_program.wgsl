@@ -21,7 +21,7 @@ fn run_program(particle: Identity, start: Motion, age: f32, seconds: f32, is_new
     let ring = &rings[particle.ring];
     let slot = particle.slot;
     let now = Moment(ring.step, emitter.step_seconds, seconds);
-    prepare_helpers(now, scramble(particle.key + scramble(ring.step)), ring.plan.first_parameter);
+    prepare_helpers(now, scramble(particle.hash + scramble(ring.step)), ring.plan.first_parameter);
     @if(searching) prepare_neighbors(particle, start.position);
 
     let point = in_effect(particle.ring, particle.anchor, start.position);
@@ -29,7 +29,7 @@ fn run_program(particle: Identity, start: Motion, age: f32, seconds: f32, is_new
     var p = Particle(
         given_position, pose_vector(undo(ring.effect), start.velocity),
         load_color(TINT, slot), load_number(SCALE, slot), true,
-        age, lifetime_of(particle), particle.birth.x, random(particle.key, FOR_PROGRAM),
+        age, lifetime_of(particle), particle.birth.x, random(particle.hash, FOR_PROGRAM),
     );
     if is_new {
         run_birth(emitter.program, &p, seconds);

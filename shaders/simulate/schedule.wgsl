@@ -23,16 +23,16 @@ struct Train {
 @group(0) @binding(6) var<storage> trains: array<Train>;
 
 // Births from code. The last of them is at `pose`, and the others lead up to it.
-struct Site {
+struct SpawnRequest {
     pose: Pose,
     velocity: vec3f,
     interval: f32,
     age: f32, // Of the last, at the moment of the picture.
-    through: u32, // Births at this site and the ring's earlier ones.
+    through: u32, // Births in this request and the ring's earlier ones.
     stands_in: u32, // 1 if the pose is the emitter's, or 0 if it is the effect's.
 }
 
-@group(0) @binding(52) var<storage> sites: array<Site>;
+@group(0) @binding(52) var<storage> requests: array<SpawnRequest>;
 
 const WHOLE = 4294967296.0;
 

@@ -26,20 +26,20 @@ fn even_chance(birth: u32, seed: u32) -> vec3f {
     return vec3f(((birth + seed) * STEPS) >> vec3u(8)) / 16777216.0;
 }
 
-fn spot_in_shape(particle: Identity) -> ShapePoint {
+fn sample_shape(particle: Identity) -> ShapePoint {
     let emitter = particle.emitter;
-    let key = particle.key;
+    let hash = particle.hash;
     let size = emitters[emitter].shape_size;
     let center = emitters[emitter].shape_center;
-    var chance = vec3f(random(key, FOR_POSITION), random(key, FOR_POSITION + 1), random(key, FOR_POSITION + 2));
+    var chance = vec3f(random(hash, FOR_POSITION), random(hash, FOR_POSITION + 1), random(hash, FOR_POSITION + 2));
     if has(emitter, LIQUID) {
         chance = even_chance(particle.birth.x, rings[particle.ring].plan.seed);
     }
     // Not a case of the switch, where a loop makes FXC fail.
     @if(baked_shapes)
     if emitters[emitter].shape == SHAPE_TRIANGLES {
-        let spot = spot_on_triangles(emitters[emitter].shape_samples, chance);
-        return ShapePoint(center + size * spot.offset, spot.outward, spot.color);
+        let sample = sample_triangles(emitters[emitter].shape_samples, chance);
+        return ShapePoint(center + size * sample.offset, sample.outward, sample.color);
     }
     let angle = TAU * (chance.y - 0.5);
     var offset = (chance - 0.5) * size;
@@ -65,7 +65,7 @@ fn spot_in_shape(particle: Identity) -> ShapePoint {
         case SHAPE_POINTS: {
             // Each is a position and a colour.
             let points = emitters[emitter].shape_samples;
-            let point = points.x + 2 * (random_bits(key, FOR_POSITION) % points.y);
+            let point = points.x + 2 * (random_bits(hash, FOR_POSITION) % points.y);
             offset = center + size * baked_at(point).xyz;
             color = baked_at(point + 1);
         }
@@ -75,7 +75,7 @@ fn spot_in_shape(particle: Identity) -> ShapePoint {
 }
 
 // Each is three corners, with the share of the area before it in w, and then their colours.
-fn spot_on_triangles(triangles: vec2u, chance: vec3f) -> ShapePoint {
+fn sample_triangles(triangles: vec2u, chance: vec3f) -> ShapePoint {
     var first = triangles.x;
     for (var count = triangles.y; count > 1; count -= count / 2) {
         if baked_at(first + count / 2 * 6).w <= chance.z {

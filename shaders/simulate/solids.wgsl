@@ -58,7 +58,7 @@ struct Obstacle {
 // Measured from a collider's centre, in the space that the collider stands still in.
 fn from_center(ring: u32, row: u32, anchor: vec3f, position: vec3f) -> vec3f {
     var point = SplitPoint(anchor, position);
-    @if(live)
+    @if(dynamic)
     if !is_outer(row) {
         point = in_effect(ring, anchor, position);
     }
@@ -75,7 +75,7 @@ fn obstacle_at(ring: u32, row: u32, anchor: vec3f, extent: f32, radius: f32) -> 
     let collider = &colliders[row];
     var from_world = collider.from_center;
     from_world.position = pose_point(from_world, from_center(ring, row, anchor, vec3f()));
-    @if(live)
+    @if(dynamic)
     if !is_outer(row) {
         let to_effect = undo(rings[ring].effect);
         from_world.rotation = combine(from_world.rotation, to_effect.rotation);
@@ -100,7 +100,7 @@ fn least_distance(ring: u32, row: u32, anchor: vec3f, position: vec3f) -> f32 {
     let collider = &colliders[row];
     let point = from_center(ring, row, anchor, position);
     var least = dot(collider.plane, vec4f(point, 1)) + collider.ball.w * distance(collider.ball.xyz, point);
-    @if(live)
+    @if(dynamic)
     if !is_outer(row) {
         least *= rings[ring].effect.scale;
     }

@@ -5,13 +5,13 @@ import package::compile::tables::{
     TINTED, chunk, emitters, has, rings,
 };
 import package::gpu::dispatch::{THREADS, Thread, item_of};
-import package::render::trail::note_position;
-import package::simulate::carry::haul;
-import package::simulate::collide::{Flight, OWN_MOTION, collide, free_flight};
+import package::render::trail::record_trail_point;
+import package::simulate::carry::sweep_carried;
+import package::simulate::collide::{OWN_MOTION, Trajectory, collide, free_trajectory};
 import package::simulate::emit::{Newborn, emit};
 import package::simulate::events::GENERATION;
-import package::simulate::forces::{Pull, pull_on};
-@if(jostling) import package::simulate::neighbors::apply::jostle;
+import package::simulate::forces::{NetForce, net_force_on};
+@if(neighbor_forces) import package::simulate::neighbors::apply::apply_neighbor_forces;
 import package::simulate::overruns::{REPLACED_CHILDREN, count_overrun};
 import package::simulate::path::emitter_moves;
 import package::simulate::report::report;
@@ -20,7 +20,7 @@ import package::storage::particle::{
     HEADING_SPEED, Identity, age_at_death, age_of, carried, identify, lives_on, moving_anchor, without_heading,
 };
 import package::storage::state::{
-    ANCHOR, BIRTH, CORNER, DEATH, IMPACTS, Motion, NUMBER, POSITION, SCALE, SPIN_REST, TINT, VELOCITY, cell, load_number,
+    ANCHOR, BIRTH, BOUNCE, DEATH, IMPACTS, Motion, NUMBER, POSITION, SCALE, SPIN_REST, TINT, VELOCITY, cell, load_number,
     state, store_color, store_number, store_vector,
 };
 
@@ -38,7 +38,7 @@ fn simulate(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
 
     let is_new = particle.exists && particle.younger < ring.fresh;
     let takes_step = is_new || lives_on(particle);
-    var flight: Flight;
+    var trajectory: Trajectory;
     var ages: vec2f;
     if takes_step {
         var start: Motion;
@@ -57,32 +57,32 @@ fn simulate(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
         }
         let heading = start.velocity;
         start.velocity = without_heading(particle, heading);
-        var hauled = free_flight(start, Pull(), 0);
+        var carried_path = free_trajectory(start, NetForce(), 0);
         @if(colliders)
         if was_carried(particle, is_new) && seconds > 0.0 {
-            hauled = haul(particle, start.position, seconds);
-            start.position = select(hauled.end.position, start.position, hauled.killed);
+            carried_path = sweep_carried(particle, start.position, seconds);
+            start.position = select(carried_path.end.position, start.position, carried_path.killed);
         }
         @if(programs) {
             start = run_program(particle, start, ages.x, seconds, is_new);
         }
 
-        var pull = pull_on(particle, start, seconds);
-        @if(jostling) jostle(particle, is_new, &start, &pull, seconds);
-        flight = free_flight(start, pull, seconds);
+        var net = net_force_on(particle, start, seconds);
+        @if(neighbor_forces) apply_neighbor_forces(particle, is_new, &start, &net, seconds);
+        trajectory = free_trajectory(start, net, seconds);
         @if(colliders) {
-            flight.impact = hauled.impact;
-            flight.killed = hauled.killed;
-            if !flight.killed {
-                collide(particle, &flight, pull, OWN_MOTION);
+            trajectory.impact = carried_path.impact;
+            trajectory.killed = carried_path.killed;
+            if !trajectory.killed {
+                collide(particle, &trajectory, net, OWN_MOTION);
             }
         }
-        record_flight(particle, flight, heading, ages.y);
-        record_spin(particle, flight, ages);
-        @if(trails) note_position(particle, is_new, start.position, flight.end.position);
+        record_trajectory(particle, trajectory, heading, ages.y);
+        record_spin(particle, trajectory, ages);
+        @if(trails) record_trail_point(particle, is_new, start.position, trajectory.end.position);
     }
     @if(parents) {
-        report(particle, takes_step, flight, ages);
+        report(particle, takes_step, trajectory, ages);
     }
 }
 
@@ -134,31 +134,31 @@ fn record_birth(newborn: Newborn) {
     }
 }
 
-fn record_flight(particle: Identity, flight: Flight, heading: vec3f, age: f32) {
+fn record_trajectory(particle: Identity, trajectory: Trajectory, heading: vec3f, age: f32) {
     // Far past any scene, and near enough that squares stay finite.
     const FARTHEST = vec3f(1e15);
 
     let slot = particle.slot;
-    store_vector(POSITION, slot, clamp(flight.end.position, -FARTHEST, FARTHEST));
-    var velocity = clamp(flight.end.velocity, -FARTHEST, FARTHEST);
+    store_vector(POSITION, slot, clamp(trajectory.end.position, -FARTHEST, FARTHEST));
+    var velocity = clamp(trajectory.end.velocity, -FARTHEST, FARTHEST);
     if has(particle.emitter, ORIENTED) && length(velocity) < HEADING_SPEED && length(heading) > 0.5 * HEADING_SPEED {
         velocity = normalize(heading) * HEADING_SPEED;
     }
     store_vector(VELOCITY, slot, velocity);
     if has(particle.emitter, BOUNCES) {
-        store_number(CORNER, slot, flight.corner.ago);
-        if flight.corner.ago >= 0.0 {
-            store_vector(CORNER + 1, slot, flight.corner.position);
-            store_vector(CORNER + 4, slot, flight.corner.start);
+        store_number(BOUNCE, slot, trajectory.bounce.ago);
+        if trajectory.bounce.ago >= 0.0 {
+            store_vector(BOUNCE + 1, slot, trajectory.bounce.position);
+            store_vector(BOUNCE + 4, slot, trajectory.bounce.start);
         }
-        if flight.killed {
-            store_number(DEATH, slot, min(age_at_death(particle), age - flight.impact.ago));
+        if trajectory.killed {
+            store_number(DEATH, slot, min(age_at_death(particle), age - trajectory.impact.ago));
         }
     }
 }
 
 // Its spin stops when friction has stopped it, and goes on from there if it moves again.
-fn record_spin(particle: Identity, flight: Flight, ages: vec2f) {
+fn record_spin(particle: Identity, trajectory: Trajectory, ages: vec2f) {
     const STILL = 1e-4;
 
     if !has(particle.emitter, STOPS_SPINNING) {
@@ -166,8 +166,8 @@ fn record_spin(particle: Identity, flight: Flight, ages: vec2f) {
     }
     let paused = load_number(SPIN_REST, particle.slot);
     let stopped_at = load_number(SPIN_REST + 1, particle.slot);
-    let is_still = length(flight.end.velocity) < STILL;
-    if is_still && flight.is_rubbed && stopped_at == NEVER {
+    let is_still = length(trajectory.end.velocity) < STILL;
+    if is_still && trajectory.is_rubbed && stopped_at == NEVER {
         store_number(SPIN_REST + 1, particle.slot, ages.y - paused);
     }
     if !is_still && stopped_at != NEVER {

@@ -33,8 +33,8 @@ struct Contact {
 const STEP_HEIGHT = 12.0;
 
 fn collision_radius(particle: Identity) -> f32 {
-    @if(live) return emitters[particle.emitter].collision_radius * rings[particle.ring].effect.scale;
-    @if(!live) return emitters[particle.emitter].collision_radius;
+    @if(dynamic) return emitters[particle.emitter].collision_radius * rings[particle.ring].effect.scale;
+    @if(!dynamic) return emitters[particle.emitter].collision_radius;
 }
 
 fn first_contact(particle: Identity, segment: Segment) -> Contact {

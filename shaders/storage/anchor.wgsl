@@ -27,12 +27,12 @@ struct SplitPoint {
 
 // In the space of a ring's effect, where its forces and colliders are.
 fn in_effect(ring: u32, anchor: vec3f, position: vec3f) -> SplitPoint {
-    @if(live) {
+    @if(dynamic) {
         let effect = rings[ring].effect;
         let base = rotate_back(effect.rotation, anchor - effect.position);
         return SplitPoint(base / effect.scale, rotate_back(effect.rotation, position) / effect.scale);
     }
-    @if(!live) return SplitPoint(anchor, position);
+    @if(!dynamic) return SplitPoint(anchor, position);
 }
 
 fn offset_from(center: vec3f, point: SplitPoint) -> vec3f {

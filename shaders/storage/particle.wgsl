@@ -9,8 +9,8 @@ import package::gpu::random::{FOR_COLOR, FOR_MESH, FOR_SIZE, fraction_of, random
 import package::render::camera::camera;
 import package::scene::pose::{Pose, pose_point, pose_vector};
 import package::storage::state::{
-    ANCHOR, BIRTH, CORNER, Corner, DEATH, Motion, NUMBER, PAGE, PAGES, POSITION, SCALE, TINT, VELOCITY, cell, load_color,
-    load_number, load_vector, round_corner, state,
+    ANCHOR, BIRTH, BOUNCE, Bounce, DEATH, Motion, NUMBER, PAGE, PAGES, POSITION, SCALE, TINT, VELOCITY, along_bounce, cell,
+    load_color, load_number, load_vector, state,
 };
 
 // The rows of a pool that has only one, or -1, so that the compiler can drop the look-up.
@@ -26,7 +26,7 @@ struct Identity {
     emitter: u32,
     younger: u32, // How many were born after it.
     birth: vec2u,
-    key: u32, // Seeds all of its random values.
+    hash: u32, // Seeds all of its random values.
     anchor: vec3f, // Its positions are measured from here.
     exists: bool,
 }
@@ -52,7 +52,7 @@ fn identify(slot: u32) -> Identity {
     if has(emitter, ANCHORED) && exists {
         anchor = load_vector(ANCHOR, slot) + moving_anchor(ring, emitter);
     }
-    return Identity(slot, ring, emitter, younger, birth, key_of(birth, ring), anchor, exists);
+    return Identity(slot, ring, emitter, younger, birth, hash_of(birth, ring), anchor, exists);
 }
 
 // The part of a particle's anchor that follows its emitter.
@@ -70,7 +70,7 @@ fn carry_by(change: Pose, particle: Identity, motion: Motion) -> Motion {
     return Motion(position, pose_vector(change, motion.velocity));
 }
 
-fn key_of(birth: vec2u, ring: u32) -> u32 {
+fn hash_of(birth: vec2u, ring: u32) -> u32 {
     return scramble(scramble(birth.x) + rings[ring].plan.seed + birth.y * 0x85ebca6bu);
 }
 
@@ -81,7 +81,7 @@ fn place_by_age(particle: Identity) -> u32 {
 }
 
 fn lifetime_of(particle: Identity) -> f32 {
-    return number_at(emitters[particle.emitter].lifetime, LIFETIME, fraction_of(particle.key));
+    return number_at(emitters[particle.emitter].lifetime, LIFETIME, fraction_of(particle.hash));
 }
 
 // Without this, rounding would decide whether a picture at the very moment of a birth or a death shows it.
@@ -160,9 +160,9 @@ fn motion_of(particle: Identity, wants_velocity: bool) -> Motion {
         end.velocity = load_vector(VELOCITY, slot);
     }
     var motion = Motion(end.position - end.velocity * rewind, end.velocity);
-    if has(particle.emitter, BOUNCES) && rewind != 0.0 && load_number(CORNER, slot) >= 0.0 {
-        let corner = Corner(load_number(CORNER, slot), load_vector(CORNER + 1, slot), load_vector(CORNER + 4, slot));
-        motion = round_corner(corner, end, min(age_of(particle, 0), emitters[particle.emitter].step_seconds), rewind);
+    if has(particle.emitter, BOUNCES) && rewind != 0.0 && load_number(BOUNCE, slot) >= 0.0 {
+        let bounce = Bounce(load_number(BOUNCE, slot), load_vector(BOUNCE + 1, slot), load_vector(BOUNCE + 4, slot));
+        motion = along_bounce(bounce, end, min(age_of(particle, 0), emitters[particle.emitter].step_seconds), rewind);
     }
     if has(particle.emitter, LOCAL) {
         motion = carry_by(rings[particle.ring].shown, particle, motion);
@@ -179,7 +179,7 @@ fn motion_to_draw(particle: Identity) -> Motion {
 
 fn size_of(particle: Identity, life: Life, velocity: vec3f) -> f32 {
     let emitter = &emitters[particle.emitter];
-    var size = number_at(emitter.size, SIZE, random(particle.key, FOR_SIZE));
+    var size = number_at(emitter.size, SIZE, random(particle.hash, FOR_SIZE));
     size *= number_at(emitter.size_over_life, SIZE_OVER_LIFE, life.progress);
     if has(particle.emitter, FOLLOWS_SPEED) {
         size *= value_at(emitter.size_by_speed, length(velocity)).x;
@@ -187,7 +187,7 @@ fn size_of(particle: Identity, life: Life, velocity: vec3f) -> f32 {
     if has(particle.emitter, SCALED) {
         size *= load_number(SCALE, particle.slot);
     }
-    @if(live) {
+    @if(dynamic) {
         size *= rings[particle.ring].effect.scale;
     }
     return max(size, 0.0);
@@ -196,7 +196,7 @@ fn size_of(particle: Identity, life: Life, velocity: vec3f) -> f32 {
 // With straight alpha.
 fn color_of(particle: Identity, life: Life, velocity: vec3f) -> vec4f {
     let emitter = &emitters[particle.emitter];
-    var color = color_at(emitter.color, COLOR, random(particle.key, FOR_COLOR));
+    var color = color_at(emitter.color, COLOR, random(particle.hash, FOR_COLOR));
     color *= color_at(emitter.color_over_life, COLOR_OVER_LIFE, life.progress);
     if has(particle.emitter, FOLLOWS_SPEED) {
         color *= value_at(emitter.color_by_speed, length(velocity));
@@ -211,5 +211,5 @@ fn color_of(particle: Identity, life: Life, velocity: vec3f) -> vec4f {
 }
 
 fn mesh_of(particle: Identity) -> u32 {
-    return u32(number_at(emitters[particle.emitter].mesh, MESH, random(particle.key, FOR_MESH)));
+    return u32(number_at(emitters[particle.emitter].mesh, MESH, random(particle.hash, FOR_MESH)));
 }

@@ -14,7 +14,7 @@ override NUMBER: u32; // A child's birth number, in two words.
 override TINT: u32;
 override SCALE: u32;
 override DEATH: u32; // The age at which it was killed.
-override CORNER: u32; // How long before the end of the step it met a collider, where, and where it had started.
+override BOUNCE: u32; // How long before the end of the step it met a collider, where, and where it had started.
 override IMPACTS: u32;
 override SPIN_REST: u32; // Seconds that it has rested before, and those that it had spun when this rest began.
 override SQUEEZE: u32; // How far motion has pressed a liquid past its rest density, and a running mean of that.
@@ -61,20 +61,20 @@ fn store_color(column: u32, slot: u32, color: vec4f) {
 }
 
 // Where a step's path turns at a collider.
-struct Corner {
+struct Bounce {
     ago: f32, // Before the end of the step. Negative if there is none.
     position: vec3f,
     start: vec3f,
 }
 
-// A moment `ago` before the end of a step of `seconds`. Straight lines through the corner never enter the collider.
-fn round_corner(corner: Corner, end: Motion, seconds: f32, ago: f32) -> Motion {
-    if ago <= corner.ago {
-        return Motion(end.position + (corner.position - end.position) * (ago / max(corner.ago, 1e-12)), end.velocity);
+// A moment `ago` before the end of a step of `seconds`. Straight lines through the bounce never enter the collider.
+fn along_bounce(bounce: Bounce, end: Motion, seconds: f32, ago: f32) -> Motion {
+    if ago <= bounce.ago {
+        return Motion(end.position + (bounce.position - end.position) * (ago / max(bounce.ago, 1e-12)), end.velocity);
     }
-    let approach = max(seconds - corner.ago, 1e-9);
-    let leg = corner.position - corner.start;
-    return Motion(corner.position - leg * min((ago - corner.ago) / approach, 1.0), leg / approach);
+    let approach = max(seconds - bounce.ago, 1e-9);
+    let leg = bounce.position - bounce.start;
+    return Motion(bounce.position - leg * min((ago - bounce.ago) / approach, 1.0), leg / approach);
 }
 
 // In four words. Metal cannot cast the bits of a struct's `vec3f`, which it packs in 12 bytes.

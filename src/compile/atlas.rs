@@ -11,7 +11,7 @@ use image::{GenericImageView, Rgba32FImage, imageops};
 use crate::{
     assets::{color::Color, image::Image},
     error::Error,
-    gpu::{Ledger, Setup},
+    gpu::{MemoryCounter, PassBuilder},
 };
 
 /// The least that WebGPU promises.
@@ -24,7 +24,7 @@ pub(crate) type Sheet = (Arc<Image>, UVec2);
 pub(crate) struct Atlas {
     /// Each one once, in the order given.
     sheets: Vec<Sheet>,
-    ledger: Ledger,
+    memory: MemoryCounter,
     texture: Option<(wgpu::TextureView, wgpu::Sampler)>,
     /// As `shaders/render/fragment.wgsl` reads them.
     places: HashMap<(usize, UVec2), u32>,
@@ -32,7 +32,7 @@ pub(crate) struct Atlas {
 
 impl Atlas {
     /// If they do not all fit, the largest are halved until they do. If `earlier` has the same ones, it does.
-    pub fn new(setup: &Setup, mut sheets: Vec<Sheet>, earlier: Option<&Self>) -> Result<Self, Error> {
+    pub fn new(setup: &PassBuilder, mut sheets: Vec<Sheet>, earlier: Option<&Self>) -> Result<Self, Error> {
         let mut seen = std::collections::HashSet::new();
         sheets.retain(|(image, grid)| seen.insert(key(image, *grid)));
         let keys = |sheets: &[Sheet]| sheets.iter().map(|(image, grid)| key(image, *grid)).collect::<Vec<_>>();
@@ -43,7 +43,7 @@ impl Atlas {
         if sheets.is_empty() {
             return Ok(atlas);
         }
-        let setup = setup.charging(&atlas.ledger);
+        let setup = setup.charging(&atlas.memory);
         let wanted =
             |(image, grid): &Sheet| (UVec2::from(image.0.dimensions()) / grid).max_element().next_power_of_two();
         let area = |most: u32| {
@@ -84,8 +84,8 @@ impl Atlas {
         Ok(Self { texture: Some((texture, sampler)), ..atlas })
     }
 
-    pub fn bind(&self, setup: &Setup) -> Setup {
-        setup.ledger.add(self.ledger.bytes());
+    pub fn bind(&self, setup: &PassBuilder) -> PassBuilder {
+        setup.memory.add(self.memory.bytes());
         self.texture
             .iter()
             .fold(setup.clone(), |setup, (texture, sampler)| setup.bind("atlas", texture).bind("trilinear", sampler))

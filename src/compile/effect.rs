@@ -49,7 +49,7 @@ pub(crate) struct RingSpec {
 
 /// The emitters of a scene that cut each of its steps into the same number of substeps. Steps here are those substeps.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Pace {
+pub(crate) struct StepGroup {
     pub substeps: u32,
     /// Nothing born more than this many steps ago matters.
     pub memory: u32,
@@ -59,7 +59,7 @@ pub(crate) struct Pace {
     pub last_birth: u32,
 }
 
-impl Pace {
+impl StepGroup {
     /// One for each different number of substeps, and each emitter's place among them.
     fn all(substeps: &[u32]) -> (Vec<Self>, Vec<usize>) {
         let mut different = if substeps.is_empty() { vec![1] } else { substeps.to_vec() };
@@ -73,7 +73,7 @@ impl Pace {
 /// Particles that code fires have ids from here up.
 pub(crate) const FIRST_ID_FROM_CODE: u64 = 1 << 63;
 
-pub(crate) struct Blueprint {
+pub(crate) struct CompiledEffect {
     /// As it was given.
     pub own_scene: Scene,
     /// As it is run: with its scenery.
@@ -87,9 +87,9 @@ pub(crate) struct Blueprint {
     /// For the emitters' own births, and all that descends from them.
     pub rings: Vec<RingSpec>,
     /// From the fewest substeps. There is at least one.
-    pub paces: Vec<Pace>,
+    pub step_groups: Vec<StepGroup>,
     /// For each emitter.
-    pub pace_of: Vec<usize>,
+    pub step_group_of: Vec<usize>,
     pub emitters_by_name: HashMap<String, Vec<usize>>,
     /// The emitters that have a rate by distance.
     pub travellers: Vec<usize>,
@@ -99,7 +99,7 @@ pub(crate) struct Blueprint {
     scenery: Scenery,
 }
 
-impl Blueprint {
+impl CompiledEffect {
     pub fn new(
         scene: &Scene,
         main: Option<&Scene>,
@@ -113,10 +113,10 @@ impl Blueprint {
         let mut substeps = own_scene.substeps_by_emitter();
         substeps.resize(emitters.len(), 1);
         let census = Census::in_substeps(scene, &substeps)?;
-        let (paces, pace_of) = Pace::all(&substeps);
+        let (step_groups, step_group_of) = StepGroup::all(&substeps);
         let for_all =
             |main: &Scene| main.colliders.iter().filter(|collider| collider.emitters.is_none()).cloned().collect();
-        let mut blueprint = Self {
+        let mut compiled = Self {
             own_scene,
             scene: scene.clone(),
             outer_colliders: main.map(for_all).unwrap_or_default(),
@@ -124,8 +124,8 @@ impl Blueprint {
             schedules: Vec::new(),
             rings: Vec::new(),
             own_emitters,
-            paces,
-            pace_of,
+            step_groups,
+            step_group_of,
             emitters_by_name: HashMap::new(),
             travellers: (0..emitters.len()).filter(|&index| emitters[index].rate_by_distance > 0.0).collect(),
             first_numbers: emitters
@@ -135,21 +135,21 @@ impl Blueprint {
             census,
             scenery,
         };
-        blueprint.roles = blueprint.find_roles();
+        compiled.roles = compiled.find_roles();
         for (index, emitter) in emitters.iter().enumerate() {
             if index < own_emitters {
-                blueprint.emitters_by_name.entry(emitter.name.clone()).or_default().push(index);
+                compiled.emitters_by_name.entry(emitter.name.clone()).or_default().push(index);
             }
-            blueprint.add_family(index, budget);
+            compiled.add_family(index, budget);
         }
 
         let mut sharing: HashMap<u32, u64> = HashMap::new();
-        for ring in blueprint.rings.iter_mut().filter(|ring| !ring.is_trail) {
+        for ring in compiled.rings.iter_mut().filter(|ring| !ring.is_trail) {
             let earlier = sharing.entry(ring.number).or_default();
             ring.id_offset = std::mem::replace(earlier, *earlier + 1);
         }
-        blueprint.rings.iter_mut().for_each(|ring| ring.id_step = sharing[&ring.number]);
-        Ok(Arc::new(blueprint))
+        compiled.rings.iter_mut().for_each(|ring| ring.id_step = sharing[&ring.number]);
+        Ok(Arc::new(compiled))
     }
 
     fn add_family(&mut self, head: usize, budget: ImpactBudget) {
@@ -157,11 +157,11 @@ impl Blueprint {
         let rooms = self.census.rooms(&self.scene, &self.outer_colliders, budget, &family, None);
         let step_rate = self.step_rate_of(head);
         self.schedules.push(Schedule::new(births, step_rate, rooms[0].slots));
-        let pace = &mut self.paces[self.pace_of[head]];
-        pace.memory = pace.memory.max((self.census.memory(&self.scene, &family) * step_rate).ceil() as u32);
-        pace.has_history |= self.scene.emitters[head].search_radius().is_some();
+        let step_group = &mut self.step_groups[self.step_group_of[head]];
+        step_group.memory = step_group.memory.max((self.census.memory(&self.scene, &family) * step_rate).ceil() as u32);
+        step_group.has_history |= self.scene.emitters[head].search_radius().is_some();
         if head < self.own_emitters {
-            pace.last_birth = pace.last_birth.max((births.last() * step_rate + 1.0) as u32);
+            step_group.last_birth = step_group.last_birth.max((births.last() * step_rate + 1.0) as u32);
         }
         let copies = if births.is_empty() { 0 } else { self.scene.emitters[head].copies };
         for copy in 0..copies {
@@ -169,7 +169,7 @@ impl Blueprint {
         }
     }
 
-    /// The rings for up to `births` from code within [`Pace::memory`].
+    /// The rings for up to `births` from code within [`StepGroup::memory`].
     pub fn rings_for_code(&self, head: usize, copy: u32, births: u64) -> Vec<RingSpec> {
         let family = self.census.lineage.family(head);
         let rooms = self.census.rooms(&self.scene, &self.outer_colliders, ImpactBudget::Small, &family, Some(births));
@@ -191,9 +191,9 @@ impl Blueprint {
         let mut specs: Vec<RingSpec> = family.iter().zip(rooms).enumerate().map(spec).collect();
         for (place, member) in family.iter().enumerate() {
             let Some(trail) = &self.scene.emitters[member.emitter].trail else { continue };
-            let (Room { slots, most_alive }, notes) =
-                (specs[place].room, u64::from(trail.notes(self.step_rate_of(member.emitter)).1));
-            let room = Room { slots: slots.saturating_mul(notes), most_alive: most_alive.saturating_mul(notes - 1) };
+            let (Room { slots, most_alive }, points) =
+                (specs[place].room, u64::from(trail.points(self.step_rate_of(member.emitter)).1));
+            let room = Room { slots: slots.saturating_mul(points), most_alive: most_alive.saturating_mul(points - 1) };
             specs.push(RingSpec { room, parent_back: specs.len() - place, is_trail: true, ..specs[place] });
         }
         specs
@@ -284,7 +284,7 @@ impl Blueprint {
     /// Whether particles born under `other` can live on under this.
     pub fn can_adopt(&self, other: &Self) -> bool {
         let timing = |it: &Self| {
-            let memories: Vec<u32> = it.paces.iter().map(|pace| pace.memory).collect();
+            let memories: Vec<u32> = it.step_groups.iter().map(|step_group| step_group.memory).collect();
             (it.scene.seed, it.scene.prewarm, it.scene.step_rate, it.census.step_rates.clone(), memories)
         };
         let stored =
@@ -295,7 +295,7 @@ impl Blueprint {
                 .iter()
                 .zip(&it.census.step_rates)
                 .map(|(emitter, &step_rate)| {
-                    (emitter.lifetime.clone(), emitter.trail.as_ref().map(|trail| trail.notes(step_rate)))
+                    (emitter.lifetime.clone(), emitter.trail.as_ref().map(|trail| trail.points(step_rate)))
                 })
                 .collect::<Vec<_>>()
         };

@@ -8,12 +8,12 @@ use wgpu::BufferUsages;
 
 use super::{
     atlas::Atlas,
-    library::{Blending, Part},
+    library::{Blending, PoolMember},
 };
 use crate::{
     assets::mesh::{MOST_LEVELS, MeshRange, PackedMesh, PackedMeshes, Vertex},
     error::Error,
-    gpu::{Ledger, Setup},
+    gpu::{MemoryCounter, PassBuilder},
     scene::{MeshSource, limits},
 };
 
@@ -21,7 +21,7 @@ use crate::{
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(crate) struct MeshLevels {
     pub errors: [f32; MOST_LEVELS],
-    pub first_bucket: u32,
+    pub first_lod: u32,
     pub count: u32,
     pub first_computable: u32,
     pub largest_size: f32,
@@ -31,7 +31,7 @@ pub(crate) struct MeshLevels {
 }
 
 /// One level of detail of one mesh: what one draw record draws.
-pub(crate) struct Bucket {
+pub(crate) struct MeshLod {
     pub mesh: String,
     pub mesh_number: u32,
     pub level: u32,
@@ -43,7 +43,7 @@ pub(crate) struct Geometry {
     pub vertices: wgpu::Buffer,
     pub indices: wgpu::Buffer,
     pub index_format: wgpu::IndexFormat,
-    pub ledger: Ledger,
+    pub memory: MemoryCounter,
     /// Each with its place in the buffers.
     meshes: HashMap<MeshSource, (u32, PackedMesh)>,
 }
@@ -55,7 +55,7 @@ const MOST_TRIANGLES_IN_COMPUTE: u32 = 512;
 const FEW_VERTICES: usize = 1024;
 
 impl Geometry {
-    pub(crate) fn new(setup: &Setup, sources: &[&MeshSource], atlas: &Atlas) -> Result<Self, Error> {
+    pub(crate) fn new(setup: &PassBuilder, sources: &[&MeshSource], atlas: &Atlas) -> Result<Self, Error> {
         if sources.len() > limits::MESHES {
             return Err(Error::Argument(format!(
                 "the loaded scenes have more different meshes than the limit of {}",
@@ -78,8 +78,8 @@ impl Geometry {
             return Err(Error::PastBindingLimit { what: "the meshes", needed, limit });
         }
 
-        let ledger = Ledger::default();
-        let setup = setup.charging(&ledger);
+        let memory = MemoryCounter::default();
+        let setup = setup.charging(&memory);
         let usage = BufferUsages::INDEX | BufferUsages::STORAGE;
         let (indices, index_format) = match packed.short_indices() {
             Some(short) => (setup.filled("indices", &short, usage), wgpu::IndexFormat::Uint16),
@@ -91,10 +91,10 @@ impl Geometry {
             &packed.vertices,
             BufferUsages::VERTEX | BufferUsages::STORAGE | BufferUsages::UNIFORM,
         );
-        Ok(Self { vertices, indices, index_format, ledger, meshes })
+        Ok(Self { vertices, indices, index_format, memory, meshes })
     }
 
-    pub(crate) fn bind(&self, setup: &Setup) -> Setup {
+    pub(crate) fn bind(&self, setup: &PassBuilder) -> PassBuilder {
         let short = self.index_format == wgpu::IndexFormat::Uint16;
         let few = self.vertices.size() == (FEW_VERTICES * size_of::<Vertex>()) as u64;
         setup
@@ -105,27 +105,27 @@ impl Geometry {
 
     pub(crate) fn bind_pool(
         &self,
-        setup: &Setup,
-        members: &[Part],
+        setup: &PassBuilder,
+        members: &[PoolMember],
         meshes: &[&MeshSource],
         blending: Blending,
-    ) -> (Setup, Vec<Bucket>) {
+    ) -> (PassBuilder, Vec<MeshLod>) {
         let mut largest_sizes: HashMap<&MeshSource, f32> = HashMap::new();
-        for Part { emitter, .. } in members {
+        for PoolMember { emitter, .. } in members {
             for mesh in &emitter.meshes {
                 let largest = largest_sizes.entry(mesh).or_default();
                 *largest = largest.max(emitter.size.largest(|&size| size));
             }
         }
 
-        let (mut rows, mut buckets) = (vec![MeshLevels::default(); limits::MESHES], Vec::new());
+        let (mut rows, mut lods) = (vec![MeshLevels::default(); limits::MESHES], Vec::new());
         for (row, &source) in rows.iter_mut().zip(meshes) {
             let &(mesh_number, PackedMesh { ref name, ref levels, ref vertex_counts }) = &self.meshes[source];
             // A texture needs derivatives, and a soft edge needs painting too.
             let needs_fragments = !source.mesh().textures.is_empty() || setup.is_on("soft");
             *row = MeshLevels {
                 errors: std::array::from_fn(|level| levels.get(level).map_or(f32::MAX, |(_, error)| *error)),
-                first_bucket: buckets.len() as u32,
+                first_lod: lods.len() as u32,
                 count: levels.len() as u32,
                 first_computable: levels
                     .partition_point(|(range, _)| range.index_count > 3 * MOST_TRIANGLES_IN_COMPUTE || needs_fragments)
@@ -135,7 +135,7 @@ impl Geometry {
                 is_quad: source.is_quad().into(),
                 ..MeshLevels::default()
             };
-            buckets.extend(levels.iter().zip(0..).map(|(&(range, _), level)| Bucket {
+            lods.extend(levels.iter().zip(0..).map(|(&(range, _), level)| MeshLod {
                 mesh: name.clone(),
                 mesh_number,
                 level,
@@ -143,15 +143,15 @@ impl Geometry {
                 vertex_count: vertex_counts[level as usize],
             }));
             if blending == Blending::Sorted {
-                buckets[row.first_bucket as usize..].reverse();
+                lods[row.first_lod as usize..].reverse();
             }
         }
 
-        let ranges: Vec<MeshRange> = buckets.iter().map(|bucket| bucket.range).collect();
-        let tables = setup.charging(&self.ledger);
+        let ranges: Vec<MeshRange> = lods.iter().map(|lod| lod.range).collect();
+        let tables = setup.charging(&self.memory);
         let setup = setup
             .bind("meshes", &tables.filled("mesh levels", &rows, BufferUsages::UNIFORM))
-            .bind("buckets", &tables.table("buckets", &ranges));
-        (setup, buckets)
+            .bind("lods", &tables.table("lods", &ranges));
+        (setup, lods)
     }
 }

@@ -57,7 +57,7 @@ const GROUPS: [(Traits, &str, u32); 11] = [
     (Traits::TINTED, "TINT", 4),
     (Traits::SCALED, "SCALE", 1),
     (Traits::MORTAL, "DEATH", 1),
-    (Traits::BOUNCES, "CORNER", 7),
+    (Traits::BOUNCES, "BOUNCE", 7),
     (Traits::COUNTS_IMPACTS, "IMPACTS", 1),
     (Traits::STOPS_SPINNING, "SPIN_REST", 2),
     (Traits::LIQUID, "SQUEEZE", 2),

@@ -2,14 +2,14 @@
 
 use super::{
     Effects, Handle,
-    instance::Playing,
-    spawn_queue::{Copy, Order},
+    instance::EffectInstance,
+    spawn_queue::{Copy, SpawnKind},
 };
 use crate::{
     compile::effect::FIRST_ID_FROM_CODE,
     error::{Error, problem::no_emitter_named},
     scene::{Parameter, limits, transform::Transform},
-    storage::rings::Rings,
+    storage::rings::RingAllocator,
 };
 
 /// One effect that is playing, from [`ParticleSystem::effect`](crate::ParticleSystem::effect).
@@ -24,7 +24,7 @@ pub struct Control<'a> {
 /// Births for one copy of one emitter.
 struct Request {
     copy: Copy,
-    order: Order,
+    order: SpawnKind,
     count: u64,
 }
 
@@ -33,11 +33,11 @@ impl<'a> Control<'a> {
         Self { effects, handle }
     }
 
-    fn playing(&self) -> &Playing {
+    fn playing(&self) -> &EffectInstance {
         self.effects.playing[self.handle.index as usize].as_ref().expect("a control borrows its effect")
     }
 
-    fn parts(&mut self) -> (&mut Playing, &mut Rings) {
+    fn parts(&mut self) -> (&mut EffectInstance, &mut RingAllocator) {
         let Effects { playing, rings, .. } = &mut *self.effects;
         (playing[self.handle.index as usize].as_mut().expect("a control borrows its effect"), rings)
     }
@@ -58,9 +58,9 @@ impl<'a> Control<'a> {
         if self.playing().is_paused {
             return self.teleport(end);
         }
-        self.effects.go_live()?;
+        self.effects.make_dynamic()?;
         let travel = end.position - self.transform().position;
-        if !self.playing().blueprint.travellers.is_empty() {
+        if !self.playing().compiled.travellers.is_empty() {
             self.travel(end, travel)?;
         }
         self.parts().0.move_to(end);
@@ -68,12 +68,12 @@ impl<'a> Control<'a> {
     }
 
     fn travel(&mut self, end: Transform, travel: glam::Vec3) -> Result<(), Error> {
-        let (blueprint, moment) = (self.playing().blueprint.clone(), self.playing().clock.seconds());
+        let (compiled, moment) = (self.playing().compiled.clone(), self.playing().clock.seconds());
         let mut owed = self.playing().owed.clone();
-        owed.resize(blueprint.travellers.len(), 0.5);
+        owed.resize(compiled.travellers.len(), 0.5);
         let mut requests = Vec::new();
-        for (owed, &index) in owed.iter_mut().zip(&blueprint.travellers) {
-            let (emitter, births) = (&blueprint.scene.emitters[index], &blueprint.census.births[index]);
+        for (owed, &index) in owed.iter_mut().zip(&compiled.travellers) {
+            let (emitter, births) = (&compiled.scene.emitters[index], &compiled.census.births[index]);
             if self.playing().is_removed() || !(births.start..births.end).contains(&moment) {
                 continue;
             }
@@ -81,7 +81,7 @@ impl<'a> Control<'a> {
             let count = (*owed + gained) as u64;
             *owed = (*owed + gained).fract();
             let order =
-                Order::Along { end, travel, after_last: (*owed / gained) as f32, spacing: gained.recip() as f32 };
+                SpawnKind::Along { end, travel, after_last: (*owed / gained) as f32, spacing: gained.recip() as f32 };
             requests.extend((0..emitter.copies).map(|copy| Request { copy: (index, copy), order, count }));
         }
         self.order(requests)?;
@@ -92,7 +92,7 @@ impl<'a> Control<'a> {
     /// Puts it there at once, with no births along the way. Particles in local space come along.
     pub fn teleport(&mut self, transform: impl Into<Transform>) -> Result<(), Error> {
         let transform = transform.into().checked()?;
-        self.effects.go_live()?;
+        self.effects.make_dynamic()?;
         self.parts().0.teleport(transform);
         Ok(())
     }
@@ -100,22 +100,22 @@ impl<'a> Control<'a> {
     /// Fires `count` particles from each copy of the emitter with this name, where the effect was last put.
     /// The next picture shows their first moment.
     pub fn burst(&mut self, emitter: &str, count: u32) -> Result<(), Error> {
-        self.fire(emitter, count, Order::AtEmitter(self.transform()))
+        self.fire(emitter, count, SpawnKind::AtEmitter(self.transform()))
     }
 
     /// As [`burst`](Self::burst), but from one copy that stands at `transform`, in the world's space.
     pub fn burst_at(&mut self, emitter: &str, count: u32, transform: impl Into<Transform>) -> Result<(), Error> {
-        self.fire(emitter, count, Order::At(transform.into().checked()?))
+        self.fire(emitter, count, SpawnKind::At(transform.into().checked()?))
     }
 
-    fn fire(&mut self, name: &str, count: u32, order: Order) -> Result<(), Error> {
-        let blueprint = self.playing().blueprint.clone();
-        let names = || blueprint.scene.emitters.iter().map(|emitter| emitter.name.as_str());
+    fn fire(&mut self, name: &str, count: u32, order: SpawnKind) -> Result<(), Error> {
+        let compiled = self.playing().compiled.clone();
+        let names = || compiled.scene.emitters.iter().map(|emitter| emitter.name.as_str());
         let indices =
-            blueprint.emitters_by_name.get(name).ok_or_else(|| Error::Argument(no_emitter_named(name, names())))?;
-        self.effects.go_live()?;
+            compiled.emitters_by_name.get(name).ok_or_else(|| Error::Argument(no_emitter_named(name, names())))?;
+        self.effects.make_dynamic()?;
         let requests = indices.iter().flat_map(|&index| {
-            let copies = if matches!(order, Order::At(_)) { 1 } else { blueprint.scene.emitters[index].copies };
+            let copies = if matches!(order, SpawnKind::At(_)) { 1 } else { compiled.scene.emitters[index].copies };
             (0..copies).map(move |copy| Request { copy: (index, copy), order, count: count.into() })
         });
         self.order(requests.collect())
@@ -128,9 +128,9 @@ impl<'a> Control<'a> {
         let mut rings_made = playing.rings_made_for_code;
         let mut families = Vec::new();
         for &Request { copy, count, .. } in &requests {
-            let capacity = playing.blueprint.scene.emitters[copy.0].capacity;
-            let Some(room) = playing.orders_for(copy.0).room_wanted(copy, count, capacity) else { continue };
-            let mut specs = playing.blueprint.rings_for_code(copy.0, copy.1, room);
+            let capacity = playing.compiled.scene.emitters[copy.0].capacity;
+            let Some(room) = playing.spawn_queue_of(copy.0).room_wanted(copy, count, capacity) else { continue };
+            let mut specs = playing.compiled.rings_for_code(copy.0, copy.1, room);
             for spec in &mut specs {
                 spec.id_offset = FIRST_ID_FROM_CODE | rings_made << 40;
                 rings_made += 1;
@@ -139,18 +139,18 @@ impl<'a> Control<'a> {
         }
 
         let rows: Vec<u32> = families.iter().flat_map(|(_, rows, _)| rows).copied().collect();
-        let sites = self.effects.sites + requests.len();
-        self.effects.rings.admit(&rows, self.effects.playing.len(), sites)?;
+        let request_count = self.effects.requests + requests.len();
+        self.effects.rings.admit(&rows, self.effects.playing.len(), request_count)?;
 
-        self.effects.sites = sites;
+        self.effects.requests = request_count;
         let playing = self.parts().0;
         playing.rings_made_for_code = rings_made;
         for (copy, rows, room) in families {
             *playing.families_made.entry(copy).or_default() += 1;
-            playing.orders_for(copy.0).add_family(copy, rows, room);
+            playing.spawn_queue_of(copy.0).add_family(copy, rows, room);
         }
         for Request { copy, order, count } in requests {
-            playing.orders_for(copy.0).place(copy, order, count);
+            playing.spawn_queue_of(copy.0).place(copy, order, count);
         }
         Ok(())
     }
@@ -158,7 +158,7 @@ impl<'a> Control<'a> {
     /// Changes one of its scene's `[parameters]`, for this effect alone. Nothing is compiled again.
     pub fn set_parameter(&mut self, name: &str, value: impl Into<Parameter>) -> Result<(), Error> {
         let (playing, (kind, _, vector)) = (self.parts().0, value.into().parts());
-        let declared = playing.blueprint.scene.parameters.iter().enumerate().find(|(_, (known, _))| *known == name);
+        let declared = playing.compiled.scene.parameters.iter().enumerate().find(|(_, (known, _))| *known == name);
         let (index, (_, old)) =
             declared.ok_or_else(|| Error::Argument(format!("`{name}` is not in the scene's [parameters]")))?;
         if old.parts().0 != kind || !limits::are_modest(vector.as_ref()) {

@@ -6,22 +6,22 @@ use glam::Vec4;
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
 use super::{
-    Cue, Handle, Site,
+    EffectFrame, Handle, SpawnRequest,
     clock::Clock,
-    spawn_queue::{Copy, Orders},
+    spawn_queue::{Copy, SpawnQueue},
     timeline::{Timeline, Track},
 };
 use crate::{
-    compile::effect::{Blueprint, RingSpec},
+    compile::effect::{CompiledEffect, RingSpec},
     scene::transform::Transform,
-    storage::rings::Rings,
+    storage::rings::RingAllocator,
 };
 
 #[derive(Clone)]
-pub(crate) struct Playing {
+pub(crate) struct EffectInstance {
     pub(super) handle: Handle,
     pub(super) effect: usize,
-    pub(super) blueprint: Arc<Blueprint>,
+    pub(super) compiled: Arc<CompiledEffect>,
     /// One for each of the blueprint's paces.
     pub(super) timelines: Vec<Timeline>,
     pub(super) parameters: Vec<Vec4>,
@@ -38,24 +38,24 @@ pub(crate) struct Playing {
     removed_at: Option<Clock>,
 }
 
-impl Playing {
+impl EffectInstance {
     /// Its rings still need a place.
     pub(super) fn new(
         handle: Handle,
         effect: usize,
-        blueprint: &Arc<Blueprint>,
+        compiled: &Arc<CompiledEffect>,
         at: Transform,
-        rings: &mut Rings,
+        rings: &mut RingAllocator,
     ) -> Self {
         let mut playing = Self {
             handle,
             effect,
-            blueprint: blueprint.clone(),
+            compiled: compiled.clone(),
             timelines: Vec::new(),
-            parameters: default_parameters(blueprint),
+            parameters: default_parameters(compiled),
             is_paused: false,
             leaves_when_done: false,
-            clock: clock_at_start(blueprint),
+            clock: clock_at_start(compiled),
             owed: Vec::new(),
             rings_made_for_code: 0,
             families_made: HashMap::new(),
@@ -66,24 +66,24 @@ impl Playing {
         playing
     }
 
-    fn start_timelines(&mut self, at: Transform, rings: &mut Rings) {
-        let blueprint = self.blueprint.clone();
-        self.timelines = blueprint.paces.iter().map(|&pace| Timeline::new(pace, at)).collect();
-        for (row, spec) in self.add_rings(&blueprint.rings, 0, rings).into_iter().zip(&blueprint.rings) {
-            self.timelines[blueprint.pace_of[spec.head]].rings.push(row);
+    fn start_timelines(&mut self, at: Transform, rings: &mut RingAllocator) {
+        let compiled = self.compiled.clone();
+        self.timelines = compiled.step_groups.iter().map(|&step_group| Timeline::new(step_group, at)).collect();
+        for (row, spec) in self.add_rings(&compiled.rings, 0, rings).into_iter().zip(&compiled.rings) {
+            self.timelines[compiled.step_group_of[spec.head]].rings.push(row);
         }
     }
 
     /// Their seeds depend on that copy's own history, and on no other emitter.
-    pub(super) fn add_rings_for_code(&self, copy: Copy, specs: &[RingSpec], rings: &mut Rings) -> Vec<u32> {
+    pub(super) fn add_rings_for_code(&self, copy: Copy, specs: &[RingSpec], rings: &mut RingAllocator) -> Vec<u32> {
         let earlier = self.families_made.get(&copy).copied().unwrap_or(0);
         let stream = (earlier + 1) << 40 | (copy.0 as u64) << 20 | u64::from(copy.1);
         self.add_rings(specs, Xoshiro256PlusPlus::seed_from_u64(stream).random(), rings)
     }
 
     /// Each spawn of an effect differs from the last, and a program that spawns the same gets the same.
-    fn add_rings(&self, specs: &[RingSpec], salt: u64, rings: &mut Rings) -> Vec<u32> {
-        let seed = self.blueprint.scene.seed ^ self.handle.serial.rotate_right(24) ^ salt;
+    fn add_rings(&self, specs: &[RingSpec], salt: u64, rings: &mut RingAllocator) -> Vec<u32> {
+        let seed = self.compiled.scene.seed ^ self.handle.serial.rotate_right(24) ^ salt;
         let mut seeds = Xoshiro256PlusPlus::seed_from_u64(seed);
         rings.add(self.handle, self.effect, specs, || seeds.random())
     }
@@ -93,8 +93,8 @@ impl Playing {
         self.timelines.iter().flat_map(|timeline| &timeline.rings).copied().collect()
     }
 
-    pub(super) fn orders_for(&mut self, emitter: usize) -> &mut Orders {
-        &mut self.timelines[self.blueprint.pace_of[emitter]].orders
+    pub(super) fn spawn_queue_of(&mut self, emitter: usize) -> &mut SpawnQueue {
+        &mut self.timelines[self.compiled.step_group_of[emitter]].spawn_queue
     }
 
     pub(super) fn transform(&self) -> Transform {
@@ -110,30 +110,38 @@ impl Playing {
     }
 
     /// Unless its particles survive, it starts afresh: at the same time, or at 0 if that would take every step again.
-    pub(super) fn switch_to(&mut self, blueprint: &Arc<Blueprint>, particles_survive: bool, rings: &mut Rings) {
-        if blueprint.scene.parameters != self.blueprint.scene.parameters {
-            self.parameters = default_parameters(blueprint);
+    pub(super) fn switch_to(
+        &mut self,
+        compiled: &Arc<CompiledEffect>,
+        particles_survive: bool,
+        rings: &mut RingAllocator,
+    ) {
+        if compiled.scene.parameters != self.compiled.scene.parameters {
+            self.parameters = default_parameters(compiled);
         }
-        self.blueprint = blueprint.clone();
+        self.compiled = compiled.clone();
         if particles_survive {
-            self.timelines.iter_mut().zip(&blueprint.paces).for_each(|(timeline, &pace)| timeline.pace = pace);
+            self.timelines
+                .iter_mut()
+                .zip(&compiled.step_groups)
+                .for_each(|(timeline, &step_group)| timeline.step_group = step_group);
             return;
         }
         self.release(rings);
         self.families_made.clear();
         self.start_timelines(self.transform(), rings);
-        let start = clock_at_start(blueprint);
+        let start = clock_at_start(compiled);
         let same_moment = |clock: Clock| start.at(clock.time()).unwrap_or(start);
-        self.clock = if blueprint.scene.has_neighbors() { start } else { same_moment(self.clock) };
+        self.clock = if compiled.scene.has_neighbors() { start } else { same_moment(self.clock) };
         self.removed_at = self.removed_at.map(same_moment);
     }
 
-    pub(super) fn restart(&mut self, rings: &mut Rings) {
+    pub(super) fn restart(&mut self, rings: &mut RingAllocator) {
         self.timelines.iter_mut().for_each(|timeline| timeline.start_afresh(rings));
-        self.set_clock(clock_at_start(&self.blueprint), rings);
+        self.set_clock(clock_at_start(&self.compiled), rings);
     }
 
-    pub(super) fn set_clock(&mut self, clock: Clock, rings: &mut Rings) {
+    pub(super) fn set_clock(&mut self, clock: Clock, rings: &mut RingAllocator) {
         for timeline in &mut self.timelines {
             if timeline.step_at(clock) < timeline.step_at(self.clock) {
                 timeline.start_afresh(rings);
@@ -156,25 +164,32 @@ impl Playing {
 
     pub(super) fn has_finished(&self) -> bool {
         let is_over = |timeline: &Timeline| {
-            let last_birth = self.removed_at.map_or(timeline.pace.last_birth, |clock| timeline.step_at(clock));
-            timeline.step_at(self.clock) > last_birth.saturating_add(timeline.pace.memory) && timeline.orders.is_empty()
+            let last_birth = self.removed_at.map_or(timeline.step_group.last_birth, |clock| timeline.step_at(clock));
+            timeline.step_at(self.clock) > last_birth.saturating_add(timeline.step_group.memory)
+                && timeline.spawn_queue.is_empty()
         };
         let may_leave = (self.leaves_when_done || self.is_removed()) && self.handle != Handle::SCENE;
         may_leave && self.timelines.iter().all(is_over)
     }
 
-    pub(super) fn release(&mut self, rings: &mut Rings) {
+    pub(super) fn release(&mut self, rings: &mut RingAllocator) {
         self.timelines.iter_mut().for_each(|timeline| timeline.release(rings));
     }
 
     /// Moves the clock on, and fills a cue for each timeline.
-    pub(super) fn cue(&mut self, dt: f32, rings: &mut Rings, sites: &mut Vec<Site>, cues: &mut [Cue]) {
+    pub(super) fn cue(
+        &mut self,
+        dt: f32,
+        rings: &mut RingAllocator,
+        requests: &mut Vec<SpawnRequest>,
+        effect_frames: &mut [EffectFrame],
+    ) {
         let before = self.clock;
         if !(std::mem::take(&mut self.holds) || self.is_paused) {
             self.clock = before.after(dt);
         }
-        for (timeline, cue) in self.timelines.iter_mut().zip(cues) {
-            *cue = timeline.cue(before, self.clock, rings, sites);
+        for (timeline, cue) in self.timelines.iter_mut().zip(effect_frames) {
+            *cue = timeline.cue(before, self.clock, rings, requests);
             if let Some(clock) = self.removed_at {
                 cue.births_stop_after = timeline.step_at(clock);
             }
@@ -182,10 +197,10 @@ impl Playing {
     }
 }
 
-fn clock_at_start(blueprint: &Blueprint) -> Clock {
-    Clock::new(&blueprint.scene, blueprint.paces.last().map_or(1, |pace| pace.substeps))
+fn clock_at_start(compiled: &CompiledEffect) -> Clock {
+    Clock::new(&compiled.scene, compiled.step_groups.last().map_or(1, |step_group| step_group.substeps))
 }
 
-fn default_parameters(blueprint: &Blueprint) -> Vec<Vec4> {
-    blueprint.scene.parameters.values().map(|value| value.parts().2).collect()
+fn default_parameters(compiled: &CompiledEffect) -> Vec<Vec4> {
+    compiled.scene.parameters.values().map(|value| value.parts().2).collect()
 }

@@ -15,27 +15,27 @@ pub use self::{
     control::Control,
     handles::{Effect, Handle},
 };
-use self::{handles::Issuer, instance::Playing};
-pub(crate) use self::{spawn_queue::Site, timeline::Cue};
+use self::{handles::Issuer, instance::EffectInstance};
+pub(crate) use self::{spawn_queue::SpawnRequest, timeline::EffectFrame};
 use crate::{
-    compile::{effect::Blueprint, library::Catalog},
+    compile::{effect::CompiledEffect, library::EffectLibrary},
     error::Error,
-    gpu::{Gpu, Setup},
+    gpu::{Gpu, PassBuilder},
     render::draw_list::try_drawing,
     scene::{Scene, population::ImpactBudget, transform::Transform},
-    simulate::{Steps, host_inputs::Outside},
-    storage::rings::Rings,
+    simulate::{Steps, host_inputs::HostInputs},
+    storage::rings::RingAllocator,
 };
 
 #[derive(Clone)]
 pub(crate) struct Effects {
-    pub rings: Rings,
+    pub rings: RingAllocator,
     issuer: Issuer,
-    playing: Vec<Option<Playing>>,
+    playing: Vec<Option<EffectInstance>>,
     free_indices: Vec<u32>,
     spawned: u64,
     /// Bursts from code since the last frame.
-    sites: usize,
+    requests: usize,
     parameters_changed: bool,
 }
 
@@ -45,90 +45,90 @@ impl Effects {
     }
 
     fn within(budget: ImpactBudget, gpu: &Arc<Gpu>, scene: &Scene) -> Result<Self, Error> {
-        let blueprint = Blueprint::new(scene, None, budget, None)?;
-        let mut rings = Rings::new(Outside::new(&Setup::new(gpu.clone())));
-        let main = Playing::new(Handle::SCENE, 0, &blueprint, Transform::IDENTITY, &mut rings);
-        let catalog = Catalog::new(gpu, vec![blueprint], false, None)?;
-        try_drawing(&catalog)?;
-        rings.rehouse(&catalog, 1, 0)?;
+        let compiled = CompiledEffect::new(scene, None, budget, None)?;
+        let mut rings = RingAllocator::new(HostInputs::new(&PassBuilder::new(gpu.clone())));
+        let main = EffectInstance::new(Handle::SCENE, 0, &compiled, Transform::IDENTITY, &mut rings);
+        let library = EffectLibrary::new(gpu, vec![compiled], false, None)?;
+        try_drawing(&library)?;
+        rings.repack(&library, 1, 0)?;
         Ok(Self {
             rings,
             issuer: Issuer::unique(),
             playing: vec![Some(main)],
             free_indices: Vec::new(),
             spawned: 0,
-            sites: 0,
+            requests: 0,
             parameters_changed: true,
         })
     }
 
-    fn catalog(&self) -> &Arc<Catalog> {
-        &self.rings.storage().catalog
+    fn library(&self) -> &Arc<EffectLibrary> {
+        &self.rings.storage().library
     }
 
-    fn blueprint(&self, effect: Effect) -> Result<&Arc<Blueprint>, Error> {
+    fn compiled(&self, effect: Effect) -> Result<&Arc<CompiledEffect>, Error> {
         if !self.issuer.accepts(effect.issuer) {
             return Err(Error::Argument(
                 "that effect belongs to another system; load its scene in this one".to_owned(),
             ));
         }
-        Ok(&self.catalog().blueprints[effect.index])
+        Ok(&self.library().effects[effect.index])
     }
 
-    fn adopt(&mut self, blueprints: Vec<Arc<Blueprint>>, is_live: bool) -> Result<(), Error> {
-        let catalog = Catalog::new(&self.catalog().setup.gpu, blueprints, is_live, Some(self.catalog()))?;
-        try_drawing(&catalog)?;
-        self.rings.rehouse(&catalog, self.playing.len(), self.sites)
+    fn adopt(&mut self, effects: Vec<Arc<CompiledEffect>>, is_dynamic: bool) -> Result<(), Error> {
+        let library = EffectLibrary::new(&self.library().setup.gpu, effects, is_dynamic, Some(self.library()))?;
+        try_drawing(&library)?;
+        self.rings.repack(&library, self.playing.len(), self.requests)
     }
 
-    pub fn go_live(&mut self) -> Result<(), Error> {
-        if self.catalog().is_live { Ok(()) } else { self.adopt(self.catalog().blueprints.clone(), true) }
+    pub fn make_dynamic(&mut self) -> Result<(), Error> {
+        if self.library().is_dynamic { Ok(()) } else { self.adopt(self.library().effects.clone(), true) }
     }
 
     pub fn load(&mut self, scene: &Scene) -> Result<Effect, Error> {
-        let mut blueprints = self.catalog().blueprints.clone();
-        blueprints.push(Blueprint::new(scene, Some(&blueprints[0].scene), ImpactBudget::Small, None)?);
-        let effect = Effect { index: blueprints.len() - 1, issuer: self.issuer };
-        self.adopt(blueprints, true)?;
+        let mut effects = self.library().effects.clone();
+        effects.push(CompiledEffect::new(scene, Some(&effects[0].scene), ImpactBudget::Small, None)?);
+        let effect = Effect { index: effects.len() - 1, issuer: self.issuer };
+        self.adopt(effects, true)?;
         Ok(effect)
     }
 
     pub fn edit(&mut self, effect: Effect, scene: &Scene) -> Result<(), Error> {
-        self.blueprint(effect)?;
+        self.compiled(effect)?;
         with_the_budget_that_fits(|budget| self.edit_within(budget, effect, scene))
     }
 
     fn edit_within(&mut self, budget: ImpactBudget, effect: Effect, scene: &Scene) -> Result<(), Error> {
-        let old = self.catalog().clone();
-        let scene_of = |index: usize| if index == effect.index { scene } else { &old.blueprints[index].own_scene };
-        let blueprints = (0..old.blueprints.len()).map(|index| {
+        let old = self.library().clone();
+        let scene_of = |index: usize| if index == effect.index { scene } else { &old.effects[index].own_scene };
+        let effects = (0..old.effects.len()).map(|index| {
             let (main, budget) = if index == 0 { (None, budget) } else { (Some(scene_of(0)), ImpactBudget::Small) };
-            Blueprint::new(scene_of(index), main, budget, Some(&old.blueprints[index]))
+            CompiledEffect::new(scene_of(index), main, budget, Some(&old.effects[index]))
         });
-        let blueprints = blueprints.collect::<Result<Vec<_>, _>>()?;
-        let survives: Vec<bool> = blueprints.iter().zip(&old.blueprints).map(|(new, old)| new.can_adopt(old)).collect();
+        let effects = effects.collect::<Result<Vec<_>, _>>()?;
+        let survives: Vec<bool> = effects.iter().zip(&old.effects).map(|(new, old)| new.can_adopt(old)).collect();
 
         // The work is done on a copy, so that a failure leaves all as it was.
         let mut edited = self.clone();
         for playing in edited.playing.iter_mut().flatten() {
-            playing.switch_to(&blueprints[playing.effect], survives[playing.effect], &mut edited.rings);
+            playing.switch_to(&effects[playing.effect], survives[playing.effect], &mut edited.rings);
         }
-        edited.adopt(blueprints, old.is_live)?;
+        edited.adopt(effects, old.is_dynamic)?;
         *self = Self { parameters_changed: true, ..edited };
         Ok(())
     }
 
     pub fn spawn(&mut self, effect: Effect, transform: Transform, leaves_when_done: bool) -> Result<Handle, Error> {
-        let (blueprint, transform) = (self.blueprint(effect)?.clone(), transform.checked()?);
-        self.go_live()?;
+        let (compiled, transform) = (self.compiled(effect)?.clone(), transform.checked()?);
+        self.make_dynamic()?;
         let index = self.free_indices.last().copied().unwrap_or(self.playing.len() as u32);
         let handle = Handle { serial: self.spawned + 1, index, issuer: self.issuer };
-        let cues = self.playing.len().max(index as usize + 1);
-        let mut playing = Playing::new(handle, effect.index, &blueprint, transform, &mut self.rings);
-        self.rings.admit(&playing.rows(), cues, self.sites)?;
+        let effect_frames = self.playing.len().max(index as usize + 1);
+        let mut playing = EffectInstance::new(handle, effect.index, &compiled, transform, &mut self.rings);
+        self.rings.admit(&playing.rows(), effect_frames, self.requests)?;
 
         playing.leaves_when_done = leaves_when_done;
-        self.playing.resize_with(cues, || None);
+        self.playing.resize_with(effect_frames, || None);
         self.playing[index as usize] = Some(playing);
         self.free_indices.pop();
         self.spawned += 1;
@@ -136,7 +136,7 @@ impl Effects {
         Ok(handle)
     }
 
-    pub fn main(&self) -> &Playing {
+    pub fn main(&self) -> &EffectInstance {
         self.playing[0].as_ref().expect("the main scene never leaves")
     }
 
@@ -150,44 +150,46 @@ impl Effects {
 
     /// Moves every clock on by `dt`, tells the GPU what each effect is to do, and returns the steps that that takes.
     pub fn cue(&mut self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder, dt: f32) -> Steps {
-        let cues_each = self.catalog().cues_each;
-        let mut cues = vec![Cue::default(); self.playing.len() * cues_each];
-        let mut sites = Vec::with_capacity(self.sites);
+        let frames_each = self.library().frames_each;
+        let mut effect_frames = vec![EffectFrame::default(); self.playing.len() * frames_each];
+        let mut requests = Vec::with_capacity(self.requests);
         let mut steps = Steps::default();
-        for ((index, seat), cues) in self.playing.iter_mut().enumerate().zip(cues.chunks_mut(cues_each)) {
-            if let Some(mut finished) = seat.take_if(|playing| playing.has_finished()) {
+        for ((index, location), effect_frames) in
+            self.playing.iter_mut().enumerate().zip(effect_frames.chunks_mut(frames_each))
+        {
+            if let Some(mut finished) = location.take_if(|playing| playing.has_finished()) {
                 finished.release(&mut self.rings);
                 self.free_indices.push(index as u32);
             }
-            let Some(playing) = seat else { continue };
-            playing.cue(dt, &mut self.rings, &mut sites, cues);
-            for (timeline, cue) in playing.timelines.iter().zip(cues) {
+            let Some(playing) = location else { continue };
+            playing.cue(dt, &mut self.rings, &mut requests, effect_frames);
+            for (timeline, cue) in playing.timelines.iter().zip(effect_frames) {
                 steps.all = steps.all.max(cue.steps);
-                if timeline.pace.substeps == 1 {
+                if timeline.step_group.substeps == 1 {
                     steps.whole = steps.whole.max(cue.steps);
                 }
             }
         }
-        self.sites = 0;
+        self.requests = 0;
         self.rings.shrink_if_idle();
 
         let is_new_storage = !Arc::ptr_eq(self.rings.storage(), self.rings.storage_in_use());
         self.rings.upload(queue, encoder);
         let storage = self.rings.storage();
-        queue.write_buffer(&storage.cues, 0, bytemuck::cast_slice(&cues));
-        if !sites.is_empty() {
-            queue.write_buffer(&storage.sites, 0, bytemuck::cast_slice(&sites));
+        queue.write_buffer(&storage.effect_frames, 0, bytemuck::cast_slice(&effect_frames));
+        if !requests.is_empty() {
+            queue.write_buffer(&storage.requests, 0, bytemuck::cast_slice(&requests));
         }
-        let each = storage.catalog.parameters_each;
+        let each = storage.library.parameters_each;
         if (std::mem::take(&mut self.parameters_changed) || is_new_storage) && each > 0 {
-            let values = self.playing.iter().flat_map(|seat| {
-                let own = seat.iter().flat_map(|playing| playing.parameters.iter().copied());
+            let values = self.playing.iter().flat_map(|location| {
+                let own = location.iter().flat_map(|playing| playing.parameters.iter().copied());
                 own.chain(std::iter::repeat(Vec4::ZERO)).take(each)
             });
             queue.write_buffer(&storage.parameters, 0, bytemuck::cast_slice(&values.collect::<Vec<_>>()));
         }
         // Births from code do not wait for a step.
-        let least = u32::from(!sites.is_empty());
+        let least = u32::from(!requests.is_empty());
         Steps { all: steps.all.max(least), whole: steps.whole.max(least) }
     }
 }

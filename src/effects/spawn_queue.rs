@@ -8,12 +8,12 @@ use std::collections::{BTreeMap, VecDeque};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, uvec2};
 
-use crate::{scene::transform::Transform, storage::rings::Rings};
+use crate::{scene::transform::Transform, storage::rings::RingAllocator};
 
 /// `shaders/simulate/schedule.wgsl` describes the fields.
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct Site {
+pub(crate) struct SpawnRequest {
     pub pose: Transform,
     pub velocity: Vec3,
     pub interval: f32,
@@ -24,7 +24,7 @@ pub(crate) struct Site {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Order {
+pub(super) enum SpawnKind {
     /// At the emitter, with its effect here.
     AtEmitter(Transform),
     /// With the emitter here.
@@ -37,7 +37,7 @@ pub(super) enum Order {
 pub(super) type Copy = (usize, u32);
 
 #[derive(Clone, Default)]
-pub(super) struct Orders {
+pub(super) struct SpawnQueue {
     families: BTreeMap<Copy, Vec<Family>>,
 }
 
@@ -48,11 +48,11 @@ struct Family {
     /// The births that may still matter, fired or not.
     taken: u64,
     fired: VecDeque<(u32, u64)>,
-    waiting: Vec<(Order, u64)>,
+    waiting: Vec<(SpawnKind, u64)>,
     has_started: bool,
 }
 
-impl Orders {
+impl SpawnQueue {
     pub fn is_empty(&self) -> bool {
         self.families.is_empty()
     }
@@ -72,7 +72,7 @@ impl Orders {
         self.families.entry(copy).or_default().push(family);
     }
 
-    pub fn place(&mut self, copy: Copy, order: Order, count: u64) {
+    pub fn place(&mut self, copy: Copy, order: SpawnKind, count: u64) {
         let family =
             self.families.get_mut(&copy).and_then(|families| families.last_mut()).expect("room was made first");
         let count = count.min(family.room);
@@ -81,7 +81,7 @@ impl Orders {
     }
 
     /// Forgets the births before the step `earliest`.
-    pub fn expire(&mut self, earliest: u32, rings: &mut Rings) {
+    pub fn expire(&mut self, earliest: u32, rings: &mut RingAllocator) {
         self.families.retain(|_, families| {
             families.retain_mut(|family| {
                 while let Some((_, count)) = family.fired.pop_front_if(|(step, _)| *step < earliest) {
@@ -99,40 +99,47 @@ impl Orders {
     }
 
     /// The frame ends in `step` and lasts `seconds`, in which the effect has had this velocity.
-    pub fn fire(&mut self, step: u32, seconds: f32, velocity: Vec3, rings: &mut Rings, sites: &mut Vec<Site>) {
+    pub fn fire(
+        &mut self,
+        step: u32,
+        seconds: f32,
+        velocity: Vec3,
+        rings: &mut RingAllocator,
+        requests: &mut Vec<SpawnRequest>,
+    ) {
         for family in self.families.values_mut().flatten().filter(|family| !family.waiting.is_empty()) {
             if !std::mem::replace(&mut family.has_started, true) {
                 rings.restart(&family.rows, step.wrapping_add(1));
             }
-            rings.order(family.rows[0], uvec2(sites.len() as u32, family.waiting.len() as u32));
+            rings.order(family.rows[0], uvec2(requests.len() as u32, family.waiting.len() as u32));
             let mut births = 0;
             for (order, count) in family.waiting.drain(..) {
                 births += count;
-                sites.push(Site { through: births as u32, ..order.site(seconds, velocity) });
+                requests.push(SpawnRequest { through: births as u32, ..order.request(seconds, velocity) });
             }
             family.fired.push_back((step, births));
         }
     }
 
-    pub fn cancel(&mut self, rings: &mut Rings) {
+    pub fn cancel(&mut self, rings: &mut RingAllocator) {
         std::mem::take(&mut self.families).into_values().flatten().for_each(|family| rings.release(&family.rows));
     }
 }
 
-impl Order {
-    fn site(self, seconds: f32, velocity: Vec3) -> Site {
+impl SpawnKind {
+    fn request(self, seconds: f32, velocity: Vec3) -> SpawnRequest {
         match self {
-            Self::AtEmitter(pose) => Site { pose, velocity, ..Site::default() },
-            Self::At(pose) => Site { pose, stands_in: 1, ..Site::default() },
+            Self::AtEmitter(pose) => SpawnRequest { pose, velocity, ..SpawnRequest::default() },
+            Self::At(pose) => SpawnRequest { pose, stands_in: 1, ..SpawnRequest::default() },
             Self::Along { end, travel, after_last, spacing } => {
                 // A move that takes no time is still spread along its length.
                 let seconds = seconds.max(1e-6);
-                Site {
+                SpawnRequest {
                     pose: end,
                     velocity: travel / seconds,
                     age: after_last * seconds,
                     interval: spacing * seconds,
-                    ..Site::default()
+                    ..SpawnRequest::default()
                 }
             }
         }

@@ -3,13 +3,13 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::{Site, clock::Clock, spawn_queue::Orders};
-use crate::{compile::effect::Pace, scene::transform::Transform, storage::rings::Rings};
+use super::{SpawnRequest, clock::Clock, spawn_queue::SpawnQueue};
+use crate::{compile::effect::StepGroup, scene::transform::Transform, storage::rings::RingAllocator};
 
 /// `shaders/simulate/advance.wgsl` describes the fields.
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct Cue {
+pub(crate) struct EffectFrame {
     pub start: Transform,
     pub end: Transform,
     pub shown: Transform,
@@ -21,10 +21,10 @@ pub(crate) struct Cue {
 
 #[derive(Clone)]
 pub(super) struct Timeline {
-    pub pace: Pace,
+    pub step_group: StepGroup,
     /// For the emitters' own births.
     pub rings: Vec<u32>,
-    pub orders: Orders,
+    pub spawn_queue: SpawnQueue,
     pub track: Track,
     /// The step that comes next, once the rings have been set.
     next_step: Option<u32>,
@@ -62,34 +62,46 @@ impl Track {
 }
 
 impl Timeline {
-    pub fn new(pace: Pace, at: Transform) -> Self {
-        Self { pace, rings: Vec::new(), orders: Orders::default(), track: Track::standing(at), next_step: None }
+    pub fn new(step_group: StepGroup, at: Transform) -> Self {
+        Self {
+            step_group,
+            rings: Vec::new(),
+            spawn_queue: SpawnQueue::default(),
+            track: Track::standing(at),
+            next_step: None,
+        }
     }
 
     pub fn step_at(&self, clock: Clock) -> u32 {
-        clock.in_substeps(self.pace.substeps).step()
+        clock.in_substeps(self.step_group.substeps).step()
     }
 
     /// Drops the particles that code fired, and has the next frame replay the rest.
-    pub fn start_afresh(&mut self, rings: &mut Rings) {
-        self.orders.cancel(rings);
+    pub fn start_afresh(&mut self, rings: &mut RingAllocator) {
+        self.spawn_queue.cancel(rings);
         self.next_step = None;
     }
 
-    pub fn release(&mut self, rings: &mut Rings) {
+    pub fn release(&mut self, rings: &mut RingAllocator) {
         rings.release(&self.rings);
-        self.orders.cancel(rings);
+        self.spawn_queue.cancel(rings);
     }
 
     /// For a frame that takes the effect's clock from `before` to `now`. Births go on.
-    pub fn cue(&mut self, before: Clock, now: Clock, rings: &mut Rings, sites: &mut Vec<Site>) -> Cue {
-        let [before, now] = [before, now].map(|clock| clock.in_substeps(self.pace.substeps));
+    pub fn cue(
+        &mut self,
+        before: Clock,
+        now: Clock,
+        rings: &mut RingAllocator,
+        requests: &mut Vec<SpawnRequest>,
+    ) -> EffectFrame {
+        let [before, now] = [before, now].map(|clock| clock.in_substeps(self.step_group.substeps));
         let last_step = now.step();
 
         // Going back, or far ahead, starts afresh one memory before the goal. That gives the very same
         // particles, since each depends only on its birth number. Where they feel each other, it takes every step.
-        let oldest_birth = last_step.saturating_sub(self.pace.memory);
-        let earliest = if self.pace.has_history { 0 } else { oldest_birth };
+        let oldest_birth = last_step.saturating_sub(self.step_group.memory);
+        let earliest = if self.step_group.has_history { 0 } else { oldest_birth };
         let end = last_step.saturating_add(1);
         let next = self.next_step.replace(end).filter(|next| (earliest..=end).contains(next));
         if next.is_none() {
@@ -99,16 +111,16 @@ impl Timeline {
 
         let track = &mut self.track;
         track.elapsed += now.steps_since(before);
-        if !self.orders.is_empty() {
+        if !self.spawn_queue.is_empty() {
             let seconds = now.seconds_since(before) as f32;
             let velocity =
                 if seconds > 0.0 { (track.now.position - track.shown.position) / seconds } else { Vec3::ZERO };
-            self.orders.expire(oldest_birth, rings);
-            self.orders.fire(last_step, seconds, velocity, rings, sites);
+            self.spawn_queue.expire(oldest_birth, rings);
+            self.spawn_queue.fire(last_step, seconds, velocity, rings, requests);
         }
         track.shown = track.now;
         let start = track.ahead;
-        Cue {
+        EffectFrame {
             start,
             end: if steps > 0 { track.look_ahead(now.steps_ahead()) } else { start },
             shown: track.now,

@@ -16,9 +16,9 @@ use crate::error::Error;
 
 /// A running total of bytes allocated.
 #[derive(Clone, Default)]
-pub(crate) struct Ledger(Arc<AtomicU64>);
+pub(crate) struct MemoryCounter(Arc<AtomicU64>);
 
-impl Ledger {
+impl MemoryCounter {
     pub fn add(&self, bytes: u64) {
         self.0.fetch_add(bytes, Ordering::Relaxed);
     }

@@ -16,9 +16,9 @@ use self::pipelines::Pipelines;
 
 pub use device::{baseline_device_descriptor, fast_device_descriptor};
 pub(crate) use memory::{
-    Ledger, check_memory, read_buffer, read_later, read_now, reporting_out_of_memory, staging_buffer, wait,
+    MemoryCounter, check_memory, read_buffer, read_later, read_now, reporting_out_of_memory, staging_buffer, wait,
 };
-pub(crate) use pass_builder::{Dispatch, Drawing, RenderState, Setup, THREADS};
+pub(crate) use pass_builder::{Dispatch, DrawPipeline, PassBuilder, RenderState, THREADS};
 pub(crate) use pipelines::PendingPipelines;
 pub use timer::{GpuTimer, PassTimes};
 pub(crate) use version::encodes_srgb;

@@ -13,7 +13,7 @@ use glam::{UVec2, UVec3, uvec3};
 use wgpu::{BufferUsages, util::DeviceExt};
 
 use super::{
-    Gpu, Ledger,
+    Gpu, MemoryCounter,
     pipelines::{Built, Later, PendingPipelines, Recipe},
     version::describe_texture,
 };
@@ -24,9 +24,9 @@ pub(crate) const THREADS: u32 = 256;
 
 /// The shader flags and named resources gathered so far. Each stage clones one and adds its own.
 #[derive(Clone)]
-pub(crate) struct Setup {
+pub(crate) struct PassBuilder {
     pub gpu: Arc<Gpu>,
-    pub ledger: Ledger,
+    pub memory: MemoryCounter,
     pending: Option<PendingPipelines>,
     flags: Vec<&'static str>,
     constants: Vec<(&'static str, f64)>,
@@ -86,20 +86,20 @@ impl Dispatch {
 }
 
 /// A render pipeline, ready to draw with.
-pub(crate) struct Drawing(Bound<wgpu::RenderPipeline>);
+pub(crate) struct DrawPipeline(Bound<wgpu::RenderPipeline>);
 
-impl Drawing {
+impl DrawPipeline {
     pub fn bind(&self, pass: &mut wgpu::RenderPass) {
         pass.set_pipeline(&self.0.built.pipeline);
         pass.set_bind_group(0, &*self.0.bind_group, &[]);
     }
 }
 
-impl Setup {
+impl PassBuilder {
     pub fn new(gpu: Arc<Gpu>) -> Self {
         Self {
             gpu,
-            ledger: Ledger::default(),
+            memory: MemoryCounter::default(),
             pending: None,
             flags: Vec::new(),
             constants: Vec::new(),
@@ -142,9 +142,9 @@ impl Setup {
         setup
     }
 
-    /// Counts later allocations in `ledger`.
-    pub fn charging(&self, ledger: &Ledger) -> Self {
-        Self { ledger: ledger.clone(), ..self.clone() }
+    /// Counts later allocations in `memory`.
+    pub fn charging(&self, memory: &MemoryCounter) -> Self {
+        Self { memory: memory.clone(), ..self.clone() }
     }
 
     /// Adds later pipelines to `pending`.
@@ -154,7 +154,7 @@ impl Setup {
 
     /// A zeroed storage buffer.
     pub fn storage(&self, label: &str, size: u64, also: BufferUsages) -> wgpu::Buffer {
-        self.ledger.add(size);
+        self.memory.add(size);
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_DST | also;
         self.gpu.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some(label),
@@ -176,7 +176,7 @@ impl Setup {
 
     pub fn filled<T: Pod>(&self, label: &str, rows: &[T], usage: BufferUsages) -> wgpu::Buffer {
         let contents = bytemuck::cast_slice(rows);
-        self.ledger.add(contents.len() as u64);
+        self.memory.add(contents.len() as u64);
         let usage = usage | BufferUsages::COPY_DST;
         self.gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some(label), contents, usage })
     }
@@ -200,7 +200,7 @@ impl Setup {
         also: wgpu::TextureUsages,
         sample_count: u32,
     ) -> wgpu::TextureView {
-        self.ledger.add(
+        self.memory.add(
             size.as_u64vec2().element_product() * u64::from(sample_count * format.block_copy_size(None).unwrap_or(4)),
         );
         let usage =
@@ -222,7 +222,7 @@ impl Setup {
         levels: &[&[u8]],
     ) -> wgpu::TextureView {
         let (bytes, queue) = (levels.concat(), self.gpu.queue.as_ref().expect("a system's GPU has its queue"));
-        self.ledger.add(bytes.len() as u64);
+        self.memory.add(bytes.len() as u64);
         let descriptor =
             wgpu::TextureDescriptor { mip_level_count: levels.len() as u32, ..describe_texture(label, size, format) };
         let texture = self.gpu.device.create_texture_with_data(
@@ -278,7 +278,7 @@ impl Setup {
     }
 
     /// The vertex and fragment `entries` in `shaders/{file}.wgsl`.
-    pub fn drawing(&self, file: &'static str, entries: [&'static str; 2], state: &RenderState) -> Drawing {
+    pub fn drawing(&self, file: &'static str, entries: [&'static str; 2], state: &RenderState) -> DrawPipeline {
         let (recipe, state) = (self.recipe(file, entries.to_vec(), format!("{state:?}")), state.clone());
         let built = self.gpu.render_pipelines.get(&self.gpu.device, recipe, move |device, module, _| {
             device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -303,7 +303,7 @@ impl Setup {
                 cache: None,
             })
         });
-        Drawing(self.bound(file, built, wgpu::RenderPipeline::get_bind_group_layout))
+        DrawPipeline(self.bound(file, built, wgpu::RenderPipeline::get_bind_group_layout))
     }
 
     fn recipe(&self, file: &'static str, entries: Vec<&'static str>, state: String) -> Recipe {

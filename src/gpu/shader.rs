@@ -29,7 +29,7 @@ pub(crate) const SOURCES: &[(&str, &str)] = sources![
     "render/appearance",
     "render/camera",
     "render/compute_raster/additive",
-    "render/compute_raster/hand_back",
+    "render/compute_raster/fall_back",
     "render/compute_raster/layer",
     "render/compute_raster/meshes",
     "render/compute_raster/opaque",

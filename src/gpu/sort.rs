@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::uvec3;
 use wgpu::BufferUsages;
 
-use super::{Dispatch, Gpu, Setup, THREADS};
+use super::{Dispatch, Gpu, PassBuilder, THREADS};
 
 const DIGITS: u32 = THREADS;
 /// As in `shaders/gpu/sort.wgsl`.
@@ -36,11 +36,11 @@ pub struct RadixSort {
 impl RadixSort {
     /// A sort of `length` pairs, which must be at least one and fit in one storage binding.
     pub fn new(device: &wgpu::Device, length: u32) -> Self {
-        Self::of_bits(&Setup::new(Gpu::new(device, None)), length, u32::BITS)
+        Self::of_bits(&PassBuilder::new(Gpu::new(device, None)), length, u32::BITS)
     }
 
     /// For keys that have only so many bits.
-    pub(crate) fn of_bits(setup: &Setup, length: u32, bits: u32) -> Self {
+    pub(crate) fn of_bits(setup: &PassBuilder, length: u32, bits: u32) -> Self {
         let passes = bits.div_ceil(8) as usize;
         let parts =
             length.div_ceil(TILE).clamp(1, MOST_PARTS).min(setup.gpu.limits.max_compute_workgroups_per_dimension);
@@ -48,8 +48,10 @@ impl RadixSort {
             ["pairs", "spare pairs"].map(|label| setup.storage(label, u64::from(length) * 8, BufferUsages::COPY_SRC));
         let counts = ["pair count", "spare pair count"].map(|label| setup.storage(label, 4, BufferUsages::COPY_SRC));
         let all = setup.table("pairs to sort", &[length]);
-        let setup = setup
-            .bind("table", &setup.storage("digit counts", u64::from(DIGITS * (parts + 1)) * 4, BufferUsages::empty()));
+        let setup = setup.bind(
+            "digit_counts",
+            &setup.storage("digit counts", u64::from(DIGITS * (parts + 1)) * 4, BufferUsages::empty()),
+        );
 
         let dispatches = (0..passes).flat_map(|pass| {
             let (from, to) = (pass % 2, (pass + 1) % 2);

@@ -1,6 +1,6 @@
 //! What the host draws into.
 
-use super::{Gpu, RenderState, Setup};
+use super::{Gpu, PassBuilder, RenderState};
 
 /// The formats of the pass or the textures that a [`View`](crate::View) draws into.
 ///
@@ -101,7 +101,7 @@ impl<'a> Targets<'a> {
 }
 
 /// Lets `setup`'s shaders read `depth` as `scene_depth`, leaving out any stencil.
-pub(crate) fn with_scene_depth(setup: &Setup, depth: &wgpu::Texture) -> Setup {
+pub(crate) fn with_scene_depth(setup: &PassBuilder, depth: &wgpu::Texture) -> PassBuilder {
     let aspect = wgpu::TextureAspect::DepthOnly;
     let view =
         depth.create_view(&wgpu::TextureViewDescriptor { label: Some("scene depth"), aspect, ..Default::default() });

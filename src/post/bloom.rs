@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 
-use crate::gpu::{Dispatch, Setup};
+use crate::gpu::{Dispatch, PassBuilder};
 
 pub(crate) struct Bloom {
     dispatches: Vec<Dispatch>,
@@ -11,7 +11,7 @@ pub(crate) struct Bloom {
 }
 
 impl Bloom {
-    pub fn new(setup: &Setup, picture: &wgpu::TextureView, size: UVec2) -> Self {
+    pub fn new(setup: &PassBuilder, picture: &wgpu::TextureView, size: UVec2) -> Self {
         // Halving down to a fixed size keeps the glare's width the same share of any picture.
         const SMALLEST_SIDE: u32 = 16;
 
@@ -20,10 +20,14 @@ impl Bloom {
             std::iter::successors(Some(half(size)), |&size| (size.min_element() > SMALLEST_SIDE).then(|| half(size)))
                 .collect();
         let mut dispatches = Vec::new();
-        let mut blur = |setup: Setup, entry, size| {
+        let mut blur = |setup: PassBuilder, entry, size| {
             let blurred =
                 setup.texture("bloom", size, wgpu::TextureFormat::Rgba16Float, wgpu::TextureUsages::STORAGE_BINDING);
-            dispatches.push(setup.bind("blurred", &blurred).dispatch("post/bloom", entry, Setup::squares(size, 16)));
+            dispatches.push(setup.bind("blurred", &blurred).dispatch(
+                "post/bloom",
+                entry,
+                PassBuilder::squares(size, 16),
+            ));
             blurred
         };
 

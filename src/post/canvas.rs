@@ -10,7 +10,7 @@ use super::{bloom::Bloom, download::Download};
 use crate::{
     error::Error,
     gpu::{
-        Dispatch, Drawing, Gpu, GpuTimer, PendingPipelines, Setup, encodes_srgb,
+        Dispatch, DrawPipeline, Gpu, GpuTimer, PassBuilder, PendingPipelines, encodes_srgb,
         targets::{TargetFormats, Targets},
     },
     scene::{Scene, Tonemap},
@@ -40,7 +40,7 @@ pub enum Output {
 /// A frame is [`clear`](Self::clear), then [`ParticleSystem::draw`](crate::ParticleSystem::draw) into
 /// [`targets`](Self::targets), then [`finish`](Self::finish).
 pub struct Canvas {
-    setup: Setup,
+    setup: PassBuilder,
     formats: TargetFormats,
     plan: Plan,
     background: wgpu::Color,
@@ -77,7 +77,7 @@ struct Textures {
 
 enum Finish {
     InCompute(Dispatch, wgpu::TextureView),
-    InFragment(Drawing),
+    InFragment(DrawPipeline),
 }
 
 impl Canvas {
@@ -116,7 +116,7 @@ impl Canvas {
             min_filter: wgpu::FilterMode::Linear,
             ..Default::default()
         });
-        let setup = Setup::new(gpu.clone());
+        let setup = PassBuilder::new(gpu.clone());
         let setup = setup.bind("post", &setup.uniform("post", uniform)).bind("bilinear", &bilinear).flags([
             ("bloom", has_bloom),
             ("transparent", background.w < 1.0),
@@ -252,7 +252,7 @@ impl Canvas {
 
 impl Textures {
     fn new(
-        setup: &Setup,
+        setup: &PassBuilder,
         formats: &TargetFormats,
         output: Output,
         has_bloom: bool,
@@ -267,7 +267,7 @@ impl Textures {
         }
         let pending = PendingPipelines::default();
         let setup = setup.charging(&Default::default()).reporting_to(&pending);
-        let workgroups = Setup::squares(size, 16);
+        let workgroups = PassBuilder::squares(size, 16);
         let color = setup.texture(
             "HDR colour",
             size,
@@ -302,6 +302,6 @@ impl Textures {
             }
         };
         pending.finish()?;
-        Ok(Self { size, color, samples, depth, clear, bloom, finish, bytes: setup.ledger.bytes() })
+        Ok(Self { size, color, samples, depth, clear, bloom, finish, bytes: setup.memory.bytes() })
     }
 }

@@ -20,10 +20,12 @@ use crate::{
     assets::mesh::Vertex,
     compile::{
         geometry::Geometry,
-        library::{Blending, Catalog},
+        library::{Blending, EffectLibrary},
     },
     error::Error,
-    gpu::{Dispatch, Drawing, PendingPipelines, RenderState, Setup, sort::RadixSort, targets::TargetFormats},
+    gpu::{
+        Dispatch, DrawPipeline, PassBuilder, PendingPipelines, RenderState, sort::RadixSort, targets::TargetFormats,
+    },
     storage::{Chunk, Pool},
 };
 
@@ -50,10 +52,10 @@ pub(crate) struct Bin {
 /// One view's list of instances for one chunk, and the records that draw it.
 pub(crate) struct DrawList {
     /// With the list's buffers bound, for the stages that slot in.
-    pub setup: Setup,
+    pub setup: PassBuilder,
     pub records: wgpu::Buffer,
     slots: u32,
-    buckets: u32,
+    lods: u32,
     survivor_count: wgpu::Buffer,
     bins: wgpu::Buffer,
     sort: Option<RadixSort>,
@@ -64,7 +66,7 @@ pub(crate) struct DrawList {
 }
 
 impl DrawList {
-    pub fn new(setup: &Setup, pool: &Pool, chunk: &Chunk) -> Self {
+    pub fn new(setup: &PassBuilder, pool: &Pool, chunk: &Chunk) -> Self {
         let (layout, none) = (chunk.layout, BufferUsages::empty());
         let list_bytes = pool.kind.list_bytes(&layout);
         let sort = (pool.kind.blending == Blending::Sorted).then(|| RadixSort::of_bits(setup, layout.slots, u32::BITS));
@@ -72,7 +74,7 @@ impl DrawList {
             Some(sort) => (sort.pairs().clone(), sort.count().clone()),
             None => (setup.storage("survivors", list_bytes[1], none), setup.storage("survivor count", 4, none)),
         };
-        let bin_count = ROUTES * u64::from(layout.buckets);
+        let bin_count = ROUTES * u64::from(layout.lod_count);
         let bins = setup.storage("bins", bin_count * size_of::<Bin>() as u64, BufferUsages::VERTEX);
         let records =
             setup.storage("draw records", bin_count * RECORD_BYTES, BufferUsages::INDIRECT | BufferUsages::COPY_SRC);
@@ -91,7 +93,7 @@ impl DrawList {
             capacity: layout.instance_capacity,
             is_opaque: pool.is_opaque(),
             slots: layout.slots,
-            buckets: layout.buckets,
+            lods: layout.lod_count,
             setup,
             records,
             survivor_count,
@@ -102,7 +104,7 @@ impl DrawList {
     }
 
     /// The cull shader, with whatever other stages have added to `setup`.
-    pub fn cull(&self, setup: &Setup) -> Dispatch {
+    pub fn cull(&self, setup: &PassBuilder) -> Dispatch {
         // Several slots a thread share the cost of its barriers, once there are threads enough to fill a GPU.
         let enough_threads = if setup.gpu.is_software() { 1 << 12 } else { 1 << 21 };
         let slots_each = (self.slots / enough_threads).clamp(1, MOST_SLOTS_EACH);
@@ -110,7 +112,7 @@ impl DrawList {
     }
 
     /// The steps after the cull, likewise.
-    pub fn grouping(&self, setup: &Setup) -> Grouping {
+    pub fn grouping(&self, setup: &PassBuilder) -> Grouping {
         Grouping::new(setup, self.capacity)
     }
 
@@ -118,7 +120,7 @@ impl DrawList {
         render_state(formats, self.is_opaque, self.has_first_instance)
     }
 
-    pub fn drawing(&self, setup: &Setup, formats: &TargetFormats) -> Drawing {
+    pub fn drawing(&self, setup: &PassBuilder, formats: &TargetFormats) -> DrawPipeline {
         setup.drawing("render/draw", ["place_vertex", "color_fragment"], &self.render_state(formats))
     }
 
@@ -135,7 +137,7 @@ impl DrawList {
         self.grouping.record(pass);
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, drawing: &Drawing, geometry: &Geometry, route: Route) {
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, drawing: &DrawPipeline, geometry: &Geometry, route: Route) {
         drawing.bind(pass);
         // Whole buffers: each record picks its mesh with first_index and base_vertex.
         pass.set_vertex_buffer(0, geometry.vertices.slice(..));
@@ -143,7 +145,7 @@ impl DrawList {
 
         let bins = self.bins_on(route);
         if self.has_first_instance {
-            pass.multi_draw_indexed_indirect(&self.records, bins.start * RECORD_BYTES, self.buckets);
+            pass.multi_draw_indexed_indirect(&self.records, bins.start * RECORD_BYTES, self.lods);
             return;
         }
         // Here first_instance must be 0, so each bin's start reaches the shader as a vertex attribute.
@@ -158,8 +160,8 @@ impl DrawList {
     }
 
     fn bins_on(&self, route: Route) -> std::ops::Range<u64> {
-        let first = route as u64 * u64::from(self.buckets);
-        first..first + u64::from(self.buckets)
+        let first = route as u64 * u64::from(self.lods);
+        first..first + u64::from(self.lods)
     }
 }
 
@@ -172,10 +174,10 @@ fn render_state(formats: &TargetFormats, is_opaque: bool, has_first_instance: bo
 }
 
 /// Builds each pool's drawing shaders for a common target, so that loading fails if the device cannot run them.
-pub(crate) fn try_drawing(catalog: &Catalog) -> Result<(), Error> {
+pub(crate) fn try_drawing(library: &EffectLibrary) -> Result<(), Error> {
     let formats = TargetFormats::new(wgpu::TextureFormat::Rgba16Float, Some(wgpu::TextureFormat::Depth32Float));
     let pending = PendingPipelines::default();
-    for pool in &catalog.pools {
+    for pool in &library.pools {
         let setup = pool.setup.reporting_to(&pending);
         let state = render_state(&formats, pool.blending == Blending::Opaque, false);
         setup.drawing("render/draw", ["place_vertex", "color_fragment"], &state);
@@ -209,7 +211,7 @@ pub(crate) struct Grouping {
 }
 
 impl Grouping {
-    pub fn new(setup: &Setup, capacity: u32) -> Self {
+    pub fn new(setup: &PassBuilder, capacity: u32) -> Self {
         Self {
             count: setup.dispatch("render/group", "count", setup.sharing(capacity)),
             draw_args: setup.dispatch("render/draw_args", "write_draw_args", UVec3::ONE),

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     gpu::{
-        Dispatch, Drawing, Ledger, Setup,
+        Dispatch, DrawPipeline, MemoryCounter, PassBuilder,
         targets::{TargetFormats, Targets, with_scene_depth},
     },
     storage::{Pool, Storage},
@@ -18,7 +18,7 @@ use crate::{
 
 /// All that the stages' bind groups depend on. They are rebuilt when it changes.
 #[derive(PartialEq)]
-pub(crate) struct Purpose {
+pub(crate) struct TargetKey {
     pub size: UVec2,
     options: DrawOptions,
     /// Only where it is bound, so that a swap chain's changing textures rebuild nothing.
@@ -26,7 +26,7 @@ pub(crate) struct Purpose {
     depth: Option<wgpu::Texture>,
 }
 
-impl Purpose {
+impl TargetKey {
     pub fn new(targets: &Targets, formats: &TargetFormats, options: DrawOptions) -> Self {
         let texture = targets.color.texture();
         Self {
@@ -38,16 +38,16 @@ impl Purpose {
     }
 }
 
-pub(crate) struct FullWay {
-    pub purpose: Purpose,
-    pub ledger: Ledger,
+pub(crate) struct FramePasses {
+    pub target_key: TargetKey,
+    pub memory: MemoryCounter,
     pools: Vec<Stages>,
 }
 
 /// One pool's stages.
 struct Stages {
     culls: Vec<Dispatch>,
-    drawings: Vec<Drawing>,
+    drawings: Vec<DrawPipeline>,
     /// Whether its fragments fade in front of the scene's depth.
     reads_depth: bool,
     compute: ComputeRaster,
@@ -57,26 +57,26 @@ struct Stages {
 /// Stages are chosen by how many particles there can be. A live pool counts as one of these, so that all its choices are known ahead.
 const LIVE_CROWDS: [u64; 2] = [0, 1 << 32];
 
-impl FullWay {
-    pub fn new(storage: &Storage, lists: &[Vec<DrawList>], formats: &TargetFormats, purpose: Purpose) -> Self {
-        let ledger = Ledger::default();
+impl FramePasses {
+    pub fn new(storage: &Storage, lists: &[Vec<DrawList>], formats: &TargetFormats, target_key: TargetKey) -> Self {
+        let memory = MemoryCounter::default();
         let pools = storage.pools.iter().zip(lists).map(|(pool, lists)| {
-            let crowd = if storage.catalog.is_live {
+            let max_particles = if storage.library.is_dynamic {
                 LIVE_CROWDS[usize::from(pool.capacity() > 32_768)]
             } else {
                 pool.capacity()
             };
-            Stages::new(pool, crowd, lists, formats, &purpose, &ledger)
+            Stages::new(pool, max_particles, lists, formats, &target_key, &memory)
         });
-        Self { pools: pools.collect(), purpose, ledger }
+        Self { pools: pools.collect(), target_key, memory }
     }
 
     /// Builds the pipelines that the pools of a live system would need if they grew or shrank.
-    pub fn warm_up(storage: &Storage, lists: &[Vec<DrawList>], formats: &TargetFormats, purpose: &Purpose) {
-        for ((pool, lists), crowd) in
-            storage.pools.iter().zip(lists).flat_map(|pool| LIVE_CROWDS.map(|crowd| (pool, crowd)))
+    pub fn warm_up(storage: &Storage, lists: &[Vec<DrawList>], formats: &TargetFormats, target_key: &TargetKey) {
+        for ((pool, lists), max_particles) in
+            storage.pools.iter().zip(lists).flat_map(|pool| LIVE_CROWDS.map(|max_particles| (pool, max_particles)))
         {
-            Stages::new(pool, crowd, lists, formats, purpose, &Ledger::default());
+            Stages::new(pool, max_particles, lists, formats, target_key, &MemoryCounter::default());
         }
     }
 
@@ -131,24 +131,24 @@ impl FullWay {
 impl Stages {
     fn new(
         pool: &Pool,
-        crowd: u64,
+        max_particles: u64,
         lists: &[DrawList],
         formats: &TargetFormats,
-        purpose: &Purpose,
-        ledger: &Ledger,
+        target_key: &TargetKey,
+        memory: &MemoryCounter,
     ) -> Self {
-        let Purpose { size, options, ref color, ref depth } = *purpose;
+        let TargetKey { size, options, ref color, ref depth } = *target_key;
         let soft_on_gl = pool.kind.setup.is_on("soft") && pool.kind.setup.gpu.is_gl();
         let readable_depth =
             depth.as_ref().filter(|depth| depth.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING) && !soft_on_gl);
         let with_targets = |list: &DrawList| {
-            let mut setup = list.setup.charging(ledger);
+            let mut setup = list.setup.charging(memory);
             if let Some(depth) = readable_depth {
                 setup = with_scene_depth(&setup, depth);
             }
             color.iter().fold(setup, |setup, color| setup.bind("layer", color))
         };
-        let mut setups: Vec<Setup> = lists.iter().map(with_targets).collect();
+        let mut setups: Vec<PassBuilder> = lists.iter().map(with_targets).collect();
 
         let drawings = lists.iter().zip(&setups).map(|(list, setup)| list.drawing(setup, formats)).collect();
         let reads_depth = setups[0].is_on("soft") && readable_depth.is_some();
@@ -157,10 +157,10 @@ impl Stages {
         let occludes = options.occlusion_culling
             && pixels_are_readable
             && depth.is_some()
-            && Occlusion::is_worthwhile(pool, crowd);
+            && Occlusion::is_worthwhile(pool, max_particles);
         let occlusion = occludes.then(|| Occlusion::new(&mut setups, pool, size));
         let raster = if pixels_are_readable { options.raster } else { Raster::Hardware };
-        let compute = ComputeRaster::new(&mut setups, pool, crowd, formats, size, raster);
+        let compute = ComputeRaster::new(&mut setups, pool, max_particles, formats, size, raster);
         Self {
             culls: lists.iter().zip(&setups).map(|(list, setup)| list.cull(setup)).collect(),
             drawings,

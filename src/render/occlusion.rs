@@ -10,7 +10,7 @@ use wgpu::BufferUsages;
 
 use super::draw_list::Grouping;
 use crate::{
-    gpu::{Dispatch, Setup},
+    gpu::{Dispatch, PassBuilder},
     storage::Pool,
 };
 
@@ -21,19 +21,19 @@ pub(crate) struct Occlusion {
 
 impl Occlusion {
     /// With fewer triangles than this, drawing them all is quicker than the passes that would save some.
-    pub fn is_worthwhile(pool: &Pool, crowd: u64) -> bool {
+    pub fn is_worthwhile(pool: &Pool, max_particles: u64) -> bool {
         const FEWEST_TRIANGLES: u64 = 100_000;
 
-        let most_indices = pool.kind.buckets.iter().map(|bucket| bucket.range.index_count).max().unwrap_or(0);
-        pool.is_opaque() && crowd * u64::from(most_indices / 3) >= FEWEST_TRIANGLES
+        let most_indices = pool.kind.lods.iter().map(|lod| lod.range.index_count).max().unwrap_or(0);
+        pool.is_opaque() && max_particles * u64::from(most_indices / 3) >= FEWEST_TRIANGLES
     }
 
     /// Adds to each chunk's `setup` what its cull needs.
-    pub fn new(setups: &mut [Setup], pool: &Pool, size: UVec2) -> Self {
+    pub fn new(setups: &mut [PassBuilder], pool: &Pool, size: UVec2) -> Self {
         const BLOCK_PIXELS: u32 = 64;
         const BLOCK_BYTES: u64 = (256 + 16 + 1) * 4;
 
-        let blocks = Setup::squares(size, BLOCK_PIXELS);
+        let blocks = PassBuilder::squares(size, BLOCK_PIXELS);
         let pyramid = setups[0].storage(
             "depth pyramid",
             u64::from(blocks.element_product()) * BLOCK_BYTES,

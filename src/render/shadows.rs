@@ -8,7 +8,7 @@ use super::{
     draw_list::{DrawList, Grouping, Route},
 };
 use crate::{
-    gpu::{Dispatch, Drawing, RenderState, Setup, targets::TargetFormats},
+    gpu::{Dispatch, DrawPipeline, PassBuilder, RenderState, targets::TargetFormats},
     scene::Scene,
     storage::Storage,
 };
@@ -25,7 +25,7 @@ pub(crate) struct ShadowMap {
 pub(crate) struct Shadows {
     map: ShadowMap,
     /// For each opaque list, in order.
-    casters: Vec<(Dispatch, Grouping, Drawing)>,
+    casters: Vec<(Dispatch, Grouping, DrawPipeline)>,
 }
 
 fn formats() -> TargetFormats {
@@ -34,8 +34,8 @@ fn formats() -> TargetFormats {
 
 impl ShadowMap {
     /// If the scene asks for shadows, and has something to cast them.
-    pub fn new(storage: &Storage, setup: &Setup) -> Option<Self> {
-        (storage.catalog.light().shadows && storage.pools.iter().any(|pool| pool.is_opaque())).then(|| Self {
+    pub fn new(storage: &Storage, setup: &PassBuilder) -> Option<Self> {
+        (storage.library.light().shadows && storage.pools.iter().any(|pool| pool.is_opaque())).then(|| Self {
             depth: setup.texture("shadow map", UVec2::splat(SIDE), FORMAT, wgpu::TextureUsages::RENDER_ATTACHMENT),
             test: setup.gpu.device.create_sampler(&wgpu::SamplerDescriptor {
                 label: Some("shadow test"),
@@ -49,7 +49,7 @@ impl ShadowMap {
     }
 
     /// For the shaders that receive shadows.
-    pub fn bind(&self, setup: &Setup) -> Setup {
+    pub fn bind(&self, setup: &PassBuilder) -> PassBuilder {
         setup.flag("shadows").bind("shadow_map", &self.depth).bind("shadow_test", &self.test)
     }
 }
@@ -77,7 +77,7 @@ impl Shadows {
         uniform: &mut CameraUniform,
         camera: &Camera,
     ) {
-        let (gpu, scene) = (storage.gpu(), &storage.catalog.blueprints[0].scene);
+        let (gpu, scene) = (storage.gpu(), &storage.library.effects[0].scene);
         let (sun, texel) = sun_camera(scene, camera, uniform.anchor);
         queue.write_buffer(
             &self.map.camera,

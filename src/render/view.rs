@@ -8,14 +8,14 @@ use wgpu::util::DrawIndexedIndirectArgs;
 use super::{
     camera::{Camera, CameraUniform, LightUniform},
     draw_list::{DrawList, Route},
-    frame::{FullWay, Purpose},
+    frame::{FramePasses, TargetKey},
     options::{DrawOptions, FalseColor},
     shadows::{ShadowMap, Shadows},
 };
 use crate::{
     error::Error,
     gpu::{
-        Dispatch, Drawing, Ledger, PendingPipelines, read_later, read_now,
+        Dispatch, DrawPipeline, MemoryCounter, PendingPipelines, read_later, read_now,
         targets::{TargetFormats, Targets},
     },
     storage::{Chunk, Storage},
@@ -56,11 +56,11 @@ pub struct View {
     /// For each pool, a list for each chunk.
     lists: Vec<Vec<DrawList>>,
     shadows: Option<Shadows>,
-    ledger: Ledger,
+    memory: MemoryCounter,
     pending: PendingPipelines,
     /// Why the device cannot run one of its pipelines. It then draws nothing.
     failure: Option<String>,
-    way: Way,
+    mode: DrawMode,
     /// Whether it has built the pipelines for every size of crowd.
     is_warm: bool,
     /// The one that its lists were made for.
@@ -68,21 +68,21 @@ pub struct View {
     /// As in the last frame, with its shadows' matrix.
     light: LightUniform,
     /// For drawing again: a second camera, and a pipeline for each list.
-    again: Option<(wgpu::Buffer, Vec<Drawing>)>,
+    again: Option<(wgpu::Buffer, Vec<DrawPipeline>)>,
 }
 
 /// The way in which a view was last used. Each is built on first use, so a host pays only for its own.
-enum Way {
+enum DrawMode {
     Unused,
-    Plain(Vec<(Dispatch, Drawing)>),
-    Full(FullWay),
+    Plain(Vec<(Dispatch, DrawPipeline)>),
+    Full(FramePasses),
 }
 
-impl Way {
+impl DrawMode {
     /// The rounds of indirect draws that a pool has.
     fn routes(&self, pool: usize) -> &'static [Route] {
         match self {
-            Self::Full(way) if way.has_late_draws(pool) => &[Route::Early, Route::Late],
+            Self::Full(mode) if mode.has_late_draws(pool) => &[Route::Early, Route::Late],
             _ => &[Route::Early],
         }
     }
@@ -90,13 +90,13 @@ impl Way {
 
 impl View {
     pub(crate) fn new(storage: Arc<Storage>, formats: TargetFormats, options: DrawOptions) -> Self {
-        let ledger = Ledger::default();
+        let memory = MemoryCounter::default();
         let pending = PendingPipelines::default();
-        let camera = storage.setup.charging(&ledger).uniform("camera", CameraUniform::default());
-        let map = ShadowMap::new(&storage, &storage.setup.charging(&ledger));
+        let camera = storage.setup.charging(&memory).uniform("camera", CameraUniform::default());
+        let map = ShadowMap::new(&storage, &storage.setup.charging(&memory));
         let lists = storage.pools.iter().map(|pool| {
             let list = |chunk: &Chunk| {
-                let setup = chunk.setup.charging(&ledger).reporting_to(&pending).bind("camera", &camera);
+                let setup = chunk.setup.charging(&memory).reporting_to(&pending).bind("camera", &camera);
                 let setup = setup.flags(options.false_color.into_iter().flat_map(FalseColor::flags));
                 DrawList::new(&map.iter().fold(setup, |setup, map| map.bind(&setup)), pool, chunk)
             };
@@ -115,10 +115,10 @@ impl View {
             storage,
             formats,
             camera,
-            ledger,
+            memory,
             pending,
             failure: None,
-            way: Way::Unused,
+            mode: DrawMode::Unused,
             is_warm: false,
         }
     }
@@ -126,9 +126,9 @@ impl View {
     /// Makes its lists anew if the particles have moved to other buffers.
     fn follow(&mut self, storage: &Arc<Storage>) {
         if !Arc::ptr_eq(storage, &self.storage) || self.false_color != self.options.false_color {
-            let is_warm = self.is_warm && Arc::ptr_eq(&storage.catalog, &self.storage.catalog);
+            let is_warm = self.is_warm && Arc::ptr_eq(&storage.library, &self.storage.library);
             // The old buffers go first, so that there need not be room for both.
-            (self.way, self.lists, self.shadows, self.again) = (Way::Unused, Vec::new(), None, None);
+            (self.mode, self.lists, self.shadows, self.again) = (DrawMode::Unused, Vec::new(), None, None);
             *self = Self { is_warm, origin: self.origin, ..Self::new(storage.clone(), self.formats, self.options) };
         }
     }
@@ -154,7 +154,7 @@ impl View {
     fn start_frame(&mut self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder, camera: &Camera) {
         self.anchor = camera.anchor(self.origin);
         let camera = &self.measured_from_anchor(camera);
-        let mut uniform = CameraUniform::new(camera, self.anchor, &self.formats, self.storage.catalog.light());
+        let mut uniform = CameraUniform::new(camera, self.anchor, &self.formats, self.storage.library.light());
         if let Some(shadows) = &self.shadows {
             shadows.record(&self.storage, &self.lists, (queue, encoder), &mut uniform, camera);
         }
@@ -178,15 +178,15 @@ impl View {
         camera: &Camera,
     ) {
         self.follow(storage);
-        if !matches!(self.way, Way::Plain(_)) {
+        if !matches!(self.mode, DrawMode::Plain(_)) {
             let stages = |list: &DrawList| (list.cull(&list.setup), list.drawing(&list.setup, &self.formats));
-            self.way = Way::Plain(self.all_lists().map(stages).collect());
+            self.mode = DrawMode::Plain(self.all_lists().map(stages).collect());
         }
         if !self.is_usable() {
             return;
         }
         self.start_frame(queue, encoder, camera);
-        let Way::Plain(stages) = &self.way else { return };
+        let DrawMode::Plain(stages) = &self.mode else { return };
         self.all_lists().for_each(|list| list.reset(encoder));
 
         let mut pass = self.storage.gpu().compute_pass(encoder, "cull");
@@ -195,7 +195,7 @@ impl View {
     }
 
     pub(crate) fn render(&self, pass: &mut wgpu::RenderPass) {
-        let Way::Plain(stages) = &self.way else {
+        let DrawMode::Plain(stages) = &self.mode else {
             panic!("`render` needs `prepare` on the same view first. `draw` does both, in passes of its own");
         };
         if self.failure.is_some() {
@@ -215,22 +215,22 @@ impl View {
         targets: &Targets,
     ) {
         self.follow(storage);
-        let purpose = Purpose::new(targets, &self.formats, self.options);
-        let camera = &Camera { viewport: purpose.size, ..*camera };
-        if !matches!(&self.way, Way::Full(way) if way.purpose == purpose) {
+        let target_key = TargetKey::new(targets, &self.formats, self.options);
+        let camera = &Camera { viewport: target_key.size, ..*camera };
+        if !matches!(&self.mode, DrawMode::Full(mode) if mode.target_key == target_key) {
             // The old buffers go first, so that a resize does not need room for both.
-            self.way = Way::Unused;
-            if storage.catalog.is_live && !std::mem::replace(&mut self.is_warm, true) {
-                FullWay::warm_up(storage, &self.lists, &self.formats, &purpose);
+            self.mode = DrawMode::Unused;
+            if storage.library.is_dynamic && !std::mem::replace(&mut self.is_warm, true) {
+                FramePasses::warm_up(storage, &self.lists, &self.formats, &target_key);
             }
-            self.way = Way::Full(FullWay::new(storage, &self.lists, &self.formats, purpose));
+            self.mode = DrawMode::Full(FramePasses::new(storage, &self.lists, &self.formats, target_key));
         }
         if !self.is_usable() {
             return;
         }
         self.start_frame(queue, encoder, camera);
-        if let Way::Full(way) = &self.way {
-            way.record(&self.storage, &self.lists, encoder, targets);
+        if let DrawMode::Full(mode) = &self.mode {
+            mode.record(&self.storage, &self.lists, encoder, targets);
         }
     }
 
@@ -246,19 +246,19 @@ impl View {
         }
         let onlooker = &self.measured_from_anchor(onlooker);
         let (buffer, drawings) = self.again.get_or_insert_with(|| {
-            let buffer = self.storage.setup.charging(&self.ledger).uniform("onlooker", CameraUniform::default());
+            let buffer = self.storage.setup.charging(&self.memory).uniform("onlooker", CameraUniform::default());
             let drawing = |list: &DrawList| list.drawing(&list.setup.bind("camera", &buffer), &self.formats);
             let drawings = self.lists.iter().flatten().map(drawing).collect();
             (buffer, drawings)
         });
-        let mut uniform = CameraUniform::new(onlooker, self.anchor, &self.formats, self.storage.catalog.light());
+        let mut uniform = CameraUniform::new(onlooker, self.anchor, &self.formats, self.storage.library.light());
         uniform.light = self.light;
         queue.write_buffer(buffer, 0, bytemuck::bytes_of(&uniform));
 
         let mut pass = targets.pass(self.storage.gpu(), encoder, "draw");
         let lists = self.lists.iter().enumerate().flat_map(|(pool, lists)| lists.iter().map(move |list| (pool, list)));
         for ((pool, list), drawing) in lists.zip(drawings) {
-            for &route in self.way.routes(pool) {
+            for &route in self.mode.routes(pool) {
                 list.draw(&mut pass, drawing, self.storage.geometry(), route);
             }
         }
@@ -278,14 +278,14 @@ impl View {
         let (mut parts, mut records) = (Vec::new(), Vec::new());
         for (index, (pool, lists)) in self.storage.pools.iter().zip(&self.lists).enumerate() {
             for (&route, list) in
-                self.way.routes(index).iter().flat_map(|route| lists.iter().map(move |it| (route, it)))
+                self.mode.routes(index).iter().flat_map(|route| lists.iter().map(move |it| (route, it)))
             {
                 parts.push((&list.records, list.bytes_of_records(route)));
-                records.extend(pool.kind.buckets.iter().map(|bucket| DrawRecord {
-                    mesh: bucket.mesh.clone(),
-                    mesh_number: bucket.mesh_number,
-                    lod: bucket.level,
-                    vertex_count: bucket.vertex_count,
+                records.extend(pool.kind.lods.iter().map(|lod| DrawRecord {
+                    mesh: lod.mesh.clone(),
+                    mesh_number: lod.mesh_number,
+                    lod: lod.level,
+                    vertex_count: lod.vertex_count,
                     late: route == Route::Late,
                     args: DrawIndexedIndirectArgs::default(),
                 }));
@@ -298,11 +298,11 @@ impl View {
 
     /// Bytes of GPU memory for its lists, which follow the number of particles.
     pub fn list_bytes(&self) -> u64 {
-        self.ledger.bytes()
+        self.memory.bytes()
     }
 
     /// Bytes of GPU memory for occlusion culling and drawing in compute, which mostly follow the picture's size.
     pub fn picture_bytes(&self) -> u64 {
-        if let Way::Full(way) = &self.way { way.ledger.bytes() } else { 0 }
+        if let DrawMode::Full(mode) = &self.mode { mode.memory.bytes() } else { 0 }
     }
 }

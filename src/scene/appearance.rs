@@ -140,7 +140,7 @@ impl Default for Trail {
 
 impl Trail {
     /// The steps from one note of the position to the next, and how many notes are kept.
-    pub(crate) fn notes(&self, step_rate: f64) -> (u32, u32) {
+    pub(crate) fn points(&self, step_rate: f64) -> (u32, u32) {
         let steps = f64::from(self.length) * step_rate;
         let apart = (steps / f64::from(self.segments) - 1e-3).ceil().max(1.0);
         // One more is behind the tail, and one may be ahead of the picture.
@@ -150,12 +150,12 @@ impl Trail {
 
 impl Emitter {
     /// Whether its quads or meshes need more than a rotation to face as they should.
-    pub(crate) fn has_strips(&self) -> bool {
+    pub(crate) fn has_axes(&self) -> bool {
         let turns_quads = self.has_quads() && self.orientation.is_some_and(|facing| facing != Orientation::Camera);
         turns_quads || self.stretch > 0.0 || self.trail.is_some()
     }
 
     pub(crate) fn is_antialiased(&self) -> bool {
-        self.blend != Blend::Opaque && self.antialias.unwrap_or(self.sprite.is_some() || self.has_strips())
+        self.blend != Blend::Opaque && self.antialias.unwrap_or(self.sprite.is_some() || self.has_axes())
     }
 }

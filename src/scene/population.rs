@@ -178,11 +178,11 @@ impl Tree<'_> {
 
     /// For each member, about how many slots one particle takes, with its trail and its descendants.
     fn slots_for_each_birth(&self) -> Vec<f64> {
-        let notes = |member: &Member| {
+        let points = |member: &Member| {
             let trail = self.scene.emitters[member.emitter].trail.as_ref();
-            trail.map_or(0, |trail| trail.notes(self.step_rate).1)
+            trail.map_or(0, |trail| trail.points(self.step_rate).1)
         };
-        let mut slots: Vec<f64> = self.family.iter().map(|member| f64::from(1 + notes(member))).collect();
+        let mut slots: Vec<f64> = self.family.iter().map(|member| f64::from(1 + points(member))).collect();
         for (place, member) in self.family.iter().enumerate().rev() {
             let Some((parent_place, link)) = member.from else { continue };
             let link = &self.links[link];

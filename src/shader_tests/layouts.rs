@@ -12,14 +12,14 @@ use crate::{
         tables::{
             EmitterRow,
             colliders::ColliderRow,
-            curves::{ColorCurve, Key, NumberCurve},
-            forces::{Field, Noise, Whirl},
-            materials::Look,
-            neighbors::Senses,
+            curves::{ColorCurve, Keyframe, NumberCurve},
+            forces::{Field, Noise, RadialForce},
+            materials::MaterialRow,
+            neighbors::NeighborSettings,
         },
         traits::Traits,
     },
-    effects::{Cue, Site},
+    effects::{EffectFrame, SpawnRequest},
     gpu::{shader::link, sort::SortPass},
     post::canvas::PostUniform,
     render::{
@@ -28,7 +28,7 @@ use crate::{
         draw_list::Bin,
     },
     scene::transform::Transform,
-    simulate::{host_inputs::OutsideUniform, inspect::Record, neighbors::GridShape, overruns::Counter},
+    simulate::{host_inputs::HostInputsUniform, inspect::ParticleRecord, neighbors::GridShape, overruns::Counter},
     storage::{
         layout::{ChunkUniform, instance_stride},
         rings::{RING_BYTES, RingPlan},
@@ -61,53 +61,53 @@ fn shared_structs_match_naga() {
         "render/instance" Vertex = Vertex { position faces_camera normal texture uv color }
         "render/camera" LightUniform = LightUniform { shadow_from_world toward_sun shadow_texel sun ambient }
         "render/survivor" Bin = Bin { next start count }
-        "render/survivor" MeshLevels = MeshLevels { errors first_bucket count first_computable largest_size is_quad number }
+        "render/survivor" MeshLevels = MeshLevels { errors first_lod count first_computable largest_size is_quad number }
         "compile/curves" ColorCurve = ColorCurve { start slope rows }
         "compile/curves" Curve = NumberCurve { start slope rows }
-        "compile/curves" Key = Key { value slope at }
-        "compile/materials" Look = Look { roughness metalness emission sprite frames frame_rate cutout softness options }
+        "compile/curves" Keyframe = Keyframe { value slope at }
+        "compile/materials" Material = MaterialRow { roughness metalness emission sprite frames frame_rate cutout softness options }
         "scene/pose" Pose = Transform { rotation position scale }
-        "compile/tables" Chunk = ChunkUniform { first_slot slots column_length instance_capacity buckets first_stepped first_place }
+        "compile/tables" Chunk = ChunkUniform { first_slot slots column_length instance_capacity lod_count first_stepped first_place }
         "compile/tables" Emitter = EmitterRow {
             acceleration drag shape_size shape shape_center collision_radius direction spread turn_axis turn axis orientation speed
-            lifetime size size_over_life spin mesh color color_over_life senses size_by_speed color_by_speed spin_over_life
-            path path_degrees shape_samples whirls noises fields colliders repeating_trains single_trains trail_width trail_color look stretch trail_look trail_mesh
-            trail_seconds trail_steps trail_notes largest_radius traits
+            lifetime size size_over_life spin mesh color color_over_life neighbors size_by_speed color_by_speed spin_over_life
+            path path_degrees shape_samples radial_forces noises fields colliders repeating_trains single_trains trail_width trail_color material stretch trail_material trail_mesh
+            trail_seconds trail_steps trail_points largest_radius traits
             program step_seconds birth_interval turns_a_step lap_steps life_steps inherit_velocity source generation
             births_each most_events
         }
         "compile/tables" RingPlan = RingPlan {
-            home emitter cue first_slot size seed parent first_child next_sibling first_event first_parameter sites
-            sites_serial start_serial born_at_start step_at_start trail trail_of revision
+            home emitter effect_frame first_slot size seed parent first_child next_sibling first_event first_parameter requests
+            requests_serial start_serial born_at_start step_at_start trail trail_of revision
         }
-        "compile/tables" Senses = Senses {
+        "compile/tables" NeighborSettings = NeighborSettings {
             center radius cell group number separation alignment cohesion avoidance min_speed max_speed avoid_distance viscosity
         }
         "render/compute_raster/tiles" TilePlan = TilePlan { nearest count tiles_covered too_crowded composite }
         "render/compute_raster/tiles" TileSettings = TileSettings { words_per_line opaque_below }
         "render/draw_args" DrawArgs = DrawIndexedIndirectArgs { index_count instance_count first_index base_vertex first_instance }
         "render/draw_args" MeshRange = MeshRange { index_count first_index base_vertex }
-        "simulate/advance" Cue = Cue { start end shown steps last_step births_stop_after rewind }
+        "simulate/advance" EffectFrame = EffectFrame { start end shown steps last_step births_stop_after rewind }
         "simulate/forces" Field = Field { from_center center least strength cells_a_metre drag cells first_sample }
         "simulate/forces" Noise = Noise { drift strength frequency }
-        "simulate/forces" Whirl = Whirl { position radius axis falloff strength }
-        "simulate/host_inputs" OutsideUniform = OutsideUniform { clip_from_world world_from_clip eye anchor origin radius direction strength }
+        "simulate/forces" RadialForce = RadialForce { position radius axis falloff strength }
+        "simulate/host_inputs" HostInputsUniform = HostInputsUniform { clip_from_world world_from_clip eye anchor origin radius direction strength }
         "simulate/overruns" Overrun = Counter { count emitter }
-        "simulate/schedule" Site = Site { pose velocity interval age through stands_in }
+        "simulate/schedule" SpawnRequest = SpawnRequest { pose velocity interval age through stands_in }
         "simulate/schedule" Train = TrainRow {
             first_step last_step first_firings dropped whole fraction phase interval count lap_steps opens closes
         }
         "simulate/solids" Collider = ColliderRow {
             plane ball from_center half_size radius grid_points first_sample center solid restitution friction options tree
         }
-        "simulate/inspect" Record = Record { position age velocity lifetime color birth ring size }
+        "simulate/inspect" ParticleRecord = ParticleRecord { position age velocity lifetime color birth ring size }
         "simulate/neighbors/grid" GridShape = GridShape { places buckets y_step z_step }
         "gpu/sort" SortPass = SortPass { shift parts }
     }
     assert_eq!(wgsl_layout("compile/tables", "Ring", &[]).0, RING_BYTES);
-    for flags in [&[][..], &["spin"], &["styled"], &["spin", "styled"], &["strips"]] {
+    for flags in [&[][..], &["spin"], &["materials"], &["spin", "materials"], &["axes"]] {
         assert_eq!(
-            wgsl_layout("render/instance", "Instance", flags).0 as u64,
+            wgsl_layout("render/instance", "PackedInstance", flags).0 as u64,
             instance_stride(|flag| flags.contains(&flag))
         );
     }

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3, Vec4};
 
 use crate::{
-    gpu::{Setup, targets::with_scene_depth},
+    gpu::{PassBuilder, targets::with_scene_depth},
     render::camera::Camera,
 };
 
@@ -24,7 +24,7 @@ pub struct Stir {
 /// `shaders/simulate/host_inputs.wgsl` describes the fields.
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct OutsideUniform {
+pub(crate) struct HostInputsUniform {
     pub clip_from_world: Mat4,
     pub world_from_clip: Mat4,
     pub eye: Vec4,
@@ -38,24 +38,24 @@ pub(crate) struct OutsideUniform {
 
 /// Neither is compiled into the step until the host first uses it.
 #[derive(Clone)]
-pub(crate) struct Outside {
-    values: OutsideUniform,
+pub(crate) struct HostInputs {
+    values: HostInputsUniform,
     buffer: wgpu::Buffer,
     was_stirred: bool,
     depth: Option<wgpu::Texture>,
 }
 
-impl Outside {
-    pub fn new(setup: &Setup) -> Self {
-        let values = OutsideUniform::default();
-        Self { buffer: setup.uniform("outside", [values; 2]), values, was_stirred: false, depth: None }
+impl HostInputs {
+    pub fn new(setup: &PassBuilder) -> Self {
+        let values = HostInputsUniform::default();
+        Self { buffer: setup.uniform("host_inputs", [values; 2]), values, was_stirred: false, depth: None }
     }
 
     /// Returns whether the step must be built again.
     pub fn set_stir(&mut self, stir: Option<Stir>) -> bool {
         self.values.strength = 0.0;
         let Some(Stir { origin, direction, radius, strength }) = stir else { return false };
-        self.values = OutsideUniform { origin, direction: direction.normalize(), radius, strength, ..self.values };
+        self.values = HostInputsUniform { origin, direction: direction.normalize(), radius, strength, ..self.values };
         !std::mem::replace(&mut self.was_stirred, true)
     }
 
@@ -66,7 +66,8 @@ impl Outside {
             let camera = camera.measured_from(anchor.as_dvec3());
             let clip_from_world = camera.clip_from_view * camera.view_from_world;
             let world_from_clip = clip_from_world.as_dmat4().inverse().as_mat4();
-            self.values = OutsideUniform { clip_from_world, world_from_clip, eye: camera.eye(), anchor, ..self.values };
+            self.values =
+                HostInputsUniform { clip_from_world, world_from_clip, eye: camera.eye(), anchor, ..self.values };
         }
         let texture = depth.map(|(texture, _)| texture.clone());
         std::mem::replace(&mut self.depth, texture) != self.depth
@@ -78,8 +79,8 @@ impl Outside {
         }
     }
 
-    pub fn bind(&self, setup: &Setup) -> Setup {
-        let setup = setup.bind("outside", &self.buffer).flags([("stirred", self.was_stirred)]);
+    pub fn bind(&self, setup: &PassBuilder) -> PassBuilder {
+        let setup = setup.bind("host_inputs", &self.buffer).flags([("stirred", self.was_stirred)]);
         let Some(depth) = &self.depth else { return setup };
         with_scene_depth(&setup, depth)
     }

@@ -9,7 +9,7 @@ use crate::{
     effects::Handle,
     error::Error,
     gpu::{Dispatch, Gpu, read_buffer},
-    storage::{Storage, rings::Rings},
+    storage::{Storage, rings::RingAllocator},
 };
 
 /// One live particle, at the moment of the picture.
@@ -38,7 +38,7 @@ pub struct Particle {
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct Record {
+pub(crate) struct ParticleRecord {
     pub position: Vec3,
     pub age: f32,
     pub velocity: Vec3,
@@ -62,12 +62,13 @@ pub(crate) fn count_alive(storage: &Storage, queue: &wgpu::Queue) -> Result<u64,
     counts.sum()
 }
 
-pub(crate) fn read_particles(rings: &Rings, queue: &wgpu::Queue) -> Result<Vec<Particle>, Error> {
+pub(crate) fn read_particles(rings: &RingAllocator, queue: &wgpu::Queue) -> Result<Vec<Particle>, Error> {
     let storage = rings.storage_in_use();
     let (gpu, scratch) = (storage.gpu(), storage.setup.charging(&Default::default()));
     let largest_chunk = storage.chunks().map(|chunk| chunk.layout.slots).max().unwrap_or(1);
-    let piece = largest_chunk.min((gpu.binding_limit().min(64 << 20) / size_of::<Record>() as u64) as u32);
-    let records = scratch.storage("records", u64::from(piece) * size_of::<Record>() as u64, BufferUsages::COPY_SRC);
+    let piece = largest_chunk.min((gpu.binding_limit().min(64 << 20) / size_of::<ParticleRecord>() as u64) as u32);
+    let records =
+        scratch.storage("records", u64::from(piece) * size_of::<ParticleRecord>() as u64, BufferUsages::COPY_SRC);
     let alive = scratch.storage("alive", 4, BufferUsages::COPY_SRC);
     let wanted = scratch.uniform("wanted slots", [0u32; 2]);
 
@@ -78,8 +79,8 @@ pub(crate) fn read_particles(rings: &Rings, queue: &wgpu::Queue) -> Result<Vec<P
         for first in (0..chunk.layout.slots).step_by(piece as usize) {
             queue.write_buffer(&wanted, 0, bytemuck::bytes_of(&[first, piece]));
             let count = run_counting(gpu, queue, &write, &alive)?;
-            particles.extend(read_buffer::<Record>(gpu, queue, &records, count as usize)?.into_iter().filter_map(
-                |record| {
+            particles.extend(
+                read_buffer::<ParticleRecord>(gpu, queue, &records, count as usize)?.into_iter().filter_map(|record| {
                     let (ring, birth) =
                         (rings.get(record.ring)?, u64::from(record.birth.x) | u64::from(record.birth.y) << 32);
                     Some(Particle {
@@ -93,8 +94,8 @@ pub(crate) fn read_particles(rings: &Rings, queue: &wgpu::Queue) -> Result<Vec<P
                         size: record.size,
                         color: Color(record.color),
                     })
-                },
-            ));
+                }),
+            );
         }
     }
     particles.sort_unstable_by_key(|particle| (particle.effect, particle.emitter, particle.id));

@@ -9,7 +9,7 @@ pub(crate) mod overruns;
 
 use glam::UVec3;
 
-use self::{host_inputs::Outside, neighbors::Neighbors};
+use self::{host_inputs::HostInputs, neighbors::Neighbors};
 use crate::{
     error::Error,
     gpu::{Dispatch, wait},
@@ -37,10 +37,10 @@ pub(crate) struct Steps {
 }
 
 impl Simulation {
-    pub fn new(storage: &Storage, outside: &Outside) -> Result<Self, Error> {
+    pub fn new(storage: &Storage, host_inputs: &HostInputs) -> Result<Self, Error> {
         let each_ring = storage.setup.thread_each(storage.rows.rings as u32);
-        let (neighbors, mut rest) = (Neighbors::new(storage, outside)?, Vec::new());
-        for generation in 0..=storage.catalog.last_generation() {
+        let (neighbors, mut rest) = (Neighbors::new(storage, host_inputs)?, Vec::new());
+        for generation in 0..=storage.library.last_generation() {
             let setup = storage.setup.constants([("GENERATION", generation.into())]);
             if generation > 0 {
                 let births = [
@@ -57,7 +57,7 @@ impl Simulation {
                 for (number, chunk) in pool.chunks.iter().enumerate() {
                     let Some(slots) = chunk.layout.overlap(&pool.spans[place]) else { continue };
                     let flags = pool.kind.generations[place].1.iter().copied();
-                    let setup = outside
+                    let setup = host_inputs
                         .bind(&chunk.setup)
                         .flags(flags)
                         .flag("simulating")

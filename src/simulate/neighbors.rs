@@ -9,11 +9,11 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 
-use super::host_inputs::Outside;
+use super::host_inputs::HostInputs;
 use crate::{
     compile::traits::Traits,
     error::Error,
-    gpu::{Dispatch, Setup, THREADS, check_memory, read_buffer, reporting_out_of_memory, sort::RadixSort},
+    gpu::{Dispatch, PassBuilder, THREADS, check_memory, read_buffer, reporting_out_of_memory, sort::RadixSort},
     storage::{Chunk, Pool, Storage, layout::ChunkUniform},
 };
 
@@ -70,7 +70,7 @@ pub(crate) struct Neighbors {
     shape: wgpu::Buffer,
     grid: wgpu::Buffer,
     /// One for each place: first the particle, on its way into the grid, and then what pushes it.
-    notes: wgpu::Buffer,
+    exchange: wgpu::Buffer,
     fullest: wgpu::Buffer,
     /// For each pool and chunk, what turns a slot into a place.
     first_places: Vec<Vec<u32>>,
@@ -78,7 +78,7 @@ pub(crate) struct Neighbors {
 
 impl Neighbors {
     /// `None` if no particle feels another.
-    pub fn new(storage: &Storage, outside: &Outside) -> Result<Option<Self>, Error> {
+    pub fn new(storage: &Storage, host_inputs: &HostInputs) -> Result<Option<Self>, Error> {
         let (setup, none) = (&storage.setup, BufferUsages::empty());
         let (first_places, places) = number_places(storage);
         if places == 0 {
@@ -95,11 +95,11 @@ impl Neighbors {
         let liquid_places = if traits.contains(Traits::LIQUID) { places } else { 1 };
         let needed = shape.bytes() + places * (GridShape::BODY_BYTES + 16) + liquid_places * 16;
         check_memory(&setup.gpu, needed)?;
-        let (sort, grid, notes, pressures, squeezes) = reporting_out_of_memory(&setup.gpu, needed, || {
+        let (sort, grid, exchange, pressures, squeezes) = reporting_out_of_memory(&setup.gpu, needed, || {
             (
                 RadixSort::of_bits(setup, shape.places, shape.buckets.ilog2()),
                 setup.storage("grid", shape.bytes(), none),
-                setup.storage("notes", places * GridShape::BODY_BYTES, none),
+                setup.storage("exchange", places * GridShape::BODY_BYTES, none),
                 setup.storage("pressures", liquid_places * 8, none),
                 setup.storage("squeezes", liquid_places * 8, none),
             )
@@ -110,7 +110,7 @@ impl Neighbors {
             shape: setup.uniform("grid shape", shape),
             fullest: setup.storage("fullest cell", 4, BufferUsages::COPY_SRC),
             grid,
-            notes,
+            exchange,
             first_places,
         };
 
@@ -119,10 +119,10 @@ impl Neighbors {
             for (number, chunk) in pool.chunks.iter().enumerate() {
                 let Some(slots) = feeling_slots(pool, chunk) else { continue };
                 let setup = neighbors.bind(&chunk.setup, (index, number), chunk.layout.stepping_from(slots.start));
-                let setup = setup.bind("enrolled", sort.pairs()).bind("squeezes", &squeezes);
+                let setup = setup.bind("unsorted_entries", sort.pairs()).bind("squeezes", &squeezes);
                 dispatches.push(setup.dispatch(
                     "simulate/neighbors/build",
-                    "enroll",
+                    "gather_entries",
                     setup.thread_each(slots.len() as u32),
                 ));
             }
@@ -130,7 +130,7 @@ impl Neighbors {
 
         let any_pool = |flag| (flag, pools().any(|pool| pool.kind.setup.is_on(flag)));
         let setup = neighbors
-            .bind_grid(&outside.bind(setup))
+            .bind_grid(&host_inputs.bind(setup))
             .bind("sorted_pairs", sort.sorted())
             .bind("sorted_count", sort.count())
             .bind("fullest", &neighbors.fullest)
@@ -158,12 +158,12 @@ impl Neighbors {
         Ok(Some(neighbors))
     }
 
-    fn bind_grid(&self, setup: &Setup) -> Setup {
-        setup.bind("grid_shape", &self.shape).bind("grid", &self.grid).bind("notes", &self.notes)
+    fn bind_grid(&self, setup: &PassBuilder) -> PassBuilder {
+        setup.bind("grid_shape", &self.shape).bind("grid", &self.grid).bind("exchange", &self.exchange)
     }
 
     /// What a shader that works on a chunk's slots needs to reach the grid. It binds `chunk` too.
-    pub fn bind(&self, setup: &Setup, (pool, chunk): (usize, usize), layout: ChunkUniform) -> Setup {
+    pub fn bind(&self, setup: &PassBuilder, (pool, chunk): (usize, usize), layout: ChunkUniform) -> PassBuilder {
         let layout = ChunkUniform { first_place: self.first_places[pool][chunk], ..layout };
         self.bind_grid(setup).bind("chunk", &setup.uniform("chunk", layout))
     }

@@ -52,11 +52,11 @@ pub(crate) fn read_overruns(
     then: impl FnOnce(Result<Vec<Overrun>, Error>) + Send + 'static,
 ) {
     // Only the scenes: the callback must not keep the device's own objects alive.
-    let blueprints = storage.catalog.blueprints.clone();
-    let emitters_by_row = storage.catalog.emitters_by_row.clone();
+    let effects = storage.library.effects.clone();
+    let emitters_by_row = storage.library.emitters_by_row.clone();
     let describe = move |(counter, kind): (Counter, OverrunKind)| {
         let (effect, emitter) = emitters_by_row[counter.emitter as usize];
-        let emitter_name = blueprints[effect].scene.emitters[emitter].name.clone();
+        let emitter_name = effects[effect].scene.emitters[emitter].name.clone();
         Overrun { kind, count: counter.count, emitter, emitter_name }
     };
     let describe_all = move |counters: Vec<Counter>| {

@@ -8,7 +8,7 @@ use std::{collections::HashMap, ops::Range};
 use bytemuck::{Pod, Zeroable};
 
 use crate::{
-    compile::library::{Blending, Catalog, PoolKind},
+    compile::library::{Blending, EffectLibrary, PoolKind},
     error::Error,
     gpu::THREADS,
     simulate::overruns::COUNTER_BYTES,
@@ -27,14 +27,14 @@ pub(crate) struct ChunkUniform {
     pub slots: u32,
     pub column_length: u32,
     pub instance_capacity: u32,
-    pub buckets: u32,
+    pub lod_count: u32,
     pub first_stepped: u32,
     pub first_place: u32,
 }
 
 /// What one ring asks for.
 #[derive(Clone, Copy)]
-pub(super) struct Claim {
+pub(super) struct RingRequest {
     pub pool: usize,
     pub slots: u64,
     pub most_alive: u64,
@@ -46,7 +46,7 @@ pub(super) struct Claim {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Place {
+pub(super) struct RingLocation {
     pub pool: usize,
     pub first_slot: u32,
     pub first_event: u32,
@@ -94,7 +94,7 @@ pub(super) struct Layout {
 /// The room that a live system starts with, and never shrinks below.
 const LEAST_SPARE: u64 = 4096;
 
-impl Claim {
+impl RingRequest {
     pub fn padded_slots(&self) -> u64 {
         self.slots.min(1 << 56).next_multiple_of(PAGE)
     }
@@ -102,13 +102,16 @@ impl Claim {
 
 impl Layout {
     /// Packs the rings end to end, with as much again to spare as the passing ones take.
-    pub fn pack(catalog: &Catalog, claims: &[Claim]) -> Result<(Self, Vec<Place>), Error> {
-        let limit = catalog.setup.gpu.binding_limit();
-        let arena = |length: &dyn Fn(&Claim) -> u64, most: u64| {
-            let sum = |claims: &mut dyn Iterator<Item = &Claim>| claims.map(length).fold(0, u64::saturating_add);
+    pub fn pack(library: &EffectLibrary, claims: &[RingRequest]) -> Result<(Self, Vec<RingLocation>), Error> {
+        let limit = library.setup.gpu.binding_limit();
+        let arena = |length: &dyn Fn(&RingRequest) -> u64, most: u64| {
+            let sum = |claims: &mut dyn Iterator<Item = &RingRequest>| claims.map(length).fold(0, u64::saturating_add);
             let needed = sum(&mut claims.iter());
-            let spare =
-                if catalog.is_live { sum(&mut claims.iter().filter(|it| it.is_passing)).max(LEAST_SPARE) } else { 0 };
+            let spare = if library.is_dynamic {
+                sum(&mut claims.iter().filter(|it| it.is_passing)).max(LEAST_SPARE)
+            } else {
+                0
+            };
             if needed > most {
                 Err(needed)
             } else {
@@ -116,8 +119,8 @@ impl Layout {
             }
         };
 
-        let pools = catalog.pools.iter().enumerate().map(|(index, pool)| {
-            let slots = |claim: &Claim| if claim.pool == index { claim.padded_slots() } else { 0 };
+        let pools = library.pools.iter().enumerate().map(|(index, pool)| {
+            let slots = |claim: &RingRequest| if claim.pool == index { claim.padded_slots() } else { 0 };
             let (is_whole, stride) =
                 (pool.blending == Blending::Sorted || pool.setup.is_on("trails"), pool.widest_stride());
             arena(&slots, if is_whole { pool.chunk_slots(limit) } else { MOST_SLOTS_IN_A_POOL }).map_err(|slots| {
@@ -137,15 +140,16 @@ impl Layout {
         let pools = pools.collect::<Result<_, _>>()?;
         // A running sum needs one place past the end.
         let most_events =
-            ((limit - COUNTER_BYTES) / bytes_for_a_block_of_events(catalog) * u64::from(THREADS)).saturating_sub(1);
+            ((limit - COUNTER_BYTES) / bytes_for_a_block_of_events(library) * u64::from(THREADS)).saturating_sub(1);
         let events = arena(&|claim| claim.events, most_events).map_err(|places| Error::PastBindingLimit {
             what: "the particles that have sub-emitters",
-            needed: event_bytes(catalog, places),
+            needed: event_bytes(library, places),
             limit,
         })?;
 
         let mut layout = Self { pools, events, chunks: Vec::new(), spans: HashMap::new() };
-        let (mut places, mut order) = (vec![Place::default(); claims.len()], (0..claims.len()).collect::<Vec<_>>());
+        let (mut places, mut order) =
+            (vec![RingLocation::default(); claims.len()], (0..claims.len()).collect::<Vec<_>>());
         order.sort_by_key(|&index| claims[index].generation);
         for index in order {
             let claim = &claims[index];
@@ -153,16 +157,22 @@ impl Layout {
             let first = places[index].first_slot;
             layout.spans.entry((claim.pool, claim.generation)).or_insert(first..first).end = first + claim.slots as u32;
         }
-        layout.chunks = (0..catalog.pools.len()).map(|pool| layout.cut(catalog, pool, claims, &places)).collect();
+        layout.chunks = (0..library.pools.len()).map(|pool| layout.cut(library, pool, claims, &places)).collect();
         Ok((layout, places))
     }
 
-    fn cut(&self, catalog: &Catalog, index: usize, claims: &[Claim], places: &[Place]) -> Vec<ChunkUniform> {
-        let (pool, capacity) = (&catalog.pools[index], self.pools[index].capacity);
-        let longest = pool.chunk_slots(catalog.setup.gpu.binding_limit());
+    fn cut(
+        &self,
+        library: &EffectLibrary,
+        index: usize,
+        claims: &[RingRequest],
+        places: &[RingLocation],
+    ) -> Vec<ChunkUniform> {
+        let (pool, capacity) = (&library.pools[index], self.pools[index].capacity);
+        let longest = pool.chunk_slots(library.setup.gpu.binding_limit());
         let chunk = |first: u64| {
             let slots = longest.min(capacity - first);
-            let overlaps = |(claim, place): &(&Claim, &Place)| {
+            let overlaps = |(claim, place): &(&RingRequest, &RingLocation)| {
                 let start = u64::from(place.first_slot);
                 claim.pool == index && start < first + slots && first < start + claim.slots
             };
@@ -171,24 +181,24 @@ impl Layout {
                 first_slot: first as u32,
                 slots: slots as u32,
                 column_length: (slots as u32).next_multiple_of(THREADS),
-                instance_capacity: if catalog.is_live { slots } else { slots.min(most_alive).max(1) } as u32,
-                buckets: pool.buckets.len() as u32,
+                instance_capacity: if library.is_dynamic { slots } else { slots.min(most_alive).max(1) } as u32,
+                lod_count: pool.lods.len() as u32,
                 ..ChunkUniform::default()
             }
         };
         (0..capacity).step_by(longest as usize).map(chunk).collect()
     }
 
-    pub fn place(&mut self, claim: &Claim) -> Option<Place> {
+    pub fn place(&mut self, claim: &RingRequest) -> Option<RingLocation> {
         let (pool, slots) = (&mut self.pools[claim.pool], claim.padded_slots());
-        (pool.has_room(slots) && self.events.has_room(claim.events)).then(|| Place {
+        (pool.has_room(slots) && self.events.has_room(claim.events)).then(|| RingLocation {
             pool: claim.pool,
             first_slot: pool.take(slots),
             first_event: self.events.take(claim.events),
         })
     }
 
-    pub fn release(&mut self, claim: &Claim, place: Place) {
+    pub fn release(&mut self, claim: &RingRequest, place: RingLocation) {
         self.pools[place.pool].give_back(place.first_slot, claim.padded_slots());
         self.events.give_back(place.first_event, claim.events);
     }
@@ -206,25 +216,25 @@ impl Layout {
         self.events.capacity as u32 + 1
     }
 
-    pub fn event_bytes(&self, catalog: &Catalog) -> u64 {
-        event_bytes(catalog, self.events.capacity)
+    pub fn event_bytes(&self, library: &EffectLibrary) -> u64 {
+        event_bytes(library, self.events.capacity)
     }
 }
 
 /// As in `shaders/simulate/events.wgsl`.
-fn bytes_for_a_block_of_events(catalog: &Catalog) -> u64 {
-    let event_words = if catalog.setup.is_on("anchored") { 17 } else { 14 };
+fn bytes_for_a_block_of_events(library: &EffectLibrary) -> u64 {
+    let event_words = if library.setup.is_on("anchored") { 17 } else { 14 };
     4 * (1 + u64::from(THREADS) * (2 + event_words))
 }
 
-fn event_bytes(catalog: &Catalog, places: u64) -> u64 {
+fn event_bytes(library: &EffectLibrary, places: u64) -> u64 {
     let blocks = places / u64::from(THREADS) + 1;
-    blocks.saturating_mul(bytes_for_a_block_of_events(catalog)).saturating_add(COUNTER_BYTES)
+    blocks.saturating_mul(bytes_for_a_block_of_events(library)).saturating_add(COUNTER_BYTES)
 }
 
 /// The size of `Instance` in `shaders/render/instance.wgsl`, given which flags are on.
 pub(crate) fn instance_stride(is_on: impl Fn(&str) -> bool) -> u64 {
-    if is_on("strips") { 72 } else { 24 + 8 * u64::from(is_on("spin")) + 8 * u64::from(is_on("styled")) }
+    if is_on("axes") { 72 } else { 24 + 8 * u64::from(is_on("spin")) + 8 * u64::from(is_on("materials")) }
 }
 
 impl ChunkUniform {

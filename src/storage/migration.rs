@@ -2,28 +2,28 @@
 
 use std::sync::Arc;
 
-use super::{Pool, Storage, layout::Place};
+use super::{Pool, Storage, layout::RingLocation};
 use crate::simulate::overruns::COUNTER_BYTES;
 
 /// A run of slots, and where it goes.
 #[derive(Clone, Copy)]
 pub(super) struct Move {
-    pub from: Place,
-    pub to: Place,
+    pub from: RingLocation,
+    pub to: RingLocation,
     pub slots: u32,
 }
 
 pub(super) fn copy(old: &Storage, new: &Storage, mut moves: Vec<Move>, encoder: &mut wgpu::CommandEncoder) {
     encoder.copy_buffer_to_buffer(&old.rings, 0, &new.rings, 0, old.rings.size().min(new.rings.size()));
     // The counters name rows of the catalog's table of emitters.
-    if Arc::ptr_eq(&old.catalog, &new.catalog) {
+    if Arc::ptr_eq(&old.library, &new.library) {
         encoder.copy_buffer_to_buffer(&old.events, 0, &new.events, 0, COUNTER_BYTES);
     }
 
     // Neighbours mostly stay neighbours, and then one copy does for all of them.
     moves.sort_unstable_by_key(|it| (it.from.pool, it.from.first_slot));
     moves.dedup_by(|next, run| {
-        let follows = |before: Place, after: Place| {
+        let follows = |before: RingLocation, after: RingLocation| {
             (after.pool, after.first_slot) == (before.pool, before.first_slot + run.slots)
         };
         let joins = follows(run.from, next.from) && follows(run.to, next.to);

@@ -20,23 +20,23 @@ use self::{
 };
 use crate::compile::geometry::Geometry;
 use crate::{
-    compile::library::{Blending, Catalog, PoolKind},
-    effects::{Cue, Site},
+    compile::library::{Blending, EffectLibrary, PoolKind},
+    effects::{EffectFrame, SpawnRequest},
     error::Error,
-    gpu::{Gpu, Ledger, Setup, check_memory, reporting_out_of_memory},
+    gpu::{Gpu, MemoryCounter, PassBuilder, check_memory, reporting_out_of_memory},
 };
 
 /// Buffers of fixed sizes. To grow, a new one is made, and the particles are copied over.
 pub(crate) struct Storage {
-    pub catalog: Arc<Catalog>,
+    pub library: Arc<EffectLibrary>,
     /// With all that is not one pool's bound.
-    pub setup: Setup,
+    pub setup: PassBuilder,
     pub rows: Rows,
     pub event_places: u32,
     /// In the order in which they are drawn.
     pub pools: Vec<Pool>,
-    pub cues: wgpu::Buffer,
-    pub sites: wgpu::Buffer,
+    pub effect_frames: wgpu::Buffer,
+    pub requests: wgpu::Buffer,
     pub parameters: wgpu::Buffer,
     pub events: wgpu::Buffer,
     plans: wgpu::Buffer,
@@ -47,8 +47,8 @@ pub(crate) struct Storage {
 #[derive(Clone, Copy)]
 pub(crate) struct Rows {
     pub rings: usize,
-    pub cues: usize,
-    pub sites: usize,
+    pub effect_frames: usize,
+    pub requests: usize,
 }
 
 pub(crate) struct Pool {
@@ -61,13 +61,13 @@ pub(crate) struct Pool {
 pub(crate) struct Chunk {
     pub layout: ChunkUniform,
     /// With the pool's flags set, and the chunk's state bound.
-    pub setup: Setup,
+    pub setup: PassBuilder,
     state: wgpu::Buffer,
 }
 
 impl Storage {
-    fn new(catalog: &Arc<Catalog>, layout: &Layout, rows: Rows) -> Result<Self, Error> {
-        let (setup, none) = (catalog.setup.charging(&Ledger::default()), BufferUsages::empty());
+    fn new(library: &Arc<EffectLibrary>, layout: &Layout, rows: Rows) -> Result<Self, Error> {
+        let (setup, none) = (library.setup.charging(&MemoryCounter::default()), BufferUsages::empty());
         let tables = [
             (
                 "rings",
@@ -75,10 +75,10 @@ impl Storage {
                 BufferUsages::UNIFORM | BufferUsages::COPY_SRC,
             ),
             ("plans", rows.rings * size_of::<RingPlan>(), none),
-            ("cues", rows.cues * catalog.cues_each * size_of::<Cue>(), none),
-            ("sites", rows.sites * size_of::<Site>(), none),
-            ("parameters", (rows.cues * catalog.parameters_each).max(1) * size_of::<Vec4>(), none),
-            ("events", layout.event_bytes(catalog) as usize, BufferUsages::COPY_SRC),
+            ("effect_frames", rows.effect_frames * library.frames_each * size_of::<EffectFrame>(), none),
+            ("requests", rows.requests * size_of::<SpawnRequest>(), none),
+            ("parameters", (rows.effect_frames * library.parameters_each).max(1) * size_of::<Vec4>(), none),
+            ("events", layout.event_bytes(library) as usize, BufferUsages::COPY_SRC),
         ];
         let (largest, limit) =
             (tables.iter().map(|table| table.1).max().unwrap_or(0) as u64, setup.gpu.binding_limit());
@@ -87,14 +87,14 @@ impl Storage {
         }
 
         let chunks =
-            || catalog.pools.iter().zip(&layout.chunks).flat_map(|(pool, all)| all.iter().map(move |it| (pool, it)));
+            || library.pools.iter().zip(&layout.chunks).flat_map(|(pool, all)| all.iter().map(move |it| (pool, it)));
         let lists = || chunks().flat_map(|(pool, chunk)| pool.list_bytes(chunk));
         let states = chunks().map(|(pool, chunk)| pool.state_bytes(chunk));
-        let needed = states.chain(lists()).sum::<u64>() + layout.event_bytes(catalog);
+        let needed = states.chain(lists()).sum::<u64>() + layout.event_bytes(library);
         check_memory(&setup.gpu, needed)?;
         let (buffers, states) = reporting_out_of_memory(&setup.gpu, needed, || {
             // A view's lists are tried too, so that too many particles fail here and at once.
-            let trial = setup.charging(&Ledger::default());
+            let trial = setup.charging(&MemoryCounter::default());
             let _lists: Vec<_> = lists().map(|size| trial.storage("trial", size, none)).collect();
             let states = chunks()
                 .map(|(pool, chunk)| setup.storage("particles", pool.state_bytes(chunk), BufferUsages::COPY_SRC));
@@ -104,13 +104,13 @@ impl Storage {
             )
         })?;
 
-        let with_tables = |base: &Setup| {
-            buffers.iter().fold(base.charging(&setup.ledger), |it, (name, buffer)| it.bind(name, buffer))
+        let with_tables = |base: &PassBuilder| {
+            buffers.iter().fold(base.charging(&setup.memory), |it, (name, buffer)| it.bind(name, buffer))
         };
         let mut states = states.into_iter();
-        let pools = catalog.pools.iter().zip(&layout.chunks).enumerate().map(|(index, (kind, chunks))| {
+        let pools = library.pools.iter().zip(&layout.chunks).enumerate().map(|(index, (kind, chunks))| {
             let span = |&(generation, _): &(u32, _)| {
-                if catalog.is_live { 0..u32::MAX } else { layout.spans[&(index, generation)].clone() }
+                if library.is_dynamic { 0..u32::MAX } else { layout.spans[&(index, generation)].clone() }
             };
             let chunks = chunks.iter().zip(states.by_ref()).map(|(&layout, state)| {
                 let setup =
@@ -120,9 +120,21 @@ impl Storage {
             Pool { kind: kind.clone(), chunks: chunks.collect(), spans: kind.generations.iter().map(span).collect() }
         });
         let (pools, setup) = (pools.collect(), with_tables(&setup));
-        let [rings, plans, cues, sites, parameters, events] = buffers.map(|(_, buffer)| buffer);
-        let (catalog, event_places) = (catalog.clone(), layout.event_places());
-        Ok(Self { catalog, setup, rows, event_places, pools, cues, sites, parameters, events, plans, rings })
+        let [rings, plans, effect_frames, requests, parameters, events] = buffers.map(|(_, buffer)| buffer);
+        let (library, event_places) = (library.clone(), layout.event_places());
+        Ok(Self {
+            library,
+            setup,
+            rows,
+            event_places,
+            pools,
+            effect_frames,
+            requests,
+            parameters,
+            events,
+            plans,
+            rings,
+        })
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -130,7 +142,7 @@ impl Storage {
     }
 
     pub fn geometry(&self) -> &Geometry {
-        &self.catalog.geometry
+        &self.library.geometry
     }
 
     pub fn chunks(&self) -> impl Iterator<Item = &Chunk> {
@@ -139,7 +151,7 @@ impl Storage {
 
     /// For the particles and the tables.
     pub fn bytes(&self) -> u64 {
-        self.setup.ledger.bytes() + self.catalog.setup.ledger.bytes()
+        self.setup.memory.bytes() + self.library.setup.memory.bytes()
     }
 }
 

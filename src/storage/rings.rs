@@ -7,18 +7,18 @@ use glam::{UVec2, Vec3, uvec2};
 
 use super::{
     Rows, Storage,
-    layout::{Claim, Layout, PAGE, Place},
+    layout::{Layout, PAGE, RingLocation, RingRequest},
     migration::{self, Move},
 };
 use crate::{
     compile::{
         effect::{FIRST_ID_FROM_CODE, RingSpec, Source},
-        library::Catalog,
+        library::EffectLibrary,
     },
     effects::Handle,
     error::Error,
     scene::transform::Transform,
-    simulate::{Simulation, host_inputs::Outside},
+    simulate::{Simulation, host_inputs::HostInputs},
 };
 
 /// The size of `Ring` in `shaders/compile/tables.wgsl`, which also describes a plan's fields.
@@ -29,7 +29,7 @@ pub(crate) const RING_BYTES: usize = 352;
 pub(crate) struct RingPlan {
     pub home: Transform,
     pub emitter: u32,
-    pub cue: u32,
+    pub effect_frame: u32,
     pub first_slot: u32,
     pub size: u32,
     pub seed: u32,
@@ -38,8 +38,8 @@ pub(crate) struct RingPlan {
     pub next_sibling: u32,
     pub first_event: u32,
     pub first_parameter: u32,
-    pub sites: UVec2,
-    pub sites_serial: u32,
+    pub requests: UVec2,
+    pub requests_serial: u32,
     pub start_serial: u32,
     pub born_at_start: UVec2,
     pub step_at_start: u32,
@@ -56,9 +56,9 @@ pub(crate) struct Ring {
     parent_slots: u64,
     /// The fields that do not depend on the storage.
     plan: RingPlan,
-    place: Option<Place>,
+    place: Option<RingLocation>,
     /// Where its particles are in the storage that the GPU has now.
-    held_at: Option<Place>,
+    held_at: Option<RingLocation>,
 }
 
 #[derive(Clone, Default)]
@@ -71,7 +71,7 @@ impl Dirty {
 }
 
 #[derive(Clone)]
-pub(crate) struct Rings {
+pub(crate) struct RingAllocator {
     /// Row 0 stands for no ring.
     records: Vec<Option<Ring>>,
     /// The lowest is taken first, so the rings of a scene that is not live are always rows 1, 2, 3 and so on.
@@ -80,12 +80,12 @@ pub(crate) struct Rings {
     /// For each pool, the ring of each page.
     pages: Vec<(Vec<u32>, Dirty)>,
     serial: u32,
-    /// `None` only until the first [`rehouse`](Self::rehouse).
+    /// `None` only until the first [`repack`](Self::rehouse).
     home: Option<Home>,
     /// Holds the particles until the next upload moves them.
     left_behind: Option<Arc<Storage>>,
     sparse_frames: u32,
-    outside: Outside,
+    host_inputs: HostInputs,
 }
 
 #[derive(Clone)]
@@ -95,8 +95,8 @@ struct Home {
     simulation: Arc<Simulation>,
 }
 
-impl Rings {
-    pub fn new(outside: Outside) -> Self {
+impl RingAllocator {
+    pub fn new(host_inputs: HostInputs) -> Self {
         let (free_rows, dirty, pages) = Default::default();
         Self {
             records: vec![None],
@@ -107,7 +107,7 @@ impl Rings {
             home: None,
             left_behind: None,
             sparse_frames: 0,
-            outside,
+            host_inputs,
         }
     }
 
@@ -130,12 +130,12 @@ impl Rings {
     }
 
     /// `change` says whether the step must be built again. If that fails, nothing changes.
-    pub fn change_outside(&mut self, change: impl FnOnce(&mut Outside) -> bool) -> Result<(), Error> {
-        let mut outside = self.outside.clone();
-        if let (true, Some(home)) = (change(&mut outside), &mut self.home) {
-            home.simulation = Arc::new(Simulation::new(&home.storage, &outside)?);
+    pub fn change_host_inputs(&mut self, change: impl FnOnce(&mut HostInputs) -> bool) -> Result<(), Error> {
+        let mut host_inputs = self.host_inputs.clone();
+        if let (true, Some(home)) = (change(&mut host_inputs), &mut self.home) {
+            home.simulation = Arc::new(Simulation::new(&home.storage, &host_inputs)?);
         }
-        self.outside = outside;
+        self.host_inputs = host_inputs;
         Ok(())
     }
 
@@ -175,13 +175,13 @@ impl Rings {
     }
 
     /// Places these new rings, in larger buffers if need be. If it fails, they are forgotten.
-    pub fn admit(&mut self, rows: &[u32], cues: usize, sites: usize) -> Result<(), Error> {
-        let Storage { catalog, rows: room, .. } = &*self.storage().clone();
-        let fits = self.records.len() <= room.rings && cues <= room.cues && sites <= room.sites;
-        if fits && rows.iter().all(|&row| self.place(catalog, row)) {
+    pub fn admit(&mut self, rows: &[u32], effect_frames: usize, requests: usize) -> Result<(), Error> {
+        let Storage { library, rows: room, .. } = &*self.storage().clone();
+        let fits = self.records.len() <= room.rings && effect_frames <= room.effect_frames && requests <= room.requests;
+        if fits && rows.iter().all(|&row| self.place(library, row)) {
             return Ok(());
         }
-        let outcome = self.rehouse(catalog, cues, sites);
+        let outcome = self.repack(library, effect_frames, requests);
         if outcome.is_err() {
             self.release(rows);
             self.truncate(room.rings);
@@ -198,14 +198,14 @@ impl Rings {
         }
     }
 
-    fn place(&mut self, catalog: &Catalog, row: u32) -> bool {
-        let claim = self.change(row).claim(catalog);
+    fn place(&mut self, library: &EffectLibrary, row: u32) -> bool {
+        let claim = self.change(row).claim(library);
         let place = self.home.as_mut().and_then(|home| home.layout.place(&claim));
         self.change(row).place = place;
         place.inspect(|&place| self.mark_pages(place, &claim, row)).is_some()
     }
 
-    fn mark_pages(&mut self, place: Place, claim: &Claim, row: u32) {
+    fn mark_pages(&mut self, place: RingLocation, claim: &RingRequest, row: u32) {
         let (pages, dirty) = &mut self.pages[place.pool];
         let first = place.first_slot as usize / PAGE as usize;
         let run = first..first + (claim.padded_slots() / PAGE) as usize;
@@ -221,7 +221,7 @@ impl Rings {
             self.records[row as usize] = None;
             self.free_rows.insert(row);
             if let (Some(place), Some(home)) = (ring.place, &mut self.home) {
-                let claim = ring.claim(&home.storage.catalog);
+                let claim = ring.claim(&home.storage.library);
                 home.layout.release(&claim, place);
                 self.mark_pages(place, &claim, 0);
             }
@@ -229,25 +229,28 @@ impl Rings {
     }
 
     /// Packs every ring into new buffers, with room for at least this many cues and sites. If it fails, nothing changes.
-    pub fn rehouse(&mut self, catalog: &Arc<Catalog>, cues: usize, sites: usize) -> Result<(), Error> {
-        let claims: Vec<Claim> = self.records.iter().flatten().map(|ring| ring.claim(catalog)).collect();
-        let (layout, places) = Layout::pack(catalog, &claims)?;
-        let old = self.home.as_ref().map_or(Rows { rings: 0, cues: 0, sites: 0 }, |home| home.storage.rows);
+    pub fn repack(&mut self, library: &Arc<EffectLibrary>, effect_frames: usize, requests: usize) -> Result<(), Error> {
+        let claims: Vec<RingRequest> = self.records.iter().flatten().map(|ring| ring.claim(library)).collect();
+        let (layout, places) = Layout::pack(library, &claims)?;
+        let old = self.home.as_ref().map_or(Rows { rings: 0, effect_frames: 0, requests: 0 }, |home| home.storage.rows);
         let length = self.records.iter().rposition(Option::is_some).unwrap_or(0) + 1;
-        let grown = |needed: usize, old: usize| match catalog.is_live {
+        let grown = |needed: usize, old: usize| match library.is_dynamic {
             true if needed <= old => old.max(256),
             true => (needed + needed / 2).max(256),
             false => needed.max(1),
         };
-        let rows =
-            Rows { rings: grown(length, old.rings), cues: grown(cues, old.cues), sites: grown(sites, old.sites) };
-        let storage = Arc::new(Storage::new(catalog, &layout, rows)?);
-        let simulation = Arc::new(Simulation::new(&storage, &self.outside)?);
+        let rows = Rows {
+            rings: grown(length, old.rings),
+            effect_frames: grown(effect_frames, old.effect_frames),
+            requests: grown(requests, old.requests),
+        };
+        let storage = Arc::new(Storage::new(library, &layout, rows)?);
+        let simulation = Arc::new(Simulation::new(&storage, &self.host_inputs)?);
 
         let page_count = |(index, pool): (usize, &Arc<crate::compile::library::PoolKind>)| {
             if pool.is_paged { layout.slots_in(index) / PAGE } else { 0 }
         };
-        self.pages = catalog
+        self.pages = library
             .pools
             .iter()
             .enumerate()
@@ -272,7 +275,7 @@ impl Rings {
         self.sparse_frames = if self.home().layout.is_mostly_empty() { self.sparse_frames + 1 } else { 0 };
         if self.sparse_frames % PATIENCE_FRAMES == PATIENCE_FRAMES - 1 {
             // If even the smaller buffers cannot be had, the large ones still do.
-            let _ = self.rehouse(&self.storage().catalog.clone(), 0, 0);
+            let _ = self.repack(&self.storage().library.clone(), 0, 0);
         }
     }
 
@@ -283,30 +286,30 @@ impl Rings {
 
     /// Empties the rings, and makes `step` their next one.
     pub fn restart(&mut self, rows: &[u32], step: u32) {
-        let (serial, catalog) = (self.next_serial(), self.storage().catalog.clone());
+        let (serial, library) = (self.next_serial(), self.storage().library.clone());
         for &row in rows {
             let ring = self.change(row);
-            let blueprint = &catalog.blueprints[ring.effect];
-            let role = blueprint.roles[ring.spec.role];
+            let compiled = &library.effects[ring.effect];
+            let role = compiled.roles[ring.spec.role];
             let born =
-                if role.source == Source::Schedule { blueprint.schedules[role.emitter].born_before(step) } else { 0 };
+                if role.source == Source::Schedule { compiled.schedules[role.emitter].born_before(step) } else { 0 };
             ring.plan.born_at_start = uvec2(born as u32, (born >> 32) as u32);
-            (ring.plan.start_serial, ring.plan.step_at_start, ring.plan.sites_serial) =
+            (ring.plan.start_serial, ring.plan.step_at_start, ring.plan.requests_serial) =
                 (serial, step.wrapping_sub(1), 0);
         }
     }
 
     /// Has the ring give birth at these rows of the sites, once.
-    pub fn order(&mut self, row: u32, sites: UVec2) {
+    pub fn order(&mut self, row: u32, requests: UVec2) {
         let serial = self.next_serial();
         let plan = &mut self.change(row).plan;
-        (plan.sites, plan.sites_serial) = (sites, serial);
+        (plan.requests, plan.requests_serial) = (requests, serial);
     }
 
     /// Brings the GPU up to date, before the steps that `encoder` will hold.
     pub fn upload(&mut self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder) {
         let storage = self.storage().clone();
-        self.outside.upload(queue);
+        self.host_inputs.upload(queue);
         if let Some(old) = self.left_behind.take() {
             let moves = self.records.iter().flatten().filter_map(|ring| {
                 Some(Move {
@@ -321,7 +324,7 @@ impl Rings {
             let revision = self.next_serial();
             let offset = (rows.start * size_of::<RingPlan>()) as u64;
             let plan = |record: &mut Option<Ring>| {
-                record.as_mut().map(|ring| ring.publish(&storage.catalog, revision)).unwrap_or_default()
+                record.as_mut().map(|ring| ring.publish(&storage.library, revision)).unwrap_or_default()
             };
             let plans: Vec<RingPlan> = self.records[rows].iter_mut().map(plan).collect();
             queue.write_buffer(&storage.plans, offset, bytemuck::cast_slice(&plans));
@@ -342,38 +345,38 @@ impl Rings {
 }
 
 impl Ring {
-    fn claim(&self, catalog: &Catalog) -> Claim {
-        Claim {
-            pool: catalog.seat(self.effect, self.spec.role).pool,
+    fn claim(&self, library: &EffectLibrary) -> RingRequest {
+        RingRequest {
+            pool: library.location(self.effect, self.spec.role).pool,
             slots: self.spec.room.slots,
             most_alive: self.spec.room.most_alive,
             // Trails take no step of their own.
             generation: if self.spec.is_trail {
                 u32::MAX
             } else {
-                catalog.blueprints[self.effect].roles[self.spec.role].generation
+                library.effects[self.effect].roles[self.spec.role].generation
             },
             events: self.parent_slots,
             is_passing: self.owner != Handle::SCENE || self.spec.id_offset >= FIRST_ID_FROM_CODE,
         }
     }
 
-    fn publish(&mut self, catalog: &Catalog, revision: u32) -> RingPlan {
+    fn publish(&mut self, library: &EffectLibrary, revision: u32) -> RingPlan {
         self.held_at = self.place;
         let (rotation, offset) =
-            catalog.blueprints[self.effect].scene.emitters[self.spec.head].copy_placement(self.spec.copy);
-        let pace = catalog.blueprints[self.effect].pace_of[self.spec.head];
-        let Place { first_slot, first_event, .. } = self.place.unwrap_or_default();
+            library.effects[self.effect].scene.emitters[self.spec.head].copy_placement(self.spec.copy);
+        let step_group = library.effects[self.effect].step_group_of[self.spec.head];
+        let RingLocation { first_slot, first_event, .. } = self.place.unwrap_or_default();
         RingPlan {
             home: Transform {
                 rotation,
                 position: if self.spec.parent_back == 0 { offset } else { Vec3::ZERO },
                 scale: 1.0,
             },
-            emitter: catalog.seat(self.effect, self.spec.role).row,
+            emitter: library.location(self.effect, self.spec.role).row,
             size: self.spec.room.slots as u32,
-            cue: self.owner.index * catalog.cues_each as u32 + pace as u32,
-            first_parameter: self.owner.index * catalog.parameters_each as u32,
+            effect_frame: self.owner.index * library.frames_each as u32 + step_group as u32,
+            first_parameter: self.owner.index * library.parameters_each as u32,
             first_slot,
             first_event,
             revision,

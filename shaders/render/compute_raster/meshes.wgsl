@@ -1,16 +1,16 @@
 // Rasterises small meshes, one thread for each, by the same rules as the hardware.
 
-import package::compile::materials::look_at;
+import package::compile::materials::material_at;
 import package::compile::tables::chunk;
 import package::gpu::dispatch::{THREADS, Thread, item_of, threads_in_all};
 import package::gpu::random::{FOR_ROUNDING, random};
 import package::render::camera::{SUBPIXELS, camera, nearness, outline_of, pixels_around, reach_of, screen_from_clip, toward_eye};
-import package::render::draw_args::buckets;
-import package::render::instance::{Body, Vertex, color_of_vertex, instances, orient, unpack_instance};
-import package::render::shading::{Spot, shade};
+import package::render::draw_args::lods;
+import package::render::instance::{Instance, Vertex, color_of_vertex, instances, orient, unpack_instance};
+import package::render::shading::{SurfacePoint, shade};
 import package::render::survivor::{ROUTE_COMPUTE, bins};
-@if(opaque) import package::render::compute_raster::opaque::{Ink, plot, prepare_ink, touch};
-@if(!opaque) import package::render::compute_raster::additive::{Ink, plot, prepare_ink};
+@if(opaque) import package::render::compute_raster::opaque::{PixelValue, write_pixel, encode_color, touch};
+@if(!opaque) import package::render::compute_raster::additive::{PixelValue, write_pixel, encode_color};
 
 // The same two buffers that the indirect draws use.
 @if(few_vertices) @group(0) @binding(29) var<uniform> vertices: array<Vertex, 1024>;
@@ -24,65 +24,65 @@ fn index_at(place: u32) -> u32 {
 
 @compute @workgroup_size(THREADS)
 fn draw_meshes(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
-    let first_bin = ROUTE_COMPUTE * chunk.buckets;
-    let last_bin = first_bin + chunk.buckets - 1;
+    let first_bin = ROUTE_COMPUTE * chunk.lod_count;
+    let last_bin = first_bin + chunk.lod_count - 1;
     let end = bins[last_bin].start + bins[last_bin].count;
     for (var place = bins[first_bin].start + item_of(thread, groups); place < end; place += threads_in_all(groups)) {
-        var bucket = 0u;
-        for (var count = chunk.buckets; count > 1; count -= count / 2) {
-            if bins[first_bin + bucket + count / 2].start <= place {
-                bucket += count / 2;
+        var lod = 0u;
+        for (var count = chunk.lod_count; count > 1; count -= count / 2) {
+            if bins[first_bin + lod + count / 2].start <= place {
+                lod += count / 2;
             }
         }
-        draw_mesh(unpack_instance(instances[place]), bucket);
+        draw_mesh(unpack_instance(instances[place]), lod);
     }
 }
 
 // A corner on the screen.
-struct Corner {
+struct ScreenVertex {
     vertex: u32,
     place: vec2f, // Rounded to subpixels, with pixel centres at whole numbers.
     depth: f32,
 }
 
-struct Brush {
-    body: Body,
+struct MeshShading {
+    instance: Instance,
     rounding: f32,
-    unlit: Ink,
+    unlit: PixelValue,
 }
 
-fn draw_mesh(body: Body, bucket: u32) {
+fn draw_mesh(instance: Instance, lod: u32) {
     @if(opaque) {
-        let outline = outline_of(body.position, 0.5 * body.size);
+        let outline = outline_of(instance.position, 0.5 * instance.size);
         touch(pixels_around(outline.center, reach_of(outline) + camera.edge_margin));
     }
     let clip_from_mesh = camera.clip_from_world * mat4x4f(
-        vec4f(orient(body, vec3f(body.size, 0, 0), false), 0),
-        vec4f(orient(body, vec3f(0, body.size, 0), false), 0),
-        vec4f(orient(body, vec3f(0, 0, body.size), false), 0),
-        vec4f(body.position, 1),
+        vec4f(orient(instance, vec3f(instance.size, 0, 0), false), 0),
+        vec4f(orient(instance, vec3f(0, instance.size, 0), false), 0),
+        vec4f(orient(instance, vec3f(0, 0, instance.size), false), 0),
+        vec4f(instance.position, 1),
     );
-    let rounding = random(bitcast<u32>(body.position.x) + 3 * bitcast<u32>(body.position.y), FOR_ROUNDING);
-    let brush = Brush(body, rounding, prepare_ink(shade(body.color, false, look_at(body.look), Spot()).rgb, rounding));
-    let mesh = buckets[bucket];
+    let rounding = random(bitcast<u32>(instance.position.x) + 3 * bitcast<u32>(instance.position.y), FOR_ROUNDING);
+    let shading = MeshShading(instance, rounding, encode_color(shade(instance.color, false, material_at(instance.material), SurfacePoint()).rgb, rounding));
+    let mesh = lods[lod];
     for (var index = mesh.first_index; index < mesh.first_index + mesh.index_count; index += 3) {
         draw_triangle(
-            brush,
-            corner_at(index, mesh.base_vertex, clip_from_mesh),
-            corner_at(index + 1, mesh.base_vertex, clip_from_mesh),
-            corner_at(index + 2, mesh.base_vertex, clip_from_mesh),
+            shading,
+            screen_vertex_at(index, mesh.base_vertex, clip_from_mesh),
+            screen_vertex_at(index + 1, mesh.base_vertex, clip_from_mesh),
+            screen_vertex_at(index + 2, mesh.base_vertex, clip_from_mesh),
         );
     }
 }
 
-fn corner_at(index: u32, base_vertex: i32, clip_from_mesh: mat4x4f) -> Corner {
+fn screen_vertex_at(index: u32, base_vertex: i32, clip_from_mesh: mat4x4f) -> ScreenVertex {
     let vertex = index_at(index) + u32(base_vertex);
     let screen = screen_from_clip(clip_from_mesh * vec4f(vertices[vertex].position, 1));
-    return Corner(vertex, round(screen.xy * SUBPIXELS) / SUBPIXELS - 0.5, screen.z);
+    return ScreenVertex(vertex, round(screen.xy * SUBPIXELS) / SUBPIXELS - 0.5, screen.z);
 }
 
 // Corners have 8 bits of fraction and lie within 16 pixels of each other, so the edge functions are exact in f32.
-fn draw_triangle(brush: Brush, a: Corner, b: Corner, c: Corner) {
+fn draw_triangle(shading: MeshShading, a: ScreenVertex, b: ScreenVertex, c: ScreenVertex) {
     // Each lane is for the edge opposite one corner.
     let xs = vec3f(a.place.x, b.place.x, c.place.x);
     let ys = vec3f(a.place.y, b.place.y, c.place.y);
@@ -104,27 +104,27 @@ fn draw_triangle(brush: Brush, a: Corner, b: Corner, c: Corner) {
         if all(edges >= least) {
             let weights = edges / area;
             let depth = a.depth + weights.y * (b.depth - a.depth) + weights.z * (c.depth - a.depth);
-            plot(vec2i(first + offset), nearness(depth), ink_at(brush, vec3u(a.vertex, b.vertex, c.vertex), weights));
+            write_pixel(vec2i(first + offset), nearness(depth), value_at_weights(shading, vec3u(a.vertex, b.vertex, c.vertex), weights));
         }
         offset = select(vec2f(offset.x + 1.0, offset.y), vec2f(0.0, offset.y + 1.0), offset.x + 1.0 == size.x);
     }
 }
 
-fn ink_at(brush: Brush, corners: vec3u, weights: vec3f) -> Ink {
+fn value_at_weights(shading: MeshShading, corners: vec3u, weights: vec3f) -> PixelValue {
     @if(lighting || vertex_colors) {
-        let body = brush.body;
+        let instance = shading.instance;
         let a = vertices[corners.x];
         let b = vertices[corners.y];
         let c = vertices[corners.z];
         let blended = mat3x3f(a.normal, b.normal, c.normal) * weights;
         let normal = select(blended, cross(b.position - a.position, c.position - a.position), all(blended == vec3f()));
-        let position = body.position + orient(body, mat3x3f(a.position, b.position, c.position) * weights, false) * body.size;
-        var color = body.color;
+        let position = instance.position + orient(instance, mat3x3f(a.position, b.position, c.position) * weights, false) * instance.size;
+        var color = instance.color;
         @if(vertex_colors) {
             color *= mat3x4f(color_of_vertex(a), color_of_vertex(b), color_of_vertex(c)) * weights;
         }
-        color = shade(color, body.lit, look_at(body.look), Spot(position, orient(body, normal, false), toward_eye(position)));
-        return prepare_ink(color.rgb, brush.rounding);
+        color = shade(color, instance.lit, material_at(instance.material), SurfacePoint(position, orient(instance, normal, false), toward_eye(position)));
+        return encode_color(color.rgb, shading.rounding);
     }
-    @if(!lighting && !vertex_colors) return brush.unlit;
+    @if(!lighting && !vertex_colors) return shading.unlit;
 }

@@ -31,23 +31,23 @@ fn touch(rect: PixelRect) {
     }
 }
 
-alias Ink = u32;
+alias PixelValue = u32;
 
 // Half floats rounded to 11, 11 and 10 bits, which keeps each channel within 1.6% at any brightness.
-fn prepare_ink(color: vec3f, rounding: f32) -> Ink {
+fn encode_color(color: vec3f, rounding: f32) -> PixelValue {
     let capped = min(color, vec3f(64000));
     let halves = vec3u(pack2x16float(vec2f(capped.r, 0)), pack2x16float(vec2f(capped.g, 0)), pack2x16float(vec2f(capped.b, 0)));
     let short = ((halves & vec3u(0x7fff)) + vec3u(8, 8, 16)) >> vec3u(4, 4, 5);
     return short.r | (short.g << 11) | (short.b << 22);
 }
 
-fn color_of_ink(ink: Ink) -> vec3f {
-    let halves = ((vec3u(ink) >> vec3u(0, 11, 22)) & vec3u(0x7ff)) << vec3u(4, 4, 5);
+fn decode_color(value: PixelValue) -> vec3f {
+    let halves = ((vec3u(value) >> vec3u(0, 11, 22)) & vec3u(0x7ff)) << vec3u(4, 4, 5);
     return vec3f(unpack2x16float(halves.r | (halves.g << 16)), unpack2x16float(halves.b).x);
 }
 
-fn plot(pixel: vec2i, how_near: u32, ink: Ink) {
-    atomicMax(&nearest[pixel_index(pixel)], (u64(how_near) << 32) | u64(ink));
+fn write_pixel(pixel: vec2i, how_near: u32, value: PixelValue) {
+    atomicMax(&nearest[pixel_index(pixel)], (u64(how_near) << 32) | u64(value));
 }
 
 // The rest copies the result into the colour and depth targets, through the depth test.
@@ -70,5 +70,5 @@ fn copy_nearest(@builtin(position) position: vec4f) -> Copied {
     if word.y == 0 {
         discard;
     }
-    return Copied(vec4f(color_of_ink(word.x), 1), bitcast<f32>(word.y ^ camera.depth_flip));
+    return Copied(vec4f(decode_color(word.x), 1), bitcast<f32>(word.y ^ camera.depth_flip));
 }

@@ -2,43 +2,43 @@
 
 import package::gpu::random::{FOR_RASTER_PATH, FOR_ROUNDING, random};
 import package::render::camera::nearness;
-import package::render::instance::Body;
-import package::render::sprite::{paint_sprite, sprite_bounds, sprite_color, sprite_covers, sprite_of};
-@if(opaque) import package::render::compute_raster::opaque::{plot, prepare_ink, touch};
-@if(!opaque) import package::render::compute_raster::additive::{plot, prepare_ink};
+import package::render::instance::Instance;
+import package::render::sprite::{sprite_bounds, sprite_color, sprite_color_at_pixel, sprite_covers, sprite_of};
+@if(opaque) import package::render::compute_raster::opaque::{write_pixel, encode_color, touch};
+@if(!opaque) import package::render::compute_raster::additive::{write_pixel, encode_color};
 
 // The widths, in pixels, over which particles pass from compute to the indirect draws. Each has its
 // own limit between the two, so that a frame's cost has no cliff where a crowd crosses one.
 const QUAD_LIMITS = vec2f(5, 10);
 const MESH_LIMITS = vec2f(8, 16);
 
-fn is_small(reach: vec2f, limits: vec2f, key: u32) -> bool {
+fn is_small(reach: vec2f, limits: vec2f, hash: u32) -> bool {
     let width = 2.0 * max(reach.x, reach.y);
-    return width <= limits.x || width <= mix(limits.x, limits.y, random(key, FOR_RASTER_PATH));
+    return width <= limits.x || width <= mix(limits.x, limits.y, random(hash, FOR_RASTER_PATH));
 }
 
-fn is_small_mesh(reach: vec2f, key: u32) -> bool {
-    return is_small(reach, MESH_LIMITS, key);
+fn is_small_mesh(reach: vec2f, hash: u32) -> bool {
+    return is_small(reach, MESH_LIMITS, hash);
 }
 
-fn splat_if_small(body: Body, key: u32) -> bool {
-    let sprite = sprite_of(body);
-    if !is_small(sprite.half_size, QUAD_LIMITS, key) {
+fn splat_if_small(instance: Instance, hash: u32) -> bool {
+    let sprite = sprite_of(instance);
+    if !is_small(sprite.half_size, QUAD_LIMITS, hash) {
         return false;
     }
     let rect = sprite_bounds(sprite, 0.0);
     @if(opaque) touch(rect);
-    let color = sprite_color(body);
-    @if(!painted) let ink = prepare_ink(color.rgb, random(key, FOR_ROUNDING));
+    let color = sprite_color(instance);
+    @if(!fragment_effects) let value = encode_color(color.rgb, random(hash, FOR_ROUNDING));
     // One loop, not two, so that threads with different shapes stay together.
     var pixel = rect.first;
     for (var left = (rect.end.x - rect.first.x) * (rect.end.y - rect.first.y); left > 0; left--) {
         if sprite_covers(sprite, pixel) {
-            @if(!painted) plot(pixel, nearness(sprite.depth), ink);
-            @if(painted) {
-                let painted = paint_sprite(sprite, color, pixel);
+            @if(!fragment_effects) write_pixel(pixel, nearness(sprite.depth), value);
+            @if(fragment_effects) {
+                let painted = sprite_color_at_pixel(sprite, color, pixel);
                 if painted.a >= 0.0 {
-                    plot(pixel, nearness(sprite.depth), prepare_ink(painted.rgb, random(key, FOR_ROUNDING)));
+                    write_pixel(pixel, nearness(sprite.depth), encode_color(painted.rgb, random(hash, FOR_ROUNDING)));
                 }
             }
         }

@@ -11,7 +11,7 @@ import package::render::camera::{PixelRect, camera, is_empty, nearness};
 import package::render::compute_raster::layer::lay_over;
 import package::render::draw_args::draws;
 import package::render::instance::{instances, unpack_instance};
-import package::render::sprite::{Sprite, paint_sprite, sprite_bounds, sprite_color, sprite_covers, sprite_of};
+import package::render::sprite::{Sprite, sprite_bounds, sprite_color, sprite_color_at_pixel, sprite_covers, sprite_of};
 import package::render::survivor::bins;
 
 const TILE = 16;
@@ -65,7 +65,7 @@ fn survey(@builtin(local_invocation_index) local: u32) {
     const LEAST_PIXELS_PER_TILE = 1.0 / 256;
 
     // The quad is the last mesh.
-    let quads = &bins[chunk.buckets - 1];
+    let quads = &bins[chunk.lod_count - 1];
     var pixels = 0u;
     var tiles = 0u;
     for (var index = 0u; index < SAMPLES_EACH && quads.count > 0; index++) {
@@ -128,7 +128,7 @@ fn decide() {
     if plan.too_crowded != 0 {
         plan.count = 0;
     } else if plan.count > 0 {
-        draws[chunk.buckets - 1].instance_count -= plan.count;
+        draws[chunk.lod_count - 1].instance_count -= plan.count;
         plan.composite = vec4u(3, 1, 0, 0);
     }
 }
@@ -136,7 +136,7 @@ fn decide() {
 struct Queued {
     color: vec4f,
     rect: PixelRect,
-    @if(spin || painted) sprite: Sprite,
+    @if(spin || fragment_effects) sprite: Sprite,
     how_near: u32,
 }
 
@@ -205,8 +205,8 @@ fn blend_tiles(
                     covered = covered && sprite_covers(quad.sprite, pixel);
                 }
                 if covered {
-                    @if(!painted) let own = quad.color;
-                    @if(painted) let own = max(paint_sprite(quad.sprite, quad.color, pixel), vec4f());
+                    @if(!fragment_effects) let own = quad.color;
+                    @if(fragment_effects) let own = max(sprite_color_at_pixel(quad.sprite, quad.color, pixel), vec4f());
                     color += clear * own.rgb;
                     clear *= 1.0 - own.a;
                 }
@@ -220,13 +220,13 @@ fn blend_tiles(
 }
 
 fn queued(place: u32) -> Queued {
-    let body = unpack_instance(instances[place]);
-    let sprite = sprite_of(body);
+    let instance = unpack_instance(instances[place]);
+    let sprite = sprite_of(instance);
     var quad: Queued;
-    quad.color = sprite_color(body);
+    quad.color = sprite_color(instance);
     quad.rect = sprite_bounds(sprite, 0.0);
     quad.how_near = nearness(sprite.depth);
-    @if(spin || painted) {
+    @if(spin || fragment_effects) {
         quad.sprite = sprite;
     }
     return quad;

@@ -6,7 +6,7 @@ import package::simulate::noise::curl_noise as drifting_curl_noise;
 
 var<private> time: f32;
 var<private> moment: Moment;
-var<private> key: u32;
+var<private> hash: u32;
 var<private> draws: u32;
 var<private> first_parameter: u32;
 var<private> turns: u32;
@@ -18,16 +18,16 @@ struct Moment {
     before_end: f32, // In seconds.
 }
 
-fn prepare_helpers(now: Moment, step_key: u32, first: u32) {
+fn prepare_helpers(now: Moment, step_hash: u32, first: u32) {
     time = f32(now.step) * now.step_seconds - now.before_end;
     moment = now;
-    key = step_key;
+    hash = step_hash;
     first_parameter = first;
 }
 
 fn random() -> f32 {
     draws++;
-    return random_for(key, draws);
+    return random_for(hash, draws);
 }
 
 // fract(time / period), in 32-bit fixed point, which wraps exactly.

@@ -4,7 +4,7 @@ import package::compile::tables::{emitters, rings};
 import package::scene::pose::{pose_vector, undo};
 import package::simulate::custom::helpers::spend_turns;
 import package::simulate::custom::particle::Neighbor;
-import package::simulate::neighbors::grid::{Search, body_at, find_more, grid_anchor, scale_of, search_around, take_found};
+import package::simulate::neighbors::grid::{Search, entry_at, find_more, grid_anchor, scale_of, search_around, take_found};
 import package::storage::anchor::in_effect;
 import package::storage::particle::Identity;
 
@@ -20,7 +20,7 @@ fn prepare_neighbors(particle: Identity, position: vec3f) {
 }
 
 fn first_neighbor() -> Neighbor {
-    // A search looks at many more bodies than it finds, so a program may start only a few.
+    // A search looks at many more entries than it finds, so a program may start only a few.
     const TURNS = 1000u;
 
     if spend_turns(TURNS) {
@@ -35,13 +35,13 @@ fn next_neighbor() -> Neighbor {
     var neighbor = Neighbor();
     while !neighbor.found && onward.radius > 0.0 && (onward.found != 0 || find_more(&onward)) {
         if onward.found != 0 {
-            let body = body_at(take_found(&onward));
-            let point = in_effect(own_ring, grid_anchor(own_ring), body.position);
+            let entry = entry_at(take_found(&onward));
+            let point = in_effect(own_ring, grid_anchor(own_ring), entry.position);
             neighbor = Neighbor(
-                body.ring != own_ring || body.id != own_id,
-                point.base + point.offset, pose_vector(undo(rings[own_ring].effect), body.velocity),
-                distance(body.position, center) / scale_of(own_ring),
-                emitters[rings[body.ring].plan.emitter].senses.number, body.id,
+                entry.ring != own_ring || entry.id != own_id,
+                point.base + point.offset, pose_vector(undo(rings[own_ring].effect), entry.velocity),
+                distance(entry.position, center) / scale_of(own_ring),
+                emitters[rings[entry.ring].plan.emitter].neighbors.number, entry.id,
             );
         }
     }

@@ -1,22 +1,22 @@
-// Fills the grid: `enroll`, then the sort, `lay_out` and `find_starts`.
+// Fills the grid: `gather_entries`, then the sort, `lay_out` and `find_starts`.
 
 import package::compile::tables::{FEELS, LIQUID, chunk, emitters, has, rings};
 import package::gpu::dispatch::{THREADS, Thread, item_of};
 import package::gpu::sort::DROPPED;
 import package::simulate::neighbors::grid::{
-    EXACT_UP_TO, bucket_of, cell_of, grid, grid_anchor, grid_shape, group_of, notes, sorted_pairs, squeezes,
+    EXACT_UP_TO, bucket_of, cell_of, exchange, grid, grid_anchor, grid_shape, group_of, sorted_pairs, squeezes,
 };
 import package::simulate::overruns::{SAMPLED_NEIGHBORS, count_overrun};
 import package::storage::particle::{carried, identify, lives_on};
 import package::storage::state::{SQUEEZE, load_number, pack_vector};
 
 // The sort's input: for each place, its bucket and itself.
-@group(0) @binding(66) var<storage, read_write> enrolled: array<vec2u>;
+@group(0) @binding(66) var<storage, read_write> unsorted_entries: array<vec2u>;
 @group(0) @binding(68) var<storage> sorted_count: u32;
 @group(0) @binding(69) var<storage, read_write> fullest: atomic<u32>;
 
 @compute @workgroup_size(THREADS)
-fn enroll(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+fn gather_entries(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     let particle = identify(chunk.first_stepped + item_of(thread, groups));
     let place = chunk.first_place + particle.slot;
     var bucket = DROPPED;
@@ -28,17 +28,17 @@ fn enroll(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
             motion.position += motion.velocity * (0.5 * emitters[particle.emitter].step_seconds);
             squeezes[place] = vec2f(load_number(SQUEEZE, particle.slot), load_number(SQUEEZE + 1, particle.slot));
         }
-        notes[place] = array(pack_vector(motion.position, particle.ring), pack_vector(motion.velocity, particle.birth.x));
+        exchange[place] = array(pack_vector(motion.position, particle.ring), pack_vector(motion.velocity, particle.birth.x));
         bucket = bucket_of(group_of(particle.ring), cell_of(particle.ring, motion.position));
     }
-    enrolled[place] = vec2u(bucket, place);
+    unsorted_entries[place] = vec2u(bucket, place);
 }
 
 @compute @workgroup_size(THREADS)
 fn lay_out(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     let index = item_of(thread, groups);
     if index < sorted_count {
-        let halves = notes[sorted_pairs[index].y];
+        let halves = exchange[sorted_pairs[index].y];
         grid[index] = halves[0];
         grid[grid_shape.places + index] = halves[1];
     }
@@ -72,7 +72,7 @@ fn find_starts(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     }
 }
 
-// The first body in a range that is in this bucket or a later one.
+// The first entry in a range that is in this bucket or a later one.
 fn first_from(bucket: u32, first: u32, end: u32) -> u32 {
     var range = vec2u(first, end);
     while range.x < range.y {

@@ -16,7 +16,7 @@ struct GridShape {
 }
 
 // A particle at the start of the step, measured from `grid_anchor`. A liquid's position is from the middle of it.
-struct Body {
+struct GridEntry {
     position: vec3f,
     ring: u32,
     velocity: vec3f,
@@ -24,23 +24,23 @@ struct Body {
 }
 
 // What its neighbours do to a particle in this step.
-struct Push {
+struct NeighborForce {
     acceleration: vec3f,
     squeeze: vec2f,
     shift: vec3f, // A move that gives it no speed.
 }
 
 @group(0) @binding(4) var<uniform> grid_shape: GridShape;
-// The first halves of the bodies, in order of bucket; their second halves; and each bucket's first body, four at a
+// The first halves of the entries, in order of bucket; their second halves; and each bucket's first entry, four at a
 // time. They share a buffer because a stage may have only eight.
 @if(building) @group(0) @binding(63) var<storage, read_write> grid: array<vec4u>;
 @if(!building) @group(0) @binding(63) var<storage> grid: array<vec4u>;
-// For each body in the grid, its bucket and its place.
+// For each entry in the grid, its bucket and its place.
 @group(0) @binding(64) var<storage> sorted_pairs: array<vec2u>;
-// For each place: its body on the way into the grid, and then its push on the way out. Each is moved in two whole
+// For each place: its entry on the way into the grid, and then its force on the way out. Each is moved in two whole
 // vectors, so that reaching it in another order wastes no memory traffic.
-@if(simulating) @group(0) @binding(65) var<storage> notes: array<array<vec4u, 2>>;
-@if(!simulating) @group(0) @binding(65) var<storage, read_write> notes: array<array<vec4u, 2>>;
+@if(simulating) @group(0) @binding(65) var<storage> exchange: array<array<vec4u, 2>>;
+@if(!simulating) @group(0) @binding(65) var<storage, read_write> exchange: array<array<vec4u, 2>>;
 // For each place, its SQUEEZE.
 @group(0) @binding(71) var<storage, read_write> squeezes: array<vec2f>;
 
@@ -57,50 +57,50 @@ fn velocity_at(index: u32) -> vec3f {
     return bitcast<vec3f>(grid[grid_shape.places + index].xyz);
 }
 
-fn body_at(index: u32) -> Body {
-    return Body(position_at(index), grid[index].w, velocity_at(index), grid[grid_shape.places + index].w);
+fn entry_at(index: u32) -> GridEntry {
+    return GridEntry(position_at(index), grid[index].w, velocity_at(index), grid[grid_shape.places + index].w);
 }
 
-fn store_push(index: u32, push: Push) {
-    notes[sorted_pairs[index].y] = array(bitcast<vec4u>(vec4f(push.acceleration, push.squeeze.x)), bitcast<vec4u>(vec4f(push.shift, push.squeeze.y)));
+fn store_force(index: u32, force: NeighborForce) {
+    exchange[sorted_pairs[index].y] = array(bitcast<vec4u>(vec4f(force.acceleration, force.squeeze.x)), bitcast<vec4u>(vec4f(force.shift, force.squeeze.y)));
 }
 
-fn load_push(place: u32) -> Push {
-    let first = bitcast<vec4f>(notes[place][0]);
-    let second = bitcast<vec4f>(notes[place][1]);
-    return Push(first.xyz, vec2f(first.w, second.w), second.xyz);
+fn load_force(place: u32) -> NeighborForce {
+    let first = bitcast<vec4f>(exchange[place][0]);
+    let second = bitcast<vec4f>(exchange[place][1]);
+    return NeighborForce(first.xyz, vec2f(first.w, second.w), second.xyz);
 }
 
 fn start_of(bucket: u32) -> u32 {
     return grid[2 * grid_shape.places + bucket / 4][bucket % 4];
 }
 
-fn body_count() -> u32 {
+fn entry_count() -> u32 {
     return start_of(grid_shape.buckets);
 }
 
 // Particles feel each other only if this is the same for their rings.
 fn group_of(ring: u32) -> u32 {
-    @if(several_groups) return rings[ring].plan.cue * GROUPS + emitters[rings[ring].plan.emitter].senses.group;
+    @if(several_groups) return rings[ring].plan.effect_frame * GROUPS + emitters[rings[ring].plan.emitter].neighbors.group;
     @if(!several_groups) return 0;
 }
 
 // The same for all the rings of a group.
 fn grid_anchor(ring: u32) -> vec3f {
-    let center = emitters[rings[ring].plan.emitter].senses.center;
-    @if(live) return anchor_near(pose_point(rings[ring].effect, center));
-    @if(!live) return anchor_near(center);
+    let center = emitters[rings[ring].plan.emitter].neighbors.center;
+    @if(dynamic) return anchor_near(pose_point(rings[ring].effect, center));
+    @if(!dynamic) return anchor_near(center);
 }
 
 fn scale_of(ring: u32) -> f32 {
-    @if(live) return rings[ring].effect.scale;
-    @if(!live) return 1;
+    @if(dynamic) return rings[ring].effect.scale;
+    @if(!dynamic) return 1;
 }
 
 fn cell_of(ring: u32, position: vec3f) -> vec3i {
     const FARTHEST = vec3f(1e9);
 
-    let cells_a_metre = 1.0 / (emitters[rings[ring].plan.emitter].senses.cell * scale_of(ring));
+    let cells_a_metre = 1.0 / (emitters[rings[ring].plan.emitter].neighbors.cell * scale_of(ring));
     return vec3i(clamp(floor(position * cells_a_metre), -FARTHEST, FARTHEST));
 }
 
@@ -114,17 +114,17 @@ fn bucket_of(group: u32, cell: vec3i) -> u32 {
 //         while search.found != 0 {
 //             let other = take_found(&search);
 //
-// Only one body in six that it looks at is near enough. Sifting 32 at a time keeps threads from idling through each
+// Only one entry in six that it looks at is near enough. Sifting 32 at a time keeps threads from idling through each
 // other's work on those that are.
 struct Search {
     center: vec3f,
     radius: f32,
     group: u32,
-    key: u32, // Picks its sample where there has to be one, and its way out of a tie.
+    hash: u32, // Picks its sample where there has to be one, and its way out of a tie.
     least: vec3i,
     most: vec3i,
     next_cell: vec3i,
-    // The bodies of a row that are left to sift.
+    // The entries of a row that are left to sift.
     next: u32,
     end: u32,
     stride: u32,
@@ -134,7 +134,7 @@ struct Search {
 }
 
 fn search_around(center: vec3f, ring: u32, id: u32) -> Search {
-    let radius = emitters[rings[ring].plan.emitter].senses.radius * scale_of(ring);
+    let radius = emitters[rings[ring].plan.emitter].neighbors.radius * scale_of(ring);
     // Rounding keeps order, so the cells of the two corners take in every neighbour, even on a border.
     let least = cell_of(ring, center - radius);
     let most = min(cell_of(ring, center + radius), least + 3);
@@ -181,7 +181,7 @@ fn start_row(search: ptr<function, Search>) {
     search.stride = 1;
     if search.end - search.next > cells * EXACT_UP_TO {
         search.stride = (search.end - search.next - 1) / (cells * EXACT_UP_TO) + 1;
-        search.next += search.key % search.stride;
+        search.next += search.hash % search.stride;
     }
 }
 
@@ -215,10 +215,10 @@ fn square_to(search: ptr<function, Search>, index: u32) -> f32 {
     return dot(offset, offset);
 }
 
-// From one body towards another. Two at one point get ways that differ, even if their keys do not, so that they can part.
-fn way_between(offset: vec3f, distance: f32, own_key: u32, own: u32, other: u32) -> vec3f {
+// From one entry towards another. Two at one point get ways that differ, even if their hashes do not, so that they can part.
+fn way_between(offset: vec3f, distance: f32, own_hash: u32, own: u32, other: u32) -> vec3f {
     if distance > 1e-6 || own == other {
         return offset / max(distance, 1e-6);
     }
-    return unpack4x8snorm(own_key).xyz * sign(f32(other) - f32(own));
+    return unpack4x8snorm(own_hash).xyz * sign(f32(other) - f32(own));
 }

@@ -12,8 +12,8 @@
 import package::compile::tables::{LIQUID, emitters, has, rings};
 import package::gpu::dispatch::{THREADS, Thread, item_of};
 import package::simulate::neighbors::grid::{
-    Body, Push, body_at, body_count, find_more, position_at, scale_of, search_around, sorted_pairs, squeezes, store_push,
-    take_found, velocity_at, way_between,
+    GridEntry, NeighborForce, entry_at, entry_count, find_more, position_at, scale_of, search_around, sorted_pairs,
+    squeezes, store_force, take_found, velocity_at, way_between,
 };
 import package::simulate::neighbors::walls::{wall_near, wall_rows};
 import package::simulate::solids::{colliders, kills_on_contact};
@@ -33,7 +33,7 @@ const LEAST_VISCOSITY = 0.004;
 const CREEP = 2e-4;
 const LONGEST_SHIFT = 0.3;
 
-// For each body in the grid: its pressure, and its overlap.
+// For each entry in the grid: its pressure, and its overlap.
 @group(0) @binding(70) var<storage, read_write> pressures: array<vec2f>;
 
 // Wendland's C2 kernel, which reaches two spacings, and keeps particles from pairing up.
@@ -57,15 +57,15 @@ struct Walls {
     friction: f32,
 }
 
-fn walls_near(body: Body, spacing: f32) -> Walls {
+fn walls_near(entry: GridEntry, spacing: f32) -> Walls {
     // A smooth wall weighs a little more than layers of particles do, so it is taken to be this much farther.
     const SETBACK = 0.05;
 
     var walls = Walls();
-    let rows = wall_rows(body.ring);
+    let rows = wall_rows(entry.ring);
     @if(colliders)
     for (var row = rows.x; row < rows.y; row++) {
-        let wall = wall_near(body.ring, row, body.position, 2.0 * spacing);
+        let wall = wall_near(entry.ring, row, entry.position, 2.0 * spacing);
         let reach = saturate(0.5 * (wall.height / spacing + SETBACK));
         // Liquid must be able to reach a drain.
         if reach < 1.0 && !kills_on_contact(row) {
@@ -83,7 +83,7 @@ fn walls_near(body: Body, spacing: f32) -> Walls {
 }
 
 fn is_liquid(index: u32) -> bool {
-    return index < body_count() && has(rings[body_at(index).ring].plan.emitter, LIQUID);
+    return index < entry_count() && has(rings[entry_at(index).ring].plan.emitter, LIQUID);
 }
 
 @compute @workgroup_size(THREADS)
@@ -92,30 +92,30 @@ fn find_pressure(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     if !is_liquid(own) {
         return;
     }
-    let body = body_at(own);
-    var search = search_around(body.position, body.ring, body.id);
+    let entry = entry_at(own);
+    var search = search_around(entry.position, entry.ring, entry.id);
     let spacings_a_metre = 2.0 / search.radius;
-    let walls = walls_near(body, 0.5 * search.radius);
+    let walls = walls_near(entry, 0.5 * search.radius);
 
     var density = walls.density;
     var gradient = walls.gradient;
     var squares = 0.0;
-    var closing = dot(body.velocity, walls.gradient);
+    var closing = dot(entry.velocity, walls.gradient);
     while find_more(&search) {
         while search.found != 0 {
             let other = take_found(&search);
-            let offset = (position_at(other) - body.position) * spacings_a_metre;
+            let offset = (position_at(other) - entry.position) * spacings_a_metre;
             let distance = length(offset);
             let slope = offset * steepness_at(distance);
             density += weight_at(distance);
             gradient += slope;
             squares += dot(slope, slope);
-            closing += dot(body.velocity - velocity_at(other), slope);
+            closing += dot(entry.velocity - velocity_at(other), slope);
         }
     }
 
     let place = sorted_pairs[own].y;
-    let growth = closing * emitters[rings[body.ring].plan.emitter].step_seconds * spacings_a_metre;
+    let growth = closing * emitters[rings[entry.ring].plan.emitter].step_seconds * spacings_a_metre;
     let before = squeezes[place];
     // The last step's growth is only estimated, so it gets a margin.
     let squeeze = min(max(before.x + growth + 0.5 * abs(growth) + CREEP, 0.0), density - REST_DENSITY);
@@ -133,8 +133,8 @@ fn press(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     if !is_liquid(own) {
         return;
     }
-    let body = body_at(own);
-    var search = search_around(body.position, body.ring, body.id);
+    let entry = entry_at(own);
+    var search = search_around(entry.position, entry.ring, entry.id);
     let spacings_a_metre = 2.0 / search.radius;
     let own_pressure = pressures[own];
 
@@ -145,34 +145,34 @@ fn press(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     while find_more(&search) {
         while search.found != 0 {
             let other = take_found(&search);
-            let offset = (position_at(other) - body.position) * spacings_a_metre;
+            let offset = (position_at(other) - entry.position) * spacings_a_metre;
             let distance = length(offset);
             let steepness = steepness_at(distance);
             let both = own_pressure + pressures[other];
             force -= offset * (steepness * both.x);
             // Morris's Laplacian, and in w the sum of its weights.
-            rubbing += vec4f(velocity_at(other) - body.velocity, 1) * (2.0 * steepness);
+            rubbing += vec4f(velocity_at(other) - entry.velocity, 1) * (2.0 * steepness);
             if both.y > 0.0 {
-                shift -= way_between(offset, distance, search.key, own, other) * (0.5 * steepness * both.y);
+                shift -= way_between(offset, distance, search.hash, own, other) * (0.5 * steepness * both.y);
             }
         }
     }
 
-    let emitter = &emitters[rings[body.ring].plan.emitter];
+    let emitter = &emitters[rings[entry.ring].plan.emitter];
     let seconds = emitter.step_seconds;
     let spacing = 0.5 * search.radius;
-    let walls = walls_near(body, spacing);
+    let walls = walls_near(entry, spacing);
     let support = -own_pressure.x * walls.gradient * (spacing / seconds);
     shift -= 0.5 * own_pressure.y * walls.gradient;
 
     // From here on, a change of velocity in metres a second.
-    let scale = scale_of(body.ring) * spacings_a_metre;
-    let viscosity = emitter.senses.viscosity * seconds * scale * scale;
-    let drag = rubbing * (viscosity + LEAST_VISCOSITY) + vec4f(-body.velocity, 1) * (viscosity * 4.0 * length(walls.gradient));
+    let scale = scale_of(entry.ring) * spacings_a_metre;
+    let viscosity = emitter.neighbors.viscosity * seconds * scale * scale;
+    let drag = rubbing * (viscosity + LEAST_VISCOSITY) + vec4f(-entry.velocity, 1) * (viscosity * 4.0 * length(walls.gradient));
     var change = force * (spacing / seconds) + support + drag.xyz / max(2.0 * drag.w, 1.0);
-    let sliding = body.velocity - support * (dot(body.velocity, support) / max(dot(support, support), 1e-30));
+    let sliding = entry.velocity - support * (dot(entry.velocity, support) / max(dot(support, support), 1e-30));
     change -= sliding * min(walls.friction * length(support) / max(length(sliding), 1e-20), 0.5);
 
     shift *= spacing * min(LONGEST_SHIFT / max(length(shift), 1e-20), 1.0);
-    store_push(own, Push(change / seconds, squeezes[sorted_pairs[own].y], shift));
+    store_force(own, NeighborForce(change / seconds, squeezes[sorted_pairs[own].y], shift));
 }

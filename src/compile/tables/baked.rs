@@ -11,7 +11,7 @@ use crate::{
         vector_grid::VectorGrid,
     },
     error::Error,
-    gpu::Setup,
+    gpu::PassBuilder,
     scene::MeshSource,
 };
 
@@ -84,7 +84,7 @@ impl Baked {
         *self.vectors.entry(Arc::as_ptr(grid)).or_insert_with(|| append(&mut self.samples, samples).x)
     }
 
-    pub fn bind(&mut self, setup: &Setup) -> Result<Setup, Error> {
+    pub fn bind(&mut self, setup: &PassBuilder) -> Result<PassBuilder, Error> {
         if self.samples.is_empty() {
             return Ok(setup.clone());
         }

@@ -10,7 +10,7 @@ use super::{
     baked::{Baked, PlacedField},
 };
 use crate::{
-    compile::library::Part,
+    compile::library::PoolMember,
     scene::{Collider, Solid, rotation_from_degrees, transform::Transform, upright},
 };
 
@@ -53,11 +53,11 @@ impl Colliders {
         self.rows[rows.x as usize..][..rows.y as usize].iter().any(|row| row.solid == MESH)
     }
 
-    pub fn add(&mut self, part: &Part, baked: &mut Baked) -> UVec2 {
-        let met = || part.blueprint.colliders_of(part.role.emitter);
-        *self.known.entry((part.effect, met().map(|(index, _)| index).collect())).or_insert_with(|| {
+    pub fn add(&mut self, member: &PoolMember, baked: &mut Baked) -> UVec2 {
+        let met = || member.compiled.colliders_of(member.role.emitter);
+        *self.known.entry((member.effect, met().map(|(index, _)| index).collect())).or_insert_with(|| {
             let rows = met().flat_map(|(index, &Collider { ref solid, restitution, friction, kill, .. })| {
-                let is_outer = index >= part.blueprint.scene.colliders.len();
+                let is_outer = index >= member.compiled.scene.colliders.len();
                 let options = if kill { KILLS } else { 0 } | if is_outer { OUTER } else { 0 };
                 shapes(solid, baked).into_iter().map(move |row| ColliderRow { restitution, friction, options, ..row })
             });

@@ -31,20 +31,20 @@ impl From<ColorCurve> for NumberCurve {
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct Key {
+pub(crate) struct Keyframe {
     pub value: Vec4,
     pub slope: Vec4,
     pub at: f32,
     padding: UVec3,
 }
 
-fn level(value: Vec4, at: f32) -> Key {
-    Key { value, at, ..Key::default() }
+fn level(value: Vec4, at: f32) -> Keyframe {
+    Keyframe { value, at, ..Keyframe::default() }
 }
 
 #[derive(Default)]
 pub(super) struct Curves {
-    pub keys: Vec<Key>,
+    pub keys: Vec<Keyframe>,
 }
 
 impl Curves {
@@ -53,7 +53,9 @@ impl Curves {
         self.add(match pick {
             None => vec![level(Vec4::ONE, 0.0)],
             Some(Pick::Constant(constant)) => vec![level(vector(constant), 0.0)],
-            Some(Pick::Range { min, max }) => vec![Key { slope: vector(max) - vector(min), ..level(vector(min), 0.0) }],
+            Some(Pick::Range { min, max }) => {
+                vec![Keyframe { slope: vector(max) - vector(min), ..level(vector(min), 0.0) }]
+            }
             Some(Pick::Palette { values, weights }) => {
                 let likely = values.iter().zip(shares(weights, values.len())).filter(|(_, share)| *share > 0.0);
                 let key = |at: &mut f32, (value, share)| Some(level(vector(value), std::mem::replace(at, *at + share)));
@@ -92,23 +94,23 @@ impl Curves {
         self.add(pieces(points)).rows
     }
 
-    fn add(&mut self, keys: Vec<Key>) -> ColorCurve {
-        let Key { value: start, slope, .. } = keys[0];
+    fn add(&mut self, keys: Vec<Keyframe>) -> ColorCurve {
+        let Keyframe { value: start, slope, .. } = keys[0];
         ColorCurve { start, slope, rows: append(&mut self.keys, keys), padding: UVec2::ZERO }
     }
 }
 
-fn pieces_of<T>(curve: Option<&Curve<T>>, vector: impl Fn(&T) -> Vec4) -> Vec<Key> {
+fn pieces_of<T>(curve: Option<&Curve<T>>, vector: impl Fn(&T) -> Vec4) -> Vec<Keyframe> {
     let Some(curve) = curve else { return vec![level(Vec4::ONE, 0.0)] };
     pieces(&curve.keys.iter().enumerate().map(|(index, key)| (curve.place_of(index), vector(key))).collect::<Vec<_>>())
 }
 
 /// Level before the first point and after the last.
-fn pieces(points: &[(f32, Vec4)]) -> Vec<Key> {
+fn pieces(points: &[(f32, Vec4)]) -> Vec<Keyframe> {
     let lead_in = (points[0].0 > 0.0).then(|| level(points[0].1, 0.0));
     let keys = points.iter().enumerate().map(|(index, &(at, value))| match points.get(index + 1) {
         Some(&(next_at, next)) if next_at - at > 1e-9 => {
-            Key { slope: (next - value) / (next_at - at), ..level(value, at) }
+            Keyframe { slope: (next - value) / (next_at - at), ..level(value, at) }
         }
         _ => level(value, at),
     });

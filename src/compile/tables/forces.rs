@@ -7,13 +7,13 @@ use glam::{DVec3, UVec2, UVec3, Vec3};
 
 use super::{EmitterRow, append, baked::Baked};
 use crate::{
-    compile::library::Part,
+    compile::library::PoolMember,
     scene::{Attractor, CurlNoise, ForceKind, VectorField, Vortex, rotation_from_degrees, transform::Transform},
 };
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct Whirl {
+pub(crate) struct RadialForce {
     pub position: Vec3,
     pub radius: f32,
     pub axis: Vec3,
@@ -47,7 +47,7 @@ pub(crate) struct Field {
 
 #[derive(Default)]
 pub(super) struct Forces {
-    pub whirls: Vec<Whirl>,
+    pub radial_forces: Vec<RadialForce>,
     pub noises: Vec<Noise>,
     pub fields: Vec<Field>,
     /// Emitters of one effect and one pace that feel the same forces share their rows.
@@ -56,12 +56,12 @@ pub(super) struct Forces {
 
 impl Forces {
     /// Forces that are the same everywhere fold into the emitter's row, which points at the rest.
-    pub fn apply(&mut self, part: &Part, baked: &mut Baked, row: &mut EmitterRow) {
-        let scene = &part.blueprint.scene;
-        let step_rate = part.blueprint.step_rate_of(part.role.emitter);
+    pub fn apply(&mut self, member: &PoolMember, baked: &mut Baked, row: &mut EmitterRow) {
+        let scene = &member.compiled.scene;
+        let step_rate = member.compiled.step_rate_of(member.role.emitter);
         let felt: Vec<usize> =
-            (0..scene.forces.len()).filter(|&index| part.emitter.is_among(&scene.forces[index].emitters)).collect();
-        let (mut whirls, mut noises, mut fields) = (Vec::new(), Vec::new(), Vec::new());
+            (0..scene.forces.len()).filter(|&index| member.emitter.is_among(&scene.forces[index].emitters)).collect();
+        let (mut radial_forces, mut noises, mut fields) = (Vec::new(), Vec::new(), Vec::new());
         for &index in &felt {
             match scene.forces[index].kind {
                 ForceKind::Gravity(gravity) => row.acceleration += gravity.acceleration,
@@ -71,20 +71,39 @@ impl Forces {
                     row.drag += wind.coefficient;
                 }
                 ForceKind::Attractor(Attractor { position, strength, radius, falloff }) => {
-                    whirls.push(Whirl { position, radius, falloff, strength: Vec3::Y * strength, ..Whirl::default() });
+                    radial_forces.push(RadialForce {
+                        position,
+                        radius,
+                        falloff,
+                        strength: Vec3::Y * strength,
+                        ..RadialForce::default()
+                    });
                 }
                 ForceKind::Vortex(Vortex { position, axis, strength, pull, lift, radius, falloff }) => {
                     let strength = Vec3::new(strength, pull, lift);
-                    whirls.push(Whirl { position, radius, falloff, strength, axis: axis.normalize(), padding: 0 });
+                    radial_forces.push(RadialForce {
+                        position,
+                        radius,
+                        falloff,
+                        strength,
+                        axis: axis.normalize(),
+                        padding: 0,
+                    });
                 }
                 ForceKind::CurlNoise(noise) => noises.push(Noise::new(noise, step_rate)),
                 ForceKind::VectorField(ref field) => fields.push(Field::new(field, baked)),
             }
         }
-        let pace = part.blueprint.pace_of[part.role.emitter];
-        let rows =
-            || [append(&mut self.whirls, whirls), append(&mut self.noises, noises), append(&mut self.fields, fields)];
-        [row.whirls, row.noises, row.fields] = *self.known.entry((part.effect, pace, felt)).or_insert_with(rows);
+        let step_group = member.compiled.step_group_of[member.role.emitter];
+        let rows = || {
+            [
+                append(&mut self.radial_forces, radial_forces),
+                append(&mut self.noises, noises),
+                append(&mut self.fields, fields),
+            ]
+        };
+        [row.radial_forces, row.noises, row.fields] =
+            *self.known.entry((member.effect, step_group, felt)).or_insert_with(rows);
     }
 }
 

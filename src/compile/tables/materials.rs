@@ -8,13 +8,13 @@ use glam::UVec3;
 use crate::{
     compile::{atlas::Atlas, library::Flags},
     error::Error,
-    gpu::Setup,
+    gpu::PassBuilder,
     scene::{Emitter, Material, limits},
 };
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
-pub(crate) struct Look {
+pub(crate) struct MaterialRow {
     pub roughness: f32,
     pub metalness: f32,
     pub emission: f32,
@@ -37,20 +37,20 @@ const EVEN_ALONG: u32 = 16;
 const MOST_ROWS: usize = 1 + limits::LOOKS + limits::COLLIDERS;
 
 /// Emitters that look alike share a row. Row 0 is the default.
-pub(super) struct Looks {
-    rows: Vec<Look>,
+pub(super) struct MaterialTable {
+    rows: Vec<MaterialRow>,
     known: HashMap<Material, u32>,
 }
 
-impl Default for Looks {
+impl Default for MaterialTable {
     fn default() -> Self {
-        let mut looks = Self { rows: Vec::new(), known: HashMap::new() };
-        looks.row_of(Emitter::default().material(), &Atlas::default());
-        looks
+        let mut materials = Self { rows: Vec::new(), known: HashMap::new() };
+        materials.row_of(Emitter::default().material(), &Atlas::default());
+        materials
     }
 }
 
-impl Look {
+impl MaterialRow {
     fn new(material: &Material, atlas: &Atlas) -> Self {
         let book = material.flipbook;
         let options = [
@@ -75,7 +75,7 @@ impl Look {
     }
 }
 
-impl Looks {
+impl MaterialTable {
     /// The rows for its particles and for their trails.
     pub fn add(&mut self, emitter: &Emitter, atlas: &Atlas) -> [u32; 2] {
         let own = self.row_of(emitter.material(), atlas);
@@ -84,26 +84,27 @@ impl Looks {
 
     fn row_of(&mut self, material: Material, atlas: &Atlas) -> u32 {
         *self.known.entry(material).or_insert_with_key(|material| {
-            self.rows.push(Look::new(material, atlas));
+            self.rows.push(MaterialRow::new(material, atlas));
             self.rows.len() as u32 - 1
         })
     }
 
     /// What the shaders of a pool with these rows must be able to do.
     pub fn flags(&self, rows: impl Iterator<Item = u32> + Clone, has_mesh_textures: bool) -> Flags {
-        let any = |test: fn(&Look) -> bool| rows.clone().any(|row| test(&self.rows[row as usize]));
-        let (textured, soft) = (has_mesh_textures || any(|look| look.sprite != 0), any(|look| look.softness > 0.0));
+        let any = |test: fn(&MaterialRow) -> bool| rows.clone().any(|row| test(&self.rows[row as usize]));
+        let (textured, soft) =
+            (has_mesh_textures || any(|material| material.sprite != 0), any(|material| material.softness > 0.0));
         vec![
-            ("styled", textured || rows.clone().any(|row| row != 0)),
-            ("painted", textured || soft || any(|look| look.options & ANTIALIASED != 0)),
+            ("materials", textured || rows.clone().any(|row| row != 0)),
+            ("fragment_effects", textured || soft || any(|material| material.options & ANTIALIASED != 0)),
             ("textured", textured),
             ("soft", soft),
-            ("flipbooks", textured && any(|look| look.frames > 1)),
-            ("cutouts", textured && any(|look| look.cutout > 0.0)),
+            ("flipbooks", textured && any(|material| material.frames > 1)),
+            ("cutouts", textured && any(|material| material.cutout > 0.0)),
         ]
     }
 
-    pub fn bind(&self, setup: &Setup) -> Result<Setup, Error> {
+    pub fn bind(&self, setup: &PassBuilder) -> Result<PassBuilder, Error> {
         if self.rows.len() > MOST_ROWS {
             let message = format!(
                 "the loaded scenes have more different sprites and materials than the limit of {}",
@@ -112,7 +113,7 @@ impl Looks {
             return Err(Error::Argument(message));
         }
         let mut rows = self.rows.clone();
-        rows.resize(MOST_ROWS, Look::default());
-        Ok(setup.bind("looks", &setup.filled("looks", &rows, wgpu::BufferUsages::UNIFORM)))
+        rows.resize(MOST_ROWS, MaterialRow::default());
+        Ok(setup.bind("materials", &setup.filled("materials", &rows, wgpu::BufferUsages::UNIFORM)))
     }
 }

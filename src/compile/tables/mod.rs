@@ -18,15 +18,15 @@ use self::{
     colliders::Colliders,
     curves::{ColorCurve, Curves, NumberCurve},
     forces::Forces,
-    materials::Looks,
-    neighbors::{Groups, Senses},
+    materials::MaterialTable,
+    neighbors::{Groups, NeighborSettings},
     programs::Programs,
 };
-use super::{atlas::Atlas, effect::Source, library::Part, schedule::TrainRow};
+use super::{atlas::Atlas, effect::Source, library::PoolMember, schedule::TrainRow};
 use crate::{
     assets::{color::Color, mesh::BuiltinMesh},
     error::Error,
-    gpu::Setup,
+    gpu::PassBuilder,
     scene::{Direction, Emitter, MeshSource, Orientation, Pick, Shape, limits, lineage::Trigger},
 };
 
@@ -57,14 +57,14 @@ pub(crate) struct EmitterRow {
     pub mesh: NumberCurve,
     pub color: ColorCurve,
     pub color_over_life: ColorCurve,
-    pub senses: Senses,
+    pub neighbors: NeighborSettings,
     pub size_by_speed: UVec2,
     pub color_by_speed: UVec2,
     pub spin_over_life: UVec2,
     pub path: UVec2,
     pub path_degrees: UVec2,
     pub shape_samples: UVec2,
-    pub whirls: UVec2,
+    pub radial_forces: UVec2,
     pub noises: UVec2,
     pub fields: UVec2,
     pub colliders: UVec2,
@@ -72,13 +72,13 @@ pub(crate) struct EmitterRow {
     pub single_trains: UVec2,
     pub trail_width: UVec2,
     pub trail_color: UVec2,
-    pub look: u32,
+    pub material: u32,
     pub stretch: f32,
-    pub trail_look: u32,
+    pub trail_material: u32,
     pub trail_mesh: u32,
     pub trail_seconds: f32,
     pub trail_steps: u32,
-    pub trail_notes: u32,
+    pub trail_points: u32,
     pub largest_radius: f32,
     pub traits: u32,
     pub program: u32,
@@ -111,61 +111,63 @@ pub(crate) struct Tables {
     forces: Forces,
     colliders: Colliders,
     baked: Baked,
-    looks: Looks,
+    materials: MaterialTable,
     programs: Programs,
     groups: Groups,
 }
 
 impl Tables {
     /// Adds a row for each of a pool's members.
-    pub fn add(&mut self, members: &[Part], meshes: &[&MeshSource], atlas: &Atlas) -> Range<u32> {
+    pub fn add(&mut self, members: &[PoolMember], meshes: &[&MeshSource], atlas: &Atlas) -> Range<u32> {
         let mesh_numbers: HashMap<_, f32> =
             meshes.iter().zip(0u16..).map(|(&mesh, number)| (mesh, number.into())).collect();
         let (first, mut shared) = (self.emitters.len() as u32, HashMap::new());
-        for part in members {
-            let row =
-                *shared.entry((part.effect, part.role.emitter)).or_insert_with(|| self.row(part, &mesh_numbers, atlas));
-            self.emitters.push(in_role(row, part));
+        for member in members {
+            let row = *shared
+                .entry((member.effect, member.role.emitter))
+                .or_insert_with(|| self.row(member, &mesh_numbers, atlas));
+            self.emitters.push(in_role(row, member));
         }
         first..self.emitters.len() as u32
     }
 
-    pub fn bind(&mut self, setup: &Setup, is_live: bool) -> Result<Setup, Error> {
-        let setup = self.programs.bind(&self.baked.bind(&self.looks.bind(setup)?)?);
-        let setup = setup.flags([("several_groups", is_live || self.groups.are_several())]);
+    pub fn bind(&mut self, setup: &PassBuilder, is_dynamic: bool) -> Result<PassBuilder, Error> {
+        let setup = self.programs.bind(&self.baked.bind(&self.materials.bind(setup)?)?);
+        let setup = setup.flags([("several_groups", is_dynamic || self.groups.are_several())]);
         let setup = bind_rows(&setup, "emitters", Some(("few_emitters", FEW_ROWS)), &self.emitters)?;
-        let setup = bind_rows(&setup, "keys", None, &self.curves.keys)?;
+        let setup = bind_rows(&setup, "keyframes", None, &self.curves.keys)?;
         let setup = bind_rows(&setup, "trains", None, &self.trains)?;
-        let setup = bind_rows(&setup, "whirls", Some(("few_whirls", FEW_FORCES)), &self.forces.whirls)?;
+        let setup =
+            bind_rows(&setup, "radial_forces", Some(("few_radial_forces", FEW_FORCES)), &self.forces.radial_forces)?;
         let setup = bind_rows(&setup, "noises", Some(("few_noises", FEW_FORCES)), &self.forces.noises)?;
         let setup = bind_rows(&setup, "fields", Some(("few_fields", FEW_FORCES)), &self.forces.fields)?;
         bind_rows(&setup, "colliders", Some(("few_colliders", FEW_FORCES)), &self.colliders.rows)
     }
 
     /// What the compiler may take for granted in the shaders of the pool with these rows.
-    pub fn specialise(&self, setup: &Setup, rows: Range<u32>, meshes: &[&MeshSource]) -> Setup {
+    pub fn specialise(&self, setup: &PassBuilder, rows: Range<u32>, meshes: &[&MeshSource]) -> PassBuilder {
         let only_emitter = if rows.len() == 1 { rows.start.into() } else { -1.0 };
         let rows = || self.emitters[rows.start as usize..rows.end as usize].iter();
         let keyed = rows().fold(0, |bits, row| bits | row.keyed_curves());
         setup
             .flags([
-                ("whirls", rows().any(|row| row.whirls.y > 0)),
+                ("radial_forces", rows().any(|row| row.radial_forces.y > 0)),
                 ("noises", rows().any(|row| row.noises.y > 0)),
                 ("fields", rows().any(|row| row.fields.y > 0)),
                 ("colliders", rows().any(|row| row.colliders.y > 0)),
                 ("mesh_colliders", rows().any(|row| self.colliders.include_a_mesh(row.colliders))),
             ])
-            .flags(self.looks.flags(
-                rows().flat_map(|row| [row.look, row.trail_look]),
+            .flags(self.materials.flags(
+                rows().flat_map(|row| [row.material, row.trail_material]),
                 meshes.iter().any(|it| !it.mesh().textures.is_empty()),
             ))
             .constants([("KEYED_CURVES", keyed.into()), ("ONLY_EMITTER", only_emitter)])
     }
 
     /// What all of an emitter's roles share.
-    fn row(&mut self, part: &Part, mesh_numbers: &HashMap<&MeshSource, f32>, atlas: &Atlas) -> EmitterRow {
-        let Part { emitter, blueprint, role, .. } = *part;
-        let (schedule, step_rate) = (&blueprint.schedules[role.emitter], blueprint.step_rate_of(role.emitter));
+    fn row(&mut self, member: &PoolMember, mesh_numbers: &HashMap<&MeshSource, f32>, atlas: &Atlas) -> EmitterRow {
+        let PoolMember { emitter, compiled, role, .. } = *member;
+        let (schedule, step_rate) = (&compiled.schedules[role.emitter], compiled.step_rate_of(role.emitter));
         let (number, color) = (|&value: &f32| Vec4::splat(value), |color: &Color| color.0);
         let values = emitter.meshes.iter().map(|mesh| mesh_numbers[mesh]).collect();
         let meshes = Pick::Palette { values, weights: emitter.mesh_weights.clone() };
@@ -175,7 +177,7 @@ impl Tables {
         let mut row = EmitterRow {
             // A drop rests on a surface about where a pool's lowest layer does.
             collision_radius: emitter.collision_radius.max(0.35 * emitter.liquid_spacing().unwrap_or(0.0)),
-            senses: self.groups.senses(part),
+            neighbors: self.groups.neighbors(member),
             largest_radius: emitter.size.largest(|&size| size) * if emitter.has_quads() { 0.7072 } else { 0.5001 },
             direction: match emitter.direction {
                 Direction::Outward => Vec3::ZERO,
@@ -196,23 +198,23 @@ impl Tables {
             spin: curves.pick(emitter.spin.pick.as_ref(), number).into(),
             spin_over_life: curves.with_areas(emitter.spin.over_life.as_ref()),
             mesh: curves.pick(Some(&meshes), number).into(),
-            colliders: self.colliders.add(part, &mut self.baked),
+            colliders: self.colliders.add(member, &mut self.baked),
             repeating_trains: append(&mut self.trains, schedule.repeating.iter().copied()),
             single_trains: append(&mut self.trains, schedule.single.iter().copied()),
-            program: self.programs.add(part),
+            program: self.programs.add(member),
             step_seconds: step_rate.recip() as f32,
             birth_interval: schedule.repeating.first().map_or(0.0, |stream| stream.interval),
             lap_steps: schedule.lap_steps,
             life_steps: (emitter.lifetimes().longest * step_rate + 3.0) as u32,
             ..EmitterRow::default()
         };
-        self.forces.apply(part, &mut self.baked, &mut row);
+        self.forces.apply(member, &mut self.baked, &mut row);
         self.set_shape(&emitter.shape, &mut row);
-        self.set_path(part, &mut row);
-        [row.look, row.trail_look] = self.looks.add(emitter, atlas);
+        self.set_path(member, &mut row);
+        [row.material, row.trail_material] = self.materials.add(emitter, atlas);
         set_orientation(emitter, &mut row);
         if let Some(trail) = &emitter.trail {
-            (row.trail_steps, row.trail_notes) = trail.notes(step_rate);
+            (row.trail_steps, row.trail_points) = trail.points(step_rate);
             (row.trail_seconds, row.trail_mesh) =
                 (trail.length, mesh_numbers[&MeshSource::from(BuiltinMesh::Quad)] as u32);
             row.trail_width = self.curves.even(trail.width.iter().map(number));
@@ -221,8 +223,8 @@ impl Tables {
         row
     }
 
-    fn set_path(&mut self, Part { emitter, blueprint, role, .. }: &Part, row: &mut EmitterRow) {
-        let stretch = blueprint.census.births[role.emitter].path_stretch;
+    fn set_path(&mut self, PoolMember { emitter, compiled, role, .. }: &PoolMember, row: &mut EmitterRow) {
+        let stretch = compiled.census.births[role.emitter].path_stretch;
         let waypoints = emitter.path.iter().map(|it| ((it.time * stretch) as f32, it.position, it.rotation));
         let standing = emitter.path.is_empty().then_some((0.0, emitter.position, Vec3::ZERO));
         let (mut positions, mut angles) = (Vec::new(), Vec::new());
@@ -274,19 +276,19 @@ fn set_orientation(emitter: &Emitter, row: &mut EmitterRow) {
 }
 
 /// The sources are the `FROM_` constants of `shaders/compile/tables.wgsl`.
-fn in_role(shared: EmitterRow, Part { blueprint, role, traits, .. }: &Part) -> EmitterRow {
+fn in_role(shared: EmitterRow, PoolMember { compiled, role, traits, .. }: &PoolMember) -> EmitterRow {
     let row = EmitterRow {
         traits: traits.bits(),
         generation: role.generation,
-        inherit_velocity: blueprint.inherited_velocity(role),
+        inherit_velocity: compiled.inherited_velocity(role),
         source: (role.source == Source::Code).into(),
         ..shared
     };
-    let Some(link) = blueprint.link_of(role) else { return row };
-    let (parent, rate) = (&blueprint.scene.emitters[link.parent], link.sub.times_a_second());
+    let Some(link) = compiled.link_of(role) else { return row };
+    let (parent, rate) = (&compiled.scene.emitters[link.parent], link.sub.times_a_second());
     let (source, most_events, birth_interval) = match link.trigger {
         Trigger::Death => (2, 1, 0.0),
-        Trigger::Impact if blueprint.colliders_of(link.parent).all(|(_, collider)| collider.kill) => (3, 1, 0.0),
+        Trigger::Impact if compiled.colliders_of(link.parent).all(|(_, collider)| collider.kill) => (3, 1, 0.0),
         Trigger::Impact => (3, link.sub.limit.unwrap_or(limits::IMPACTS), 0.0),
         Trigger::Life => (4, (parent.lifetimes().longest * f64::from(rate) + 1.0) as u32, rate.recip()),
     };
@@ -295,11 +297,11 @@ fn in_role(shared: EmitterRow, Part { blueprint, role, traits, .. }: &Part) -> E
 
 /// Binds a table. `few` is a flag, and the most rows with which the shaders take the table as a uniform.
 fn bind_rows<T: Pod>(
-    setup: &Setup,
+    setup: &PassBuilder,
     name: &'static str,
     few: Option<(&'static str, usize)>,
     rows: &[T],
-) -> Result<Setup, Error> {
+) -> Result<PassBuilder, Error> {
     let (needed, limit) = (size_of_val(rows) as u64, setup.gpu.binding_limit());
     if needed > limit {
         return Err(Error::PastBindingLimit {

@@ -6,11 +6,11 @@ use bytemuck::{Pod, Zeroable};
 
 use glam::Vec3;
 
-use crate::compile::{effect::Blueprint, library::Part};
+use crate::compile::{effect::CompiledEffect, library::PoolMember};
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct Senses {
+pub(crate) struct NeighborSettings {
     pub center: Vec3,
     pub radius: f32,
     pub cell: f32,
@@ -42,15 +42,15 @@ type GroupsOfOne = HashMap<(String, bool), Group>;
 pub(super) struct Groups(HashMap<usize, GroupsOfOne>);
 
 impl Groups {
-    pub fn senses(&mut self, part: &Part) -> Senses {
-        let Part { emitter, blueprint, role, .. } = *part;
+    pub fn neighbors(&mut self, member: &PoolMember) -> NeighborSettings {
+        let PoolMember { emitter, compiled, role, .. } = *member;
         let (Some(radius), Some((name, is_liquid))) = (emitter.search_radius(), emitter.neighbor_group()) else {
-            return Senses::default();
+            return NeighborSettings::default();
         };
-        let groups = self.0.entry(part.effect).or_insert_with(|| groups_of(blueprint));
+        let groups = self.0.entry(member.effect).or_insert_with(|| groups_of(compiled));
         let group = groups[&(name.to_owned(), is_liquid)];
         let flock = emitter.flock.unwrap_or_default();
-        Senses {
+        NeighborSettings {
             radius,
             center: group.center,
             cell: group.largest_radius,
@@ -73,12 +73,12 @@ impl Groups {
     }
 }
 
-fn groups_of(blueprint: &Blueprint) -> GroupsOfOne {
+fn groups_of(compiled: &CompiledEffect) -> GroupsOfOne {
     let mut groups = HashMap::new();
-    for (index, emitter) in blueprint.scene.emitters.iter().enumerate() {
+    for (index, emitter) in compiled.scene.emitters.iter().enumerate() {
         let Some((radius, (name, is_liquid))) = emitter.search_radius().zip(emitter.neighbor_group()) else { continue };
         let number = groups.len() as u32;
-        let first = || Group { number, largest_radius: radius, center: birthplace(blueprint, index) };
+        let first = || Group { number, largest_radius: radius, center: birthplace(compiled, index) };
         let group = groups.entry((name.to_owned(), is_liquid)).or_insert_with(first);
         group.largest_radius = group.largest_radius.max(radius);
     }
@@ -86,10 +86,10 @@ fn groups_of(blueprint: &Blueprint) -> GroupsOfOne {
 }
 
 /// Where an emitter starts out or, if it has no births of its own, an ancestor that has.
-fn birthplace(blueprint: &Blueprint, index: usize) -> Vec3 {
-    let link = blueprint.census.lineage.links.iter().find(|link| link.child == index);
-    match link.filter(|_| blueprint.census.births[index].is_empty()) {
-        Some(link) => birthplace(blueprint, link.parent),
-        None => blueprint.scene.emitters[index].birthplace(),
+fn birthplace(compiled: &CompiledEffect, index: usize) -> Vec3 {
+    let link = compiled.census.lineage.links.iter().find(|link| link.child == index);
+    match link.filter(|_| compiled.census.births[index].is_empty()) {
+        Some(link) => birthplace(compiled, link.parent),
+        None => compiled.scene.emitters[index].birthplace(),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::{compile::library::Part, gpu::Setup, scene::Program};
+use crate::{compile::library::PoolMember, gpu::PassBuilder, scene::Program};
 
 #[derive(Default)]
 pub(super) struct Programs {
@@ -12,15 +12,15 @@ pub(super) struct Programs {
 
 impl Programs {
     /// The program's number, counted from 1, or 0 if the emitter has none.
-    pub fn add(&mut self, part: &Part) -> u32 {
-        let Some(program) = &part.emitter.wgsl else { return 0 };
-        *self.numbers.entry((part.effect, program.clone())).or_insert_with(|| {
-            self.modules.push(program.module(&part.blueprint.scene.parameters).expect("the scene is valid"));
+    pub fn add(&mut self, member: &PoolMember) -> u32 {
+        let Some(program) = &member.emitter.wgsl else { return 0 };
+        *self.numbers.entry((member.effect, program.clone())).or_insert_with(|| {
+            self.modules.push(program.module(&member.compiled.scene.parameters).expect("the scene is valid"));
             self.modules.len() as u32
         })
     }
 
-    pub fn bind(&self, setup: &Setup) -> Setup {
+    pub fn bind(&self, setup: &PassBuilder) -> PassBuilder {
         // Not a switch: FXC fails on a loop inside one.
         let runner = |function: &str| {
             let branch = |number| {

@@ -3,7 +3,7 @@
 use glam::UVec2;
 
 use crate::gpu::{
-    Dispatch, Drawing, Gpu, Setup,
+    Dispatch, DrawPipeline, Gpu, PassBuilder,
     targets::{TargetFormats, Targets},
 };
 
@@ -13,7 +13,7 @@ pub(super) const WORKGROUP_PIXELS: u32 = 16;
 pub(super) struct Layer {
     shader: Dispatch,
     /// Where compute cannot blend into the target itself.
-    composite: Option<Drawing>,
+    composite: Option<DrawPipeline>,
     /// A buffer and an offset: that draw's drawIndirect record.
     record: (wgpu::Buffer, u64),
 }
@@ -21,14 +21,14 @@ pub(super) struct Layer {
 impl Layer {
     /// `entry` calls `lay_over`. A target that is open to compute is bound as `layer` already.
     pub fn new(
-        setup: &Setup,
+        setup: &PassBuilder,
         file: &'static str,
         entry: &'static str,
         formats: &TargetFormats,
         size: UVec2,
         record: (wgpu::Buffer, u64),
     ) -> Self {
-        let workgroups = Setup::squares(size, WORKGROUP_PIXELS);
+        let workgroups = PassBuilder::squares(size, WORKGROUP_PIXELS);
         if formats.color_is_storage {
             return Self {
                 shader: setup.flag("storage_target").dispatch(file, entry, workgroups),

@@ -12,12 +12,12 @@ pub(crate) mod tiles;
 
 use glam::UVec2;
 
-use self::{additive::Glow, opaque::Nearest, tiles::Tiles};
+use self::{additive::AdditiveSplats, opaque::OpaqueSplats, tiles::Tiles};
 use super::options::Raster;
 use crate::{
     compile::library::Blending,
     gpu::{
-        Dispatch, Gpu, Setup,
+        Dispatch, Gpu, PassBuilder,
         targets::{TargetFormats, Targets},
     },
     storage::Pool,
@@ -26,28 +26,28 @@ use crate::{
 /// The methods that one pool uses. With none, every method here does nothing.
 #[derive(Default)]
 pub(crate) struct ComputeRaster {
-    nearest: Option<Nearest>,
-    glow: Option<Glow>,
+    nearest: Option<OpaqueSplats>,
+    light_sums: Option<AdditiveSplats>,
     tiles: Option<Tiles>,
     /// For each chunk. Small quads need neither: the cull plots them as it goes.
-    hand_backs: Vec<Dispatch>,
+    fall_backs: Vec<Dispatch>,
     small_meshes: Vec<Dispatch>,
 }
 
 impl ComputeRaster {
     /// Adds to each chunk's `setup` what its cull needs.
     pub fn new(
-        setups: &mut [Setup],
+        setups: &mut [PassBuilder],
         pool: &Pool,
-        crowd: u64,
+        max_particles: u64,
         formats: &TargetFormats,
         size: UVec2,
         raster: Raster,
     ) -> Self {
         let (plots, tiles) = match raster {
             Raster::Auto => (
-                plotting_can_win(pool, crowd, size) && !setups[0].is_on("strips"),
-                tiles_can_win(crowd, &setups[0].gpu),
+                plotting_can_win(pool, max_particles, size) && !setups[0].is_on("axes"),
+                tiles_can_win(max_particles, &setups[0].gpu),
             ),
             Raster::Hardware => (false, false),
             Raster::EagerCompute => (true, true),
@@ -55,25 +55,25 @@ impl ComputeRaster {
         let blending = pool.kind.blending;
         let mut methods = Self::default();
         // Tiles take all of a list's quads, and know only those that face the camera.
-        if tiles && blending != Blending::Opaque && !setups[0].is_on("strips") {
+        if tiles && blending != Blending::Opaque && !setups[0].is_on("axes") {
             methods.tiles = Tiles::new(&setups[0], pool, formats, size);
         }
         match blending {
-            Blending::Opaque if plots => methods.nearest = Nearest::new(setups, formats, size),
-            Blending::Additive if plots => methods.glow = Glow::new(setups, formats, size),
+            Blending::Opaque if plots => methods.nearest = OpaqueSplats::new(setups, formats, size),
+            Blending::Additive if plots => methods.light_sums = AdditiveSplats::new(setups, formats, size),
             _ => {}
         }
-        if methods.nearest.is_none() && methods.glow.is_none() {
+        if methods.nearest.is_none() && methods.light_sums.is_none() {
             return methods;
         }
 
         for (setup, chunk) in setups.iter_mut().zip(&pool.chunks) {
             *setup = setup.flag("compute_raster");
-            if pool.kind.has_solids {
+            if pool.kind.has_meshes {
                 let workgroups = setup.sharing(chunk.layout.instance_capacity);
                 methods.small_meshes.push(setup.dispatch("render/compute_raster/meshes", "draw_meshes", workgroups));
                 if methods.nearest.is_some() && raster == Raster::Auto {
-                    methods.hand_backs.push(setup.dispatch("render/compute_raster/hand_back", "hand_back", workgroups));
+                    methods.fall_backs.push(setup.dispatch("render/compute_raster/fall_back", "fall_back", workgroups));
                 }
             }
         }
@@ -86,7 +86,7 @@ impl ComputeRaster {
     }
 
     pub fn after_cull(&self, pass: &mut wgpu::ComputePass) {
-        self.hand_backs.iter().for_each(|dispatch| dispatch.record(pass));
+        self.fall_backs.iter().for_each(|dispatch| dispatch.record(pass));
     }
 
     pub fn after_grouping(&self, pass: &mut wgpu::ComputePass) {
@@ -102,20 +102,20 @@ impl ComputeRaster {
     /// Translucent results go over everything.
     pub fn after_draws(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, targets: &Targets) {
         self.tiles.iter().for_each(|tiles| tiles.layer.record(gpu, encoder, targets));
-        self.glow.iter().for_each(|glow| glow.layer.record(gpu, encoder, targets));
+        self.light_sums.iter().for_each(|light_sums| light_sums.layer.record(gpu, encoder, targets));
     }
 }
 
-fn plotting_can_win(pool: &Pool, crowd: u64, size: UVec2) -> bool {
+fn plotting_can_win(pool: &Pool, max_particles: u64, size: UVec2) -> bool {
     // Clearing and compositing this many pixels cost about what one particle does in hardware.
-    let pixels_each = if pool.kind.has_solids { 256 } else { 64 };
-    crowd * pixels_each >= size.as_u64vec2().element_product()
+    let pixels_each = if pool.kind.has_meshes { 256 } else { 64 };
+    max_particles * pixels_each >= size.as_u64vec2().element_product()
 }
 
-fn tiles_can_win(crowd: u64, gpu: &Gpu) -> bool {
+fn tiles_can_win(max_particles: u64, gpu: &Gpu) -> bool {
     // Fewer are rarely a deep stack, and asking would cost a share of their time.
     const FEWEST_QUADS: u64 = 4096;
 
     // A CPU has no workgroup memory to gain from, and its rasteriser blends tile by tile already.
-    crowd >= FEWEST_QUADS && !gpu.is_software()
+    max_particles >= FEWEST_QUADS && !gpu.is_software()
 }

@@ -3,21 +3,21 @@
 use glam::UVec2;
 use wgpu::{BufferUsages, Features};
 
-use crate::gpu::{Drawing, RenderState, Setup, targets::TargetFormats};
+use crate::gpu::{DrawPipeline, PassBuilder, RenderState, targets::TargetFormats};
 
 const PATCH_PIXELS: u32 = 32;
 const STORAGE_BUFFERS_IN_CULL: u32 = 11;
 
-pub(super) struct Nearest {
+pub(super) struct OpaqueSplats {
     pixels: wgpu::Buffer,
     touched: wgpu::Buffer,
     small_triangles: wgpu::Buffer,
     patches: u32,
-    composite: Drawing,
+    composite: DrawPipeline,
 }
 
-impl Nearest {
-    pub fn new(setups: &mut [Setup], formats: &TargetFormats, size: UVec2) -> Option<Self> {
+impl OpaqueSplats {
+    pub fn new(setups: &mut [PassBuilder], formats: &TargetFormats, size: UVec2) -> Option<Self> {
         let (gpu, bytes) = (&setups[0].gpu, size.as_u64vec2().element_product() * 8);
         let able = gpu.has(Features::SHADER_INT64 | Features::SHADER_INT64_ATOMIC_MIN_MAX)
             && gpu.limits.max_storage_buffers_per_shader_stage >= STORAGE_BUFFERS_IN_CULL
@@ -26,7 +26,7 @@ impl Nearest {
             return None;
         }
 
-        let patches = Setup::squares(size, PATCH_PIXELS).element_product();
+        let patches = PassBuilder::squares(size, PATCH_PIXELS).element_product();
         let pixels = setups[0].storage("nearest", bytes, BufferUsages::empty());
         let touched = setups[0].storage("touched patches", u64::from(patches) * 4, BufferUsages::empty());
         let small_triangles = setups[0].storage("small triangles", 4, BufferUsages::empty());

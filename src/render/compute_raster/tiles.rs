@@ -11,7 +11,7 @@ use wgpu::BufferUsages;
 use super::layer::{Layer, WORKGROUP_PIXELS};
 use crate::{
     compile::library::Blending,
-    gpu::{Dispatch, Setup, targets::TargetFormats},
+    gpu::{Dispatch, PassBuilder, targets::TargetFormats},
     storage::Pool,
 };
 
@@ -39,7 +39,7 @@ pub(super) struct Tiles {
 }
 
 impl Tiles {
-    pub fn new(setup: &Setup, pool: &Pool, formats: &TargetFormats, size: UVec2) -> Option<Self> {
+    pub fn new(setup: &PassBuilder, pool: &Pool, formats: &TargetFormats, size: UVec2) -> Option<Self> {
         const MOST_LINE_BYTES: u64 = 256 << 20;
         // Half of the darkest step of 8-bit sRGB.
         const UNSEEN: f32 = 1.5e-4;
@@ -47,7 +47,7 @@ impl Tiles {
         // Additive quads have no order, so tiles can take as many as is cheap to make room for, and leave the rest.
         let most = if pool.kind.blending == Blending::Additive { size.element_product().div_ceil(4) } else { u32::MAX };
         let capacity = pool.chunks[0].layout.instance_capacity.min(most);
-        let tiles = Setup::squares(size, WORKGROUP_PIXELS);
+        let tiles = PassBuilder::squares(size, WORKGROUP_PIXELS);
         let words_per_line = capacity.div_ceil(32);
         let line_bytes = u64::from(tiles.x + tiles.y) * u64::from(words_per_line) * 4;
         if !pool.kind.has_quads || line_bytes > setup.gpu.binding_limit().min(MOST_LINE_BYTES) {
@@ -65,7 +65,7 @@ impl Tiles {
         let planning = [
             planning.dispatch(file, "survey", UVec3::ONE),
             setup.flag("marking").dispatch(file, "mark_lines", setup.sharing(capacity)),
-            planning.dispatch(file, "check_crowding", Setup::squares(tiles.truncate(), 8)),
+            planning.dispatch(file, "check_crowding", PassBuilder::squares(tiles.truncate(), 8)),
             planning.dispatch(file, "decide", UVec3::ONE),
         ];
         Some(Self {

@@ -3,7 +3,7 @@
 
 import package::gpu::dispatch::{THREADS, Thread, item_of, threads_in_all};
 import package::render::camera::camera;
-import package::render::draw_args::buckets;
+import package::render::draw_args::lods;
 import package::render::survivor::{
     ROUTE_COMPUTE, indirect_route, level_of, route_of, slot_of, survivor, survivors, survivors_listed,
 };
@@ -16,14 +16,14 @@ fn has_enough_triangles() -> bool {
     return f32(atomicLoad(&small_triangles)) * PIXELS_PER_TRIANGLE >= camera.size.x * camera.size.y;
 }
 
-fn count_small_mesh(bucket: u32) {
+fn count_small_mesh(lod: u32) {
     if !has_enough_triangles() {
-        atomicAdd(&small_triangles, buckets[bucket].index_count / 3);
+        atomicAdd(&small_triangles, lods[lod].index_count / 3);
     }
 }
 
 @compute @workgroup_size(THREADS)
-fn hand_back(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+fn fall_back(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     let count = select(survivors_listed(), 0u, has_enough_triangles());
     for (var index = item_of(thread, groups); index < count; index += threads_in_all(groups)) {
         let word = survivors[index];
