@@ -114,7 +114,7 @@ fn time_sort(gpu: &Gpu, length: u32) -> Result<f64, wgpu::PollError> {
     let [with, without] = [true, false].map(|sorting| {
         time_frames(gpu, |encoder| {
             for _ in 0..SORTS_A_SUBMIT {
-                encoder.copy_buffer_to_buffer(&shuffled, 0, sort.pairs(), 0, None);
+                encoder.copy_buffer_to_buffer(&shuffled, 0, sort.input(), RadixSort::HEADER_BYTES, None);
                 if sorting {
                     sort.record(&mut encoder.begin_compute_pass(&Default::default()));
                 }

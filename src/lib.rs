@@ -69,15 +69,20 @@ cfg_select! {
         mod system;
 
         pub use assets::{image::Image, mesh, resolver::FileError, sprites::BuiltinSprite};
-        pub use effects::{Control, Effect, Handle};
+        pub use effects::{
+            control::Control,
+            handles::{Effect, Handle},
+            particles::Particle,
+        };
         pub use error::Error;
         pub use glam;
         // Public only for the tests and benchmarks.
         #[doc(hidden)]
         pub use gpu::sort::RadixSort;
         pub use gpu::{
-            GpuTimer, PassTimes, baseline_device_descriptor, fast_device_descriptor,
+            device::{baseline_device_descriptor, fast_device_descriptor},
             targets::{TargetFormats, Targets},
+            timer::{GpuTimer, PassTimes},
         };
         pub use post::{
             canvas::{Canvas, Output},
@@ -86,12 +91,12 @@ cfg_select! {
         pub use render::{
             camera::Camera,
             options::{DrawOptions, FalseColor, Raster},
-            view::{DrawRecord, View},
+            records::DrawRecord,
+            view::View,
         };
         pub use scene::{Scene, transform::Transform};
         pub use simulate::{
             host_inputs::Stir,
-            inspect::Particle,
             neighbors::Crowding,
             overruns::{Overrun, OverrunKind},
         };

@@ -1,5 +1,7 @@
 // Read at a random place, a curve is a constant, a range or a palette. Read at an age, it is an animation.
 
+import package::compile::tables::all_tables;
+
 // Most curves are one straight line, which is kept here to save looking in `keyframes`.
 struct Curve {
     start: f32,
@@ -20,19 +22,17 @@ struct Keyframe {
     at: f32,
 }
 
-@group(0) @binding(2) var<storage> keyframes: array<Keyframe>;
-
 // A bit for each curve of `Emitter`, in order, set if any emitter of the pool has more than a line for it.
 override KEYED_CURVES: u32;
 
-const SPEED = 0u;
-const LIFETIME = 1u;
-const SIZE = 2u;
-const SIZE_OVER_LIFE = 3u;
-const SPIN = 4u;
-const MESH = 5u;
-const COLOR = 6u;
-const COLOR_OVER_LIFE = 7u;
+const CURVE_SPEED = 0u;
+const CURVE_LIFETIME = 1u;
+const CURVE_SIZE = 2u;
+const CURVE_SIZE_OVER_LIFE = 3u;
+const CURVE_SPIN = 4u;
+const CURVE_MESH = 5u;
+const CURVE_COLOR = 6u;
+const CURVE_COLOR_OVER_LIFE = 7u;
 
 fn number_at(curve: Curve, which: u32, place: f32) -> f32 {
     if ((KEYED_CURVES >> which) & 1) != 0 {
@@ -51,11 +51,11 @@ fn color_at(curve: ColorCurve, which: u32, place: f32) -> vec4f {
 fn keyframe_before(rows: vec2u, place: f32) -> Keyframe {
     var keyframe = rows.x;
     for (var count = rows.y; count > 1; count -= count / 2) {
-        if keyframes[keyframe + count / 2].at <= place {
+        if all_tables.keyframes[keyframe + count / 2].at <= place {
             keyframe += count / 2;
         }
     }
-    return keyframes[keyframe];
+    return all_tables.keyframes[keyframe];
 }
 
 fn value_at(rows: vec2u, place: f32) -> vec4f {

@@ -13,11 +13,11 @@ struct Material {
     @size(12) padding: u32,
 }
 
-const BLENDS_FRAMES = 1u;
-const STARTS_AT_RANDOM = 2u;
-const ANTIALIASED = 4u;
-const RIBBON = 8u;
-const EVEN_ALONG = 16u; // A ribbon shows only the middle of its sprite.
+const MATERIAL_BLENDS_FRAMES = 1u;
+const MATERIAL_STARTS_AT_RANDOM = 2u;
+const MATERIAL_ANTIALIASED = 4u;
+const MATERIAL_RIBBON = 8u;
+const MATERIAL_EVEN_ALONG = 16u; // A ribbon shows only the middle of its sprite.
 
 const MOST_MATERIALS = 1281;
 
@@ -30,5 +30,5 @@ fn material_at(index: u32) -> Material {
 
 // How far beyond its edges, in pixels, a quad is drawn so that its edges can fade.
 fn fringe_of(material: Material) -> f32 {
-    return select(0.0, 0.5, (material.options & ANTIALIASED) != 0);
+    return select(0.0, 0.5, (material.options & MATERIAL_ANTIALIASED) != 0);
 }

@@ -1,7 +1,5 @@
 // The depth buffer, as shaders read it.
 
-import package::render::camera::nearness;
-
 // Not texture_depth_2d, from which GL cannot load.
 @if(!multisampled) @group(0) @binding(21) var scene_depth: texture_2d<f32>;
 @if(multisampled) @group(0) @binding(21) var scene_depth: texture_depth_multisampled_2d;
@@ -9,9 +7,4 @@ import package::render::camera::nearness;
 fn scene_depth_at(pixel: vec2i) -> f32 {
     @if(!multisampled) return textureLoad(scene_depth, pixel, 0).x;
     @if(multisampled) return textureLoad(scene_depth, pixel, 0);
-}
-
-fn scene_nearness(pixel: vec2i) -> u32 {
-    @if(has_depth) return nearness(scene_depth_at(pixel));
-    @if(!has_depth) return 0;
 }

@@ -12,13 +12,17 @@ const DROPPED = 0xffffffffu;
 struct SortPass {
     shift: u32,
     parts: u32, // How many workgroups share the pairs.
+    length: u32, // How many the first pass is given. It leaves some out, and each later one reads the count.
+}
+
+struct Pairs {
+    @size(128) count: u32, // So that the list starts on a cache line.
+    list: array<vec2u>,
 }
 
 @group(0) @binding(23) var<uniform> sort_pass: SortPass;
-@group(0) @binding(24) var<storage> unsorted: array<vec2u>;
-@group(0) @binding(25) var<storage> unsorted_count: u32;
-@group(0) @binding(26) var<storage, read_write> ordered: array<vec2u>;
-@group(0) @binding(27) var<storage, read_write> ordered_count: u32;
+@group(0) @binding(24) var<storage> unsorted: Pairs;
+@group(0) @binding(26) var<storage, read_write> ordered: Pairs;
 // For each digit, a count for each part, and then the digit's total.
 @group(0) @binding(28) var<storage, read_write> digit_counts: array<u32>;
 
@@ -28,8 +32,9 @@ fn count_index(digit: u32, part: u32) -> u32 {
 
 // The first pair of a part, and its end.
 fn part_range(part: u32) -> vec2u {
-    let tiles = (unsorted_count + TILE * sort_pass.parts - 1) / (TILE * sort_pass.parts);
-    return min(vec2u(part, part + 1) * tiles * TILE, vec2u(unsorted_count));
+    let count = select(unsorted.count, sort_pass.length, sort_pass.shift == 0);
+    let tiles = (count + TILE * sort_pass.parts - 1) / (TILE * sort_pass.parts);
+    return min(vec2u(part, part + 1) * tiles * TILE, vec2u(count));
 }
 
 fn digit_of(key: u32) -> u32 {
@@ -44,7 +49,7 @@ fn count_digits(thread: Thread) {
     workgroupBarrier();
     let range = part_range(thread.group.x);
     for (var index = range.x + thread.local; index < range.y; index += THREADS) {
-        let key = unsorted[index].x;
+        let key = unsorted.list[index].x;
         if key != DROPPED {
             atomicAdd(&histogram[digit_of(key)], 1);
         }
@@ -106,7 +111,7 @@ fn scatter_pairs(thread: Thread) {
     let totals = scan(digit_counts[count_index(local, sort_pass.parts)], local);
     var next_place = totals.before + digit_counts[count_index(local, thread.group.x)];
     if thread.group.x == 0 && local == 0 {
-        ordered_count = totals.total;
+        ordered.count = totals.total;
     }
 
     let range = part_range(thread.group.x);
@@ -114,7 +119,7 @@ fn scatter_pairs(thread: Thread) {
         var pairs: array<vec2u, ROUNDS>;
         for (var round = 0u; round < ROUNDS; round++) {
             let index = first + round * THREADS + local;
-            pairs[round] = select(vec2u(DROPPED), unsorted[min(index, range.y - 1)], index < range.y);
+            pairs[round] = select(vec2u(DROPPED), unsorted.list[min(index, range.y - 1)], index < range.y);
         }
         in_tile[local] = 0;
         for (var word = 0u; word < WORDS; word++) {
@@ -144,7 +149,7 @@ fn scatter_pairs(thread: Thread) {
             workgroupBarrier();
             for (var place = local; place < STAGED && staged + place < starts.total; place += THREADS) {
                 let key = atomicLoad(&scratch[place]);
-                ordered[to_output[digit_of(key)] + staged + place] = vec2u(key, atomicLoad(&scratch[STAGED + place]));
+                ordered.list[to_output[digit_of(key)] + staged + place] = vec2u(key, atomicLoad(&scratch[STAGED + place]));
             }
             workgroupBarrier();
         }

@@ -1,6 +1,6 @@
 // Blurs the picture at every scale: down a chain of halvings, then back up, adding each level in.
 
-import package::render::instance::BRIGHTEST;
+import package::gpu::half_floats::BRIGHTEST;
 
 @group(0) @binding(39) var bilinear: sampler;
 @group(0) @binding(40) var source: texture_2d<f32>;

@@ -1,9 +1,9 @@
 // Starts an HDR picture, and finishes it as 8-bit sRGB.
 
 import package::gpu::full_screen::full_screen_corner;
+import package::gpu::half_floats::BRIGHTEST;
 import package::gpu::random::{fraction_of, scramble};
 import package::post::bloom::bilinear;
-import package::render::instance::BRIGHTEST;
 
 struct PostUniform {
     background: vec4f,

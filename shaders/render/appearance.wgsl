@@ -1,23 +1,20 @@
 // Works out a particle's instance: how large it is, which way it faces, and what it looks like.
 
-import package::compile::curves::{SPIN, area_under, number_at};
-import package::compile::materials::{STARTS_AT_RANDOM, material_at};
-import package::compile::tables::{
-    COVERS, HEADLESS, LIT, LOCAL, ORIENTED, SPINS, SPINS_UNEVENLY, STOPS_SPINNING, emitters, has, rings,
+import package::compile::curves::{CURVE_SPIN, area_under, number_at};
+import package::compile::emitters::{FACING_ABOUT_AXIS, FACING_ALONG_AXIS, FACING_AT_RANDOM, FACING_CAMERA, FACING_VELOCITY};
+import package::compile::materials::{MATERIAL_STARTS_AT_RANDOM, material_at};
+import package::compile::tables::tables;
+import package::compile::traits::{
+    COVERS, FOLLOWS_SPEED, HEADLESS, LIT, LOCAL, ORIENTED, SPINS, SPINS_UNEVENLY, STOPS_SPINNING, has,
 };
+import package::gpu::half_floats::BRIGHTEST;
 import package::gpu::random::{FOR_FRAME, FOR_SPIN, FOR_SPIN_AXIS, FOR_SPIN_START, TAU, random, random_direction};
 import package::render::camera::{camera, toward_eye};
-import package::render::instance::{Axes, BRIGHTEST, Instance};
+import package::render::instance::{Axes, Instance};
 import package::scene::pose::{NO_ROTATION, combine, rotate, rotation_about};
-import package::storage::particle::{Identity, Life, color_of, size_of};
+import package::storage::particle::{Identity, Life, color_of, motion_of, size_of};
+import package::storage::rings::rings;
 import package::storage::state::{Motion, SPIN_REST, load_number};
-
-const FACING_AS_USUAL = 0u; // Quads face the camera, and meshes tumble.
-const FACING_CAMERA = 1u;
-const FACING_VELOCITY = 2u;
-const ABOUT_AXIS = 3u;
-const FACING_AXIS = 4u;
-const TUMBLING = 5u;
 
 fn premultiply(particle: Identity, color: vec4f) -> vec4f {
     return vec4f(min(color.rgb * color.a, vec3f(BRIGHTEST)), select(0.0, color.a, has(particle.emitter, COVERS)));
@@ -31,7 +28,7 @@ fn instance_at(motion: Motion, particle: Identity, life: Life, is_quad: bool) ->
     instance.rotation = NO_ROTATION;
     instance.lit = has(particle.emitter, LIT);
     @if(materials) {
-        instance.material = emitters[particle.emitter].material;
+        instance.material = tables.emitters[particle.emitter].material;
         instance.frame = frame_of(particle, life, instance.material);
     }
 
@@ -57,7 +54,7 @@ fn instance_at(motion: Motion, particle: Identity, life: Life, is_quad: bool) ->
 }
 
 fn spin_angle(particle: Identity, life: Life) -> f32 {
-    let emitter = &emitters[particle.emitter];
+    let emitter = &tables.emitters[particle.emitter];
     var seconds = life.age;
     if has(particle.emitter, STOPS_SPINNING) {
         seconds = min(seconds - load_number(SPIN_REST, particle.slot), load_number(SPIN_REST + 1, particle.slot));
@@ -65,15 +62,15 @@ fn spin_angle(particle: Identity, life: Life) -> f32 {
     if has(particle.emitter, SPINS_UNEVENLY) {
         seconds = area_under(emitter.spin_over_life, saturate(seconds / life.lifetime)) * life.lifetime;
     }
-    let degrees = number_at(emitter.spin, SPIN, random(particle.hash, FOR_SPIN)) * seconds;
+    let degrees = number_at(emitter.spin, CURVE_SPIN, random(particle.hash, FOR_SPIN)) * seconds;
     return TAU * fract(degrees / 360.0 + random(particle.hash, FOR_SPIN_START));
 }
 
 fn frame_of(particle: Identity, life: Life, material_index: u32) -> f32 {
     let material = material_at(material_index);
     let frames = f32(material.frames);
-    let start = select(0.0, floor(random(particle.hash, FOR_FRAME) * frames), (material.options & STARTS_AT_RANDOM) != 0);
-    if material.frame_rate > 0.0 || (material.options & STARTS_AT_RANDOM) != 0 {
+    let start = select(0.0, floor(random(particle.hash, FOR_FRAME) * frames), (material.options & MATERIAL_STARTS_AT_RANDOM) != 0);
+    if material.frame_rate > 0.0 || (material.options & MATERIAL_STARTS_AT_RANDOM) != 0 {
         return min((start + life.age * material.frame_rate) % frames, frames - 1e-3);
     }
     return min(life.progress * frames, frames - 1.0);
@@ -95,7 +92,7 @@ fn side_seen(vector: vec3f, position: vec3f) -> vec3f {
 }
 
 fn face_quad(instance: ptr<function, Instance>, particle: Identity, velocity: vec3f, angle: f32, frame: vec4f) {
-    let emitter = &emitters[particle.emitter];
+    let emitter = &tables.emitters[particle.emitter];
     if emitter.orientation == FACING_CAMERA {
         return;
     }
@@ -109,9 +106,9 @@ fn face_quad(instance: ptr<function, Instance>, particle: Identity, velocity: ve
         side = side_seen(velocity, instance.position);
         height = length(streak);
     }
-    if emitter.orientation == FACING_AXIS || emitter.orientation == TUMBLING {
+    if emitter.orientation == FACING_ALONG_AXIS || emitter.orientation == FACING_AT_RANDOM {
         var rotation = combine(aimed_along(emitter.axis), rotation_about(vec3f(0, 0, 1), angle));
-        if emitter.orientation == TUMBLING {
+        if emitter.orientation == FACING_AT_RANDOM {
             let tumble = rotation_about(random_direction(particle.hash, FOR_SPIN_AXIS), angle);
             rotation = combine(tumble, aimed_along(random_direction(particle.hash, FOR_FRAME + 1)));
         }
@@ -125,7 +122,7 @@ fn face_quad(instance: ptr<function, Instance>, particle: Identity, velocity: ve
 }
 
 fn face_mesh(instance: ptr<function, Instance>, particle: Identity, velocity: vec3f, angle: f32, frame: vec4f) {
-    let emitter = &emitters[particle.emitter];
+    let emitter = &tables.emitters[particle.emitter];
     let spun = rotation_about(vec3f(0, 0, 1), angle);
     switch emitter.orientation {
         case FACING_CAMERA: {
@@ -138,10 +135,10 @@ fn face_mesh(instance: ptr<function, Instance>, particle: Identity, velocity: ve
             instance.has_axes = emitter.stretch > 0.0;
             instance.axes.reach = velocity * (0.5 * emitter.stretch);
         }
-        case ABOUT_AXIS: {
+        case FACING_ABOUT_AXIS: {
             instance.rotation = combine(frame, rotation_about(emitter.axis, angle));
         }
-        case FACING_AXIS: {
+        case FACING_ALONG_AXIS: {
             instance.rotation = combine(frame, combine(aimed_along(emitter.axis), spun));
         }
         default: {}
@@ -153,4 +150,11 @@ fn aimed_along(direction: vec3f) -> vec4f {
     let level = length(direction.xz);
     let yaw = select(0.0, atan2(direction.x, direction.z), level > 1e-6);
     return combine(rotation_about(vec3f(0, 1, 0), yaw), rotation_about(vec3f(1, 0, 0), -atan2(direction.y, max(level, 1e-9))));
+}
+
+// As much of its motion as its looks depend on, measured from the camera's anchor.
+fn motion_to_draw(particle: Identity) -> Motion {
+    var motion = motion_of(particle, has(particle.emitter, FOLLOWS_SPEED | ORIENTED));
+    motion.position += particle.anchor - camera.anchor;
+    return motion;
 }

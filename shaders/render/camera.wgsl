@@ -1,5 +1,7 @@
 // The camera, the light that it sees by, and where things fall on its pixels.
 
+import package::gpu::scene_depth::scene_depth_at;
+
 struct LightUniform {
     shadow_from_world: mat4x4f,
     toward_sun: vec3f,
@@ -68,6 +70,11 @@ fn project(point: vec3f) -> vec4f {
 // A depth as a number that is larger for nearer things, whichever way the host's depth runs.
 fn nearness(depth: f32) -> u32 {
     return bitcast<u32>(abs(depth)) ^ camera.depth_flip;
+}
+
+fn scene_nearness(pixel: vec2i) -> u32 {
+    @if(has_depth) return nearness(scene_depth_at(pixel));
+    @if(!has_depth) return 0;
 }
 
 // The pixels from `first` up to, but not including, `end`.

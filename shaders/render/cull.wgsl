@@ -1,7 +1,10 @@
 // Finds the particles that the camera can see, and picks each one's level of detail.
 
-import package::compile::tables::{SCALED, chunk, emitters, has, rings};
+import package::compile::geometry::meshes;
+import package::compile::tables::tables;
+import package::compile::traits::{SCALED, has};
 import package::gpu::dispatch::{THREADS, Thread, item_of, threads_in_all};
+import package::render::appearance::motion_to_draw;
 import package::render::camera::{
     camera, clearance, distance_along_view, in_frustum, is_empty, outline_of, pixels_around, project, reach_of,
 };
@@ -11,11 +14,11 @@ import package::render::camera::{
 import package::render::instance::radius_of;
 import package::render::sprite::{sprite_bounds, sprite_of};
 import package::render::survivor::{
-    NO_SURVIVOR, ROUTE_COMPUTE, indirect_route, instance_of, is_quad_mesh, mesh_drawn, meshes, survivor, survivor_count,
-    survivors,
+    NO_SURVIVOR, ROUTE_COMPUTE, indirect_route, instance_of, is_quad_mesh, mesh_drawn, survivor, survivors,
 };
-import package::render::trail::{is_segment, number_of, owner_of};
-import package::storage::particle::{Identity, identify, motion_to_draw, place_by_age};
+import package::storage::particle::{Identity, identify, place_by_age};
+import package::storage::rings::{chunk, rings};
+import package::storage::trail::{is_segment, number_of, owner_of};
 
 // A coarser level is used while it strays from the full mesh by less than this many pixels.
 const ERROR_ALLOWED = 0.5;
@@ -37,7 +40,7 @@ fn cull_slot(slot: u32) -> CullResult {
     }
     // Most particles that are out of view can be dropped before anything is worked out about them.
     @if(!axes && !dynamic)
-    if !has(particle.emitter, SCALED) && !in_frustum(motion_to_draw(particle).position, emitters[particle.emitter].largest_radius) {
+    if !has(particle.emitter, SCALED) && !in_frustum(motion_to_draw(particle).position, tables.emitters[particle.emitter].largest_radius) {
         return CULLED;
     }
     let instance = instance_of(particle);
@@ -122,11 +125,11 @@ fn cull(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     workgroupBarrier();
     let count = atomicLoad(&found_count);
     if thread.local == 0 && count > 0 {
-        first_place = atomicAdd(&survivor_count, count);
+        first_place = atomicAdd(&survivors.count, count);
     }
     workgroupBarrier();
     for (var rank = thread.local; rank < count && first_place + rank < chunk.instance_capacity; rank += THREADS) {
-        survivors[first_place + rank] = found[rank];
+        survivors.list[first_place + rank] = found[rank];
     }
 }
 
@@ -137,7 +140,7 @@ fn cull(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     for (var slot = item_of(thread, groups); slot < chunk.slots; slot += threads_in_all(groups)) {
         let result = cull_slot(slot);
         let key = select(sort_key(result), NO_SURVIVOR, result.word == NO_SURVIVOR);
-        survivors[place_in_order(identify(slot))] = vec2u(key, result.word);
+        survivors.list[place_in_order(identify(slot))] = vec2u(key, result.word);
     }
 }
 
@@ -145,7 +148,7 @@ fn place_in_order(particle: Identity) -> u32 {
     @if(trails)
     if is_segment(particle) {
         let plan = &rings[particle.ring].plan;
-        let notes = emitters[particle.emitter].trail_points;
+        let notes = tables.emitters[particle.emitter].trail_points;
         let owner = place_by_age(owner_of(particle)) - rings[plan.trail_of].plan.first_slot;
         return plan.first_slot + owner * notes + notes - 1 - number_of(particle);
     }

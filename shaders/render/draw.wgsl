@@ -1,6 +1,6 @@
 // Draws one instance of a mesh for each particle.
 
-import package::compile::materials::{RIBBON, fringe_of, material_at};
+import package::compile::materials::{MATERIAL_RIBBON, fringe_of, material_at};
 import package::render::camera::{camera, distance_along_view, project, toward_eye};
 import package::render::fragment::{FragmentInput, apply_fragment_effects};
 import package::render::instance::{Instance, Vertex, color_of_vertex, instances, is_quad_vertex, orient, unpack_instance};
@@ -97,7 +97,7 @@ fn stretch(placed: ptr<function, PlacedVertex>, instance: Instance, vertex: Vert
     let side = select(axes.near_side, axes.far_side, is_far);
     var end = axes.reach * (2.0 * vertex.position.y);
     var v = select(axes.along.x, axes.along.y, is_far);
-    if (material_at(instance.material).options & RIBBON) == 0 {
+    if (material_at(instance.material).options & MATERIAL_RIBBON) == 0 {
         let grown = growth(instance, length(axes.reach), instance.position);
         end *= grown;
         v = 0.5 + (v - 0.5) * grown;

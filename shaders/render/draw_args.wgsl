@@ -1,16 +1,10 @@
 // Turns each bin's count into one drawIndexedIndirect record, and a place in the list of instances.
 
-import package::compile::tables::chunk;
+import package::compile::geometry::lods;
 import package::gpu::dispatch::THREADS;
 import package::gpu::scan::scan;
 import package::render::survivor::{ROUTE_COMPUTE, ROUTE_EARLY, ROUTE_LATE, bins};
-
-// Where one level of one mesh lies in the shared index and vertex buffers.
-struct MeshRange {
-    index_count: u32,
-    first_index: u32,
-    base_vertex: i32,
-}
+import package::storage::rings::chunk;
 
 struct DrawArgs {
     index_count: u32,
@@ -20,8 +14,7 @@ struct DrawArgs {
     first_instance: u32, // Must be 0 without INDIRECT_FIRST_INSTANCE, or the draw is dropped.
 }
 
-@group(0) @binding(19) var<storage> lods: array<MeshRange>;
-// One for each bin, though those on the compute route are never drawn from.
+// One for each bin.
 @group(0) @binding(20) var<storage, read_write> draws: array<DrawArgs>;
 
 @compute @workgroup_size(THREADS)
@@ -54,6 +47,7 @@ fn write_record(bin: u32, start: u32, count: u32) {
 
     let mesh = lods[bin % chunk.lod_count];
     @if(first_instance) let first_instance = start;
-    @if(!first_instance) let first_instance = 0u;
+    // Only compute reads the records of its own route.
+    @if(!first_instance) let first_instance = select(0u, start, bin / chunk.lod_count == ROUTE_COMPUTE);
     draws[bin] = DrawArgs(mesh.index_count, count, mesh.first_index, mesh.base_vertex, first_instance);
 }

@@ -1,7 +1,7 @@
 // Colours that show how each particle is drawn. `FalseColor::PALETTE` has the same ones, for a legend.
 
+import package::compile::geometry::meshes;
 import package::render::instance::Instance;
-import package::render::survivor::meshes;
 
 fn in_false_color(instance: Instance, mesh: u32, level: u32, route: u32) -> Instance {
     var palette = array(0xf05050u, 0x50c860u, 0x5090ffu, 0xf0c030u, 0xc070f0u, 0x40d0d0u, 0xff9040u, 0xe0e0e0u);

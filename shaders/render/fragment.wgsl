@@ -1,7 +1,9 @@
 // What a texture, a smooth edge and nearby scenery make of one pixel of a particle.
 // Fragment shaders and compute drawing both use it, which is why it is given its derivatives.
 
-import package::compile::materials::{ANTIALIASED, BLENDS_FRAMES, EVEN_ALONG, Material, RIBBON};
+import package::compile::materials::{
+    MATERIAL_ANTIALIASED, MATERIAL_BLENDS_FRAMES, MATERIAL_EVEN_ALONG, MATERIAL_RIBBON, Material,
+};
 import package::gpu::scene_depth::scene_depth_at;
 import package::render::camera::distance_at_depth;
 
@@ -22,7 +24,7 @@ struct FragmentInput {
 // `color` is premultiplied, and so is the result. Its alpha is negative where the pixel is cut out.
 fn apply_fragment_effects(color: vec4f, material: Material, input: FragmentInput) -> vec4f {
     var painted = color;
-    let is_ribbon = (material.options & RIBBON) != 0;
+    let is_ribbon = (material.options & MATERIAL_RIBBON) != 0;
     @if(textured)
     if input.texture != 0 {
         let texel = texel_of(material, input, is_ribbon);
@@ -33,7 +35,7 @@ fn apply_fragment_effects(color: vec4f, material: Material, input: FragmentInput
         @if(!opaque) { painted *= texel; }
     }
     // The share of the pixel's square that the quad covers. It sums to the quad's area wherever that lies.
-    if (material.options & ANTIALIASED) != 0 && input.is_quad {
+    if (material.options & MATERIAL_ANTIALIASED) != 0 && input.is_quad {
         let width = 1.0 / max(input.uv_per_pixel, vec2f(1e-9));
         let covered = saturate(min((0.5 - abs(input.uv - 0.5)) * width + 0.5, width));
         painted *= covered.x * select(covered.y, 1.0, is_ribbon);
@@ -52,11 +54,11 @@ fn texel_of(material: Material, input: FragmentInput, is_ribbon: bool) -> vec4f 
     }
     var uv = input.uv;
     if is_ribbon {
-        uv = vec2f(select(uv.y, 0.5, (material.options & EVEN_ALONG) != 0), uv.x);
+        uv = vec2f(select(uv.y, 0.5, (material.options & MATERIAL_EVEN_ALONG) != 0), uv.x);
     }
     let frame = u32(input.frame);
     var texel = sample_square(input.texture, frame, uv, per_pixel);
-    if (material.options & BLENDS_FRAMES) != 0 {
+    if (material.options & MATERIAL_BLENDS_FRAMES) != 0 {
         texel = mix(texel, sample_square(input.texture, (frame + 1) % material.frames, uv, per_pixel), fract(input.frame));
     }
     return texel;

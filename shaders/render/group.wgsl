@@ -40,8 +40,8 @@ fn scatter(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
 }
 
 fn word_at(index: u32) -> u32 {
-    @if(sorted) return survivors[index].y;
-    @if(!sorted) return survivors[index];
+    @if(sorted) return survivors.list[index].y;
+    @if(!sorted) return survivors.list[index];
 }
 
 // The survivor's bin, if it belongs to this phase.

@@ -1,5 +1,6 @@
 // Everything that drawing needs to know about one particle, worked out once rather than for each vertex.
 
+import package::gpu::half_floats::{pack_halves, unpack_halves};
 import package::render::camera::camera;
 import package::scene::pose::{NO_ROTATION, rotate};
 
@@ -41,8 +42,6 @@ struct PackedInstance {
 @if(!scattering) @group(0) @binding(12) var<storage> instances: array<PackedInstance>;
 @if(scattering) @group(0) @binding(12) var<storage, read_write> instances: array<PackedInstance>;
 
-const BRIGHTEST = 65504.0;
-
 // These let the compiler drop what a pass never meets.
 @if(quads) const HAS_QUADS = true;
 @if(!quads) const HAS_QUADS = false;
@@ -56,14 +55,6 @@ fn radius_of(instance: Instance, is_quad: bool) -> f32 {
         return length(instance.axes.reach) + select(0.5 * instance.size, sides, is_quad);
     }
     return instance.size * select(0.5, 0.7072, is_quad);
-}
-
-fn pack_halves(numbers: vec4f) -> vec2u {
-    return vec2u(pack2x16float(numbers.xy), pack2x16float(numbers.zw));
-}
-
-fn unpack_halves(words: vec2u) -> vec4f {
-    return vec4f(unpack2x16float(words.x), unpack2x16float(words.y));
 }
 
 fn pack_instance(instance: Instance, is_quad: bool) -> PackedInstance {

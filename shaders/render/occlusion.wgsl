@@ -1,8 +1,7 @@
 // Builds a depth pyramid from what is drawn so far, and tests the survivors against it.
 
 import package::gpu::dispatch::{THREADS, Thread, item_of, threads_in_all};
-import package::gpu::scene_depth::scene_nearness;
-import package::render::camera::{Outline, camera, clearance, nearness, outline_of, pixels_around, reach_of};
+import package::render::camera::{Outline, camera, clearance, nearness, outline_of, pixels_around, reach_of, scene_nearness};
 import package::render::instance::radius_of;
 import package::render::survivor::{
     ROUTE_COMPUTE, ROUTE_HELD, ROUTE_LATE, hidden, instance_of, is_quad_mesh, level_of, mesh_drawn, route_of, slot_of,
@@ -71,7 +70,7 @@ fn farthest_at(texel: vec2u, level: u32) -> u32 {
 @compute @workgroup_size(THREADS)
 fn test_occlusion(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     for (var index = item_of(thread, groups); index < survivors_listed(); index += threads_in_all(groups)) {
-        let word = survivors[index];
+        let word = survivors.list[index];
         if route_of(word) == ROUTE_COMPUTE {
             continue;
         }
@@ -86,7 +85,7 @@ fn test_occlusion(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
             atomicXor(&hidden[slot / 32], 1u << (slot % 32));
         }
         if held && !is_hidden {
-            survivors[index] = survivor(slot, level_of(word), ROUTE_LATE);
+            survivors.list[index] = survivor(slot, level_of(word), ROUTE_LATE);
         }
     }
 }

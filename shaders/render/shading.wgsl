@@ -1,8 +1,8 @@
 // The light on a point of a particle. Fragment shaders and compute drawing both end here.
 
 import package::compile::materials::Material;
+import package::gpu::half_floats::BRIGHTEST;
 import package::render::camera::camera;
-import package::render::instance::BRIGHTEST;
 
 @group(0) @binding(61) var shadow_map: texture_depth_2d;
 @group(0) @binding(62) var shadow_test: sampler_comparison;

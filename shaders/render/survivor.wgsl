@@ -1,26 +1,15 @@
 // The particles that culling leaves, and the bins that they are grouped into.
 //
-// A LOD is one level of detail of one mesh. A bin is a LOD on one route.
+// A bin is one level of detail of one mesh, on one route.
 
-import package::compile::tables::{chunk, emitters};
-import package::render::appearance::instance_at;
+import package::compile::geometry::meshes;
+import package::compile::tables::tables;
+import package::render::appearance::{instance_at, motion_to_draw};
 import package::render::instance::{HAS_MESHES, HAS_QUADS, Instance};
-import package::render::trail::{is_segment, segment_instance};
-import package::storage::particle::{Identity, identify, life_of, mesh_of, motion_to_draw};
-
-struct MeshLevels {
-    errors: array<vec4f, 2>, // For each level, as a share of the particle's size. Huge past the last.
-    first_lod: u32,
-    count: u32,
-    first_computable: u32, // The finest level that one thread can draw in good time.
-    largest_size: f32, // Of any particle with this mesh.
-    is_quad: u32,
-    number: u32, // Among the meshes of all pools.
-}
-
-const MOST_MESHES = 1024;
-
-@group(0) @binding(14) var<uniform> meshes: array<MeshLevels, MOST_MESHES>;
+import package::render::trail::segment_instance;
+import package::storage::particle::{Identity, identify, life_of, mesh_of};
+import package::storage::rings::chunk;
+import package::storage::trail::is_segment;
 
 fn is_quad_mesh(mesh: u32) -> bool {
     return HAS_QUADS && (!HAS_MESHES || meshes[mesh].is_quad != 0);
@@ -55,7 +44,7 @@ fn route_of(word: u32) -> u32 {
 fn mesh_drawn(particle: Identity) -> u32 {
     @if(trails)
     if is_segment(particle) {
-        return emitters[particle.emitter].trail_mesh;
+        return tables.emitters[particle.emitter].trail_mesh;
     }
     return mesh_of(particle);
 }
@@ -83,14 +72,19 @@ fn bin_of(word: u32) -> u32 {
     return route_of(word) * chunk.lod_count + mesh.first_lod + level;
 }
 
-// Sorted survivors each have a key in front.
-@if(!sorted) @group(0) @binding(15) var<storage, read_write> survivors: array<u32>;
-@if(sorted) @group(0) @binding(15) var<storage, read_write> survivors: array<vec2u>;
-@if(!culling) @group(0) @binding(16) var<storage> survivor_count: u32;
-@if(culling) @group(0) @binding(16) var<storage, read_write> survivor_count: atomic<u32>;
+struct Survivors {
+    // The header of the sort's `Pairs`.
+    @if(culling) @size(128) count: atomic<u32>,
+    @if(!culling) @size(128) count: u32,
+    @if(!sorted) list: array<u32>,
+    @if(sorted) list: array<vec2u>, // Each has a key in front.
+}
+
+@if(!grouping) @group(0) @binding(15) var<storage, read_write> survivors: Survivors;
+@if(grouping) @group(0) @binding(15) var<storage> survivors: Survivors;
 
 fn survivors_listed() -> u32 {
-    return min(survivor_count, chunk.instance_capacity);
+    return min(survivors.count, chunk.instance_capacity);
 }
 
 struct Bin {

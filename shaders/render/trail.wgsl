@@ -1,44 +1,15 @@
-// Ribbons behind particles.
-//
-// An emitter with a trail has a second ring, with a run of slots for each of its own. A particle records
-// its position in them, round and round, every few steps. Each of those slots is also one segment to
-// draw, so segments are culled, sorted and drawn like any other particle.
+// Ribbons behind particles. Each segment has a slot, so it is culled, sorted and drawn like any other particle.
 
 import package::compile::curves::value_at;
-import package::compile::tables::{ANCHORED, LIT, LOCAL, emitters, has, rings};
-import package::render::appearance::{premultiply, side_seen};
+import package::compile::tables::tables;
+import package::compile::traits::{ANCHORED, LIT, LOCAL, has};
+import package::render::appearance::{motion_to_draw, premultiply, side_seen};
 import package::render::camera::camera;
 import package::render::instance::{Axes, Instance};
-import package::storage::particle::{IN_NO_RING, Identity, color_of, identify, life_of, motion_to_draw, size_of};
-import package::storage::state::{ANCHOR, POSITION, load_vector, store_vector};
-
-fn is_segment(slot_holder: Identity) -> bool {
-    return rings[slot_holder.ring].plan.trail_of != 0 && slot_holder.younger != IN_NO_RING;
-}
-
-fn owner_of(segment: Identity) -> Identity {
-    let plan = &rings[segment.ring].plan;
-    return identify(rings[plan.trail_of].plan.first_slot + (segment.slot - plan.first_slot) / emitters[segment.emitter].trail_points);
-}
-
-// Counted from the particle.
-fn number_of(segment: Identity) -> u32 {
-    return (segment.slot - rings[segment.ring].plan.first_slot) % emitters[segment.emitter].trail_points;
-}
-
-fn slot_of_trail_point(particle: Identity, point: u32) -> u32 {
-    let plan = &rings[particle.ring].plan;
-    let notes = emitters[particle.emitter].trail_points;
-    return rings[plan.trail].plan.first_slot + (particle.slot - plan.first_slot) * notes + point % notes;
-}
-
-// A point keeps an anchor of its own, because a local particle's moves on.
-fn store_trail_point(particle: Identity, point: u32, position: vec3f) {
-    store_vector(POSITION, slot_of_trail_point(particle, point), position);
-    if has(particle.emitter, ANCHORED) {
-        store_vector(ANCHOR, slot_of_trail_point(particle, point), particle.anchor);
-    }
-}
+import package::storage::particle::{Identity, color_of, life_of, size_of};
+import package::storage::rings::rings;
+import package::storage::state::{ANCHOR, POSITION, load_vector};
+import package::storage::trail::{number_of, owner_of, slot_of_trail_point};
 
 // Measured from the camera's anchor.
 fn load_trail_point(particle: Identity, point: u32) -> vec3f {
@@ -47,21 +18,6 @@ fn load_trail_point(particle: Identity, point: u32) -> vec3f {
         anchor = load_vector(ANCHOR, slot_of_trail_point(particle, point));
     }
     return load_vector(POSITION, slot_of_trail_point(particle, point)) + (anchor - camera.anchor);
-}
-
-// A newborn overwrites every point, so that no segment leads to the slot's last particle.
-fn record_trail_point(particle: Identity, is_new: bool, born_at: vec3f, position: vec3f) {
-    let emitter = &emitters[particle.emitter];
-    if emitter.trail_points == 0 {
-        return;
-    }
-    for (var point = 0u; is_new && point < emitter.trail_points; point++) {
-        store_trail_point(particle, point, born_at);
-    }
-    let step = rings[particle.ring].step;
-    if step % emitter.trail_steps == 0 {
-        store_trail_point(particle, step / emitter.trail_steps, position);
-    }
 }
 
 struct Ribbon {
@@ -74,7 +30,7 @@ struct Ribbon {
 
 // A position, and how long before the picture it was. Joint 0 is the particle.
 fn joint(ribbon: Ribbon, number: u32) -> vec4f {
-    let emitter = &emitters[ribbon.particle.emitter];
+    let emitter = &tables.emitters[ribbon.particle.emitter];
     if number == 0 {
         return vec4f(ribbon.head, 0);
     }
@@ -91,7 +47,7 @@ fn speed_between(newer: vec4f, older: vec4f) -> f32 {
 fn segment_instance(segment: Identity) -> Instance {
     let particle = owner_of(segment);
     let life = life_of(particle);
-    let emitter = &emitters[segment.emitter];
+    let emitter = &tables.emitters[segment.emitter];
     let number = number_of(segment);
     if !life.alive || number + 1 >= emitter.trail_points {
         return Instance();

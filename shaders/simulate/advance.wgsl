@@ -1,12 +1,16 @@
 // Starts a step: one thread for each ring moves its emitter, counts its births and moves its head.
 
-import package::compile::tables::{FROM_CODE, FROM_SCHEDULE, LOCAL, MOVES, Ring, RingPlan, emitters, rings};
+import package::compile::emitters::{FROM_CODE, FROM_SCHEDULE};
+import package::compile::tables::tables;
+import package::compile::traits::{LOCAL, MOVES};
 import package::gpu::dispatch::{THREADS, Thread, item_of};
 import package::scene::pose::{Pose, blend_poses, change, compose};
 import package::simulate::events::{GENERATION, events_before};
 import package::simulate::path::{anchor_for, leg_at, pose_on};
-import package::simulate::schedule::{firings_in, requests, single_trains_in, train_at};
+import package::simulate::schedule::{firings_in, single_trains_in, train_at};
 import package::storage::anchor::measured_from;
+import package::storage::host_rows::request_at;
+import package::storage::rings::{Ring, RingPlan, rings};
 
 // What one playing effect does in this frame.
 struct EffectFrame {
@@ -38,7 +42,7 @@ fn advance(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
         return;
     }
 
-    let emitter = &emitters[plan.emitter];
+    let emitter = &tables.emitters[plan.emitter];
     let frame = effect_frames[plan.effect_frame];
     let stepping = ring.step != frame.last_step;
     let step = ring.step + u32(stepping);
@@ -63,7 +67,7 @@ fn advance(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     @if(dynamic)
     if emitter.source == FROM_CODE && step == frame.last_step && ring.requests_served != plan.requests_serial {
         ring.requests_served = plan.requests_serial;
-        births = requests[plan.requests.x + plan.requests.y - 1].through;
+        births = request_at(plan.requests.x + plan.requests.y - 1).through;
     }
     ring.youngest_age = fma(f32(step - ring.last_birth_step), emitter.step_seconds, ring.last_birth_age);
     make_room(index, births);
@@ -78,9 +82,9 @@ fn advance_children(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     }
     let plan = &rings[index].plan;
     let parent = &rings[plan.parent];
-    if emitters[plan.emitter].generation == GENERATION && (parent.stepping != 0 || parent.fresh > 0) {
+    if tables.emitters[plan.emitter].generation == GENERATION && (parent.stepping != 0 || parent.fresh > 0) {
         let events = events_before(plan.first_event + parent.plan.size) - events_before(plan.first_event);
-        make_room(index, events * emitters[plan.emitter].births_each);
+        make_room(index, events * tables.emitters[plan.emitter].births_each);
     }
 }
 
@@ -97,7 +101,7 @@ fn adopt_plan(index: u32) {
 fn follow_effect(index: u32, frame: EffectFrame) {
     let ring = &rings[index];
     let emitter = ring.plan.emitter;
-    let is_local = (emitters[emitter].traits & LOCAL) != 0;
+    let is_local = (tables.emitters[emitter].traits & LOCAL) != 0;
     let has_pose = ring.pose.scale != 0.0;
     // Between steps, local particles stay where the last step left them, and `shown` moves them.
     if ring.stepping != 0 || !has_pose || !is_local {
@@ -113,7 +117,7 @@ fn follow_effect(index: u32, frame: EffectFrame) {
         ring.pose = pose;
     }
     if is_local {
-        let leg = leg_at(emitter, ring.step, frame.rewind / emitters[emitter].step_seconds);
+        let leg = leg_at(emitter, ring.step, frame.rewind / tables.emitters[emitter].step_seconds);
         let shown = pose_on(leg, compose(measured_from(ring.anchor, frame.shown), ring.plan.home), 0);
         ring.shown = change(ring.pose, shown);
     }
@@ -125,7 +129,7 @@ fn count_scheduled(index: u32, step: u32) -> u32 {
     let due = single_trains_in(emitter, step);
     ring.due_trains = due;
     var births = 0u;
-    for (var place = 0u; place < emitters[emitter].repeating_trains.y + due.y; place++) {
+    for (var place = 0u; place < tables.emitters[emitter].repeating_trains.y + due.y; place++) {
         let train = train_at(emitter, due, place);
         let firings = firings_in(train, step);
         if firings.count > 0 {

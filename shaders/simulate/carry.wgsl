@@ -1,17 +1,18 @@
 // Sweeps a local particle along the way that its emitter has carried it in this step.
 
-import package::compile::tables::{emitters, rings};
+import package::compile::tables::tables;
 import package::scene::pose::{pose_point, undo};
 import package::simulate::collide::{CARRIED_BY_EFFECT, CARRIED_BY_EMITTER, Trajectory, collide, free_trajectory};
 import package::simulate::forces::NetForce;
 import package::simulate::path::{leg_at, outer_pose, pose_on};
 import package::storage::particle::Identity;
+import package::storage::rings::rings;
 import package::storage::state::Motion;
 
 // `carried` is where the last `seconds` would have taken it, with nothing in the way.
 fn sweep_carried(particle: Identity, carried: vec3f, seconds: f32) -> Trajectory {
     let ring = &rings[particle.ring];
-    let ago = seconds / emitters[particle.emitter].step_seconds;
+    let ago = seconds / tables.emitters[particle.emitter].step_seconds;
     var leg_before = leg_at(particle.emitter, ring.step, ago);
     let leg = leg_at(particle.emitter, ring.step, 0);
     var offset_before = 0.0;

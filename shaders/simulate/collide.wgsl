@@ -1,10 +1,10 @@
 // Bends a step's path at the colliders in its way. Impacts are timed on the path's parabola, so a
 // bounce does not depend on the step rate.
 
-import package::compile::tables::emitters;
+import package::compile::colliders::kills_on_contact;
+import package::compile::tables::tables;
 import package::simulate::forces::{NetForce, drift};
 import package::simulate::slide::{FreePath, Supports, slide};
-import package::simulate::solids::{colliders, kills_on_contact};
 import package::simulate::sweep::{Contact, Segment, first_contact, is_buried, share_before};
 import package::storage::particle::Identity;
 import package::storage::state::{Bounce, Motion};
@@ -53,7 +53,7 @@ fn collide(particle: Identity, trajectory: ptr<function, Trajectory>, net: NetFo
         if !contact.found {
             return;
         }
-        let collider = &colliders[contact.row];
+        let collider = &tables.colliders[contact.row];
         let kills = kills_on_contact(contact.row);
         trajectory.is_rubbed = trajectory.is_rubbed || collider.friction > 0.0;
 
@@ -63,7 +63,7 @@ fn collide(particle: Identity, trajectory: ptr<function, Trajectory>, net: NetFo
             pressing = max(pressing, dot(path.start.velocity - trajectory.end.velocity, contact.normal) / max(path.seconds, 1e-9));
         }
         // A bounce slower than this would be over within two steps.
-        let step_seconds = emitters[particle.emitter].step_seconds;
+        let step_seconds = tables.emitters[particle.emitter].step_seconds;
         let at_rest = sqrt(pressing * (pressing * step_seconds * step_seconds + 8.0 * contact.skin)) + 1e-3 * length(path.start.velocity);
         let is_slow = abs(dot(path.start.velocity, contact.normal)) <= at_rest || (mover != OWN_MOTION && !kills);
         let leans = contact.at_start && !is_buried(contact) && is_slow;
@@ -136,7 +136,7 @@ fn crossing(height: f32, rise: f32, fall: f32) -> f32 {
 
 // There is no rebound slower than `at_rest`.
 fn rebound_velocity(velocity: vec3f, contact: Contact, grip: f32, at_rest: f32) -> vec3f {
-    let collider = &colliders[contact.row];
+    let collider = &tables.colliders[contact.row];
     let outward = dot(velocity, contact.normal);
     let approach = max(-outward, 0.0);
     let elastic = approach * collider.restitution * grip;

@@ -1,15 +1,19 @@
 // Gives a newborn particle its moment of birth, its place and its velocity.
 
-import package::compile::curves::{SPEED, number_at};
-import package::compile::tables::{FROM_CODE, FROM_SCHEDULE, INHERITS_VELOCITY, LOCAL, emitters, has, rings};
+import package::compile::curves::{CURVE_SPEED, number_at};
+import package::compile::emitters::{FROM_CODE, FROM_SCHEDULE};
+import package::compile::tables::tables;
+import package::compile::traits::{INHERITS_VELOCITY, LOCAL, has};
 import package::gpu::random::{FOR_DIRECTION, FOR_SPEED, FOR_SPREAD, random, random_direction, random_on_cap};
 import package::scene::pose::{Pose, compose, pose_point, pose_vector, undo};
 import package::simulate::events::{events_before, load_event};
 import package::simulate::path::{anchor_for, emitter_moves, leg_at, outer_pose, pose_on, velocity_of_point};
-import package::simulate::schedule::{firings_in, requests, train_at};
+import package::simulate::schedule::{firings_in, train_at};
 import package::simulate::shapes::sample_shape;
 import package::storage::anchor::{anchor_near, measured_from};
+import package::storage::host_rows::request_at;
 import package::storage::particle::{Identity, hash_of};
+import package::storage::rings::rings;
 import package::storage::state::Motion;
 
 struct Origin {
@@ -31,7 +35,7 @@ struct Newborn {
 
 fn emit(slot_holder: Identity) -> Newborn {
     var particle = slot_holder;
-    let emitter = &emitters[particle.emitter];
+    let emitter = &tables.emitters[particle.emitter];
     @if(anchored) {
         particle.anchor = rings[particle.ring].anchor;
     }
@@ -50,7 +54,7 @@ fn emit(slot_holder: Identity) -> Newborn {
     if emitter.spread > 0.0 {
         direction = basis_around(direction) * random_on_cap(particle.hash, FOR_SPREAD, emitter.spread);
     }
-    var velocity = pose_vector(origin.pose, direction * number_at(emitter.speed, SPEED, random(particle.hash, FOR_SPEED)));
+    var velocity = pose_vector(origin.pose, direction * number_at(emitter.speed, CURVE_SPEED, random(particle.hash, FOR_SPEED)));
     if is_outward && dot(velocity, origin.normal) < 0.0 {
         velocity = reflect(velocity, normalize(origin.normal));
     }
@@ -73,13 +77,13 @@ fn origin_of(particle: Identity) -> Origin {
     }
     @if(!children) {
         @if(dynamic)
-        if emitters[particle.emitter].source == FROM_CODE {
+        if tables.emitters[particle.emitter].source == FROM_CODE {
             take_request(particle, &origin);
             return origin;
         }
         origin.age = scheduled_age(particle);
         if emitter_moves(particle) && !has(particle.emitter, LOCAL) {
-            let ago = origin.age / emitters[particle.emitter].step_seconds;
+            let ago = origin.age / tables.emitters[particle.emitter].step_seconds;
             origin.pose = pose_on(leg_at(particle.emitter, ring.step, ago), outer_pose(particle, ago), 0);
         }
     }
@@ -89,7 +93,7 @@ fn origin_of(particle: Identity) -> Origin {
 fn scheduled_age(particle: Identity) -> f32 {
     let ring = &rings[particle.ring];
     var younger = particle.younger;
-    for (var index = emitters[particle.emitter].repeating_trains.y + ring.due_trains.y; index > 0; index--) {
+    for (var index = tables.emitters[particle.emitter].repeating_trains.y + ring.due_trains.y; index > 0; index--) {
         let train = train_at(particle.emitter, ring.due_trains, index - 1);
         let firings = firings_in(train, ring.step);
         if younger < firings.count * train.count {
@@ -106,11 +110,11 @@ fn take_request(particle: Identity, origin: ptr<function, Origin>) {
     let number = ring.fresh - 1 - particle.younger;
     var row = ring.plan.requests.x;
     for (var count = ring.plan.requests.y; count > 1; count -= count / 2) {
-        if requests[row + count / 2 - 1].through <= number {
+        if request_at(row + count / 2 - 1).through <= number {
             row += count / 2;
         }
     }
-    let request = requests[row];
+    let request = request_at(row);
     let before_picture = fma(f32(request.through - 1 - number), request.interval, request.age);
     origin.age = ring.rewind + before_picture;
     origin.velocity = request.velocity;
@@ -127,7 +131,7 @@ fn take_request(particle: Identity, origin: ptr<function, Origin>) {
         origin.anchor = anchor_for(particle.emitter, request.pose);
         origin.pose = measured_from(origin.anchor, request.pose);
     } else {
-        let leg = leg_at(particle.emitter, ring.step, origin.age / emitters[particle.emitter].step_seconds);
+        let leg = leg_at(particle.emitter, ring.step, origin.age / tables.emitters[particle.emitter].step_seconds);
         origin.anchor = anchor_for(particle.emitter, pose_on(leg, compose(request.pose, ring.plan.home), 0));
         origin.pose = pose_on(leg, compose(measured_from(origin.anchor, request.pose), ring.plan.home), 0);
     }
@@ -137,7 +141,7 @@ fn take_request(particle: Identity, origin: ptr<function, Origin>) {
 // A child's number comes from its parent's, so it does not depend on when the simulation started.
 fn descend(particle: Identity, origin: ptr<function, Origin>) {
     let ring = &rings[particle.ring];
-    let emitter = &emitters[particle.emitter];
+    let emitter = &tables.emitters[particle.emitter];
     let number = ring.fresh - 1 - particle.younger;
     let wanted = number / emitter.births_each;
 

@@ -1,7 +1,4 @@
-// Passes deaths, impacts and ticks from parents to their children, without the CPU or an atomic.
-//
-// Each child ring has a place for each of its parent's slots, oldest first. A parent writes there how many
-// events it had in this step. A running sum then numbers them, and each newborn child searches it for its own.
+// Passes deaths, impacts and ticks from parents to their children. `src/storage/events.rs` has the method.
 //
 // The sums are kept apart from the counts, so summing for one generation spoils nothing for another.
 

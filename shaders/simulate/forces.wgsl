@@ -1,45 +1,15 @@
 // Moves a particle under its emitter's forces.
 
-import package::compile::tables::{FEW_FORCES, SCENERY, baked_at, emitters, has, rings};
-import package::scene::pose::{Pose, pose_point, rotate, rotate_back};
+import package::compile::forces::{Field, Noise, RadialForce};
+import package::compile::tables::{baked_at, tables};
+import package::compile::traits::{SCENERY, has};
+import package::scene::pose::{pose_point, rotate, rotate_back};
 @if(stirred) import package::simulate::host_inputs::stir_at;
 import package::simulate::noise::{NOISE_PERIOD, curl_noise, skew};
 import package::storage::anchor::{SplitPoint, in_effect, offset_from};
 import package::storage::particle::Identity;
+import package::storage::rings::rings;
 import package::storage::state::Motion;
-
-// An attractor or a vortex.
-struct RadialForce {
-    position: vec3f,
-    radius: f32,
-    axis: vec3f, // Zero for an attractor, which makes a vortex's line a point.
-    falloff: f32,
-    strength: vec3f, // Around, inward and along.
-}
-
-struct Noise {
-    drift: vec3u, // Its travel in one step, out of 2^32 for a period, so that it wraps exactly.
-    strength: f32,
-    frequency: f32,
-}
-
-struct Field {
-    from_center: Pose, // Into the grid's own space.
-    center: vec3f,
-    least: vec3f,
-    strength: f32,
-    cells_a_metre: vec3f,
-    drag: f32,
-    cells: vec3u,
-    first_sample: u32,
-}
-
-@if(few_radial_forces) @group(0) @binding(7) var<uniform> radial_forces: array<RadialForce, FEW_FORCES>;
-@if(!few_radial_forces) @group(0) @binding(7) var<storage> radial_forces: array<RadialForce>;
-@if(few_noises) @group(0) @binding(49) var<uniform> noises: array<Noise, FEW_FORCES>;
-@if(!few_noises) @group(0) @binding(49) var<storage> noises: array<Noise>;
-@if(few_fields) @group(0) @binding(57) var<uniform> fields: array<Field, FEW_FORCES>;
-@if(!few_fields) @group(0) @binding(57) var<storage> fields: array<Field>;
 
 // dv/dt = acceleration - drag * v
 struct NetForce {
@@ -67,7 +37,7 @@ fn drift(start: Motion, net: NetForce, seconds: f32) -> Motion {
 
 // Forces that vary from place to place are read halfway along, which makes it the leapfrog method.
 fn net_force_on(particle: Identity, start: Motion, seconds: f32) -> NetForce {
-    let emitter = &emitters[particle.emitter];
+    let emitter = &tables.emitters[particle.emitter];
     let ring = &rings[particle.ring];
     let coasted = drift(start, NetForce(vec3f(), emitter.drag), seconds).position;
     let halfway = in_effect(particle.ring, particle.anchor, 0.5 * (start.position + coasted));
@@ -75,15 +45,15 @@ fn net_force_on(particle: Identity, start: Motion, seconds: f32) -> NetForce {
     var net = NetForce(vec3f(), emitter.drag);
     @if(radial_forces)
     for (var index = 0u; index < emitter.radial_forces.y; index++) {
-        net.acceleration += radial_force_at(radial_forces[emitter.radial_forces.x + index], halfway);
+        net.acceleration += radial_force_at(tables.radial_forces[emitter.radial_forces.x + index], halfway);
     }
     @if(noises)
     for (var index = 0u; index < emitter.noises.y; index++) {
-        net.acceleration += noise_at(noises[emitter.noises.x + index], halfway, ring.step);
+        net.acceleration += noise_at(tables.noises[emitter.noises.x + index], halfway, ring.step);
     }
     @if(fields)
     for (var index = 0u; index < emitter.fields.y; index++) {
-        let felt = field_at(fields[emitter.fields.x + index], halfway);
+        let felt = field_at(tables.fields[emitter.fields.x + index], halfway);
         net = NetForce(net.acceleration + felt.acceleration, net.drag + felt.drag);
     }
 

@@ -16,7 +16,7 @@ struct HostInputsUniform {
     strength: f32,
 }
 
-// Two of the same, read at an index that the compiler cannot know. `shaders/compile/tables.wgsl` says why.
+// Two of the same, read at an index that the compiler cannot know. `shaders/storage/rings.wgsl` says why.
 @group(0) @binding(67) var<uniform> host_inputs: array<HostInputsUniform, 2>;
 
 fn stir_at(point: SplitPoint, any_number: u32) -> vec3f {

@@ -1,6 +1,6 @@
 // Spells particles out for the CPU. Only dumps and reports use this, never a frame.
 
-import package::compile::tables::{SCENERY, has};
+import package::compile::traits::{SCENERY, has};
 import package::gpu::dispatch::{THREADS, Thread, item_of};
 import package::storage::particle::{color_of, identify, life_of, motion_of, size_of, without_heading};
 

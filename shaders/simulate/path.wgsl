@@ -1,12 +1,14 @@
 // Where an emitter is at any moment of a step, and how fast it is going.
 
 import package::compile::curves::keyframe_before;
-import package::compile::tables::{MOVES, emitters, has, rings};
+import package::compile::tables::tables;
+import package::compile::traits::{MOVES, has};
 import package::gpu::random::TAU;
 import package::scene::pose::{Pose, are_same, blend_poses, combine, compose, pose_point, pose_vector, rotation_about};
 import package::simulate::schedule::{WHOLE, step_in_lap};
 import package::storage::anchor::{anchor_near, measured_from};
 import package::storage::particle::Identity;
+import package::storage::rings::rings;
 
 // One moment on one straight stretch of a path.
 struct Leg {
@@ -23,7 +25,7 @@ struct Leg {
 
 // `ago` steps before the end of `step`.
 fn leg_at(emitter: u32, step: u32, ago: f32) -> Leg {
-    let row = &emitters[emitter];
+    let row = &tables.emitters[emitter];
     let seconds = max(f32(step_in_lap(step, row.lap_steps)) - ago, 0.0) * row.step_seconds;
     let place = keyframe_before(row.path, seconds);
     let degrees = keyframe_before(row.path_degrees, seconds);
@@ -58,7 +60,7 @@ fn pose_on(leg: Leg, outer: Pose, later: f32) -> Pose {
 
 // For births from an emitter with this pose in the world.
 fn anchor_for(emitter: u32, pose: Pose) -> vec3f {
-    return anchor_near(pose_point(pose, emitters[emitter].shape_center));
+    return anchor_near(pose_point(pose, tables.emitters[emitter].shape_center));
 }
 
 // Whether its emitter may be anywhere else at the start of the step than at the end.
@@ -82,7 +84,7 @@ fn outer_pose(particle: Identity, ago: f32) -> Pose {
 fn velocity_of_point(particle: Identity, seconds: f32, offset: vec3f) -> vec3f {
     const STEPS_APART = 0.5;
 
-    let step_seconds = emitters[particle.emitter].step_seconds;
+    let step_seconds = tables.emitters[particle.emitter].step_seconds;
     let ago = seconds / step_seconds;
     let leg = leg_at(particle.emitter, rings[particle.ring].step, ago);
     let before = pose_on(leg, outer_pose(particle, ago + STEPS_APART / 2), -STEPS_APART / 2 * step_seconds);

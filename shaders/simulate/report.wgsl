@@ -1,11 +1,14 @@
 // Tells each of a particle's sub-emitters what became of it in this step.
 
-import package::compile::tables::{COUNTS_IMPACTS, FROM_DEATH, FROM_IMPACT, INHERITS_COLOR, LOCAL, emitters, has, rings};
+import package::compile::emitters::{FROM_DEATH, FROM_IMPACT};
+import package::compile::tables::tables;
+import package::compile::traits::{COUNTS_IMPACTS, INHERITS_COLOR, LOCAL, has};
 import package::scene::pose::{pose_point, undo};
 import package::simulate::collide::Trajectory;
 import package::simulate::events::{Event, count_cell, events, store_event};
 import package::simulate::path::velocity_of_point;
 import package::storage::particle::{IN_NO_RING, Identity, age_at_death, color_of, life_at};
+import package::storage::rings::rings;
 import package::storage::state::{IMPACTS, Motion, along_bounce, cell, state};
 
 // `ages` are those at the start and the end of the step. A particle that took none has nothing to tell.
@@ -25,7 +28,7 @@ fn report(particle: Identity, took_step: bool, trajectory: Trajectory, ages: vec
     }
 
     for (var child = plan.first_child; child != 0; child = rings[child].plan.next_sibling) {
-        let emitter = &emitters[rings[child].plan.emitter];
+        let emitter = &tables.emitters[rings[child].plan.emitter];
         // The parent's events of this kind before the step and after it, and its age at the latest.
         var counts = vec2u();
         var age = death;

@@ -1,6 +1,6 @@
 // Hands a particle to its emitter's own WGSL, and takes it back.
 
-import package::compile::tables::{emitters, rings};
+import package::compile::tables::tables;
 import package::gpu::random::{FOR_PROGRAM, random, scramble};
 import package::scene::pose::{pose_vector, undo};
 import package::simulate::custom::helpers::{Moment, is_out_of_turns, prepare_helpers};
@@ -9,12 +9,13 @@ import package::simulate::custom::particle::Particle;
 import package::simulate::overruns::{CUT_LOOPS, count_overrun};
 import package::storage::anchor::in_effect;
 import package::storage::particle::{Identity, lifetime_of};
+import package::storage::rings::rings;
 import package::storage::state::{DEATH, Motion, SCALE, TINT, load_color, load_number, store_color, store_number};
 import package::generated::programs::{run_birth, run_update};
 
 // `start` and `age` are from the start of the `seconds` that the particle is about to move for.
 fn run_program(particle: Identity, start: Motion, age: f32, seconds: f32, is_new: bool) -> Motion {
-    let emitter = &emitters[particle.emitter];
+    let emitter = &tables.emitters[particle.emitter];
     if emitter.program == 0 {
         return start;
     }

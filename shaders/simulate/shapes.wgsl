@@ -1,17 +1,13 @@
 // Picks a point of an emitter's shape, uniformly.
 
-import package::compile::tables::{LIQUID, baked_at, emitters, has, rings};
+import package::compile::emitters::{
+    SHAPE_ANNULUS, SHAPE_BALL, SHAPE_BOX, SHAPE_CONE, SHAPE_LINE, SHAPE_POINTS, SHAPE_SPHERE, SHAPE_TRIANGLES,
+};
+import package::compile::tables::{baked_at, tables};
+import package::compile::traits::{LIQUID, has};
 import package::gpu::random::{FOR_POSITION, TAU, point_on_cap, random, random_bits};
 import package::storage::particle::Identity;
-
-const SHAPE_BOX = 0u; // A point is a box of no size.
-const SHAPE_ANNULUS = 1u; // Discs and rings.
-const SHAPE_BALL = 2u;
-const SHAPE_SPHERE = 3u;
-const SHAPE_LINE = 4u;
-const SHAPE_CONE = 5u;
-const SHAPE_TRIANGLES = 6u;
-const SHAPE_POINTS = 7u;
+import package::storage::rings::rings;
 
 struct ShapePoint {
     offset: vec3f,
@@ -29,22 +25,22 @@ fn even_chance(birth: u32, seed: u32) -> vec3f {
 fn sample_shape(particle: Identity) -> ShapePoint {
     let emitter = particle.emitter;
     let hash = particle.hash;
-    let size = emitters[emitter].shape_size;
-    let center = emitters[emitter].shape_center;
+    let size = tables.emitters[emitter].shape_size;
+    let center = tables.emitters[emitter].shape_center;
     var chance = vec3f(random(hash, FOR_POSITION), random(hash, FOR_POSITION + 1), random(hash, FOR_POSITION + 2));
     if has(emitter, LIQUID) {
         chance = even_chance(particle.birth.x, rings[particle.ring].plan.seed);
     }
     // Not a case of the switch, where a loop makes FXC fail.
     @if(baked_shapes)
-    if emitters[emitter].shape == SHAPE_TRIANGLES {
-        let sample = sample_triangles(emitters[emitter].shape_samples, chance);
+    if tables.emitters[emitter].shape == SHAPE_TRIANGLES {
+        let sample = sample_triangles(tables.emitters[emitter].shape_samples, chance);
         return ShapePoint(center + size * sample.offset, sample.outward, sample.color);
     }
     let angle = TAU * (chance.y - 0.5);
     var offset = (chance - 0.5) * size;
     var color = vec4f(1);
-    switch emitters[emitter].shape {
+    switch tables.emitters[emitter].shape {
         case SHAPE_ANNULUS: {
             offset = sqrt(mix(size.y * size.y, size.x * size.x, chance.x)) * vec3f(cos(angle), 0, sin(angle));
         }
@@ -64,7 +60,7 @@ fn sample_shape(particle: Identity) -> ShapePoint {
         @if(baked_shapes)
         case SHAPE_POINTS: {
             // Each is a position and a colour.
-            let points = emitters[emitter].shape_samples;
+            let points = tables.emitters[emitter].shape_samples;
             let point = points.x + 2 * (random_bits(hash, FOR_POSITION) % points.y);
             offset = center + size * baked_at(point).xyz;
             color = baked_at(point + 1);

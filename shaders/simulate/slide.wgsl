@@ -1,6 +1,8 @@
 // Keeps a path on the surfaces that it leans on: one plane, the crease between two, or the corner of three.
 
-import package::simulate::solids::{SOLID_HOLLOW, colliders, obstacle_at, surface_near};
+import package::compile::colliders::SOLID_HOLLOW;
+import package::compile::tables::tables;
+import package::simulate::solids::{obstacle_at, surface_near};
 import package::simulate::sweep::{Contact, collision_radius, sinks};
 import package::storage::particle::Identity;
 import package::storage::state::Motion;
@@ -76,7 +78,7 @@ fn slide_along(pair: Supports, path: FreePath) -> Motion {
     let impulses = pushes(pair, -along_normals(pair, path.end.velocity));
     let pressed = max(impulses, vec2f());
     let unrubbed = pushed(pair, path.end.velocity, impulses);
-    let loss = path.grip * dot(pressed, vec2f(colliders[pair.newer.row].friction, colliders[pair.older.row].friction));
+    let loss = path.grip * dot(pressed, vec2f(tables.colliders[pair.newer.row].friction, tables.colliders[pair.older.row].friction));
 
     if length(unrubbed) <= loss + 1e-6 * (pressed.x + pressed.y) {
         // Rounding must not move one that is at rest.
@@ -106,7 +108,7 @@ fn follow_bowls(particle: Identity, pair: Supports, start: vec3f, straight: Moti
 fn tangent_near(particle: Identity, support: Contact, start: vec3f, end: vec3f) -> Contact {
     var tangent = support;
     tangent.start_height = 0.0;
-    if support.found && colliders[support.row].solid == SOLID_HOLLOW {
+    if support.found && tables.colliders[support.row].solid == SOLID_HOLLOW {
         let extent = max(length(start), length(end));
         let surface = surface_near(obstacle_at(particle.ring, support.row, particle.anchor, extent, collision_radius(particle)), end);
         tangent.normal = surface.normal;

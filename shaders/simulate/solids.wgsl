@@ -1,49 +1,12 @@
 // Each kind of collider, as the distance to its surface.
 
-import package::compile::tables::{FEW_FORCES, baked_at, rings};
+import package::compile::colliders::{SOLID_DEPTH, SOLID_HOLLOW, SOLID_MESH, SOLID_ROUNDED_BOX, is_outer};
+import package::compile::tables::{baked_at, tables};
 import package::scene::pose::{Pose, combine, pose_point, rotate_back, undo};
 @if(has_depth) import package::simulate::host_inputs::plane_seen_at;
 import package::simulate::triangles::{nearest_triangle, separation_from};
 import package::storage::anchor::{SplitPoint, in_effect, offset_from};
-
-struct Collider {
-    // With p measured from `center`, no point is nearer than
-    // dot(plane, (p, 1)) + ball.w * distance(ball.xyz, p), which is quick to rule most out.
-    plane: vec4f,
-    ball: vec4f,
-    from_center: Pose, // Into a space where it is centred and upright.
-    half_size: vec3f, // A plane's is huge along it.
-    radius: f32, // A mesh's is that of the sphere round it.
-    grid_points: vec3u,
-    first_sample: u32,
-    center: vec3f,
-    solid: u32,
-    restitution: f32,
-    friction: f32,
-    options: u32,
-    tree: u32, // The first sample of a mesh's triangles.
-}
-
-const SOLID_PLANE = 0u; // Below y = 0.
-const SOLID_ROUNDED_BOX = 1u; // Boxes, spheres and capsules.
-const SOLID_HOLLOW = 2u; // All but a rounded box.
-const SOLID_MESH = 3u; // In units of its grid's cells.
-const SOLID_DEPTH = 4u; // The host's depth buffer. Its radius is its thickness.
-
-@if(few_colliders) @group(0) @binding(56) var<uniform> colliders: array<Collider, FEW_FORCES>;
-@if(!few_colliders) @group(0) @binding(56) var<storage> colliders: array<Collider>;
-
-const KILLS = 1u;
-const OUTER = 2u;
-
-fn kills_on_contact(row: u32) -> bool {
-    return (colliders[row].options & KILLS) != 0;
-}
-
-// Whether it stays where it is when the particle's effect moves.
-fn is_outer(row: u32) -> bool {
-    return (colliders[row].options & OUTER) != 0;
-}
+import package::storage::rings::rings;
 
 // A collider as one particle meets it.
 struct Obstacle {
@@ -62,7 +25,7 @@ fn from_center(ring: u32, row: u32, anchor: vec3f, position: vec3f) -> vec3f {
     if !is_outer(row) {
         point = in_effect(ring, anchor, position);
     }
-    return offset_from(colliders[row].center, point);
+    return offset_from(tables.colliders[row].center, point);
 }
 
 // For numbers of about this size.
@@ -72,7 +35,7 @@ fn skin_at(extent: f32) -> f32 {
 
 // For a particle of this radius, about `extent` from its anchor.
 fn obstacle_at(ring: u32, row: u32, anchor: vec3f, extent: f32, radius: f32) -> Obstacle {
-    let collider = &colliders[row];
+    let collider = &tables.colliders[row];
     var from_world = collider.from_center;
     from_world.position = pose_point(from_world, from_center(ring, row, anchor, vec3f()));
     @if(dynamic)
@@ -97,7 +60,7 @@ fn obstacle_at(ring: u32, row: u32, anchor: vec3f, extent: f32, radius: f32) -> 
 
 // A quick bound, to rule most colliders out.
 fn least_distance(ring: u32, row: u32, anchor: vec3f, position: vec3f) -> f32 {
-    let collider = &colliders[row];
+    let collider = &tables.colliders[row];
     let point = from_center(ring, row, anchor, position);
     var least = dot(collider.plane, vec4f(point, 1)) + collider.ball.w * distance(collider.ball.xyz, point);
     @if(dynamic)
@@ -115,7 +78,7 @@ struct Surface {
 
 // Of a mesh, it knows only the obstacle's triangle.
 fn surface_near(obstacle: Obstacle, point: vec3f) -> Surface {
-    let collider = &colliders[obstacle.row];
+    let collider = &tables.colliders[obstacle.row];
     if collider.solid == SOLID_DEPTH {
         let seen = surface_seen(obstacle, point);
         return Surface(seen.normal, select(seen.height, 1e30, seen.height < -collider.radius), true);
@@ -162,7 +125,7 @@ fn surface_of_mesh(obstacle: Obstacle, point: vec3f) -> Surface {
     let rough = surface_of_grid(obstacle.row, local);
     var nearest = obstacle;
     if rough.height < EXACT_CELLS {
-        nearest.triangle = nearest_triangle(colliders[obstacle.row].tree, local, rough.height + BLEND_ERROR);
+        nearest.triangle = nearest_triangle(tables.colliders[obstacle.row].tree, local, rough.height + BLEND_ERROR);
     }
     if nearest.triangle == 0 {
         return in_world(obstacle, rough);
@@ -178,12 +141,12 @@ fn surface_seen(obstacle: Obstacle, point: vec3f) -> Surface {
 
 // Each sample holds the distances at four grid points, so two give a cell's corners.
 fn surface_of_grid(row: u32, local: vec3f) -> Surface {
-    let points = colliders[row].grid_points;
+    let points = tables.colliders[row].grid_points;
     let last = vec3f(points - 1);
     let inside = clamp(local + 0.5 * last, vec3f(), last);
     let cell = min(vec3u(inside), points - 2);
     let share = inside - vec3f(cell);
-    let index = colliders[row].first_sample + cell.x + points.x * (cell.y + points.y * cell.z);
+    let index = tables.colliders[row].first_sample + cell.x + points.x * (cell.y + points.y * cell.z);
     let near = baked_at(index);
     let far = baked_at(index + points.x * points.y);
 

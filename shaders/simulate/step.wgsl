@@ -1,11 +1,11 @@
 // Takes one step: each thread gives birth to its slot's particle, moves it, or finds it dead.
 
-import package::compile::tables::{
-    ANCHORED, BOUNCES, COUNTS_IMPACTS, FROM_SCHEDULE, LOCAL, MORTAL, NUMBERED, ORIENTED, SCALED, STOPS_SPINNING, TIMED,
-    TINTED, chunk, emitters, has, rings,
+import package::compile::emitters::FROM_SCHEDULE;
+import package::compile::tables::tables;
+import package::compile::traits::{
+    ANCHORED, BOUNCES, COUNTS_IMPACTS, LOCAL, MORTAL, NUMBERED, ORIENTED, SCALED, STOPS_SPINNING, TIMED, TINTED, has,
 };
 import package::gpu::dispatch::{THREADS, Thread, item_of};
-import package::render::trail::record_trail_point;
 import package::simulate::carry::sweep_carried;
 import package::simulate::collide::{OWN_MOTION, Trajectory, collide, free_trajectory};
 import package::simulate::emit::{Newborn, emit};
@@ -19,10 +19,12 @@ import package::simulate::report::report;
 import package::storage::particle::{
     HEADING_SPEED, Identity, age_at_death, age_of, carried, identify, lives_on, moving_anchor, without_heading,
 };
+import package::storage::rings::{chunk, rings};
 import package::storage::state::{
     ANCHOR, BIRTH, BOUNCE, DEATH, IMPACTS, Motion, NUMBER, POSITION, SCALE, SPIN_REST, TINT, VELOCITY, cell, load_number,
     state, store_color, store_number, store_vector,
 };
+import package::storage::trail::record_trail_point;
 
 // An age that no particle reaches.
 const NEVER = 1e30;
@@ -32,7 +34,7 @@ fn simulate(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     var particle = identify(chunk.first_stepped + item_of(thread, groups));
     let ring = &rings[particle.ring];
     @if(generations)
-    if emitters[particle.emitter].generation != GENERATION {
+    if tables.emitters[particle.emitter].generation != GENERATION {
         return;
     }
 
@@ -42,7 +44,7 @@ fn simulate(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     var ages: vec2f;
     if takes_step {
         var start: Motion;
-        var seconds = emitters[particle.emitter].step_seconds;
+        var seconds = tables.emitters[particle.emitter].step_seconds;
         if is_new {
             @if(children) count_replaced(particle);
             let newborn = emit(particle);
@@ -88,7 +90,7 @@ fn simulate(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
 
 // Whether its emitter has taken it anywhere in this step. Only a scheduled birth is placed by the emitter's latest pose.
 fn was_carried(particle: Identity, is_new: bool) -> bool {
-    return has(particle.emitter, LOCAL) && emitter_moves(particle) && (!is_new || emitters[particle.emitter].source == FROM_SCHEDULE);
+    return has(particle.emitter, LOCAL) && emitter_moves(particle) && (!is_new || tables.emitters[particle.emitter].source == FROM_SCHEDULE);
 }
 
 // A newborn's slot still describes the particle that had it before.

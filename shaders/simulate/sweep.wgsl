@@ -2,14 +2,13 @@
 //
 // Planes, rounded boxes and a mesh's triangles are all convex, and each is a distance, so one search serves them all.
 
-import package::compile::tables::{emitters, rings};
+import package::compile::colliders::{SOLID_DEPTH, SOLID_HOLLOW, SOLID_MESH, is_outer};
+import package::compile::tables::tables;
 import package::scene::pose::{pose_point, pose_vector};
-import package::simulate::solids::{
-    Obstacle, SOLID_DEPTH, SOLID_HOLLOW, SOLID_MESH, colliders, is_outer, least_distance, least_distance_to_mesh,
-    obstacle_at, surface_near, surface_seen,
-};
+import package::simulate::solids::{Obstacle, least_distance, least_distance_to_mesh, obstacle_at, surface_near, surface_seen};
 import package::simulate::triangles::{TriangleSearch, next_triangle, node_at};
 import package::storage::particle::Identity;
+import package::storage::rings::rings;
 
 struct Segment {
     start: vec3f,
@@ -33,12 +32,12 @@ struct Contact {
 const STEP_HEIGHT = 12.0;
 
 fn collision_radius(particle: Identity) -> f32 {
-    @if(dynamic) return emitters[particle.emitter].collision_radius * rings[particle.ring].effect.scale;
-    @if(!dynamic) return emitters[particle.emitter].collision_radius;
+    @if(dynamic) return tables.emitters[particle.emitter].collision_radius * rings[particle.ring].effect.scale;
+    @if(!dynamic) return tables.emitters[particle.emitter].collision_radius;
 }
 
 fn first_contact(particle: Identity, segment: Segment) -> Contact {
-    let rows = emitters[particle.emitter].colliders;
+    let rows = tables.emitters[particle.emitter].colliders;
     let extent = max(length(segment.start), length(segment.start + segment.chord));
     let radius = collision_radius(particle);
     let reach = length(segment.chord) + radius + 1e-4 * (1.0 + extent);
@@ -55,7 +54,7 @@ fn first_contact(particle: Identity, segment: Segment) -> Contact {
         loop {
             @if(mesh_colliders) {
                 obstacle.triangle = next_triangle(&search, max(first_rank, 0.0));
-                if obstacle.triangle == 0 && colliders[row].solid == SOLID_MESH {
+                if obstacle.triangle == 0 && tables.colliders[row].solid == SOLID_MESH {
                     break;
                 }
             }
@@ -75,7 +74,7 @@ fn first_contact(particle: Identity, segment: Segment) -> Contact {
 
 // It finds none unless the obstacle is a mesh.
 fn triangles_near(obstacle: Obstacle, segment: Segment) -> TriangleSearch {
-    let collider = &colliders[obstacle.row];
+    let collider = &tables.colliders[obstacle.row];
     let start = pose_point(obstacle.from_world, segment.start);
     let chord = pose_vector(obstacle.from_world, segment.chord);
     let margin = (obstacle.clearance + obstacle.skin) * obstacle.from_world.scale;
@@ -135,17 +134,17 @@ fn contact_past_lips(obstacle: Obstacle, segment: Segment) -> Contact {
 fn contact_with(obstacle: Obstacle, start: vec3f, chord: vec3f) -> Contact {
     let skin = obstacle.skin;
     @if(has_depth)
-    if colliders[obstacle.row].solid == SOLID_DEPTH {
+    if tables.colliders[obstacle.row].solid == SOLID_DEPTH {
         let seen = surface_seen(obstacle, start + chord);
         let height = seen.height - dot(chord, seen.normal);
-        let is_hit = seen.height < -0.5 * skin && height > -colliders[obstacle.row].radius;
+        let is_hit = seen.height < -0.5 * skin && height > -tables.colliders[obstacle.row].radius;
         return Contact(is_hit, height <= skin, true, seen.normal, height, obstacle.row, skin);
     }
     var surface = surface_near(obstacle, start);
     if surface.height > length(chord) + skin {
         return Contact();
     }
-    let is_hollow = colliders[obstacle.row].solid == SOLID_HOLLOW;
+    let is_hollow = tables.colliders[obstacle.row].solid == SOLID_HOLLOW;
     var share = 0.0;
     var touch = Contact(surface.height <= skin, true, surface.is_flat, surface.normal, surface.height, obstacle.row, skin);
     if touch.found {

@@ -4,8 +4,8 @@
 // is measured from its anchor: a point on whole metres, near where it was born. Whatever it meets is measured from the
 // same point first, by a subtraction that is exact. The camera has an anchor too. Near the origin, all anchors are zero.
 
-import package::compile::tables::rings;
 import package::scene::pose::{Pose, rotate_back};
+import package::storage::rings::rings;
 
 // As in `src/scene/anchor.rs`.
 const NEAR_ORIGIN = 64.0;

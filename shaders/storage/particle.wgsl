@@ -1,13 +1,16 @@
 // A plain particle stores only its position and velocity. The rest follows from its birth number.
 
-import package::compile::curves::{COLOR, COLOR_OVER_LIFE, LIFETIME, MESH, SIZE, SIZE_OVER_LIFE, color_at, number_at, value_at};
-import package::compile::tables::{
-    ANCHORED, BOUNCES, FOLLOWS_SPEED, LOCAL, MORTAL, NUMBERED, ORIENTED, SCALED, SCENERY, TIMED, TINTED, chunk, emitters,
-    has, rings,
+import package::compile::curves::{
+    CURVE_COLOR, CURVE_COLOR_OVER_LIFE, CURVE_LIFETIME, CURVE_MESH, CURVE_SIZE, CURVE_SIZE_OVER_LIFE, color_at, number_at,
+    value_at,
+};
+import package::compile::tables::tables;
+import package::compile::traits::{
+    ANCHORED, BOUNCES, FOLLOWS_SPEED, LOCAL, MORTAL, NUMBERED, ORIENTED, SCALED, SCENERY, TIMED, TINTED, has,
 };
 import package::gpu::random::{FOR_COLOR, FOR_MESH, FOR_SIZE, fraction_of, random, scramble};
-import package::render::camera::camera;
 import package::scene::pose::{Pose, pose_point, pose_vector};
+import package::storage::rings::{chunk, rings};
 import package::storage::state::{
     ANCHOR, BIRTH, BOUNCE, Bounce, DEATH, Motion, NUMBER, PAGE, PAGES, POSITION, SCALE, TINT, VELOCITY, along_bounce, cell,
     load_color, load_number, load_vector, state,
@@ -81,7 +84,7 @@ fn place_by_age(particle: Identity) -> u32 {
 }
 
 fn lifetime_of(particle: Identity) -> f32 {
-    return number_at(emitters[particle.emitter].lifetime, LIFETIME, fraction_of(particle.hash));
+    return number_at(tables.emitters[particle.emitter].lifetime, CURVE_LIFETIME, fraction_of(particle.hash));
 }
 
 // Without this, rounding would decide whether a picture at the very moment of a birth or a death shows it.
@@ -97,7 +100,7 @@ fn age_at_death(particle: Identity) -> f32 {
 
 // At the end of the step `back` before the latest. With TIMED, one step's age is the same to the bit from any later step.
 fn age_of(particle: Identity, back: u32) -> f32 {
-    let emitter = &emitters[particle.emitter];
+    let emitter = &tables.emitters[particle.emitter];
     if has(particle.emitter, TIMED) {
         let steps = rings[particle.ring].step - back - state[cell(BIRTH, particle.slot)];
         return fma(f32(steps), emitter.step_seconds, load_number(BIRTH + 1, particle.slot));
@@ -139,7 +142,7 @@ struct Life {
 
 fn life_at(particle: Identity, age: f32) -> Life {
     let lifetime = lifetime_of(particle);
-    let alive = age >= -ROUNDING * emitters[particle.emitter].step_seconds && age < age_at_death(particle);
+    let alive = age >= -ROUNDING * tables.emitters[particle.emitter].step_seconds && age < age_at_death(particle);
     return Life(max(age, 0.0), lifetime, saturate(age / lifetime), alive || has(particle.emitter, SCENERY));
 }
 
@@ -162,7 +165,7 @@ fn motion_of(particle: Identity, wants_velocity: bool) -> Motion {
     var motion = Motion(end.position - end.velocity * rewind, end.velocity);
     if has(particle.emitter, BOUNCES) && rewind != 0.0 && load_number(BOUNCE, slot) >= 0.0 {
         let bounce = Bounce(load_number(BOUNCE, slot), load_vector(BOUNCE + 1, slot), load_vector(BOUNCE + 4, slot));
-        motion = along_bounce(bounce, end, min(age_of(particle, 0), emitters[particle.emitter].step_seconds), rewind);
+        motion = along_bounce(bounce, end, min(age_of(particle, 0), tables.emitters[particle.emitter].step_seconds), rewind);
     }
     if has(particle.emitter, LOCAL) {
         motion = carry_by(rings[particle.ring].shown, particle, motion);
@@ -170,17 +173,10 @@ fn motion_of(particle: Identity, wants_velocity: bool) -> Motion {
     return motion;
 }
 
-// As much of its motion as its looks depend on, measured from the camera's anchor.
-fn motion_to_draw(particle: Identity) -> Motion {
-    var motion = motion_of(particle, has(particle.emitter, FOLLOWS_SPEED | ORIENTED));
-    motion.position += particle.anchor - camera.anchor;
-    return motion;
-}
-
 fn size_of(particle: Identity, life: Life, velocity: vec3f) -> f32 {
-    let emitter = &emitters[particle.emitter];
-    var size = number_at(emitter.size, SIZE, random(particle.hash, FOR_SIZE));
-    size *= number_at(emitter.size_over_life, SIZE_OVER_LIFE, life.progress);
+    let emitter = &tables.emitters[particle.emitter];
+    var size = number_at(emitter.size, CURVE_SIZE, random(particle.hash, FOR_SIZE));
+    size *= number_at(emitter.size_over_life, CURVE_SIZE_OVER_LIFE, life.progress);
     if has(particle.emitter, FOLLOWS_SPEED) {
         size *= value_at(emitter.size_by_speed, length(velocity)).x;
     }
@@ -195,9 +191,9 @@ fn size_of(particle: Identity, life: Life, velocity: vec3f) -> f32 {
 
 // With straight alpha.
 fn color_of(particle: Identity, life: Life, velocity: vec3f) -> vec4f {
-    let emitter = &emitters[particle.emitter];
-    var color = color_at(emitter.color, COLOR, random(particle.hash, FOR_COLOR));
-    color *= color_at(emitter.color_over_life, COLOR_OVER_LIFE, life.progress);
+    let emitter = &tables.emitters[particle.emitter];
+    var color = color_at(emitter.color, CURVE_COLOR, random(particle.hash, FOR_COLOR));
+    color *= color_at(emitter.color_over_life, CURVE_COLOR_OVER_LIFE, life.progress);
     if has(particle.emitter, FOLLOWS_SPEED) {
         color *= value_at(emitter.color_by_speed, length(velocity));
     }
@@ -211,5 +207,5 @@ fn color_of(particle: Identity, life: Life, velocity: vec3f) -> vec4f {
 }
 
 fn mesh_of(particle: Identity) -> u32 {
-    return u32(number_at(emitters[particle.emitter].mesh, MESH, random(particle.hash, FOR_MESH)));
+    return u32(number_at(tables.emitters[particle.emitter].mesh, CURVE_MESH, random(particle.hash, FOR_MESH)));
 }

@@ -1,6 +1,6 @@
 // What is stored for each slot: one column for each word, so that neighbouring threads touch neighbouring memory.
 
-import package::compile::tables::chunk;
+import package::storage::rings::chunk;
 
 @if(!simulating) @group(0) @binding(5) var<storage> state: array<u32>;
 @if(simulating) @group(0) @binding(5) var<storage, read_write> state: array<u32>;

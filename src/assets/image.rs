@@ -2,6 +2,7 @@
 
 use std::{fmt, io::Cursor, path::Path, sync::OnceLock};
 
+use glam::UVec2;
 use image::{DynamicImage, ImageDecoder, ImageReader, RgbaImage};
 
 use super::resolver::{self, FileError};
@@ -9,11 +10,14 @@ use crate::scene::limits;
 
 /// Pixels in sRGB, with straight alpha.
 #[derive(Clone)]
-pub struct Image(pub(crate) RgbaImage, OnceLock<bool>);
+pub struct Image {
+    pub(crate) pixels: RgbaImage,
+    has_transparency: OnceLock<bool>,
+}
 
 impl PartialEq for Image {
     fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0
+        self.pixels == other.pixels
     }
 }
 
@@ -38,12 +42,16 @@ impl Image {
         Self::decode(&resolver::read(path, limits::ASSET_BYTES)?).map_err(|cause| FileError::new(path, cause))
     }
 
+    pub(crate) fn size(&self) -> UVec2 {
+        self.pixels.dimensions().into()
+    }
+
     pub(crate) fn has_transparency(&self) -> bool {
-        *self.1.get_or_init(|| self.0.pixels().any(|pixel| pixel[3] < u8::MAX))
+        *self.has_transparency.get_or_init(|| self.pixels.pixels().any(|pixel| pixel[3] < u8::MAX))
     }
 
     pub(crate) fn new(pixels: RgbaImage) -> Self {
-        Self(pixels, OnceLock::new())
+        Self { pixels, has_transparency: OnceLock::new() }
     }
 
     pub(crate) fn decode(bytes: &[u8]) -> Result<Self, Box<dyn std::error::Error>> {
@@ -52,7 +60,8 @@ impl Image {
             return Err("it is not a PNG or JPEG picture".into());
         }
         let mut decoder = reader.into_decoder()?;
-        let ((width, height), limit) = (decoder.dimensions(), limits::IMAGE_SIDE);
+        let (width, height) = decoder.dimensions();
+        let limit = limits::IMAGE_SIDE;
         if width.max(height) > limit {
             return Err(format!("it is {width}x{height} pixels, and the limit is {limit} a side").into());
         }
@@ -65,6 +74,6 @@ impl Image {
 
 impl fmt::Debug for Image {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "Image({}x{})", self.0.width(), self.0.height())
+        write!(f, "Image({}x{})", self.pixels.width(), self.pixels.height())
     }
 }

@@ -1,6 +1,6 @@
 //! The one vertex buffer and the one index buffer, and each pool's tables of what lies where in them.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
@@ -8,15 +8,48 @@ use wgpu::BufferUsages;
 
 use super::{
     atlas::Atlas,
-    library::{Blending, PoolMember},
+    features::{Blending, PoolFeatures},
+    pool::PoolMember,
 };
 use crate::{
     assets::mesh::{MOST_LEVELS, MeshRange, PackedMesh, PackedMeshes, Vertex},
     error::Error,
-    gpu::{MemoryCounter, PassBuilder},
+    gpu::{Gpu, factory::Factory, flags::ShaderFlags, memory::check_binding},
     scene::{MeshSource, limits},
 };
 
+/// As many as a uniform binding holds.
+pub(crate) const FEW_VERTICES: usize = 1024;
+
+pub(crate) struct Geometry {
+    pub vertices: wgpu::Buffer,
+    pub indices: wgpu::Buffer,
+    pub index_format: wgpu::IndexFormat,
+    factory: Factory,
+    /// Each with its number, which is its place in the buffers.
+    meshes: HashMap<MeshSource, (u32, PackedMesh)>,
+}
+
+/// The meshes of one pool.
+pub(crate) struct LodTable {
+    /// In the order of their draw records.
+    pub all: Vec<MeshLod>,
+    /// A [`MeshLevels`] for each mesh.
+    pub levels: wgpu::Buffer,
+    /// A [`MeshRange`] for each LOD.
+    pub ranges: wgpu::Buffer,
+}
+
+/// One level of detail of one mesh: what one draw record draws.
+pub(crate) struct MeshLod {
+    pub mesh: String,
+    pub mesh_number: u32,
+    pub level: u32,
+    pub range: MeshRange,
+    pub vertex_count: u32,
+}
+
+/// `shaders/compile/geometry.wgsl` describes the fields.
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(crate) struct MeshLevels {
@@ -30,128 +63,118 @@ pub(crate) struct MeshLevels {
     padding: UVec2,
 }
 
-/// One level of detail of one mesh: what one draw record draws.
-pub(crate) struct MeshLod {
-    pub mesh: String,
-    pub mesh_number: u32,
-    pub level: u32,
-    pub range: MeshRange,
-    pub vertex_count: u32,
-}
-
-pub(crate) struct Geometry {
-    pub vertices: wgpu::Buffer,
-    pub indices: wgpu::Buffer,
-    pub index_format: wgpu::IndexFormat,
-    pub memory: MemoryCounter,
-    /// Each with its place in the buffers.
-    meshes: HashMap<MeshSource, (u32, PackedMesh)>,
-}
-
-/// In compute, one thread draws a whole particle, and its neighbours wait for it.
-const MOST_TRIANGLES_IN_COMPUTE: u32 = 512;
-
-/// As many as a uniform binding holds, as in `shaders/render/compute_raster/meshes.wgsl`.
-const FEW_VERTICES: usize = 1024;
-
 impl Geometry {
-    pub(crate) fn new(setup: &PassBuilder, sources: &[&MeshSource], atlas: &Atlas) -> Result<Self, Error> {
+    pub(super) fn new(gpu: &Arc<Gpu>, sources: &[&MeshSource], atlas: &Atlas) -> Result<Self, Error> {
         if sources.len() > limits::MESHES {
-            return Err(Error::Argument(format!(
-                "the loaded scenes have more different meshes than the limit of {}",
-                limits::MESHES
-            )));
+            let message = format!("the loaded scenes have more different meshes than the limit of {}", limits::MESHES);
+            return Err(Error::Argument(message));
         }
         let mut packed = PackedMeshes::default();
-        let pack = |(&source, number): (&&MeshSource, u32)| {
-            let (mesh, first) = (source.mesh(), packed.vertices.len());
-            let levels = packed.add(&mesh);
-            for vertex in packed.vertices[first..].iter_mut().filter(|vertex| vertex.texture != 0) {
-                vertex.texture = atlas.place_of(&mesh.textures[vertex.texture as usize - 1], UVec2::ONE);
-            }
-            (source.clone(), (number, levels))
-        };
-        let meshes = sources.iter().zip(0..).map(pack).collect();
-        let (needed, limit) =
-            (size_of_val(&*packed.vertices).max(size_of_val(&*packed.indices)) as u64, setup.gpu.binding_limit());
-        if needed > limit {
-            return Err(Error::PastBindingLimit { what: "the meshes", needed, limit });
+        let mut meshes = HashMap::new();
+        for (&source, number) in sources.iter().zip(0..) {
+            meshes.insert(source.clone(), (number, pack(&mut packed, source, atlas)));
         }
+        let larger_buffer = size_of_val(&*packed.vertices).max(size_of_val(&*packed.indices));
+        check_binding(gpu, "the meshes", larger_buffer as u64)?;
 
-        let memory = MemoryCounter::default();
-        let setup = setup.charging(&memory);
-        let usage = BufferUsages::INDEX | BufferUsages::STORAGE;
-        let (indices, index_format) = match packed.short_indices() {
-            Some(short) => (setup.filled("indices", &short, usage), wgpu::IndexFormat::Uint16),
-            None => (setup.filled("indices", &packed.indices, usage), wgpu::IndexFormat::Uint32),
-        };
+        let factory = Factory::new(gpu);
+        let (indices, index_format) = index_buffer(&factory, &packed);
         packed.vertices.resize(packed.vertices.len().max(FEW_VERTICES), Vertex::default());
-        let vertices = setup.filled(
-            "vertices",
-            &packed.vertices,
-            BufferUsages::VERTEX | BufferUsages::STORAGE | BufferUsages::UNIFORM,
-        );
-        Ok(Self { vertices, indices, index_format, memory, meshes })
+        let usage = BufferUsages::VERTEX | BufferUsages::STORAGE | BufferUsages::UNIFORM;
+        let vertices = factory.filled("vertices", &packed.vertices, usage);
+        Ok(Self { vertices, indices, index_format, factory, meshes })
     }
 
-    pub(crate) fn bind(&self, setup: &PassBuilder) -> PassBuilder {
-        let short = self.index_format == wgpu::IndexFormat::Uint16;
-        let few = self.vertices.size() == (FEW_VERTICES * size_of::<Vertex>()) as u64;
-        setup
-            .bind("vertices", &self.vertices)
-            .bind("indices", &self.indices)
-            .flags([("short_indices", short), ("few_vertices", few)])
+    pub fn bytes(&self) -> u64 {
+        self.factory.bytes()
     }
 
-    pub(crate) fn bind_pool(
-        &self,
-        setup: &PassBuilder,
-        members: &[PoolMember],
-        meshes: &[&MeshSource],
-        blending: Blending,
-    ) -> (PassBuilder, Vec<MeshLod>) {
-        let mut largest_sizes: HashMap<&MeshSource, f32> = HashMap::new();
-        for PoolMember { emitter, .. } in members {
-            for mesh in &emitter.meshes {
-                let largest = largest_sizes.entry(mesh).or_default();
-                *largest = largest.max(emitter.size.largest(|&size| size));
-            }
-        }
+    pub(super) fn shader_flags(&self) -> ShaderFlags {
+        let has_few_vertices = self.vertices.size() == size_of::<[Vertex; FEW_VERTICES]>() as u64;
+        ShaderFlags::SHORT_INDICES.when(self.index_format == wgpu::IndexFormat::Uint16)
+            | ShaderFlags::FEW_VERTICES.when(has_few_vertices)
+    }
 
-        let (mut rows, mut lods) = (vec![MeshLevels::default(); limits::MESHES], Vec::new());
+    pub(super) fn lod_table(&self, members: &[PoolMember], meshes: &[&MeshSource], pool: &PoolFeatures) -> LodTable {
+        let largest_sizes = largest_sizes(members);
+        let mut rows = vec![MeshLevels::default(); limits::MESHES];
+        let mut all = Vec::new();
         for (row, &source) in rows.iter_mut().zip(meshes) {
-            let &(mesh_number, PackedMesh { ref name, ref levels, ref vertex_counts }) = &self.meshes[source];
-            // A texture needs derivatives, and a soft edge needs painting too.
-            let needs_fragments = !source.mesh().textures.is_empty() || setup.is_on("soft");
+            let (number, packed) = &self.meshes[source];
             *row = MeshLevels {
-                errors: std::array::from_fn(|level| levels.get(level).map_or(f32::MAX, |(_, error)| *error)),
-                first_lod: lods.len() as u32,
-                count: levels.len() as u32,
-                first_computable: levels
-                    .partition_point(|(range, _)| range.index_count > 3 * MOST_TRIANGLES_IN_COMPUTE || needs_fragments)
-                    as u32,
+                errors: std::array::from_fn(|level| packed.levels.get(level).map_or(f32::MAX, |(_, error)| *error)),
+                first_lod: all.len() as u32,
+                count: packed.levels.len() as u32,
+                first_computable: first_computable(source, packed, pool),
                 largest_size: largest_sizes.get(source).copied().unwrap_or(0.0),
-                number: mesh_number,
                 is_quad: source.is_quad().into(),
-                ..MeshLevels::default()
+                number: *number,
+                padding: UVec2::ZERO,
             };
-            lods.extend(levels.iter().zip(0..).map(|(&(range, _), level)| MeshLod {
-                mesh: name.clone(),
-                mesh_number,
-                level,
-                range,
-                vertex_count: vertex_counts[level as usize],
-            }));
-            if blending == Blending::Sorted {
-                lods[row.first_lod as usize..].reverse();
+            let mut lods = lods_of(*number, packed);
+            // Near before far suits the depth test, and far before near suits blending.
+            if pool.blending == Blending::Sorted {
+                lods.reverse();
             }
+            all.extend(lods);
         }
 
-        let ranges: Vec<MeshRange> = lods.iter().map(|lod| lod.range).collect();
-        let tables = setup.charging(&self.memory);
-        let setup = setup
-            .bind("meshes", &tables.filled("mesh levels", &rows, BufferUsages::UNIFORM))
-            .bind("lods", &tables.table("lods", &ranges));
-        (setup, lods)
+        let ranges: Vec<MeshRange> = all.iter().map(|lod| lod.range).collect();
+        LodTable {
+            all,
+            levels: self.factory.filled("mesh levels", &rows, BufferUsages::UNIFORM),
+            ranges: self.factory.filled("LOD ranges", &ranges, BufferUsages::STORAGE),
+        }
     }
+}
+
+/// Appends a mesh, and points its vertices at their textures' places in the atlas.
+fn pack(packed: &mut PackedMeshes, source: &MeshSource, atlas: &Atlas) -> PackedMesh {
+    let mesh = source.mesh();
+    let first_vertex = packed.vertices.len();
+    let levels = packed.add(&mesh);
+    for vertex in packed.vertices[first_vertex..].iter_mut().filter(|vertex| vertex.texture != 0) {
+        vertex.texture = atlas.place_of(&mesh.textures[vertex.texture as usize - 1], UVec2::ONE);
+    }
+    levels
+}
+
+fn index_buffer(factory: &Factory, packed: &PackedMeshes) -> (wgpu::Buffer, wgpu::IndexFormat) {
+    let usage = BufferUsages::INDEX | BufferUsages::STORAGE;
+    match packed.short_indices() {
+        Some(short) => (factory.filled("indices", &short, usage), wgpu::IndexFormat::Uint16),
+        None => (factory.filled("indices", &packed.indices, usage), wgpu::IndexFormat::Uint32),
+    }
+}
+
+fn largest_sizes<'a>(members: &[PoolMember<'a>]) -> HashMap<&'a MeshSource, f32> {
+    let mut sizes: HashMap<_, f32> = HashMap::new();
+    for PoolMember { emitter, .. } in members {
+        for mesh in &emitter.meshes {
+            let largest = sizes.entry(mesh).or_default();
+            *largest = largest.max(emitter.size.largest(|&size| size));
+        }
+    }
+    sizes
+}
+
+/// The finest level that can be drawn in compute. If none can, it is past the last.
+fn first_computable(source: &MeshSource, packed: &PackedMesh, pool: &PoolFeatures) -> u32 {
+    // One thread draws a whole particle, and its neighbours wait for it.
+    const MOST_TRIANGLES: u32 = 512;
+
+    // A texture needs derivatives, and a soft edge needs a fragment's effects too.
+    let needs_fragments = !source.mesh().textures.is_empty() || pool.materials.is_soft;
+    packed.levels.partition_point(|(range, _)| needs_fragments || range.index_count > 3 * MOST_TRIANGLES) as u32
+}
+
+fn lods_of(mesh_number: u32, packed: &PackedMesh) -> Vec<MeshLod> {
+    let lod = |level: usize| MeshLod {
+        mesh: packed.name.clone(),
+        mesh_number,
+        level: level as u32,
+        range: packed.levels[level].0,
+        vertex_count: packed.vertex_counts[level],
+    };
+    (0..packed.levels.len()).map(lod).collect()
 }

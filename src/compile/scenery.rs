@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// The mesh of each collider that is drawn, and what that was made from.
-pub(crate) struct Scenery {
+pub(super) struct Scenery {
     horizon: f32,
     meshes: Vec<(Solid, Option<MeshSource>)>,
 }
@@ -30,7 +30,9 @@ impl Scenery {
 
     pub fn emitters(&self, scene: &Scene) -> impl Iterator<Item = Emitter> {
         drawn(scene).zip(&self.meshes).filter_map(|(Collider { solid, color, roughness, metalness, .. }, (_, mesh))| {
-            let (color, mesh, step) = ((*color)?, mesh.clone()?, scene.step_rate.recip());
+            let color = (*color)?;
+            let mesh = mesh.clone()?;
+            let step = scene.step_rate.recip();
             let (position, size) = mesh.mesh().frame(None);
             Some(Emitter {
                 bursts: vec![Burst { count: 1, every: Some(step), ..Burst::default() }],

@@ -1,10 +1,10 @@
-//! An emitter's births in whole steps. `shaders/simulate/schedule.wgsl` describes the fields.
+//! An emitter's births in whole steps. `shaders/compile/schedule.wgsl` describes the fields.
 
 use bytemuck::{Pod, Zeroable};
 
 use crate::{
-    effects::clock::in_steps,
     scene::births::{Births, Train},
+    scene::steps::in_steps,
 };
 
 #[repr(C)]
@@ -40,7 +40,8 @@ impl Schedule {
         let step_of = |seconds| in_steps(seconds, step_rate).ceil() as u32;
         let row = |train| TrainRow::new(train, step_rate, slots);
         let lap_steps = births.lap.map_or(0, step_of);
-        let (opens, closes) = (step_of(births.start).saturating_add(1), step_of(births.end));
+        let opens = step_of(births.start).saturating_add(1);
+        let closes = step_of(births.end);
         let on_path = births.along_path.iter().filter_map(row).map(|row| TrainRow { lap_steps, opens, closes, ..row });
         Self {
             repeating: births.repeating.iter().filter_map(row).chain(on_path).collect(),
@@ -83,7 +84,8 @@ impl TrainRow {
         let firings = train.firings as u64;
         let steps = (u128::from(firings) << 32).saturating_sub(at_first.into()).div_ceil(rate.into());
         if let Ok(last_step) = u32::try_from(steps + u128::from(first_step)) {
-            (row.last_step, row.dropped) = (last_step, (row.fired_in_lap(last_step) - firings) as u32);
+            row.dropped = (row.fired_in_lap(last_step) - firings) as u32;
+            row.last_step = last_step;
         }
         Some(row)
     }
@@ -91,7 +93,8 @@ impl TrainRow {
     /// Up to and including `step`.
     fn fired_in_lap(&self, step: u32) -> u64 {
         let Some(steps) = step.min(self.last_step).checked_sub(self.first_step) else { return 0 };
-        let (steps, dropped) = (u64::from(steps), if step >= self.last_step { self.dropped } else { 0 });
+        let steps = u64::from(steps);
+        let dropped = if step >= self.last_step { self.dropped } else { 0 };
         let carried = (u64::from(self.phase) + steps * u64::from(self.fraction)) >> 32;
         u64::from(self.first_firings) + steps * u64::from(self.whole) + carried - u64::from(dropped)
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 bitflags::bitflags! {
-    /// As in `shaders/compile/tables.wgsl`.
+    /// As in `shaders/compile/traits.wgsl`.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub(crate) struct Traits: u32 {
         /// Its age does not follow from its birth number.
@@ -68,7 +68,10 @@ impl Traits {
     /// Every group, with no columns if these traits do not call for it.
     pub fn columns(self) -> impl Iterator<Item = (&'static str, Range<u32>)> {
         GROUPS.into_iter().scan(0, move |next, (needs, name, width)| {
-            let first = std::mem::replace(next, *next + if self.contains(needs) { width } else { 0 });
+            let first = *next;
+            if self.contains(needs) {
+                *next += width;
+            }
             Some((name, first..*next))
         })
     }

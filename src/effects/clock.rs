@@ -3,7 +3,13 @@
 //! The simulation runs ahead to the first step that ends at or after the picture's moment, and drawing
 //! rewinds along the velocity. So the state depends on the step's number, and never on the frame rate.
 
-use crate::{error::Error, scene::Scene};
+use crate::{
+    error::Error,
+    scene::{
+        Scene,
+        steps::{in_steps, snap},
+    },
+};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Clock {
@@ -82,14 +88,4 @@ impl Clock {
     pub fn rewind(&self) -> f32 {
         (self.steps_ahead() / self.step_rate) as f32
     }
-}
-
-/// Seconds as steps, so that a time that is meant to fall on a step does.
-pub(crate) fn in_steps(seconds: f64, step_rate: f64) -> f64 {
-    snap(seconds * step_rate, 1e-5)
-}
-
-fn snap(steps: f64, tolerance: f64) -> f64 {
-    let nearest = (steps + 0.5) as i64 as f64;
-    if (steps - nearest).abs() <= tolerance { nearest } else { steps }
 }

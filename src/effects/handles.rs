@@ -22,7 +22,7 @@ impl Effect {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Handle {
     pub(super) serial: u64,
-    pub(crate) index: u32,
+    pub(super) index: u32,
     pub(super) issuer: Issuer,
 }
 

@@ -6,33 +6,36 @@ use glam::Vec4;
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
 use super::{
-    EffectFrame, Handle, SpawnRequest,
     clock::Clock,
-    spawn_queue::{Copy, SpawnQueue},
+    handles::Handle,
+    spawn_queue::{EmitterCopy, SpawnQueue},
     timeline::{Timeline, Track},
 };
 use crate::{
-    compile::effect::{CompiledEffect, RingSpec},
+    compile::{effect::CompiledEffect, ring_specs::RingSpec},
     scene::transform::Transform,
-    storage::rings::RingAllocator,
+    storage::{
+        rings::{RingAllocator, RingOwner},
+        rows::{EffectFrame, SpawnRequest},
+    },
 };
 
 #[derive(Clone)]
-pub(crate) struct EffectInstance {
-    pub(super) handle: Handle,
-    pub(super) effect: usize,
-    pub(super) compiled: Arc<CompiledEffect>,
-    /// One for each of the blueprint's paces.
-    pub(super) timelines: Vec<Timeline>,
-    pub(super) parameters: Vec<Vec4>,
-    pub(super) is_paused: bool,
-    pub(super) leaves_when_done: bool,
+pub(super) struct EffectInstance {
+    pub handle: Handle,
+    pub effect: usize,
+    pub compiled: Arc<CompiledEffect>,
+    /// One for each of the effect's step groups.
+    pub timelines: Vec<Timeline>,
+    pub parameters: Vec<Vec4>,
+    pub is_paused: bool,
+    pub leaves_when_done: bool,
     pub clock: Clock,
     /// For each emitter that has a rate by distance, how far it is towards its next birth.
-    pub(super) owed: Vec<f64>,
-    pub(super) rings_made_for_code: u64,
+    pub owed: Vec<f64>,
+    pub rings_made_for_code: u64,
     /// For each copy of an emitter, how many families of rings code has made for it.
-    pub(super) families_made: HashMap<Copy, u64>,
+    pub families_made: HashMap<EmitterCopy, u64>,
     /// Whether the next picture is at the clock's own moment, because it was just set.
     holds: bool,
     removed_at: Option<Clock>,
@@ -40,14 +43,14 @@ pub(crate) struct EffectInstance {
 
 impl EffectInstance {
     /// Its rings still need a place.
-    pub(super) fn new(
+    pub fn new(
         handle: Handle,
         effect: usize,
         compiled: &Arc<CompiledEffect>,
         at: Transform,
         rings: &mut RingAllocator,
     ) -> Self {
-        let mut playing = Self {
+        let mut instance = Self {
             handle,
             effect,
             compiled: compiled.clone(),
@@ -62,8 +65,8 @@ impl EffectInstance {
             holds: true,
             removed_at: None,
         };
-        playing.start_timelines(at, rings);
-        playing
+        instance.start_timelines(at, rings);
+        instance
     }
 
     fn start_timelines(&mut self, at: Transform, rings: &mut RingAllocator) {
@@ -75,9 +78,9 @@ impl EffectInstance {
     }
 
     /// Their seeds depend on that copy's own history, and on no other emitter.
-    pub(super) fn add_rings_for_code(&self, copy: Copy, specs: &[RingSpec], rings: &mut RingAllocator) -> Vec<u32> {
+    pub fn add_rings_for_code(&self, copy: EmitterCopy, specs: &[RingSpec], rings: &mut RingAllocator) -> Vec<u32> {
         let earlier = self.families_made.get(&copy).copied().unwrap_or(0);
-        let stream = (earlier + 1) << 40 | (copy.0 as u64) << 20 | u64::from(copy.1);
+        let stream = (earlier + 1) << 40 | (copy.emitter as u64) << 20 | u64::from(copy.copy);
         self.add_rings(specs, Xoshiro256PlusPlus::seed_from_u64(stream).random(), rings)
     }
 
@@ -85,37 +88,32 @@ impl EffectInstance {
     fn add_rings(&self, specs: &[RingSpec], salt: u64, rings: &mut RingAllocator) -> Vec<u32> {
         let seed = self.compiled.scene.seed ^ self.handle.serial.rotate_right(24) ^ salt;
         let mut seeds = Xoshiro256PlusPlus::seed_from_u64(seed);
-        rings.add(self.handle, self.effect, specs, || seeds.random())
+        rings.add(RingOwner { instance: self.handle.index, effect: self.effect }, specs, || seeds.random())
     }
 
     /// The rows of the rings for the emitters' own births.
-    pub(super) fn rows(&self) -> Vec<u32> {
+    pub fn rows(&self) -> Vec<u32> {
         self.timelines.iter().flat_map(|timeline| &timeline.rings).copied().collect()
     }
 
-    pub(super) fn spawn_queue_of(&mut self, emitter: usize) -> &mut SpawnQueue {
+    pub fn spawn_queue_of(&mut self, emitter: usize) -> &mut SpawnQueue {
         &mut self.timelines[self.compiled.step_group_of[emitter]].spawn_queue
     }
 
-    pub(super) fn transform(&self) -> Transform {
+    pub fn transform(&self) -> Transform {
         self.timelines[0].track.now
     }
 
-    pub(super) fn move_to(&mut self, transform: Transform) {
+    pub fn move_to(&mut self, transform: Transform) {
         self.timelines.iter_mut().for_each(|timeline| timeline.track.now = transform);
     }
 
-    pub(super) fn teleport(&mut self, transform: Transform) {
+    pub fn teleport(&mut self, transform: Transform) {
         self.timelines.iter_mut().for_each(|timeline| timeline.track = Track::standing(transform));
     }
 
     /// Unless its particles survive, it starts afresh: at the same time, or at 0 if that would take every step again.
-    pub(super) fn switch_to(
-        &mut self,
-        compiled: &Arc<CompiledEffect>,
-        particles_survive: bool,
-        rings: &mut RingAllocator,
-    ) {
+    pub fn switch_to(&mut self, compiled: &Arc<CompiledEffect>, particles_survive: bool, rings: &mut RingAllocator) {
         if compiled.scene.parameters != self.compiled.scene.parameters {
             self.parameters = default_parameters(compiled);
         }
@@ -136,12 +134,12 @@ impl EffectInstance {
         self.removed_at = self.removed_at.map(same_moment);
     }
 
-    pub(super) fn restart(&mut self, rings: &mut RingAllocator) {
+    pub fn restart(&mut self, rings: &mut RingAllocator) {
         self.timelines.iter_mut().for_each(|timeline| timeline.start_afresh(rings));
         self.set_clock(clock_at_start(&self.compiled), rings);
     }
 
-    pub(super) fn set_clock(&mut self, clock: Clock, rings: &mut RingAllocator) {
+    pub fn set_clock(&mut self, clock: Clock, rings: &mut RingAllocator) {
         for timeline in &mut self.timelines {
             if timeline.step_at(clock) < timeline.step_at(self.clock) {
                 timeline.start_afresh(rings);
@@ -153,16 +151,16 @@ impl EffectInstance {
         self.teleport(self.transform());
     }
 
-    pub(super) fn stop_births(&mut self) {
+    pub fn stop_births(&mut self) {
         self.removed_at.get_or_insert(self.clock);
         self.is_paused = false;
     }
 
-    pub(super) fn is_removed(&self) -> bool {
+    pub fn is_removed(&self) -> bool {
         self.removed_at.is_some()
     }
 
-    pub(super) fn has_finished(&self) -> bool {
+    pub fn has_finished(&self) -> bool {
         let is_over = |timeline: &Timeline| {
             let last_birth = self.removed_at.map_or(timeline.step_group.last_birth, |clock| timeline.step_at(clock));
             timeline.step_at(self.clock) > last_birth.saturating_add(timeline.step_group.memory)
@@ -172,26 +170,27 @@ impl EffectInstance {
         may_leave && self.timelines.iter().all(is_over)
     }
 
-    pub(super) fn release(&mut self, rings: &mut RingAllocator) {
+    pub fn release(&mut self, rings: &mut RingAllocator) {
         self.timelines.iter_mut().for_each(|timeline| timeline.release(rings));
     }
 
-    /// Moves the clock on, and fills a cue for each timeline.
-    pub(super) fn cue(
+    /// Moves the clock on, and fills a frame for each timeline.
+    pub fn advance(
         &mut self,
         dt: f32,
         rings: &mut RingAllocator,
         requests: &mut Vec<SpawnRequest>,
-        effect_frames: &mut [EffectFrame],
+        frames: &mut [EffectFrame],
     ) {
         let before = self.clock;
-        if !(std::mem::take(&mut self.holds) || self.is_paused) {
+        if !self.holds && !self.is_paused {
             self.clock = before.after(dt);
         }
-        for (timeline, cue) in self.timelines.iter_mut().zip(effect_frames) {
-            *cue = timeline.cue(before, self.clock, rings, requests);
+        self.holds = false;
+        for (timeline, frame) in self.timelines.iter_mut().zip(frames) {
+            *frame = timeline.advance(before, self.clock, rings, requests);
             if let Some(clock) = self.removed_at {
-                cue.births_stop_after = timeline.step_at(clock);
+                frame.births_stop_after = timeline.step_at(clock);
             }
         }
     }

@@ -1,196 +1,221 @@
-//! The effects that are loaded, and those that are playing. The main scene is the first of each.
+//! The effects that are loaded, and the instances of them that are playing. The main scene is the first of each.
+//!
+//! Whatever needs more room packs the rings into new buffers, and builds a simulation for those. Both can fail, so
+//! both are done before anything is changed.
 
 pub(crate) mod clock;
-mod control;
-mod handles;
+pub(crate) mod control;
+mod frame;
+pub(crate) mod handles;
 mod instance;
+pub(crate) mod particles;
 mod spawn_queue;
 mod timeline;
 
 use std::sync::Arc;
 
-use glam::Vec4;
-
-pub use self::{
+use self::{
     control::Control,
-    handles::{Effect, Handle},
+    handles::{Effect, Handle, Issuer},
+    instance::EffectInstance,
 };
-use self::{handles::Issuer, instance::EffectInstance};
-pub(crate) use self::{spawn_queue::SpawnRequest, timeline::EffectFrame};
 use crate::{
     compile::{effect::CompiledEffect, library::EffectLibrary},
     error::Error,
-    gpu::{Gpu, PassBuilder},
-    render::draw_list::try_drawing,
+    gpu::Gpu,
+    render::draw_pipeline::start_trial_pipelines,
     scene::{Scene, population::ImpactBudget, transform::Transform},
-    simulate::{Steps, host_inputs::HostInputs},
-    storage::rings::RingAllocator,
+    simulate::{host_inputs::HostInputs, step::Simulation},
+    storage::{buffers::Storage, rings::RingAllocator},
 };
 
-#[derive(Clone)]
 pub(crate) struct Effects {
-    pub rings: RingAllocator,
+    rings: RingAllocator,
     issuer: Issuer,
-    playing: Vec<Option<EffectInstance>>,
+    /// By the index in their handles.
+    instances: Vec<Option<EffectInstance>>,
     free_indices: Vec<u32>,
     spawned: u64,
-    /// Bursts from code since the last frame.
-    requests: usize,
+    /// Since the last frame.
+    spawn_requests: usize,
     parameters_changed: bool,
 }
 
 impl Effects {
-    pub fn new(gpu: &Arc<Gpu>, scene: &Scene) -> Result<Self, Error> {
+    pub fn new(gpu: &Arc<Gpu>, scene: &Scene) -> Result<(Self, Simulation), Error> {
         with_the_budget_that_fits(|budget| Self::within(budget, gpu, scene))
     }
 
-    fn within(budget: ImpactBudget, gpu: &Arc<Gpu>, scene: &Scene) -> Result<Self, Error> {
+    fn within(budget: ImpactBudget, gpu: &Arc<Gpu>, scene: &Scene) -> Result<(Self, Simulation), Error> {
         let compiled = CompiledEffect::new(scene, None, budget, None)?;
-        let mut rings = RingAllocator::new(HostInputs::new(&PassBuilder::new(gpu.clone())));
+        let mut rings = RingAllocator::new();
         let main = EffectInstance::new(Handle::SCENE, 0, &compiled, Transform::IDENTITY, &mut rings);
-        let library = EffectLibrary::new(gpu, vec![compiled], false, None)?;
-        try_drawing(&library)?;
-        rings.repack(&library, 1, 0)?;
-        Ok(Self {
+        let mut effects = Self {
             rings,
             issuer: Issuer::unique(),
-            playing: vec![Some(main)],
+            instances: vec![Some(main)],
             free_indices: Vec::new(),
             spawned: 0,
-            requests: 0,
+            spawn_requests: 0,
             parameters_changed: true,
-        })
+        };
+        let library = EffectLibrary::new(gpu, vec![compiled], false, None)?;
+        let simulation = effects.switch_to(&library, &HostInputs::new(gpu))?;
+        Ok((effects, simulation))
     }
 
     fn library(&self) -> &Arc<EffectLibrary> {
         &self.rings.storage().library
     }
 
+    /// The one that holds the particles of all that has been recorded.
+    pub fn storage_in_use(&self) -> &Arc<Storage> {
+        self.rings.storage_in_use()
+    }
+
     fn compiled(&self, effect: Effect) -> Result<&Arc<CompiledEffect>, Error> {
         if !self.issuer.accepts(effect.issuer) {
-            return Err(Error::Argument(
-                "that effect belongs to another system; load its scene in this one".to_owned(),
-            ));
+            let message = "that effect belongs to another system; load its scene in this one";
+            return Err(Error::Argument(message.to_owned()));
         }
         Ok(&self.library().effects[effect.index])
     }
 
-    fn adopt(&mut self, effects: Vec<Arc<CompiledEffect>>, is_dynamic: bool) -> Result<(), Error> {
-        let library = EffectLibrary::new(&self.library().setup.gpu, effects, is_dynamic, Some(self.library()))?;
-        try_drawing(&library)?;
-        self.rings.repack(&library, self.playing.len(), self.requests)
+    /// Packs the rings for another library, and returns their simulation. If it fails, nothing changes.
+    fn switch_to(&mut self, library: &Arc<EffectLibrary>, host_inputs: &HostInputs) -> Result<Simulation, Error> {
+        // These compile while the simulation's do.
+        let trial = start_trial_pipelines(library);
+        let packing = self.rings.pack(library, self.instances.len(), self.spawn_requests)?;
+        let simulation = Simulation::new(&packing.storage, host_inputs.clone())?;
+        trial.finish_pipelines()?;
+        self.rings.move_into(packing);
+        Ok(simulation)
     }
 
-    pub fn make_dynamic(&mut self) -> Result<(), Error> {
-        if self.library().is_dynamic { Ok(()) } else { self.adopt(self.library().effects.clone(), true) }
-    }
-
-    pub fn load(&mut self, scene: &Scene) -> Result<Effect, Error> {
-        let mut effects = self.library().effects.clone();
-        effects.push(CompiledEffect::new(scene, Some(&effects[0].scene), ImpactBudget::Small, None)?);
-        let effect = Effect { index: effects.len() - 1, issuer: self.issuer };
-        self.adopt(effects, true)?;
-        Ok(effect)
-    }
-
-    pub fn edit(&mut self, effect: Effect, scene: &Scene) -> Result<(), Error> {
-        self.compiled(effect)?;
-        with_the_budget_that_fits(|budget| self.edit_within(budget, effect, scene))
-    }
-
-    fn edit_within(&mut self, budget: ImpactBudget, effect: Effect, scene: &Scene) -> Result<(), Error> {
-        let old = self.library().clone();
-        let scene_of = |index: usize| if index == effect.index { scene } else { &old.effects[index].own_scene };
-        let effects = (0..old.effects.len()).map(|index| {
-            let (main, budget) = if index == 0 { (None, budget) } else { (Some(scene_of(0)), ImpactBudget::Small) };
-            CompiledEffect::new(scene_of(index), main, budget, Some(&old.effects[index]))
-        });
-        let effects = effects.collect::<Result<Vec<_>, _>>()?;
-        let survives: Vec<bool> = effects.iter().zip(&old.effects).map(|(new, old)| new.can_adopt(old)).collect();
-
-        // The work is done on a copy, so that a failure leaves all as it was.
-        let mut edited = self.clone();
-        for playing in edited.playing.iter_mut().flatten() {
-            playing.switch_to(&effects[playing.effect], survives[playing.effect], &mut edited.rings);
-        }
-        edited.adopt(effects, old.is_dynamic)?;
-        *self = Self { parameters_changed: true, ..edited };
+    /// Packs the rings afresh, with room for this many instances and spawn requests. If it fails, nothing changes.
+    fn repack(&mut self, simulation: &mut Simulation, instances: usize, requests: usize) -> Result<(), Error> {
+        let packing = self.rings.pack(self.library(), instances, requests)?;
+        *simulation = Simulation::new(&packing.storage, simulation.host_inputs().clone())?;
+        self.rings.move_into(packing);
         Ok(())
     }
 
-    pub fn spawn(&mut self, effect: Effect, transform: Transform, leaves_when_done: bool) -> Result<Handle, Error> {
-        let (compiled, transform) = (self.compiled(effect)?.clone(), transform.checked()?);
-        self.make_dynamic()?;
-        let index = self.free_indices.last().copied().unwrap_or(self.playing.len() as u32);
-        let handle = Handle { serial: self.spawned + 1, index, issuer: self.issuer };
-        let effect_frames = self.playing.len().max(index as usize + 1);
-        let mut playing = EffectInstance::new(handle, effect.index, &compiled, transform, &mut self.rings);
-        self.rings.admit(&playing.rows(), effect_frames, self.requests)?;
+    /// Places new rings, in larger buffers if need be. If it fails, they are forgotten.
+    fn admit(
+        &mut self,
+        simulation: &mut Simulation,
+        rows: &[u32],
+        instances: usize,
+        requests: usize,
+    ) -> Result<(), Error> {
+        if self.rings.try_to_place(rows, instances, requests) {
+            return Ok(());
+        }
+        self.repack(simulation, instances, requests).inspect_err(|_| self.rings.forget(rows))
+    }
 
-        playing.leaves_when_done = leaves_when_done;
-        self.playing.resize_with(effect_frames, || None);
-        self.playing[index as usize] = Some(playing);
+    /// Builds the shaders that let code spawn, move and fire, unless that has been done.
+    pub fn make_dynamic(&mut self, simulation: &mut Simulation) -> Result<(), Error> {
+        if self.library().is_dynamic {
+            return Ok(());
+        }
+        self.switch_to_dynamic(simulation, self.library().effects.clone())
+    }
+
+    fn switch_to_dynamic(
+        &mut self,
+        simulation: &mut Simulation,
+        effects: Vec<Arc<CompiledEffect>>,
+    ) -> Result<(), Error> {
+        let library = EffectLibrary::new(&self.library().gpu, effects, true, Some(self.library()))?;
+        *simulation = self.switch_to(&library, simulation.host_inputs())?;
+        Ok(())
+    }
+
+    pub fn load(&mut self, simulation: &mut Simulation, scene: &Scene) -> Result<Effect, Error> {
+        let mut effects = self.library().effects.clone();
+        let effect = Effect { index: effects.len(), issuer: self.issuer };
+        effects.push(CompiledEffect::new(scene, Some(&effects[0].scene), ImpactBudget::Small, None)?);
+        self.switch_to_dynamic(simulation, effects)?;
+        Ok(effect)
+    }
+
+    pub fn edit(&mut self, simulation: &mut Simulation, effect: Effect, scene: &Scene) -> Result<(), Error> {
+        self.compiled(effect)?;
+        let host_inputs = simulation.host_inputs();
+        (*self, *simulation) = with_the_budget_that_fits(|budget| self.edited(budget, effect, scene, host_inputs))?;
+        Ok(())
+    }
+
+    /// The work is done on a copy, so that a failure leaves all as it was.
+    fn edited(
+        &self,
+        budget: ImpactBudget,
+        effect: Effect,
+        scene: &Scene,
+        host_inputs: &HostInputs,
+    ) -> Result<(Self, Simulation), Error> {
+        let old = self.library();
+        let mut scenes: Vec<&Scene> = old.effects.iter().map(|compiled| &compiled.authored).collect();
+        scenes[effect.index] = scene;
+        // The others meet the main scene's colliders, so they are all compiled again.
+        let mut effects = vec![CompiledEffect::new(scenes[0], None, budget, Some(&old.effects[0]))?];
+        for (&scene, earlier) in scenes.iter().zip(&old.effects).skip(1) {
+            effects.push(CompiledEffect::new(scene, Some(scenes[0]), ImpactBudget::Small, Some(earlier))?);
+        }
+        let survives: Vec<bool> = effects.iter().zip(&old.effects).map(|(new, old)| new.can_adopt(old)).collect();
+
+        let mut edited = Self {
+            rings: self.rings.unpacked_copy(),
+            instances: self.instances.clone(),
+            free_indices: self.free_indices.clone(),
+            parameters_changed: true,
+            ..*self
+        };
+        for instance in edited.instances.iter_mut().flatten() {
+            instance.switch_to(&effects[instance.effect], survives[instance.effect], &mut edited.rings);
+        }
+        let library = EffectLibrary::new(&old.gpu, effects, old.is_dynamic, Some(old))?;
+        let simulation = edited.switch_to(&library, host_inputs)?;
+        Ok((edited, simulation))
+    }
+
+    pub fn spawn(
+        &mut self,
+        simulation: &mut Simulation,
+        effect: Effect,
+        transform: Transform,
+        leaves_when_done: bool,
+    ) -> Result<Handle, Error> {
+        let compiled = self.compiled(effect)?.clone();
+        let transform = transform.checked()?;
+        self.make_dynamic(simulation)?;
+
+        let index = self.free_indices.last().copied().unwrap_or(self.instances.len() as u32);
+        let handle = Handle { serial: self.spawned + 1, index, issuer: self.issuer };
+        let instance_count = self.instances.len().max(index as usize + 1);
+        let mut instance = EffectInstance::new(handle, effect.index, &compiled, transform, &mut self.rings);
+        instance.leaves_when_done = leaves_when_done;
+        self.admit(simulation, &instance.rows(), instance_count, self.spawn_requests)?;
+
+        self.instances.resize_with(instance_count, || None);
+        self.instances[index as usize] = Some(instance);
         self.free_indices.pop();
         self.spawned += 1;
         self.parameters_changed = true;
         Ok(handle)
     }
 
-    pub fn main(&self) -> &EffectInstance {
-        self.playing[0].as_ref().expect("the main scene never leaves")
+    /// The main scene's seconds since the end of its prewarm.
+    pub fn time(&self) -> f64 {
+        self.instances[0].as_ref().expect("the main scene never leaves").clock.time()
     }
 
-    pub fn control(&mut self, handle: Handle) -> Option<Control<'_>> {
-        let playing = self.playing.get(handle.index as usize)?.as_ref()?;
-        let is_held = playing.handle == handle
-            && self.issuer.accepts(handle.issuer)
-            && (handle == Handle::SCENE || !playing.is_removed());
-        is_held.then(|| Control::new(self, handle))
-    }
-
-    /// Moves every clock on by `dt`, tells the GPU what each effect is to do, and returns the steps that that takes.
-    pub fn cue(&mut self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder, dt: f32) -> Steps {
-        let frames_each = self.library().frames_each;
-        let mut effect_frames = vec![EffectFrame::default(); self.playing.len() * frames_each];
-        let mut requests = Vec::with_capacity(self.requests);
-        let mut steps = Steps::default();
-        for ((index, location), effect_frames) in
-            self.playing.iter_mut().enumerate().zip(effect_frames.chunks_mut(frames_each))
-        {
-            if let Some(mut finished) = location.take_if(|playing| playing.has_finished()) {
-                finished.release(&mut self.rings);
-                self.free_indices.push(index as u32);
-            }
-            let Some(playing) = location else { continue };
-            playing.cue(dt, &mut self.rings, &mut requests, effect_frames);
-            for (timeline, cue) in playing.timelines.iter().zip(effect_frames) {
-                steps.all = steps.all.max(cue.steps);
-                if timeline.step_group.substeps == 1 {
-                    steps.whole = steps.whole.max(cue.steps);
-                }
-            }
-        }
-        self.requests = 0;
-        self.rings.shrink_if_idle();
-
-        let is_new_storage = !Arc::ptr_eq(self.rings.storage(), self.rings.storage_in_use());
-        self.rings.upload(queue, encoder);
-        let storage = self.rings.storage();
-        queue.write_buffer(&storage.effect_frames, 0, bytemuck::cast_slice(&effect_frames));
-        if !requests.is_empty() {
-            queue.write_buffer(&storage.requests, 0, bytemuck::cast_slice(&requests));
-        }
-        let each = storage.library.parameters_each;
-        if (std::mem::take(&mut self.parameters_changed) || is_new_storage) && each > 0 {
-            let values = self.playing.iter().flat_map(|location| {
-                let own = location.iter().flat_map(|playing| playing.parameters.iter().copied());
-                own.chain(std::iter::repeat(Vec4::ZERO)).take(each)
-            });
-            queue.write_buffer(&storage.parameters, 0, bytemuck::cast_slice(&values.collect::<Vec<_>>()));
-        }
-        // Births from code do not wait for a step.
-        let least = u32::from(!requests.is_empty());
-        Steps { all: steps.all.max(least), whole: steps.whole.max(least) }
+    pub fn control<'a>(&'a mut self, simulation: &'a mut Simulation, handle: Handle) -> Option<Control<'a>> {
+        let instance = self.instances.get(handle.index as usize)?.as_ref()?;
+        let is_the_same = instance.handle == handle && self.issuer.accepts(handle.issuer);
+        let is_still_held = handle == Handle::SCENE || !instance.is_removed();
+        (is_the_same && is_still_held).then(|| Control::new(self, simulation, handle))
     }
 }
 

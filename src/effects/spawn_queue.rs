@@ -5,23 +5,12 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, uvec2};
 
-use crate::{scene::transform::Transform, storage::rings::RingAllocator};
-
-/// `shaders/simulate/schedule.wgsl` describes the fields.
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct SpawnRequest {
-    pub pose: Transform,
-    pub velocity: Vec3,
-    pub interval: f32,
-    pub age: f32,
-    pub through: u32,
-    pub stands_in: u32,
-    padding: u32,
-}
+use crate::{
+    scene::transform::Transform,
+    storage::{rings::RingAllocator, rows::SpawnRequest},
+};
 
 #[derive(Clone, Copy)]
 pub(super) enum SpawnKind {
@@ -33,12 +22,15 @@ pub(super) enum SpawnKind {
     Along { end: Transform, travel: Vec3, after_last: f32, spacing: f32 },
 }
 
-/// An emitter's index, and one of its copies.
-pub(super) type Copy = (usize, u32);
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct EmitterCopy {
+    pub emitter: usize,
+    pub copy: u32,
+}
 
 #[derive(Clone, Default)]
 pub(super) struct SpawnQueue {
-    families: BTreeMap<Copy, Vec<Family>>,
+    families: BTreeMap<EmitterCopy, Vec<Family>>,
 }
 
 #[derive(Clone)]
@@ -58,7 +50,7 @@ impl SpawnQueue {
     }
 
     /// The room for a new family, unless the latest can take `count` more. One with a capacity never grows.
-    pub fn room_wanted(&self, copy: Copy, count: u64, capacity: Option<u64>) -> Option<u64> {
+    pub fn room_wanted(&self, copy: EmitterCopy, count: u64, capacity: Option<u64>) -> Option<u64> {
         const LEAST: u64 = 32;
 
         match self.families.get(&copy).and_then(|families| families.last()) {
@@ -67,17 +59,17 @@ impl SpawnQueue {
         }
     }
 
-    pub fn add_family(&mut self, copy: Copy, rows: Vec<u32>, room: u64) {
+    pub fn add_family(&mut self, copy: EmitterCopy, rows: Vec<u32>, room: u64) {
         let family = Family { rows, room, taken: 0, fired: VecDeque::new(), waiting: Vec::new(), has_started: false };
         self.families.entry(copy).or_default().push(family);
     }
 
-    pub fn place(&mut self, copy: Copy, order: SpawnKind, count: u64) {
+    pub fn push(&mut self, copy: EmitterCopy, kind: SpawnKind, count: u64) {
         let family =
             self.families.get_mut(&copy).and_then(|families| families.last_mut()).expect("room was made first");
         let count = count.min(family.room);
         family.taken += count;
-        family.waiting.push((order, count));
+        family.waiting.push((kind, count));
     }
 
     /// Forgets the births before the step `earliest`.
@@ -87,7 +79,9 @@ impl SpawnQueue {
                 while let Some((_, count)) = family.fired.pop_front_if(|(step, _)| *step < earliest) {
                     family.taken -= count;
                     // Its rings may have skipped steps with the rest of the effect.
-                    family.has_started &= !family.fired.is_empty();
+                    if family.fired.is_empty() {
+                        family.has_started = false;
+                    }
                 }
                 if family.taken == 0 {
                     rings.release(&family.rows);
@@ -108,21 +102,25 @@ impl SpawnQueue {
         requests: &mut Vec<SpawnRequest>,
     ) {
         for family in self.families.values_mut().flatten().filter(|family| !family.waiting.is_empty()) {
-            if !std::mem::replace(&mut family.has_started, true) {
+            if !family.has_started {
+                family.has_started = true;
                 rings.restart(&family.rows, step.wrapping_add(1));
             }
-            rings.order(family.rows[0], uvec2(requests.len() as u32, family.waiting.len() as u32));
+            rings.request_births(family.rows[0], uvec2(requests.len() as u32, family.waiting.len() as u32));
             let mut births = 0;
-            for (order, count) in family.waiting.drain(..) {
+            for (kind, count) in family.waiting.drain(..) {
                 births += count;
-                requests.push(SpawnRequest { through: births as u32, ..order.request(seconds, velocity) });
+                requests.push(SpawnRequest { through: births as u32, ..kind.request(seconds, velocity) });
             }
             family.fired.push_back((step, births));
         }
     }
 
     pub fn cancel(&mut self, rings: &mut RingAllocator) {
-        std::mem::take(&mut self.families).into_values().flatten().for_each(|family| rings.release(&family.rows));
+        for family in self.families.values().flatten() {
+            rings.release(&family.rows);
+        }
+        self.families.clear();
     }
 }
 

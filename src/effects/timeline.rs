@@ -1,23 +1,16 @@
-//! How far the emitters of one pace of one playing effect have come, and what they are to do in the next frame.
+//! How far the emitters of one step group of one playing effect have come, and what they are to do in the next frame.
 
-use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::{SpawnRequest, clock::Clock, spawn_queue::SpawnQueue};
-use crate::{compile::effect::StepGroup, scene::transform::Transform, storage::rings::RingAllocator};
-
-/// `shaders/simulate/advance.wgsl` describes the fields.
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct EffectFrame {
-    pub start: Transform,
-    pub end: Transform,
-    pub shown: Transform,
-    pub steps: u32,
-    pub last_step: u32,
-    pub births_stop_after: u32,
-    pub rewind: f32,
-}
+use super::{clock::Clock, spawn_queue::SpawnQueue};
+use crate::{
+    compile::step_groups::StepGroup,
+    scene::transform::Transform,
+    storage::{
+        rings::RingAllocator,
+        rows::{EffectFrame, SpawnRequest},
+    },
+};
 
 #[derive(Clone)]
 pub(super) struct Timeline {
@@ -56,7 +49,8 @@ impl Track {
 
         let share = if self.elapsed > 0.0 { (steps_ahead / self.elapsed).min(BOLDEST) } else { 0.0 };
         self.ahead = self.now.onward_from(self.earlier, share as f32);
-        (self.earlier, self.elapsed) = (self.now, 0.0);
+        self.earlier = self.now;
+        self.elapsed = 0.0;
         self.ahead
     }
 }
@@ -88,7 +82,7 @@ impl Timeline {
     }
 
     /// For a frame that takes the effect's clock from `before` to `now`. Births go on.
-    pub fn cue(
+    pub fn advance(
         &mut self,
         before: Clock,
         now: Clock,
@@ -103,7 +97,8 @@ impl Timeline {
         let oldest_birth = last_step.saturating_sub(self.step_group.memory);
         let earliest = if self.step_group.has_history { 0 } else { oldest_birth };
         let end = last_step.saturating_add(1);
-        let next = self.next_step.replace(end).filter(|next| (earliest..=end).contains(next));
+        let next = self.next_step.filter(|next| (earliest..=end).contains(next));
+        self.next_step = Some(end);
         if next.is_none() {
             rings.restart(&self.rings, earliest);
         }

@@ -1,22 +1,13 @@
-//! Counts GPU memory, refuses what cannot fit, and reads buffers back.
+//! Counts GPU memory, and refuses what cannot fit.
 
-use std::{
-    ops::Range,
-    sync::{
-        Arc,
-        atomic::{AtomicU64, Ordering},
-        mpsc,
-    },
-};
-
-use bytemuck::Pod;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Gpu;
 use crate::error::Error;
 
 /// A running total of bytes allocated.
-#[derive(Clone, Default)]
-pub(crate) struct MemoryCounter(Arc<AtomicU64>);
+#[derive(Default)]
+pub(super) struct MemoryCounter(AtomicU64);
 
 impl MemoryCounter {
     pub fn add(&self, bytes: u64) {
@@ -29,7 +20,7 @@ impl MemoryCounter {
 }
 
 /// A GPU that shares the host's memory would grant too much, and the machine would swap.
-pub(crate) fn check_memory(gpu: &Gpu, needed: u64) -> Result<(), Error> {
+fn check_memory(gpu: &Gpu, needed: u64) -> Result<(), Error> {
     if gpu.device_type == wgpu::DeviceType::DiscreteGpu {
         return Ok(());
     }
@@ -44,8 +35,9 @@ pub(crate) fn check_memory(gpu: &Gpu, needed: u64) -> Result<(), Error> {
     Ok(())
 }
 
-/// Runs `allocate`, and turns a failure to allocate into an error rather than wgpu's panic.
-pub(crate) fn reporting_out_of_memory<T>(gpu: &Gpu, needed: u64, allocate: impl FnOnce() -> T) -> Result<T, Error> {
+/// Runs `allocate` if there is room for the bytes `needed`, and turns a failure into an error rather than wgpu's panic.
+pub(crate) fn try_allocating<T>(gpu: &Gpu, needed: u64, allocate: impl FnOnce() -> T) -> Result<T, Error> {
+    check_memory(gpu, needed)?;
     let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
     let allocated = allocate();
     match pollster::block_on(scope.pop()) {
@@ -54,65 +46,8 @@ pub(crate) fn reporting_out_of_memory<T>(gpu: &Gpu, needed: u64, allocate: impl 
     }
 }
 
-/// Blocks until the submission is done. It takes what either wgpu's `submit` returns.
-pub(crate) fn wait(gpu: &Gpu, submission: impl Into<Option<wgpu::SubmissionIndex>>) -> Result<(), Error> {
-    let submission_index = submission.into();
-    let waited = gpu.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
-    waited.map(drop).map_err(Error::device)
-}
-
-pub(crate) fn staging_buffer(gpu: &Gpu, size: u64) -> wgpu::Buffer {
-    gpu.device.create_buffer(&wgpu::BufferDescriptor {
-        label: Some("readback"),
-        size,
-        usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-        mapped_at_creation: false,
-    })
-}
-
-/// Records a copy of these bytes, one after another. `then` runs in a poll or a submit, once the GPU has made it.
-pub(crate) fn read_later<T: Pod>(
-    gpu: &Gpu,
-    encoder: &mut wgpu::CommandEncoder,
-    parts: &[(&wgpu::Buffer, Range<u64>)],
-    then: impl FnOnce(Result<Vec<T>, Error>) + Send + 'static,
-) {
-    let size = parts.iter().map(|(_, bytes)| bytes.end - bytes.start).sum();
-    if size == 0 {
-        return then(Ok(Vec::new()));
-    }
-    let (staging, mut offset) = (staging_buffer(gpu, size), 0);
-    for (buffer, bytes) in parts {
-        encoder.copy_buffer_to_buffer(buffer, bytes.start, &staging, offset, bytes.end - bytes.start);
-        offset += bytes.end - bytes.start;
-    }
-    encoder.map_buffer_on_submit(&staging.clone(), wgpu::MapMode::Read, .., move |outcome| {
-        let view = outcome.map_err(Error::device).and_then(|()| staging.get_mapped_range(..).map_err(Error::device));
-        then(view.map(|bytes| bytemuck::pod_collect_to_vec(&bytes)));
-    });
-}
-
-pub(crate) type Reply<T> = Box<dyn FnOnce(Result<T, Error>) + Send>;
-
-/// Submits the read that `record` makes, and waits for it.
-pub(crate) fn read_now<T: Send + 'static>(
-    gpu: &Gpu,
-    queue: &wgpu::Queue,
-    record: impl FnOnce(&mut wgpu::CommandEncoder, Reply<T>),
-) -> Result<T, Error> {
-    let (mut encoder, (reply, result)) = (gpu.encoder("readback"), mpsc::channel());
-    record(&mut encoder, Box::new(move |outcome| drop(reply.send(outcome))));
-    wait(gpu, queue.submit([encoder.finish()]))?;
-    result.recv().map_err(Error::device)?
-}
-
-/// The buffer's first `count` items. It submits and waits.
-pub(crate) fn read_buffer<T: Pod + Send>(
-    gpu: &Gpu,
-    queue: &wgpu::Queue,
-    buffer: &wgpu::Buffer,
-    count: usize,
-) -> Result<Vec<T>, Error> {
-    let bytes = 0..(count * size_of::<T>()) as u64;
-    read_now(gpu, queue, |encoder, reply| read_later(gpu, encoder, &[(buffer, bytes)], reply))
+/// Refuses `what`, in the plural, if one storage binding cannot hold it.
+pub(crate) fn check_binding(gpu: &Gpu, what: &'static str, needed: u64) -> Result<(), Error> {
+    let limit = gpu.binding_limit();
+    if needed > limit { Err(Error::PastBindingLimit { what, needed, limit }) } else { Ok(()) }
 }

@@ -1,27 +1,29 @@
-//! What every stage needs from wgpu: shaders, pipelines, buffers and passes, each with a label.
+//! What every stage needs from wgpu: shaders, pipelines, buffers and passes, each with a label. It knows nothing of particles.
 
-mod device;
-mod memory;
-mod pass_builder;
+pub(crate) mod device;
+pub(crate) mod factory;
+pub(crate) mod flags;
+pub(crate) mod memory;
+pub(crate) mod pass_builder;
+pub(crate) mod passes;
 pub(crate) mod pipelines;
+pub(crate) mod readback;
+pub(crate) mod render_state;
 pub(crate) mod shader;
+pub(crate) mod shader_files;
 pub(crate) mod sort;
 pub(crate) mod targets;
-mod timer;
-mod version;
+pub(crate) mod timer;
+pub(crate) mod version;
+pub(crate) mod workgroups;
 
 use std::sync::{Arc, Mutex};
 
-use self::pipelines::Pipelines;
-
-pub use device::{baseline_device_descriptor, fast_device_descriptor};
-pub(crate) use memory::{
-    MemoryCounter, check_memory, read_buffer, read_later, read_now, reporting_out_of_memory, staging_buffer, wait,
+use self::{
+    pass_builder::{create_compute_pipeline, create_render_pipeline},
+    pipelines::{Pipelines, locked},
+    timer::GpuTimer,
 };
-pub(crate) use pass_builder::{Dispatch, DrawPipeline, PassBuilder, RenderState, THREADS};
-pub(crate) use pipelines::PendingPipelines;
-pub use timer::{GpuTimer, PassTimes};
-pub(crate) use version::encodes_srgb;
 
 /// A device, the pipelines built on it so far, and the timer for its passes.
 pub(crate) struct Gpu {
@@ -42,8 +44,8 @@ impl Gpu {
             device: device.clone(),
             limits: device.limits(),
             device_type: device.adapter_info().device_type,
-            compute_pipelines: Pipelines::new(),
-            render_pipelines: Pipelines::new(),
+            compute_pipelines: Pipelines::new(create_compute_pipeline),
+            render_pipelines: Pipelines::new(create_render_pipeline),
             timer: Mutex::default(),
         })
     }
@@ -68,80 +70,10 @@ impl Gpu {
     }
 
     pub fn set_timer(&self, timer: Option<&GpuTimer>) {
-        *self.timer.lock().expect("no panic holds the lock") = timer.cloned();
-    }
-
-    fn timer(&self) -> Option<GpuTimer> {
-        self.timer.lock().expect("no panic holds the lock").clone()
+        *locked(&self.timer) = timer.cloned();
     }
 
     pub fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
         self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
-    }
-
-    pub fn compute_pass<'a>(
-        &self,
-        encoder: &'a mut wgpu::CommandEncoder,
-        label: &'static str,
-    ) -> wgpu::ComputePass<'a> {
-        let timer = self.timer();
-        let timestamp_writes = timer.as_ref().and_then(|timer| timer.claim(label)).map(|(query_set, first)| {
-            wgpu::ComputePassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index: Some(first),
-                end_of_pass_write_index: Some(first + 1),
-            }
-        });
-        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes })
-    }
-
-    /// Averages each pixel's samples into `target`.
-    pub fn resolve(&self, encoder: &mut wgpu::CommandEncoder, samples: &wgpu::TextureView, target: &wgpu::TextureView) {
-        let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Discard };
-        let attachment =
-            wgpu::RenderPassColorAttachment { view: samples, depth_slice: None, resolve_target: Some(target), ops };
-        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("resolve"),
-            color_attachments: &[Some(attachment)],
-            ..Default::default()
-        });
-    }
-
-    /// With no way to load it, depth is read-only.
-    pub fn render_pass<'a>(
-        &self,
-        encoder: &'a mut wgpu::CommandEncoder,
-        label: &'static str,
-        color: Option<(&wgpu::TextureView, wgpu::LoadOp<wgpu::Color>)>,
-        depth: Option<(&wgpu::TextureView, Option<wgpu::LoadOp<f32>>)>,
-    ) -> wgpu::RenderPass<'a> {
-        let timer = self.timer();
-        let timestamp_writes = timer.as_ref().and_then(|timer| timer.claim(label)).map(|(query_set, first)| {
-            wgpu::RenderPassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index: Some(first),
-                end_of_pass_write_index: Some(first + 1),
-            }
-        });
-        let store = wgpu::StoreOp::Store;
-        let color = color.map(|(view, load)| {
-            Some(wgpu::RenderPassColorAttachment {
-                view,
-                depth_slice: None,
-                resolve_target: None,
-                ops: wgpu::Operations { load, store },
-            })
-        });
-        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some(label),
-            color_attachments: color.as_slice(),
-            depth_stencil_attachment: depth.map(|(view, load)| wgpu::RenderPassDepthStencilAttachment {
-                view,
-                depth_ops: load.map(|load| wgpu::Operations { load, store }),
-                stencil_ops: None,
-            }),
-            timestamp_writes,
-            ..Default::default()
-        })
     }
 }

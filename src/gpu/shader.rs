@@ -1,147 +1,129 @@
 //! Links the files in `shaders/` into plain WGSL. They use WESL's `import` and `@if`, and nothing else of it.
 
+use std::{
+    collections::BTreeMap,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher},
+    sync::Arc,
+};
+
 use wesl::{
     CompileOptions, Mangler, ManglerKind,
     mangler::EscapeMangler,
     pass::{Feature, Features},
     resolver::VirtualResolver,
-    syntax::{Attribute, GlobalDeclaration},
+    syntax::{Attribute, GlobalDeclaration, ModulePath, TranslationUnit},
 };
 
-macro_rules! sources {
-    ($($path:literal),* $(,)?) => {
-        &[$(($path, include_str!(concat!("../../shaders/", $path, ".wgsl")))),*]
-    };
+use super::{flags::ShaderFlags, shader_files::SOURCES};
+
+/// All that specialises a shader.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct ShaderOptions {
+    pub flags: ShaderFlags,
+    /// Values for the `override`s of compute shaders.
+    pub constants: BTreeMap<&'static str, i64>,
+    pub generated: Option<Arc<GeneratedFiles>>,
 }
 
-pub(crate) const SOURCES: &[(&str, &str)] = sources![
-    "compile/curves",
-    "compile/materials",
-    "compile/tables",
-    "gpu/dispatch",
-    "gpu/full_screen",
-    "gpu/random",
-    "gpu/scan",
-    "gpu/scene_depth",
-    "gpu/sort",
-    "post/bloom",
-    "post/canvas",
-    "render/appearance",
-    "render/camera",
-    "render/compute_raster/additive",
-    "render/compute_raster/fall_back",
-    "render/compute_raster/layer",
-    "render/compute_raster/meshes",
-    "render/compute_raster/opaque",
-    "render/compute_raster/splat",
-    "render/compute_raster/tiles",
-    "render/cull",
-    "render/draw",
-    "render/draw_args",
-    "render/false_color",
-    "render/fragment",
-    "render/group",
-    "render/instance",
-    "render/occlusion",
-    "render/shading",
-    "render/sprite",
-    "render/survivor",
-    "render/trail",
-    "scene/pose",
-    "simulate/advance",
-    "simulate/carry",
-    "simulate/collide",
-    "simulate/custom/helpers",
-    "simulate/custom/neighbors",
-    "simulate/custom/particle",
-    "simulate/emit",
-    "simulate/events",
-    "simulate/forces",
-    "simulate/host_inputs",
-    "simulate/inspect",
-    "simulate/neighbors/apply",
-    "simulate/neighbors/build",
-    "simulate/neighbors/flock",
-    "simulate/neighbors/grid",
-    "simulate/neighbors/liquid",
-    "simulate/neighbors/walls",
-    "simulate/noise",
-    "simulate/overruns",
-    "simulate/path",
-    "simulate/report",
-    "simulate/run_program",
-    "simulate/schedule",
-    "simulate/shapes",
-    "simulate/slide",
-    "simulate/solids",
-    "simulate/step",
-    "simulate/sweep",
-    "simulate/triangles",
-    "storage/anchor",
-    "storage/particle",
-    "storage/state",
-];
-
-/// What some entry points reach, and so what they must be given.
-#[derive(Clone, Default)]
-pub(crate) struct Needs {
-    /// Each one's name in its own file, and its number.
-    pub bindings: Vec<(String, u32)>,
-    /// Each `override`'s name in its own file, and in the linked shader.
-    pub constants: Vec<(String, String)>,
+/// Shader files that depend on the loaded scenes. Shaders import them from `package::generated`.
+#[derive(PartialEq, Eq)]
+pub(crate) struct GeneratedFiles {
+    /// A hash of the files.
+    pub version: u64,
+    /// Each one's name and text.
+    files: Vec<(String, String)>,
 }
 
-impl Needs {
-    /// Those of `constants` that it uses, by their linked names.
-    pub fn values_from(&self, constants: &[(&str, f64)]) -> Vec<(String, f64)> {
-        let value_of = |(own_name, linked_name): &(String, String)| {
-            let (_, value) = constants.iter().rfind(|(name, _)| name == own_name)?;
-            Some((linked_name.clone(), *value))
-        };
-        self.constants.iter().filter_map(value_of).collect()
+impl GeneratedFiles {
+    pub fn new(files: Vec<(String, String)>) -> Arc<Self> {
+        let version = BuildHasherDefault::<DefaultHasher>::default().hash_one(&files);
+        Arc::new(Self { version, files })
     }
 }
 
-/// The WGSL for the declarations in `keep` and all that they use, with the `@if` flags in `flags` on.
+impl Hash for GeneratedFiles {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.version.hash(state);
+    }
+}
+
+/// Plain WGSL, and what its entry points must be given.
+pub(crate) struct LinkedShader {
+    pub wgsl: String,
+    /// The name and number of each binding that it uses.
+    pub bindings: Vec<(String, u32)>,
+    /// The value of each `override` that it uses, by its name in `wgsl`.
+    pub constants: Vec<(String, i64)>,
+}
+
+/// Links the declarations in `keep` with all that they use.
 ///
 /// Names from other files get their path as a prefix, so that none can clash with a name in a user's program.
-pub(crate) fn link(file: &str, keep: &[&str], flags: &[&str], more: &[(String, String)]) -> (String, Needs) {
-    let module =
-        |file: &str| format!("package::{}", file.replace('/', "::")).parse().expect("file names are identifiers");
-    let mut files = VirtualResolver::new();
-    for (path, source) in SOURCES.iter().copied().chain(more.iter().map(|(path, source)| (&**path, &**source))) {
-        files.add_module(module(path), source.into());
-    }
-    let options = CompileOptions {
+pub(crate) fn link(file: &str, keep: &[&str], options: &ShaderOptions) -> LinkedShader {
+    let compile_options = CompileOptions {
         keep: Some(keep.iter().map(|&name| name.to_owned()).collect()),
-        features: Features {
-            default: Feature::Disable,
-            flags: flags.iter().map(|&flag| (flag.to_owned(), Feature::Enable)).collect(),
-        },
+        features: features(options.flags),
         mangler: ManglerKind::Escape,
+        visibility: false,
         // wgpu validates the result.
         validate: false,
         sourcemap: false,
         ..Default::default()
     };
-    let linked = wesl::compile(&module(file), &options, &files)
+    let linked = wesl::compile(&module_path(file), &compile_options, &all_files(options))
         .unwrap_or_else(|error| panic!("shaders/{file}.wgsl does not link: {error}"));
+    LinkedShader {
+        wgsl: linked.to_string(),
+        bindings: bindings_in(&linked.syntax),
+        constants: constants_in(&linked.syntax, options),
+    }
+}
 
-    let mut needs = Needs::default();
-    for declaration in &linked.syntax.global_declarations {
-        let GlobalDeclaration::Declaration(variable) = declaration.node() else { continue };
-        let linked_name = variable.ident.to_string();
-        let binding = variable.attributes.iter().find_map(|attribute| match attribute.node() {
+fn module_path(file: &str) -> ModulePath {
+    format!("package::{}", file.replace('/', "::")).parse().expect("file names are identifiers")
+}
+
+fn all_files(options: &ShaderOptions) -> VirtualResolver<'_> {
+    let mut files = VirtualResolver::new();
+    for &(path, source) in SOURCES {
+        files.add_module(module_path(path), source.into());
+    }
+    for (name, source) in options.generated.iter().flat_map(|generated| &generated.files) {
+        files.add_module(module_path(&format!("generated/{name}")), source.into());
+    }
+    files
+}
+
+fn features(flags: ShaderFlags) -> Features {
+    let setting = |(name, flag): (&str, ShaderFlags)| {
+        let feature = if flags.contains(flag) { Feature::Enable } else { Feature::Disable };
+        (name.to_lowercase(), feature)
+    };
+    Features { default: Feature::Error, flags: ShaderFlags::all().iter_names().map(setting).collect() }
+}
+
+fn bindings_in(shader: &TranslationUnit) -> Vec<(String, u32)> {
+    let binding_of = |declaration: &GlobalDeclaration| {
+        let GlobalDeclaration::Declaration(variable) = declaration else { return None };
+        let number = variable.attributes.iter().find_map(|attribute| match attribute.node() {
             Attribute::Binding(number) => number.to_string().parse().ok(),
             _ => None,
-        });
-        if let Some(number) = binding {
-            needs.bindings.push((own_name(&linked_name), number));
-        } else if variable.kind.is_override() {
-            needs.constants.push((own_name(&linked_name), linked_name));
+        })?;
+        Some((own_name(&variable.ident.to_string()), number))
+    };
+    shader.global_declarations.iter().filter_map(|declaration| binding_of(declaration.node())).collect()
+}
+
+fn constants_in(shader: &TranslationUnit, options: &ShaderOptions) -> Vec<(String, i64)> {
+    let value_of = |declaration: &GlobalDeclaration| match declaration {
+        GlobalDeclaration::Declaration(variable) if variable.kind.is_override() => {
+            let linked_name = variable.ident.to_string();
+            let value = *options.constants.get(own_name(&linked_name).as_str())?;
+            Some((linked_name, value))
         }
-    }
-    (linked.to_string(), needs)
+        _ => None,
+    };
+    shader.global_declarations.iter().filter_map(|declaration| value_of(declaration.node())).collect()
 }
 
 /// A declaration's name in the file that it comes from.
@@ -155,7 +137,7 @@ pub(crate) fn own_name(linked_name: &str) -> String {
 
 /// Leaves out the 64-bit counter that wgpu adds to each loop in case it never ends. Bounds checks stay.
 #[expect(unsafe_code)]
-pub(crate) fn compile(device: &wgpu::Device, label: &str, wgsl: String) -> wgpu::ShaderModule {
+pub(super) fn compile(device: &wgpu::Device, label: &str, wgsl: String) -> wgpu::ShaderModule {
     let descriptor = wgpu::ShaderModuleDescriptor { label: Some(label), source: wgpu::ShaderSource::Wgsl(wgsl.into()) };
     let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
     // SAFETY: each of our loops counts to an integer or halves a range, and `scene::program` bounds every loop of a user's.

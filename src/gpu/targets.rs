@@ -1,6 +1,6 @@
 //! What the host draws into.
 
-use super::{Gpu, PassBuilder, RenderState};
+use super::{Gpu, flags::ShaderFlags, pass_builder::PassBuilder, passes::DepthAccess, render_state::RenderState};
 
 /// The formats of the pass or the textures that a [`View`](crate::View) draws into.
 ///
@@ -41,10 +41,10 @@ impl TargetFormats {
         RenderState {
             buffers: &[],
             primitive: wgpu::PrimitiveState::default(),
-            color: Some(wgpu::ColorTargetState {
+            colors: vec![Some(wgpu::ColorTargetState {
                 blend: (!opaque).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
                 ..self.color.into()
-            }),
+            })],
             depth: self.depth.map(|format| wgpu::DepthStencilState {
                 format,
                 depth_write_enabled: Some(opaque),
@@ -75,35 +75,29 @@ impl<'a> Targets<'a> {
         Self { color, depth }
     }
 
-    /// A pass that keeps what the targets hold.
+    /// A pass that keeps what the colour target holds.
     pub(crate) fn pass<'e>(
         &self,
         gpu: &Gpu,
         encoder: &'e mut wgpu::CommandEncoder,
         label: &'static str,
+        access: DepthAccess,
     ) -> wgpu::RenderPass<'e> {
-        gpu.render_pass(
-            encoder,
-            label,
-            Some((self.color, wgpu::LoadOp::Load)),
-            self.depth.map(|depth| (depth, Some(wgpu::LoadOp::Load))),
-        )
-    }
-
-    /// As `pass`, but it cannot write depth, so its shaders may read it.
-    pub(crate) fn pass_reading_depth<'e>(
-        &self,
-        gpu: &Gpu,
-        encoder: &'e mut wgpu::CommandEncoder,
-    ) -> wgpu::RenderPass<'e> {
-        gpu.render_pass(encoder, "draw", Some((self.color, wgpu::LoadOp::Load)), self.depth.map(|depth| (depth, None)))
+        let depth = self.depth.map(|depth| (depth, access));
+        gpu.render_pass(encoder, label, &[(self.color, wgpu::LoadOp::Load)], depth)
     }
 }
 
-/// Lets `setup`'s shaders read `depth` as `scene_depth`, leaving out any stencil.
-pub(crate) fn with_scene_depth(setup: &PassBuilder, depth: &wgpu::Texture) -> PassBuilder {
-    let aspect = wgpu::TextureAspect::DepthOnly;
-    let view =
-        depth.create_view(&wgpu::TextureViewDescriptor { label: Some("scene depth"), aspect, ..Default::default() });
-    setup.flags([("has_depth", true), ("multisampled", depth.sample_count() > 1)]).bind("scene_depth", &view)
+impl PassBuilder<'_> {
+    /// Lets `shaders/gpu/scene_depth.wgsl` read a depth texture, if there is one. It leaves out any stencil.
+    pub fn bind_scene_depth(self, depth: Option<&wgpu::Texture>) -> Self {
+        let Some(depth) = depth else { return self };
+        let view = depth.create_view(&wgpu::TextureViewDescriptor {
+            label: Some("scene depth"),
+            aspect: wgpu::TextureAspect::DepthOnly,
+            ..Default::default()
+        });
+        self.flags(ShaderFlags::HAS_DEPTH | ShaderFlags::MULTISAMPLED.when(depth.sample_count() > 1))
+            .bind("scene_depth", &view)
+    }
 }

@@ -5,7 +5,11 @@ use std::{
     time::Duration,
 };
 
-use super::{Gpu, read_later, read_now};
+use super::{
+    Gpu,
+    pipelines::locked,
+    readback::{read_later, read_now},
+};
 use crate::error::Error;
 
 /// One frame's passes, in order, each with its label. A label can come more than once.
@@ -76,7 +80,8 @@ impl GpuTimer {
         then: impl FnOnce(Result<Vec<PassTimes>, Error>) + Send + 'static,
     ) {
         let frames = std::mem::take(&mut self.labels().ended_frames);
-        let (nanoseconds, bytes) = (f64::from(queue.get_timestamp_period()), 0..frames.len() as u64 * FRAME_BYTES);
+        let nanoseconds = f64::from(queue.get_timestamp_period());
+        let bytes = 0..frames.len() as u64 * FRAME_BYTES;
         let duration = move |&[start, end]: &[u64; 2]| {
             Duration::from_nanos((end.saturating_sub(start) as f64 * nanoseconds) as u64)
         };
@@ -88,16 +93,16 @@ impl GpuTimer {
     }
 
     fn labels(&self) -> MutexGuard<'_, Labels> {
-        self.labels.lock().expect("no panic holds the lock")
+        locked(&self.labels)
     }
 
     /// The first of two queries for a pass, unless the frame has used them all.
-    pub(super) fn claim(&self, label: &'static str) -> Option<(&wgpu::QuerySet, u32)> {
+    pub(super) fn claim(&self, label: &'static str) -> Option<(wgpu::QuerySet, u32)> {
         let labels = &mut self.labels().this_frame;
         let first = 2 * labels.len() as u32;
         (first < QUERIES).then(|| {
             labels.push(label);
-            (&self.queries, first)
+            (self.queries.clone(), first)
         })
     }
 }

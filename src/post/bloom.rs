@@ -1,44 +1,39 @@
-//! Glare around bright things, as a blur at every scale at once.
+//! Glare around bright things, as a blur at every scale at once: down a chain of halvings, and back up.
 
 use glam::UVec2;
 
-use crate::gpu::{Dispatch, PassBuilder};
+use crate::gpu::{factory::Factory, pass_builder::Dispatch, workgroups::squares};
 
-pub(crate) struct Bloom {
+pub(super) struct Bloom {
     dispatches: Vec<Dispatch>,
     /// The result, at half of the picture's size.
     pub glare: wgpu::TextureView,
 }
 
 impl Bloom {
-    pub fn new(setup: &PassBuilder, picture: &wgpu::TextureView, size: UVec2) -> Self {
-        // Halving down to a fixed size keeps the glare's width the same share of any picture.
-        const SMALLEST_SIDE: u32 = 16;
-
-        let half = |size: UVec2| size.map(|pixels| pixels.div_ceil(2));
-        let sizes: Vec<UVec2> =
-            std::iter::successors(Some(half(size)), |&size| (size.min_element() > SMALLEST_SIDE).then(|| half(size)))
-                .collect();
+    pub fn new(factory: &Factory, picture: &wgpu::TextureView, size: UVec2, bilinear: &wgpu::Sampler) -> Self {
         let mut dispatches = Vec::new();
-        let mut blur = |setup: PassBuilder, entry, size| {
+        let mut blur = |entry, size, source: &wgpu::TextureView, same_size: Option<&wgpu::TextureView>| {
             let blurred =
-                setup.texture("bloom", size, wgpu::TextureFormat::Rgba16Float, wgpu::TextureUsages::STORAGE_BINDING);
-            dispatches.push(setup.bind("blurred", &blurred).dispatch(
-                "post/bloom",
-                entry,
-                PassBuilder::squares(size, 16),
-            ));
+                factory.texture("bloom", size, wgpu::TextureFormat::Rgba16Float, wgpu::TextureUsages::STORAGE_BINDING);
+            let pass = factory
+                .pass()
+                .bind("bilinear", bilinear)
+                .bind("source", source)
+                .bind("same_size", same_size)
+                .bind("blurred", &blurred);
+            dispatches.push(pass.dispatch("post/bloom", entry, squares(size, 16)));
             blurred
         };
 
         let mut glare = picture.clone();
         let mut levels = Vec::new();
-        for &size in &sizes {
-            glare = blur(setup.bind("source", &glare), "halve", size);
-            levels.push(glare.clone());
+        for size in level_sizes(size) {
+            glare = blur("halve", size, &glare, None);
+            levels.push((size, glare.clone()));
         }
-        for (level, &size) in levels.iter().zip(&sizes).rev().skip(1) {
-            glare = blur(setup.bind("source", &glare).bind("same_size", level), "double", size);
+        for (size, level) in levels.iter().rev().skip(1) {
+            glare = blur("double", *size, &glare, Some(level));
         }
         Self { dispatches, glare }
     }
@@ -48,4 +43,12 @@ impl Bloom {
             dispatch.record(pass);
         }
     }
+}
+
+/// Halving down to a fixed size keeps the glare's width the same share of any picture.
+fn level_sizes(picture: UVec2) -> impl Iterator<Item = UVec2> {
+    const SMALLEST_SIDE: u32 = 16;
+
+    let half = |size: UVec2| size.map(|pixels| pixels.div_ceil(2));
+    std::iter::successors(Some(half(picture)), move |&size| (size.min_element() > SMALLEST_SIDE).then(|| half(size)))
 }

@@ -4,7 +4,10 @@ use std::sync::{Arc, Mutex, mpsc};
 
 use crate::{
     error::Error,
-    gpu::{Gpu, staging_buffer, wait},
+    gpu::{
+        Gpu,
+        readback::{staging_buffer, wait},
+    },
 };
 
 /// Staging memory for one picture of a [`Canvas`](crate::Canvas), to be used again and again.
@@ -20,7 +23,8 @@ pub struct Download {
 
 impl Download {
     pub(crate) fn new(gpu: &Arc<Gpu>, picture: &wgpu::Texture) -> Self {
-        let (row, height) = (u64::from(padded_row(picture)), u64::from(picture.height()));
+        let row = u64::from(padded_row(picture));
+        let height = u64::from(picture.height());
         let rows_each = (gpu.limits.max_buffer_size.min(64 << 20) / row).max(1);
         let bands =
             (0..height).step_by(rows_each as usize).map(|y| staging_buffer(gpu, row * rows_each.min(height - y)));
@@ -33,11 +37,14 @@ impl Download {
     ///
     /// If the last one has not been [read](Self::read).
     pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        let ((done, mapped), row) = (mpsc::channel(), padded_row(&self.picture));
-        assert!(self.mapped.replace(mapped.into()).is_none(), "a download is read before it is used again");
+        assert!(self.mapped.is_none(), "a download is read before it is used again");
+        let (done, mapped) = mpsc::channel();
+        self.mapped = Some(mapped.into());
+        let row = padded_row(&self.picture);
         let mut origin = wgpu::Origin3d::ZERO;
         for buffer in &self.bands {
-            let (height, done) = (buffer.size() as u32 / row, done.clone());
+            let height = buffer.size() as u32 / row;
+            let done = done.clone();
             let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() };
             encoder.copy_texture_to_buffer(
                 wgpu::TexelCopyTextureInfo { origin, ..self.picture.as_image_copy() },

@@ -3,3 +3,4 @@
 pub(crate) mod bloom;
 pub(crate) mod canvas;
 pub(crate) mod download;
+pub(crate) mod textures;

@@ -6,6 +6,7 @@ use glam::{DMat4, DVec3, Mat4, UVec2, Vec2, Vec3, Vec4, camera::rh};
 use crate::{
     gpu::targets::TargetFormats,
     scene::{Light, Viewpoint, anchor::anchor_near},
+    simulate::host_inputs::DepthCamera,
 };
 
 /// Where a view looks from, and how it projects.
@@ -48,6 +49,13 @@ impl Camera {
         Self { view_from_world, ..*self }
     }
 
+    /// As the step needs it, to find what its depth buffer shows.
+    pub(crate) fn for_collisions(&self) -> DepthCamera {
+        let anchor = self.anchor(Vec3::ZERO);
+        let camera = self.measured_from(anchor.as_dvec3());
+        DepthCamera { anchor, clip_from_world: camera.clip_from_view * camera.view_from_world, eye: camera.eye() }
+    }
+
     /// A point, or with w = 0 the direction to an orthographic camera.
     pub(crate) fn eye(&self) -> Vec4 {
         let world_from_view = self.view_from_world.inverse();
@@ -77,7 +85,7 @@ pub(crate) struct CameraUniform {
 
 impl CameraUniform {
     /// `camera` is measured from `anchor`.
-    pub fn new(camera: &Camera, anchor: Vec3, formats: &TargetFormats, light: &Light) -> Self {
+    pub fn new(camera: &Camera, anchor: Vec3, formats: &TargetFormats, light: LightUniform) -> Self {
         let Camera { view_from_world, clip_from_view, viewport } = *camera;
         let world_from_view = view_from_world.inverse();
         let back = world_from_view.z_axis.truncate();
@@ -110,7 +118,7 @@ impl CameraUniform {
             from_depth: Vec4::new(-z_row.z - to_near * w_row.z, -z_row.w - to_near * w_row.w, w_row.z, w_row.w),
             anchor,
             padding: 0,
-            light: LightUniform::new(light),
+            light,
         }
     }
 }
@@ -128,8 +136,9 @@ pub(crate) struct LightUniform {
 }
 
 impl LightUniform {
-    fn new(light: &Light) -> Self {
-        let (sun, ambient) = (light.sun.0.truncate(), light.ambient.0.truncate());
+    pub fn new(light: &Light) -> Self {
+        let sun = light.sun.0.truncate();
+        let ambient = light.ambient.0.truncate();
         Self { toward_sun: -light.direction.normalize(), sun, ambient, ..Self::default() }
     }
 }

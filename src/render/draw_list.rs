@@ -2,45 +2,52 @@
 //!
 //! ```text
 //! cull        each visible particle joins the list of survivors, with its level of detail
+//! sort        only for alpha blending: from back to front
 //! count       survivors are counted by bin: one level of one mesh
 //! draw args   a running sum gives each bin its place, and its drawIndexedIndirect record
 //! scatter     each survivor becomes an instance, at the next free place in its bin
 //! draw        one multi-draw over the shared vertex and index buffers
 //! ```
 //!
-//! One list serves all bins, so memory follows the particles, not particles times meshes.
+//! One list serves all bins, so memory follows the particles, not particles times meshes. Each pass here starts from
+//! [`PoolInputs::pass`], which names all that it can bind.
 
-use std::mem::offset_of;
+use std::{ops::Range, sync::Arc};
 
 use bytemuck::{Pod, Zeroable};
 use glam::UVec3;
 use wgpu::{BufferUsages, util::DrawIndexedIndirectArgs};
 
+use super::{draw_pipeline::color_pipeline, inputs::PoolInputs};
 use crate::{
-    assets::mesh::Vertex,
-    compile::{
-        geometry::Geometry,
-        library::{Blending, EffectLibrary},
-    },
-    error::Error,
+    compile::{features::Blending, geometry::Geometry},
     gpu::{
-        Dispatch, DrawPipeline, PassBuilder, PendingPipelines, RenderState, sort::RadixSort, targets::TargetFormats,
+        factory::Factory,
+        flags::ShaderFlags,
+        pass_builder::{Dispatch, DrawPipeline},
+        sort::RadixSort,
+        targets::TargetFormats,
     },
-    storage::{Chunk, Pool},
+    storage::{buffers::Pool, chunk::ChunkUniform},
 };
 
-/// Each route has a bin, and a record, for every bucket. `shaders/render/survivor.wgsl` describes them.
+/// Who draws a survivor. Each route has a bin, and a record, for every LOD.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Route {
-    Early = 0,
-    Late = 2,
+    Early,
+    /// Small meshes, which compute draws from their records.
+    #[cfg_attr(not(test), expect(dead_code, reason = "only shaders name it"))]
+    Compute,
+    /// What occlusion culling held back, and then found uncovered.
+    Late,
 }
 
-/// As in `shaders/render/cull.wgsl`.
-const MOST_SLOTS_EACH: u32 = 4;
-const ROUTES: u64 = 3;
+const ROUTES: u64 = Route::Late as u64 + 1;
+pub(crate) const MOST_SLOTS_EACH: u32 = 4;
 const RECORD_BYTES: u64 = size_of::<DrawIndexedIndirectArgs>() as u64;
+const BIN_BYTES: u64 = size_of::<Bin>() as u64;
 
+/// `shaders/render/survivor.wgsl` describes the fields.
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(crate) struct Bin {
@@ -50,172 +57,137 @@ pub(crate) struct Bin {
 }
 
 /// One view's list of instances for one chunk, and the records that draw it.
-pub(crate) struct DrawList {
-    /// With the list's buffers bound, for the stages that slot in.
-    pub setup: PassBuilder,
+pub(super) struct DrawList {
+    /// Its place in its pool.
+    pub chunk: usize,
+    pub layout: ChunkUniform,
+    pub survivors: wgpu::Buffer,
+    pub bins: wgpu::Buffer,
+    pub instances: wgpu::Buffer,
     pub records: wgpu::Buffer,
-    slots: u32,
-    lods: u32,
-    survivor_count: wgpu::Buffer,
-    bins: wgpu::Buffer,
+    pub has_first_instance: bool,
     sort: Option<RadixSort>,
-    capacity: u32,
-    is_opaque: bool,
-    grouping: Grouping,
-    has_first_instance: bool,
+    vertices: wgpu::Buffer,
+    indices: wgpu::Buffer,
+    index_format: wgpu::IndexFormat,
 }
 
 impl DrawList {
-    pub fn new(setup: &PassBuilder, pool: &Pool, chunk: &Chunk) -> Self {
-        let (layout, none) = (chunk.layout, BufferUsages::empty());
-        let list_bytes = pool.kind.list_bytes(&layout);
-        let sort = (pool.kind.blending == Blending::Sorted).then(|| RadixSort::of_bits(setup, layout.slots, u32::BITS));
-        let (survivors, survivor_count) = match &sort {
-            Some(sort) => (sort.pairs().clone(), sort.count().clone()),
-            None => (setup.storage("survivors", list_bytes[1], none), setup.storage("survivor count", 4, none)),
+    pub fn new(factory: &Factory, geometry: &Geometry, pool: &Pool, chunk: usize) -> Self {
+        let layout = pool.chunks[chunk].layout;
+        let features = &pool.compiled.features;
+        let sort =
+            (features.blending == Blending::Sorted).then(|| RadixSort::of_bits(factory, layout.slots, u32::BITS));
+        let survivors = match &sort {
+            Some(sort) => sort.input().clone(),
+            None => factory.storage("survivors", layout.survivor_bytes()),
         };
         let bin_count = ROUTES * u64::from(layout.lod_count);
-        let bins = setup.storage("bins", bin_count * size_of::<Bin>() as u64, BufferUsages::VERTEX);
-        let records =
-            setup.storage("draw records", bin_count * RECORD_BYTES, BufferUsages::INDIRECT | BufferUsages::COPY_SRC);
-
-        let has_first_instance = setup.gpu.has(wgpu::Features::INDIRECT_FIRST_INSTANCE);
-        let setup = setup
-            .flags([("first_instance", has_first_instance)])
-            .bind("survivors", &survivors)
-            .bind("survivor_count", &survivor_count)
-            .bind("instances", &setup.storage("instances", list_bytes[0], none))
-            .bind("bins", &bins)
-            .bind("draws", &records);
-
+        let record_usage = BufferUsages::INDIRECT | BufferUsages::COPY_SRC;
         Self {
-            grouping: Grouping::new(&setup, layout.instance_capacity),
-            capacity: layout.instance_capacity,
-            is_opaque: pool.is_opaque(),
-            slots: layout.slots,
-            lods: layout.lod_count,
-            setup,
-            records,
-            survivor_count,
-            bins,
+            chunk,
+            layout,
+            survivors,
+            bins: factory.storage_for("bins", bin_count * BIN_BYTES, BufferUsages::VERTEX),
+            instances: factory.storage("instances", layout.instance_bytes(features)),
+            records: factory.storage_for("draw records", bin_count * RECORD_BYTES, record_usage),
+            has_first_instance: factory.gpu.has(wgpu::Features::INDIRECT_FIRST_INSTANCE),
             sort,
-            has_first_instance,
+            vertices: geometry.vertices.clone(),
+            indices: geometry.indices.clone(),
+            index_format: geometry.index_format,
         }
     }
 
-    /// The cull shader, with whatever other stages have added to `setup`.
-    pub fn cull(&self, setup: &PassBuilder) -> Dispatch {
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, pipeline: &DrawPipeline, route: Route) {
+        pipeline.bind(pass);
+        // Whole buffers: each record picks its mesh with first_index and base_vertex.
+        pass.set_vertex_buffer(0, self.vertices.slice(..));
+        pass.set_index_buffer(self.indices.slice(..), self.index_format);
+
+        let bins = self.bins_on(route);
+        if self.has_first_instance {
+            pass.multi_draw_indexed_indirect(&self.records, bins.start * RECORD_BYTES, self.layout.lod_count);
+            return;
+        }
+        // Here first_instance must be 0, so each bin's start reaches the shader as a vertex attribute.
+        for bin in bins {
+            pass.set_vertex_buffer(1, self.bins.slice(bin * BIN_BYTES..));
+            pass.draw_indexed_indirect(&self.records, bin * RECORD_BYTES);
+        }
+    }
+
+    pub fn bytes_of_records(&self, route: Route) -> Range<u64> {
+        let bins = self.bins_on(route);
+        bins.start * RECORD_BYTES..bins.end * RECORD_BYTES
+    }
+
+    fn bins_on(&self, route: Route) -> Range<u64> {
+        let lods = u64::from(self.layout.lod_count);
+        route as u64 * lods..(route as u64 + 1) * lods
+    }
+}
+
+/// The passes that fill a list and draw it, for one camera.
+pub(super) struct ListPasses {
+    list: Arc<DrawList>,
+    cull: Dispatch,
+    grouping: Grouping,
+    pipeline: DrawPipeline,
+}
+
+impl ListPasses {
+    pub fn new(inputs: &PoolInputs, list: &Arc<DrawList>, formats: &TargetFormats) -> Self {
+        Self::with_pipeline(inputs, list, color_pipeline(inputs, list, formats))
+    }
+
+    pub fn with_pipeline(inputs: &PoolInputs, list: &Arc<DrawList>, pipeline: DrawPipeline) -> Self {
+        let gpu = &inputs.factory.gpu;
         // Several slots a thread share the cost of its barriers, once there are threads enough to fill a GPU.
-        let enough_threads = if setup.gpu.is_software() { 1 << 12 } else { 1 << 21 };
-        let slots_each = (self.slots / enough_threads).clamp(1, MOST_SLOTS_EACH);
-        setup.flag("culling").dispatch("render/cull", "cull", setup.thread_each(self.slots.div_ceil(slots_each)))
-    }
-
-    /// The steps after the cull, likewise.
-    pub fn grouping(&self, setup: &PassBuilder) -> Grouping {
-        Grouping::new(setup, self.capacity)
-    }
-
-    pub fn render_state(&self, formats: &TargetFormats) -> RenderState {
-        render_state(formats, self.is_opaque, self.has_first_instance)
-    }
-
-    pub fn drawing(&self, setup: &PassBuilder, formats: &TargetFormats) -> DrawPipeline {
-        setup.drawing("render/draw", ["place_vertex", "color_fragment"], &self.render_state(formats))
+        let enough_threads = if gpu.is_software() { 1 << 12 } else { 1 << 21 };
+        let slots_each = (list.layout.slots / enough_threads).clamp(1, MOST_SLOTS_EACH);
+        let workgroups = gpu.thread_each(list.layout.slots.div_ceil(slots_each));
+        let cull = inputs.pass(list).flags(ShaderFlags::CULLING).dispatch("render/cull", "cull", workgroups);
+        Self { list: list.clone(), cull, grouping: Grouping::new(inputs, list, Route::Early), pipeline }
     }
 
     pub fn reset(&self, encoder: &mut wgpu::CommandEncoder) {
-        encoder.clear_buffer(&self.survivor_count, 0, None);
-        encoder.clear_buffer(&self.bins, 0, None);
+        encoder.clear_buffer(&self.list.survivors, 0, Some(RadixSort::HEADER_BYTES));
+        encoder.clear_buffer(&self.list.bins, 0, None);
     }
 
-    /// Follows the cull. Each dispatch sees the last one's writes: wgpu puts the barriers in.
-    pub fn fill(&self, pass: &mut wgpu::ComputePass) {
-        if let Some(sort) = &self.sort {
+    pub fn cull(&self, pass: &mut wgpu::ComputePass) {
+        self.cull.record(pass);
+    }
+
+    pub fn write_records(&self, pass: &mut wgpu::ComputePass) {
+        if let Some(sort) = &self.list.sort {
             sort.record(pass);
         }
         self.grouping.record(pass);
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, drawing: &DrawPipeline, geometry: &Geometry, route: Route) {
-        drawing.bind(pass);
-        // Whole buffers: each record picks its mesh with first_index and base_vertex.
-        pass.set_vertex_buffer(0, geometry.vertices.slice(..));
-        pass.set_index_buffer(geometry.indices.slice(..), geometry.index_format);
-
-        let bins = self.bins_on(route);
-        if self.has_first_instance {
-            pass.multi_draw_indexed_indirect(&self.records, bins.start * RECORD_BYTES, self.lods);
-            return;
-        }
-        // Here first_instance must be 0, so each bin's start reaches the shader as a vertex attribute.
-        for bin in bins {
-            pass.set_vertex_buffer(1, self.bins.slice(bin * size_of::<Bin>() as u64..));
-            pass.draw_indexed_indirect(&self.records, bin * RECORD_BYTES);
-        }
-    }
-
-    pub fn bytes_of_records(&self, route: Route) -> std::ops::Range<u64> {
-        self.bins_on(route).start * RECORD_BYTES..self.bins_on(route).end * RECORD_BYTES
-    }
-
-    fn bins_on(&self, route: Route) -> std::ops::Range<u64> {
-        let first = route as u64 * u64::from(self.lods);
-        first..first + u64::from(self.lods)
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, route: Route) {
+        self.list.draw(pass, &self.pipeline, route);
     }
 }
-
-fn render_state(formats: &TargetFormats, is_opaque: bool, has_first_instance: bool) -> RenderState {
-    RenderState {
-        buffers: &VERTEX_BUFFERS[..if has_first_instance { 1 } else { 2 }],
-        primitive: wgpu::PrimitiveState { cull_mode: Some(wgpu::Face::Back), ..Default::default() },
-        ..formats.render_state(is_opaque)
-    }
-}
-
-/// Builds each pool's drawing shaders for a common target, so that loading fails if the device cannot run them.
-pub(crate) fn try_drawing(library: &EffectLibrary) -> Result<(), Error> {
-    let formats = TargetFormats::new(wgpu::TextureFormat::Rgba16Float, Some(wgpu::TextureFormat::Depth32Float));
-    let pending = PendingPipelines::default();
-    for pool in &library.pools {
-        let setup = pool.setup.reporting_to(&pending);
-        let state = render_state(&formats, pool.blending == Blending::Opaque, false);
-        setup.drawing("render/draw", ["place_vertex", "color_fragment"], &state);
-    }
-    pending.finish()
-}
-
-const VERTEX_BUFFERS: [Option<wgpu::VertexBufferLayout>; 2] = [
-    Some(wgpu::VertexBufferLayout {
-        array_stride: size_of::<Vertex>() as u64,
-        step_mode: wgpu::VertexStepMode::Vertex,
-        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint32, 2 => Float32x3, 3 => Uint32, 4 => Float32x2, 5 => Uint32x2],
-    }),
-    Some(wgpu::VertexBufferLayout {
-        // With no stride, every instance reads the same bin.
-        array_stride: 0,
-        step_mode: wgpu::VertexStepMode::Instance,
-        attributes: &[wgpu::VertexAttribute {
-            format: wgpu::VertexFormat::Uint32,
-            offset: offset_of!(Bin, start) as u64,
-            shader_location: 6,
-        }],
-    }),
-];
 
 /// Turns survivors into instances and records.
-pub(crate) struct Grouping {
+pub(super) struct Grouping {
     count: Dispatch,
     draw_args: Dispatch,
     scatter: Dispatch,
 }
 
 impl Grouping {
-    pub fn new(setup: &PassBuilder, capacity: u32) -> Self {
+    /// For the late route, or else for all before it.
+    pub fn new(inputs: &PoolInputs, list: &DrawList, route: Route) -> Self {
+        let pass = || inputs.pass(list).flags(ShaderFlags::GROUPING | ShaderFlags::LATE.when(route == Route::Late));
+        let workgroups = inputs.factory.gpu.threads_to_share(list.layout.instance_capacity);
         Self {
-            count: setup.dispatch("render/group", "count", setup.sharing(capacity)),
-            draw_args: setup.dispatch("render/draw_args", "write_draw_args", UVec3::ONE),
-            scatter: setup.flag("scattering").dispatch("render/group", "scatter", setup.sharing(capacity)),
+            count: pass().dispatch("render/group", "count", workgroups),
+            draw_args: pass().dispatch("render/draw_args", "write_draw_args", UVec3::ONE),
+            scatter: pass().flags(ShaderFlags::SCATTERING).dispatch("render/group", "scatter", workgroups),
         }
     }
 

@@ -1,10 +1,15 @@
-//! Draws the particles for one camera.
+//! Draws the particles for one camera. Start at `frame.rs`, and then read `draw_list.rs`. The rest is optional.
 
 pub(crate) mod camera;
 pub(crate) mod compute_raster;
 pub(crate) mod draw_list;
-pub(crate) mod frame;
-pub(crate) mod occlusion;
+pub(crate) mod draw_pipeline;
+mod frame;
+mod inputs;
+mod lists;
+mod occlusion;
 pub(crate) mod options;
-pub(crate) mod shadows;
+pub(crate) mod records;
+mod shadows;
+mod stages;
 pub(crate) mod view;

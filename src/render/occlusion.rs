@@ -6,16 +6,19 @@
 //! and never a particle.
 
 use glam::UVec2;
-use wgpu::BufferUsages;
 
-use super::draw_list::Grouping;
+use super::{
+    draw_list::{Grouping, Route},
+    inputs::PoolInputs,
+};
 use crate::{
-    gpu::{Dispatch, PassBuilder},
-    storage::Pool,
+    gpu::{flags::ShaderFlags, pass_builder::Dispatch, workgroups::squares},
+    storage::buffers::Pool,
 };
 
-pub(crate) struct Occlusion {
+pub(super) struct Occlusion {
     build_pyramid: Dispatch,
+    /// For each chunk.
     tests: Vec<(Dispatch, Grouping)>,
 }
 
@@ -24,33 +27,36 @@ impl Occlusion {
     pub fn is_worthwhile(pool: &Pool, max_particles: u64) -> bool {
         const FEWEST_TRIANGLES: u64 = 100_000;
 
-        let most_indices = pool.kind.lods.iter().map(|lod| lod.range.index_count).max().unwrap_or(0);
-        pool.is_opaque() && max_particles * u64::from(most_indices / 3) >= FEWEST_TRIANGLES
+        let most_indices = pool.compiled.lods.all.iter().map(|lod| lod.range.index_count).max().unwrap_or(0);
+        pool.compiled.features.is_opaque() && max_particles * u64::from(most_indices / 3) >= FEWEST_TRIANGLES
     }
 
-    /// Adds to each chunk's `setup` what its cull needs.
-    pub fn new(setups: &mut [PassBuilder], pool: &Pool, size: UVec2) -> Self {
+    /// For [`PoolInputs::hidden`].
+    pub fn hidden_bits(inputs: &PoolInputs) -> Vec<wgpu::Buffer> {
+        let chunks = inputs.pool.chunks.iter();
+        chunks.map(|chunk| inputs.factory.storage("hidden", u64::from(chunk.layout.column_length / 8))).collect()
+    }
+
+    /// `None` unless `inputs` has those bits.
+    pub fn new(inputs: &PoolInputs, size: UVec2) -> Option<Self> {
+        // As in `PyramidBlock` of `shaders/render/occlusion.wgsl`.
         const BLOCK_PIXELS: u32 = 64;
         const BLOCK_BYTES: u64 = (256 + 16 + 1) * 4;
 
-        let blocks = PassBuilder::squares(size, BLOCK_PIXELS);
-        let pyramid = setups[0].storage(
-            "depth pyramid",
-            u64::from(blocks.element_product()) * BLOCK_BYTES,
-            BufferUsages::empty(),
-        );
-        let build_pyramid =
-            setups[0].bind("pyramid", &pyramid).flag("building").dispatch("render/occlusion", "build_pyramid", blocks);
+        inputs.hidden.as_ref()?;
+        let blocks = squares(size, BLOCK_PIXELS);
+        let pyramid = inputs.factory.storage("depth pyramid", u64::from(blocks.element_product()) * BLOCK_BYTES);
+        let building = inputs.pool_pass().flags(ShaderFlags::BUILDING).bind("pyramid", &pyramid);
+        let build_pyramid = building.dispatch("render/occlusion", "build_pyramid", blocks);
 
-        let tests = setups.iter_mut().zip(&pool.chunks).map(|(setup, chunk)| {
-            let hidden = setup.storage("hidden", u64::from(chunk.layout.column_length / 8), BufferUsages::empty());
-            *setup = setup.bind("hidden", &hidden).flag("occlusion");
-            let capacity = chunk.layout.instance_capacity;
+        let mut tests = Vec::new();
+        for list in inputs.lists {
+            let workgroups = inputs.factory.gpu.threads_to_share(list.layout.instance_capacity);
             let test =
-                setup.bind("pyramid", &pyramid).dispatch("render/occlusion", "test_occlusion", setup.sharing(capacity));
-            (test, Grouping::new(&setup.flag("late"), capacity))
-        });
-        Self { build_pyramid, tests: tests.collect() }
+                inputs.pass(list).bind("pyramid", &pyramid).dispatch("render/occlusion", "test_occlusion", workgroups);
+            tests.push((test, Grouping::new(inputs, list, Route::Late)));
+        }
+        Some(Self { build_pyramid, tests })
     }
 
     /// Fills the late draws.

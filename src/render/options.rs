@@ -1,5 +1,7 @@
 //! The choices that a host has about how a view is drawn.
 
+use crate::gpu::flags::ShaderFlags;
+
 /// How [`ParticleSystem::draw`](crate::ParticleSystem::draw) goes about it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -47,12 +49,12 @@ impl FalseColor {
     /// The sRGB colour of each number, and then round again.
     pub const PALETTE: [u32; 8] = [0xf05050, 0x50c860, 0x5090ff, 0xf0c030, 0xc070f0, 0x40d0d0, 0xff9040, 0xe0e0e0];
 
-    pub(crate) fn flags(self) -> [(&'static str, bool); 2] {
+    pub(super) fn shader_flags(self) -> ShaderFlags {
         let by = match self {
-            Self::Mesh => "by_mesh",
-            Self::Level => "by_level",
-            Self::Path => "by_path",
+            Self::Mesh => ShaderFlags::BY_MESH,
+            Self::Level => ShaderFlags::BY_LEVEL,
+            Self::Path => ShaderFlags::BY_PATH,
         };
-        [("false_color", true), (by, true)]
+        ShaderFlags::FALSE_COLOR | by
     }
 }

@@ -4,113 +4,102 @@
 use glam::{Mat4, UVec2, Vec3, camera::rh};
 
 use super::{
-    camera::{Camera, CameraUniform},
-    draw_list::{DrawList, Grouping, Route},
+    camera::{Camera, CameraUniform, LightUniform},
+    draw_list::{ListPasses, Route},
+    draw_pipeline::depth_pipeline,
+    inputs::PoolInputs,
+    lists::ViewLists,
 };
 use crate::{
-    gpu::{Dispatch, DrawPipeline, PassBuilder, RenderState, targets::TargetFormats},
+    gpu::{Gpu, factory::Factory, flags::ShaderFlags, passes::DepthAccess, targets::TargetFormats},
     scene::Scene,
-    storage::Storage,
+    storage::buffers::Storage,
 };
 
 const SIDE: u32 = 2048;
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
-pub(crate) struct ShadowMap {
-    depth: wgpu::TextureView,
-    test: wgpu::Sampler,
+pub(super) struct ShadowMap {
+    pub depth: wgpu::TextureView,
+    pub test: wgpu::Sampler,
     camera: wgpu::Buffer,
 }
 
-pub(crate) struct Shadows {
-    map: ShadowMap,
-    /// For each opaque list, in order.
-    casters: Vec<(Dispatch, Grouping, DrawPipeline)>,
+pub(super) struct ShadowPasses {
+    depth: wgpu::TextureView,
+    /// For each opaque list.
+    casters: Vec<ListPasses>,
 }
 
+/// The colour is never drawn.
 fn formats() -> TargetFormats {
     TargetFormats::new(wgpu::TextureFormat::Rgba8Unorm, Some(FORMAT))
 }
 
 impl ShadowMap {
     /// If the scene asks for shadows, and has something to cast them.
-    pub fn new(storage: &Storage, setup: &PassBuilder) -> Option<Self> {
-        (storage.library.light().shadows && storage.pools.iter().any(|pool| pool.is_opaque())).then(|| Self {
-            depth: setup.texture("shadow map", UVec2::splat(SIDE), FORMAT, wgpu::TextureUsages::RENDER_ATTACHMENT),
-            test: setup.gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+    pub fn new(factory: &Factory, storage: &Storage) -> Option<Self> {
+        let has_casters = storage.pools.iter().any(|pool| pool.compiled.features.is_opaque());
+        (storage.library.light().shadows && has_casters).then(|| Self {
+            depth: factory.texture("shadow map", UVec2::splat(SIDE), FORMAT, wgpu::TextureUsages::RENDER_ATTACHMENT),
+            test: factory.gpu.device.create_sampler(&wgpu::SamplerDescriptor {
                 label: Some("shadow test"),
                 mag_filter: wgpu::FilterMode::Linear,
                 min_filter: wgpu::FilterMode::Linear,
                 compare: Some(wgpu::CompareFunction::LessEqual),
                 ..Default::default()
             }),
-            camera: setup.uniform("sun's camera", CameraUniform::default()),
+            camera: factory.uniform("sun's camera", CameraUniform::default()),
         })
     }
 
-    /// For the shaders that receive shadows.
-    pub fn bind(&self, setup: &PassBuilder) -> PassBuilder {
-        setup.flag("shadows").bind("shadow_map", &self.depth).bind("shadow_test", &self.test)
+    /// Points the sun's camera at what `camera` sees, and returns the light for that camera's shaders.
+    pub fn aim(&self, queue: &wgpu::Queue, scene: &Scene, camera: &Camera, anchor: Vec3) -> LightUniform {
+        let (sun, texel) = sun_camera(scene, camera, anchor);
+        let mut light = LightUniform::new(&scene.light);
+        light.shadow_from_world = sun.clip_from_view * sun.view_from_world;
+        light.shadow_texel = texel;
+        queue.write_buffer(&self.camera, 0, bytemuck::bytes_of(&CameraUniform::new(&sun, anchor, &formats(), light)));
+        light
     }
 }
 
-impl Shadows {
-    pub fn new(map: ShadowMap, storage: &Storage, lists: &[Vec<DrawList>]) -> Self {
-        let casters = opaque(storage, lists).map(|list| {
-            let setup = list.setup.flag("casting").bind("camera", &map.camera);
-            let state = RenderState { color: None, ..list.render_state(&formats()) };
-            (
-                list.cull(&setup),
-                list.grouping(&setup),
-                setup.drawing("render/draw", ["place_vertex", "cut_shadow"], &state),
-            )
-        });
-        Self { casters: casters.collect(), map }
+impl ShadowPasses {
+    pub fn new(lists: &ViewLists, factory: &Factory) -> Option<Self> {
+        let map = lists.shadow_map.as_ref()?;
+        let mut casters = Vec::new();
+        for inputs in lists.inputs(factory).filter(|inputs| inputs.features().is_opaque()) {
+            let inputs = PoolInputs { camera: &map.camera, flags: ShaderFlags::CASTING, shadow_map: None, ..inputs };
+            for list in inputs.lists {
+                casters.push(ListPasses::with_pipeline(&inputs, list, depth_pipeline(&inputs, list, &formats())));
+            }
+        }
+        Some(Self { depth: map.depth.clone(), casters })
     }
 
-    /// Draws the map for a camera, and tells that camera's uniform where it lies.
-    pub fn record(
-        &self,
-        storage: &Storage,
-        lists: &[Vec<DrawList>],
-        (queue, encoder): (&wgpu::Queue, &mut wgpu::CommandEncoder),
-        uniform: &mut CameraUniform,
-        camera: &Camera,
-    ) {
-        let (gpu, scene) = (storage.gpu(), &storage.library.effects[0].scene);
-        let (sun, texel) = sun_camera(scene, camera, uniform.anchor);
-        queue.write_buffer(
-            &self.map.camera,
-            0,
-            bytemuck::bytes_of(&CameraUniform::new(&sun, uniform.anchor, &formats(), &scene.light)),
-        );
-        (uniform.light.shadow_from_world, uniform.light.shadow_texel) =
-            (sun.clip_from_view * sun.view_from_world, texel);
-
-        opaque(storage, lists).for_each(|list| list.reset(encoder));
+    pub fn record(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) {
+        for caster in &self.casters {
+            caster.reset(encoder);
+        }
         let mut pass = gpu.compute_pass(encoder, "shadows");
-        for (cull, grouping, _) in &self.casters {
-            cull.record(&mut pass);
-            grouping.record(&mut pass);
+        for caster in &self.casters {
+            caster.cull(&mut pass);
+            caster.write_records(&mut pass);
         }
         drop(pass);
 
-        let mut pass =
-            gpu.render_pass(encoder, "shadows", None, Some((&self.map.depth, Some(wgpu::LoadOp::Clear(1.0)))));
-        for (list, (.., drawing)) in opaque(storage, lists).zip(&self.casters) {
-            list.draw(&mut pass, drawing, storage.geometry(), Route::Early);
+        let mut pass = gpu.render_pass(encoder, "shadows", &[], Some((&self.depth, DepthAccess::Clear(1.0))));
+        for caster in &self.casters {
+            caster.draw(&mut pass, Route::Early);
         }
     }
-}
-
-fn opaque<'a>(storage: &Storage, lists: &'a [Vec<DrawList>]) -> impl Iterator<Item = &'a DrawList> {
-    storage.pools.iter().zip(lists).filter(|(pool, _)| pool.is_opaque()).flat_map(|(_, lists)| lists)
 }
 
 /// Covers a ball in front of the camera. Both cameras are measured from `anchor`. Also returns the size of a texel in metres.
 fn sun_camera(scene: &Scene, camera: &Camera, anchor: Vec3) -> (Camera, f32) {
     let reach = scene.light.shadow_distance.unwrap_or(2.0 * scene.camera.position.distance(scene.camera.target));
-    let (radius, direction) = (0.6 * reach, scene.light.direction.normalize());
+    let radius = 0.6 * reach;
+    let direction = scene.light.direction.normalize();
     let turned = rh::view::look_to_mat4(Vec3::ZERO, direction, direction.any_orthonormal_vector());
     let center = turned.transform_point3(camera.view_from_world.inverse().transform_point3(Vec3::NEG_Z * 0.55 * reach));
     // It moves by whole texels, so that shadows' edges hold still while the camera moves.

@@ -1,43 +1,28 @@
-//! What one camera needs of its own: its lists of instances and its draw records.
+//! What a host holds for each camera. It keeps that camera's lists and passes in step with the particles and the targets.
 
 use std::sync::Arc;
 
 use glam::Vec3;
-use wgpu::util::DrawIndexedIndirectArgs;
 
 use super::{
     camera::{Camera, CameraUniform, LightUniform},
-    draw_list::{DrawList, Route},
-    frame::{FramePasses, TargetKey},
-    options::{DrawOptions, FalseColor},
-    shadows::{ShadowMap, Shadows},
+    draw_pipeline::color_pipeline,
+    inputs::PoolInputs,
+    lists::ViewLists,
+    options::DrawOptions,
+    records::{DrawRecord, read_records},
+    stages::{DrawMode, FramePasses, TargetKey},
 };
 use crate::{
     error::Error,
     gpu::{
-        Dispatch, DrawPipeline, MemoryCounter, PendingPipelines, read_later, read_now,
+        pass_builder::DrawPipeline,
+        passes::DepthAccess,
+        readback::read_now,
         targets::{TargetFormats, Targets},
     },
-    storage::{Chunk, Storage},
+    storage::buffers::Storage,
 };
-
-/// One drawIndexedIndirect record, as the GPU wrote it.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct DrawRecord {
-    /// The mesh's name.
-    pub mesh: String,
-    /// The mesh's place in the packed buffers, from 0, which picks its [`FalseColor`].
-    pub mesh_number: u32,
-    /// Its level of detail, where 0 is the full mesh.
-    pub lod: u32,
-    /// How many vertices that level has, from `base_vertex` on.
-    pub vertex_count: u32,
-    /// Whether it belongs to occlusion culling's second round of draws.
-    pub late: bool,
-    /// The five fields.
-    pub args: DrawIndexedIndirectArgs,
-}
 
 /// One camera's view of a [`ParticleSystem`](crate::ParticleSystem). Use it once for each submit.
 pub struct View {
@@ -48,98 +33,94 @@ pub struct View {
     /// At 100 km, a matrix places a camera only to within a centimetre. For a steady picture there, set this to a point
     /// near the camera, and build the camera's `view_from_world` from its position less that point.
     pub origin: Vec3,
-    /// What the last frame's instances are measured from.
-    anchor: Vec3,
-    storage: Arc<Storage>,
     formats: TargetFormats,
-    camera: wgpu::Buffer,
-    /// For each pool, a list for each chunk.
-    lists: Vec<Vec<DrawList>>,
-    shadows: Option<Shadows>,
-    memory: MemoryCounter,
-    pending: PendingPipelines,
+    lists: ViewLists,
+    /// Built on first use, so that a host pays only for its own way of drawing.
+    frame: Option<FramePasses>,
     /// Why the device cannot run one of its pipelines. It then draws nothing.
     failure: Option<String>,
-    mode: DrawMode,
-    /// Whether it has built the pipelines for every size of crowd.
+    /// Whether it has built the pipelines for every size of pool.
     is_warm: bool,
-    /// The one that its lists were made for.
-    false_color: Option<FalseColor>,
+    /// What the last frame's instances are measured from.
+    anchor: Vec3,
     /// As in the last frame, with its shadows' matrix.
     light: LightUniform,
-    /// For drawing again: a second camera, and a pipeline for each list.
-    again: Option<(wgpu::Buffer, Vec<DrawPipeline>)>,
+    onlooker: Option<Onlooker>,
 }
 
-/// The way in which a view was last used. Each is built on first use, so a host pays only for its own.
-enum DrawMode {
-    Unused,
-    Plain(Vec<(Dispatch, DrawPipeline)>),
-    Full(FramePasses),
+/// For drawing the same lists again from a second camera.
+struct Onlooker {
+    camera: wgpu::Buffer,
+    /// For each pool, one for each list.
+    pipelines: Vec<Vec<DrawPipeline>>,
 }
 
-impl DrawMode {
-    /// The rounds of indirect draws that a pool has.
-    fn routes(&self, pool: usize) -> &'static [Route] {
-        match self {
-            Self::Full(mode) if mode.has_late_draws(pool) => &[Route::Early, Route::Late],
-            _ => &[Route::Early],
-        }
+impl Onlooker {
+    fn new(lists: &ViewLists, formats: &TargetFormats) -> Self {
+        let camera = lists.factory.uniform("onlooker", CameraUniform::default());
+        let pipelines_of = |inputs: PoolInputs| {
+            let inputs = PoolInputs { camera: &camera, ..inputs };
+            inputs.lists.iter().map(|list| color_pipeline(&inputs, list, formats)).collect()
+        };
+        Self { pipelines: lists.inputs(&lists.factory).map(pipelines_of).collect(), camera }
     }
 }
 
 impl View {
-    pub(crate) fn new(storage: Arc<Storage>, formats: TargetFormats, options: DrawOptions) -> Self {
-        let memory = MemoryCounter::default();
-        let pending = PendingPipelines::default();
-        let camera = storage.setup.charging(&memory).uniform("camera", CameraUniform::default());
-        let map = ShadowMap::new(&storage, &storage.setup.charging(&memory));
-        let lists = storage.pools.iter().map(|pool| {
-            let list = |chunk: &Chunk| {
-                let setup = chunk.setup.charging(&memory).reporting_to(&pending).bind("camera", &camera);
-                let setup = setup.flags(options.false_color.into_iter().flat_map(FalseColor::flags));
-                DrawList::new(&map.iter().fold(setup, |setup, map| map.bind(&setup)), pool, chunk)
-            };
-            pool.chunks.iter().map(list).collect()
-        });
-        let lists: Vec<_> = lists.collect();
+    pub(crate) fn new(storage: &Arc<Storage>, formats: TargetFormats) -> Self {
         Self {
-            options,
+            options: DrawOptions::default(),
             origin: Vec3::ZERO,
-            anchor: Vec3::ZERO,
-            false_color: options.false_color,
-            light: LightUniform::default(),
-            again: None,
-            shadows: map.map(|map| Shadows::new(map, &storage, &lists)),
-            lists,
-            storage,
             formats,
-            camera,
-            memory,
-            pending,
+            lists: ViewLists::new(storage, None),
+            frame: None,
             failure: None,
-            mode: DrawMode::Unused,
             is_warm: false,
+            anchor: Vec3::ZERO,
+            light: LightUniform::default(),
+            onlooker: None,
         }
     }
 
     /// Makes its lists anew if the particles have moved to other buffers.
-    fn follow(&mut self, storage: &Arc<Storage>) {
-        if !Arc::ptr_eq(storage, &self.storage) || self.false_color != self.options.false_color {
-            let is_warm = self.is_warm && Arc::ptr_eq(&storage.library, &self.storage.library);
-            // The old buffers go first, so that there need not be room for both.
-            (self.mode, self.lists, self.shadows, self.again) = (DrawMode::Unused, Vec::new(), None, None);
-            *self = Self { is_warm, origin: self.origin, ..Self::new(storage.clone(), self.formats, self.options) };
+    fn update_lists(&mut self, storage: &Arc<Storage>) {
+        if Arc::ptr_eq(storage, &self.lists.storage) && self.lists.false_color == self.options.false_color {
+            return;
         }
+        if !Arc::ptr_eq(&storage.library, &self.lists.storage.library) {
+            self.is_warm = false;
+        }
+        self.failure = None;
+        // The old buffers go first, so that there need not be room for both.
+        self.frame = None;
+        self.onlooker = None;
+        self.lists.by_pool.clear();
+        self.lists.shadow_map = None;
+        self.lists = ViewLists::new(storage, self.options.false_color);
     }
 
-    /// Waits for any new pipelines, and says whether the device can run them all.
-    fn is_usable(&mut self) -> bool {
-        if let Err(Error::Shader(cause)) = self.pending.finish() {
+    /// Builds the frame's passes, unless it has them for this mode, and waits for any new pipelines.
+    fn update_passes(&mut self, mode: DrawMode) {
+        if self.frame.as_ref().is_some_and(|frame| frame.mode == mode) {
+            return;
+        }
+        // Likewise, so that a resize does not need room for both.
+        self.frame = None;
+        if self.lists.storage.library.is_dynamic && mode != DrawMode::HostPass && !self.is_warm {
+            FramePasses::warm_up(&self.lists, &self.formats, &mode);
+            self.is_warm = true;
+        }
+        let frame = FramePasses::new(&self.lists, &self.formats, mode);
+        let outcome = self.lists.factory.finish_pipelines().and_then(|()| frame.factory.finish_pipelines());
+        if let Err(Error::Shader(cause)) = outcome {
             log::error!("this view draws nothing, because the device cannot run its shaders: {cause}");
             self.failure = Some(cause);
         }
-        self.failure.is_none()
+        self.frame = Some(frame);
+    }
+
+    fn usable_frame(&self) -> Option<&FramePasses> {
+        self.frame.as_ref().filter(|_| self.failure.is_none())
     }
 
     /// Fails if the device could not build the pipelines for this view's formats and options.
@@ -150,24 +131,25 @@ impl View {
         self.failure.clone().map_or(Ok(()), |cause| Err(Error::Shader(cause)))
     }
 
-    /// Sets the camera, and draws the shadows that it will see.
-    fn start_frame(&mut self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder, camera: &Camera) {
+    /// Its own camera, and the sun's.
+    fn write_cameras(&mut self, queue: &wgpu::Queue, camera: &Camera) {
+        let scene = &self.lists.storage.library.effects[0].scene;
         self.anchor = camera.anchor(self.origin);
-        let camera = &self.measured_from_anchor(camera);
-        let mut uniform = CameraUniform::new(camera, self.anchor, &self.formats, self.storage.library.light());
-        if let Some(shadows) = &self.shadows {
-            shadows.record(&self.storage, &self.lists, (queue, encoder), &mut uniform, camera);
-        }
-        self.light = uniform.light;
-        queue.write_buffer(&self.camera, 0, bytemuck::bytes_of(&uniform));
+        let camera = self.measured_from_anchor(camera);
+        self.light = match &self.lists.shadow_map {
+            Some(map) => map.aim(queue, scene, &camera, self.anchor),
+            None => LightUniform::new(&scene.light),
+        };
+        self.write_camera(queue, &self.lists.camera, &camera);
+    }
+
+    fn write_camera(&self, queue: &wgpu::Queue, buffer: &wgpu::Buffer, camera: &Camera) {
+        let uniform = CameraUniform::new(camera, self.anchor, &self.formats, self.light);
+        queue.write_buffer(buffer, 0, bytemuck::bytes_of(&uniform));
     }
 
     fn measured_from_anchor(&self, camera: &Camera) -> Camera {
         camera.measured_from(self.anchor.as_dvec3() - self.origin.as_dvec3())
-    }
-
-    fn all_lists(&self) -> impl Iterator<Item = &DrawList> {
-        self.lists.iter().flatten()
     }
 
     pub(crate) fn prepare(
@@ -177,32 +159,21 @@ impl View {
         encoder: &mut wgpu::CommandEncoder,
         camera: &Camera,
     ) {
-        self.follow(storage);
-        if !matches!(self.mode, DrawMode::Plain(_)) {
-            let stages = |list: &DrawList| (list.cull(&list.setup), list.drawing(&list.setup, &self.formats));
-            self.mode = DrawMode::Plain(self.all_lists().map(stages).collect());
+        self.update_lists(storage);
+        self.update_passes(DrawMode::HostPass);
+        self.write_cameras(queue, camera);
+        if let Some(frame) = self.usable_frame() {
+            frame.record_culling(encoder);
         }
-        if !self.is_usable() {
-            return;
-        }
-        self.start_frame(queue, encoder, camera);
-        let DrawMode::Plain(stages) = &self.mode else { return };
-        self.all_lists().for_each(|list| list.reset(encoder));
-
-        let mut pass = self.storage.gpu().compute_pass(encoder, "cull");
-        stages.iter().for_each(|(cull, _)| cull.record(&mut pass));
-        self.all_lists().for_each(|list| list.fill(&mut pass));
     }
 
     pub(crate) fn render(&self, pass: &mut wgpu::RenderPass) {
-        let DrawMode::Plain(stages) = &self.mode else {
-            panic!("`render` needs `prepare` on the same view first. `draw` does both, in passes of its own");
-        };
-        if self.failure.is_some() {
-            return;
-        }
-        for (list, (_, drawing)) in self.all_lists().zip(stages) {
-            list.draw(pass, drawing, self.storage.geometry(), Route::Early);
+        assert!(
+            self.frame.as_ref().is_some_and(|frame| frame.mode == DrawMode::HostPass),
+            "`render` needs `prepare` on the same view first. `draw` does both, in passes of its own"
+        );
+        if let Some(frame) = self.usable_frame() {
+            frame.record_draws(pass);
         }
     }
 
@@ -214,23 +185,13 @@ impl View {
         camera: &Camera,
         targets: &Targets,
     ) {
-        self.follow(storage);
-        let target_key = TargetKey::new(targets, &self.formats, self.options);
-        let camera = &Camera { viewport: target_key.size, ..*camera };
-        if !matches!(&self.mode, DrawMode::Full(mode) if mode.target_key == target_key) {
-            // The old buffers go first, so that a resize does not need room for both.
-            self.mode = DrawMode::Unused;
-            if storage.library.is_dynamic && !std::mem::replace(&mut self.is_warm, true) {
-                FramePasses::warm_up(storage, &self.lists, &self.formats, &target_key);
-            }
-            self.mode = DrawMode::Full(FramePasses::new(storage, &self.lists, &self.formats, target_key));
-        }
-        if !self.is_usable() {
-            return;
-        }
-        self.start_frame(queue, encoder, camera);
-        if let DrawMode::Full(mode) = &self.mode {
-            mode.record(&self.storage, &self.lists, encoder, targets);
+        let key = TargetKey::new(targets, &self.formats, self.options);
+        let camera = Camera { viewport: key.size, ..*camera };
+        self.update_lists(storage);
+        self.update_passes(DrawMode::OwnPasses(key));
+        self.write_cameras(queue, &camera);
+        if let Some(frame) = self.usable_frame() {
+            frame.record(encoder, targets);
         }
     }
 
@@ -238,35 +199,28 @@ impl View {
         &mut self,
         queue: &wgpu::Queue,
         encoder: &mut wgpu::CommandEncoder,
-        onlooker: &Camera,
+        camera: &Camera,
         targets: &Targets,
     ) {
-        if self.failure.is_some() {
-            return;
+        if self.onlooker.is_none() {
+            self.onlooker = Some(Onlooker::new(&self.lists, &self.formats));
         }
-        let onlooker = &self.measured_from_anchor(onlooker);
-        let (buffer, drawings) = self.again.get_or_insert_with(|| {
-            let buffer = self.storage.setup.charging(&self.memory).uniform("onlooker", CameraUniform::default());
-            let drawing = |list: &DrawList| list.drawing(&list.setup.bind("camera", &buffer), &self.formats);
-            let drawings = self.lists.iter().flatten().map(drawing).collect();
-            (buffer, drawings)
-        });
-        let mut uniform = CameraUniform::new(onlooker, self.anchor, &self.formats, self.storage.library.light());
-        uniform.light = self.light;
-        queue.write_buffer(buffer, 0, bytemuck::bytes_of(&uniform));
+        let (Some(frame), Some(onlooker)) = (self.usable_frame(), &self.onlooker) else { return };
+        self.write_camera(queue, &onlooker.camera, &self.measured_from_anchor(camera));
 
-        let mut pass = targets.pass(self.storage.gpu(), encoder, "draw");
-        let lists = self.lists.iter().enumerate().flat_map(|(pool, lists)| lists.iter().map(move |list| (pool, list)));
-        for ((pool, list), drawing) in lists.zip(drawings) {
-            for &route in self.mode.routes(pool) {
-                list.draw(&mut pass, drawing, self.storage.geometry(), route);
+        let mut pass = targets.pass(&frame.factory.gpu, encoder, "draw", DepthAccess::Write);
+        for (index, pool) in frame.pools.iter().enumerate() {
+            for (list, pipeline) in self.lists.by_pool[index].iter().zip(&onlooker.pipelines[index]) {
+                for &route in pool.routes() {
+                    list.draw(&mut pass, pipeline, route);
+                }
             }
         }
     }
 
     /// The records of the last frame submitted, in the order of drawing. It submits and waits.
     pub fn read_draws(&self, queue: &wgpu::Queue) -> Result<Vec<DrawRecord>, Error> {
-        read_now(self.storage.gpu(), queue, |encoder, reply| self.read_draws_later(encoder, reply))
+        read_now(self.lists.storage.gpu(), queue, |encoder, reply| self.read_draws_later(encoder, reply))
     }
 
     /// As [`read_draws`](Self::read_draws), as part of `encoder`. `then` runs in a later submit or poll, and nothing waits.
@@ -275,34 +229,16 @@ impl View {
         encoder: &mut wgpu::CommandEncoder,
         then: impl FnOnce(Result<Vec<DrawRecord>, Error>) + Send + 'static,
     ) {
-        let (mut parts, mut records) = (Vec::new(), Vec::new());
-        for (index, (pool, lists)) in self.storage.pools.iter().zip(&self.lists).enumerate() {
-            for (&route, list) in
-                self.mode.routes(index).iter().flat_map(|route| lists.iter().map(move |it| (route, it)))
-            {
-                parts.push((&list.records, list.bytes_of_records(route)));
-                records.extend(pool.kind.lods.iter().map(|lod| DrawRecord {
-                    mesh: lod.mesh.clone(),
-                    mesh_number: lod.mesh_number,
-                    lod: lod.level,
-                    vertex_count: lod.vertex_count,
-                    late: route == Route::Late,
-                    args: DrawIndexedIndirectArgs::default(),
-                }));
-            }
-        }
-        let fill =
-            |args: Vec<_>| records.into_iter().zip(args).map(|(record, args)| DrawRecord { args, ..record }).collect();
-        read_later(self.storage.gpu(), encoder, &parts, |args| then(args.map(fill)));
+        read_records(&self.lists, self.frame.as_ref(), encoder, then);
     }
 
     /// Bytes of GPU memory for its lists, which follow the number of particles.
     pub fn list_bytes(&self) -> u64 {
-        self.memory.bytes()
+        self.lists.factory.bytes()
     }
 
     /// Bytes of GPU memory for occlusion culling and drawing in compute, which mostly follow the picture's size.
     pub fn picture_bytes(&self) -> u64 {
-        if let DrawMode::Full(mode) = &self.mode { mode.memory.bytes() } else { 0 }
+        self.frame.as_ref().map_or(0, |frame| frame.factory.bytes())
     }
 }

@@ -12,7 +12,7 @@ use super::{
     population::{Census, ImpactBudget},
 };
 
-/// A nearly incompressible fluid. `shaders/simulate/neighbors/liquid.wgsl` has the method.
+/// A nearly incompressible fluid.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Liquid {
@@ -26,7 +26,7 @@ pub struct Liquid {
 }
 
 /// The square of the speed of sound, in spacings a step. `STIFFNESS` in `shaders/simulate/neighbors/liquid.wgsl` is the same.
-const STIFFNESS: f64 = 1.2;
+pub(crate) const STIFFNESS: f64 = 1.2;
 /// How much a liquid's own weight may squeeze it, on average over its depth.
 const SQUEEZE: f64 = 0.015;
 /// Past this, in square spacings a step, explicit viscosity overshoots.

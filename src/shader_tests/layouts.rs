@@ -4,24 +4,27 @@ use std::mem::offset_of;
 
 use wgpu::{naga, util::DrawIndexedIndirectArgs};
 
+use super::{link_with, parsed};
 use crate::{
     assets::mesh::{MeshRange, Vertex},
     compile::{
+        features::{Blending, GeometryFeatures, MaterialFeatures, PoolFeatures},
         geometry::MeshLevels,
         schedule::TrainRow,
         tables::{
-            EmitterRow,
             colliders::ColliderRow,
             curves::{ColorCurve, Keyframe, NumberCurve},
+            emitters::EmitterRow,
             forces::{Field, Noise, RadialForce},
             materials::MaterialRow,
             neighbors::NeighborSettings,
         },
-        traits::Traits,
     },
-    effects::{EffectFrame, SpawnRequest},
-    gpu::{shader::link, sort::SortPass},
-    post::canvas::PostUniform,
+    gpu::{
+        flags::ShaderFlags,
+        sort::{RadixSort, SortPass},
+    },
+    post::textures::PostUniform,
     render::{
         camera::{CameraUniform, LightUniform},
         compute_raster::tiles::{TilePlan, TileSettings},
@@ -30,14 +33,14 @@ use crate::{
     scene::transform::Transform,
     simulate::{host_inputs::HostInputsUniform, inspect::ParticleRecord, neighbors::GridShape, overruns::Counter},
     storage::{
-        layout::{ChunkUniform, instance_stride},
-        rings::{RING_BYTES, RingPlan},
+        chunk::ChunkUniform,
+        rows::{EffectFrame, RING_BYTES, RingPlan, SpawnRequest},
     },
 };
 
 /// A WGSL struct's size, and the name and offset of each member.
-fn wgsl_layout(file: &str, name: &str, flags: &[&str]) -> (usize, Vec<(String, usize)>) {
-    let module = naga::front::wgsl::parse_str(&link(file, &[name], flags, &[]).0).unwrap();
+fn wgsl_layout(file: &str, name: &str, flags: ShaderFlags) -> (usize, Vec<(String, usize)>) {
+    let module = parsed(&link_with(file, name, flags));
     let (_, found) = module.types.iter().find(|(_, it)| it.name.as_deref() == Some(name)).unwrap();
     let naga::TypeInner::Struct { members, span } = &found.inner else { panic!("{name} is not a struct") };
     let members = members.iter().map(|member| (member.name.clone().unwrap(), member.offset as usize));
@@ -47,7 +50,7 @@ fn wgsl_layout(file: &str, name: &str, flags: &[&str]) -> (usize, Vec<(String, u
 macro_rules! assert_layouts {
     ($($file:literal $name:ident = $rust:ty { $($field:ident)* })*) => {$(
         let rust = (size_of::<$rust>(), vec![$((stringify!($field).to_owned(), offset_of!($rust, $field))),*]);
-        assert_eq!(wgsl_layout($file, stringify!($name), &[]), rust, stringify!($name));
+        assert_eq!(wgsl_layout($file, stringify!($name), ShaderFlags::empty()), rust, stringify!($name));
     )*};
 }
 
@@ -61,14 +64,14 @@ fn shared_structs_match_naga() {
         "render/instance" Vertex = Vertex { position faces_camera normal texture uv color }
         "render/camera" LightUniform = LightUniform { shadow_from_world toward_sun shadow_texel sun ambient }
         "render/survivor" Bin = Bin { next start count }
-        "render/survivor" MeshLevels = MeshLevels { errors first_lod count first_computable largest_size is_quad number }
+        "compile/geometry" MeshLevels = MeshLevels { errors first_lod count first_computable largest_size is_quad number }
         "compile/curves" ColorCurve = ColorCurve { start slope rows }
         "compile/curves" Curve = NumberCurve { start slope rows }
         "compile/curves" Keyframe = Keyframe { value slope at }
         "compile/materials" Material = MaterialRow { roughness metalness emission sprite frames frame_rate cutout softness options }
         "scene/pose" Pose = Transform { rotation position scale }
-        "compile/tables" Chunk = ChunkUniform { first_slot slots column_length instance_capacity lod_count first_stepped first_place }
-        "compile/tables" Emitter = EmitterRow {
+        "storage/rings" Chunk = ChunkUniform { first_slot slots column_length instance_capacity lod_count first_stepped first_place }
+        "compile/emitters" Emitter = EmitterRow {
             acceleration drag shape_size shape shape_center collision_radius direction spread turn_axis turn axis orientation speed
             lifetime size size_over_life spin mesh color color_over_life neighbors size_by_speed color_by_speed spin_over_life
             path path_degrees shape_samples radial_forces noises fields colliders repeating_trains single_trains trail_width trail_color material stretch trail_material trail_mesh
@@ -76,47 +79,55 @@ fn shared_structs_match_naga() {
             program step_seconds birth_interval turns_a_step lap_steps life_steps inherit_velocity source generation
             births_each most_events
         }
-        "compile/tables" RingPlan = RingPlan {
+        "storage/rings" RingPlan = RingPlan {
             home emitter effect_frame first_slot size seed parent first_child next_sibling first_event first_parameter requests
             requests_serial start_serial born_at_start step_at_start trail trail_of revision
         }
-        "compile/tables" NeighborSettings = NeighborSettings {
+        "compile/emitters" NeighborSettings = NeighborSettings {
             center radius cell group number separation alignment cohesion avoidance min_speed max_speed avoid_distance viscosity
         }
         "render/compute_raster/tiles" TilePlan = TilePlan { nearest count tiles_covered too_crowded composite }
         "render/compute_raster/tiles" TileSettings = TileSettings { words_per_line opaque_below }
         "render/draw_args" DrawArgs = DrawIndexedIndirectArgs { index_count instance_count first_index base_vertex first_instance }
-        "render/draw_args" MeshRange = MeshRange { index_count first_index base_vertex }
+        "compile/geometry" MeshRange = MeshRange { index_count first_index base_vertex }
         "simulate/advance" EffectFrame = EffectFrame { start end shown steps last_step births_stop_after rewind }
-        "simulate/forces" Field = Field { from_center center least strength cells_a_metre drag cells first_sample }
-        "simulate/forces" Noise = Noise { drift strength frequency }
-        "simulate/forces" RadialForce = RadialForce { position radius axis falloff strength }
+        "compile/forces" Field = Field { from_center center least strength cells_a_metre drag cells first_sample }
+        "compile/forces" Noise = Noise { drift strength frequency }
+        "compile/forces" RadialForce = RadialForce { position radius axis falloff strength }
         "simulate/host_inputs" HostInputsUniform = HostInputsUniform { clip_from_world world_from_clip eye anchor origin radius direction strength }
         "simulate/overruns" Overrun = Counter { count emitter }
-        "simulate/schedule" SpawnRequest = SpawnRequest { pose velocity interval age through stands_in }
-        "simulate/schedule" Train = TrainRow {
+        "storage/host_rows" SpawnRequest = SpawnRequest { pose velocity interval age through stands_in }
+        "compile/schedule" Train = TrainRow {
             first_step last_step first_firings dropped whole fraction phase interval count lap_steps opens closes
         }
-        "simulate/solids" Collider = ColliderRow {
+        "compile/colliders" Collider = ColliderRow {
             plane ball from_center half_size radius grid_points first_sample center solid restitution friction options tree
         }
         "simulate/inspect" ParticleRecord = ParticleRecord { position age velocity lifetime color birth ring size }
         "simulate/neighbors/grid" GridShape = GridShape { places buckets y_step z_step }
-        "gpu/sort" SortPass = SortPass { shift parts }
+        "gpu/sort" SortPass = SortPass { shift parts length }
     }
-    assert_eq!(wgsl_layout("compile/tables", "Ring", &[]).0, RING_BYTES);
-    for flags in [&[][..], &["spin"], &["materials"], &["spin", "materials"], &["axes"]] {
-        assert_eq!(
-            wgsl_layout("render/instance", "PackedInstance", flags).0 as u64,
-            instance_stride(|flag| flags.contains(&flag))
-        );
+    assert_eq!(wgsl_layout("storage/rings", "Ring", ShaderFlags::empty()).0, RING_BYTES);
+    for (file, name) in [("gpu/sort", "Pairs"), ("render/survivor", "Survivors")] {
+        let (_, members) = wgsl_layout(file, name, ShaderFlags::empty());
+        assert_eq!(members[1].1 as u64, RadixSort::HEADER_BYTES);
     }
 }
 
 #[test]
-fn traits_have_the_same_bits() {
-    for (name, which) in Traits::all().iter_names() {
-        let wgsl = link("compile/tables", &[name], &[], &[]).0;
-        assert!(wgsl.contains(&format!("const {name} = {}u;", which.bits())), "{wgsl}");
+fn instances_have_the_stride_that_their_features_say() {
+    for bits in 0..8 {
+        let features = PoolFeatures {
+            blending: Blending::Opaque,
+            traits: Default::default(),
+            geometry: GeometryFeatures { has_rotation: bits & 1 != 0, has_axes: bits & 2 != 0, ..Default::default() },
+            materials: MaterialFeatures { has_materials: bits & 4 != 0, ..Default::default() },
+            forces: Default::default(),
+            keyed_curves: 0,
+            only_ring: None,
+            only_emitter: None,
+        };
+        let (size, _) = wgsl_layout("render/instance", "PackedInstance", features.shader_flags());
+        assert_eq!(size as u64, features.instance_stride(), "{features:?}");
     }
 }

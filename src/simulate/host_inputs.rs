@@ -1,11 +1,14 @@
 //! What the host brings to a step from outside its scenes: a hand that stirs, and a depth buffer to bounce off.
 
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3, Vec4};
 
 use crate::{
-    gpu::{PassBuilder, targets::with_scene_depth},
-    render::camera::Camera,
+    error::Error,
+    gpu::{Gpu, factory::Factory, flags::ShaderFlags, pass_builder::PassBuilder},
+    scene::limits::are_modest,
 };
 
 /// A pull towards a ray, such as the one under the mouse.
@@ -45,43 +48,63 @@ pub(crate) struct HostInputs {
     depth: Option<wgpu::Texture>,
 }
 
+/// The camera that drew a depth buffer.
+pub(crate) struct DepthCamera {
+    /// Its world is measured from here.
+    pub anchor: Vec3,
+    pub clip_from_world: Mat4,
+    pub eye: Vec4,
+}
+
 impl HostInputs {
-    pub fn new(setup: &PassBuilder) -> Self {
+    pub fn new(gpu: &Arc<Gpu>) -> Self {
         let values = HostInputsUniform::default();
-        Self { buffer: setup.uniform("host_inputs", [values; 2]), values, was_stirred: false, depth: None }
+        let buffer = Factory::new(gpu).uniform("host inputs", [values; 2]);
+        Self { values, buffer, was_stirred: false, depth: None }
     }
 
-    /// Returns whether the step must be built again.
-    pub fn set_stir(&mut self, stir: Option<Stir>) -> bool {
-        self.values.strength = 0.0;
-        let Some(Stir { origin, direction, radius, strength }) = stir else { return false };
-        self.values = HostInputsUniform { origin, direction: direction.normalize(), radius, strength, ..self.values };
-        !std::mem::replace(&mut self.was_stirred, true)
+    pub fn with_stir(&self, stir: Option<Stir>) -> Result<Self, Error> {
+        let Some(Stir { origin, direction, radius, strength }) = stir else {
+            return Ok(Self { values: HostInputsUniform { strength: 0.0, ..self.values }, ..self.clone() });
+        };
+        let are_finite =
+            are_modest(origin.as_ref()) && are_modest(direction.as_ref()) && are_modest(&[radius, strength]);
+        let Some(direction) = direction.try_normalize().filter(|_| are_finite && radius > 0.0) else {
+            return Err(Error::Argument("a stir needs finite numbers, a direction and a radius above 0".to_owned()));
+        };
+        let values = HostInputsUniform { origin, direction, radius, strength, ..self.values };
+        Ok(Self { values, was_stirred: true, ..self.clone() })
     }
 
-    /// Returns whether the step must be built again.
-    pub fn set_depth(&mut self, depth: Option<(&wgpu::Texture, &Camera)>) -> bool {
-        if let Some((_, camera)) = depth {
-            let anchor = camera.anchor(Vec3::ZERO);
-            let camera = camera.measured_from(anchor.as_dvec3());
-            let clip_from_world = camera.clip_from_view * camera.view_from_world;
-            let world_from_clip = clip_from_world.as_dmat4().inverse().as_mat4();
-            self.values =
-                HostInputsUniform { clip_from_world, world_from_clip, eye: camera.eye(), anchor, ..self.values };
+    pub fn with_depth(&self, depth: Option<(&wgpu::Texture, DepthCamera)>) -> Result<Self, Error> {
+        let Some((texture, DepthCamera { anchor, clip_from_world, eye })) = depth else {
+            return Ok(Self { depth: None, ..self.clone() });
+        };
+        if !texture.format().has_depth_aspect() || !texture.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING) {
+            let message = "particles can collide only with a depth texture that has TEXTURE_BINDING";
+            return Err(Error::Argument(message.to_owned()));
         }
-        let texture = depth.map(|(texture, _)| texture.clone());
-        std::mem::replace(&mut self.depth, texture) != self.depth
+        let world_from_clip = clip_from_world.as_dmat4().inverse().as_mat4();
+        let values = HostInputsUniform { clip_from_world, world_from_clip, eye, anchor, ..self.values };
+        Ok(Self { values, depth: Some(texture.clone()), ..self.clone() })
     }
 
-    pub fn upload(&self, queue: &wgpu::Queue) {
+    /// Whether passes that were built for `other` will do.
+    pub(super) fn binds_as(&self, other: &Self) -> bool {
+        self.was_stirred == other.was_stirred && self.depth == other.depth
+    }
+
+    pub(super) fn upload(&self, queue: &wgpu::Queue) {
         if self.was_stirred || self.depth.is_some() {
             queue.write_buffer(&self.buffer, 0, bytemuck::bytes_of(&[self.values; 2]));
         }
     }
+}
 
-    pub fn bind(&self, setup: &PassBuilder) -> PassBuilder {
-        let setup = setup.bind("host_inputs", &self.buffer).flags([("stirred", self.was_stirred)]);
-        let Some(depth) = &self.depth else { return setup };
-        with_scene_depth(&setup, depth)
+impl PassBuilder<'_> {
+    pub(super) fn bind_host_inputs(self, inputs: &HostInputs) -> Self {
+        self.flags(ShaderFlags::STIRRED.when(inputs.was_stirred))
+            .bind("host_inputs", &inputs.buffer)
+            .bind_scene_depth(inputs.depth.as_ref())
     }
 }

@@ -1,8 +1,16 @@
 //! Finds each particle's neighbours before a step, and works out how flocks and liquids push it.
 //!
+//! ```text
+//! gather entries    each particle writes its position and velocity to its place, with its cell's bucket
+//! sort              by bucket
+//! lay out           the entries go into the grid in that order
+//! find starts       a search gives each bucket its first entry
+//! flock, liquid     each entry visits the cells around it, and writes its force back to its place
+//! ```
+//!
 //! Space is cut into cells, and wrapped into a table of about one bucket for each particle, so the world needs no
-//! bounds. A stable sort by bucket lays the particles out so that a row of cells is one run of memory, in an order
-//! that owes nothing to atomics. `shaders/simulate/neighbors/grid.wgsl` has the layout.
+//! bounds. A row of cells is then one run of memory. To count into buckets with atomics would save the sort, but the
+//! order within each, and so every sum, would differ from run to run. `shaders/simulate/neighbors/grid.wgsl` has the layout.
 
 use std::ops::Range;
 
@@ -13,8 +21,19 @@ use super::host_inputs::HostInputs;
 use crate::{
     compile::traits::Traits,
     error::Error,
-    gpu::{Dispatch, PassBuilder, THREADS, check_memory, read_buffer, reporting_out_of_memory, sort::RadixSort},
-    storage::{Chunk, Pool, Storage, layout::ChunkUniform},
+    gpu::{
+        factory::Factory,
+        flags::ShaderFlags,
+        memory::{check_binding, try_allocating},
+        pass_builder::{Dispatch, PassBuilder},
+        readback::read_buffer,
+        sort::RadixSort,
+        workgroups::THREADS,
+    },
+    storage::{
+        buffers::{Pool, Storage},
+        chunk::Chunk,
+    },
 };
 
 /// How full the grid of neighbours has been.
@@ -45,8 +64,8 @@ pub(crate) struct GridShape {
 }
 
 impl GridShape {
-    /// The size of `Body` in `shaders/simulate/neighbors/grid.wgsl`.
-    const BODY_BYTES: u64 = 32;
+    /// The size of `GridEntry` in `shaders/simulate/neighbors/grid.wgsl`.
+    const ENTRY_BYTES: u64 = 32;
 
     fn new(places: u32) -> Self {
         // The powers of the plastic number keep the cells that share a bucket far apart, in a ball or in a sheet.
@@ -57,138 +76,170 @@ impl GridShape {
         Self { places, buckets, y_step, z_step }
     }
 
-    /// The bodies, and each bucket's start, four at a time and with one more for the end.
+    /// The entries, and each bucket's start, four at a time and with one more for the end.
     fn bytes(&self) -> u64 {
-        u64::from(self.places) * Self::BODY_BYTES + u64::from(self.buckets + 4) * 4
+        u64::from(self.places) * Self::ENTRY_BYTES + u64::from(self.buckets + 4) * 4
     }
 }
 
 pub(crate) struct Neighbors {
-    /// One step's worth, in order.
-    pub dispatches: Vec<Dispatch>,
-    pub places: u32,
-    shape: wgpu::Buffer,
-    grid: wgpu::Buffer,
-    /// One for each place: first the particle, on its way into the grid, and then what pushes it.
-    exchange: wgpu::Buffer,
-    fullest: wgpu::Buffer,
+    pub grid: Grid,
+    gathers: Vec<Dispatch>,
+    /// What follows the sort, in order.
+    searches: Vec<Dispatch>,
     /// For each pool and chunk, what turns a slot into a place.
     first_places: Vec<Vec<u32>>,
 }
 
+pub(crate) struct Grid {
+    size: GridShape,
+    /// Holds `size`.
+    pub shape: wgpu::Buffer,
+    pub entries: wgpu::Buffer,
+    /// One for each place: first the particle, on its way into the grid, and then the force on it.
+    pub exchange: wgpu::Buffer,
+    liquid: wgpu::Buffer,
+    fullest: wgpu::Buffer,
+    sort: RadixSort,
+}
+
+impl Grid {
+    fn new(factory: &Factory, size: GridShape, has_liquid: bool) -> Result<Self, Error> {
+        const LIQUID_BYTES: u64 = 16;
+
+        check_binding(&factory.gpu, "the flocks and liquids", size.bytes())?;
+        let exchange_bytes = u64::from(size.places) * GridShape::ENTRY_BYTES;
+        let liquid_bytes = if has_liquid { u64::from(size.places) * LIQUID_BYTES } else { LIQUID_BYTES };
+        let needed = size.bytes() + exchange_bytes + liquid_bytes + 2 * RadixSort::buffer_bytes(size.places);
+        try_allocating(&factory.gpu, needed, || Self {
+            size,
+            shape: factory.uniform("grid shape", size),
+            entries: factory.storage("grid", size.bytes()),
+            exchange: factory.storage("neighbour exchange", exchange_bytes),
+            liquid: factory.storage("liquid", liquid_bytes),
+            fullest: factory.storage_for("fullest cell", 4, BufferUsages::COPY_SRC),
+            sort: RadixSort::of_bits(factory, size.places, size.buckets.ilog2()),
+        })
+    }
+
+    fn bind<'a>(&self, pass: PassBuilder<'a>) -> PassBuilder<'a> {
+        pass.bind("grid_shape", &self.shape)
+            .bind("grid", &self.entries)
+            .bind("exchange", &self.exchange)
+            .bind("liquid", &self.liquid)
+            .bind("fullest", &self.fullest)
+            .bind("unsorted_entries", self.sort.input())
+            .bind("sorted_entries", self.sort.output())
+    }
+}
+
 impl Neighbors {
     /// `None` if no particle feels another.
-    pub fn new(storage: &Storage, host_inputs: &HostInputs) -> Result<Option<Self>, Error> {
-        let (setup, none) = (&storage.setup, BufferUsages::empty());
+    pub(super) fn new(factory: &Factory, storage: &Storage, host_inputs: &HostInputs) -> Result<Option<Self>, Error> {
         let (first_places, places) = number_places(storage);
         if places == 0 {
             return Ok(None);
         }
-        let shape = GridShape::new(places.try_into().unwrap_or(u32::MAX));
-        let limit = setup.gpu.binding_limit();
-        if shape.bytes() > limit {
-            return Err(Error::PastBindingLimit { what: "the flocks and liquids", needed: shape.bytes(), limit });
-        }
-
-        let pools = || storage.pools.iter().filter(|pool| pool.kind.traits.contains(Traits::FEELS));
-        let traits: Traits = pools().map(|pool| pool.kind.traits).collect();
-        let liquid_places = if traits.contains(Traits::LIQUID) { places } else { 1 };
-        let needed = shape.bytes() + places * (GridShape::BODY_BYTES + 16) + liquid_places * 16;
-        check_memory(&setup.gpu, needed)?;
-        let (sort, grid, exchange, pressures, squeezes) = reporting_out_of_memory(&setup.gpu, needed, || {
-            (
-                RadixSort::of_bits(setup, shape.places, shape.buckets.ilog2()),
-                setup.storage("grid", shape.bytes(), none),
-                setup.storage("exchange", places * GridShape::BODY_BYTES, none),
-                setup.storage("pressures", liquid_places * 8, none),
-                setup.storage("squeezes", liquid_places * 8, none),
-            )
-        })?;
-        let mut neighbors = Self {
-            dispatches: Vec::new(),
-            places: shape.places,
-            shape: setup.uniform("grid shape", shape),
-            fullest: setup.storage("fullest cell", 4, BufferUsages::COPY_SRC),
-            grid,
-            exchange,
-            first_places,
-        };
-
-        let mut dispatches = Vec::new();
-        for (index, pool) in storage.pools.iter().enumerate() {
-            for (number, chunk) in pool.chunks.iter().enumerate() {
-                let Some(slots) = feeling_slots(pool, chunk) else { continue };
-                let setup = neighbors.bind(&chunk.setup, (index, number), chunk.layout.stepping_from(slots.start));
-                let setup = setup.bind("unsorted_entries", sort.pairs()).bind("squeezes", &squeezes);
-                dispatches.push(setup.dispatch(
-                    "simulate/neighbors/build",
-                    "gather_entries",
-                    setup.thread_each(slots.len() as u32),
-                ));
-            }
-        }
-
-        let any_pool = |flag| (flag, pools().any(|pool| pool.kind.setup.is_on(flag)));
-        let setup = neighbors
-            .bind_grid(&host_inputs.bind(setup))
-            .bind("sorted_pairs", sort.sorted())
-            .bind("sorted_count", sort.count())
-            .bind("fullest", &neighbors.fullest)
-            .bind("pressures", &pressures)
-            .bind("squeezes", &squeezes)
-            .flags(["colliders", "mesh_colliders"].map(any_pool))
-            .constants([("POOL_TRAITS", traits.bits().into())]);
-        let (each_place, building) = (setup.thread_each(shape.places), setup.flag("building"));
-        dispatches.extend(sort.into_dispatches());
-        dispatches.push(building.dispatch("simulate/neighbors/build", "lay_out", each_place));
-        dispatches.push(building.dispatch(
-            "simulate/neighbors/build",
-            "find_starts",
-            setup.thread_each(shape.buckets / 4 + 1),
-        ));
-        if traits.contains(Traits::FLOCKS) {
-            dispatches.push(setup.dispatch("simulate/neighbors/flock", "look_around", each_place));
-        }
-        if traits.contains(Traits::LIQUID) {
-            dispatches.extend(
-                ["find_pressure", "press"].map(|it| setup.dispatch("simulate/neighbors/liquid", it, each_place)),
-            );
-        }
-        neighbors.dispatches = dispatches;
-        Ok(Some(neighbors))
+        let size = GridShape::new(places.try_into().unwrap_or(u32::MAX));
+        let grid = Grid::new(factory, size, traits_in_grid(storage).contains(Traits::LIQUID))?;
+        let gathers = gather_passes(factory, storage, &grid, &first_places);
+        let searches = search_passes(factory, storage, &grid, host_inputs);
+        Ok(Some(Self { grid, gathers, searches, first_places }))
     }
 
-    fn bind_grid(&self, setup: &PassBuilder) -> PassBuilder {
-        setup.bind("grid_shape", &self.shape).bind("grid", &self.grid).bind("exchange", &self.exchange)
+    pub(super) fn places(&self) -> u32 {
+        self.grid.size.places
     }
 
-    /// What a shader that works on a chunk's slots needs to reach the grid. It binds `chunk` too.
-    pub fn bind(&self, setup: &PassBuilder, (pool, chunk): (usize, usize), layout: ChunkUniform) -> PassBuilder {
-        let layout = ChunkUniform { first_place: self.first_places[pool][chunk], ..layout };
-        self.bind_grid(setup).bind("chunk", &setup.uniform("chunk", layout))
+    pub(super) fn first_place(&self, pool: usize, chunk: usize) -> u32 {
+        self.first_places[pool][chunk]
+    }
+
+    pub(super) fn record(&self, pass: &mut wgpu::ComputePass) {
+        for gather in &self.gathers {
+            gather.record(pass);
+        }
+        self.grid.sort.record(pass);
+        for search in &self.searches {
+            search.record(pass);
+        }
     }
 
     /// It submits and waits.
     pub fn read_crowding(&self, storage: &Storage, queue: &wgpu::Queue) -> Result<Crowding, Error> {
-        Ok(Crowding { fullest_cell: read_buffer(storage.gpu(), queue, &self.fullest, 1)?[0] })
+        Ok(Crowding { fullest_cell: read_buffer(storage.gpu(), queue, &self.grid.fullest, 1)?[0] })
     }
 }
 
-/// The part of a chunk that can hold particles which feel others.
-fn feeling_slots(pool: &Pool, chunk: &Chunk) -> Option<Range<u32>> {
-    let all = pool.spans.iter().cloned().reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))?;
-    chunk.layout.overlap(&all).filter(|_| pool.kind.traits.contains(Traits::FEELS))
+fn gather_passes(factory: &Factory, storage: &Storage, grid: &Grid, first_places: &[Vec<u32>]) -> Vec<Dispatch> {
+    let mut gathers = Vec::new();
+    for (pool, first_places) in storage.pools.iter().zip(first_places) {
+        for (chunk, &first_place) in pool.chunks.iter().zip(first_places) {
+            let Some(slots) = slots_in_grid(pool, chunk) else { continue };
+            let chunk = chunk.starting_at(factory, slots.start, first_place);
+            let pass = grid.bind(storage.chunk_pass(factory, pool, &chunk));
+            let workgroups = factory.gpu.thread_each(slots.len() as u32);
+            gathers.push(pass.dispatch("simulate/neighbors/build", "gather_entries", workgroups));
+        }
+    }
+    gathers
 }
 
-/// Gives each of those slots a place, and each thread that a dispatch over them has to spare.
-fn number_places(storage: &Storage) -> (Vec<Vec<u32>>, u64) {
-    let mut places = 0;
-    let mut first_place = |pool, chunk: &Chunk| {
-        let Some(slots) = feeling_slots(pool, chunk) else { return 0 };
-        let first = (places as u32).wrapping_sub(slots.start - chunk.layout.first_slot);
-        places += u64::from(storage.setup.thread_each(slots.len() as u32).element_product() * THREADS);
-        first
+/// These work on the grid, which mixes pools, so they are specialised for all of those together.
+fn search_passes(factory: &Factory, storage: &Storage, grid: &Grid, host_inputs: &HostInputs) -> Vec<Dispatch> {
+    let traits = traits_in_grid(storage);
+    let force_flags = pools_in_grid(storage).map(|pool| pool.compiled.features.forces.shader_flags()).collect();
+    let pass = || {
+        let pass = storage.pass(factory).flags(force_flags).constant("POOL_TRAITS", traits.bits());
+        grid.bind(pass).bind_host_inputs(host_inputs)
     };
-    let pools = storage.pools.iter().map(|pool| pool.chunks.iter().map(|chunk| first_place(pool, chunk)).collect());
-    (pools.collect(), places)
+    let each_place = factory.gpu.thread_each(grid.size.places);
+    let each_four_buckets = factory.gpu.thread_each(grid.size.buckets / 4 + 1);
+
+    let mut passes = vec![
+        pass().flags(ShaderFlags::BUILDING).dispatch("simulate/neighbors/build", "lay_out", each_place),
+        pass().flags(ShaderFlags::BUILDING).dispatch("simulate/neighbors/build", "find_starts", each_four_buckets),
+    ];
+    if traits.contains(Traits::FLOCKS) {
+        passes.push(pass().dispatch("simulate/neighbors/flock", "look_around", each_place));
+    }
+    if traits.contains(Traits::LIQUID) {
+        passes.push(pass().dispatch("simulate/neighbors/liquid", "find_pressure", each_place));
+        passes.push(pass().dispatch("simulate/neighbors/liquid", "press", each_place));
+    }
+    passes
+}
+
+fn is_in_grid(pool: &Pool) -> bool {
+    pool.compiled.features.traits.contains(Traits::FEELS)
+}
+
+fn pools_in_grid(storage: &Storage) -> impl Iterator<Item = &Pool> {
+    storage.pools.iter().filter(|pool| is_in_grid(pool))
+}
+
+fn traits_in_grid(storage: &Storage) -> Traits {
+    pools_in_grid(storage).map(|pool| pool.compiled.features.traits).collect()
+}
+
+/// The part of a chunk that can hold particles which feel others.
+fn slots_in_grid(pool: &Pool, chunk: &Chunk) -> Option<Range<u32>> {
+    let all = pool.spans.iter().cloned().reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))?;
+    chunk.layout.overlap(&all).filter(|_| is_in_grid(pool))
+}
+
+/// Gives each of those slots a place, and each thread that a dispatch over them has to spare. Also returns their number.
+fn number_places(storage: &Storage) -> (Vec<Vec<u32>>, u64) {
+    let mut first_places = Vec::new();
+    let mut places = 0;
+    for pool in &storage.pools {
+        let mut of_pool = vec![0; pool.chunks.len()];
+        for (chunk, first_place) in pool.chunks.iter().zip(&mut of_pool) {
+            let Some(slots) = slots_in_grid(pool, chunk) else { continue };
+            *first_place = (places as u32).wrapping_sub(slots.start - chunk.layout.first_slot);
+            places += u64::from(storage.gpu().thread_each(slots.len() as u32).element_product() * THREADS);
+        }
+        first_places.push(of_pool);
+    }
+    (first_places, places)
 }

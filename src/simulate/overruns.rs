@@ -5,7 +5,12 @@ use std::fmt;
 use bytemuck::{Pod, Zeroable};
 
 use super::neighbors::Crowding;
-use crate::{error::Error, gpu::read_later, scene::limits, storage::Storage};
+use crate::{
+    error::Error,
+    gpu::readback::read_later,
+    scene::limits,
+    storage::{buffers::Storage, events::OVERRUN_BYTES},
+};
 
 /// A cap that has changed the particles.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,7 +39,8 @@ pub enum OverrunKind {
 }
 
 /// In the order of the GPU's counters.
-const KINDS: [OverrunKind; 3] = [OverrunKind::ReplacedChildren, OverrunKind::SampledNeighbors, OverrunKind::CutLoops];
+pub(crate) const KINDS: [OverrunKind; 3] =
+    [OverrunKind::ReplacedChildren, OverrunKind::SampledNeighbors, OverrunKind::CutLoops];
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -43,8 +49,7 @@ pub(crate) struct Counter {
     pub emitter: u32,
 }
 
-/// The counters lie at the start of the buffer of events.
-pub(crate) const COUNTER_BYTES: u64 = size_of::<[Counter; KINDS.len()]>() as u64;
+const _: () = assert!(size_of::<[Counter; KINDS.len()]>() as u64 == OVERRUN_BYTES);
 
 pub(crate) fn read_overruns(
     storage: &Storage,
@@ -62,7 +67,7 @@ pub(crate) fn read_overruns(
     let describe_all = move |counters: Vec<Counter>| {
         counters.into_iter().zip(KINDS).filter(|(counter, _)| counter.count > 0).map(describe).collect()
     };
-    let counters = [(&storage.events, 0..COUNTER_BYTES)];
+    let counters = [(&storage.events, 0..OVERRUN_BYTES)];
     read_later(storage.gpu(), encoder, &counters, |counters| then(counters.map(describe_all)));
 }
 

@@ -1,36 +1,20 @@
 //! Decides where every ring's slots are. Arithmetic only: nothing here touches the GPU.
 //!
-//! A ring takes the next free run of its pool, or one of its own length that another has left. When a
-//! pool runs out, everything is packed afresh into larger buffers.
+//! A ring takes the free run of its pool that fits it best. When a pool has none, everything is packed afresh into
+//! larger buffers.
 
 use std::{collections::HashMap, ops::Range};
 
-use bytemuck::{Pod, Zeroable};
-
-use crate::{
-    compile::library::{Blending, EffectLibrary, PoolKind},
-    error::Error,
-    gpu::THREADS,
-    simulate::overruns::COUNTER_BYTES,
+use super::{
+    arena::Arena,
+    chunk::{self, ChunkUniform, PAGE, slots_in_a_chunk, widest_stride},
+    events,
 };
+use crate::{compile::library::EffectLibrary, error::Error, gpu::workgroups::THREADS};
 
-/// As in `shaders/storage/state.wgsl`.
-pub(super) const PAGE: u64 = 32;
-/// A survivor names its slot in 27 bits, and all ones means none.
-const MOST_SLOTS_IN_A_CHUNK: u64 = (1 << 27) - THREADS as u64;
-const MOST_SLOTS_IN_A_POOL: u64 = u32::MAX as u64 - MOST_SLOTS_IN_A_CHUNK;
-
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub(crate) struct ChunkUniform {
-    pub first_slot: u32,
-    pub slots: u32,
-    pub column_length: u32,
-    pub instance_capacity: u32,
-    pub lod_count: u32,
-    pub first_stepped: u32,
-    pub first_place: u32,
-}
+const MOST_SLOTS_IN_A_POOL: u64 = u32::MAX as u64 - chunk::MOST_SLOTS;
+/// The room that a dynamic system starts with, and never shrinks below.
+const LEAST_SPARE: u64 = 4096;
 
 /// What one ring asks for.
 #[derive(Clone, Copy)]
@@ -39,10 +23,10 @@ pub(super) struct RingRequest {
     pub slots: u64,
     pub most_alive: u64,
     pub generation: u32,
-    /// Its parent's slots, or 0.
+    /// Places in the buffer of events: one for each of its parent's slots.
     pub events: u64,
     /// Whether code asked for it, in which case more are likely to follow.
-    pub is_passing: bool,
+    pub is_from_code: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -52,36 +36,6 @@ pub(super) struct RingLocation {
     pub first_event: u32,
 }
 
-#[derive(Clone, Default)]
-struct Arena {
-    capacity: u64,
-    top: u64,
-    used: u64,
-    /// The starts of free runs, by length.
-    free: HashMap<u64, Vec<u64>>,
-}
-
-impl Arena {
-    fn has_room(&self, length: u64) -> bool {
-        self.top.saturating_add(length) <= self.capacity || self.free.get(&length).is_some_and(|runs| !runs.is_empty())
-    }
-
-    fn take(&mut self, length: u64) -> u32 {
-        self.used += length;
-        let reused = self.free.get_mut(&length).and_then(Vec::pop);
-        reused.unwrap_or_else(|| {
-            self.top += length;
-            self.top - length
-        }) as u32
-    }
-
-    fn give_back(&mut self, start: u32, length: u64) {
-        self.used -= length;
-        self.free.entry(length).or_default().extend((length > 0).then_some(u64::from(start)));
-    }
-}
-
-#[derive(Clone)]
 pub(super) struct Layout {
     pools: Vec<Arena>,
     events: Arena,
@@ -91,198 +45,135 @@ pub(super) struct Layout {
     pub spans: HashMap<(usize, u32), Range<u32>>,
 }
 
-/// The room that a live system starts with, and never shrinks below.
-const LEAST_SPARE: u64 = 4096;
-
 impl RingRequest {
     pub fn padded_slots(&self) -> u64 {
+        // Far more than can fit, and few enough not to overflow.
         self.slots.min(1 << 56).next_multiple_of(PAGE)
     }
 }
 
 impl Layout {
-    /// Packs the rings end to end, with as much again to spare as the passing ones take.
-    pub fn pack(library: &EffectLibrary, claims: &[RingRequest]) -> Result<(Self, Vec<RingLocation>), Error> {
-        let limit = library.setup.gpu.binding_limit();
-        let arena = |length: &dyn Fn(&RingRequest) -> u64, most: u64| {
-            let sum = |claims: &mut dyn Iterator<Item = &RingRequest>| claims.map(length).fold(0, u64::saturating_add);
-            let needed = sum(&mut claims.iter());
-            let spare = if library.is_dynamic {
-                sum(&mut claims.iter().filter(|it| it.is_passing)).max(LEAST_SPARE)
-            } else {
-                0
-            };
-            if needed > most {
-                Err(needed)
-            } else {
-                Ok(Arena { capacity: (needed + spare).min(most), ..Arena::default() })
-            }
+    /// Packs the rings end to end, generation by generation, so that a step can dispatch over one generation's slots.
+    pub fn pack(library: &EffectLibrary, requests: &[RingRequest]) -> Result<(Self, Vec<RingLocation>), Error> {
+        let pools = (0..library.pools.len()).map(|pool| pool_arena(library, pool, requests));
+        let mut layout = Self {
+            pools: pools.collect::<Result<_, _>>()?,
+            events: event_arena(library, requests)?,
+            chunks: Vec::new(),
+            spans: HashMap::new(),
         };
 
-        let pools = library.pools.iter().enumerate().map(|(index, pool)| {
-            let slots = |claim: &RingRequest| if claim.pool == index { claim.padded_slots() } else { 0 };
-            let (is_whole, stride) =
-                (pool.blending == Blending::Sorted || pool.setup.is_on("trails"), pool.widest_stride());
-            arena(&slots, if is_whole { pool.chunk_slots(limit) } else { MOST_SLOTS_IN_A_POOL }).map_err(|slots| {
-                match is_whole && slots <= MOST_SLOTS_IN_A_POOL {
-                    true => Error::PastBindingLimit {
-                        what: "the sorted particles or the trails",
-                        needed: slots * stride,
-                        limit,
-                    },
-                    false => Error::OutOfMemory {
-                        needed: slots.saturating_mul(stride + pool.instance_stride()),
-                        available: None,
-                    },
-                }
-            })
-        });
-        let pools = pools.collect::<Result<_, _>>()?;
-        // A running sum needs one place past the end.
-        let most_events =
-            ((limit - COUNTER_BYTES) / bytes_for_a_block_of_events(library) * u64::from(THREADS)).saturating_sub(1);
-        let events = arena(&|claim| claim.events, most_events).map_err(|places| Error::PastBindingLimit {
-            what: "the particles that have sub-emitters",
-            needed: event_bytes(library, places),
-            limit,
-        })?;
-
-        let mut layout = Self { pools, events, chunks: Vec::new(), spans: HashMap::new() };
-        let (mut places, mut order) =
-            (vec![RingLocation::default(); claims.len()], (0..claims.len()).collect::<Vec<_>>());
-        order.sort_by_key(|&index| claims[index].generation);
+        let mut order: Vec<usize> = (0..requests.len()).collect();
+        order.sort_by_key(|&index| requests[index].generation);
+        let mut locations = vec![RingLocation::default(); requests.len()];
         for index in order {
-            let claim = &claims[index];
-            places[index] = layout.place(claim).expect("there is room for all");
-            let first = places[index].first_slot;
-            layout.spans.entry((claim.pool, claim.generation)).or_insert(first..first).end = first + claim.slots as u32;
+            let request = &requests[index];
+            locations[index] = layout.place(request).expect("there is room for all");
+            let first = locations[index].first_slot;
+            let span = layout.spans.entry((request.pool, request.generation)).or_insert(first..first);
+            span.end = first + request.slots as u32;
         }
-        layout.chunks = (0..library.pools.len()).map(|pool| layout.cut(library, pool, claims, &places)).collect();
-        Ok((layout, places))
+        layout.chunks = (0..library.pools.len()).map(|pool| layout.cut(library, pool, requests, &locations)).collect();
+        Ok((layout, locations))
     }
 
+    /// Cuts a pool into chunks.
     fn cut(
         &self,
         library: &EffectLibrary,
-        index: usize,
-        claims: &[RingRequest],
-        places: &[RingLocation],
+        pool: usize,
+        requests: &[RingRequest],
+        locations: &[RingLocation],
     ) -> Vec<ChunkUniform> {
-        let (pool, capacity) = (&library.pools[index], self.pools[index].capacity);
-        let longest = pool.chunk_slots(library.setup.gpu.binding_limit());
+        let capacity = self.slots_in(pool);
+        let longest = slots_in_a_chunk(&library.pools[pool].features, library.gpu.binding_limit());
         let chunk = |first: u64| {
             let slots = longest.min(capacity - first);
-            let overlaps = |(claim, place): &(&RingRequest, &RingLocation)| {
-                let start = u64::from(place.first_slot);
-                claim.pool == index && start < first + slots && first < start + claim.slots
+            let overlaps = |(request, location): &(&RingRequest, &RingLocation)| {
+                let start = u64::from(location.first_slot);
+                request.pool == pool && start < first + slots && first < start + request.slots
             };
-            let most_alive = claims.iter().zip(places).filter(overlaps).map(|(claim, _)| claim.most_alive).sum();
+            let most_alive = requests.iter().zip(locations).filter(overlaps).map(|(it, _)| it.most_alive).sum();
+            let instance_capacity = if library.is_dynamic { slots } else { slots.min(most_alive).max(1) };
             ChunkUniform {
                 first_slot: first as u32,
                 slots: slots as u32,
                 column_length: (slots as u32).next_multiple_of(THREADS),
-                instance_capacity: if library.is_dynamic { slots } else { slots.min(most_alive).max(1) } as u32,
-                lod_count: pool.lods.len() as u32,
+                instance_capacity: instance_capacity as u32,
+                lod_count: library.pools[pool].lods.all.len() as u32,
                 ..ChunkUniform::default()
             }
         };
         (0..capacity).step_by(longest as usize).map(chunk).collect()
     }
 
-    pub fn place(&mut self, claim: &RingRequest) -> Option<RingLocation> {
-        let (pool, slots) = (&mut self.pools[claim.pool], claim.padded_slots());
-        (pool.has_room(slots) && self.events.has_room(claim.events)).then(|| RingLocation {
-            pool: claim.pool,
-            first_slot: pool.take(slots),
-            first_event: self.events.take(claim.events),
-        })
+    pub fn place(&mut self, request: &RingRequest) -> Option<RingLocation> {
+        let slots = &mut self.pools[request.pool];
+        let first_slot = slots.take(request.padded_slots())?;
+        let Some(first_event) = self.events.take(request.events) else {
+            slots.give_back(first_slot, request.padded_slots());
+            return None;
+        };
+        Some(RingLocation { pool: request.pool, first_slot, first_event })
     }
 
-    pub fn release(&mut self, claim: &RingRequest, place: RingLocation) {
-        self.pools[place.pool].give_back(place.first_slot, claim.padded_slots());
-        self.events.give_back(place.first_event, claim.events);
+    pub fn release(&mut self, request: &RingRequest, location: RingLocation) {
+        self.pools[location.pool].give_back(location.first_slot, request.padded_slots());
+        self.events.give_back(location.first_event, request.events);
     }
 
     /// Whether packing afresh would save most of the work of a step.
     pub fn is_mostly_empty(&self) -> bool {
-        self.pools.iter().any(|pool| pool.capacity > 4 * (pool.used + 4 * LEAST_SPARE))
+        self.pools.iter().any(|pool| pool.capacity() > 4 * (pool.used() + 4 * LEAST_SPARE))
     }
 
     pub fn slots_in(&self, pool: usize) -> u64 {
-        self.pools[pool].capacity
+        self.pools[pool].capacity()
     }
 
-    pub fn event_places(&self) -> u32 {
-        self.events.capacity as u32 + 1
-    }
-
-    pub fn event_bytes(&self, library: &EffectLibrary) -> u64 {
-        event_bytes(library, self.events.capacity)
+    pub fn event_places(&self) -> u64 {
+        self.events.capacity()
     }
 }
 
-/// As in `shaders/simulate/events.wgsl`.
-fn bytes_for_a_block_of_events(library: &EffectLibrary) -> u64 {
-    let event_words = if library.setup.is_on("anchored") { 17 } else { 14 };
-    4 * (1 + u64::from(THREADS) * (2 + event_words))
+/// How much of one arena the rings need, and how much to keep spare: as much again as code has asked for.
+struct Demand {
+    needed: u64,
+    spare: u64,
 }
 
-fn event_bytes(library: &EffectLibrary, places: u64) -> u64 {
-    let blocks = places / u64::from(THREADS) + 1;
-    blocks.saturating_mul(bytes_for_a_block_of_events(library)).saturating_add(COUNTER_BYTES)
-}
-
-/// The size of `Instance` in `shaders/render/instance.wgsl`, given which flags are on.
-pub(crate) fn instance_stride(is_on: impl Fn(&str) -> bool) -> u64 {
-    if is_on("axes") { 72 } else { 24 + 8 * u64::from(is_on("spin")) + 8 * u64::from(is_on("materials")) }
-}
-
-impl ChunkUniform {
-    pub fn range(&self) -> Range<u32> {
-        self.first_slot..self.first_slot + self.slots
+impl Demand {
+    fn new(library: &EffectLibrary, requests: &[RingRequest], length: impl Fn(&RingRequest) -> u64) -> Self {
+        let needed = requests.iter().map(&length).fold(0, u64::saturating_add);
+        let from_code = requests.iter().filter(|it| it.is_from_code).map(&length).fold(0, u64::saturating_add);
+        Self { needed, spare: if library.is_dynamic { from_code.max(LEAST_SPARE) } else { 0 } }
     }
 
-    /// Those of a pool's `slots` that are in this chunk, if any are.
-    pub fn overlap(&self, slots: &Range<u32>) -> Option<Range<u32>> {
-        Some(self.range().start.max(slots.start)..self.range().end.min(slots.end)).filter(|slots| !slots.is_empty())
-    }
-
-    /// For a dispatch whose first thread takes this slot of the pool.
-    pub fn stepping_from(self, slot: u32) -> Self {
-        Self { first_stepped: slot - self.first_slot, ..self }
-    }
-
-    /// Where a cell is in the chunk's state. The table of pages follows the last column.
-    pub(super) fn offset(&self, column: u32, row: u32) -> u64 {
-        4 * (u64::from(column) * u64::from(self.column_length) + u64::from(row))
+    fn arena_within(&self, most: u64) -> Option<Arena> {
+        (self.needed <= most).then(|| Arena::new(most.min(self.needed + self.spare)))
     }
 }
 
-impl PoolKind {
-    fn instance_stride(&self) -> u64 {
-        instance_stride(|flag| self.setup.is_on(flag))
+fn pool_arena(library: &EffectLibrary, pool: usize, requests: &[RingRequest]) -> Result<Arena, Error> {
+    let features = &library.pools[pool].features;
+    let demand =
+        Demand::new(library, requests, |request| if request.pool == pool { request.padded_slots() } else { 0 });
+    let stride = widest_stride(features);
+    if demand.needed > MOST_SLOTS_IN_A_POOL {
+        let needed = demand.needed.saturating_mul(stride + features.instance_stride());
+        return Err(Error::OutOfMemory { needed, available: None });
     }
+    let limit = library.gpu.binding_limit();
+    let most = if features.needs_one_chunk() { slots_in_a_chunk(features, limit) } else { MOST_SLOTS_IN_A_POOL };
+    let what = "the sorted particles or the trails";
+    demand.arena_within(most).ok_or(Error::PastBindingLimit { what, needed: demand.needed * stride, limit })
+}
 
-    /// The most bytes for a slot in any one buffer.
-    fn widest_stride(&self) -> u64 {
-        (4 * u64::from(self.traits.column_count()) + u64::from(self.is_paged)).max(self.instance_stride())
-    }
-
-    fn chunk_slots(&self, binding_limit: u64) -> u64 {
-        let threads = u64::from(THREADS);
-        ((binding_limit / self.widest_stride()).min(MOST_SLOTS_IN_A_CHUNK) / threads * threads).max(threads)
-    }
-
-    pub(super) fn state_bytes(&self, chunk: &ChunkUniform) -> u64 {
-        chunk.offset(self.traits.column_count(), if self.is_paged { chunk.column_length / PAGE as u32 } else { 0 })
-    }
-
-    /// The sizes of the large buffers that each view has for a chunk.
-    pub fn list_bytes(&self, chunk: &ChunkUniform) -> Vec<u64> {
-        let (slots, capacity) = (u64::from(chunk.slots), u64::from(chunk.instance_capacity));
-        match self.blending {
-            Blending::Sorted => vec![capacity * self.instance_stride(), slots * 8, slots * 8],
-            _ => vec![capacity * self.instance_stride(), capacity * 4],
-        }
-    }
+fn event_arena(library: &EffectLibrary, requests: &[RingRequest]) -> Result<Arena, Error> {
+    let demand = Demand::new(library, requests, |request| request.events);
+    demand.arena_within(events::most_places(library)).ok_or_else(|| Error::PastBindingLimit {
+        what: "the particles that have sub-emitters",
+        needed: events::buffer_bytes(library, demand.needed),
+        limit: library.gpu.binding_limit(),
+    })
 }

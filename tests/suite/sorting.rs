@@ -17,7 +17,7 @@ fn the_sort_matches_a_stable_sort_at_awkward_sizes() {
         let mut key = || if length > 1 && random.random_ratio(1, 5) { u32::MAX } else { random.random::<u32>() & mask };
         let mut pairs: Vec<[u32; 2]> = (0..length).map(|index| [key(), index]).collect();
         let sort = RadixSort::new(&gpu.device, length);
-        gpu.queue.write_buffer(sort.pairs(), 0, bytemuck::cast_slice(&pairs));
+        gpu.queue.write_buffer(sort.input(), RadixSort::HEADER_BYTES, bytemuck::cast_slice(&pairs));
         gpu.submit(|encoder| sort.record(&mut encoder.begin_compute_pass(&Default::default())));
 
         pairs.retain(|[key, _]| *key != u32::MAX);
@@ -25,8 +25,10 @@ fn the_sort_matches_a_stable_sort_at_awkward_sizes() {
         let read = |buffer: &wgpu::Buffer| {
             gpu.read(buffer.size(), |encoder, to| encoder.copy_buffer_to_buffer(buffer, 0, to, 0, None))
         };
-        assert_eq!(read(sort.count()), (pairs.len() as u32).to_ne_bytes());
-        assert!(read(sort.pairs()).starts_with(bytemuck::cast_slice(&pairs)), "at length {length}");
+        let output = read(sort.output());
+        let (header, sorted) = output.split_at(RadixSort::HEADER_BYTES as usize);
+        assert_eq!(header[..4], (pairs.len() as u32).to_ne_bytes());
+        assert!(sorted.starts_with(bytemuck::cast_slice(&pairs)), "at length {length}");
     }
 }
 

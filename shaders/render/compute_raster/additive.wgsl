@@ -3,8 +3,7 @@
 // Each channel is a number of two digits. The low digit takes every particle, and the thread that
 // overflows it counts the carry in the high digit, so a bright pile neither wraps nor tints.
 
-import package::gpu::scene_depth::scene_nearness;
-import package::render::camera::{camera, pixel_index};
+import package::render::camera::{camera, pixel_index, scene_nearness};
 import package::render::compute_raster::layer::lay_over;
 
 // One unit is a twentieth of the darkest step of 8-bit sRGB.

@@ -1,9 +1,9 @@
 // Compositing opaque pixels has a cost that a few small meshes do not repay. The cull adds up their
 // triangles, and if there are too few, they go back to the indirect draws in the same frame.
 
+import package::compile::geometry::lods;
 import package::gpu::dispatch::{THREADS, Thread, item_of, threads_in_all};
 import package::render::camera::camera;
-import package::render::draw_args::lods;
 import package::render::survivor::{
     ROUTE_COMPUTE, indirect_route, level_of, route_of, slot_of, survivor, survivors, survivors_listed,
 };
@@ -26,9 +26,9 @@ fn count_small_mesh(lod: u32) {
 fn fall_back(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     let count = select(survivors_listed(), 0u, has_enough_triangles());
     for (var index = item_of(thread, groups); index < count; index += threads_in_all(groups)) {
-        let word = survivors[index];
+        let word = survivors.list[index];
         if route_of(word) == ROUTE_COMPUTE {
-            survivors[index] = survivor(slot_of(word), level_of(word), indirect_route(slot_of(word)));
+            survivors.list[index] = survivor(slot_of(word), level_of(word), indirect_route(slot_of(word)));
         }
     }
 }

@@ -4,7 +4,7 @@
 // texture of its own, for a draw to blend it in.
 
 import package::gpu::full_screen::full_screen_corner;
-import package::render::instance::BRIGHTEST;
+import package::gpu::half_floats::BRIGHTEST;
 
 @if(storage_target) @group(0) @binding(35) var layer: texture_storage_2d<rgba16float, read_write>;
 @if(!storage_target && !compositing) @group(0) @binding(35) var layer: texture_storage_2d<rgba16float, write>;

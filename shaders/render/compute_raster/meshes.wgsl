@@ -1,19 +1,21 @@
 // Rasterises small meshes, one thread for each, by the same rules as the hardware.
 
 import package::compile::materials::material_at;
-import package::compile::tables::chunk;
 import package::gpu::dispatch::{THREADS, Thread, item_of, threads_in_all};
 import package::gpu::random::{FOR_ROUNDING, random};
 import package::render::camera::{SUBPIXELS, camera, nearness, outline_of, pixels_around, reach_of, screen_from_clip, toward_eye};
-import package::render::draw_args::lods;
+import package::render::draw_args::{DrawArgs, draws};
 import package::render::instance::{Instance, Vertex, color_of_vertex, instances, orient, unpack_instance};
 import package::render::shading::{SurfacePoint, shade};
-import package::render::survivor::{ROUTE_COMPUTE, bins};
+import package::render::survivor::ROUTE_COMPUTE;
+import package::storage::rings::chunk;
 @if(opaque) import package::render::compute_raster::opaque::{PixelValue, write_pixel, encode_color, touch};
 @if(!opaque) import package::render::compute_raster::additive::{PixelValue, write_pixel, encode_color};
 
+const FEW_VERTICES = 1024;
+
 // The same two buffers that the indirect draws use.
-@if(few_vertices) @group(0) @binding(29) var<uniform> vertices: array<Vertex, 1024>;
+@if(few_vertices) @group(0) @binding(29) var<uniform> vertices: array<Vertex, FEW_VERTICES>;
 @if(!few_vertices) @group(0) @binding(29) var<storage> vertices: array<Vertex>;
 @group(0) @binding(30) var<storage> indices: array<u32>;
 
@@ -24,17 +26,18 @@ fn index_at(place: u32) -> u32 {
 
 @compute @workgroup_size(THREADS)
 fn draw_meshes(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
-    let first_bin = ROUTE_COMPUTE * chunk.lod_count;
-    let last_bin = first_bin + chunk.lod_count - 1;
-    let end = bins[last_bin].start + bins[last_bin].count;
-    for (var place = bins[first_bin].start + item_of(thread, groups); place < end; place += threads_in_all(groups)) {
-        var lod = 0u;
+    let first_record = ROUTE_COMPUTE * chunk.lod_count;
+    let start = draws[first_record].first_instance;
+    let last = draws[first_record + chunk.lod_count - 1];
+    let end = last.first_instance + last.instance_count;
+    for (var place = start + item_of(thread, groups); place < end; place += threads_in_all(groups)) {
+        var record = first_record;
         for (var count = chunk.lod_count; count > 1; count -= count / 2) {
-            if bins[first_bin + lod + count / 2].start <= place {
-                lod += count / 2;
+            if draws[record + count / 2].first_instance <= place {
+                record += count / 2;
             }
         }
-        draw_mesh(unpack_instance(instances[place]), lod);
+        draw_mesh(unpack_instance(instances[place]), draws[record]);
     }
 }
 
@@ -51,7 +54,7 @@ struct MeshShading {
     unlit: PixelValue,
 }
 
-fn draw_mesh(instance: Instance, lod: u32) {
+fn draw_mesh(instance: Instance, mesh: DrawArgs) {
     @if(opaque) {
         let outline = outline_of(instance.position, 0.5 * instance.size);
         touch(pixels_around(outline.center, reach_of(outline) + camera.edge_margin));
@@ -64,7 +67,6 @@ fn draw_mesh(instance: Instance, lod: u32) {
     );
     let rounding = random(bitcast<u32>(instance.position.x) + 3 * bitcast<u32>(instance.position.y), FOR_ROUNDING);
     let shading = MeshShading(instance, rounding, encode_color(shade(instance.color, false, material_at(instance.material), SurfacePoint()).rgb, rounding));
-    let mesh = lods[lod];
     for (var index = mesh.first_index; index < mesh.first_index + mesh.index_count; index += 3) {
         draw_triangle(
             shading,

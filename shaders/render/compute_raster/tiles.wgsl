@@ -3,16 +3,15 @@
 // Each column of tiles and each row has one bit for every quad. A tile's quads are those in both its
 // column and its row, already in order. Unlike a list for each tile, that can never overflow.
 
-import package::compile::tables::chunk;
 import package::gpu::dispatch::{THREADS, Thread, item_of, threads_in_all};
 import package::gpu::scan::scan;
-import package::gpu::scene_depth::scene_nearness;
-import package::render::camera::{PixelRect, camera, is_empty, nearness};
+import package::render::camera::{PixelRect, camera, is_empty, nearness, scene_nearness};
 import package::render::compute_raster::layer::lay_over;
 import package::render::draw_args::draws;
 import package::render::instance::{instances, unpack_instance};
 import package::render::sprite::{Sprite, sprite_bounds, sprite_color, sprite_color_at_pixel, sprite_covers, sprite_of};
 import package::render::survivor::bins;
+import package::storage::rings::chunk;
 
 const TILE = 16;
 

@@ -1,6 +1,6 @@
 // What a scene's own WGSL can call. `src/scene/program.rs` has a stand-in for each.
 
-import package::compile::tables::parameters;
+import package::storage::host_rows::host_vector;
 import package::gpu::random::random as random_for;
 import package::simulate::noise::curl_noise as drifting_curl_noise;
 
@@ -44,14 +44,13 @@ fn curl_noise(position: vec3f) -> vec3f {
 }
 
 fn pavesa_parameter(index: u32) -> vec4f {
-    return parameters[first_parameter + index];
+    return host_vector(first_parameter + index);
 }
 
-fn is_out_of_turns() -> bool {
-    // `limits::LOOP_TURNS`.
-    const MOST_TURNS = 10000u;
+const LOOP_TURNS = 10000u;
 
-    return turns > MOST_TURNS;
+fn is_out_of_turns() -> bool {
+    return turns > LOOP_TURNS;
 }
 
 // Whether the allowance is used up.

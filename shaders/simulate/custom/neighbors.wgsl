@@ -1,12 +1,13 @@
 // Lets a scene's own WGSL loop over its particle's neighbours. `src/scene/program.rs` has a stand-in for each.
 
-import package::compile::tables::{emitters, rings};
+import package::compile::tables::tables;
 import package::scene::pose::{pose_vector, undo};
 import package::simulate::custom::helpers::spend_turns;
 import package::simulate::custom::particle::Neighbor;
 import package::simulate::neighbors::grid::{Search, entry_at, find_more, grid_anchor, scale_of, search_around, take_found};
 import package::storage::anchor::in_effect;
 import package::storage::particle::Identity;
+import package::storage::rings::rings;
 
 var<private> center: vec3f;
 var<private> own_ring: u32;
@@ -41,7 +42,7 @@ fn next_neighbor() -> Neighbor {
                 entry.ring != own_ring || entry.id != own_id,
                 point.base + point.offset, pose_vector(undo(rings[own_ring].effect), entry.velocity),
                 distance(entry.position, center) / scale_of(own_ring),
-                emitters[rings[entry.ring].plan.emitter].neighbors.number, entry.id,
+                tables.emitters[rings[entry.ring].plan.emitter].neighbors.number, entry.id,
             );
         }
     }

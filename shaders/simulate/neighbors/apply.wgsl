@@ -1,11 +1,13 @@
 // Brings what a flock or a liquid does to a particle into its step.
 
-import package::compile::tables::{FLOCKS, LIQUID, chunk, emitters, has};
+import package::compile::tables::tables;
+import package::compile::traits::{FLOCKS, LIQUID, has};
 import package::gpu::random::{FOR_DIRECTION, random_direction};
 import package::simulate::forces::{NetForce, drift};
 import package::simulate::neighbors::grid::{NeighborForce, load_force, scale_of};
 import package::simulate::sweep::{Segment, first_contact, share_before};
 import package::storage::particle::Identity;
+import package::storage::rings::chunk;
 import package::storage::state::{Motion, SQUEEZE, store_number};
 
 // A newborn was not in the grid, so it is first pushed in its next step.
@@ -48,7 +50,7 @@ fn limit_speed(particle: Identity, is_new: bool, start: ptr<function, Motion>, n
 }
 
 fn within_limits(particle: Identity, velocity: vec3f) -> vec3f {
-    let neighbors = &emitters[particle.emitter].neighbors;
+    let neighbors = &tables.emitters[particle.emitter].neighbors;
     let speed = length(velocity);
     let heading = select(random_direction(particle.hash, FOR_DIRECTION), velocity / speed, speed > 1e-15);
     return heading * clamp(speed, neighbors.min_speed * scale_of(particle.ring), neighbors.max_speed * scale_of(particle.ring));

@@ -2,13 +2,15 @@
 //
 // Lengths are in radii and speeds in top speeds, so the same weights suit gnats and whales.
 
-import package::compile::tables::{FLOCKS, emitters, has, rings};
+import package::compile::tables::tables;
+import package::compile::traits::{FLOCKS, has};
 import package::gpu::dispatch::{THREADS, Thread, item_of};
 import package::simulate::neighbors::grid::{
     GridEntry, NeighborForce, entry_at, entry_count, find_more, position_at, scale_of, search_around, store_force,
     take_found, velocity_at, way_between,
 };
 import package::simulate::neighbors::walls::{wall_near, wall_rows};
+import package::storage::rings::rings;
 
 const PERSONAL_SPACE = 0.5;
 
@@ -44,9 +46,9 @@ fn look_around(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     }
 
     // Separation is a sum where the others are means, so a flock can get only so dense.
-    let neighbors = emitters[emitter].neighbors;
+    let neighbors = tables.emitters[emitter].neighbors;
     let top_speed = neighbors.max_speed * scale_of(entry.ring);
-    let steps_a_second = 1.0 / emitters[emitter].step_seconds;
+    let steps_a_second = 1.0 / tables.emitters[emitter].step_seconds;
     let pace = min(top_speed * radii_a_metre, 0.5 * steps_a_second);
     var acceleration = vec3f();
     if seen > 0.0 {

@@ -3,10 +3,12 @@
 // A cell's bucket is a linear function of its coordinates, wrapped round the table. So cells along X are side by side,
 // and the cells of one search never share a bucket. Far ones that do are told apart by their distance.
 
-import package::compile::tables::{emitters, rings};
+import package::compile::tables::tables;
 import package::gpu::random::scramble;
+import package::gpu::sort::Pairs;
 import package::scene::pose::pose_point;
 import package::storage::anchor::anchor_near;
+import package::storage::rings::rings;
 
 struct GridShape {
     places: u32, // Room for this many particles.
@@ -36,18 +38,22 @@ struct NeighborForce {
 @if(building) @group(0) @binding(63) var<storage, read_write> grid: array<vec4u>;
 @if(!building) @group(0) @binding(63) var<storage> grid: array<vec4u>;
 // For each entry in the grid, its bucket and its place.
-@group(0) @binding(64) var<storage> sorted_pairs: array<vec2u>;
+@group(0) @binding(64) var<storage> sorted_entries: Pairs;
 // For each place: its entry on the way into the grid, and then its force on the way out. Each is moved in two whole
 // vectors, so that reaching it in another order wastes no memory traffic.
 @if(simulating) @group(0) @binding(65) var<storage> exchange: array<array<vec4u, 2>>;
 @if(!simulating) @group(0) @binding(65) var<storage, read_write> exchange: array<array<vec4u, 2>>;
-// For each place, its SQUEEZE.
-@group(0) @binding(71) var<storage, read_write> squeezes: array<vec2f>;
+// A liquid's pressure and overlap for each entry in the grid, and then its SQUEEZE for each place.
+@group(0) @binding(70) var<storage, read_write> liquid: array<vec2f>;
 
 // `Crowding::EXACT_UP_TO`.
 const EXACT_UP_TO = 256u;
 // `limits::GROUPS`.
 const GROUPS = 1024u;
+
+fn squeeze_cell(place: u32) -> u32 {
+    return grid_shape.places + place;
+}
 
 fn position_at(index: u32) -> vec3f {
     return bitcast<vec3f>(grid[index].xyz);
@@ -62,7 +68,7 @@ fn entry_at(index: u32) -> GridEntry {
 }
 
 fn store_force(index: u32, force: NeighborForce) {
-    exchange[sorted_pairs[index].y] = array(bitcast<vec4u>(vec4f(force.acceleration, force.squeeze.x)), bitcast<vec4u>(vec4f(force.shift, force.squeeze.y)));
+    exchange[sorted_entries.list[index].y] = array(bitcast<vec4u>(vec4f(force.acceleration, force.squeeze.x)), bitcast<vec4u>(vec4f(force.shift, force.squeeze.y)));
 }
 
 fn load_force(place: u32) -> NeighborForce {
@@ -81,13 +87,13 @@ fn entry_count() -> u32 {
 
 // Particles feel each other only if this is the same for their rings.
 fn group_of(ring: u32) -> u32 {
-    @if(several_groups) return rings[ring].plan.effect_frame * GROUPS + emitters[rings[ring].plan.emitter].neighbors.group;
+    @if(several_groups) return rings[ring].plan.effect_frame * GROUPS + tables.emitters[rings[ring].plan.emitter].neighbors.group;
     @if(!several_groups) return 0;
 }
 
 // The same for all the rings of a group.
 fn grid_anchor(ring: u32) -> vec3f {
-    let center = emitters[rings[ring].plan.emitter].neighbors.center;
+    let center = tables.emitters[rings[ring].plan.emitter].neighbors.center;
     @if(dynamic) return anchor_near(pose_point(rings[ring].effect, center));
     @if(!dynamic) return anchor_near(center);
 }
@@ -100,7 +106,7 @@ fn scale_of(ring: u32) -> f32 {
 fn cell_of(ring: u32, position: vec3f) -> vec3i {
     const FARTHEST = vec3f(1e9);
 
-    let cells_a_metre = 1.0 / (emitters[rings[ring].plan.emitter].neighbors.cell * scale_of(ring));
+    let cells_a_metre = 1.0 / (tables.emitters[rings[ring].plan.emitter].neighbors.cell * scale_of(ring));
     return vec3i(clamp(floor(position * cells_a_metre), -FARTHEST, FARTHEST));
 }
 
@@ -134,7 +140,7 @@ struct Search {
 }
 
 fn search_around(center: vec3f, ring: u32, id: u32) -> Search {
-    let radius = emitters[rings[ring].plan.emitter].neighbors.radius * scale_of(ring);
+    let radius = tables.emitters[rings[ring].plan.emitter].neighbors.radius * scale_of(ring);
     // Rounding keeps order, so the cells of the two corners take in every neighbour, even on a border.
     let least = cell_of(ring, center - radius);
     let most = min(cell_of(ring, center + radius), least + 3);

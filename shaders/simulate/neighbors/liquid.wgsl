@@ -9,14 +9,16 @@
 //
 // Lengths are in spacings and times in steps, so a particle's volume is 1.
 
-import package::compile::tables::{LIQUID, emitters, has, rings};
+import package::compile::colliders::kills_on_contact;
+import package::compile::tables::tables;
+import package::compile::traits::{LIQUID, has};
 import package::gpu::dispatch::{THREADS, Thread, item_of};
 import package::simulate::neighbors::grid::{
-    GridEntry, NeighborForce, entry_at, entry_count, find_more, position_at, scale_of, search_around, sorted_pairs,
-    squeezes, store_force, take_found, velocity_at, way_between,
+    GridEntry, NeighborForce, entry_at, entry_count, find_more, liquid, position_at, scale_of, search_around,
+    sorted_entries, squeeze_cell, store_force, take_found, velocity_at, way_between,
 };
 import package::simulate::neighbors::walls::{wall_near, wall_rows};
-import package::simulate::solids::{colliders, kills_on_contact};
+import package::storage::rings::rings;
 
 // The square of the speed of sound. Ripples one spacing long grow if it passes about 1.9.
 const STIFFNESS = 1.2;
@@ -32,9 +34,6 @@ const LEAST_VISCOSITY = 0.004;
 // How much overlap may turn into pressure in a step, so that rounding and large heaps are dealt with too.
 const CREEP = 2e-4;
 const LONGEST_SHIFT = 0.3;
-
-// For each entry in the grid: its pressure, and its overlap.
-@group(0) @binding(70) var<storage, read_write> pressures: array<vec2f>;
 
 // Wendland's C2 kernel, which reaches two spacings, and keeps particles from pairing up.
 const PEAK = 0.417782;
@@ -76,7 +75,7 @@ fn walls_near(entry: GridEntry, spacing: f32) -> Walls {
             let slope = 0.75 * fifth * (1.0 + reach * (5.0 + 8.0 * reach));
             walls.gradient = walls.gradient * (1.0 - share) - wall.normal * (slope * (1.0 - walls.density));
             walls.density += share * (1.0 - walls.density);
-            walls.friction = max(walls.friction, colliders[row].friction);
+            walls.friction = max(walls.friction, tables.colliders[row].friction);
         }
     }
     return walls;
@@ -114,17 +113,17 @@ fn find_pressure(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
         }
     }
 
-    let place = sorted_pairs[own].y;
-    let growth = closing * emitters[rings[entry.ring].plan.emitter].step_seconds * spacings_a_metre;
-    let before = squeezes[place];
+    let place = sorted_entries.list[own].y;
+    let growth = closing * tables.emitters[rings[entry.ring].plan.emitter].step_seconds * spacings_a_metre;
+    let before = liquid[squeeze_cell(place)];
     // The last step's growth is only estimated, so it gets a margin.
     let squeeze = min(max(before.x + growth + 0.5 * abs(growth) + CREEP, 0.0), density - REST_DENSITY);
-    squeezes[place] = vec2f(max(squeeze, 0.0), mix(before.y, max(squeeze, 0.0), 1.0 / EASING_STEPS));
+    liquid[squeeze_cell(place)] = vec2f(max(squeeze, 0.0), mix(before.y, max(squeeze, 0.0), 1.0 / EASING_STEPS));
     let overlap = density - REST_DENSITY - squeeze;
     let foreseen = squeeze + FORESIGHT * growth - EASING * before.y;
     // A fixed factor, where that is stable, makes pressure a spring that can come to rest.
     let factor = min(STIFFNESS, 1.0 / ((dot(gradient, gradient) + squares) * max(density, 1.0) + 1e-6));
-    pressures[own] = vec2f(max(foreseen, 0.0) * factor, overlap / (overlap + 1.0));
+    liquid[own] = vec2f(max(foreseen, 0.0) * factor, overlap / (overlap + 1.0));
 }
 
 @compute @workgroup_size(THREADS)
@@ -136,7 +135,7 @@ fn press(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     let entry = entry_at(own);
     var search = search_around(entry.position, entry.ring, entry.id);
     let spacings_a_metre = 2.0 / search.radius;
-    let own_pressure = pressures[own];
+    let own_pressure = liquid[own];
 
     var force = vec3f();
     var shift = vec3f();
@@ -148,7 +147,7 @@ fn press(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
             let offset = (position_at(other) - entry.position) * spacings_a_metre;
             let distance = length(offset);
             let steepness = steepness_at(distance);
-            let both = own_pressure + pressures[other];
+            let both = own_pressure + liquid[other];
             force -= offset * (steepness * both.x);
             // Morris's Laplacian, and in w the sum of its weights.
             rubbing += vec4f(velocity_at(other) - entry.velocity, 1) * (2.0 * steepness);
@@ -158,7 +157,7 @@ fn press(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
         }
     }
 
-    let emitter = &emitters[rings[entry.ring].plan.emitter];
+    let emitter = &tables.emitters[rings[entry.ring].plan.emitter];
     let seconds = emitter.step_seconds;
     let spacing = 0.5 * search.radius;
     let walls = walls_near(entry, spacing);
@@ -174,5 +173,5 @@ fn press(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     change -= sliding * min(walls.friction * length(support) / max(length(sliding), 1e-20), 0.5);
 
     shift *= spacing * min(LONGEST_SHIFT / max(length(shift), 1e-20), 1.0);
-    store_force(own, NeighborForce(change / seconds, squeezes[sorted_pairs[own].y], shift));
+    store_force(own, NeighborForce(change / seconds, liquid[squeeze_cell(sorted_entries.list[own].y)], shift));
 }

@@ -1,12 +1,14 @@
 // The colliders near a particle, for flocks to steer by and for liquids to rest on.
 
-import package::compile::tables::{emitters, rings};
+import package::compile::colliders::SOLID_MESH;
+import package::compile::tables::tables;
 import package::simulate::neighbors::grid::grid_anchor;
-import package::simulate::solids::{SOLID_MESH, Surface, colliders, least_distance, obstacle_at, surface_near, surface_of_mesh};
+import package::simulate::solids::{Surface, least_distance, obstacle_at, surface_near, surface_of_mesh};
+import package::storage::rings::rings;
 
 // The rows of the colliders that a ring's particles meet: the first, and the end.
 fn wall_rows(ring: u32) -> vec2u {
-    let rows = emitters[rings[ring].plan.emitter].colliders;
+    let rows = tables.emitters[rings[ring].plan.emitter].colliders;
     return vec2u(rows.x, rows.x + rows.y);
 }
 
@@ -18,7 +20,7 @@ fn wall_near(ring: u32, row: u32, position: vec3f, reach: f32) -> Surface {
     }
     let obstacle = obstacle_at(ring, row, anchor, length(position), 0);
     @if(mesh_colliders)
-    if colliders[row].solid == SOLID_MESH {
+    if tables.colliders[row].solid == SOLID_MESH {
         return surface_of_mesh(obstacle, position);
     }
     return surface_near(obstacle, position);

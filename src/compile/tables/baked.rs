@@ -11,12 +11,11 @@ use crate::{
         vector_grid::VectorGrid,
     },
     error::Error,
-    gpu::PassBuilder,
+    gpu::factory::Factory,
     scene::MeshSource,
 };
 
-/// As in `shaders/compile/tables.wgsl`.
-const WIDTH: u32 = 8192;
+pub(crate) const BAKED_WIDTH: u32 = 8192;
 
 #[derive(Clone, Copy)]
 pub(super) struct PlacedField {
@@ -44,7 +43,8 @@ impl Baked {
             let mesh = source.mesh();
             let area =
                 |[a, b, c]: [Vertex; 3]| f64::from((b.position - a.position).cross(c.position - a.position).length());
-            let (total, mut before) = (mesh.triangles().map(area).sum::<f64>().max(f64::MIN_POSITIVE), 0.0);
+            let total = mesh.triangles().map(area).sum::<f64>().max(f64::MIN_POSITIVE);
+            let mut before = 0.0;
             let samples = mesh.triangles().flat_map(|corners| {
                 let share = (before / total) as f32;
                 before += area(corners);
@@ -71,7 +71,8 @@ impl Baked {
             if tree.is_empty() {
                 return None;
             }
-            let (row, last) = (points.x as usize, distances.len() - 1);
+            let row = points.x as usize;
+            let last = distances.len() - 1;
             let square = |index: usize| [0, 1, row, row + 1].map(|step| distances[(index + step).min(last)]).into();
             let first_sample = append(&mut self.samples, (0..=last).map(square)).x;
             let tree = append(&mut self.samples, tree.iter().copied()).x;
@@ -84,23 +85,26 @@ impl Baked {
         *self.vectors.entry(Arc::as_ptr(grid)).or_insert_with(|| append(&mut self.samples, samples).x)
     }
 
-    pub fn bind(&mut self, setup: &PassBuilder) -> Result<PassBuilder, Error> {
+    pub fn texture(&self, factory: &Factory) -> Result<Option<wgpu::TextureView>, Error> {
         if self.samples.is_empty() {
-            return Ok(setup.clone());
+            return Ok(None);
         }
-        let size = uvec2(WIDTH, self.samples.len().div_ceil(WIDTH as usize) as u32);
-        let row_bytes = u64::from(WIDTH) * size_of::<Vec4>() as u64;
-        let [needed, limit] =
-            [size.y, setup.gpu.limits.max_texture_dimension_2d].map(|rows| u64::from(rows) * row_bytes);
+        let size = uvec2(BAKED_WIDTH, self.samples.len().div_ceil(BAKED_WIDTH as usize) as u32);
+        let row_bytes = u64::from(BAKED_WIDTH) * size_of::<Vec4>() as u64;
+        let needed = u64::from(size.y) * row_bytes;
+        let limit = u64::from(factory.gpu.limits.max_texture_dimension_2d) * row_bytes;
         if needed > limit {
-            return Err(Error::PastBindingLimit {
-                what: "the meshes and grids of shapes, colliders and fields",
-                needed,
-                limit,
-            });
+            let what = "the meshes and grids of shapes, colliders and fields";
+            return Err(Error::PastBindingLimit { what, needed, limit });
         }
-        self.samples.resize(size.element_product() as usize, Vec4::ZERO);
-        let bytes = bytemuck::cast_slice(&self.samples);
-        Ok(setup.bind("baked", &setup.filled_texture("baked", size, wgpu::TextureFormat::Rgba32Float, &[bytes])))
+        let samples: &[u8] = bytemuck::cast_slice(&self.samples);
+        let rest_of_row = vec![0; needed as usize - samples.len()];
+        Ok(Some(factory.filled_texture(
+            "baked",
+            size,
+            wgpu::TextureFormat::Rgba32Float,
+            1,
+            &[samples, &rest_of_row].concat(),
+        )))
     }
 }

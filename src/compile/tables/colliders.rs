@@ -1,4 +1,4 @@
-//! Turns colliders into rows of a table. `shaders/simulate/solids.wgsl` describes the fields.
+//! Turns colliders into rows of a table. `shaders/compile/colliders.wgsl` describes the fields.
 
 use std::collections::HashMap;
 
@@ -10,7 +10,7 @@ use super::{
     baked::{Baked, PlacedField},
 };
 use crate::{
-    compile::library::PoolMember,
+    compile::pool::PoolMember,
     scene::{Collider, Solid, rotation_from_degrees, transform::Transform, upright},
 };
 
@@ -32,14 +32,24 @@ pub(crate) struct ColliderRow {
     pub tree: u32,
 }
 
-const PLANE: u32 = 0;
-const ROUNDED_BOX: u32 = 1;
-const HOLLOW: u32 = 2;
-const MESH: u32 = 3;
-const DEPTH: u32 = 4;
+/// The shaders' `SOLID_` constants.
+#[derive(Clone, Copy)]
+pub(crate) enum SolidKind {
+    Plane,
+    RoundedBox,
+    Hollow,
+    Mesh,
+    Depth,
+}
 
-const KILLS: u32 = 1;
-const OUTER: u32 = 2;
+bitflags::bitflags! {
+    /// The shaders' `COLLIDER_` constants.
+    #[derive(Clone, Copy)]
+    pub(crate) struct ColliderOptions: u32 {
+        const KILLS = 1;
+        const OUTER = 2;
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Colliders {
@@ -50,38 +60,52 @@ pub(super) struct Colliders {
 
 impl Colliders {
     pub fn include_a_mesh(&self, rows: UVec2) -> bool {
-        self.rows[rows.x as usize..][..rows.y as usize].iter().any(|row| row.solid == MESH)
+        self.rows[rows.x as usize..][..rows.y as usize].iter().any(|row| row.solid == SolidKind::Mesh as u32)
     }
 
     pub fn add(&mut self, member: &PoolMember, baked: &mut Baked) -> UVec2 {
         let met = || member.compiled.colliders_of(member.role.emitter);
-        *self.known.entry((member.effect, met().map(|(index, _)| index).collect())).or_insert_with(|| {
-            let rows = met().flat_map(|(index, &Collider { ref solid, restitution, friction, kill, .. })| {
-                let is_outer = index >= member.compiled.scene.colliders.len();
-                let options = if kill { KILLS } else { 0 } | if is_outer { OUTER } else { 0 };
-                shapes(solid, baked).into_iter().map(move |row| ColliderRow { restitution, friction, options, ..row })
-            });
-            append(&mut self.rows, rows)
+        let key = (member.effect, met().map(|(index, _)| index).collect());
+        *self.known.entry(key).or_insert_with(|| {
+            let own_colliders = member.compiled.scene.colliders.len();
+            append(&mut self.rows, met().flat_map(|(index, collider)| rows_of(collider, index >= own_colliders, baked)))
         })
     }
 }
 
+fn rows_of(collider: &Collider, is_outer: bool, baked: &mut Baked) -> Vec<ColliderRow> {
+    let mut options = ColliderOptions::empty();
+    options.set(ColliderOptions::KILLS, collider.kill);
+    options.set(ColliderOptions::OUTER, is_outer);
+    let mut rows = shapes(&collider.solid, baked);
+    for row in &mut rows {
+        row.restitution = collider.restitution;
+        row.friction = collider.friction;
+        row.options = options.bits();
+    }
+    rows
+}
+
 fn shapes(solid: &Solid, baked: &mut Baked) -> Vec<ColliderRow> {
-    let placed = |solid, center, offset, rotation, scale| ColliderRow {
+    let placed = |solid: SolidKind, center, offset, rotation, scale| ColliderRow {
         from_center: Transform { rotation, position: offset, scale }.inverse(),
         center,
-        solid,
+        solid: solid as u32,
         ..ColliderRow::default()
     };
     let plane = |center: Vec3, offset: Vec3, normal: Vec3| ColliderRow {
         plane: normal.normalize().extend(-normal.normalize().dot(offset)),
         half_size: Vec3::new(f32::MAX, 0.0, f32::MAX),
-        ..placed(PLANE, center, offset, upright(normal), 1.0)
+        ..placed(SolidKind::Plane, center, offset, upright(normal), 1.0)
     };
     let rounded = |inside, center: Vec3, rotation, half_size: Vec3, radius: f32| {
-        let (solid, side, reach) =
-            if inside { (HOLLOW, -1.0, radius) } else { (ROUNDED_BOX, 1.0, half_size.length() + radius) };
-        let (plane, ball) = (Vec4::W * -side * reach, Vec4::W * side);
+        let (solid, side, reach) = if inside {
+            (SolidKind::Hollow, -1.0, radius)
+        } else {
+            (SolidKind::RoundedBox, 1.0, half_size.length() + radius)
+        };
+        let plane = Vec4::W * -side * reach;
+        let ball = Vec4::W * side;
         vec![ColliderRow { plane, ball, half_size, radius, ..placed(solid, center, Vec3::ZERO, rotation, 1.0) }]
     };
     match *solid {
@@ -95,19 +119,23 @@ fn shapes(solid: &Solid, baked: &mut Baked) -> Vec<ColliderRow> {
         }
         // As six planes, so that a particle can slide along one wall and still hit the next.
         Solid::Box { center, size, rotation, inside: true } => {
-            let (rotation, walls) =
-                (rotation_from_degrees(rotation), Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]));
+            let rotation = rotation_from_degrees(rotation);
+            let walls = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
             walls.map(|out| plane(center, rotation * (out * size / 2.0), rotation * -out)).collect()
         }
         Solid::Depth { thickness } => {
-            vec![ColliderRow { radius: thickness, ..placed(DEPTH, Vec3::ZERO, Vec3::ZERO, Quat::IDENTITY, 1.0) }]
+            vec![ColliderRow {
+                radius: thickness,
+                ..placed(SolidKind::Depth, Vec3::ZERO, Vec3::ZERO, Quat::IDENTITY, 1.0)
+            }]
         }
         Solid::Mesh { ref mesh, position, rotation, size, resolution } => {
             let Some(field) = baked.distances(mesh, resolution) else { return Vec::new() };
             let rotation = rotation_from_degrees(rotation);
             let (center, diameter) = mesh.mesh().frame(size);
-            let row = placed(MESH, position, rotation * center, rotation, field.spacing * diameter);
-            let (plane, ball) = (Vec4::NEG_W * (0.5 + 2.0 * field.spacing) * diameter, (rotation * center).extend(1.0));
+            let row = placed(SolidKind::Mesh, position, rotation * center, rotation, field.spacing * diameter);
+            let plane = Vec4::NEG_W * (0.5 + 2.0 * field.spacing) * diameter;
+            let ball = (rotation * center).extend(1.0);
             let PlacedField { first_sample, tree, points, spacing } = field;
             vec![ColliderRow { plane, ball, radius: 0.5 / spacing, grid_points: points, first_sample, tree, ..row }]
         }

@@ -44,7 +44,7 @@ fn level(value: Vec4, at: f32) -> Keyframe {
 
 #[derive(Default)]
 pub(super) struct Curves {
-    pub keys: Vec<Keyframe>,
+    pub keyframes: Vec<Keyframe>,
 }
 
 impl Curves {
@@ -58,8 +58,13 @@ impl Curves {
             }
             Some(Pick::Palette { values, weights }) => {
                 let likely = values.iter().zip(shares(weights, values.len())).filter(|(_, share)| *share > 0.0);
-                let key = |at: &mut f32, (value, share)| Some(level(vector(value), std::mem::replace(at, *at + share)));
-                likely.scan(0.0, key).collect()
+                let mut keys = Vec::new();
+                let mut at = 0.0;
+                for (value, share) in likely {
+                    keys.push(level(vector(value), at));
+                    at += share;
+                }
+                keys
             }
         })
     }
@@ -78,7 +83,8 @@ impl Curves {
         let mut keys = pieces_of(curve, |&number| Vec4::X * number);
         keys[0].value.y = 0.0;
         for next in 1..keys.len() {
-            let (key, length) = (keys[next - 1], keys[next].at - keys[next - 1].at);
+            let key = keys[next - 1];
+            let length = keys[next].at - key.at;
             keys[next].value.y = key.value.y + (key.value.x + key.slope.x * length / 2.0) * length;
         }
         self.add(keys).rows
@@ -96,7 +102,7 @@ impl Curves {
 
     fn add(&mut self, keys: Vec<Keyframe>) -> ColorCurve {
         let Keyframe { value: start, slope, .. } = keys[0];
-        ColorCurve { start, slope, rows: append(&mut self.keys, keys), padding: UVec2::ZERO }
+        ColorCurve { start, slope, rows: append(&mut self.keyframes, keys), padding: UVec2::ZERO }
     }
 }
 

@@ -1,13 +1,13 @@
-//! Turns forces into rows of tables. `shaders/simulate/forces.wgsl` describes the fields.
+//! Turns forces into rows of tables. `shaders/compile/forces.wgsl` describes the fields.
 
 use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, UVec2, UVec3, Vec3};
 
-use super::{EmitterRow, append, baked::Baked};
+use super::{append, baked::Baked, emitters::EmitterRow};
 use crate::{
-    compile::library::PoolMember,
+    compile::pool::PoolMember,
     scene::{Attractor, CurlNoise, ForceKind, VectorField, Vortex, rotation_from_degrees, transform::Transform},
 };
 
@@ -50,60 +50,76 @@ pub(super) struct Forces {
     pub radial_forces: Vec<RadialForce>,
     pub noises: Vec<Noise>,
     pub fields: Vec<Field>,
-    /// Emitters of one effect and one pace that feel the same forces share their rows.
-    known: HashMap<(usize, usize, Vec<usize>), [UVec2; 3]>,
+    /// Emitters of one effect and one step group that feel the same forces share their rows.
+    known: HashMap<(usize, usize, Vec<usize>), ForceRows>,
+}
+
+/// All the forces that one emitter feels.
+#[derive(Clone, Copy, Default)]
+struct ForceRows {
+    /// Those that are the same everywhere, summed.
+    acceleration: Vec3,
+    drag: f32,
+    /// The rest, as a first row and a count in each table.
+    radial_forces: UVec2,
+    noises: UVec2,
+    fields: UVec2,
 }
 
 impl Forces {
-    /// Forces that are the same everywhere fold into the emitter's row, which points at the rest.
     pub fn apply(&mut self, member: &PoolMember, baked: &mut Baked, row: &mut EmitterRow) {
-        let scene = &member.compiled.scene;
-        let step_rate = member.compiled.step_rate_of(member.role.emitter);
-        let felt: Vec<usize> =
-            (0..scene.forces.len()).filter(|&index| member.emitter.is_among(&scene.forces[index].emitters)).collect();
-        let (mut radial_forces, mut noises, mut fields) = (Vec::new(), Vec::new(), Vec::new());
-        for &index in &felt {
-            match scene.forces[index].kind {
-                ForceKind::Gravity(gravity) => row.acceleration += gravity.acceleration,
-                ForceKind::Drag(drag) => row.drag += drag.coefficient,
+        let PoolMember { effect, compiled, role, emitter, .. } = *member;
+        let all = &compiled.scene.forces;
+        let felt: Vec<usize> = (0..all.len()).filter(|&index| emitter.is_among(&all[index].emitters)).collect();
+        let key = (effect, compiled.step_group_of[role.emitter], felt.clone());
+        let rows = self.known.get(&key).copied().unwrap_or_else(|| {
+            self.add(felt.iter().map(|&index| &all[index].kind), compiled.step_rate_of(role.emitter), baked)
+        });
+        self.known.insert(key, rows);
+
+        row.acceleration = rows.acceleration;
+        row.drag = rows.drag;
+        row.radial_forces = rows.radial_forces;
+        row.noises = rows.noises;
+        row.fields = rows.fields;
+    }
+
+    fn add<'a>(&mut self, forces: impl Iterator<Item = &'a ForceKind>, step_rate: f64, baked: &mut Baked) -> ForceRows {
+        let mut rows = ForceRows::default();
+        let mut radial_forces = Vec::new();
+        let mut noises = Vec::new();
+        let mut fields = Vec::new();
+        for force in forces {
+            match *force {
+                ForceKind::Gravity(gravity) => rows.acceleration += gravity.acceleration,
+                ForceKind::Drag(drag) => rows.drag += drag.coefficient,
                 ForceKind::Wind(wind) => {
-                    row.acceleration += wind.velocity * wind.coefficient;
-                    row.drag += wind.coefficient;
+                    rows.acceleration += wind.velocity * wind.coefficient;
+                    rows.drag += wind.coefficient;
                 }
-                ForceKind::Attractor(Attractor { position, strength, radius, falloff }) => {
-                    radial_forces.push(RadialForce {
-                        position,
-                        radius,
-                        falloff,
-                        strength: Vec3::Y * strength,
-                        ..RadialForce::default()
-                    });
-                }
-                ForceKind::Vortex(Vortex { position, axis, strength, pull, lift, radius, falloff }) => {
-                    let strength = Vec3::new(strength, pull, lift);
-                    radial_forces.push(RadialForce {
-                        position,
-                        radius,
-                        falloff,
-                        strength,
-                        axis: axis.normalize(),
-                        padding: 0,
-                    });
-                }
+                ForceKind::Attractor(attractor) => radial_forces.push(attractor.into()),
+                ForceKind::Vortex(vortex) => radial_forces.push(vortex.into()),
                 ForceKind::CurlNoise(noise) => noises.push(Noise::new(noise, step_rate)),
                 ForceKind::VectorField(ref field) => fields.push(Field::new(field, baked)),
             }
         }
-        let step_group = member.compiled.step_group_of[member.role.emitter];
-        let rows = || {
-            [
-                append(&mut self.radial_forces, radial_forces),
-                append(&mut self.noises, noises),
-                append(&mut self.fields, fields),
-            ]
-        };
-        [row.radial_forces, row.noises, row.fields] =
-            *self.known.entry((member.effect, step_group, felt)).or_insert_with(rows);
+        rows.radial_forces = append(&mut self.radial_forces, radial_forces);
+        rows.noises = append(&mut self.noises, noises);
+        rows.fields = append(&mut self.fields, fields);
+        rows
+    }
+}
+
+impl From<Attractor> for RadialForce {
+    fn from(Attractor { position, strength, radius, falloff }: Attractor) -> Self {
+        Self { position, radius, falloff, strength: Vec3::Y * strength, ..Self::default() }
+    }
+}
+
+impl From<Vortex> for RadialForce {
+    fn from(Vortex { position, axis, strength, pull, lift, radius, falloff }: Vortex) -> Self {
+        let strength = Vec3::new(strength, pull, lift);
+        Self { position, radius, falloff, strength, axis: axis.normalize(), padding: 0 }
     }
 }
 
@@ -126,12 +142,13 @@ impl Field {
     }
 }
 
+/// The cells after which the noise repeats.
+pub(crate) const NOISE_PERIOD: f64 = 1024.0;
+
 impl Noise {
     fn new(CurlNoise { strength, scale, drift }: CurlNoise, step_rate: f64) -> Self {
-        // As in `shaders/simulate/noise.wgsl`, whose lattice is skewed in the same way.
-        const NOISE_PERIOD: f64 = 1024.0;
-
         let cells = drift.as_dvec3() / f64::from(scale) / step_rate;
+        // As the lattice of `shaders/simulate/noise.wgsl` is.
         let skewed = cells + DVec3::splat(cells.element_sum() / 3.0);
         let drift = ((skewed / NOISE_PERIOD).rem_euclid(DVec3::ONE) * 2f64.powi(32)).as_uvec3();
         Self { drift, strength, frequency: scale.recip(), ..Self::default() }

@@ -6,9 +6,9 @@ use bytemuck::{Pod, Zeroable};
 use glam::UVec3;
 
 use crate::{
-    compile::{atlas::Atlas, library::Flags},
+    compile::{atlas::Atlas, features::MaterialFeatures},
     error::Error,
-    gpu::PassBuilder,
+    gpu::factory::Factory,
     scene::{Emitter, Material, limits},
 };
 
@@ -27,14 +27,20 @@ pub(crate) struct MaterialRow {
     padding: UVec3,
 }
 
-const BLENDS_FRAMES: u32 = 1;
-const STARTS_AT_RANDOM: u32 = 2;
-const ANTIALIASED: u32 = 4;
-const RIBBON: u32 = 8;
-const EVEN_ALONG: u32 = 16;
+bitflags::bitflags! {
+    /// The shaders' `MATERIAL_` constants.
+    #[derive(Clone, Copy)]
+    pub(crate) struct MaterialOptions: u32 {
+        const BLENDS_FRAMES = 1;
+        const STARTS_AT_RANDOM = 2;
+        const ANTIALIASED = 4;
+        const RIBBON = 8;
+        const EVEN_ALONG = 16;
+    }
+}
 
-/// As in `shaders/compile/materials.wgsl`: the default, the emitters' and the scenery's.
-const MOST_ROWS: usize = 1 + limits::LOOKS + limits::COLLIDERS;
+/// The default, the emitters' and the scenery's.
+pub(crate) const MOST_MATERIALS: usize = 1 + limits::LOOKS + limits::COLLIDERS;
 
 /// Emitters that look alike share a row. Row 0 is the default.
 pub(super) struct MaterialTable {
@@ -54,11 +60,11 @@ impl MaterialRow {
     fn new(material: &Material, atlas: &Atlas) -> Self {
         let book = material.flipbook;
         let options = [
-            (BLENDS_FRAMES, book.blend),
-            (STARTS_AT_RANDOM, book.random_start),
-            (ANTIALIASED, material.is_antialiased),
-            (RIBBON, material.is_trail),
-            (EVEN_ALONG, material.is_even_along()),
+            (MaterialOptions::BLENDS_FRAMES, book.blend),
+            (MaterialOptions::STARTS_AT_RANDOM, book.random_start),
+            (MaterialOptions::ANTIALIASED, material.is_antialiased),
+            (MaterialOptions::RIBBON, material.is_trail),
+            (MaterialOptions::EVEN_ALONG, material.is_even_along()),
         ];
         Self {
             roughness: material.roughness,
@@ -69,7 +75,7 @@ impl MaterialRow {
             frame_rate: book.rate.unwrap_or(0.0),
             cutout: material.cutout,
             softness: material.softness,
-            options: options.into_iter().filter(|(_, is_on)| *is_on).map(|(bit, _)| bit).sum(),
+            options: options.into_iter().filter(|(_, is_on)| *is_on).map(|(option, _)| option.bits()).sum(),
             ..Self::default()
         }
     }
@@ -89,31 +95,29 @@ impl MaterialTable {
         })
     }
 
-    /// What the shaders of a pool with these rows must be able to do.
-    pub fn flags(&self, rows: impl Iterator<Item = u32> + Clone, has_mesh_textures: bool) -> Flags {
-        let any = |test: fn(&MaterialRow) -> bool| rows.clone().any(|row| test(&self.rows[row as usize]));
-        let (textured, soft) =
-            (has_mesh_textures || any(|material| material.sprite != 0), any(|material| material.softness > 0.0));
-        vec![
-            ("materials", textured || rows.clone().any(|row| row != 0)),
-            ("fragment_effects", textured || soft || any(|material| material.options & ANTIALIASED != 0)),
-            ("textured", textured),
-            ("soft", soft),
-            ("flipbooks", textured && any(|material| material.frames > 1)),
-            ("cutouts", textured && any(|material| material.cutout > 0.0)),
-        ]
+    /// Of a pool that uses these rows.
+    pub fn features(&self, used: &[u32], has_mesh_textures: bool) -> MaterialFeatures {
+        let any = |test: fn(&MaterialRow) -> bool| used.iter().any(|&row| test(&self.rows[row as usize]));
+        let is_textured = has_mesh_textures || any(|material| material.sprite != 0);
+        MaterialFeatures {
+            has_materials: is_textured || used.iter().any(|&row| row != 0),
+            is_textured,
+            is_antialiased: any(|material| material.options & MaterialOptions::ANTIALIASED.bits() != 0),
+            is_soft: any(|material| material.softness > 0.0),
+            has_flipbooks: is_textured && any(|material| material.frames > 1),
+            has_cutouts: is_textured && any(|material| material.cutout > 0.0),
+        }
     }
 
-    pub fn bind(&self, setup: &PassBuilder) -> Result<PassBuilder, Error> {
-        if self.rows.len() > MOST_ROWS {
-            let message = format!(
-                "the loaded scenes have more different sprites and materials than the limit of {}",
-                limits::LOOKS
-            );
+    pub fn buffer(&self, factory: &Factory) -> Result<wgpu::Buffer, Error> {
+        if self.rows.len() > MOST_MATERIALS {
+            let limit = limits::LOOKS;
+            let message =
+                format!("the loaded scenes have more different sprites and materials than the limit of {limit}");
             return Err(Error::Argument(message));
         }
         let mut rows = self.rows.clone();
-        rows.resize(MOST_ROWS, MaterialRow::default());
-        Ok(setup.bind("materials", &setup.filled("materials", &rows, wgpu::BufferUsages::UNIFORM)))
+        rows.resize(MOST_MATERIALS, MaterialRow::default());
+        Ok(factory.filled("materials", &rows, wgpu::BufferUsages::UNIFORM))
     }
 }

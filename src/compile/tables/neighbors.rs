@@ -1,4 +1,4 @@
-//! What an emitter's particles feel of their neighbours. `shaders/compile/tables.wgsl` describes the fields.
+//! What an emitter's particles feel of their neighbours. `shaders/compile/emitters.wgsl` describes the fields.
 
 use std::collections::HashMap;
 
@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 
 use glam::Vec3;
 
-use crate::compile::{effect::CompiledEffect, library::PoolMember};
+use crate::compile::{effect::CompiledEffect, pool::PoolMember};
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::{compile::library::PoolMember, gpu::PassBuilder, scene::Program};
+use crate::{compile::pool::PoolMember, scene::Program};
 
 #[derive(Default)]
 pub(super) struct Programs {
@@ -20,7 +20,8 @@ impl Programs {
         })
     }
 
-    pub fn bind(&self, setup: &PassBuilder) -> PassBuilder {
+    /// Each program's, and one that calls them by number.
+    pub fn files(&self) -> Vec<(String, String)> {
         // Not a switch: FXC fails on a loop inside one.
         let runner = |function: &str| {
             let branch = |number| {
@@ -31,11 +32,8 @@ impl Programs {
         };
         let index =
             format!("import package::simulate::custom::particle::Particle;\n{}\n{}", runner("birth"), runner("update"));
-        let modules = self
-            .modules
-            .iter()
-            .zip(1..)
-            .map(|(module, number)| (format!("generated/program_{number}"), module.clone()));
-        setup.with_modules(modules.chain([("generated/programs".to_owned(), index)]).collect())
+        let modules =
+            self.modules.iter().zip(1..).map(|(module, number)| (format!("program_{number}"), module.clone()));
+        modules.chain([("programs".to_owned(), index)]).collect()
     }
 }

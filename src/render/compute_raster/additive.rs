@@ -1,38 +1,41 @@
 //! Small additive particles: atomic sums of light in fixed point.
 
 use glam::UVec2;
-use wgpu::{BufferUsages, Features};
+use wgpu::Features;
 
 use super::layer::Layer;
-use crate::gpu::{PassBuilder, targets::TargetFormats};
+use crate::{
+    gpu::{factory::Factory, flags::ShaderFlags, targets::TargetFormats},
+    render::{inputs::PoolInputs, stages::TargetKey},
+};
 
-pub(super) struct AdditiveSplats {
-    /// Turns the sums into colour, and zeroes them.
-    pub layer: Layer,
+pub(in crate::render) struct AdditiveSplats {
+    pub sums: wgpu::Buffer,
+    pub carries: wgpu::Buffer,
+    /// Whether a pixel's three sums share one 64-bit word.
+    pub is_packed: bool,
 }
 
 impl AdditiveSplats {
-    pub fn new(setups: &mut [PassBuilder], formats: &TargetFormats, size: UVec2) -> Option<Self> {
-        let (gpu, pixels) = (&setups[0].gpu, size.as_u64vec2().element_product());
-        if pixels * 12 > gpu.binding_limit() {
+    /// `None` if the picture is too large for the device.
+    pub(super) fn new(factory: &Factory, size: UVec2) -> Option<Self> {
+        const THREE_WORDS: u64 = 12;
+
+        let pixels = size.as_u64vec2().element_product();
+        if pixels * THREE_WORDS > factory.gpu.binding_limit() {
             return None;
         }
-        let packed = gpu.has(Features::SHADER_INT64 | Features::SHADER_INT64_ATOMIC_ALL_OPS);
-        let light_sums = setups[0].storage("light_sums", pixels * if packed { 8 } else { 12 }, BufferUsages::empty());
-        let carries = setups[0].storage("glow carries", pixels * 12, BufferUsages::empty());
-        for setup in setups.iter_mut() {
-            *setup = setup.flags([("packed_sums", packed)]).bind("light_sums", &light_sums).bind("carries", &carries);
-        }
-        let always = setups[0].filled("glow composite", &[3u32, 1, 0, 0], BufferUsages::INDIRECT);
+        let is_packed = factory.gpu.has(Features::SHADER_INT64 | Features::SHADER_INT64_ATOMIC_ALL_OPS);
         Some(Self {
-            layer: Layer::new(
-                &setups[0].flag("resolving"),
-                "render/compute_raster/additive",
-                "resolve_sums",
-                formats,
-                size,
-                (always, 0),
-            ),
+            sums: factory.storage("light sums", pixels * if is_packed { 8 } else { THREE_WORDS }),
+            carries: factory.storage("light carries", pixels * THREE_WORDS),
+            is_packed,
         })
+    }
+
+    /// Turns the sums into colour, and zeroes them.
+    pub(super) fn resolve(inputs: &PoolInputs, formats: &TargetFormats, key: &TargetKey) -> Layer {
+        let pass = inputs.pool_pass().flags(ShaderFlags::RESOLVING);
+        Layer::new(inputs.factory, pass, ["render/compute_raster/additive", "resolve_sums"], formats, key, None)
     }
 }

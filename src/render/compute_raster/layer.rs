@@ -1,10 +1,16 @@
 //! Blends a compute shader's colour for each pixel over the colour target.
 
-use glam::UVec2;
-
-use crate::gpu::{
-    Dispatch, DrawPipeline, Gpu, PassBuilder,
-    targets::{TargetFormats, Targets},
+use crate::{
+    gpu::{
+        Gpu,
+        factory::Factory,
+        flags::ShaderFlags,
+        pass_builder::{Dispatch, DrawPipeline, PassBuilder},
+        passes::DepthAccess,
+        targets::{TargetFormats, Targets},
+        workgroups::squares,
+    },
+    render::stages::TargetKey,
 };
 
 /// The side of a workgroup of each shader that makes a layer.
@@ -14,46 +20,50 @@ pub(super) struct Layer {
     shader: Dispatch,
     /// Where compute cannot blend into the target itself.
     composite: Option<DrawPipeline>,
-    /// A buffer and an offset: that draw's drawIndirect record.
-    record: (wgpu::Buffer, u64),
+    /// A buffer and an offset: a drawIndirect record for that draw, if the GPU may decide to skip it.
+    record: Option<(wgpu::Buffer, u64)>,
 }
 
 impl Layer {
-    /// `entry` calls `lay_over`. A target that is open to compute is bound as `layer` already.
+    /// `pass` is for an entry point that calls `lay_over`.
     pub fn new(
-        setup: &PassBuilder,
-        file: &'static str,
-        entry: &'static str,
+        factory: &Factory,
+        pass: PassBuilder,
+        [file, entry]: [&'static str; 2],
         formats: &TargetFormats,
-        size: UVec2,
-        record: (wgpu::Buffer, u64),
+        key: &TargetKey,
+        record: Option<(wgpu::Buffer, u64)>,
     ) -> Self {
-        let workgroups = PassBuilder::squares(size, WORKGROUP_PIXELS);
-        if formats.color_is_storage {
-            return Self {
-                shader: setup.flag("storage_target").dispatch(file, entry, workgroups),
-                composite: None,
-                record,
-            };
+        let workgroups = squares(key.size, WORKGROUP_PIXELS);
+        if let Some(target) = &key.color {
+            let shader =
+                pass.flags(ShaderFlags::STORAGE_TARGET).bind("layer", target).dispatch(file, entry, workgroups);
+            return Self { shader, composite: None, record };
         }
-        let texture =
-            setup.texture("layer", size, wgpu::TextureFormat::Rgba16Float, wgpu::TextureUsages::STORAGE_BINDING);
-        let setup = setup.bind("layer", &texture);
-        let mut state = formats.render_state(false);
-        if let Some(depth) = &mut state.depth {
-            depth.depth_compare = Some(wgpu::CompareFunction::Always);
-        }
-        let composite =
-            setup.flag("compositing").drawing("render/compute_raster/layer", ["cover_target", "copy_layer"], &state);
-        Self { shader: setup.dispatch(file, entry, workgroups), composite: Some(composite), record }
+        let layer =
+            factory.texture("layer", key.size, wgpu::TextureFormat::Rgba16Float, wgpu::TextureUsages::STORAGE_BINDING);
+        let shader = pass.bind("layer", &layer).dispatch(file, entry, workgroups);
+        Self { shader, composite: Some(composite_pipeline(factory, &layer, formats)), record }
     }
 
     pub fn record(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, targets: &Targets) {
         self.shader.record(&mut gpu.compute_pass(encoder, "composite"));
-        if let Some(composite) = &self.composite {
-            let mut pass = targets.pass(gpu, encoder, "composite");
-            composite.bind(&mut pass);
-            pass.draw_indirect(&self.record.0, self.record.1);
+        let Some(composite) = &self.composite else { return };
+        let mut pass = targets.pass(gpu, encoder, "composite", DepthAccess::Write);
+        composite.bind(&mut pass);
+        match &self.record {
+            Some((buffer, offset)) => pass.draw_indirect(buffer, *offset),
+            None => pass.draw(0..3, 0..1),
         }
     }
+}
+
+fn composite_pipeline(factory: &Factory, layer: &wgpu::TextureView, formats: &TargetFormats) -> DrawPipeline {
+    let mut state = formats.render_state(false);
+    // Compute has tested depth already.
+    if let Some(depth) = &mut state.depth {
+        depth.depth_compare = Some(wgpu::CompareFunction::Always);
+    }
+    let pass = factory.pass().flags(ShaderFlags::COMPOSITING).bind("layer", layer);
+    pass.draw_pipeline("render/compute_raster/layer", ["cover_target", "copy_layer"], state)
 }

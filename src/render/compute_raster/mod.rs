@@ -1,7 +1,7 @@
 //! Drawing in compute: the last level of detail. A reader who came for indirect draws can skip it.
 //!
 //! A rasteriser works in blocks of pixels and sets up one triangle at a time, which is wasted on
-//! particles a few pixels wide. Those are plotted with atomics instead, and deep stacks of sorted quads
+//! particles a few pixels wide. Those are splatted with atomics instead, and deep stacks of sorted quads
 //! are blended tile by tile. Everything else stays with the indirect draws of the same frame, and so
 //! does everything on a device that lacks what a method needs.
 
@@ -12,107 +12,156 @@ pub(crate) mod tiles;
 
 use glam::UVec2;
 
-use self::{additive::AdditiveSplats, opaque::OpaqueSplats, tiles::Tiles};
-use super::options::Raster;
+use self::{
+    additive::AdditiveSplats,
+    layer::Layer,
+    opaque::{OpaqueComposite, OpaqueSplats},
+    tiles::Tiles,
+};
+use super::{inputs::PoolInputs, options::Raster, stages::TargetKey};
 use crate::{
-    compile::library::Blending,
+    compile::features::{Blending, PoolFeatures},
     gpu::{
-        Dispatch, Gpu, PassBuilder,
+        Gpu,
+        pass_builder::Dispatch,
         targets::{TargetFormats, Targets},
     },
-    storage::Pool,
 };
 
-/// The methods that one pool uses. With none, every method here does nothing.
+/// The pixels that small particles are written to. The cull writes quads as it goes, so it binds them too.
+pub(super) enum SplatTarget {
+    Opaque(OpaqueSplats),
+    Additive(AdditiveSplats),
+}
+
+/// The methods that one pool uses.
 #[derive(Default)]
-pub(crate) struct ComputeRaster {
-    nearest: Option<OpaqueSplats>,
-    light_sums: Option<AdditiveSplats>,
+pub(super) struct ComputeRaster {
+    opaque: Option<OpaqueComposite>,
+    additive: Option<Layer>,
     tiles: Option<Tiles>,
-    /// For each chunk. Small quads need neither: the cull plots them as it goes.
+    /// For each chunk.
     fall_backs: Vec<Dispatch>,
     small_meshes: Vec<Dispatch>,
 }
 
 impl ComputeRaster {
-    /// Adds to each chunk's `setup` what its cull needs.
-    pub fn new(
-        setups: &mut [PassBuilder],
-        pool: &Pool,
-        max_particles: u64,
+    /// For [`PoolInputs::splat_target`].
+    pub fn splat_target(
+        inputs: &PoolInputs,
         formats: &TargetFormats,
         size: UVec2,
         raster: Raster,
-    ) -> Self {
-        let (plots, tiles) = match raster {
-            Raster::Auto => (
-                plotting_can_win(pool, max_particles, size) && !setups[0].is_on("axes"),
-                tiles_can_win(max_particles, &setups[0].gpu),
-            ),
-            Raster::Hardware => (false, false),
-            Raster::EagerCompute => (true, true),
-        };
-        let blending = pool.kind.blending;
-        let mut methods = Self::default();
-        // Tiles take all of a list's quads, and know only those that face the camera.
-        if tiles && blending != Blending::Opaque && !setups[0].is_on("axes") {
-            methods.tiles = Tiles::new(&setups[0], pool, formats, size);
+        max_particles: u64,
+    ) -> Option<SplatTarget> {
+        let features = inputs.features();
+        if !raster.allows(splats_can_win(features, max_particles, size)) {
+            return None;
         }
-        match blending {
-            Blending::Opaque if plots => methods.nearest = OpaqueSplats::new(setups, formats, size),
-            Blending::Additive if plots => methods.light_sums = AdditiveSplats::new(setups, formats, size),
-            _ => {}
+        match features.blending {
+            Blending::Opaque => OpaqueSplats::new(inputs.factory, formats, size).map(SplatTarget::Opaque),
+            Blending::Additive => AdditiveSplats::new(inputs.factory, size).map(SplatTarget::Additive),
+            Blending::Sorted => None,
         }
-        if methods.nearest.is_none() && methods.light_sums.is_none() {
-            return methods;
-        }
+    }
 
-        for (setup, chunk) in setups.iter_mut().zip(&pool.chunks) {
-            *setup = setup.flag("compute_raster");
-            if pool.kind.has_meshes {
-                let workgroups = setup.sharing(chunk.layout.instance_capacity);
-                methods.small_meshes.push(setup.dispatch("render/compute_raster/meshes", "draw_meshes", workgroups));
-                if methods.nearest.is_some() && raster == Raster::Auto {
-                    methods.fall_backs.push(setup.dispatch("render/compute_raster/fall_back", "fall_back", workgroups));
-                }
+    /// `None` if the pool uses no method.
+    pub fn new(
+        inputs: &PoolInputs,
+        formats: &TargetFormats,
+        key: &TargetKey,
+        raster: Raster,
+        max_particles: u64,
+    ) -> Option<Self> {
+        let mut methods = Self::default();
+        if inputs.features().can_use_tiles() && raster.allows(tiles_can_win(&inputs.factory.gpu, max_particles)) {
+            methods.tiles = Tiles::new(inputs, formats, key);
+        }
+        match &inputs.splat_target {
+            Some(SplatTarget::Opaque(target)) => methods.opaque = Some(target.composite(inputs, formats)),
+            Some(SplatTarget::Additive(_)) => methods.additive = Some(AdditiveSplats::resolve(inputs, formats, key)),
+            None => return methods.tiles.is_some().then_some(methods),
+        }
+        if inputs.features().geometry.has_meshes {
+            let may_fall_back = methods.opaque.is_some() && raster == Raster::Auto;
+            methods.add_small_meshes(inputs, may_fall_back);
+        }
+        Some(methods)
+    }
+
+    fn add_small_meshes(&mut self, inputs: &PoolInputs, may_fall_back: bool) {
+        let geometry = &inputs.storage.library.geometry;
+        for list in inputs.lists {
+            let workgroups = inputs.factory.gpu.threads_to_share(list.layout.instance_capacity);
+            let pass = inputs.pass(list).bind("vertices", &geometry.vertices).bind("indices", &geometry.indices);
+            self.small_meshes.push(pass.dispatch("render/compute_raster/meshes", "draw_meshes", workgroups));
+            if may_fall_back {
+                self.fall_backs.push(inputs.pass(list).dispatch(
+                    "render/compute_raster/fall_back",
+                    "fall_back",
+                    workgroups,
+                ));
             }
         }
-        methods
     }
 
     pub fn reset(&self, encoder: &mut wgpu::CommandEncoder) {
-        self.nearest.iter().for_each(|nearest| nearest.reset(encoder));
-        self.tiles.iter().for_each(|tiles| tiles.reset(encoder));
+        if let Some(opaque) = &self.opaque {
+            opaque.reset(encoder);
+        }
+        if let Some(tiles) = &self.tiles {
+            tiles.reset(encoder);
+        }
     }
 
     pub fn after_cull(&self, pass: &mut wgpu::ComputePass) {
-        self.fall_backs.iter().for_each(|dispatch| dispatch.record(pass));
+        for fall_back in &self.fall_backs {
+            fall_back.record(pass);
+        }
     }
 
-    pub fn after_grouping(&self, pass: &mut wgpu::ComputePass) {
-        self.small_meshes.iter().for_each(|dispatch| dispatch.record(pass));
-        self.tiles.iter().for_each(|tiles| tiles.plan(pass));
+    pub fn after_records(&self, pass: &mut wgpu::ComputePass) {
+        for small_meshes in &self.small_meshes {
+            small_meshes.record(pass);
+        }
+        if let Some(tiles) = &self.tiles {
+            tiles.plan(pass);
+        }
     }
 
-    /// Opaque results go in first, so that they are part of the depth for all that follows.
-    pub fn before_draws(&self, pass: &mut wgpu::RenderPass) {
-        self.nearest.iter().for_each(|nearest| nearest.composite(pass));
+    pub fn composite_opaque(&self, pass: &mut wgpu::RenderPass) {
+        if let Some(opaque) = &self.opaque {
+            opaque.record(pass);
+        }
     }
 
-    /// Translucent results go over everything.
-    pub fn after_draws(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, targets: &Targets) {
-        self.tiles.iter().for_each(|tiles| tiles.layer.record(gpu, encoder, targets));
-        self.light_sums.iter().for_each(|light_sums| light_sums.layer.record(gpu, encoder, targets));
+    pub fn composite_translucent(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, targets: &Targets) {
+        if let Some(tiles) = &self.tiles {
+            tiles.layer.record(gpu, encoder, targets);
+        }
+        if let Some(additive) = &self.additive {
+            additive.record(gpu, encoder, targets);
+        }
     }
 }
 
-fn plotting_can_win(pool: &Pool, max_particles: u64, size: UVec2) -> bool {
+impl Raster {
+    fn allows(self, can_win: bool) -> bool {
+        match self {
+            Self::Auto => can_win,
+            Self::Hardware => false,
+            Self::EagerCompute => true,
+        }
+    }
+}
+
+fn splats_can_win(features: &PoolFeatures, max_particles: u64, size: UVec2) -> bool {
     // Clearing and compositing this many pixels cost about what one particle does in hardware.
-    let pixels_each = if pool.kind.has_meshes { 256 } else { 64 };
-    max_particles * pixels_each >= size.as_u64vec2().element_product()
+    let pixels_each = if features.geometry.has_meshes { 256 } else { 64 };
+    features.suits_splats() && max_particles * pixels_each >= size.as_u64vec2().element_product()
 }
 
-fn tiles_can_win(max_particles: u64, gpu: &Gpu) -> bool {
+fn tiles_can_win(gpu: &Gpu, max_particles: u64) -> bool {
     // Fewer are rarely a deep stack, and asking would cost a share of their time.
     const FEWEST_QUADS: u64 = 4096;
 

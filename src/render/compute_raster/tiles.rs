@@ -5,15 +5,17 @@
 use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, UVec3};
+use glam::UVec3;
 use wgpu::BufferUsages;
 
 use super::layer::{Layer, WORKGROUP_PIXELS};
 use crate::{
-    compile::library::Blending,
-    gpu::{Dispatch, PassBuilder, targets::TargetFormats},
-    storage::Pool,
+    compile::features::Blending,
+    gpu::{flags::ShaderFlags, pass_builder::Dispatch, targets::TargetFormats, workgroups::squares},
+    render::{inputs::PoolInputs, stages::TargetKey},
 };
+
+const FILE: &str = "render/compute_raster/tiles";
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -39,47 +41,40 @@ pub(super) struct Tiles {
 }
 
 impl Tiles {
-    pub fn new(setup: &PassBuilder, pool: &Pool, formats: &TargetFormats, size: UVec2) -> Option<Self> {
+    /// `None` if the lines would take too much memory.
+    pub fn new(inputs: &PoolInputs, formats: &TargetFormats, key: &TargetKey) -> Option<Self> {
         const MOST_LINE_BYTES: u64 = 256 << 20;
         // Half of the darkest step of 8-bit sRGB.
         const UNSEEN: f32 = 1.5e-4;
 
+        let factory = inputs.factory;
+        let mut capacity = inputs.lists[0].layout.instance_capacity;
         // Additive quads have no order, so tiles can take as many as is cheap to make room for, and leave the rest.
-        let most = if pool.kind.blending == Blending::Additive { size.element_product().div_ceil(4) } else { u32::MAX };
-        let capacity = pool.chunks[0].layout.instance_capacity.min(most);
-        let tiles = PassBuilder::squares(size, WORKGROUP_PIXELS);
+        if inputs.features().blending == Blending::Additive {
+            capacity = capacity.min(key.size.element_product().div_ceil(4));
+        }
+        let tiles = squares(key.size, WORKGROUP_PIXELS).truncate();
         let words_per_line = capacity.div_ceil(32);
         let line_bytes = u64::from(tiles.x + tiles.y) * u64::from(words_per_line) * 4;
-        if !pool.kind.has_quads || line_bytes > setup.gpu.binding_limit().min(MOST_LINE_BYTES) {
+        if line_bytes > factory.gpu.binding_limit().min(MOST_LINE_BYTES) {
             return None;
         }
 
-        let opaque_below = pool.kind.brightest.map_or(0.0, |brightest| UNSEEN / brightest);
-        let lines = setup.storage("quads by line of tiles", line_bytes, BufferUsages::empty());
-        let plan = setup.storage("tile plan", size_of::<TilePlan>() as u64, BufferUsages::INDIRECT);
-        let setup = setup
-            .bind("lines", &lines)
-            .bind("plan", &plan)
-            .bind("tile_settings", &setup.uniform("tile settings", TileSettings { words_per_line, opaque_below }));
-        let (file, planning) = ("render/compute_raster/tiles", setup.flag("planning"));
+        let opaque_below = inputs.pool.compiled.brightest.map_or(0.0, |brightest| UNSEEN / brightest);
+        let settings = factory.uniform("tile settings", TileSettings { words_per_line, opaque_below });
+        let lines = factory.storage("quads by line of tiles", line_bytes);
+        let plan = factory.storage_for("tile plan", size_of::<TilePlan>() as u64, BufferUsages::INDIRECT);
+
+        let pass = || inputs.pool_pass().bind("tile_settings", &settings).bind("lines", &lines).bind("plan", &plan);
         let planning = [
-            planning.dispatch(file, "survey", UVec3::ONE),
-            setup.flag("marking").dispatch(file, "mark_lines", setup.sharing(capacity)),
-            planning.dispatch(file, "check_crowding", PassBuilder::squares(tiles.truncate(), 8)),
-            planning.dispatch(file, "decide", UVec3::ONE),
+            pass().flags(ShaderFlags::PLANNING).dispatch(FILE, "survey", UVec3::ONE),
+            pass().flags(ShaderFlags::MARKING).dispatch(FILE, "mark_lines", factory.gpu.threads_to_share(capacity)),
+            pass().flags(ShaderFlags::PLANNING).dispatch(FILE, "check_crowding", squares(tiles, 8)),
+            pass().flags(ShaderFlags::PLANNING).dispatch(FILE, "decide", UVec3::ONE),
         ];
-        Some(Self {
-            lines,
-            planning,
-            layer: Layer::new(
-                &setup,
-                file,
-                "blend_tiles",
-                formats,
-                size,
-                (plan, offset_of!(TilePlan, composite) as u64),
-            ),
-        })
+        let record = (plan.clone(), offset_of!(TilePlan, composite) as u64);
+        let layer = Layer::new(factory, pass(), [FILE, "blend_tiles"], formats, key, Some(record));
+        Some(Self { lines, planning, layer })
     }
 
     pub fn reset(&self, encoder: &mut wgpu::CommandEncoder) {

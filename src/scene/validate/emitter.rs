@@ -120,7 +120,7 @@ fn looks(at: &KeyPath, emitter: &Emitter) -> Checked {
     if let Some(book) = emitter.flipbook {
         let at = at.key("flipbook");
         let Some(sprite) = &emitter.sprite else { return fail(at, "needs a `sprite` to cut into frames") };
-        let (width, height) = sprite.image().0.dimensions();
+        let (width, height) = sprite.image().pixels.dimensions();
         number(at.key("columns"), book.columns, 1.0..=width.into())?;
         number(at.key("rows"), book.rows, 1.0..=height.into())?;
         at_most(at.clone(), book.grid().element_product() as usize, limits::FRAMES, "frames")?;

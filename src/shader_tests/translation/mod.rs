@@ -11,7 +11,7 @@ use wgpu::{Features, naga};
 
 use self::hazards::{Hazard, hazards_in};
 use crate::{
-    gpu::{pipelines::BUILT_IN_TESTS, shader::SOURCES},
+    gpu::{pipelines::BUILT_IN_TESTS, shader_files::SOURCES},
     post::canvas::{Canvas, Output},
     render::{
         camera::Camera,
@@ -62,8 +62,8 @@ fn with_vector_field(mut scene: Scene) -> Scene {
 }
 
 fn build_pipelines(required_features: Features, scene: Scene, false_color: Option<FalseColor>) {
-    // The paths that use optional features also need more than WebGPU's eight storage buffers.
-    let max_storage_buffers_per_shader_stage = if required_features.is_empty() { 8 } else { 16 };
+    // Only the paths that use optional features may take the last two of WebGPU's eight storage buffers.
+    let max_storage_buffers_per_shader_stage = if required_features.is_empty() { 6 } else { 16 };
     let required_limits = wgpu::Limits { max_storage_buffers_per_shader_stage, ..Default::default() };
     let noop =
         wgpu::NoopBackendOptions { limits: Some(required_limits.clone()), ..wgpu::NoopBackendOptions::enabled() };
@@ -116,7 +116,8 @@ fn every_shader_translates_with_no_hazard() {
     let built = std::mem::take(&mut *BUILT_IN_TESTS.lock().unwrap());
     let mut functions = BTreeSet::new();
     for (wgsl, constants) in built {
-        let module = naga::front::wgsl::parse_str(&wgsl).unwrap();
+        let constants: Vec<_> = constants.into_iter().map(|(name, value)| (name, value as f64)).collect();
+        let module = super::parsed(&wgsl);
         let entries: Vec<_> = module.entry_points.iter().map(|entry| &entry.name).collect();
         assert_eq!(hazards_in(&module, &constants), [], "in {entries:?}");
         functions.extend(functions_in(&wgsl).map(crate::gpu::shader::own_name));

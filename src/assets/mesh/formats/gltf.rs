@@ -201,7 +201,7 @@ impl Loader<'_> {
             gltf::image::Source::View { view, .. } => Image::decode(self.bytes_of(&view).unwrap_or_default()),
         };
         let number = self.draft.add_texture(decoded.map(|mut image| {
-            image.0.pixels_mut().filter(|_| is_opaque).for_each(|pixel| pixel[3] = u8::MAX);
+            image.pixels.pixels_mut().filter(|_| is_opaque).for_each(|pixel| pixel[3] = u8::MAX);
             image
         }));
         self.textures.insert((image.index(), is_opaque), number);

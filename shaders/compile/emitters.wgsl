@@ -1,0 +1,103 @@
+// A row of the table of emitters.
+//
+// A `vec2u` that is named for a table is a first row in it and a count.
+
+import package::compile::curves::{ColorCurve, Curve};
+
+// What all copies of an emitter share. An emitter has a row for each source of its births.
+struct Emitter {
+    acceleration: vec3f, // All constant forces, summed.
+    drag: f32,
+    shape_size: vec3f,
+    shape: u32,
+    shape_center: vec3f,
+    collision_radius: f32,
+    direction: vec3f, // Zero means outward.
+    spread: f32, // 1 - cos(half-angle)
+    turn_axis: vec3f,
+    turn: u32, // Its turn in one step, out of 2^32, so that it wraps exactly.
+    axis: vec3f,
+    orientation: u32,
+    speed: Curve,
+    lifetime: Curve,
+    size: Curve,
+    size_over_life: Curve,
+    spin: Curve,
+    mesh: Curve,
+    color: ColorCurve,
+    color_over_life: ColorCurve,
+    neighbors: NeighborSettings,
+    size_by_speed: vec2u,
+    color_by_speed: vec2u,
+    spin_over_life: vec2u,
+    path: vec2u, // With the time of the latest jump in w.
+    path_degrees: vec2u,
+    shape_samples: vec2u,
+    radial_forces: vec2u,
+    noises: vec2u,
+    fields: vec2u,
+    colliders: vec2u,
+    repeating_trains: vec2u,
+    single_trains: vec2u,
+    trail_width: vec2u,
+    trail_color: vec2u,
+    material: u32,
+    stretch: f32,
+    trail_material: u32,
+    trail_mesh: u32,
+    trail_seconds: f32,
+    trail_steps: u32, // From one point of its position to the next.
+    trail_points: u32, // 0 if it has no trail.
+    largest_radius: f32,
+    traits: u32,
+    program: u32,
+    step_seconds: f32,
+    birth_interval: f32, // Of a steady stream, or of one parent's children.
+    turns_a_step: f32,
+    lap_steps: u32, // Of a looping path, or 0.
+    life_steps: u32, // No particle is needed for longer.
+    inherit_velocity: f32,
+    source: u32,
+    generation: u32, // Above that of any emitter that it can descend from.
+    births_each: u32, // For each of a parent's events.
+    most_events: u32, // Of one parent.
+}
+
+// What an emitter's particles feel of their neighbours. `src/scene/neighbors.rs` describes a flock's and a liquid's.
+struct NeighborSettings {
+    center: vec3f, // Where its group starts out, in its effect.
+    radius: f32,
+    cell: f32, // The largest radius in its group.
+    group: u32,
+    number: u32, // The emitter's place in its file.
+    separation: f32,
+    alignment: f32,
+    cohesion: f32,
+    avoidance: f32,
+    min_speed: f32,
+    max_speed: f32,
+    avoid_distance: f32,
+    viscosity: f32,
+}
+
+const FROM_SCHEDULE = 0u;
+const FROM_CODE = 1u;
+const FROM_DEATH = 2u;
+const FROM_IMPACT = 3u;
+const FROM_LIFE = 4u;
+
+const SHAPE_BOX = 0u; // A point is a box of no size.
+const SHAPE_ANNULUS = 1u; // Discs and rings.
+const SHAPE_BALL = 2u;
+const SHAPE_SPHERE = 3u;
+const SHAPE_LINE = 4u;
+const SHAPE_CONE = 5u;
+const SHAPE_TRIANGLES = 6u;
+const SHAPE_POINTS = 7u;
+
+const FACING_AS_USUAL = 0u; // Quads face the camera, and meshes tumble.
+const FACING_CAMERA = 1u;
+const FACING_VELOCITY = 2u;
+const FACING_ABOUT_AXIS = 3u;
+const FACING_ALONG_AXIS = 4u;
+const FACING_AT_RANDOM = 5u;

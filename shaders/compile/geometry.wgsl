@@ -1,0 +1,24 @@
+// A pool's meshes, and where their levels of detail lie. A LOD is one level of one mesh.
+
+struct MeshLevels {
+    errors: array<vec4f, 2>, // For each level, as a share of the particle's size. Huge past the last.
+    first_lod: u32,
+    count: u32,
+    first_computable: u32, // The finest level that one thread can draw in good time.
+    largest_size: f32, // Of any particle with this mesh.
+    is_quad: u32,
+    number: u32, // Among the meshes of all pools.
+}
+
+const MOST_MESHES = 1024;
+
+@group(0) @binding(14) var<uniform> meshes: array<MeshLevels, MOST_MESHES>;
+
+// Where one level of one mesh lies in the shared index and vertex buffers.
+struct MeshRange {
+    index_count: u32,
+    first_index: u32,
+    base_vertex: i32,
+}
+
+@group(0) @binding(19) var<storage> lods: array<MeshRange>;

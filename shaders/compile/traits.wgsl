@@ -1,0 +1,36 @@
+// What an emitter's particles need beyond a position and a velocity.
+
+import package::compile::tables::tables;
+
+// `src/compile/traits.rs` describes these.
+const TIMED = 0x1u;
+const NUMBERED = 0x2u;
+const TINTED = 0x4u;
+const SCALED = 0x8u;
+const MORTAL = 0x10u;
+const BOUNCES = 0x20u;
+const COUNTS_IMPACTS = 0x40u;
+const LOCAL = 0x80u;
+const MOVES = 0x100u;
+const INHERITS_VELOCITY = 0x200u;
+const INHERITS_COLOR = 0x400u;
+const FOLLOWS_SPEED = 0x800u;
+const SPINS = 0x1000u;
+const SPINS_UNEVENLY = 0x2000u;
+const LIT = 0x4000u;
+const COVERS = 0x8000u;
+const ORIENTED = 0x10000u;
+const HEADLESS = 0x20000u;
+const SCENERY = 0x40000u;
+const FEELS = 0x80000u;
+const FLOCKS = 0x100000u;
+const LIQUID = 0x200000u;
+const ANCHORED = 0x400000u;
+const STOPS_SPINNING = 0x800000u;
+
+// Those that any emitter of the pool has, so that the compiler can drop the code for the rest.
+override POOL_TRAITS: u32;
+
+fn has(emitter: u32, wanted: u32) -> bool {
+    return (POOL_TRAITS & wanted) != 0 && (tables.emitters[emitter].traits & wanted) != 0;
+}

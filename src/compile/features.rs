@@ -1,0 +1,180 @@
+//! What a pool's particles use. Its shader flags, its strides and its raster paths all follow from this.
+
+use super::traits::Traits;
+use crate::gpu::flags::ShaderFlags;
+
+/// How a pool is drawn, in the order of drawing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Blending {
+    Opaque,
+    /// Alpha-blended particles, and the additive ones that must keep their order among them.
+    Sorted,
+    Additive,
+}
+
+/// Each feature is on if any emitter of the pool has it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PoolFeatures {
+    pub blending: Blending,
+    /// They decide which columns of state there are.
+    pub traits: Traits,
+    pub geometry: GeometryFeatures,
+    pub materials: MaterialFeatures,
+    pub forces: ForceFeatures,
+    /// A bit for each of an emitter's curves that is more than one straight line.
+    pub keyed_curves: u32,
+    /// The rows of a pool that has only one, so that the compiler can drop the look-up.
+    pub only_ring: Option<u32>,
+    pub only_emitter: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct GeometryFeatures {
+    pub has_quads: bool,
+    /// Any but the quad.
+    pub has_meshes: bool,
+    pub has_vertex_colors: bool,
+    pub has_rotation: bool,
+    /// Quads that do not simply face the camera, trails, and stretched meshes.
+    pub has_axes: bool,
+    pub has_trails: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct MaterialFeatures {
+    /// Any but the default material.
+    pub has_materials: bool,
+    pub is_textured: bool,
+    pub is_antialiased: bool,
+    pub is_soft: bool,
+    pub has_flipbooks: bool,
+    pub has_cutouts: bool,
+}
+
+/// Gravity, drag and wind cost nothing, so they are not here.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ForceFeatures {
+    pub has_radial_forces: bool,
+    pub has_noises: bool,
+    pub has_fields: bool,
+    pub has_colliders: bool,
+    pub has_mesh_colliders: bool,
+}
+
+impl PoolFeatures {
+    pub fn shader_flags(&self) -> ShaderFlags {
+        ShaderFlags::OPAQUE.when(self.is_opaque())
+            | ShaderFlags::SORTED.when(self.blending == Blending::Sorted)
+            | ShaderFlags::ORIENTED.when(self.traits.contains(Traits::ORIENTED))
+            | ShaderFlags::LIGHTING.when(self.traits.contains(Traits::LIT))
+            | self.geometry.shader_flags()
+            | self.materials.shader_flags()
+            | self.forces.shader_flags()
+    }
+
+    pub fn shader_constants(&self) -> impl Iterator<Item = (&'static str, i64)> {
+        let columns = self.traits.columns().map(|(name, columns)| (name, columns.start.into()));
+        columns.chain([
+            ("PAGES", self.traits.column_count().into()),
+            ("POOL_TRAITS", self.traits.bits().into()),
+            ("KEYED_CURVES", self.keyed_curves.into()),
+            ("ONLY_RING", self.only_ring.map_or(-1, i64::from)),
+            ("ONLY_EMITTER", self.only_emitter.map_or(-1, i64::from)),
+        ])
+    }
+
+    pub fn is_opaque(&self) -> bool {
+        self.blending == Blending::Opaque
+    }
+
+    /// Whether a table says which ring each page of slots is in. With one ring there is no need.
+    pub fn is_paged(&self) -> bool {
+        self.only_ring.is_none()
+    }
+
+    /// Whether its particles must all lie in one chunk: a sort has one list, and a segment reads its owner.
+    pub fn needs_one_chunk(&self) -> bool {
+        self.blending == Blending::Sorted || self.geometry.has_trails
+    }
+
+    /// The size of `PackedInstance` in `shaders/render/instance.wgsl`.
+    pub fn instance_stride(&self) -> u64 {
+        const PLAIN: u64 = 24;
+        const WITH_AXES: u64 = 72;
+
+        if self.geometry.has_axes {
+            return WITH_AXES;
+        }
+        let rotation = if self.geometry.has_rotation { 8 } else { 0 };
+        let material = if self.materials.has_materials { 8 } else { 0 };
+        PLAIN + rotation + material
+    }
+
+    /// Whether compute can blend its quads tile by tile. Tiles take all of a list's, and know only those that face the camera.
+    pub fn can_use_tiles(&self) -> bool {
+        !self.is_opaque() && self.geometry.has_quads && !self.geometry.has_axes
+    }
+
+    /// Whether compute may find many of its particles to write straight to their pixels, in any order.
+    pub fn suits_splats(&self) -> bool {
+        self.blending != Blending::Sorted && !self.geometry.has_axes
+    }
+}
+
+impl GeometryFeatures {
+    fn shader_flags(self) -> ShaderFlags {
+        ShaderFlags::QUADS.when(self.has_quads)
+            | ShaderFlags::MESHES.when(self.has_meshes)
+            | ShaderFlags::VERTEX_COLORS.when(self.has_vertex_colors)
+            | ShaderFlags::SPIN.when(self.has_rotation)
+            | ShaderFlags::AXES.when(self.has_axes)
+            | ShaderFlags::TRAILS.when(self.has_trails)
+    }
+}
+
+impl MaterialFeatures {
+    fn shader_flags(self) -> ShaderFlags {
+        ShaderFlags::MATERIALS.when(self.has_materials)
+            | ShaderFlags::FRAGMENT_EFFECTS.when(self.is_textured || self.is_antialiased || self.is_soft)
+            | ShaderFlags::TEXTURED.when(self.is_textured)
+            | ShaderFlags::SOFT.when(self.is_soft)
+            | ShaderFlags::FLIPBOOKS.when(self.has_flipbooks)
+            | ShaderFlags::CUTOUTS.when(self.has_cutouts)
+    }
+}
+
+impl ForceFeatures {
+    pub fn shader_flags(self) -> ShaderFlags {
+        ShaderFlags::RADIAL_FORCES.when(self.has_radial_forces)
+            | ShaderFlags::NOISES.when(self.has_noises)
+            | ShaderFlags::FIELDS.when(self.has_fields)
+            | ShaderFlags::COLLIDERS.when(self.has_colliders)
+            | ShaderFlags::MESH_COLLIDERS.when(self.has_mesh_colliders)
+    }
+}
+
+/// The roles of a pool that take their step in one dispatch, and what that needs beyond the pool's features.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Generation {
+    /// 0 for an emitter's own births, and more for sub-emitters.
+    pub number: u32,
+    /// Whether the pool has other generations.
+    pub shares_pool: bool,
+    pub has_parents: bool,
+    pub has_programs: bool,
+    pub searches_neighbors: bool,
+    pub has_neighbor_forces: bool,
+    pub has_baked_shapes: bool,
+}
+
+impl Generation {
+    pub fn shader_flags(self) -> ShaderFlags {
+        ShaderFlags::GENERATIONS.when(self.shares_pool)
+            | ShaderFlags::CHILDREN.when(self.number > 0)
+            | ShaderFlags::PARENTS.when(self.has_parents)
+            | ShaderFlags::PROGRAMS.when(self.has_programs)
+            | ShaderFlags::SEARCHING.when(self.searches_neighbors)
+            | ShaderFlags::NEIGHBOR_FORCES.when(self.has_neighbor_forces)
+            | ShaderFlags::BAKED_SHAPES.when(self.has_baked_shapes)
+    }
+}

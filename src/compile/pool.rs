@@ -1,0 +1,189 @@
+//! A pool is the particles that are blended in one way, from every effect. It is stepped, culled and drawn as one.
+//!
+//! ```text
+//! opaque      plain │ feel neighbours │ have axes │ both        drawn first
+//! sorted      all together, because they must be in one order
+//! additive    plain │ feel neighbours │ have axes │ both        drawn last
+//! ```
+//!
+//! A dispatch and a draw for each emitter would be simpler, but would cost the CPU more than the particles cost the GPU
+//! once there are hundreds, and could not sort across them. One pool for everything would make each particle pay for
+//! all features. So shaders are specialised for a pool's [`PoolFeatures`], and branch on each emitter's [`Traits`].
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
+
+use super::{
+    atlas::Atlas,
+    effect::CompiledEffect,
+    features::{Blending, Generation, GeometryFeatures, PoolFeatures},
+    geometry::{Geometry, LodTable},
+    role::Role,
+    tables::TableBuilder,
+    traits::Traits,
+};
+use crate::{
+    gpu::shader::ShaderOptions,
+    scene::{Blend, Emitter, Light, MeshSource, Program, distinct_meshes},
+};
+
+pub(crate) struct CompiledPool {
+    pub features: PoolFeatures,
+    /// The library's, and those that follow from the features.
+    pub shader_options: ShaderOptions,
+    pub lods: LodTable,
+    pub generations: Vec<Generation>,
+    pub has_substeps: bool,
+    /// The most light that any stack of these particles can give, if there is such a bound.
+    pub brightest: Option<f32>,
+}
+
+/// One role of one effect.
+#[derive(Clone, Copy)]
+pub(super) struct PoolMember<'a> {
+    pub effect: usize,
+    pub role_index: usize,
+    pub compiled: &'a CompiledEffect,
+    pub role: &'a Role,
+    pub emitter: &'a Emitter,
+    /// The role's, and those that all roles share.
+    pub traits: Traits,
+}
+
+/// A pool whose rows are in the tables, while other pools may still add theirs.
+pub(super) struct PoolDraft<'a> {
+    blending: Blending,
+    pub members: Vec<PoolMember<'a>>,
+    meshes: Vec<&'a MeshSource>,
+    /// In the table of emitters, one for each member.
+    pub rows: Range<u32>,
+}
+
+/// What sets pools apart, in the order of drawing.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct PoolKey {
+    blending: Blending,
+    /// They make every instance of their pool larger.
+    has_axes: bool,
+    /// The grid of neighbours has room for every slot of their pool.
+    feels_neighbors: bool,
+}
+
+pub(super) fn sort_into_pools<'a>(
+    members: &[PoolMember<'a>],
+    tables: &mut TableBuilder,
+    atlas: &Atlas,
+) -> Vec<PoolDraft<'a>> {
+    let alpha = || members.iter().map(|member| member.emitter).filter(|emitter| emitter.blend == Blend::Alpha);
+    let has_alpha = alpha().next().is_some();
+    let has_alpha_quads = alpha().any(|emitter| emitter.has_quads() || emitter.trail.is_some());
+
+    let mut pools = BTreeMap::<PoolKey, Vec<PoolMember>>::new();
+    for &member in members {
+        let emitter = member.emitter;
+        // Quads come after all meshes, so additive ones need no order unless there are alpha ones.
+        let needs_order = has_alpha_quads || (has_alpha && emitter.has_solid_meshes());
+        let blending = match emitter.blend {
+            Blend::Opaque => Blending::Opaque,
+            Blend::Add if !needs_order => Blending::Additive,
+            Blend::Add | Blend::Alpha => Blending::Sorted,
+        };
+        let can_split = blending != Blending::Sorted;
+        let has_axes = can_split && emitter.has_axes();
+        let feels_neighbors = can_split && emitter.search_radius().is_some();
+        pools.entry(PoolKey { blending, has_axes, feels_neighbors }).or_default().push(member);
+    }
+
+    let draft = |(key, members): (PoolKey, Vec<PoolMember<'a>>)| {
+        let mut meshes = distinct_meshes(members.iter().map(|member| member.emitter));
+        // The quad comes last, which is where a sorted list draws it.
+        meshes.sort_by_key(|mesh| mesh.is_quad());
+        let rows = tables.add(&members, &meshes, atlas);
+        PoolDraft { blending: key.blending, members, meshes, rows }
+    };
+    pools.into_iter().map(draft).collect()
+}
+
+impl PoolDraft<'_> {
+    pub fn features(&self, tables: &TableBuilder, only_ring: Option<u32>) -> PoolFeatures {
+        let traits: Traits = self.members.iter().map(|member| member.traits).collect();
+        let has_meshes = self.meshes.iter().any(|mesh| !mesh.is_quad());
+        let meshes_turn = has_meshes && traits.intersects(Traits::LOCAL | Traits::ORIENTED);
+        let geometry = GeometryFeatures {
+            has_quads: self.meshes.iter().any(|mesh| mesh.is_quad()),
+            has_meshes,
+            has_vertex_colors: self.meshes.iter().any(|source| source.mesh().has_colors()),
+            has_rotation: traits.contains(Traits::SPINS) || meshes_turn,
+            has_axes: self.members.iter().any(|member| member.emitter.has_axes()),
+            has_trails: self.members.iter().any(|member| member.emitter.trail.is_some()),
+        };
+        let has_mesh_textures = self.meshes.iter().any(|source| !source.mesh().textures.is_empty());
+        PoolFeatures {
+            blending: self.blending,
+            traits,
+            geometry,
+            materials: tables.material_features(&self.rows, has_mesh_textures),
+            forces: tables.force_features(&self.rows),
+            keyed_curves: tables.keyed_curves(&self.rows),
+            only_ring,
+            only_emitter: (self.rows.len() == 1).then_some(self.rows.start),
+        }
+    }
+
+    pub fn finish(
+        &self,
+        features: PoolFeatures,
+        library_options: &ShaderOptions,
+        geometry: &Geometry,
+        light: &Light,
+    ) -> CompiledPool {
+        let mut shader_options = library_options.clone();
+        shader_options.flags |= features.shader_flags();
+        shader_options.constants.extend(features.shader_constants());
+        CompiledPool {
+            features,
+            shader_options,
+            lods: geometry.lod_table(&self.members, &self.meshes, &features),
+            generations: self.generations(),
+            has_substeps: self.members.iter().any(|member| member.substeps() > 1),
+            brightest: self.members.iter().try_fold(1.0, |most, member| Some(member.brightest(light)?.max(most))),
+        }
+    }
+
+    fn generations(&self) -> Vec<Generation> {
+        let numbers: BTreeSet<u32> = self.members.iter().map(|member| member.role.generation).collect();
+        let generation = |&number: &u32| {
+            let any = |test: fn(&Emitter) -> bool| {
+                self.members.iter().any(|member| member.role.generation == number && test(member.emitter))
+            };
+            Generation {
+                number,
+                shares_pool: numbers.len() > 1,
+                has_parents: any(|emitter| emitter.sub_emitters().next().is_some()),
+                has_programs: any(|emitter| emitter.wgsl.is_some()),
+                searches_neighbors: any(|emitter| emitter.wgsl.as_ref().is_some_and(Program::searches)),
+                has_neighbor_forces: any(|emitter| emitter.flock.is_some() || emitter.liquid.is_some()),
+                has_baked_shapes: any(|emitter| emitter.shape.mesh().is_some()),
+            }
+        };
+        numbers.iter().map(generation).collect()
+    }
+}
+
+impl PoolMember<'_> {
+    fn substeps(&self) -> u32 {
+        self.compiled.step_groups[self.compiled.step_group_of[self.role.emitter]].substeps
+    }
+
+    /// Added light, and a colour from a parent or a program, have no bound.
+    fn brightest(&self, light: &Light) -> Option<f32> {
+        if self.emitter.blend != Blend::Alpha || self.traits.contains(Traits::TINTED) {
+            return None;
+        }
+        let most_light = 1.0 + 4.0 * light.sun.0.max_element() + light.ambient.0.max_element();
+        let lighting = if self.emitter.is_lit() { most_light } else { 1.0 };
+        Some(self.emitter.color.largest(|color| color.0.max_element()) * (self.emitter.emission + lighting))
+    }
+}

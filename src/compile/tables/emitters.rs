@@ -1,0 +1,319 @@
+//! Turns emitters into rows of a table. `shaders/compile/emitters.wgsl` describes the fields.
+
+use std::collections::HashMap;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec2, Vec3, Vec4, vec3};
+
+use super::{
+    TableBuilder, append,
+    curves::{ColorCurve, NumberCurve},
+    neighbors::NeighborSettings,
+};
+use crate::{
+    assets::{color::Color, mesh::BuiltinMesh},
+    compile::{atlas::Atlas, pool::PoolMember, role::Source},
+    scene::{Direction, Emitter, MeshSource, Orientation, Pick, Shape, limits, lineage::Trigger},
+};
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct EmitterRow {
+    pub acceleration: Vec3,
+    pub drag: f32,
+    pub shape_size: Vec3,
+    pub shape: u32,
+    pub shape_center: Vec3,
+    pub collision_radius: f32,
+    pub direction: Vec3,
+    pub spread: f32,
+    pub turn_axis: Vec3,
+    pub turn: u32,
+    pub axis: Vec3,
+    pub orientation: u32,
+    pub speed: NumberCurve,
+    pub lifetime: NumberCurve,
+    pub size: NumberCurve,
+    pub size_over_life: NumberCurve,
+    pub spin: NumberCurve,
+    pub mesh: NumberCurve,
+    pub color: ColorCurve,
+    pub color_over_life: ColorCurve,
+    pub neighbors: NeighborSettings,
+    pub size_by_speed: UVec2,
+    pub color_by_speed: UVec2,
+    pub spin_over_life: UVec2,
+    pub path: UVec2,
+    pub path_degrees: UVec2,
+    pub shape_samples: UVec2,
+    pub radial_forces: UVec2,
+    pub noises: UVec2,
+    pub fields: UVec2,
+    pub colliders: UVec2,
+    pub repeating_trains: UVec2,
+    pub single_trains: UVec2,
+    pub trail_width: UVec2,
+    pub trail_color: UVec2,
+    pub material: u32,
+    pub stretch: f32,
+    pub trail_material: u32,
+    pub trail_mesh: u32,
+    pub trail_seconds: f32,
+    pub trail_steps: u32,
+    pub trail_points: u32,
+    pub largest_radius: f32,
+    pub traits: u32,
+    pub program: u32,
+    pub step_seconds: f32,
+    pub birth_interval: f32,
+    pub turns_a_step: f32,
+    pub lap_steps: u32,
+    pub life_steps: u32,
+    pub inherit_velocity: f32,
+    pub source: u32,
+    pub generation: u32,
+    pub births_each: u32,
+    pub most_events: u32,
+}
+
+/// The shaders' `SHAPE_` constants.
+#[derive(Clone, Copy)]
+pub(crate) enum ShapeKind {
+    Box,
+    Annulus,
+    Ball,
+    Sphere,
+    Line,
+    Cone,
+    Triangles,
+    Points,
+}
+
+/// The shaders' `FACING_` constants.
+#[derive(Clone, Copy)]
+pub(crate) enum Facing {
+    AsUsual,
+    Camera,
+    Velocity,
+    AboutAxis,
+    AlongAxis,
+    AtRandom,
+}
+
+/// The shaders' `FROM_` constants.
+#[derive(Clone, Copy)]
+pub(crate) enum BirthSource {
+    Schedule,
+    Code,
+    Death,
+    Impact,
+    Life,
+}
+
+/// The shaders' `CURVE_` constants: each is a bit of a pool's keyed curves.
+#[derive(Clone, Copy)]
+pub(crate) enum CurveBit {
+    Speed,
+    Lifetime,
+    Size,
+    SizeOverLife,
+    Spin,
+    Mesh,
+    Color,
+    ColorOverLife,
+}
+
+/// Each mesh's place in its pool.
+pub(super) type MeshNumbers<'a> = HashMap<&'a MeshSource, u16>;
+
+impl EmitterRow {
+    /// A bit for each curve that is more than one straight line.
+    pub(super) fn keyed_curves(&self) -> u32 {
+        let curves = [
+            (CurveBit::Speed, self.speed.rows),
+            (CurveBit::Lifetime, self.lifetime.rows),
+            (CurveBit::Size, self.size.rows),
+            (CurveBit::SizeOverLife, self.size_over_life.rows),
+            (CurveBit::Spin, self.spin.rows),
+            (CurveBit::Mesh, self.mesh.rows),
+            (CurveBit::Color, self.color.rows),
+            (CurveBit::ColorOverLife, self.color_over_life.rows),
+        ];
+        curves.into_iter().filter(|(_, rows)| rows.y > 1).map(|(bit, _)| 1 << bit as u32).sum()
+    }
+
+    /// With what sets one of the emitter's roles apart.
+    pub(super) fn in_role(mut self, member: &PoolMember) -> Self {
+        let PoolMember { compiled, role, traits, .. } = member;
+        self.traits = traits.bits();
+        self.generation = role.generation;
+        self.inherit_velocity = compiled.inherited_velocity(role);
+        let Some(link) = compiled.link_of(role) else {
+            let source = if role.source == Source::Code { BirthSource::Code } else { BirthSource::Schedule };
+            return Self { source: source as u32, ..self };
+        };
+
+        self.births_each = link.sub.count;
+        self.birth_interval = 0.0;
+        self.most_events = 1;
+        match link.trigger {
+            Trigger::Death => self.source = BirthSource::Death as u32,
+            Trigger::Impact => {
+                self.source = BirthSource::Impact as u32;
+                if compiled.colliders_of(link.parent).any(|(_, collider)| !collider.kill) {
+                    self.most_events = link.sub.limit.unwrap_or(limits::IMPACTS);
+                }
+            }
+            Trigger::Life => {
+                let rate = link.sub.times_a_second();
+                let longest_life = compiled.scene.emitters[link.parent].lifetimes().longest;
+                self.source = BirthSource::Life as u32;
+                self.most_events = (longest_life * f64::from(rate) + 1.0) as u32;
+                self.birth_interval = rate.recip();
+            }
+        }
+        self
+    }
+}
+
+impl TableBuilder {
+    /// What all of an emitter's roles share.
+    pub(super) fn emitter_row(&mut self, member: &PoolMember, meshes: &MeshNumbers, atlas: &Atlas) -> EmitterRow {
+        let mut row = EmitterRow::default();
+        self.set_timing(member, &mut row);
+        self.set_path(member, &mut row);
+        self.set_shape(member.emitter, &mut row);
+        self.set_values(member.emitter, meshes, &mut row);
+        set_orientation(member.emitter, &mut row);
+        self.set_trail(member, meshes, &mut row);
+        self.forces.apply(member, &mut self.baked, &mut row);
+
+        let emitter = member.emitter;
+        row.colliders = self.colliders.add(member, &mut self.baked);
+        // A drop rests on a surface about where a pool's lowest layer does.
+        row.collision_radius = emitter.collision_radius.max(0.35 * emitter.liquid_spacing().unwrap_or(0.0));
+        row.neighbors = self.groups.neighbors(member);
+        row.program = self.programs.add(member);
+        [row.material, row.trail_material] = self.materials.add(emitter, atlas);
+        row
+    }
+
+    fn set_timing(&mut self, PoolMember { emitter, compiled, role, .. }: &PoolMember, row: &mut EmitterRow) {
+        let schedule = &compiled.schedules[role.emitter];
+        let step_rate = compiled.step_rate_of(role.emitter);
+        row.repeating_trains = append(&mut self.trains, schedule.repeating.iter().copied());
+        row.single_trains = append(&mut self.trains, schedule.single.iter().copied());
+        row.step_seconds = step_rate.recip() as f32;
+        row.birth_interval = schedule.repeating.first().map_or(0.0, |stream| stream.interval);
+        row.lap_steps = schedule.lap_steps;
+        row.life_steps = (emitter.lifetimes().longest * step_rate + 3.0) as u32;
+    }
+
+    fn set_path(&mut self, PoolMember { emitter, compiled, role, .. }: &PoolMember, row: &mut EmitterRow) {
+        let stretch = compiled.census.births[role.emitter].path_stretch;
+        let waypoints = emitter.path.iter().map(|it| ((it.time * stretch) as f32, it.position, it.rotation));
+        let standing = emitter.path.is_empty().then_some((0.0, emitter.position, Vec3::ZERO));
+        let mut positions = Vec::new();
+        let mut angles = Vec::new();
+        let mut last_jump = 0.0;
+        for (time, position, degrees) in waypoints.chain(standing) {
+            if positions.last().is_some_and(|&(earlier, _)| earlier == time) {
+                last_jump = time;
+            }
+            positions.push((time, position.extend(last_jump)));
+            angles.push((time, (emitter.rotation + degrees).extend(0.0)));
+        }
+        row.path = self.curves.through(&positions);
+        row.path_degrees = self.curves.through(&angles);
+
+        let turns_a_step = emitter.turn.as_dvec3().length() / 360.0 / compiled.step_rate_of(role.emitter);
+        row.turn_axis = emitter.turn.normalize_or(Vec3::Y);
+        row.turn = (turns_a_step.fract() * 2f64.powi(32)).round() as u32;
+        row.turns_a_step = turns_a_step as f32;
+    }
+
+    fn set_shape(&mut self, emitter: &Emitter, row: &mut EmitterRow) {
+        let (kind, size) = match emitter.shape {
+            Shape::Point {} => (ShapeKind::Box, Vec3::ZERO),
+            Shape::Box { size } => (ShapeKind::Box, size),
+            Shape::Disc { radius } => (ShapeKind::Annulus, Vec3::X * radius),
+            Shape::Ring { radius, width } => {
+                (ShapeKind::Annulus, vec3(radius + width / 2.0, radius - width / 2.0, 0.0))
+            }
+            Shape::Ball { radius } => (ShapeKind::Ball, Vec3::X * radius),
+            Shape::Sphere { radius } => (ShapeKind::Sphere, Vec3::X * radius),
+            Shape::Line { start, end } => (ShapeKind::Line, end - start),
+            Shape::Cone { radius, height } => (ShapeKind::Cone, vec3(radius, height, 0.0)),
+            Shape::Mesh { ref mesh, size } if mesh.mesh().triangle_count() > 0 => {
+                row.shape_samples = self.baked.surface(mesh);
+                (ShapeKind::Triangles, Vec3::splat(mesh.mesh().frame(size).1))
+            }
+            Shape::Mesh { ref mesh, size } | Shape::Points { ref mesh, size } => {
+                row.shape_samples = self.baked.cloud(mesh);
+                (ShapeKind::Points, Vec3::splat(mesh.mesh().frame(size).1))
+            }
+        };
+        row.shape = kind as u32;
+        row.shape_size = size;
+        row.shape_center = emitter.shape.origin();
+        row.direction = match emitter.direction {
+            Direction::Outward => Vec3::ZERO,
+            Direction::Along(direction) => direction.normalize(),
+        };
+        row.spread = (1.0 - f64::from(emitter.spread).to_radians().cos()) as f32;
+    }
+
+    fn set_values(&mut self, emitter: &Emitter, meshes: &MeshNumbers, row: &mut EmitterRow) {
+        let curves = &mut self.curves;
+        row.speed = curves.pick(emitter.speed.pick.as_ref(), number).into();
+        row.lifetime = curves.pick(emitter.lifetime.pick.as_ref(), number).into();
+        row.size = curves.pick(emitter.size.pick.as_ref(), number).into();
+        row.size_over_life = curves.over_life(emitter.size.over_life.as_ref(), number).into();
+        row.size_by_speed = curves.by_speed(emitter.size.by_speed.as_ref(), number);
+        row.color = curves.pick(emitter.color.pick.as_ref(), color);
+        row.color_over_life = curves.over_life(emitter.color.over_life.as_ref(), color);
+        row.color_by_speed = curves.by_speed(emitter.color.by_speed.as_ref(), color);
+        row.spin = curves.pick(emitter.spin.pick.as_ref(), number).into();
+        row.spin_over_life = curves.with_areas(emitter.spin.over_life.as_ref());
+
+        let values = emitter.meshes.iter().map(|mesh| f32::from(meshes[mesh])).collect();
+        let palette = Pick::Palette { values, weights: emitter.mesh_weights.clone() };
+        row.mesh = curves.pick(Some(&palette), number).into();
+
+        // A little over half of a quad's diagonal, or of a mesh's diameter.
+        let radius_for_size = if emitter.has_quads() { 0.7072 } else { 0.5001 };
+        row.largest_radius = emitter.size.largest(|&size| size) * radius_for_size;
+    }
+
+    fn set_trail(&mut self, member: &PoolMember, meshes: &MeshNumbers, row: &mut EmitterRow) {
+        let Some(trail) = &member.emitter.trail else { return };
+        (row.trail_steps, row.trail_points) = trail.points(member.compiled.step_rate_of(member.role.emitter));
+        row.trail_seconds = trail.length;
+        row.trail_mesh = meshes[&MeshSource::from(BuiltinMesh::Quad)].into();
+        row.trail_width = self.curves.even(trail.width.iter().map(number));
+        row.trail_color = self.curves.even(trail.color.iter().map(color));
+    }
+}
+
+fn set_orientation(emitter: &Emitter, row: &mut EmitterRow) {
+    let (facing, usual_axis) = match emitter.orientation {
+        None => (Facing::AsUsual, Vec3::Y),
+        Some(Orientation::Camera) => (Facing::Camera, Vec3::Y),
+        Some(Orientation::Velocity) => (Facing::Velocity, Vec3::Z),
+        Some(Orientation::Axis) => (Facing::AboutAxis, Vec3::Y),
+        Some(Orientation::Fixed) => (Facing::AlongAxis, Vec3::Y),
+        Some(Orientation::Tumble) => (Facing::AtRandom, Vec3::Y),
+    };
+    row.orientation = facing as u32;
+    row.axis = emitter.axis.unwrap_or(usual_axis).normalize();
+    row.stretch = emitter.stretch;
+}
+
+/// A curve's values are all vectors.
+fn number(&value: &f32) -> Vec4 {
+    Vec4::splat(value)
+}
+
+fn color(color: &Color) -> Vec4 {
+    color.0
+}

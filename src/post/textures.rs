@@ -1,0 +1,143 @@
+//! A canvas's textures and the passes over them: all that a resize replaces.
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec2, Vec4};
+use wgpu::{TextureFormat, TextureUsages};
+
+use super::{bloom::Bloom, canvas::Output};
+use crate::{
+    error::Error,
+    gpu::{
+        Gpu,
+        factory::Factory,
+        flags::ShaderFlags,
+        pass_builder::{Dispatch, DrawPipeline, PassBuilder},
+        targets::TargetFormats,
+        version::encodes_srgb,
+        workgroups::squares,
+    },
+    scene::{Post, Tonemap},
+};
+
+const WORKGROUP_PIXELS: u32 = 16;
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct PostUniform {
+    pub background: Vec4,
+    pub bloom: f32,
+    pub exposure: f32,
+    padding: UVec2,
+}
+
+pub(super) struct PostSettings {
+    pub formats: TargetFormats,
+    pub output: Output,
+    /// Premultiplied.
+    pub background: Vec4,
+    pub post: Post,
+}
+
+pub(super) struct CanvasTextures {
+    pub size: UVec2,
+    pub color: wgpu::TextureView,
+    /// With MSAA, what is drawn into.
+    pub samples: Option<wgpu::TextureView>,
+    pub depth: Option<wgpu::TextureView>,
+    pub clear: Dispatch,
+    pub bloom: Option<Bloom>,
+    pub tonemapper: Tonemapper,
+    pub bytes: u64,
+}
+
+pub(super) enum Tonemapper {
+    /// With the picture that it writes.
+    InCompute(Dispatch, wgpu::TextureView),
+    InFragment(DrawPipeline),
+}
+
+impl PostSettings {
+    fn uniform(&self) -> PostUniform {
+        let Post { bloom, exposure, .. } = self.post;
+        PostUniform { background: self.background, bloom, exposure, padding: UVec2::ZERO }
+    }
+
+    fn shader_flags(&self) -> ShaderFlags {
+        ShaderFlags::BLOOM.when(self.post.bloom > 0.0)
+            | ShaderFlags::TRANSPARENT.when(self.background.w < 1.0)
+            | ShaderFlags::NEUTRAL.when(self.post.tonemap == Tonemap::Neutral)
+            | ShaderFlags::FILMIC.when(self.post.tonemap == Tonemap::Filmic)
+            | ShaderFlags::SRGB_OUTPUT.when(matches!(self.output, Output::Surface(format) if encodes_srgb(format)))
+    }
+}
+
+impl CanvasTextures {
+    pub fn new(gpu: &Arc<Gpu>, settings: &PostSettings, size: UVec2) -> Result<Self, Error> {
+        check_size(gpu, size)?;
+        let factory = Factory::new(gpu);
+        let formats = settings.formats;
+
+        let usage = TextureUsages::RENDER_ATTACHMENT;
+        let color = factory.texture("HDR colour", size, formats.color, usage | TextureUsages::STORAGE_BINDING);
+        let attachment = |label, format| factory.multisampled_texture(label, size, format, usage, formats.sample_count);
+        let depth = formats.depth.map(|format| attachment("depth", format));
+        let samples = (formats.sample_count > 1).then(|| attachment("HDR samples", formats.color));
+
+        let uniform = factory.uniform("post", settings.uniform());
+        let bilinear = bilinear_sampler(gpu);
+        let clear_pass = factory.pass().bind("post", &uniform).bind("blank", &color);
+        let clear = clear_pass.dispatch("post/canvas", "clear_picture", squares(size, WORKGROUP_PIXELS));
+        let bloom = (settings.post.bloom > 0.0).then(|| Bloom::new(&factory, &color, size, &bilinear));
+        let tonemap_pass = factory
+            .pass()
+            .flags(settings.shader_flags())
+            .bind("post", &uniform)
+            .bind("picture", &color)
+            .bind("glare", bloom.as_ref().map(|bloom| &bloom.glare))
+            .bind("bilinear", &bilinear);
+        let tonemapper = Tonemapper::new(&factory, tonemap_pass, settings.output, size);
+
+        factory.finish_pipelines()?;
+        Ok(Self { size, color, samples, depth, clear, bloom, tonemapper, bytes: factory.bytes() })
+    }
+}
+
+impl Tonemapper {
+    fn new(factory: &Factory, pass: PassBuilder, output: Output, size: UVec2) -> Self {
+        match output {
+            Output::Picture => {
+                let usage = TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC;
+                let picture = factory.texture("picture", size, TextureFormat::Rgba8Unorm, usage);
+                let workgroups = squares(size, WORKGROUP_PIXELS);
+                let dispatch = pass.bind("finished", &picture).dispatch("post/canvas", "finish_in_compute", workgroups);
+                Self::InCompute(dispatch, picture)
+            }
+            Output::Surface(format) => {
+                let state = TargetFormats::new(format, None).render_state(true);
+                Self::InFragment(pass.draw_pipeline("post/canvas", ["cover_output", "finish_in_fragment"], state))
+            }
+        }
+    }
+}
+
+fn check_size(gpu: &Gpu, size: UVec2) -> Result<(), Error> {
+    // Past this, edge functions and pixel indices would need more bits.
+    const LONGEST_SIDE: u32 = 16_384;
+
+    let limit = gpu.limits.max_texture_dimension_2d.min(LONGEST_SIDE);
+    if size.min_element() == 0 || size.max_element() > limit {
+        return Err(Error::PictureSize { width: size.x, height: size.y, limit });
+    }
+    Ok(())
+}
+
+fn bilinear_sampler(gpu: &Gpu) -> wgpu::Sampler {
+    gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+        label: Some("bilinear"),
+        mag_filter: wgpu::FilterMode::Linear,
+        min_filter: wgpu::FilterMode::Linear,
+        ..Default::default()
+    })
+}

@@ -1,0 +1,74 @@
+//! The render pipelines of the indirect draws.
+
+use std::mem::offset_of;
+
+use super::{
+    draw_list::{Bin, DrawList},
+    inputs::PoolInputs,
+};
+use crate::{
+    assets::mesh::Vertex,
+    compile::library::EffectLibrary,
+    gpu::{
+        factory::Factory, flags::ShaderFlags, pass_builder::DrawPipeline, render_state::RenderState,
+        targets::TargetFormats,
+    },
+};
+
+const FILE: &str = "render/draw";
+const COLOR_ENTRIES: [&str; 2] = ["place_vertex", "color_fragment"];
+
+const VERTEX_BUFFERS: [Option<wgpu::VertexBufferLayout>; 2] = [
+    Some(wgpu::VertexBufferLayout {
+        array_stride: size_of::<Vertex>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint32, 2 => Float32x3, 3 => Uint32, 4 => Float32x2, 5 => Uint32x2],
+    }),
+    // Only where `first_instance` must be 0. With no stride, every instance reads the same bin.
+    Some(wgpu::VertexBufferLayout {
+        array_stride: 0,
+        step_mode: wgpu::VertexStepMode::Instance,
+        attributes: &[wgpu::VertexAttribute {
+            format: wgpu::VertexFormat::Uint32,
+            offset: offset_of!(Bin, start) as u64,
+            shader_location: 6,
+        }],
+    }),
+];
+
+pub(super) fn color_pipeline(inputs: &PoolInputs, list: &DrawList, formats: &TargetFormats) -> DrawPipeline {
+    let state = render_state(formats, inputs.features().is_opaque(), list.has_first_instance);
+    inputs.pass(list).draw_pipeline(FILE, COLOR_ENTRIES, state)
+}
+
+/// It has no colour target.
+pub(super) fn depth_pipeline(inputs: &PoolInputs, list: &DrawList, formats: &TargetFormats) -> DrawPipeline {
+    let state = RenderState { colors: Vec::new(), ..render_state(formats, true, list.has_first_instance) };
+    inputs.pass(list).draw_pipeline(FILE, ["place_vertex", "cut_shadow"], state)
+}
+
+/// Starts on each pool's drawing shaders, so that loading can fail if the device cannot run them.
+///
+/// They are for a [`Canvas`](crate::Canvas)'s usual formats, so that a view is likely to find them built.
+pub(crate) fn start_trial_pipelines(library: &EffectLibrary) -> Factory {
+    let formats = TargetFormats {
+        reversed_depth: true,
+        ..TargetFormats::new(wgpu::TextureFormat::Rgba16Float, Some(wgpu::TextureFormat::Depth32Float))
+    };
+    let has_first_instance = library.gpu.has(wgpu::Features::INDIRECT_FIRST_INSTANCE);
+    let factory = Factory::new(&library.gpu);
+    for pool in &library.pools {
+        let pass =
+            factory.specialised_pass(&pool.shader_options).flags(ShaderFlags::FIRST_INSTANCE.when(has_first_instance));
+        pass.draw_pipeline(FILE, COLOR_ENTRIES, render_state(&formats, pool.features.is_opaque(), has_first_instance));
+    }
+    factory
+}
+
+fn render_state(formats: &TargetFormats, is_opaque: bool, has_first_instance: bool) -> RenderState {
+    RenderState {
+        buffers: if has_first_instance { &VERTEX_BUFFERS[..1] } else { &VERTEX_BUFFERS },
+        primitive: wgpu::PrimitiveState { cull_mode: Some(wgpu::Face::Back), ..Default::default() },
+        ..formats.render_state(is_opaque)
+    }
+}

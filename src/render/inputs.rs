@@ -1,0 +1,82 @@
+//! What every pass of a view is given, on top of what `storage/inputs.rs` gives. A pass takes only what its shader uses.
+
+use std::sync::Arc;
+
+use super::{compute_raster::SplatTarget, draw_list::DrawList, shadows::ShadowMap};
+use crate::{
+    compile::features::PoolFeatures,
+    gpu::{factory::Factory, flags::ShaderFlags, pass_builder::PassBuilder},
+    storage::buffers::{Pool, Storage},
+};
+
+/// One pool, as one camera sees it. Each `Option` is a stage that may be off.
+pub(super) struct PoolInputs<'a> {
+    pub factory: &'a Factory,
+    pub storage: &'a Storage,
+    pub pool: &'a Pool,
+    /// One for each chunk.
+    pub lists: &'a [Arc<DrawList>],
+    pub camera: &'a wgpu::Buffer,
+    /// For false colour, or for the sun's view.
+    pub flags: ShaderFlags,
+    pub shadow_map: Option<&'a ShadowMap>,
+    /// The depth so far.
+    pub scene_depth: Option<wgpu::Texture>,
+    /// For each chunk, a bit for each slot that occlusion culling hid in the last frame.
+    pub hidden: Option<Vec<wgpu::Buffer>>,
+    /// The pixels that compute draws small particles to.
+    pub splat_target: Option<SplatTarget>,
+}
+
+impl<'a> PoolInputs<'a> {
+    pub fn features(&self) -> &'a PoolFeatures {
+        &self.pool.compiled.features
+    }
+
+    /// Starts a pass over one chunk's particles and their draw list.
+    pub fn pass(&self, list: &DrawList) -> PassBuilder<'a> {
+        let library = &self.storage.library;
+        let lods = &self.pool.compiled.lods;
+        let pass = self
+            .storage
+            .chunk_pass(self.factory, self.pool, &self.pool.chunks[list.chunk])
+            .flags(self.flags | ShaderFlags::FIRST_INSTANCE.when(list.has_first_instance))
+            .bind("camera", self.camera)
+            // The draw list.
+            .bind("survivors", &list.survivors)
+            .bind("bins", &list.bins)
+            .bind("instances", &list.instances)
+            .bind("draws", &list.records)
+            // What particles look like.
+            .bind("meshes", &lods.levels)
+            .bind("lods", &lods.ranges)
+            .bind("materials", &library.tables.materials)
+            .bind("atlas", library.atlas.texture.as_ref())
+            .bind("trilinear", library.atlas.sampler.as_ref())
+            // The optional stages.
+            .flags(ShaderFlags::SHADOWS.when(self.shadow_map.is_some()))
+            .bind("shadow_map", self.shadow_map.map(|map| &map.depth))
+            .bind("shadow_test", self.shadow_map.map(|map| &map.test))
+            .bind_scene_depth(self.scene_depth.as_ref())
+            .flags(ShaderFlags::OCCLUSION.when(self.hidden.is_some()))
+            .bind("hidden", self.hidden.as_ref().map(|hidden| &hidden[list.chunk]));
+
+        match &self.splat_target {
+            None => pass,
+            Some(SplatTarget::Opaque(target)) => pass
+                .flags(ShaderFlags::COMPUTE_RASTER)
+                .bind("nearest", &target.nearest)
+                .bind("touched", &target.touched)
+                .bind("small_triangles", &target.small_triangles),
+            Some(SplatTarget::Additive(target)) => pass
+                .flags(ShaderFlags::COMPUTE_RASTER | ShaderFlags::PACKED_SUMS.when(target.is_packed))
+                .bind("light_sums", &target.sums)
+                .bind("carries", &target.carries),
+        }
+    }
+
+    /// Starts a pass that works on pixels, or on a pool that is one chunk.
+    pub fn pool_pass(&self) -> PassBuilder<'a> {
+        self.pass(&self.lists[0])
+    }
+}

@@ -1,0 +1,53 @@
+//! Reads a view's draw records back, for the inspector and for tests.
+
+use wgpu::util::DrawIndexedIndirectArgs;
+
+use super::{draw_list::Route, lists::ViewLists, stages::FramePasses};
+use crate::{error::Error, gpu::readback::read_later};
+
+/// One drawIndexedIndirect record, as the GPU wrote it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DrawRecord {
+    /// The mesh's name.
+    pub mesh: String,
+    /// The mesh's place in the packed buffers, from 0, which picks its [`FalseColor`].
+    pub mesh_number: u32,
+    /// Its level of detail, where 0 is the full mesh.
+    pub lod: u32,
+    /// How many vertices that level has, from `base_vertex` on.
+    pub vertex_count: u32,
+    /// Whether it belongs to occlusion culling's second round of draws.
+    pub late: bool,
+    /// The five fields.
+    pub args: DrawIndexedIndirectArgs,
+}
+
+/// In the order of drawing.
+pub(super) fn read_records(
+    lists: &ViewLists,
+    frame: Option<&FramePasses>,
+    encoder: &mut wgpu::CommandEncoder,
+    then: impl FnOnce(Result<Vec<DrawRecord>, Error>) + Send + 'static,
+) {
+    let mut parts = Vec::new();
+    let mut records = Vec::new();
+    for (index, pool) in lists.storage.pools.iter().enumerate() {
+        for &route in frame.map_or(&[Route::Early][..], |frame| frame.pools[index].routes()) {
+            for list in &lists.by_pool[index] {
+                parts.push((&list.records, list.bytes_of_records(route)));
+                records.extend(pool.compiled.lods.all.iter().map(|lod| DrawRecord {
+                    mesh: lod.mesh.clone(),
+                    mesh_number: lod.mesh_number,
+                    lod: lod.level,
+                    vertex_count: lod.vertex_count,
+                    late: route == Route::Late,
+                    args: DrawIndexedIndirectArgs::default(),
+                }));
+            }
+        }
+    }
+    let fill =
+        |args: Vec<_>| records.into_iter().zip(args).map(|(record, args)| DrawRecord { args, ..record }).collect();
+    read_later(lists.storage.gpu(), encoder, &parts, |args| then(args.map(fill)));
+}

@@ -1,0 +1,147 @@
+//! Decides which stages a view's frame has, and builds their passes. `frame.rs` records them.
+
+use glam::UVec2;
+
+use super::{
+    compute_raster::ComputeRaster,
+    draw_list::{ListPasses, Route},
+    inputs::PoolInputs,
+    lists::ViewLists,
+    occlusion::Occlusion,
+    options::{DrawOptions, Raster},
+    shadows::ShadowPasses,
+};
+use crate::gpu::{
+    factory::Factory,
+    passes::DepthAccess,
+    targets::{TargetFormats, Targets},
+};
+
+/// How a host uses a view. The passes are built again when this changes.
+#[derive(Clone, PartialEq)]
+pub(super) enum DrawMode {
+    /// `prepare`, and then `render` in a pass of the host's. Of the optional stages, only shadows can be had.
+    HostPass,
+    /// `draw`.
+    OwnPasses(TargetKey),
+}
+
+/// All of the host's that the stages' bind groups depend on.
+#[derive(Clone, PartialEq)]
+pub(super) struct TargetKey {
+    pub size: UVec2,
+    options: DrawOptions,
+    /// Only where it is bound, so that a swap chain's changing textures rebuild nothing.
+    pub color: Option<wgpu::TextureView>,
+    depth: Option<wgpu::Texture>,
+}
+
+impl TargetKey {
+    pub fn new(targets: &Targets, formats: &TargetFormats, options: DrawOptions) -> Self {
+        let texture = targets.color.texture();
+        Self {
+            size: UVec2::new(texture.width(), texture.height()),
+            options,
+            color: formats.color_is_storage.then(|| targets.color.clone()),
+            depth: targets.depth.map(|depth| depth.texture().clone()),
+        }
+    }
+}
+
+pub(super) struct FramePasses {
+    pub mode: DrawMode,
+    pub factory: Factory,
+    pub shadows: Option<ShadowPasses>,
+    /// In the order in which they are drawn.
+    pub pools: Vec<PoolPasses>,
+}
+
+pub(super) struct PoolPasses {
+    /// One for each chunk.
+    pub lists: Vec<ListPasses>,
+    pub depth_access: DepthAccess,
+    pub compute_raster: Option<ComputeRaster>,
+    pub occlusion: Option<Occlusion>,
+}
+
+/// Stages are chosen by how many particles there can be. A dynamic pool counts as having one of these two numbers, so
+/// that all its choices are known ahead.
+const FEW: u64 = 0;
+const MANY: u64 = 1 << 32;
+
+impl FramePasses {
+    /// Its pipelines may still be compiling: see [`Factory::finish_pipelines`].
+    pub fn new(lists: &ViewLists, formats: &TargetFormats, mode: DrawMode) -> Self {
+        let is_dynamic = lists.storage.library.is_dynamic;
+        Self::for_sizes(lists, formats, mode, |max_particles| match max_particles {
+            _ if !is_dynamic => max_particles,
+            ..=32_768 => FEW,
+            _ => MANY,
+        })
+    }
+
+    /// Starts on the pipelines that the pools of a dynamic system would need if they grew or shrank.
+    pub fn warm_up(lists: &ViewLists, formats: &TargetFormats, mode: &DrawMode) {
+        for max_particles in [FEW, MANY] {
+            Self::for_sizes(lists, formats, mode.clone(), |_| max_particles);
+        }
+    }
+
+    fn for_sizes(lists: &ViewLists, formats: &TargetFormats, mode: DrawMode, count_as: impl Fn(u64) -> u64) -> Self {
+        let factory = Factory::new(lists.storage.gpu());
+        let mut pools = Vec::new();
+        for inputs in lists.inputs(&factory) {
+            pools.push(match &mode {
+                DrawMode::HostPass => PoolPasses::plain(&inputs, formats),
+                DrawMode::OwnPasses(key) => {
+                    let max_particles = count_as(inputs.pool.max_particles());
+                    PoolPasses::with_stages(inputs, formats, key, max_particles)
+                }
+            });
+        }
+        let shadows = ShadowPasses::new(lists, &factory);
+        Self { mode, factory, shadows, pools }
+    }
+}
+
+impl PoolPasses {
+    fn plain(inputs: &PoolInputs, formats: &TargetFormats) -> Self {
+        Self {
+            lists: inputs.lists.iter().map(|list| ListPasses::new(inputs, list, formats)).collect(),
+            depth_access: DepthAccess::Write,
+            compute_raster: None,
+            occlusion: None,
+        }
+    }
+
+    fn with_stages(mut inputs: PoolInputs, formats: &TargetFormats, key: &TargetKey, max_particles: u64) -> Self {
+        let is_soft = inputs.features().materials.is_soft;
+        let is_readable = |depth: &wgpu::Texture| {
+            depth.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING) && !(is_soft && inputs.factory.gpu.is_gl())
+        };
+        inputs.scene_depth = key.depth.clone().filter(is_readable);
+        let reads_depth = inputs.scene_depth.is_some();
+        // Compute must see the very pixels that the draws do.
+        let sees_pixels = formats.sample_count == 1 && (reads_depth || key.depth.is_none());
+
+        // These stages add to what the cull writes, so their buffers come first.
+        let may_occlude = key.options.occlusion_culling && sees_pixels && reads_depth;
+        if may_occlude && Occlusion::is_worthwhile(inputs.pool, max_particles) {
+            inputs.hidden = Some(Occlusion::hidden_bits(&inputs));
+        }
+        let raster = if sees_pixels { key.options.raster } else { Raster::Hardware };
+        inputs.splat_target = ComputeRaster::splat_target(&inputs, formats, key.size, raster, max_particles);
+
+        Self {
+            depth_access: if is_soft && reads_depth { DepthAccess::Read } else { DepthAccess::Write },
+            compute_raster: ComputeRaster::new(&inputs, formats, key, raster, max_particles),
+            occlusion: Occlusion::new(&inputs, key.size),
+            ..Self::plain(&inputs, formats)
+        }
+    }
+
+    /// Its rounds of indirect draws.
+    pub fn routes(&self) -> &'static [Route] {
+        if self.occlusion.is_some() { &[Route::Early, Route::Late] } else { &[Route::Early] }
+    }
+}
