@@ -68,7 +68,12 @@ cfg_select! {
         mod storage;
         mod system;
 
-        pub use assets::{image::Image, mesh, resolver::FileError, sprites::BuiltinSprite};
+        pub use assets::{
+            image::Image,
+            mesh,
+            resolver::{FileError, FileSystem, Resolver},
+            sprites::BuiltinSprite,
+        };
         pub use effects::{
             control::Control,
             handles::{Effect, Handle},

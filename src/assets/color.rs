@@ -6,10 +6,11 @@ use glam::Vec4;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor, value::SeqAccessDeserializer};
 
-use crate::scene::vector::wrong_length;
+use crate::error::problem::wrong_length;
 
 /// Linear red, green and blue, which may pass 1, and straight alpha from 0 to 1.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[serde(transparent)]
 pub struct Color(pub Vec4);
 
 impl Color {

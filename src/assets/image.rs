@@ -5,13 +5,16 @@ use std::{fmt, io::Cursor, path::Path, sync::OnceLock};
 use glam::UVec2;
 use image::{DynamicImage, ImageDecoder, ImageReader, RgbaImage};
 
-use super::resolver::{self, FileError};
-use crate::scene::limits;
+use super::{
+    limits,
+    resolver::{self, FileError, FileSystem, Resolver},
+};
 
 /// Pixels in sRGB, with straight alpha.
 #[derive(Clone)]
 pub struct Image {
     pub(crate) pixels: RgbaImage,
+    pub(crate) file_name: Option<String>,
     has_transparency: OnceLock<bool>,
 }
 
@@ -23,7 +26,7 @@ impl PartialEq for Image {
 
 impl Image {
     /// From rows of red, green, blue and alpha, top row first. `None` if the bytes do not fill that size,
-    /// or a side is 0 or past [`limits::IMAGE_SIDE`].
+    /// or a side is 0 or past [`IMAGE_SIDE`](crate::scene::limits::IMAGE_SIDE).
     ///
     /// ```
     /// # use pavesa::{Image, scene::Sprite};
@@ -38,8 +41,23 @@ impl Image {
 
     /// Reads a PNG or JPEG file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        let path = path.as_ref();
-        Self::decode(&resolver::read(path, limits::ASSET_BYTES)?).map_err(|cause| FileError::new(path, cause))
+        Self::read(&mut FileSystem, path.as_ref())
+    }
+
+    /// Decodes a PNG or a JPEG. Messages, and a scene that is serialised, call it `file_name`.
+    pub fn from_bytes(file_name: impl AsRef<Path>, bytes: &[u8]) -> Result<Self, FileError> {
+        let path = file_name.as_ref();
+        let image = Self::decode(bytes).map_err(|cause| FileError::new(path, cause))?;
+        Ok(Self { file_name: Some(path.display().to_string()), ..image })
+    }
+
+    pub(crate) fn read(resolver: &mut dyn Resolver, path: &Path) -> Result<Self, FileError> {
+        Self::from_bytes(path, &resolver::read(resolver, path, limits::ASSET_BYTES)?)
+    }
+
+    /// With its file's name as a scene spells it.
+    pub(crate) fn named(self, name: &str) -> Self {
+        Self { file_name: Some(name.to_owned()), ..self }
     }
 
     pub(crate) fn size(&self) -> UVec2 {
@@ -51,7 +69,7 @@ impl Image {
     }
 
     pub(crate) fn new(pixels: RgbaImage) -> Self {
-        Self { pixels, has_transparency: OnceLock::new() }
+        Self { pixels, file_name: None, has_transparency: OnceLock::new() }
     }
 
     pub(crate) fn decode(bytes: &[u8]) -> Result<Self, Box<dyn std::error::Error>> {

@@ -1,7 +1,8 @@
-//! Meshes, pictures and vector fields. It knows nothing of scenes.
+//! Meshes, pictures and vector fields, from bytes. It knows nothing of scenes.
 
 pub(crate) mod color;
 pub(crate) mod image;
+pub(crate) mod limits;
 pub mod mesh;
 pub(crate) mod noise;
 pub(crate) mod resolver;

@@ -5,12 +5,12 @@ use std::sync::{Arc, OnceLock};
 use glam::{FloatExt, Vec2, Vec3, vec2};
 use image::{Rgba, RgbaImage};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{image::Image, noise::fractal};
 
 /// A sprite that a scene can name without a file. Each is white, with its shape in its alpha.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum BuiltinSprite {

@@ -1,20 +1,22 @@
 //! Vectors on a grid, and the .fga files that Houdini, Blender add-ons and Unreal exchange them in.
 
-use std::{fmt, path::Path, sync::Arc};
+use std::{fmt, path::Path};
 
 use glam::{UVec3, Vec3};
-use serde::{Deserialize, Deserializer};
 
-use super::resolver::{self, FileError};
-use crate::scene::{assets, limits};
+use super::{
+    limits,
+    resolver::{self, FileError, FileSystem, Resolver},
+};
 
 /// A box of equal cells, each with a vector at its centre.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct VectorGrid {
     pub(crate) cells: UVec3,
     pub(crate) least: Vec3,
     pub(crate) most: Vec3,
     pub(crate) vectors: Vec<Vec3>,
+    pub(crate) file_name: Option<String>,
 }
 
 impl VectorGrid {
@@ -30,14 +32,44 @@ impl VectorGrid {
         }
         match vectors.iter().position(|vector| !in_range(vector)) {
             Some(index) => Err(format!("vector {index} is not finite, or is over {}", limits::MAGNITUDE)),
-            None => Ok(Self { cells, least, most, vectors }),
+            None => Ok(Self { cells, least, most, vectors, file_name: None }),
         }
     }
 
     /// Reads a .fga file: the cells along each axis, the box's two corners and the vectors, all split by commas.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        let path = path.as_ref();
-        Self::parse(&resolver::read_text(path, limits::ASSET_BYTES)?).map_err(|cause| FileError::new(path, cause))
+        Self::read(&mut FileSystem, path.as_ref())
+    }
+
+    /// Decodes the text of a .fga file. Messages, and a scene that is serialised, call it `file_name`.
+    pub fn from_bytes(file_name: impl AsRef<Path>, bytes: &[u8]) -> Result<Self, FileError> {
+        let path = file_name.as_ref();
+        let grid = Self::parse(&resolver::as_text(bytes)).map_err(|cause| FileError::new(path, cause))?;
+        Ok(Self { file_name: Some(path.display().to_string()), ..grid })
+    }
+
+    pub(crate) fn read(resolver: &mut dyn Resolver, path: &Path) -> Result<Self, FileError> {
+        Self::from_bytes(path, &resolver::read(resolver, path, limits::ASSET_BYTES)?)
+    }
+
+    /// With its file's name as a scene spells it.
+    pub(crate) fn named(self, name: &str) -> Self {
+        Self { file_name: Some(name.to_owned()), ..self }
+    }
+
+    /// Stands for a file until it is read.
+    pub(crate) fn unread(file_name: String) -> Self {
+        Self {
+            cells: UVec3::ZERO,
+            least: Vec3::ZERO,
+            most: Vec3::ZERO,
+            vectors: Vec::new(),
+            file_name: Some(file_name),
+        }
+    }
+
+    pub(crate) fn unread_file(&self) -> Option<&str> {
+        self.file_name.as_deref().filter(|_| self.vectors.is_empty())
     }
 
     fn parse(text: &str) -> Result<Self, String> {
@@ -60,16 +92,19 @@ impl VectorGrid {
         }
         Self::new(cells.as_uvec3(), least, most, bytemuck::cast_slice(&rest).to_vec())
     }
-
-    pub(crate) fn from_file_name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Self>, D::Error> {
-        assets::load(&String::deserialize(deserializer)?, |path| Self::load(path))
-    }
 }
 
 fn cell_count(cells: UVec3) -> Result<usize, String> {
     match cells.as_dvec3().element_product() as usize {
         count @ 1..=limits::FIELD_CELLS => Ok(count),
         _ => Err(format!("it has {cells} cells, and there must be from 1 to {} in all", limits::FIELD_CELLS)),
+    }
+}
+
+/// Where it is from does not count.
+impl PartialEq for VectorGrid {
+    fn eq(&self, other: &Self) -> bool {
+        (self.cells, self.least, self.most, &self.vectors) == (other.cells, other.least, other.most, &other.vectors)
     }
 }
 

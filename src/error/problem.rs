@@ -146,3 +146,10 @@ pub(crate) fn no_emitter_named<'a>(name: &str, names: impl Iterator<Item = &'a s
     let advice = suggestion(name, names).unwrap_or_else(|| "; give one that `name`".to_owned());
     format!("no emitter is named `{name}`{advice}")
 }
+
+pub(crate) const DECIMAL_HINT: &str = "; decimals take a point, as in 0.5";
+
+pub(crate) fn wrong_length(found: usize, most: usize, expected: &str) -> String {
+    let hint = if found > most { DECIMAL_HINT } else { "" };
+    format!("expected {expected}, but found {found} numbers{hint}")
+}

@@ -4,9 +4,9 @@ use std::{borrow::Cow, path::Path, sync::Arc};
 
 use glam::UVec2;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Deserializer, de::IntoDeserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::IntoDeserializer};
 
-use super::{Blend, Emitter, assets, one_or_several::OneOrSeveral};
+use super::{Blend, Emitter, assets::serialize_file_name, one_or_several::OneOrSeveral};
 use crate::assets::{color::Color, image::Image, sprites::BuiltinSprite};
 
 /// A picture on a quad. Its colour multiplies the particle's.
@@ -17,6 +17,8 @@ pub enum Sprite {
     Builtin(BuiltinSprite),
     /// One from a file or from code. Clones of one `Arc` count as one picture.
     Custom(Arc<Image>),
+    /// The name of a file that [`Scene::load_assets`](super::Scene::load_assets) has yet to read.
+    File(String),
 }
 
 impl Sprite {
@@ -24,7 +26,13 @@ impl Sprite {
         match self {
             Self::Builtin(builtin) => builtin.image(),
             Self::Custom(image) => image.clone(),
+            // Validation refuses it before it can be drawn.
+            Self::File(_) => BuiltinSprite::Soft.image(),
         }
+    }
+
+    pub(super) fn unread_file(&self) -> Option<&str> {
+        if let Self::File(name) = self { Some(name) } else { None }
     }
 }
 
@@ -46,7 +54,17 @@ impl<'de> Deserialize<'de> for Sprite {
         let name = String::deserialize(deserializer)?;
         match Path::new(&name).extension() {
             None => BuiltinSprite::deserialize(name.into_deserializer()).map(Self::Builtin),
-            Some(_) => assets::load(&name, |path| Image::load(path)).map(Self::Custom),
+            Some(_) => Ok(Self::File(name)),
+        }
+    }
+}
+
+impl Serialize for Sprite {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Builtin(builtin) => builtin.serialize(serializer),
+            Self::Custom(image) => serialize_file_name(image.file_name.as_deref(), "sprite", serializer),
+            Self::File(name) => name.serialize(serializer),
         }
     }
 }
@@ -63,7 +81,7 @@ impl JsonSchema for Sprite {
 }
 
 /// Plays a sprite as a sheet of frames, in rows from the top left.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Flipbook {
     /// Frames across.
@@ -93,7 +111,7 @@ impl Flipbook {
 }
 
 /// Which way a particle faces. `spin` turns it about the axis that this leaves free.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Orientation {
@@ -110,7 +128,7 @@ pub enum Orientation {
 }
 
 /// A ribbon along the way that a particle has come. It faces the camera, and blends as the particle does.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Trail {
     /// The seconds of travel that it shows.
@@ -139,7 +157,7 @@ impl Default for Trail {
 }
 
 impl Trail {
-    /// The steps from one note of the position to the next, and how many notes are kept.
+    /// The steps from one recorded point to the next, and how many points are kept.
     pub(crate) fn points(&self, step_rate: f64) -> (u32, u32) {
         let steps = f64::from(self.length) * step_rate;
         let apart = (steps / f64::from(self.segments) - 1e-3).ceil().max(1.0);

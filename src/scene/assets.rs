@@ -1,31 +1,34 @@
-//! Loads the files that a scene names while it is being read, so that a scene value is always whole.
-//!
-//! serde has no way to pass the scene's folder down to a field, so it waits in a thread-local.
+//! Reads the files that a scene names. Deserialising leaves only their names, so that it needs no context.
 
 use std::{
     any::{Any, TypeId},
-    cell::RefCell,
     collections::HashMap,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use crate::assets::resolver::{self, FileError};
+use serde::Serializer;
 
-type Loaded = HashMap<(TypeId, PathBuf), Box<dyn Any + Send + Sync>>;
+use super::{Emitter, ForceKind, MeshSource, Program, Scene, Solid, Sprite};
+use crate::{
+    assets::{
+        image::Image,
+        mesh::Mesh,
+        resolver::{self, FileError, Resolver},
+        vector_grid::VectorGrid,
+    },
+    error::problem::{KeyPath, Problem},
+};
 
-/// The meshes, pictures and other files that a scene names, kept so that [`Scene::parse`](super::Scene::parse) can go
-/// over an edited text without reading them again. A new one reads them afresh.
+/// Each is the `Result` of reading an `Arc` of that type.
+type Cache = HashMap<(TypeId, PathBuf), Box<dyn Any + Send + Sync>>;
+
+/// The meshes, pictures and other files that a scene names, kept so that [`Scene::parse`] can go over an edited text
+/// without reading them again. A new one reads them afresh.
 #[derive(Debug, Default)]
 pub struct Assets {
     scene_file: PathBuf,
-    loaded: Loaded,
-    /// From the parse before this one. What is not named again is let go.
-    earlier: Loaded,
-}
-
-thread_local! {
-    static READING: RefCell<Option<Assets>> = const { RefCell::new(None) };
+    cache: Cache,
 }
 
 impl Assets {
@@ -36,33 +39,125 @@ impl Assets {
 
     /// The files that the last parse asked for, those that it could not read included.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.loaded.keys().map(|(_, path)| path.as_path())
+        self.cache.keys().map(|(_, path)| path.as_path())
     }
 
-    /// Runs `read`, whose calls of [`load`] come here.
-    pub(super) fn serve<T>(&mut self, read: impl FnOnce() -> T) -> T {
-        self.earlier = std::mem::take(&mut self.loaded);
-        READING.set(Some(std::mem::take(self)));
-        let result = read();
-        *self = Self { earlier: Loaded::new(), ..READING.take().unwrap_or_default() };
-        result
+    /// Replaces each name in `scene` with what it names. What the scene does not name is let go.
+    pub(super) fn fill(&mut self, scene: &mut Scene, resolver: &mut dyn Resolver) -> Result<(), Box<Problem>> {
+        let earlier = std::mem::take(&mut self.cache);
+        Loader { assets: self, earlier, resolver }.fill_scene(scene)
     }
 }
 
-/// Each file is read once, however often it is named.
-pub(crate) fn load<T: Send + Sync + 'static, E: serde::de::Error>(
-    name: &str,
-    read: impl FnOnce(&Path) -> Result<T, FileError>,
-) -> Result<Arc<T>, E> {
-    READING.with_borrow_mut(|reading| {
-        let mut on_its_own = Assets::default();
-        let Assets { scene_file, loaded, earlier } = reading.as_mut().unwrap_or(&mut on_its_own);
-        let path = resolver::beside(scene_file, name);
-        let key = (TypeId::of::<T>(), path.clone());
-        let found = loaded
-            .entry(key)
-            .or_insert_with_key(|key| earlier.remove(key).unwrap_or_else(|| Box::new(read(&path).map(Arc::new))));
-        let found: &Result<Arc<T>, FileError> = found.downcast_ref().expect("the key has the type");
-        found.clone().map_err(E::custom)
-    })
+impl Scene {
+    /// Reads the files that a scene names, if it was deserialised or built in code. Their names start from the folder of
+    /// `scene_file`. [`load`](Self::load) and the other ways to read TOML have done this already.
+    pub fn load_assets(
+        &mut self,
+        scene_file: impl AsRef<Path>,
+        resolver: &mut dyn Resolver,
+    ) -> Result<(), Box<Problem>> {
+        Assets::beside(scene_file.as_ref()).fill(self, resolver)
+    }
+}
+
+struct Loader<'a> {
+    assets: &'a mut Assets,
+    earlier: Cache,
+    resolver: &'a mut dyn Resolver,
+}
+
+type Filled = Result<(), Box<Problem>>;
+
+impl Loader<'_> {
+    fn fill_scene(&mut self, scene: &mut Scene) -> Filled {
+        for (index, emitter) in scene.emitters.iter_mut().enumerate() {
+            self.fill_emitter(&KeyPath::of("emitter").index(index), emitter)?;
+        }
+        for (index, force) in scene.forces.iter_mut().enumerate() {
+            if let ForceKind::VectorField(field) = &mut force.kind {
+                self.fill_grid(KeyPath::of("force").index(index).key("file"), &mut field.grid)?;
+            }
+        }
+        for (index, collider) in scene.colliders.iter_mut().enumerate() {
+            if let Solid::Mesh { mesh, .. } = &mut collider.solid {
+                self.fill_mesh(KeyPath::of("collider").index(index).key("mesh"), mesh)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn fill_emitter(&mut self, at: &KeyPath, emitter: &mut Emitter) -> Filled {
+        let is_list = emitter.meshes.len() > 1;
+        for (index, mesh) in emitter.meshes.iter_mut().enumerate() {
+            self.fill_mesh(if is_list { at.key("mesh").index(index) } else { at.key("mesh") }, mesh)?;
+        }
+        if let Some(mesh) = emitter.shape.mesh_mut() {
+            self.fill_mesh(at.key("shape").key("mesh"), mesh)?;
+        }
+        if let Some(sprite) = &mut emitter.sprite {
+            self.fill_sprite(at.key("sprite"), sprite)?;
+        }
+        if let Some(sprite) = emitter.trail.as_mut().and_then(|trail| trail.sprite.as_mut()) {
+            self.fill_sprite(at.key("trail").key("sprite"), sprite)?;
+        }
+        if let Some(program) = &mut emitter.wgsl {
+            self.fill_program(at.key("wgsl"), program)?;
+        }
+        Ok(())
+    }
+
+    fn fill_mesh(&mut self, at: KeyPath, source: &mut MeshSource) -> Filled {
+        let Some(name) = source.unread_file() else { return Ok(()) };
+        let mesh = self.read(at, name, |resolver, path| Ok(Mesh::load_with(path, resolver)?.named(name)))?;
+        *source = MeshSource::Custom(mesh);
+        Ok(())
+    }
+
+    fn fill_sprite(&mut self, at: KeyPath, sprite: &mut Sprite) -> Filled {
+        let Some(name) = sprite.unread_file() else { return Ok(()) };
+        let image = self.read(at, name, |resolver, path| Ok(Image::read(resolver, path)?.named(name)))?;
+        *sprite = Sprite::Custom(image);
+        Ok(())
+    }
+
+    fn fill_grid(&mut self, at: KeyPath, grid: &mut Arc<VectorGrid>) -> Filled {
+        let Some(name) = grid.unread_file() else { return Ok(()) };
+        *grid = self.read(at, name, |resolver, path| Ok(VectorGrid::read(resolver, path)?.named(name)))?;
+        Ok(())
+    }
+
+    fn fill_program(&mut self, at: KeyPath, program: &mut Program) -> Filled {
+        let Some(name) = program.unread_file() else { return Ok(()) };
+        let read = self.read(at, name, |resolver, path| Ok(Program::read(resolver, path)?.named(name)))?;
+        *program = Arc::unwrap_or_clone(read);
+        Ok(())
+    }
+
+    /// Each file is read once, however often it is named.
+    fn read<T: Send + Sync + 'static>(
+        &mut self,
+        at: KeyPath,
+        name: &str,
+        decode: impl FnOnce(&mut dyn Resolver, &Path) -> Result<T, FileError>,
+    ) -> Result<Arc<T>, Box<Problem>> {
+        let path = resolver::beside(&self.assets.scene_file, name);
+        let entry = self.assets.cache.entry((TypeId::of::<T>(), path.clone()));
+        let outcome = entry.or_insert_with_key(|key| {
+            self.earlier.remove(key).unwrap_or_else(|| Box::new(decode(self.resolver, &path).map(Arc::new)))
+        });
+        let outcome: &Result<Arc<T>, FileError> = outcome.downcast_ref().expect("the key has the type");
+        outcome.clone().map_err(|error| Box::new(Problem::new(at, error.to_string())))
+    }
+}
+
+/// A scene holds the names of its files, and not what is in them.
+pub(super) fn serialize_file_name<S: Serializer>(
+    name: Option<&str>,
+    what: &str,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let unnamed =
+        || format!("its {what} was made in code, so there is no file to name; save it, and load it from there");
+    serializer.serialize_str(name.ok_or_else(|| serde::ser::Error::custom(unnamed()))?)
 }

@@ -43,7 +43,8 @@ pub(crate) struct Births {
 
 impl Births {
     pub fn new(emitter: &Emitter, has_parent: bool, step_rate: f64) -> Self {
-        let (start, duration) = (emitter.start, emitter.duration.unwrap_or(f64::INFINITY));
+        let start = emitter.start;
+        let duration = emitter.duration.unwrap_or(f64::INFINITY);
         let rate = emitter.births_per_second(has_parent);
         // A stream starts half-way to its first birth, so that rounding never decides a count.
         let stream =
@@ -137,7 +138,8 @@ fn along_path(emitter: &Emitter, stretch: f64) -> Vec<Train> {
     let trains = emitter.path.windows(2).filter(|ends| ends[1].time > ends[0].time).map(|ends| {
         let births = f64::from(ends[0].position.distance(ends[1].position)) * emitter.rate_by_distance;
         let interval = (ends[1].time - ends[0].time) * stretch / births;
-        let (first, firings) = (ends[0].time * stretch + (1.0 - owed) * interval, (owed + births).floor());
+        let first = ends[0].time * stretch + (1.0 - owed) * interval;
+        let firings = (owed + births).floor();
         owed += births - firings;
         Train { first, interval, firings, count: 1 }
     });

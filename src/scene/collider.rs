@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     MeshSource,
@@ -12,7 +12,7 @@ use super::{
 use crate::assets::color::Color;
 
 /// A solid, and what it does to the particles that reach it.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Collider {
     /// Its shape and place.
     #[serde(flatten)]
@@ -60,7 +60,7 @@ impl From<Solid> for Collider {
 }
 
 /// A collider's shape and place.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Solid {

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Direction, Flipbook, Flock, Liquid, MeshSource, Orientation, Program, Shape, Sprite, SubEmitter, Trail, Value,
@@ -11,7 +11,7 @@ use super::{
 use crate::assets::{color::Color, mesh::BuiltinMesh};
 
 /// A source of particles.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Emitter {
     /// What forces, colliders, sub-emitters and code call it.
@@ -248,7 +248,9 @@ impl Emitter {
     /// How copy number `copy` is turned, and then moved, from where the emitter stands.
     pub(crate) fn copy_placement(&self, copy: u32) -> (Quat, Vec3) {
         let axes: Vec<usize> = (0..3).filter(|&axis| self.copy_spacing[axis] != 0.0).collect();
-        let (mut offset, mut index, mut cells) = (Vec3::ZERO, copy, self.copies);
+        let mut offset = Vec3::ZERO;
+        let mut index = copy;
+        let mut cells = self.copies;
         for (done, &axis) in axes.iter().enumerate() {
             let side = (f64::from(cells).powf(1.0 / (axes.len() - done) as f64) - 1e-9).ceil() as u32;
             offset[axis] = ((index % side) as f32 - (side - 1) as f32 / 2.0) * self.copy_spacing[axis];
@@ -260,7 +262,7 @@ impl Emitter {
 }
 
 /// Particles that are all born at one moment, once or again and again.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Burst {
     /// Seconds from the emitter's start.
@@ -280,7 +282,7 @@ impl Default for Burst {
 }
 
 /// Where a moving emitter is at one time.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Waypoint {
     /// Seconds from the start of the simulation. Two waypoints at one time make a jump.
@@ -294,7 +296,7 @@ pub struct Waypoint {
 }
 
 /// What a particle does when its emitter moves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Space {
@@ -305,7 +307,7 @@ pub enum Space {
 }
 
 /// How a particle combines with what is behind it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Blend {
@@ -318,7 +320,7 @@ pub enum Blend {
 }
 
 /// Whether the scene's light falls on a particle.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Shading {

@@ -1,20 +1,20 @@
-//! Reads a scene from TOML, and ties each problem to its line.
+//! Reads a scene from TOML, tying each problem to its line, and writes one.
 
 use std::{
     ops::Range,
     path::{Path, PathBuf},
 };
 
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use toml::{
     Spanned,
     de::{DeTable, DeValue, ValueDeserializer},
 };
 
-use super::{Assets, Collider, Force, Scene, Shape, limits, program::INLINE, validate::at_most, vector::DECIMAL_HINT};
+use super::{Assets, Collider, Force, Scene, Shape, limits, program::INLINE, validate::at_most};
 use crate::{
-    assets::resolver::{self, FileError},
-    error::problem::{KeyPath, Location, Problem, Segment, suggestion},
+    assets::resolver::{self, FileError, FileSystem, Resolver},
+    error::problem::{DECIMAL_HINT, KeyPath, Location, Problem, Segment, suggestion},
 };
 
 /// Why a scene could not be loaded.
@@ -44,13 +44,19 @@ pub struct LoadedScene {
 impl Scene {
     /// Reads and validates a TOML file in UTF-8, or in UTF-16 with a byte-order mark.
     pub fn load(path: impl AsRef<Path>) -> Result<LoadedScene, SceneError> {
+        Self::load_with(path, &mut FileSystem)
+    }
+
+    /// As [`load`](Self::load), with the scene and every file that it names from `resolver`.
+    pub fn load_with(path: impl AsRef<Path>, resolver: &mut dyn Resolver) -> Result<LoadedScene, SceneError> {
         let path = path.as_ref();
-        Self::parse(&Self::read_text(path)?, &path.display().to_string(), &mut Assets::beside(path))
+        let text = resolver::as_text(&resolver::read(resolver, path, limits::FILE_BYTES)?);
+        Ok(SceneText::parse(&text, &path.display().to_string())?.load(&mut Assets::beside(path), resolver)?)
     }
 
     /// The text that [`load`](Self::load) would parse.
     pub fn read_text(path: impl AsRef<Path>) -> Result<String, FileError> {
-        resolver::read_text(path.as_ref(), limits::FILE_BYTES)
+        Ok(resolver::as_text(&resolver::read(&mut FileSystem, path.as_ref(), limits::FILE_BYTES)?))
     }
 
     /// Parses and validates TOML. Messages call the text `name`, and its paths start from the working folder.
@@ -60,33 +66,81 @@ impl Scene {
 
     /// As [`from_toml`](Self::from_toml), with the files that it names found and kept by `assets`.
     pub fn parse(text: &str, name: &str, assets: &mut Assets) -> Result<LoadedScene, SceneError> {
-        let place = |problem, bytes| Problem { location: Some(Location::new(name, text, bytes)), ..problem };
+        Ok(SceneText::parse(text, name)?.load(assets, &mut FileSystem)?)
+    }
+
+    /// Writes it as a scene file. That names each mesh, picture and field as it was loaded, so one that code made is an error.
+    pub fn to_toml(&self) -> Result<String, SceneError> {
+        toml::to_string(self).map_err(|error| {
+            let key = unwritable("emitter", &self.emitters)
+                .or_else(|| unwritable("force", &self.forces))
+                .or_else(|| unwritable("collider", &self.colliders));
+            Box::new(Problem::new(key.unwrap_or_default(), error.to_string())).into()
+        })
+    }
+}
+
+/// The first of a list that cannot be written. toml's errors do not say where they are.
+fn unwritable<T: Serialize>(key: &str, list: &[T]) -> Option<KeyPath> {
+    list.iter().position(|item| toml::to_string(item).is_err()).map(|index| KeyPath::of(key).index(index))
+}
+
+/// A scene's TOML, which can say where each key stands.
+struct SceneText<'a> {
+    name: &'a str,
+    text: &'a str,
+    document: Node<'a>,
+}
+
+impl<'a> SceneText<'a> {
+    fn parse(text: &'a str, name: &'a str) -> Result<Self, Box<Problem>> {
         let table = DeTable::parse(text).map_err(|error| {
             let bytes = error.span().unwrap_or(0..0);
-            let hint = syntax_hint(text, bytes.start);
-            Box::new(place(Problem::new(KeyPath::default(), format!("{}{hint}", error.message())), bytes))
+            let message = format!("{}{}", error.message(), syntax_hint(text, bytes.start));
+            Problem { location: Some(Location::new(name, text, bytes)), ..Problem::new(KeyPath::default(), message) }
         })?;
-        let document = Spanned::new(0..0, DeValue::Table(table.into_inner()));
-        let locate = |problem: Problem| {
-            let (node, key_bytes) = find(&document, &problem.key);
-            match &problem.location {
-                None => place(problem, key_bytes),
-                Some(inner) if inner.file == INLINE => {
-                    let bytes = inside_string(text, node.span(), inner).unwrap_or(key_bytes);
-                    place(problem, bytes)
-                }
-                Some(_) => problem,
-            }
-        };
+        Ok(Self { name, text, document: Spanned::new(0..0, DeValue::Table(table.into_inner())) })
+    }
 
-        refuse_long_lists(&document).map_err(|problem| Box::new(locate(*problem)))?;
-        let scene = assets.serve(|| deserialize(&document)).map_err(|problem| Box::new(locate(*problem)))?;
-        scene.validate().map_err(|problem| Box::new(locate(*problem)))?;
+    fn load(&self, assets: &mut Assets, resolver: &mut dyn Resolver) -> Result<LoadedScene, Box<Problem>> {
+        let scene = self.valid_scene(assets, resolver).map_err(|problem| self.locate(*problem))?;
+        let warnings = scene.warnings().into_iter().map(|warning| self.locate(warning)).collect();
         let mut files: Vec<PathBuf> = assets.files().map(Path::to_owned).collect();
         files.extend(scene.named_meshes().flat_map(|(_, source)| source.mesh().files().to_vec()));
         files.sort();
         files.dedup();
-        Ok(LoadedScene { warnings: scene.warnings().into_iter().map(locate).collect(), scene, files })
+        Ok(LoadedScene { scene, warnings, files })
+    }
+
+    fn valid_scene(&self, assets: &mut Assets, resolver: &mut dyn Resolver) -> Result<Scene, Box<Problem>> {
+        refuse_long_lists(&self.document)?;
+        let mut scene = deserialize(&self.document)?;
+        assets.fill(&mut scene, resolver)?;
+        scene.validate()?;
+        Ok(scene)
+    }
+
+    fn locate(&self, problem: Problem) -> Problem {
+        let key = self.as_spelt(problem.key);
+        let (node, key_bytes) = find(&self.document, &key);
+        let bytes = match &problem.location {
+            None => key_bytes,
+            Some(inner) if inner.file == INLINE => inside_string(self.text, node.span(), inner).unwrap_or(key_bytes),
+            Some(_) => return Problem { key, ..problem },
+        };
+        Problem { key, location: Some(Location::new(self.name, self.text, bytes)), ..problem }
+    }
+
+    /// A shape's or a collider's `mesh` may be spelt `file`.
+    fn as_spelt(&self, mut key: KeyPath) -> KeyPath {
+        let (deepest, _) = find(&self.document, &key);
+        if let Some(Segment::Key(name)) = key.0.last_mut()
+            && name == "mesh"
+            && deepest.get_ref().as_table().is_some_and(|table| table.contains_key("file"))
+        {
+            *name = "file".to_owned();
+        }
+        key
     }
 }
 
@@ -126,16 +180,17 @@ fn inside_string(text: &str, string: Range<usize>, inner: &Location) -> Option<R
 
 type Node<'text> = Spanned<DeValue<'text>>;
 
+fn key_path(path: &serde_path_to_error::Path) -> KeyPath {
+    path.iter().fold(KeyPath::default(), |key, segment| match segment {
+        serde_path_to_error::Segment::Seq { index } => key.index(*index),
+        serde_path_to_error::Segment::Map { key: name } => key.key(name),
+        _ => key,
+    })
+}
+
 fn deserialize(document: &Node) -> Result<Scene, Box<Problem>> {
     serde_path_to_error::deserialize(ValueDeserializer::from(document.clone())).map_err(|error| {
-        let mut key = KeyPath::default();
-        for segment in error.path() {
-            match segment {
-                serde_path_to_error::Segment::Seq { index } => key = key.index(*index),
-                serde_path_to_error::Segment::Map { key: name } => key = key.key(name),
-                _ => {}
-            }
-        }
+        let key = key_path(error.path());
         let message = error.inner().message();
         let node = find(document, &key).0;
         // The keys that all forces or all colliders share are not in serde's list of those it expected.

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{shape::one, vector::Xyz};
 use crate::assets::vector_grid::VectorGrid;
 
 /// A force, and the emitters whose particles feel it.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Force {
     /// Which force it is.
     #[serde(flatten)]
@@ -26,7 +26,7 @@ impl From<ForceKind> for Force {
 }
 
 /// The kinds of force.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ForceKind {
@@ -47,7 +47,7 @@ pub enum ForceKind {
 }
 
 /// A constant acceleration.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Gravity {
     /// In m/s².
@@ -62,7 +62,7 @@ impl Default for Gravity {
 }
 
 /// `dv/dt = -coefficient * v`, solved exactly, so it is stable at any strength.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Drag {
     /// Per second, not negative.
@@ -76,7 +76,7 @@ impl Default for Drag {
 }
 
 /// Drag against moving air: `dv/dt = coefficient * (velocity - v)`.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Wind {
     /// The air's, in m/s.
@@ -93,7 +93,7 @@ impl Default for Wind {
 }
 
 /// A pull of `strength / distance^falloff`, which fades to nothing inside `radius`.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Attractor {
     /// The point that pulls.
@@ -114,7 +114,7 @@ impl Default for Attractor {
 }
 
 /// A whirl about a line. It fades with the distance from the line as an [`Attractor`] does.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Vortex {
     /// A point on the line.
@@ -142,7 +142,7 @@ impl Default for Vortex {
 }
 
 /// Turbulence with no sources or sinks, so it stirs particles without bunching them.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct CurlNoise {
     /// The typical acceleration, in m/s².
@@ -161,11 +161,11 @@ impl Default for CurlNoise {
 }
 
 /// Vectors on a grid, blended between its cells. It does nothing outside the grid's box.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct VectorField {
     /// A .fga file.
-    #[serde(rename = "file", deserialize_with = "VectorGrid::from_file_name")]
+    #[serde(rename = "file", with = "grid_as_file_name")]
     #[schemars(with = "String")]
     pub grid: Arc<VectorGrid>,
     /// Multiplies the vectors.
@@ -194,5 +194,21 @@ impl From<VectorGrid> for VectorField {
             scale: 1.0,
             follow: None,
         }
+    }
+}
+
+mod grid_as_file_name {
+    use std::sync::Arc;
+
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use crate::{assets::vector_grid::VectorGrid, scene::assets::serialize_file_name};
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<VectorGrid>, D::Error> {
+        String::deserialize(deserializer).map(|name| Arc::new(VectorGrid::unread(name)))
+    }
+
+    pub fn serialize<S: Serializer>(grid: &VectorGrid, serializer: S) -> Result<S::Ok, S::Error> {
+        serialize_file_name(grid.file_name.as_deref(), "grid", serializer)
     }
 }

@@ -1,7 +1,8 @@
 //! The most that a scene may ask for. Anything past these is refused before work starts.
 
-/// Bytes in a scene file.
-pub const FILE_BYTES: u64 = 4 << 20;
+pub(crate) use crate::assets::limits::are_modest;
+pub use crate::assets::limits::{ASSET_BYTES, FIELD_CELLS, FILE_BYTES, IMAGE_SIDE, MAGNITUDE, TRIANGLES, VERTICES};
+
 /// Emitters, counting copies.
 pub const EMITTERS: u64 = 100_000;
 /// Forces.
@@ -22,8 +23,6 @@ pub const KEYS: usize = 256;
 pub const STEP_RATE: f64 = 10_000.0;
 /// Seconds of prewarm.
 pub const PREWARM: f64 = 86_400.0;
-/// The size of any length, speed, time or strength. It keeps squares and sums finite in `f32`.
-pub const MAGNITUDE: f64 = 1e9;
 /// A colour channel: about the most that a 16-bit float holds.
 pub const BRIGHTNESS: f64 = 60_000.0;
 /// Colliders.
@@ -48,18 +47,3 @@ pub const PROGRAMS: usize = 64;
 pub const LOOP_TURNS: u32 = 10_000;
 /// Bytes in one program.
 pub const WGSL_BYTES: u64 = 256 << 10;
-/// Bytes in a mesh, a picture or a vector field's file.
-pub const ASSET_BYTES: u64 = 512 << 20;
-/// Vertices in a mesh, or points in a cloud.
-pub const VERTICES: usize = 10_000_000;
-/// Triangles in a mesh.
-pub const TRIANGLES: usize = 5_000_000;
-/// Pixels along a side of a sprite or a texture.
-pub const IMAGE_SIDE: u32 = 8192;
-/// Cells in a vector field.
-pub const FIELD_CELLS: usize = 1 << 24;
-
-/// Whether each is within [`MAGNITUDE`] of zero, which NaN is not.
-pub(crate) fn are_modest(numbers: &[f32]) -> bool {
-    numbers.iter().all(|number| number.abs() <= MAGNITUDE as f32)
-}

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Emitter, Scene, limits};
 use crate::error::problem::{KeyPath, Problem, no_emitter_named};
 
 /// Births in another emitter, at a particle's position.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SubEmitter {
     /// The name of the emitter that describes the children.
@@ -110,7 +110,8 @@ impl Lineage {
         let mut links = Vec::new();
         for (parent, emitter) in scene.emitters.iter().enumerate() {
             for (trigger, index, sub) in emitter.sub_emitters() {
-                let (key, name) = (trigger.key(parent, index).key("emitter"), sub.emitter.as_str());
+                let key = trigger.key(parent, index).key("emitter");
+                let name = sub.emitter.as_str();
                 let child = match named.get(name).map(Vec::as_slice) {
                     Some(&[child]) => child,
                     Some(_) => {
@@ -151,7 +152,8 @@ impl Lineage {
     /// Each way of reaching an emitter takes slots of its own, and ways can multiply.
     fn check_size(&self, scene: &Scene) -> Result<(), Box<Problem>> {
         let mut ways: Vec<u64> = scene.emitters.iter().map(|emitter| emitter.copies.into()).collect();
-        let (mut links, mut total) = (self.links.iter().collect::<Vec<_>>(), 0);
+        let mut links = self.links.iter().collect::<Vec<_>>();
+        let mut total = 0;
         links.sort_by_key(|link| self.depths[link.parent]);
         for link in links {
             ways[link.child] += ways[link.parent];
@@ -170,7 +172,8 @@ impl Lineage {
 
     /// `root` and all that descends from it, with parents before their children.
     pub fn family(&self, root: usize) -> Vec<Member> {
-        let (mut family, mut next) = (vec![Member { emitter: root, from: None }], 0);
+        let mut family = vec![Member { emitter: root, from: None }];
+        let mut next = 0;
         while let Some(&Member { emitter, .. }) = family.get(next) {
             let first = self.links.partition_point(|link| link.parent < emitter);
             let links = (first..self.links.len()).take_while(|&link| self.links[link].parent == emitter);

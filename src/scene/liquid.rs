@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::Vec3;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Emitter, ForceKind, Scene, limits,
@@ -13,7 +13,7 @@ use super::{
 };
 
 /// A nearly incompressible fluid.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Liquid {
     /// Each particle fills a cube with this edge, in metres. Without it, the emitter's largest `size`.
@@ -55,7 +55,7 @@ impl Scene {
         self.substeps_by_emitter().into_iter().max().unwrap_or(1)
     }
 
-    /// Emitters that feel each other or descend from each other step together. Each other one keeps its own pace.
+    /// Emitters that feel each other or descend from each other step together. Each other one keeps its own steps.
     pub(crate) fn substeps_by_emitter(&self) -> Vec<u32> {
         let mut substeps = vec![1; self.emitters.len()];
         for LiquidRate { emitter, wanted, .. } in self.liquid_rates() {

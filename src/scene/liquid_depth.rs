@@ -62,7 +62,8 @@ fn as_container(solid: &Solid, source: Vec3, up: Vec3) -> Option<Container> {
         Solid::Box { size, rotation, inside: true, .. } => Some(cuboid(size, rotation)),
         // A mesh that the liquid falls into is taken to be a round glass.
         Solid::Mesh { ref mesh, position, rotation, size, .. } => {
-            let (mesh, turn) = (mesh.mesh(), rotation_from_degrees(rotation));
+            let mesh = mesh.mesh();
+            let turn = rotation_from_degrees(rotation);
             let aside = (source - position - turn * mesh.frame(size).0).reject_from_normalized(up);
             let edges = bounds(&mesh, size);
             let around = cuboid(edges, rotation);
@@ -75,7 +76,8 @@ fn as_container(solid: &Solid, source: Vec3, up: Vec3) -> Option<Container> {
 
 /// `None` unless planes or boxes stand on all four sides.
 fn depth_between_walls(solids: &[&Solid], source: Vec3, volume: f32, up: Vec3) -> Option<f32> {
-    let (mut area, mut lowest) = (1.0, f32::INFINITY);
+    let mut area = 1.0;
+    let mut lowest = f32::INFINITY;
     for across in <[Vec3; 2]>::from(up.any_orthonormal_pair()) {
         let mut width = 0.0;
         for direction in [across, -across] {
@@ -105,7 +107,8 @@ fn wall_ahead(solid: &Solid, source: Vec3, direction: Vec3, up: Vec3) -> Option<
             let into_box = rotation_from_degrees(rotation).inverse();
             let start = into_box * (source - center).reject_from_normalized(up);
             let [one, other] = [size, -size].map(|side| (side / 2.0 - start) / (into_box * direction));
-            let (enters, leaves) = (one.min(other).max_element(), one.max(other).min_element());
+            let enters = one.min(other).max_element();
+            let leaves = one.max(other).min_element();
             (enters <= leaves).then_some(Wall { distance: enters, height: size.dot((into_box * up).abs()) })?
         }
         _ => return None,

@@ -3,10 +3,13 @@
 use std::{borrow::Cow, collections::HashSet, hash::Hash, path::Path, sync::Arc};
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Deserializer, de::IntoDeserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::IntoDeserializer};
 
-use super::{Emitter, assets};
-use crate::assets::mesh::{BuiltinMesh, Mesh};
+use super::{Emitter, assets::serialize_file_name};
+use crate::assets::{
+    mesh::{BuiltinMesh, Mesh},
+    resolver,
+};
 
 /// Where a mesh comes from.
 #[derive(Clone, Debug)]
@@ -16,6 +19,15 @@ pub enum MeshSource {
     Builtin(BuiltinMesh),
     /// One from a file or from code. Clones of one `Arc` count as one mesh.
     Custom(Arc<Mesh>),
+    /// The name of a file that [`Scene::load_assets`](super::Scene::load_assets) has yet to read.
+    File(String),
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Identity<'a> {
+    Builtin(BuiltinMesh),
+    Custom(*const Mesh),
+    File(&'a str),
 }
 
 impl MeshSource {
@@ -24,14 +36,16 @@ impl MeshSource {
         match self {
             Self::Builtin(builtin) => builtin.name(),
             Self::Custom(mesh) => mesh.name(),
+            Self::File(name) => name,
         }
     }
 
-    /// The geometry.
+    /// The geometry. A file has none until it is read.
     pub fn mesh(&self) -> Arc<Mesh> {
         match self {
             Self::Builtin(builtin) => builtin.mesh(),
             Self::Custom(mesh) => mesh.clone(),
+            Self::File(name) => Arc::new(Mesh::empty(name)),
         }
     }
 
@@ -39,10 +53,15 @@ impl MeshSource {
         matches!(self, Self::Builtin(BuiltinMesh::Quad))
     }
 
-    fn identity(&self) -> Result<BuiltinMesh, *const Mesh> {
+    pub(super) fn unread_file(&self) -> Option<&str> {
+        if let Self::File(name) = self { Some(name) } else { None }
+    }
+
+    fn identity(&self) -> Identity<'_> {
         match self {
-            Self::Builtin(builtin) => Ok(*builtin),
-            Self::Custom(mesh) => Err(Arc::as_ptr(mesh)),
+            Self::Builtin(builtin) => Identity::Builtin(*builtin),
+            Self::Custom(mesh) => Identity::Custom(Arc::as_ptr(mesh)),
+            Self::File(name) => Identity::File(name),
         }
     }
 }
@@ -74,8 +93,9 @@ impl From<Mesh> for MeshSource {
 }
 
 pub(crate) fn distinct_meshes<'a>(emitters: impl Iterator<Item = &'a Emitter>) -> Vec<&'a MeshSource> {
-    let mut seen = HashSet::new();
     static QUAD: MeshSource = MeshSource::Builtin(BuiltinMesh::Quad);
+
+    let mut seen = HashSet::new();
     emitters
         .flat_map(|emitter| emitter.meshes.iter().chain(emitter.trail.as_ref().map(|_| &QUAD)))
         .filter(|&mesh| seen.insert(mesh))
@@ -85,7 +105,14 @@ pub(crate) fn distinct_meshes<'a>(emitters: impl Iterator<Item = &'a Emitter>) -
 impl MeshSource {
     /// A built-in mesh or, if the name has an extension, a file.
     pub fn named(name: &str) -> Result<Self, impl std::error::Error + use<>> {
-        Self::deserialize(serde::de::value::StrDeserializer::<serde::de::value::Error>::new(name))
+        use serde::de::{Error as _, value::Error};
+
+        match Self::deserialize(IntoDeserializer::<Error>::into_deserializer(name))? {
+            Self::File(_) => Mesh::load(resolver::beside(Path::new(""), name))
+                .map(|mesh| mesh.named(name).into())
+                .map_err(Error::custom),
+            builtin => Ok(builtin),
+        }
     }
 }
 
@@ -96,7 +123,14 @@ impl<'de> Deserialize<'de> for MeshSource {
         if Path::new(&name).extension().is_none() {
             return BuiltinMesh::deserialize(name.into_deserializer()).map(Self::Builtin);
         }
-        assets::load(&name, |path| Mesh::load(path).map(|mesh| mesh.named(&name))).map(Self::Custom)
+        Ok(Self::File(name))
+    }
+}
+
+impl Serialize for MeshSource {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let is_from_code = matches!(self, Self::Custom(mesh) if mesh.files().is_empty());
+        serialize_file_name((!is_from_code).then(|| self.name()), "mesh", serializer)
     }
 }
 

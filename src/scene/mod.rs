@@ -5,7 +5,7 @@
 
 pub(crate) mod anchor;
 mod appearance;
-pub(crate) mod assets;
+mod assets;
 pub(crate) mod births;
 mod builtin;
 mod collider;
@@ -20,6 +20,7 @@ mod material;
 mod meshes;
 mod neighbors;
 mod one_or_several;
+mod parameter;
 mod peak;
 pub(crate) mod population;
 mod program;
@@ -28,14 +29,14 @@ pub(crate) mod steps;
 pub(crate) mod transform;
 mod validate;
 mod value;
-pub(crate) mod vector;
+mod vector;
 mod warnings;
 
 use std::collections::BTreeMap;
 
 use glam::Vec3;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 pub use crate::{
     assets::{color::Color, vector_grid::VectorGrid},
@@ -52,7 +53,8 @@ pub use lineage::SubEmitter;
 pub use liquid::Liquid;
 pub use meshes::MeshSource;
 pub use neighbors::Flock;
-pub use program::{Parameter, Program};
+pub use parameter::Parameter;
+pub use program::Program;
 pub use shape::{Direction, Shape};
 pub use value::{Curve, Pick, Value};
 
@@ -65,7 +67,7 @@ pub(crate) use self::{
 };
 
 /// Everything that a [`ParticleSystem`](crate::ParticleSystem) needs, and how to look at it.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Scene {
     /// The same scene and seed give the same particles, bit for bit, on one adapter.
@@ -78,10 +80,13 @@ pub struct Scene {
     #[schemars(extend("default" = "#000"))]
     pub background: Color,
     /// Where the scene is seen from.
+    #[serde(skip_serializing_if = "is_default")]
     pub camera: Viewpoint,
     /// What lights the particles whose shading is [`Shading::Lit`].
+    #[serde(skip_serializing_if = "is_default")]
     pub light: Light,
     /// How the HDR picture becomes an 8-bit one.
+    #[serde(skip_serializing_if = "is_default")]
     pub post: Post,
     /// The sources of particles.
     #[serde(rename = "emitter")]
@@ -93,7 +98,12 @@ pub struct Scene {
     #[serde(rename = "collider")]
     pub colliders: Vec<Collider>,
     /// Values that custom WGSL reads as `params.name`, and that can change without compiling it again.
+    #[serde(skip_serializing_if = "is_default")]
     pub parameters: BTreeMap<String, Parameter>,
+}
+
+fn is_default<T: Default + PartialEq>(table: &T) -> bool {
+    *table == T::default()
 }
 
 impl Default for Scene {
@@ -135,7 +145,7 @@ impl Scene {
 }
 
 /// A perspective camera that stays upright.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Viewpoint {
     /// Where the camera is.
@@ -157,7 +167,7 @@ impl Default for Viewpoint {
 }
 
 /// A sun, and ambient light that is brighter from above.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Light {
     /// The way that sunlight travels. Any length but zero.
@@ -188,7 +198,7 @@ impl Default for Light {
 }
 
 /// Post-processing.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Post {
     /// The share of light that spreads into a glow, from 0 to 1. At 0 it costs nothing.
@@ -209,7 +219,7 @@ impl Default for Post {
 }
 
 /// A curve from scene light to screen light.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Tonemap {

@@ -1,12 +1,12 @@
 //! Particles that feel each other: flocks, and the groups that they fall into.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Emitter, Scene};
 
 /// Steering by the neighbours, after Reynolds's boids. The weights have no units, and 1 suits any scale.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Flock {
     /// How far each one sees the others, in metres.

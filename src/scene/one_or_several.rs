@@ -35,6 +35,10 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for OneOrSeveral<T> {
         Ok(vec![T::deserialize(number.into_deserializer())?])
     }
 
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<Vec<T>, E> {
+        Ok(vec![T::deserialize(number.into_deserializer())?])
+    }
+
     fn visit_f64<E: de::Error>(self, number: f64) -> Result<Vec<T>, E> {
         Ok(vec![T::deserialize(number.into_deserializer())?])
     }

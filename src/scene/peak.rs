@@ -55,32 +55,34 @@ impl Scene {
     }
 
     fn peak(&self) -> Moment {
-        // Each try looks at every crowd, so a long list of them is sampled.
-        const MOST_LOOKS: usize = 200_000;
+        // Each try looks at every cohort, so a long list of them is sampled.
+        const MOST_SAMPLES: usize = 200_000;
 
         let Some(census) = self.validate().and_then(|()| Census::new(self)).ok() else { return Moment::default() };
         let heads = (0..self.emitters.len()).filter(|&head| !census.births[head].is_empty());
-        let crowds: Vec<Crowd> = heads.flat_map(|head| self.crowds(&census, head)).collect();
-        let mut tries: Vec<(f64, f64)> = crowds.iter().flat_map(|crowd| self.moments_to_try(&census, crowd)).collect();
+        let cohorts: Vec<Cohort> = heads.flat_map(|head| self.cohorts(&census, head)).collect();
+        let mut tries: Vec<(f64, f64)> =
+            cohorts.iter().flat_map(|cohort| self.moments_to_try(&census, cohort)).collect();
         tries.sort_by(|a, b| a.0.total_cmp(&b.0));
         tries.dedup_by_key(|(time, _)| *time);
 
-        let stride = (tries.len() * crowds.len()).div_ceil(MOST_LOOKS).max(tries.len().div_ceil(512)).max(1);
+        let stride = (tries.len() * cohorts.len()).div_ceil(MOST_SAMPLES).max(tries.len().div_ceil(512)).max(1);
         let moments = tries.iter().step_by(stride).chain(tries.last()).map(|&(time, worth_seeing)| Moment {
-            alive: crowds.iter().map(|crowd| self.alive_at(&census, crowd, time)).sum(),
+            alive: cohorts.iter().map(|cohort| self.alive_at(&census, cohort, time)).sum(),
             worth_seeing,
         });
         moments.fold(Moment::default(), |best, next| if next.alive > best.alive * 1.001 { next } else { best })
     }
 
-    fn crowds(&self, census: &Census, head: usize) -> Vec<Crowd> {
-        let mut crowds: Vec<Crowd> = Vec::new();
+    fn cohorts(&self, census: &Census, head: usize) -> Vec<Cohort> {
+        let mut cohorts: Vec<Cohort> = Vec::new();
         for Member { emitter, from } in census.lineage.family(head) {
             let Some((parent, link)) = from else {
-                crowds.push(Crowd { head, emitter, each: 1.0, soonest: 0.0, latest: 0.0 });
+                cohorts.push(Cohort { head, emitter, each: 1.0, soonest: 0.0, latest: 0.0 });
                 continue;
             };
-            let (parent, link) = (crowds[parent], &census.lineage.links[link]);
+            let parent = cohorts[parent];
+            let link = &census.lineage.links[link];
             let life = self.emitters[parent.emitter].lifetimes();
             let (events, soonest, latest) = match link.trigger {
                 Trigger::Death => (1.0, life.shortest, life.longest),
@@ -93,7 +95,7 @@ impl Scene {
                 Trigger::Life => (life.mean * f64::from(link.sub.times_a_second()), 0.0, life.mean),
             };
             let each = parent.each * events * f64::from(link.sub.count);
-            crowds.push(Crowd {
+            cohorts.push(Cohort {
                 head,
                 emitter,
                 each,
@@ -101,42 +103,45 @@ impl Scene {
                 latest: parent.latest + latest,
             });
         }
-        crowds
+        cohorts
     }
 
     /// Each with a time, at or near it, that makes a good picture.
-    fn moments_to_try(&self, census: &Census, crowd: &Crowd) -> Vec<(f64, f64)> {
+    fn moments_to_try(&self, census: &Census, cohort: &Cohort) -> Vec<(f64, f64)> {
         // Waiting for very long lives to play out would make one picture slow.
         const PATIENCE: f64 = 10.0;
 
-        let (births, life) = (&census.births[crowd.head], self.emitters[crowd.emitter].lifetimes());
-        let (filling, spreading) = (crowd.latest + life.longest, (life.shortest / 2.0).min(1.0));
+        let births = &census.births[cohort.head];
+        let life = self.emitters[cohort.emitter].lifetimes();
+        let filling = cohort.latest + life.longest;
+        let spreading = (life.shortest / 2.0).min(1.0);
         let trains = births.repeating.iter().chain(&births.single).chain(&births.along_path);
         let moment = |train: &super::births::Train| {
             if train.count == 1 && train.firings > 1.0 {
-                let filled = filling.min(train.last() - train.first + train.interval + crowd.latest);
+                let filled = filling.min(train.last() - train.first + train.interval + cohort.latest);
                 let start = train.first - train.interval / 2.0;
                 return (start + filled, (start + filled.min(PATIENCE)).max(train.first + spreading));
             }
             let firing =
                 |after: f64| (train.first + (after / train.interval).floor() * train.interval).min(train.last());
-            let after_prewarm = self.prewarm - train.first - crowd.latest - spreading + train.interval;
+            let after_prewarm = self.prewarm - train.first - cohort.latest - spreading + train.interval;
             let shown = firing(filling.min(PATIENCE)).max(firing(after_prewarm));
-            (firing(filling) + crowd.latest + 1e-6, shown + crowd.latest + spreading)
+            (firing(filling) + cohort.latest + 1e-6, shown + cohort.latest + spreading)
         };
         trains.map(moment).collect()
     }
 
-    fn alive_at(&self, census: &Census, crowd: &Crowd, time: f64) -> f64 {
-        let (births, emitter) = (&census.births[crowd.head], &self.emitters[crowd.emitter]);
+    fn alive_at(&self, census: &Census, cohort: &Cohort, time: f64) -> f64 {
+        let births = &census.births[cohort.head];
+        let emitter = &self.emitters[cohort.emitter];
         let life = emitter.lifetimes();
         let spread = (life.mean - life.shortest).min(life.longest - life.mean);
         let lives = between(life.mean - spread, life.mean + spread);
-        let alive = between(crowd.soonest, crowd.latest).flat_map(|delay| {
+        let alive = between(cohort.soonest, cohort.latest).flat_map(|delay| {
             lives.clone().map(move |lifetime| births.until(time - delay) - births.until(time - delay - lifetime))
         });
         let (sum, samples) = alive.fold((0.0, 0.0), |(sum, samples), alive| (sum + alive, samples + 1.0));
-        (sum / samples * crowd.each).min(emitter.most_kept()) * f64::from(self.emitters[crowd.head].copies)
+        (sum / samples * cohort.each).min(emitter.most_kept()) * f64::from(self.emitters[cohort.head].copies)
     }
 }
 
@@ -148,7 +153,7 @@ struct Moment {
 
 /// One member of a family, as an echo of the births at its head.
 #[derive(Clone, Copy)]
-struct Crowd {
+struct Cohort {
     head: usize,
     emitter: usize,
     /// Births for each one at the head.

@@ -209,7 +209,8 @@ impl Tree<'_> {
     fn most_within(&self, place: usize, seconds: f64) -> f64 {
         let Some((parent_place, link)) = self.family[place].from else { return (self.at_head)(seconds) };
         let Link { parent, trigger, ref sub, .. } = self.links[link];
-        let (parent, parents) = (&self.scene.emitters[parent], |seconds| self.most_within(parent_place, seconds));
+        let parent = &self.scene.emitters[parent];
+        let parents = |seconds| self.most_within(parent_place, seconds);
         let life = parent.lifetimes();
         let colliders = || self.colliders_of(parent);
 
@@ -236,7 +237,8 @@ impl Tree<'_> {
                 (touched * most).min(likely.max(spare / f64::from(sub.count)))
             }
             Trigger::Life => {
-                let (rate, touched) = (f64::from(sub.times_a_second()), parents(seconds + life.longest));
+                let rate = f64::from(sub.times_a_second());
+                let touched = parents(seconds + life.longest);
                 (touched * (rate * seconds.min(life.longest)).ceil())
                     .min(parents(life.longest) * rate * seconds + touched)
             }

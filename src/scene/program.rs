@@ -1,13 +1,12 @@
-//! A scene's own WGSL, and the parameters that it reads.
+//! A scene's own WGSL.
 //!
 //! It is checked on its own, as plain WGSL, before it goes near pavesa's shaders. So a mistake is found
 //! with no GPU and at the user's own line, and the code can reach nothing but its particle.
 
-use std::{borrow::Cow, collections::BTreeMap, fmt::Write, ops::Range, path::Path, sync::Arc};
+use std::{borrow::Cow, fmt::Write, ops::Range, path::Path, sync::Arc};
 
-use glam::{Vec2, Vec3, Vec4};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use wesl::syntax::{CompoundStatement, GlobalDeclaration, Statement, TranslationUnit};
 // The very naga that will compile it, so that what passes here passes there.
 use wgpu::naga::{
@@ -15,40 +14,11 @@ use wgpu::naga::{
     valid::{Capabilities, ShaderStages, ValidationFlags, Validator},
 };
 
-use super::{assets, limits};
+use super::{limits, parameter::Parameters};
 use crate::{
-    assets::resolver::{self, FileError},
+    assets::resolver::{self, FileError, FileSystem, Resolver},
     error::problem::Location,
 };
-
-/// A value that custom WGSL reads as `params.name`.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected a number, or a list of 2 to 4 numbers")]
-#[non_exhaustive]
-pub enum Parameter {
-    /// An `f32`.
-    Number(f32),
-    /// A `vec2f`.
-    Vec2(#[schemars(with = "[f32; 2]")] Vec2),
-    /// A `vec3f`.
-    Vec3(#[schemars(with = "[f32; 3]")] Vec3),
-    /// A `vec4f`.
-    Vec4(#[schemars(with = "[f32; 4]")] Vec4),
-}
-
-impl Parameter {
-    /// Its WGSL type, the swizzle that takes that from a `vec4f`, and that vector.
-    pub(crate) fn parts(self) -> (&'static str, &'static str, Vec4) {
-        match self {
-            Self::Number(number) => ("f32", "x", Vec4::splat(number)),
-            Self::Vec2(vector) => ("vec2f", "xy", vector.extend(0.0).extend(0.0)),
-            Self::Vec3(vector) => ("vec3f", "xyz", vector.extend(0.0)),
-            Self::Vec4(vector) => ("vec4f", "xyzw", vector),
-        }
-    }
-}
-
-pub(super) type Parameters = BTreeMap<String, Parameter>;
 
 /// WGSL with a function `birth`, a function `update`, or both.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -56,6 +26,16 @@ pub struct Program {
     text: Arc<str>,
     /// What messages call it.
     name: String,
+    origin: Origin,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Origin {
+    Inline,
+    /// With its file's name as a scene spells it.
+    File(String),
+    /// Only that name is known.
+    Unread(String),
 }
 
 /// The name of a program that is not in a file of its own.
@@ -85,13 +65,30 @@ type Mistake = (Range<usize>, String);
 impl Program {
     /// From WGSL text.
     pub fn new(text: &str) -> Self {
-        Self { text: text.into(), name: INLINE.to_owned() }
+        Self { text: text.into(), name: INLINE.to_owned(), origin: Origin::Inline }
     }
 
     /// From a file of WGSL.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        let path = path.as_ref();
-        Ok(Self { text: resolver::read_text(path, limits::WGSL_BYTES)?.into(), name: path.display().to_string() })
+        Self::read(&mut FileSystem, path.as_ref())
+    }
+
+    /// From the bytes of such a file. Messages, and a scene that is serialised, call it `file_name`.
+    pub fn from_bytes(file_name: impl AsRef<Path>, bytes: &[u8]) -> Self {
+        let name = file_name.as_ref().display().to_string();
+        Self { text: resolver::as_text(bytes).into(), origin: Origin::File(name.clone()), name }
+    }
+
+    pub(super) fn read(resolver: &mut dyn Resolver, path: &Path) -> Result<Self, FileError> {
+        Ok(Self::from_bytes(path, &resolver::read(resolver, path, limits::WGSL_BYTES)?))
+    }
+
+    pub(super) fn named(self, name: &str) -> Self {
+        Self { origin: Origin::File(name.to_owned()), ..self }
+    }
+
+    pub(super) fn unread_file(&self) -> Option<&str> {
+        if let Origin::Unread(name) = &self.origin { Some(name) } else { None }
     }
 
     /// Whether it looks for neighbours, and does not only speak of them in a comment.
@@ -109,7 +106,8 @@ impl Program {
     }
 
     fn translate(&self, parameters: &Parameters) -> Result<String, Mistake> {
-        let (text, particle) = (&*self.text, include_str!("../../shaders/simulate/custom/particle.wgsl"));
+        let text = &*self.text;
+        let particle = include_str!("../../shaders/simulate/custom/particle.wgsl");
         if text.len() as u64 > limits::WGSL_BYTES {
             return Err((0..0, format!("it is over the limit of {} KiB", limits::WGSL_BYTES >> 10)));
         }
@@ -146,7 +144,8 @@ impl Program {
             .iter()
             .enumerate()
             .map(|(index, (name, value))| format!("params.{name} = pavesa_parameter({index}).{};", value.parts().1));
-        let (read, mut found) = (read.collect::<String>(), false);
+        let read: String = read.collect();
+        let mut found = false;
         for (name, signature, arguments) in FUNCTIONS {
             let function = module.functions.iter().find(|(_, function)| function.name.as_deref() == Some(name));
             let call = function.map(|_| format!("{read} {name}({arguments});")).unwrap_or_default();
@@ -258,7 +257,16 @@ impl<'de> Deserialize<'de> for Program {
         if text.contains('\n') || !text.to_lowercase().ends_with(".wgsl") {
             return Ok(Self::new(&text));
         }
-        assets::load(&text, |path| Self::load(path)).map(Arc::unwrap_or_clone)
+        Ok(Self { origin: Origin::Unread(text), ..Self::new("") })
+    }
+}
+
+impl Serialize for Program {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.origin {
+            Origin::Inline => serializer.serialize_str(&self.text),
+            Origin::File(name) | Origin::Unread(name) => serializer.serialize_str(name),
+        }
     }
 }
 
@@ -271,15 +279,3 @@ impl JsonSchema for Program {
         String::json_schema(generator)
     }
 }
-
-macro_rules! parameter_from {
-    ($($variant:ident($kind:ty)),*) => {$(
-        impl From<$kind> for Parameter {
-            fn from(value: $kind) -> Self {
-                Self::$variant(value)
-            }
-        }
-    )*};
-}
-
-parameter_from!(Number(f32), Vec2(Vec2), Vec3(Vec3), Vec4(Vec4));

@@ -5,14 +5,14 @@ use std::{borrow::Cow, fmt};
 use glam::Vec3;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{
-    Deserialize, Deserializer,
+    Deserialize, Deserializer, Serialize, Serializer,
     de::{self, SeqAccess, Visitor, value::SeqAccessDeserializer},
 };
 
 use super::{MeshSource, vector::Xyz};
 
 /// The region in which an emitter's particles are born, uniformly.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Shape {
@@ -103,6 +103,13 @@ impl Shape {
             _ => None,
         }
     }
+
+    pub(super) fn mesh_mut(&mut self) -> Option<&mut MeshSource> {
+        match self {
+            Self::Mesh { mesh, .. } | Self::Points { mesh, .. } => Some(mesh),
+            _ => None,
+        }
+    }
 }
 
 pub(super) fn one() -> f32 {
@@ -155,6 +162,15 @@ impl<'de> Deserialize<'de> for Direction {
         }
 
         deserializer.deserialize_any(WordOrVector)
+    }
+}
+
+impl Serialize for Direction {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Outward => serializer.serialize_str("outward"),
+            Self::Along(vector) => vector.serialize(serializer),
+        }
     }
 }
 

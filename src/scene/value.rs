@@ -4,7 +4,7 @@ use std::{borrow::Cow, fmt, marker::PhantomData};
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{
-    Deserialize, Deserializer,
+    Deserialize, Deserializer, Serialize, Serializer,
     de::{
         self, IntoDeserializer, MapAccess, SeqAccess, Visitor,
         value::{MapAccessDeserializer, SeqAccessDeserializer},
@@ -131,7 +131,7 @@ pub(crate) fn shares(weights: &[f32], choices: usize) -> impl Iterator<Item = f3
 }
 
 /// What is picked at birth, times each curve.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(inline)]
 struct Table<T> {
@@ -181,6 +181,33 @@ impl<T> TryFrom<Table<T>> for Value<T> {
     }
 }
 
+impl<T: Serialize> Serialize for Value<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let has_curves = self.curves().next().is_some();
+        let (range, palette) = match &self.pick {
+            None if !has_curves => return Err(serde::ser::Error::custom("it has neither a pick nor a curve")),
+            None => (None, None),
+            Some(Pick::Constant(constant)) if !has_curves => return constant.serialize(serializer),
+            // A table has no key for a constant.
+            Some(Pick::Constant(constant)) => (Some((constant, constant)), None),
+            Some(Pick::Range { min, max }) => (Some((min, max)), None),
+            Some(Pick::Palette { values, weights }) => (None, Some((values, weights))),
+        };
+        let unless_empty = |numbers: &Vec<f32>| (!numbers.is_empty()).then(|| numbers.clone());
+        let table = Table {
+            min: range.map(|(min, _)| min),
+            max: range.map(|(_, max)| max),
+            palette: palette.map(|(values, _)| values.iter().collect()),
+            weights: palette.and_then(|(_, weights)| unless_empty(weights)),
+            over_life: self.over_life.as_ref().map(|curve| curve.keys.iter().collect()),
+            at: self.over_life.as_ref().and_then(|curve| unless_empty(&curve.at)),
+            by_speed: self.by_speed.as_ref().map(|curve| curve.keys.iter().collect()),
+            speeds: self.by_speed.as_ref().map(|curve| curve.at.clone()),
+        };
+        table.serialize(serializer)
+    }
+}
+
 impl<T: JsonSchema> JsonSchema for Value<T> {
     fn schema_name() -> Cow<'static, str> {
         format!("Value_{}", T::schema_name()).into()
@@ -204,6 +231,10 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Value<T> {
             }
 
             fn visit_i64<E: de::Error>(self, number: i64) -> Result<Value<T>, E> {
+                T::deserialize(number.into_deserializer()).map(Value::from)
+            }
+
+            fn visit_u64<E: de::Error>(self, number: u64) -> Result<Value<T>, E> {
                 T::deserialize(number.into_deserializer()).map(Value::from)
             }
 

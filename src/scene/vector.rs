@@ -4,7 +4,7 @@ use glam::{EulerRot, Quat, Vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
-pub const DECIMAL_HINT: &str = "; decimals take a point, as in 0.5";
+use crate::error::problem::wrong_length;
 
 // For `#[serde(with)]`, which schemars takes as the type to describe.
 #[derive(JsonSchema)]
@@ -13,24 +13,23 @@ pub struct Xyz(#[expect(dead_code)] [f32; 3]);
 
 impl Xyz {
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec3, D::Error> {
-        match *Vec::<f32>::deserialize(deserializer)? {
+        Self::from_numbers(&Vec::deserialize(deserializer)?)
+    }
+
+    fn from_numbers<E: Error>(numbers: &[f32]) -> Result<Vec3, E> {
+        match *numbers {
             [x, y, z] => Ok(Vec3::new(x, y, z)),
-            ref numbers => Err(D::Error::custom(wrong_length(numbers.len(), 3, "[x, y, z]"))),
+            _ => Err(E::custom(wrong_length(numbers.len(), 3, "[x, y, z]"))),
         }
     }
 
     pub fn optional<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec3>, D::Error> {
-        Self::deserialize(deserializer).map(Some)
+        Option::<Vec<f32>>::deserialize(deserializer)?.map(|numbers| Self::from_numbers(&numbers)).transpose()
     }
 
     pub fn serialize<S: Serializer>(vector: &Vec3, serializer: S) -> Result<S::Ok, S::Error> {
         vector.serialize(serializer)
     }
-}
-
-pub fn wrong_length(found: usize, most: usize, expected: &str) -> String {
-    let hint = if found > most { DECIMAL_HINT } else { "" };
-    format!("expected {expected}, but found {found} numbers{hint}")
 }
 
 /// Degrees about X, then about Y, then about Z.

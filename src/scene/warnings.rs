@@ -52,7 +52,8 @@ impl Scene {
     }
 
     fn slips(&self, census: &Census, index: usize) -> Vec<(&'static str, String)> {
-        let (emitter, births) = (&self.emitters[index], &census.births[index]);
+        let emitter = &self.emitters[index];
+        let births = &census.births[index];
         let mut slips = Vec::new();
         let mut warn = |likely: bool, key, slip: &str| slips.extend(likely.then(|| (key, slip.to_owned())));
         let opaque = emitter.blend == Blend::Opaque;

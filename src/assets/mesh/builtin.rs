@@ -8,12 +8,12 @@ use std::{
 
 use glam::{Vec2, Vec3, vec3};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Draft, Mesh, Vertex, rocks::rock};
 
 /// A mesh that a scene can name without a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum BuiltinMesh {
@@ -161,7 +161,9 @@ fn convex_hull(name: &str, corners: Vec<Vec3>) -> Mesh {
 /// A unit circle turned about Y at `offset` from it. At offset 0, half of the circle is enough.
 fn lathe(name: &str, around: u32, across: u32, offset: f32) -> Mesh {
     let (arc, rows) = if offset == 0.0 { (PI, across + 1) } else { (TAU, across) };
-    let (mut positions, mut normals, mut triangles) = (Vec::new(), Vec::new(), Vec::new());
+    let mut positions = Vec::new();
+    let mut normals = Vec::new();
+    let mut triangles = Vec::new();
     let is_pole = |row: u32| offset == 0.0 && row.is_multiple_of(across);
     let index = |row: u32, column: u32| row % rows * around + if is_pole(row) { 0 } else { column % around };
     for (row, column) in (0..rows).flat_map(|row| (0..around).map(move |column| (row, column))) {

@@ -73,7 +73,8 @@ impl Grid {
 
     fn add(&mut self, corners: [Vec3; 3]) {
         let [a, b, c] = corners;
-        let (least, most) = (a.min(b).min(c), a.max(b).max(c));
+        let least = a.min(b).min(c);
+        let most = a.max(b).max(c);
         // A long, slanting triangle's box is mostly empty, so it is cut across its longest edge.
         if (most - least).max_element() > 16.0 {
             let turns = [[a, b, c], [b, c, a], [c, a, b]].into_iter();
@@ -83,10 +84,12 @@ impl Grid {
         }
         let first = (least - BAND).ceil().as_ivec3().max(IVec3::ZERO);
         let last = (most + BAND).floor().as_ivec3().min(self.size - 1);
-        let (center, radius) = (least.midpoint(most), least.distance(most) / 2.0);
+        let center = least.midpoint(most);
+        let radius = least.distance(most) / 2.0;
         for (z, y) in (first.z..=last.z).flat_map(|z| (first.y..=last.y).map(move |y| (z, y))) {
             for x in first.x..=last.x {
-                let (point, index) = (IVec3::new(x, y, z).as_vec3(), IVec3::new(x, y, z).dot(self.strides()));
+                let point = IVec3::new(x, y, z).as_vec3();
+                let index = IVec3::new(x, y, z).dot(self.strides());
                 if point.distance(center) - radius < self.nearest[index as usize].length() {
                     self.offer(index, nearest_on_triangle(corners, point) - point);
                 }
@@ -98,7 +101,9 @@ impl Grid {
     fn spread(&mut self) {
         let count = self.size.element_product();
         for axis in [0, 1, 2, 0, 1] {
-            let (stride, side, step) = (self.strides()[axis], self.size[axis], Vec3::AXES[axis]);
+            let stride = self.strides()[axis];
+            let side = self.size[axis];
+            let step = Vec3::AXES[axis];
             let pairs = (0..count).filter(|index| index / stride % side > 0);
             for index in pairs.clone() {
                 self.offer(index, self.nearest[(index - stride) as usize] - step);
@@ -111,7 +116,8 @@ impl Grid {
 }
 
 fn nearest_on_triangle([a, b, c]: [Vec3; 3], point: Vec3) -> Vec3 {
-    let (edges, normal) = ([(a, b), (b, c), (c, a)], (b - a).cross(c - a));
+    let edges = [(a, b), (b, c), (c, a)];
+    let normal = (b - a).cross(c - a);
     if edges.iter().all(|&(from, to)| (to - from).cross(point - from).dot(normal) > 0.0) {
         return point - (point - a).project_onto(normal);
     }

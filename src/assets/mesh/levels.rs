@@ -32,7 +32,8 @@ pub(super) fn levels(mesh: &Mesh) -> Vec<Level> {
     // Halving is fine enough, unless it cannot reach the coarsest level in the levels there are.
     let ratio = (mesh.triangle_count() as f32 / FEWEST_TRIANGLES as f32).powf(1.0 / (MOST_LEVELS - 1) as f32).max(2.0);
 
-    let (mut levels, mut error) = (vec![level(&vertices, &indices, 0.0, is_sheet)], 0.0);
+    let mut levels = vec![level(&vertices, &indices, 0.0, is_sheet)];
+    let mut error = 0.0;
     while levels.len() < MOST_LEVELS && indices.len() > FEWEST_TRIANGLES * 3 {
         let target = ((indices.len() as f32 / ratio) as usize / 3).max(FEWEST_TRIANGLES) * 3;
         let (coarser, added_error) = simplify(&vertices, &indices, target);
@@ -53,10 +54,13 @@ fn simplify(vertices: &[Vertex], indices: &[u32], target: usize) -> (Vec<u32>, f
     let positions = VertexDataAdapter::new(bytemuck::cast_slice(vertices), size_of::<Vertex>(), 0)
         .expect("a vertex starts with its position");
     let attributes = vertices.iter().flat_map(|vertex| {
-        let (uv, color) = (vertex.uv * f32::from(vertex.texture != 0), vertex.color());
+        let uv = vertex.uv * f32::from(vertex.texture != 0);
+        let color = vertex.color();
         [uv.x, uv.y, color.x, color.y, color.z]
     });
-    let (attributes, unlocked, mut error) = (attributes.collect::<Vec<_>>(), vec![false; vertices.len()], 0.0);
+    let attributes = attributes.collect::<Vec<_>>();
+    let unlocked = vec![false; vertices.len()];
+    let mut error = 0.0;
     let options = SimplifyOptions::ErrorAbsolute | SimplifyOptions::Permissive | SimplifyOptions::Prune;
     let coarser = meshopt::simplify_with_attributes_and_locks(
         indices,
@@ -89,7 +93,8 @@ fn is_open(vertices: &[Vertex], indices: &[u32]) -> bool {
         let place = |index: u32| vertices[index as usize].position;
         area += (place(b) - place(a)).cross(place(c) - place(a)).length();
         for (from, to) in [(a, b), (b, c), (c, a)] {
-            let (ends, swept) = ((joined[from as usize], joined[to as usize]), place(from).cross(place(to)));
+            let ends = (joined[from as usize], joined[to as usize]);
+            let swept = place(from).cross(place(to));
             let (key, way) = if ends.0 < ends.1 { (ends, 1) } else { ((ends.1, ends.0), -1) };
             surplus.entry(key).or_insert((0, swept * way as f32)).0 += way;
         }

@@ -23,8 +23,7 @@ pub(crate) use pack::Vertex;
 #[doc(hidden)]
 pub use pack::{MeshRange, PackedMesh, PackedMeshes};
 
-use super::{color::Color, image::Image};
-use crate::scene::limits;
+use super::{color::Color, image::Image, limits};
 
 /// Triangles, or with none a cloud of points.
 #[derive(Clone)]
@@ -111,6 +110,11 @@ impl Mesh {
         &self.warnings
     }
 
+    /// With nothing in it.
+    pub(crate) fn empty(name: &str) -> Self {
+        Draft::default().into_mesh(name, Vec3::ZERO, 1.0)
+    }
+
     pub(crate) fn named(self, name: &str) -> Self {
         Self { name: name.to_owned(), ..self }
     }
@@ -173,39 +177,51 @@ impl Draft {
         Ok(())
     }
 
-    fn finish(self, name: &str) -> Result<Mesh, String> {
-        self.check_room(0, 0)?;
-        let Self { mut vertices, indices, textures, files, warnings } = self;
-        check_indices(&indices, vertices.len())?;
-        if let Some(vertex) = vertices.iter().position(|vertex| !(vertex.position.is_finite() && vertex.uv.is_finite()))
-        {
-            return Err(format!("vertex {vertex} is not finite"));
-        }
-        if vertices.is_empty() {
-            return Err("it has no vertices".to_owned());
-        }
-
-        let used: Vec<Vec3> = match indices.is_empty() {
-            true => vertices.iter().map(|vertex| vertex.position).collect(),
-            false => indices.iter().map(|&index| vertices[index as usize].position).collect(),
-        };
-        let (least, most) =
-            used.iter().fold((Vec3::MAX, Vec3::MIN), |(least, most), &it| (least.min(it), most.max(it)));
-        let center = least.midpoint(most);
-        let diameter = 2.0 * used.iter().map(|position| position.distance(center)).fold(0.0, f32::max);
+    /// Checks it, and fits it to a sphere of diameter 1.
+    fn finish(mut self, name: &str) -> Result<Mesh, String> {
+        self.check()?;
+        let (center, diameter) = self.bounding_sphere();
         if !diameter.is_finite() {
             return Err("its coordinates are too large".to_owned());
         }
-        if !diameter.is_normal() && !indices.is_empty() {
+        if !diameter.is_normal() && !self.indices.is_empty() {
             return Err("it has no triangle with a size".to_owned());
         }
-        for vertex in &mut vertices {
+        for vertex in &mut self.vertices {
             vertex.position = (vertex.position - center) / diameter.max(f32::MIN_POSITIVE);
             vertex.normal = vertex.normal.normalize_or_zero();
         }
-        let (name, levels) = (name.to_owned(), OnceLock::new());
-        Ok(Mesh {
-            name,
+        Ok(self.into_mesh(name, center, diameter))
+    }
+
+    fn check(&self) -> Result<(), String> {
+        self.check_room(0, 0)?;
+        check_indices(&self.indices, self.vertices.len())?;
+        if let Some(vertex) = self.vertices.iter().position(|it| !(it.position.is_finite() && it.uv.is_finite())) {
+            return Err(format!("vertex {vertex} is not finite"));
+        }
+        if self.vertices.is_empty() {
+            return Err("it has no vertices".to_owned());
+        }
+        Ok(())
+    }
+
+    /// Its centre and diameter. Vertices that no triangle uses are left out.
+    fn bounding_sphere(&self) -> (Vec3, f32) {
+        let used: Vec<Vec3> = match self.indices.is_empty() {
+            true => self.vertices.iter().map(|vertex| vertex.position).collect(),
+            false => self.indices.iter().map(|&index| self.vertices[index as usize].position).collect(),
+        };
+        let least = used.iter().copied().fold(Vec3::MAX, Vec3::min);
+        let most = used.iter().copied().fold(Vec3::MIN, Vec3::max);
+        let center = least.midpoint(most);
+        (center, 2.0 * used.iter().map(|position| position.distance(center)).fold(0.0, f32::max))
+    }
+
+    fn into_mesh(self, name: &str, center: Vec3, diameter: f32) -> Mesh {
+        let Self { vertices, indices, textures, files, warnings } = self;
+        Mesh {
+            name: name.to_owned(),
             vertices,
             indices,
             textures,
@@ -213,9 +229,9 @@ impl Draft {
             diameter,
             files,
             warnings,
-            levels,
+            levels: OnceLock::new(),
             distances: OnceLock::new(),
-        })
+        }
     }
 }
 

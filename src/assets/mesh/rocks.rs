@@ -15,7 +15,8 @@ pub(super) fn rock(name: &str, seed: u64, proportions: Vec3, chips: usize, crate
             |_| ((Vec3::from(random.random::<[f32; 3]>()) - 0.5).normalize(), random.random_range(sizes.clone()));
         (0..count).map(spot).collect::<Vec<_>>()
     };
-    let (chips, craters) = (spots(chips, 0.62..0.95), spots(craters, 0.15..0.45));
+    let chips = spots(chips, 0.62..0.95);
+    let craters = spots(craters, 0.15..0.45);
     let radius = |way: Vec3| {
         let chipped = chips.iter().map(|(normal, depth)| depth / way.dot(*normal).max(1e-3)).fold(1.0, f32::min);
         let crater = |(center, size): &(Vec3, f32)| match way.distance(*center) / size {
@@ -36,7 +37,8 @@ pub(super) fn rock(name: &str, seed: u64, proportions: Vec3, chips: usize, crate
 fn ball(cuts: u32) -> (Vec<Vec3>, Vec<[u32; 3]>) {
     let icosahedron = BuiltinMesh::Icosahedron.build();
     let mut ways: Vec<Vec3> = icosahedron.vertices.iter().map(|vertex| vertex.position.normalize()).collect();
-    let (mut triangles, mut middles) = (icosahedron.indices.as_chunks().0.to_vec(), HashMap::new());
+    let mut triangles = icosahedron.indices.as_chunks().0.to_vec();
+    let mut middles = HashMap::new();
     for _ in 0..cuts {
         let cut = |[a, b, c]: [u32; 3]| {
             let [ab, bc, ca] = [(a, b), (b, c), (c, a)].map(|(from, to)| {

@@ -46,7 +46,8 @@ pub fn list<T>(at: KeyPath, values: &[T], check: impl Fn(KeyPath, &T) -> Checked
 
 /// There is one for each key, or as many as mean "spread the keys evenly".
 fn places<T>(at: KeyPath, curve: &Curve<T>, to_spread: usize, range: RangeInclusive<f64>) -> Checked {
-    let (places, keys) = (curve.at.len(), curve.keys.len());
+    let places = curve.at.len();
+    let keys = curve.keys.len();
     require(at.clone(), places == to_spread || places == keys, &format!("has {places} places for {keys} keys"))?;
     curve.at.iter().enumerate().try_for_each(|(index, &place)| number(at.index(index), place, range.clone()))?;
     require(at, curve.at.is_sorted(), "must be in rising order")
@@ -61,13 +62,19 @@ pub fn weights(at: KeyPath, weights: &[f32], choices: usize) -> Checked {
     require(at, weights.iter().sum::<f32>().is_normal(), "must have a weight above 0")
 }
 
+pub fn is_read(at: KeyPath, unread_file: Option<&str>) -> Checked {
+    unread_file.map_or(Ok(()), |name| fail(at, &format!("{name} has not been read; call `Scene::load_assets`")))
+}
+
 pub fn has_faces(at: KeyPath, source: &MeshSource) -> Checked {
+    is_read(at.clone(), source.unread_file())?;
     let message = format!("{} has no faces; a point cloud can only be an emitter's shape", source.name());
     require(at, source.mesh().triangle_count() > 0, &message)
 }
 
 /// A mesh's `size`, or without one the coordinates that it keeps.
 pub fn mesh_size(at: &KeyPath, source: &MeshSource, size: Option<f32>) -> Checked {
+    is_read(at.key("mesh"), source.unread_file())?;
     optional(at.key("size"), size, POSITIVE)?;
     let (center, diameter) = source.mesh().frame(size);
     let fits = f64::from(center.abs().max_element().max(diameter)) <= limits::MAGNITUDE;

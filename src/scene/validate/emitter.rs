@@ -3,7 +3,7 @@
 use super::checks::*;
 use crate::{
     error::problem::KeyPath,
-    scene::{Direction, Emitter, Orientation, Pick, Shape, limits, lineage::Trigger},
+    scene::{Direction, Emitter, Orientation, Pick, Program, Shape, Sprite, limits, lineage::Trigger},
 };
 
 /// `--particles` can scale a rate far past other magnitudes. Memory is what limits it.
@@ -15,7 +15,8 @@ pub fn emitter(index: usize, emitter: &Emitter) -> Checked {
     place(at, emitter)?;
     shape(&at.key("shape"), &emitter.shape)?;
     values(at, emitter)?;
-    looks(at, emitter)?;
+    appearance(at, emitter)?;
+    is_read(at.key("wgsl"), emitter.wgsl.as_ref().and_then(Program::unread_file))?;
     for (trigger, place, sub) in emitter.sub_emitters() {
         let at = trigger.key(index, place);
         number(at.key("count"), sub.count, 1.0..=limits::MAGNITUDE)?;
@@ -95,7 +96,8 @@ fn values(at: &KeyPath, emitter: &Emitter) -> Checked {
         ("size", &emitter.size, NOT_NEGATIVE),
         ("spin", &emitter.spin, ANY),
     ] {
-        let (at, once) = (at.key(key), "this value is set once, at birth; give a number or { min, max }");
+        let at = at.key(key);
+        let once = "this value is set once, at birth; give a number or { min, max }";
         require(at.key("over_life"), matches!(key, "size" | "spin") || numbers.over_life.is_none(), once)?;
         require(at.key("by_speed"), key == "size" || numbers.by_speed.is_none(), "is only for `size` and `color`")?;
         value(&at, numbers, |at, &each| number(at, each, range.clone()))?;
@@ -106,7 +108,8 @@ fn values(at: &KeyPath, emitter: &Emitter) -> Checked {
     value(&at.key("color"), &emitter.color, color)
 }
 
-fn looks(at: &KeyPath, emitter: &Emitter) -> Checked {
+fn appearance(at: &KeyPath, emitter: &Emitter) -> Checked {
+    is_read(at.key("sprite"), emitter.sprite.as_ref().and_then(Sprite::unread_file))?;
     number(at.key("roughness"), emitter.roughness, 0.0..=1.0)?;
     number(at.key("metalness"), emitter.metalness, 0.0..=1.0)?;
     number(at.key("emission"), emitter.emission, 0.0..=limits::BRIGHTNESS)?;
@@ -129,6 +132,7 @@ fn looks(at: &KeyPath, emitter: &Emitter) -> Checked {
     }
     let Some(trail) = &emitter.trail else { return Ok(()) };
     let at = at.key("trail");
+    is_read(at.key("sprite"), trail.sprite.as_ref().and_then(Sprite::unread_file))?;
     number(at.key("length"), trail.length, POSITIVE)?;
     number(at.key("segments"), trail.segments, 1.0..=limits::SEGMENTS.into())?;
     list(at.key("width"), &trail.width, |at, &width| number(at, width, NOT_NEGATIVE))?;

@@ -43,7 +43,7 @@ impl Scene {
             at_most(at.key("copies"), copies as usize, limits::EMITTERS as usize, "emitters, counting copies")?;
             emitter::emitter(index, each)?;
         }
-        self.validate_looks()?;
+        self.validate_materials_and_meshes()?;
         Lineage::new(self)?;
 
         let names = self.emitters.iter().map(|emitter| emitter.name.as_str()).collect();
@@ -53,7 +53,8 @@ impl Scene {
             known_emitters(&at, &each.emitters, &names).and(force(&at, &each.kind))?;
         }
         at_most(KeyPath::of("collider"), self.colliders.len(), limits::COLLIDERS, "colliders")?;
-        let (mut baked, mut cells) = (HashSet::new(), 0);
+        let mut baked = HashSet::new();
+        let mut cells = 0;
         for (index, each) in self.colliders.iter().enumerate() {
             let at = KeyPath::of("collider").index(index);
             known_emitters(&at, &each.emitters, &names).and(collider(&at, each))?;
@@ -67,7 +68,7 @@ impl Scene {
         self.validate_programs().and_then(|()| neighbors::neighbors(self))
     }
 
-    fn validate_looks(&self) -> Checked {
+    fn validate_materials_and_meshes(&self) -> Checked {
         let mut materials = HashSet::new();
         for (index, emitter) in self.emitters.iter().enumerate() {
             materials.insert(emitter.material());
@@ -137,6 +138,7 @@ fn force(at: &KeyPath, force: &ForceKind) -> Checked {
             vector(at.key("drift"), noise.drift, ANY)
         }
         ForceKind::VectorField(field) => {
+            is_read(at.key("file"), field.grid.unread_file())?;
             number(at.key("strength"), field.strength, ANY)?;
             vector(at.key("position"), field.position, ANY)?;
             vector(at.key("rotation"), field.rotation, ANY)?;

@@ -39,7 +39,8 @@ pub fn neighbors(scene: &Scene) -> Checked {
 }
 
 fn one_emitter(at: &KeyPath, emitter: &Emitter) -> Checked {
-    let (flocks, flows) = (emitter.flock.is_some(), emitter.liquid.is_some());
+    let flocks = emitter.flock.is_some();
+    let flows = emitter.liquid.is_some();
     require(at.key("liquid"), !(flocks && flows), "an emitter is a flock or a liquid, not both")?;
     optional(at.key("neighbor_radius"), emitter.neighbor_radius, POSITIVE)?;
     require(
@@ -47,7 +48,8 @@ fn one_emitter(at: &KeyPath, emitter: &Emitter) -> Checked {
         emitter.neighbor_radius.is_none() || !(flocks || flows),
         "is not for a flock, which has its own `radius`, or for a liquid, whose radius is twice its `spacing`",
     )?;
-    let (feels, needs) = (emitter.search_radius().is_some(), "needs `flock`, `liquid` or `neighbor_radius`");
+    let feels = emitter.search_radius().is_some();
+    let needs = "needs `flock`, `liquid` or `neighbor_radius`";
     require(at.key("group"), feels || emitter.group.is_empty(), needs)?;
     let searches = emitter.wgsl.as_ref().is_some_and(|program| program.searches());
     require(at.key("wgsl"), feels || !searches, &format!("looks for neighbours, so its emitter {needs}"))?;

@@ -17,7 +17,7 @@ use crate::{
         camera::Camera,
         options::{FalseColor, Raster},
     },
-    scene::{BUILTIN_SCENES, Scene},
+    scene::{BUILTIN_SCENES, ForceKind, Scene, VectorGrid},
     simulate::host_inputs::Stir,
     system::ParticleSystem,
 };
@@ -52,12 +52,8 @@ fn scene(text: &str) -> Scene {
 }
 
 fn with_vector_field(mut scene: Scene) -> Scene {
-    let folder = std::env::temp_dir().join(format!("pavesa-translation-{}", std::process::id()));
-    std::fs::create_dir_all(&folder).unwrap();
-    std::fs::write(folder.join("a.fga"), "1,1,1, 0,0,0, 1,1,1, 0,1,0,").unwrap();
-    std::fs::write(folder.join("a.toml"), "[[force]]\ntype = 'vector_field'\nfile = 'a.fga'").unwrap();
-    scene.forces.extend(Scene::load(folder.join("a.toml")).unwrap().scene.forces);
-    std::fs::remove_dir_all(folder).unwrap();
+    let grid = VectorGrid::from_bytes("a.fga", b"1,1,1, 0,0,0, 1,1,1, 0,1,0,").unwrap();
+    scene.forces.push(ForceKind::VectorField(grid.into()).into());
     scene
 }
 

@@ -11,14 +11,12 @@ use gltf::{
     mesh::Mode,
 };
 
-use super::Parsed;
-use crate::{
-    assets::{
-        image::Image,
-        mesh::{Draft, Vertex, check_indices},
-        resolver,
-    },
-    scene::limits,
+use super::{MeshFile, Parsed};
+use crate::assets::{
+    image::Image,
+    limits,
+    mesh::{Draft, Vertex, check_indices},
+    resolver::{self, Resolver},
 };
 
 const KNOWN_EXTENSIONS: [&str; 3] =
@@ -26,23 +24,25 @@ const KNOWN_EXTENSIONS: [&str; 3] =
 
 struct Loader<'a> {
     path: &'a Path,
+    resolver: &'a mut dyn Resolver,
     draft: &'a mut Draft,
     buffers: Vec<Vec<u8>>,
     /// The draft's number for each image, as it is and made opaque.
     textures: HashMap<(usize, bool), u32>,
 }
 
-pub(super) fn read(path: &Path, draft: &mut Draft) -> Parsed {
-    let bytes = resolver::read(path, limits::ASSET_BYTES)?;
-    let Gltf { document, mut blob } = parse(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes))?;
-    let mut loader = Loader { path, draft, buffers: Vec::new(), textures: HashMap::new() };
+pub(super) fn read(MeshFile { path, bytes, resolver }: MeshFile, draft: &mut Draft) -> Parsed {
+    let Gltf { document, mut blob } = parse(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes))?;
+    let mut loader = Loader { path, resolver, draft, buffers: Vec::new(), textures: HashMap::new() };
     for buffer in document.buffers() {
         let data = match buffer.source() {
             buffer::Source::Bin => blob.take().ok_or("its binary chunk is missing")?,
             buffer::Source::Uri(uri) => loader.fetch(uri)?,
         };
         if data.len() < buffer.length() {
-            let (index, found, stated) = (buffer.index(), data.len(), buffer.length());
+            let index = buffer.index();
+            let found = data.len();
+            let stated = buffer.length();
             return Err(format!("buffer {index} is cut short: it has {found} of {stated} bytes").into());
         }
         loader.buffers.push(data);
@@ -101,7 +101,7 @@ impl Loader<'_> {
         }
         let path = resolver::beside(self.path, &urlencoding::decode(uri)?);
         self.draft.files.push(path.clone());
-        Ok(resolver::read(&path, limits::ASSET_BYTES)?)
+        Ok(resolver::read(self.resolver, &path, limits::ASSET_BYTES)?)
     }
 
     fn add(&mut self, primitive: &Primitive, transform: Mat4) -> Parsed {
@@ -142,7 +142,8 @@ impl Loader<'_> {
             None => (0..vertices.len() as u32).collect(),
         };
         check_indices(&listed, vertices.len())?;
-        let (first, mirrored) = (self.draft.vertices.len() as u32, transform.determinant() < 0.0);
+        let first = self.draft.vertices.len() as u32;
+        let mirrored = transform.determinant() < 0.0;
         for [a, b, c] in triangles(primitive.mode(), &listed) {
             self.draft.indices.extend(if mirrored { [a, c, b] } else { [a, b, c] }.map(|index| first + index));
         }
@@ -164,7 +165,9 @@ impl Loader<'_> {
         ];
         for (accessor, shapes, types) in wanted {
             let Some(accessor) = accessor else { continue };
-            let (index, count, size) = (accessor.index(), accessor.count(), accessor.size());
+            let index = accessor.index();
+            let count = accessor.count();
+            let size = accessor.size();
             let (vertices, triangles) = if shapes == [Scalar] { (0, count / 3) } else { (count, 0) };
             self.draft.check_room(vertices, triangles)?;
             if !shapes.contains(&accessor.dimensions()) || !types.contains(&accessor.data_type()) {
@@ -176,7 +179,8 @@ impl Loader<'_> {
                 count > 0 && stride >= size && self.bytes_of(&view).is_some_and(|bytes| end <= bytes.len())
             };
             let sparse_fits = accessor.sparse().is_none_or(|sparse| {
-                let (places, values) = (sparse.indices(), sparse.values());
+                let places = sparse.indices();
+                let values = sparse.values();
                 fits(places.view(), places.offset(), sparse.count(), places.index_type().size())
                     && fits(values.view(), values.offset(), sparse.count(), size)
             });

@@ -9,26 +9,58 @@ use std::{error::Error, path::Path, sync::Arc};
 use glam::DVec3;
 
 use super::{Draft, Mesh, check_indices};
-use crate::assets::{image::Image, resolver::FileError};
+use crate::assets::{
+    image::Image,
+    limits,
+    resolver::{self, FileError, FileSystem, Resolver},
+};
 
 type Parsed<T = ()> = Result<T, Box<dyn Error>>;
 
 impl Mesh {
     /// Reads a glTF, GLB, OBJ or PLY file, with all of its parts as one mesh.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        Self::load_with(path, &mut FileSystem)
+    }
+
+    /// As [`load`](Self::load), with the file and those that it names from `resolver`.
+    pub fn load_with(path: impl AsRef<Path>, resolver: &mut dyn Resolver) -> Result<Self, FileError> {
         let path = path.as_ref();
+        let format = format_of(path)?;
+        let bytes = resolver::read(resolver, path, limits::ASSET_BYTES)?;
+        Self::decode(format, MeshFile { path, bytes: &bytes, resolver })
+    }
+
+    /// Decodes a file that needs no other, such as a GLB. The ending of `file_name` says which format it has.
+    pub fn from_bytes(file_name: impl AsRef<Path>, bytes: &[u8]) -> Result<Self, FileError> {
+        let path = file_name.as_ref();
+        let resolver = &mut |_: &str| None::<Vec<u8>>;
+        Self::decode(format_of(path)?, MeshFile { path, bytes, resolver })
+    }
+
+    fn decode(format: Format, file: MeshFile) -> Result<Self, FileError> {
+        let path = file.path;
         let mut draft = Draft { files: vec![path.to_owned()], ..Draft::default() };
-        let parsed = match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
-            "gltf" | "glb" => gltf::read(path, &mut draft),
-            "obj" => obj::read(path, &mut draft),
-            "ply" => ply::read(path, &mut draft),
-            _ => Err("a mesh's file must end in .gltf, .glb, .obj or .ply".into()),
-        };
-        let mesh = parsed.and_then(|()| Ok(draft.finish(&path.display().to_string())?));
-        mesh.map_err(|error| match error.downcast_ref::<FileError>() {
-            Some(error) if error.path == path => error.clone(),
-            _ => FileError::new(path, error),
-        })
+        format(file, &mut draft).map_err(|cause| FileError::new(path, cause))?;
+        draft.finish(&path.display().to_string()).map_err(|cause| FileError::new(path, cause))
+    }
+}
+
+/// A mesh's own file, and the way to those beside it.
+struct MeshFile<'a> {
+    path: &'a Path,
+    bytes: &'a [u8],
+    resolver: &'a mut dyn Resolver,
+}
+
+type Format = fn(MeshFile, &mut Draft) -> Parsed;
+
+fn format_of(path: &Path) -> Result<Format, FileError> {
+    match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
+        "gltf" | "glb" => Ok(gltf::read),
+        "obj" => Ok(obj::read),
+        "ply" => Ok(ply::read),
+        _ => Err(FileError::new(path, "a mesh's file must end in .gltf, .glb, .obj or .ply")),
     }
 }
 

@@ -5,26 +5,26 @@ use std::{cell::RefCell, collections::HashMap, io::Cursor, path::Path};
 use glam::{Vec2, Vec3};
 use tobj::LoadError;
 
-use super::Parsed;
-use crate::{
-    assets::{
-        color::Color,
-        image::Image,
-        mesh::{Draft, Vertex},
-        resolver,
-    },
-    scene::limits,
+use super::{MeshFile, Parsed};
+use crate::assets::{
+    color::Color,
+    image::Image,
+    limits,
+    mesh::{Draft, Vertex},
+    resolver,
 };
 
-pub(super) fn read(path: &Path, draft: &mut Draft) -> Parsed {
-    let text = as_faces_only(&resolver::read_text(path, limits::ASSET_BYTES)?);
-    let notes = RefCell::new(&mut *draft);
+pub(super) fn read(MeshFile { path, bytes, resolver }: MeshFile, draft: &mut Draft) -> Parsed {
+    let text = as_faces_only(&resolver::as_text(bytes));
+    // tobj takes a closure that cannot change anything.
+    let shared = RefCell::new((&mut *resolver, &mut *draft));
     let read_materials = |name: &Path| {
+        let (resolver, draft) = &mut *shared.borrow_mut();
         let library = resolver::beside(path, &name.to_string_lossy());
-        let materials = resolver::read_text(&library, limits::FILE_BYTES).and_then(|text| {
+        let materials = resolver::read(*resolver, &library, limits::FILE_BYTES).and_then(|bytes| {
+            let text = resolver::as_text(&bytes);
             tobj::load_mtl_buf(&mut text.as_bytes()).map_err(|error| resolver::FileError::new(&library, error))
         });
-        let mut draft = notes.borrow_mut();
         draft.files.push(library);
         draft.warnings.extend(materials.as_ref().err().map(|error| format!("its materials are left out: {error}")));
         materials.map_err(|_| LoadError::OpenFileFailed)
@@ -42,7 +42,7 @@ pub(super) fn read(path: &Path, draft: &mut Draft) -> Parsed {
             *textures.entry(name).or_insert_with(|| {
                 let image = resolver::beside(path, name);
                 draft.files.push(image.clone());
-                draft.add_texture(Image::load(image).map_err(Into::into))
+                draft.add_texture(Image::read(resolver, &image).map_err(Into::into))
             })
         });
         // Exporters write a diffuse colour beside a texture that is meant to replace it.
@@ -66,7 +66,8 @@ fn as_faces_only(text: &str) -> String {
 }
 
 fn add_part(draft: &mut Draft, mesh: &tobj::Mesh, diffuse: Vec3, texture: u32) -> Parsed {
-    let (first, count) = (draft.vertices.len() as u32, mesh.positions.len() / 3);
+    let first = draft.vertices.len() as u32;
+    let count = mesh.positions.len() / 3;
     draft.check_room(count, 0)?;
     // Where only some corners have an attribute, tobj's lists do not line up.
     let triple = |list: &[f32], index: usize| (list.len() == 3 * count).then(|| Vec3::from_slice(&list[3 * index..]));

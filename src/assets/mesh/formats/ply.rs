@@ -1,21 +1,15 @@
 //! PLY, as text or binary, with normals and vertex colours.
 
-use std::path::Path;
-
 use glam::{Vec3, Vec4};
 use ply_rs_bw::{
     parser::{Parser, Reader},
     ply::{Property, PropertyAccess, PropertyAccessResult},
 };
 
-use super::Parsed;
-use crate::{
-    assets::{
-        color::Color,
-        mesh::{Draft, Vertex},
-        resolver,
-    },
-    scene::limits,
+use super::{MeshFile, Parsed};
+use crate::assets::{
+    color::Color,
+    mesh::{Draft, Vertex},
 };
 
 /// One row of any element.
@@ -52,10 +46,9 @@ impl PropertyAccess for Row {
     }
 }
 
-pub(super) fn read(path: &Path, draft: &mut Draft) -> Parsed {
-    let bytes = resolver::read(path, limits::ASSET_BYTES)?;
-    let (parser, mut reader) =
-        (Parser::<Row>::new(), Reader::new(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes)));
+pub(super) fn read(MeshFile { bytes, .. }: MeshFile, draft: &mut Draft) -> Parsed {
+    let parser = Parser::<Row>::new();
+    let mut reader = Reader::new(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes));
     let header = parser.read_header(&mut reader)?;
     let count = |name: &str| header.elements.get(name).map_or(0, |element| element.count);
     draft.check_room(count("vertex"), count("face"))?;
