@@ -3,6 +3,7 @@
 
 extern crate wgpu30 as wgpu;
 
+mod all_features;
 mod any_scene;
 mod colliders;
 mod command_line;
@@ -21,6 +22,7 @@ mod harness;
 mod hosts;
 mod independence;
 mod inspecting;
+mod layers;
 mod light;
 mod liquids;
 mod mesh_files;
