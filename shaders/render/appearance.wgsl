@@ -152,7 +152,7 @@ fn aimed_along(direction: vec3f) -> vec4f {
     return combine(rotation_about(vec3f(0, 1, 0), yaw), rotation_about(vec3f(1, 0, 0), -atan2(direction.y, max(level, 1e-9))));
 }
 
-// As much of its motion as its looks depend on, measured from the camera's anchor.
+// As much of its motion as its appearance depends on, measured from the camera's anchor.
 fn motion_to_draw(particle: Identity) -> Motion {
     var motion = motion_of(particle, has(particle.emitter, FOLLOWS_SPEED | ORIENTED));
     motion.position += particle.anchor - camera.anchor;

@@ -44,7 +44,8 @@ fn place_vertex(
     @if(first_instance) let instance = unpack_instance(instances[instance_index]);
     @if(!first_instance) let instance = unpack_instance(instances[bin_start + instance_index]);
     let is_quad = is_quad_vertex(vertex);
-    var placed = PlacedVertex(orient(instance, vertex.position, is_quad) * instance.size, orient(instance, vertex.normal, is_quad), vertex.uv, instance.color);
+    let offset = orient(instance, vertex.position, is_quad) * instance.size;
+    var placed = PlacedVertex(offset, orient(instance, vertex.normal, is_quad), vertex.uv, instance.color);
     @if(fragment_effects)
     if is_quad {
         let grown = growth(instance, 0.5 * instance.size, instance.position);

@@ -58,12 +58,14 @@ fn place_on_sprite(sprite: Sprite, pixel: vec2i) -> vec2f {
 
 // It is lit as a whole, by the light at its centre.
 fn sprite_color(instance: Instance) -> vec4f {
-    return shade(instance.color, instance.lit, material_at(instance.material), SurfacePoint(instance.position, camera.back, toward_eye(instance.position)));
+    let center = SurfacePoint(instance.position, camera.back, toward_eye(instance.position));
+    return shade(instance.color, instance.lit, material_at(instance.material), center);
 }
 
 // That colour at one of its pixels.
 fn sprite_color_at_pixel(sprite: Sprite, color: vec4f, pixel: vec2i) -> vec4f {
     let material = material_at(sprite.material);
     let uv = 0.5 + place_on_sprite(sprite, pixel) * sprite.half_size * sprite.uv_per_pixel * vec2f(1, -1);
-    return apply_fragment_effects(color, material, FragmentInput(pixel, sprite.distance, uv, sprite.uv_per_pixel, material.sprite, sprite.frame, true));
+    let input = FragmentInput(pixel, sprite.distance, uv, sprite.uv_per_pixel, material.sprite, sprite.frame, true);
+    return apply_fragment_effects(color, material, input);
 }

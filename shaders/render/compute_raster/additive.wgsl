@@ -53,7 +53,8 @@ fn add_to_low_digits(index: u32, value: vec3u) -> vec3u {
 
 @if(!packed_sums)
 fn add_to_low_digits(index: u32, value: vec3u) -> vec3u {
-    let before = vec3u(atomicAdd(&light_sums[index][0], value.r), atomicAdd(&light_sums[index][1], value.g), atomicAdd(&light_sums[index][2], value.b));
+    let sums = &light_sums[index];
+    let before = vec3u(atomicAdd(&sums[0], value.r), atomicAdd(&sums[1], value.g), atomicAdd(&sums[2], value.b));
     return vec3u(before + value < value);
 }
 

@@ -66,7 +66,8 @@ fn draw_mesh(instance: Instance, mesh: DrawArgs) {
         vec4f(instance.position, 1),
     );
     let rounding = random(bitcast<u32>(instance.position.x) + 3 * bitcast<u32>(instance.position.y), FOR_ROUNDING);
-    let shading = MeshShading(instance, rounding, encode_color(shade(instance.color, false, material_at(instance.material), SurfacePoint()).rgb, rounding));
+    let unlit = shade(instance.color, false, material_at(instance.material), SurfacePoint());
+    let shading = MeshShading(instance, rounding, encode_color(unlit.rgb, rounding));
     for (var index = mesh.first_index; index < mesh.first_index + mesh.index_count; index += 3) {
         draw_triangle(
             shading,
@@ -125,7 +126,8 @@ fn value_at_weights(shading: MeshShading, corners: vec3u, weights: vec3f) -> Pix
         @if(vertex_colors) {
             color *= mat3x4f(color_of_vertex(a), color_of_vertex(b), color_of_vertex(c)) * weights;
         }
-        color = shade(color, instance.lit, material_at(instance.material), SurfacePoint(position, orient(instance, normal, false), toward_eye(position)));
+        let surface = SurfacePoint(position, orient(instance, normal, false), toward_eye(position));
+        color = shade(color, instance.lit, material_at(instance.material), surface);
         return encode_color(color.rgb, shading.rounding);
     }
     @if(!lighting && !vertex_colors) return shading.unlit;

@@ -68,7 +68,9 @@ fn entry_at(index: u32) -> GridEntry {
 }
 
 fn store_force(index: u32, force: NeighborForce) {
-    exchange[sorted_entries.list[index].y] = array(bitcast<vec4u>(vec4f(force.acceleration, force.squeeze.x)), bitcast<vec4u>(vec4f(force.shift, force.squeeze.y)));
+    let first = bitcast<vec4u>(vec4f(force.acceleration, force.squeeze.x));
+    let second = bitcast<vec4u>(vec4f(force.shift, force.squeeze.y));
+    exchange[sorted_entries.list[index].y] = array(first, second);
 }
 
 fn load_force(place: u32) -> NeighborForce {

@@ -150,7 +150,8 @@ fn measure(gpu: &Gpu, args: &Args, source: &Source, outputs: &Outputs) -> Result
 
 /// The time from each frame's end to the next one's, and the time that the CPU spent on each.
 fn time_frames(renderer: &mut Renderer, gpu: &Gpu, frames: usize, step: f32) -> Result<(Vec<Duration>, Vec<Duration>)> {
-    let (mut ends, mut cpu_times) = (Vec::new(), Vec::new());
+    let mut ends = Vec::new();
+    let mut cpu_times = Vec::new();
     // A core that has slept comes back slow and with cold caches, which would be timed as the frame's cost.
     // A software device needs the core for itself.
     let stay_awake = gpu.adapter.get_info().device_type != wgpu::DeviceType::Cpu;

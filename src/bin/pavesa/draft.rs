@@ -22,7 +22,8 @@ impl Draft {
     pub fn new(path: &Path) -> io::Result<Self> {
         // Through a link, it is the file that is replaced and not the link.
         let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let (folder, existing) = (target.parent().unwrap_or(&target), fs::metadata(&target).ok());
+        let folder = target.parent().unwrap_or(&target);
+        let existing = fs::metadata(&target).ok();
         if let Some(existing) = &existing {
             // A rename would go through where a write must not.
             if !existing.is_file() || existing.permissions().readonly() {

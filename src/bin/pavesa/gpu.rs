@@ -47,7 +47,8 @@ impl Gpu {
             .with_context(|| format!("cannot open {name}"))?;
 
         let first_failure = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (first_failure.clone(), first_failure.clone());
+        let on_error = first_failure.clone();
+        let on_loss = first_failure.clone();
         device.on_uncaptured_error(Arc::new(move |error| {
             on_error.get_or_init(|| match error {
                 wgpu::Error::OutOfMemory { .. } => GpuFailure::OutOfMemory,
@@ -82,7 +83,8 @@ impl Gpu {
 
     /// A frame's one submit.
     pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<wgpu::SubmissionIndex> {
-        let (submission, mut pacing) = (self.queue.submit([encoder.finish()]), self.pacing.borrow_mut());
+        let submission = self.queue.submit([encoder.finish()]);
+        let mut pacing = self.pacing.borrow_mut();
         pacing.count(&self.queue, submission.clone());
         if self.lose_after == Some(pacing.frames) {
             self.device.destroy();

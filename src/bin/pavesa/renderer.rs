@@ -72,7 +72,9 @@ impl Renderer {
 
     /// Has the canvas and the view follow a scene that the particles have taken on.
     pub fn follow(&mut self, gpu: &Gpu, scene: &Scene) -> Result<()> {
-        let (formats, options, origin) = (self.canvas.formats(), self.view.options, self.view.origin);
+        let formats = self.canvas.formats();
+        let options = self.view.options;
+        let origin = self.view.origin;
         self.canvas.edit(scene)?;
         if self.canvas.formats() != formats {
             self.view = self.particles.create_view(&gpu.device, self.canvas.formats());

@@ -96,7 +96,8 @@ impl<'a> Export<'a> {
             Some(_) => Subject::Drawn(Box::new(Renderer::new(gpu, args, scene, args.picture_size(), time)?)),
             None => Subject::Simulated(Box::new(ParticleSystem::starting_at(&gpu.device, &gpu.queue, scene, time)?)),
         };
-        let (dumps, step_rate) = (outputs.particles.is_some(), scene.step_rate * f64::from(scene.substeps()));
+        let dumps = outputs.particles.is_some();
+        let step_rate = scene.step_rate * f64::from(scene.substeps());
         Ok(Self { gpu, subject, dumps, step_rate, downloads: VecDeque::new(), hand_over })
     }
 
@@ -112,7 +113,8 @@ impl<'a> Export<'a> {
         /// More than this go in submits of their own, so that none is long enough to make a driver reset the GPU.
         const MOST_STEPS_A_FRAME: f64 = 64.0;
 
-        let (gpu, steps) = (self.gpu, (time - self.particles().time()) * self.step_rate);
+        let gpu = self.gpu;
+        let steps = (time - self.particles().time()) * self.step_rate;
         if matches!(self.subject, Subject::Drawn(_)) && (0.0..MOST_STEPS_A_FRAME).contains(&steps) {
             self.particles().scene().seek(time)?;
         } else {

@@ -143,7 +143,8 @@ pub struct OutputFile {
 impl OutputFile {
     fn new(path: &Path, sequence: Option<&Range<u32>>) -> Result<Self, WrongCall> {
         if sequence.is_some_and(|frames| frames.len() > 1) && numbered(path, 0).is_none() {
-            let (shown, extension) = (path.display(), path.extension().unwrap_or_default().display());
+            let shown = path.display();
+            let extension = path.extension().unwrap_or_default().display();
             return Err(WrongCall(format!(
                 "several frames need a pattern such as out/%04d.{extension}, and {shown} has none"
             )));

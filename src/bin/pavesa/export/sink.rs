@@ -39,7 +39,8 @@ enum Pictures {
 
 impl<'a> Sink<'a> {
     pub fn new(args: &Args, outputs: &'a Outputs) -> Result<Self> {
-        let (size, frames) = (args.picture_size(), outputs.frames.clone().unwrap_or(0..1));
+        let size = args.picture_size();
+        let frames = outputs.frames.clone().unwrap_or(0..1);
         let pictures = match outputs.picture {
             None | Some((_, PictureFormat::Png)) => Pictures::OneFileEach,
             Some((_, PictureFormat::Sheet(grid))) => {
@@ -80,7 +81,8 @@ impl<'a> Sink<'a> {
                     }
                 });
             }
-            let (sender, failure) = (sender, &failure);
+            let sender = sender;
+            let failure = &failure;
             make(&move |frame, finished| match failure.get() {
                 None => Ok(sender.send((frame, finished))?),
                 Some(_) => Err(anyhow!("a frame could not be written")),
@@ -99,9 +101,10 @@ impl<'a> Sink<'a> {
                 video.lock().expect("it has one writer").add(&picture)?
             }
             (Finished::Picture(picture), Pictures::Sheet { grid, pixels }) => {
-                let (index, columns) = ((frame - self.first_frame) as usize, grid.x as usize);
-                let (row_bytes, mut sheet) =
-                    (4 * self.size.x as usize, pixels.lock().expect("no panic holds the lock"));
+                let index = (frame - self.first_frame) as usize;
+                let columns = grid.x as usize;
+                let row_bytes = 4 * self.size.x as usize;
+                let mut sheet = pixels.lock().expect("no panic holds the lock");
                 let first = index / columns * columns * self.size.y as usize + index % columns;
                 let rows = sheet.chunks_mut(row_bytes).skip(first).step_by(columns);
                 rows.zip(picture.chunks(row_bytes)).for_each(|(row, source)| row.copy_from_slice(source));

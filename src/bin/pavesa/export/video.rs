@@ -73,7 +73,8 @@ impl Video {
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(messages.try_clone()?);
         let started = OnInterrupt::guard(|| {
             let mut child = command.spawn()?;
-            let (frames, child) = (child.stdin.take(), Arc::new(Mutex::new(child)));
+            let frames = child.stdin.take();
+            let child = Arc::new(Mutex::new(child));
             let mut for_interrupt = Some(Ffmpeg(child.clone()));
             io::Result::Ok(((frames, Ffmpeg(child)), Box::new(move || drop(for_interrupt.take())) as _))
         });

@@ -36,7 +36,8 @@ pub enum OnDisk {
 
 impl Document {
     pub fn new(origin: Origin) -> Self {
-        let (saved, values) = (origin.text.clone(), toml::from_str(&origin.text).ok());
+        let saved = origin.text.clone();
+        let values = toml::from_str(&origin.text).ok();
         let (undone, earlier) = Default::default();
         Self {
             origin,
@@ -136,7 +137,8 @@ impl Document {
     }
 
     pub fn save(&mut self, path: PathBuf) -> Result<()> {
-        let (name, mut assets) = (path.display().to_string(), Assets::beside(&path));
+        let name = path.display().to_string();
+        let mut assets = Assets::beside(&path);
         if self.origin.path.as_ref() != Some(&path) {
             if self.origin.parse().is_ok()
                 && let Err(error) = Scene::parse(&self.origin.text, &name, &mut assets)

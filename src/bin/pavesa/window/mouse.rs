@@ -121,7 +121,8 @@ mod tests {
     #[test]
     fn turning_keeps_the_distance_and_panning_keeps_the_direction() {
         let start = Viewpoint { position: Vec3::new(0.0, 0.0, 10.0), fov: 90.0, ..Viewpoint::default() };
-        let (mut turned, mut panned) = (start, start);
+        let mut turned = start;
+        let mut panned = start;
         turn(&mut turned, Vec2::new(0.5, 0.0));
         assert!(turned.position.abs_diff_eq(Vec3::new(-10.0, 0.0, 0.0), 1e-4));
         pan(&mut panned, Vec2::new(0.5, 0.0));

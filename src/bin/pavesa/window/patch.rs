@@ -70,8 +70,8 @@ fn patch_value(value: &mut Value, old: &Json, new: &Json) {
             }
         }
         (Value::Array(array), Json::Array(old), Json::Array(new)) => {
-            let (mut list, is_one_line) =
-                (array.iter().cloned().collect::<Vec<_>>(), !array.to_string().contains('\n'));
+            let mut list = array.iter().cloned().collect::<Vec<_>>();
+            let is_one_line = !array.to_string().contains('\n');
             let indent = list.last().and_then(|last| last.decor().prefix()?.as_str()?.rsplit_once('\n'));
             let prefix = indent.map_or(" ".to_owned(), |(_, indent)| format!("\n{indent}"));
             patch_list(&mut list, old, new, patch_value, |new| as_value(new).decorated(prefix.as_str(), ""));
@@ -99,7 +99,8 @@ fn patch_list<T>(
 ) {
     let start = old.iter().zip(new).take_while(|(old, new)| old == new).count();
     let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(old, new)| old == new).count();
-    let (old, new) = (&old[start..old.len() - end], &new[start..new.len() - end]);
+    let old = &old[start..old.len() - end];
+    let new = &new[start..new.len() - end];
     list[start..].iter_mut().zip(old.iter().zip(new)).for_each(|(item, (old, new))| patch(item, old, new));
     let shared = old.len().min(new.len());
     list.splice(start + shared..start + old.len(), new[shared..].iter().map(make));

@@ -75,7 +75,8 @@ impl Screen {
 
     /// The name by which panels show the scene. It stays the same when the texture is replaced.
     pub fn show_picture(&mut self, gpu: &Gpu, texture: &wgpu::Texture) -> egui::TextureId {
-        let (view, filter) = (|| texture.create_view(&Default::default()), wgpu::FilterMode::Nearest);
+        let view = || texture.create_view(&Default::default());
+        let filter = wgpu::FilterMode::Nearest;
         let register = || (texture.clone(), self.painter.register_native_texture(&gpu.device, &view(), filter));
         let (known, id) = self.picture.get_or_insert_with(register);
         if known != texture {

@@ -62,7 +62,8 @@ impl Session {
             }
         }
         let stage = Stage::new(&gpu, args, workspace, size_of(window).max(UVec2::ONE), time)?;
-        let (scale, side) = (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d as usize);
+        let scale = window.scale_factor() as f32;
+        let side = gpu.device.limits().max_texture_dimension_2d as usize;
         let egui = egui_winit::State::new(Panels::context(), ViewportId::ROOT, window, Some(scale), None, Some(side));
         let (textures, mouse, title) = Default::default();
         let is_full_screen = window.fullscreen().is_some();
@@ -94,14 +95,16 @@ impl Parts {
         let is_loading = self.stage.readings.is_loading;
         let target = self.screen.next_texture(gpu, size_of(&self.window), workspace.player.vsync, is_loading)?;
 
-        let (started, context) = (Instant::now(), self.egui.egui_ctx().clone());
+        let started = Instant::now();
+        let context = self.egui.egui_ctx().clone();
         let picture = self.show_picture(gpu);
         let mut input = self.egui.take_egui_input(&self.window);
         input.predicted_dt = 0.0;
         let output = context.run_ui(input, |ui| panels.show(ui, workspace, &self.stage.readings, picture));
         self.textures.append(output.textures_delta);
         self.egui.handle_platform_output(&self.window, output.platform_output);
-        let (scale, shapes) = (output.pixels_per_point, context.tessellate(output.shapes, output.pixels_per_point));
+        let scale = output.pixels_per_point;
+        let shapes = context.tessellate(output.shapes, output.pixels_per_point);
         let mut panel_time = started.elapsed();
 
         // Keys still work when there is nothing to draw on.
@@ -111,7 +114,8 @@ impl Parts {
         };
         self.stage.serve(gpu, workspace);
         self.stage.set_inspected(gpu, panels.is_inspecting());
-        let (corner, size) = (panels.scene_area.min * scale, panels.scene_area.size() * scale);
+        let corner = panels.scene_area.min * scale;
+        let size = panels.scene_area.size() * scale;
         let size = Vec2::new(size.x, size.y).round().as_uvec2().max(UVec2::ONE);
         let stir = self.mouse.stir(&workspace.player.viewpoint, Vec2::new(corner.x, corner.y), size);
 
@@ -147,7 +151,8 @@ impl Parts {
     }
 
     fn dress_window(&mut self, workspace: &Workspace) {
-        let (title, is_full_screen) = (format!("pavesa: {}", workspace.title()), workspace.player.is_full_screen);
+        let title = format!("pavesa: {}", workspace.title());
+        let is_full_screen = workspace.player.is_full_screen;
         if title != self.title {
             self.window.set_title(&title);
             self.title = title;

@@ -127,7 +127,9 @@ impl Stage {
         }
         let wanted = || (workspace.scene.clone(), workspace.count());
         if let Some(time) = self.wants_load.take() {
-            let (device, queue, scene) = (gpu.device.clone(), gpu.queue.clone(), workspace.scene.clone());
+            let device = gpu.device.clone();
+            let queue = gpu.queue.clone();
+            let scene = workspace.scene.clone();
             let thread = thread::spawn(move || ParticleSystem::starting_at(&device, &queue, &scene, time));
             (self.loading, self.wants_edit) = (Some(Loading { thread, running: wanted() }), false);
         } else if std::mem::take(&mut self.wants_edit) && workspace.scene != self.running.0 {
@@ -165,7 +167,8 @@ impl Stage {
         size: UVec2,
         stir: Option<Stir>,
     ) -> Result<()> {
-        let (player, now) = (workspace.player, Instant::now());
+        let player = workspace.player;
+        let now = Instant::now();
         let elapsed = std::mem::replace(&mut self.last_frame, (!player.is_paused).then_some(now));
         let elapsed = elapsed.filter(|_| !player.is_paused).map(|last| (now - last).as_secs_f32());
         let dt = elapsed.unwrap_or(0.0).min(LONGEST_FRAME_SECONDS) * player.speed + std::mem::take(&mut self.stepped);
@@ -196,7 +199,8 @@ impl Stage {
     /// Scales a built-in scene down if it stays slow.
     fn keep_up(&mut self, workspace: &mut Workspace, seconds: f32) {
         self.readings.add_frame(seconds);
-        let (before, count) = (workspace.particles, workspace.count());
+        let before = workspace.particles;
+        let count = workspace.count();
         let is_usual = self.loading.is_none() && workspace.player.frozen.is_none();
         let Some((affordable, rate)) = is_usual.then(|| self.governor.observe(seconds, before)).flatten() else {
             return;

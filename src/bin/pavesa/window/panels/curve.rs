@@ -34,7 +34,8 @@ pub fn show(ui: &mut Ui, kind: &Kind, table: &mut Map<String, Json>, [keys_name,
     let given: Vec<f32> =
         table.get(places_name).and_then(|it| serde::Deserialize::deserialize(it).ok()).unwrap_or_default();
     let spread = |keys: usize| {
-        let (first, last) = (given.first().copied().unwrap_or(0.0), given.last().copied().unwrap_or(1.0));
+        let first = given.first().copied().unwrap_or(0.0);
+        let last = given.last().copied().unwrap_or(1.0);
         (0..keys).map(|key| lerp(first..=last, key as f32 / (keys - 1).max(1) as f32)).collect::<Vec<_>>()
     };
     let places = if given.len() == keys.len() { given.clone() } else { spread(keys.len()) };
@@ -68,7 +69,8 @@ impl Curve {
     /// Adds a key that leaves the curve as it is, and returns its number.
     fn insert(&mut self, place: f32) -> usize {
         let index = self.places.partition_point(|&it| it <= place);
-        let (before, after) = (index.saturating_sub(1), index.min(self.keys.len() - 1));
+        let before = index.saturating_sub(1);
+        let after = index.min(self.keys.len() - 1);
         let share = egui::emath::inverse_lerp(self.places[before]..=self.places[after], place).unwrap_or(0.0);
         let key = match &self.keys[before] {
             Json::Number(_) => rounded(lerp(self.height(before)..=self.height(after), share)),
@@ -83,7 +85,8 @@ impl Curve {
         let size = vec2(ui.available_width(), if is_color { 30.0 } else { 64.0 });
         let (outer, response) = ui.allocate_exact_size(size, Sense::click_and_drag());
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "curve"));
-        let (area, heights) = (outer.shrink2(vec2(6.0, 6.0)), (0..self.keys.len()).map(|key| self.height(key)));
+        let area = outer.shrink2(vec2(6.0, 6.0));
+        let heights = (0..self.keys.len()).map(|key| self.height(key));
         let (low, high) = heights.fold((0.0f32, 1.0f32), |(low, high), it| (low.min(it), high.max(it)));
         let right = if end == 1.0 { 1.0 } else { self.places.iter().fold(1e-3, |a, &b| b.max(a)) };
         let scale = handling.scale.unwrap_or(Rect::from_min_max(pos2(0.0, low), pos2(right, high * 1.2)));
@@ -116,8 +119,8 @@ impl Curve {
         }
         response.on_hover_text("Drag a key. Double-click to add one");
 
-        let (painter, points) =
-            (ui.painter_at(outer), (0..self.keys.len()).map(|key| point(self, key)).collect::<Vec<_>>());
+        let painter = ui.painter_at(outer);
+        let points = (0..self.keys.len()).map(|key| point(self, key)).collect::<Vec<_>>();
         painter.rect_filled(outer, 3.0, ui.visuals().extreme_bg_color);
         let ends = [pos2(area.left(), points[0].y), pos2(area.right(), points[points.len() - 1].y)];
         let line: Vec<_> = [ends[0]].into_iter().chain(points.iter().copied()).chain([ends[1]]).collect();

@@ -167,7 +167,8 @@ fn type_menu(ui: &mut Ui, variants: &[Variant], value: &mut Json) -> egui::Respo
     let menu = ComboBox::from_id_salt("type").selected_text(&name).height(320.0).show_ui(ui, |ui| {
         for variant in variants {
             if ui.selectable_label(variant.name == name, &variant.name).on_hover_text(&variant.help).clicked() {
-                let (old, mut new) = (value.take(), variant.blank());
+                let old = value.take();
+                let mut new = variant.blank();
                 for Field { key, kind, .. } in &variant.fields {
                     // `size` is a vector for a box, and a number for a mesh.
                     if let Some(kept) =
@@ -188,7 +189,8 @@ fn ways_to_vary(ui: &mut Ui, key: &str, each: &Kind, value: &mut Json) {
         value.as_object().cloned().unwrap_or_else(|| Map::from_iter([("palette".to_owned(), json!([value]))]));
     let picked =
         parts.get("min").or(parts.get("palette").and_then(|it| it.get(0))).cloned().unwrap_or_else(|| each.blank());
-    let (one, none) = (each.blank(), if matches!(each, Kind::Color) { json!("#00000000") } else { json!(0) });
+    let one = each.blank();
+    let none = if matches!(each, Kind::Color) { json!("#00000000") } else { json!(0) };
     let ways = [
         ("The same for all", json!({ "palette": [picked] }), true),
         ("From a range", json!({ "min": picked, "max": picked }), true),
@@ -216,8 +218,8 @@ fn simplest(parts: Map<String, Json>, each: &Kind) -> Json {
 
 fn varying(ui: &mut Ui, each: &Kind, parts: &mut Map<String, Json>) {
     let had_parts = !parts.is_empty();
-    let (palette, weights) =
-        (Kind::List(Box::new(each.clone())), Kind::List(Box::new(Kind::Number { is_whole: false })));
+    let palette = Kind::List(Box::new(each.clone()));
+    let weights = Kind::List(Box::new(Kind::Number { is_whole: false }));
     for (key, kind) in PICKS.into_iter().zip([each, each, &palette, &weights]) {
         let standing = if key == "weights" { Standing::Removable } else { Standing::Required };
         if parts.get_mut(key).is_some_and(|part| row(ui, key, "", kind, part, standing)) {

@@ -56,7 +56,8 @@ impl Inspector {
             it.args.base_vertex as u32..it.args.base_vertex as u32 + it.vertex_count
         });
 
-        let (weak, small) = (ui.visuals().weak_text_color(), FontId::proportional(11.5));
+        let weak = ui.visuals().weak_text_color();
+        let small = FontId::proportional(11.5);
         let heading = ui.allocate_space(vec2(ui.available_width(), 28.0)).1;
         ui.painter().text(heading.left_bottom(), Align2::LEFT_BOTTOM, "mesh", small.clone(), weak);
         for (name, right) in COLUMNS {
@@ -117,7 +118,8 @@ fn times(ui: &mut Ui, readings: &Readings) {
         ui.strong("GPU time");
         ui.monospace(if total > 0.0 { format!("{total:.2} ms") } else { "no timestamps".to_owned() });
     });
-    let (font, text) = (FontId::proportional(12.0), ui.visuals().text_color());
+    let font = FontId::proportional(12.0);
+    let text = ui.visuals().text_color();
     let mut passes: Vec<_> = readings.passes.iter().collect();
     let order = ["simulate", "clear", "shadows", "cull", "draw", "occlusion", "composite", "bloom"];
     passes.sort_by_key(|(name, _)| order.iter().position(|it| it == *name).unwrap_or(order.len()));
@@ -165,7 +167,8 @@ fn options(ui: &mut Ui, player: &mut Player, draws: &[DrawRecord]) {
     }
 
     ui.horizontal(|ui| {
-        let (mut computes, mut is_frozen) = (player.options.raster != Raster::Hardware, player.frozen.is_some());
+        let mut computes = player.options.raster != Raster::Hardware;
+        let mut is_frozen = player.frozen.is_some();
         let compute = ui.add_enabled(!is_frozen, egui::Checkbox::new(&mut computes, "Draw in compute"));
         compute.on_hover_text("Off, every particle goes through the records below");
         player.options.raster = if computes { Raster::Auto } else { Raster::Hardware };
@@ -190,14 +193,16 @@ fn packed_buffer(
     chosen: &DrawRecord,
     range_of: impl Fn(&DrawRecord) -> Range<u32>,
 ) {
-    let (area, length) =
-        (ui.allocate_space(vec2(ui.available_width(), 34.0)).1, draws.iter().map(|it| range_of(it).end).max());
-    let (bar, length) = (area.with_min_y(area.top() + 16.0), length.unwrap_or(1));
+    let area = ui.allocate_space(vec2(ui.available_width(), 34.0)).1;
+    let length = draws.iter().map(|it| range_of(it).end).max();
+    let bar = area.with_min_y(area.top() + 16.0);
+    let length = length.unwrap_or(1);
     let block = |range: Range<u32>| {
         let [left, right] = [range.start, range.end].map(|at| bar.left() + bar.width() * at as f32 / length as f32);
         Rect::from_x_y_ranges(left..=(right - 1.0).max(left + 1.0), bar.y_range())
     };
-    let (painter, picked) = (ui.painter(), range_of(chosen));
+    let painter = ui.painter();
+    let picked = range_of(chosen);
     for record in draws.iter().filter(|it| !it.late) {
         painter.rect_filled(block(range_of(record)), 0.0, color_of(record.mesh_number).gamma_multiply(0.45));
     }

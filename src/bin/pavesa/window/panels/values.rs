@@ -106,7 +106,8 @@ pub fn color_as(color: Color, like: &Json) -> Json {
 /// A picker, then how many times brighter than the picker can show, and then alpha.
 fn color(ui: &mut Ui, value: &mut Json) -> Response {
     let Color(given) = color_of(value);
-    let (mut gain, mut alpha) = (given.truncate().max_element().max(1.0), given.w);
+    let mut gain = given.truncate().max_element().max(1.0);
+    let mut alpha = given.w;
     let mut hue = (given.truncate() / gain).to_array();
     let picker = ui.color_edit_button_rgb(&mut hue);
     let gain_field = DragValue::new(&mut gain).range(1.0..=60_000.0).speed(0.03).prefix("×").max_decimals(2);
