@@ -50,7 +50,10 @@ fn wgsl_layout(file: &str, name: &str, flags: ShaderFlags) -> (usize, Vec<(Strin
 macro_rules! assert_layouts {
     ($($file:literal $name:ident = $rust:ty { $($field:ident)* })*) => {$(
         let rust = (size_of::<$rust>(), vec![$((stringify!($field).to_owned(), offset_of!($rust, $field))),*]);
-        assert_eq!(wgsl_layout($file, stringify!($name), ShaderFlags::empty()), rust, stringify!($name));
+        let wgsl = wgsl_layout($file, stringify!($name), ShaderFlags::empty());
+        let first_difference = wgsl.1.iter().zip(&rust.1).find(|(in_wgsl, in_rust)| in_wgsl != in_rust);
+        assert_eq!(first_difference, None, "in {}", stringify!($name));
+        assert_eq!(wgsl, rust, stringify!($name));
     )*};
 }
 

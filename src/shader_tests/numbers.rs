@@ -7,6 +7,7 @@ use crate::{
         geometry::FEW_VERTICES,
         library::FEW_RINGS,
         tables::{
+            TableBuilder,
             baked::BAKED_WIDTH,
             colliders::{ColliderOptions, SolidKind},
             emitters::{BirthSource, CurveBit, Facing, ShapeKind},
@@ -91,6 +92,17 @@ fn enums_have_the_same_numbers() {
         CutLoops CUT_LOOPS);
     assert_family("simulate/overruns", "", &overruns);
     assert_eq!(KINDS.map(|kind| kind as u32), [0, 1, 2]);
+}
+
+#[test]
+fn tables_lie_in_the_same_order() {
+    fn lengths_in(wgsl: &str) -> Vec<&str> {
+        wgsl.split([' ', '>']).filter(|word| word.ends_with("_ROWS")).collect()
+    }
+    let members_of = |name| source_of("compile/tables").split_once(name).unwrap().1.split_once('}').unwrap().0;
+    let (_, generated) = TableBuilder::default().generated_files().pop().unwrap();
+    assert_eq!(lengths_in(members_of("struct AllTables")), lengths_in(&generated));
+    assert!(lengths_in(&generated).starts_with(&lengths_in(members_of("struct ShortTables"))));
 }
 
 #[test]

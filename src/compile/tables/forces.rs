@@ -77,11 +77,9 @@ impl Forces {
         });
         self.known.insert(key, rows);
 
-        row.acceleration = rows.acceleration;
-        row.drag = rows.drag;
-        row.radial_forces = rows.radial_forces;
-        row.noises = rows.noises;
-        row.fields = rows.fields;
+        // Taken apart, so that a new kind of force cannot be left out.
+        let ForceRows { acceleration, drag, radial_forces, noises, fields } = rows;
+        *row = EmitterRow { acceleration, drag, radial_forces, noises, fields, ..*row };
     }
 
     fn add<'a>(&mut self, forces: impl Iterator<Item = &'a ForceKind>, step_rate: f64, baked: &mut Baked) -> ForceRows {
