@@ -37,7 +37,9 @@ impl Resolver for FileSystem {
 
 impl<Find: FnMut(&str) -> Option<Bytes>, Bytes: Into<Vec<u8>>> Resolver for Find {
     fn read(&mut self, path: &Path, _: u64) -> io::Result<Vec<u8>> {
-        self(&as_in_an_archive(path)).map(Into::into).ok_or_else(|| io::ErrorKind::NotFound.into())
+        let name = as_in_an_archive(path);
+        let missing = || io::Error::new(io::ErrorKind::NotFound, format!("there is no file called `{name}`"));
+        self(&name).map(Into::into).ok_or_else(missing)
     }
 }
 

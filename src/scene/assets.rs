@@ -157,7 +157,10 @@ pub(super) fn serialize_file_name<S: Serializer>(
     what: &str,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
-    let unnamed =
-        || format!("its {what} was made in code, so there is no file to name; save it, and load it from there");
-    serializer.serialize_str(name.ok_or_else(|| serde::ser::Error::custom(unnamed()))?)
+    let problem = match name {
+        Some(name) if Path::new(name).extension().is_some() => return serializer.serialize_str(name),
+        Some(name) => format!("its {what} is called `{name}`, which is no file's name; give it an extension"),
+        None => format!("its {what} was made in code, so there is no file to name; save it, and load it from there"),
+    };
+    Err(serde::ser::Error::custom(problem))
 }

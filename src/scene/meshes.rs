@@ -129,6 +129,9 @@ impl<'de> Deserialize<'de> for MeshSource {
 
 impl Serialize for MeshSource {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if let Self::Builtin(builtin) = self {
+            return builtin.serialize(serializer);
+        }
         let is_from_code = matches!(self, Self::Custom(mesh) if mesh.files().is_empty());
         serialize_file_name((!is_from_code).then(|| self.name()), "mesh", serializer)
     }

@@ -254,7 +254,7 @@ fn bound_loops(block: &mut CompoundStatement) {
 impl<'de> Deserialize<'de> for Program {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let text = String::deserialize(deserializer)?;
-        if text.contains('\n') || !text.to_lowercase().ends_with(".wgsl") {
+        if !is_file_name(&text) {
             return Ok(Self::new(&text));
         }
         Ok(Self { origin: Origin::Unread(text), ..Self::new("") })
@@ -264,10 +264,14 @@ impl<'de> Deserialize<'de> for Program {
 impl Serialize for Program {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match &self.origin {
-            Origin::Inline => serializer.serialize_str(&self.text),
-            Origin::File(name) | Origin::Unread(name) => serializer.serialize_str(name),
+            Origin::File(name) | Origin::Unread(name) if is_file_name(name) => serializer.serialize_str(name),
+            _ => serializer.serialize_str(&self.text),
         }
     }
+}
+
+fn is_file_name(text: &str) -> bool {
+    !text.contains('\n') && text.to_lowercase().ends_with(".wgsl")
 }
 
 impl JsonSchema for Program {

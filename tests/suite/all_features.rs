@@ -146,4 +146,11 @@ fn what_cannot_be_read_or_written_is_named() {
     assert!(error.starts_with("emitter[0]: its sprite was made in code"), "{error}");
     scene.emitters[0].sprite = Some(Image::from_bytes("art/dot.png", &dot_png()).unwrap().into());
     assert!(scene.to_toml().unwrap().contains("sprite = \"art/dot.png\""));
+
+    // Neither name would be read back as a file's.
+    let program = "fn update(p: ptr<function, Particle>, dt: f32) {}";
+    scene.emitters[0].wgsl = Some(pavesa::scene::Program::from_bytes("swirl.wesl", program.as_bytes()));
+    assert!(scene.to_toml().unwrap().contains(program));
+    scene.emitters[0].sprite = Some(Image::from_bytes("smoke", &dot_png()).unwrap().into());
+    assert!(scene.to_toml().unwrap_err().to_string().contains("`smoke`, which is no file's name"));
 }

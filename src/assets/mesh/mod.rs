@@ -87,7 +87,8 @@ impl Mesh {
     #[must_use]
     pub fn with_colors(mut self, colors: impl IntoIterator<Item = Color>) -> Self {
         self.vertices.iter_mut().zip(colors).for_each(|(vertex, color)| vertex.set_color(color.0));
-        Self { levels: OnceLock::new(), ..self }
+        // No file holds it any more.
+        Self { levels: OnceLock::new(), files: Vec::new(), ..self }
     }
 
     /// The name in reports.
