@@ -111,12 +111,16 @@ impl View {
             self.is_warm = true;
         }
         let frame = FramePasses::new(&self.lists, &self.formats, mode);
-        let outcome = self.lists.factory.finish_pipelines().and_then(|()| frame.factory.finish_pipelines());
+        self.note_failure(self.lists.factory.finish_pipelines());
+        self.note_failure(frame.factory.finish_pipelines());
+        self.frame = Some(frame);
+    }
+
+    fn note_failure(&mut self, outcome: Result<(), Error>) {
         if let Err(Error::Shader(cause)) = outcome {
             log::error!("this view draws nothing, because the device cannot run its shaders: {cause}");
             self.failure = Some(cause);
         }
-        self.frame = Some(frame);
     }
 
     fn usable_frame(&self) -> Option<&FramePasses> {
@@ -204,6 +208,7 @@ impl View {
     ) {
         if self.onlooker.is_none() {
             self.onlooker = Some(Onlooker::new(&self.lists, &self.formats));
+            self.note_failure(self.lists.factory.finish_pipelines());
         }
         let (Some(frame), Some(onlooker)) = (self.usable_frame(), &self.onlooker) else { return };
         self.write_camera(queue, &onlooker.camera, &self.measured_from_anchor(camera));
