@@ -106,6 +106,7 @@ impl RingAllocator {
             serial: self.serial,
             row_capacity: self.row_capacity,
             uploaded: self.uploaded.clone(),
+            sparse_frames: self.sparse_frames,
             ..Self::new()
         }
     }
