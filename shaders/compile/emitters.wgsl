@@ -61,6 +61,7 @@ struct Emitter {
     generation: u32, // Above that of any emitter that it can descend from.
     births_each: u32, // For each of a parent's events.
     most_events: u32, // Of one parent.
+    sort_bias: f32,
 }
 
 // What an emitter's particles feel of their neighbours. `src/scene/neighbors.rs` describes a flock's and a liquid's.

@@ -8,6 +8,7 @@ struct MeshLevels {
     largest_size: f32, // Of any particle with this mesh.
     is_quad: u32,
     number: u32, // Among the meshes of all pools.
+    least_bias: f32, // The lowest `sort_bias` in the pool, or 0.
 }
 
 const MOST_MESHES = 1024;
@@ -21,4 +22,5 @@ struct MeshRange {
     base_vertex: i32,
 }
 
+// After the last LOD comes a batch of units.
 @group(0) @binding(19) var<storage> lods: array<MeshRange>;

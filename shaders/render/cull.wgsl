@@ -1,5 +1,6 @@
 // Finds the particles that the camera can see, and picks each one's level of detail.
 
+import package::compile::emitters::FACING_ALONG_AXIS;
 import package::compile::geometry::meshes;
 import package::compile::tables::tables;
 import package::compile::traits::{SCALED, has};
@@ -11,7 +12,7 @@ import package::render::camera::{
 @if(compute_raster) import package::render::compute_raster::fall_back::count_small_mesh;
 @if(compute_raster) import package::render::compute_raster::splat::{is_small_mesh, splat_if_small};
 @if(false_color) import package::render::false_color::in_false_color;
-import package::render::instance::radius_of;
+import package::render::instance::{Instance, radius_of};
 import package::render::sprite::{sprite_bounds, sprite_of};
 import package::render::survivor::{
     NO_SURVIVOR, ROUTE_COMPUTE, indirect_route, instance_of, is_quad_mesh, mesh_drawn, survivor, survivors,
@@ -25,11 +26,10 @@ const ERROR_ALLOWED = 0.5;
 
 struct CullResult {
     word: u32,
-    mesh: u32,
-    distance: f32,
+    distance: f32, // To sort by.
 }
 
-const CULLED = CullResult(NO_SURVIVOR, 0, 0);
+const CULLED = CullResult(NO_SURVIVOR, 0);
 
 fn cull_slot(slot: u32) -> CullResult {
     let particle = identify(slot);
@@ -55,6 +55,7 @@ fn cull_slot(slot: u32) -> CullResult {
         return CULLED;
     }
 
+    let distance = distance_to_sort_by(particle, instance, is_quad);
     var level = 0u;
     var route = indirect_route(slot);
     if is_quad && !instance.has_axes {
@@ -71,12 +72,7 @@ fn cull_slot(slot: u32) -> CullResult {
             return CULLED;
         }
     } else if !is_quad {
-        var size = instance.size;
-        // Levels are drawn one after another, so to keep the order they must depend on distance alone.
-        @if(sorted) {
-            size = meshes[mesh].largest_size;
-        }
-        level = level_for(mesh, size, instance.position);
+        level = level_for(mesh, instance.size, distance_along_view(instance.position), distance);
         if clearance(instance.position) > radius {
             let outline = outline_of(instance.position, radius);
             if is_empty(pixels_around(outline.center, reach_of(outline) + camera.edge_margin)) {
@@ -89,14 +85,32 @@ fn cull_slot(slot: u32) -> CullResult {
             }
         }
     }
-    return CullResult(survivor(slot, level, route), mesh, distance_along_view(instance.position));
+    return CullResult(survivor(slot, level, route), distance);
 }
 
-fn level_for(mesh: u32, size: f32, position: vec3f) -> u32 {
-    let front = position + camera.back * (0.5 * size);
-    if distance_along_view(front) <= 0.0 {
+fn distance_to_sort_by(particle: Identity, instance: Instance, is_quad: bool) -> f32 {
+    let emitter = &tables.emitters[particle.emitter];
+    var distance = distance_along_view(instance.position) - emitter.sort_bias;
+    // A flat quad goes by its farthest corner, so that it does not paint over what stands on it.
+    @if(axes)
+    if is_quad && emitter.orientation == FACING_ALONG_AXIS && !is_segment(particle) {
+        distance += abs(dot(instance.axes.reach, camera.back)) + abs(dot(instance.axes.near_side, camera.back));
+    }
+    return distance;
+}
+
+fn level_for(mesh: u32, size: f32, distance: f32, sort_distance: f32) -> u32 {
+    // The levels of one mesh are drawn one after another, so to keep a sorted order they must depend on that alone.
+    @if(sorted && !mixed) return level_at(mesh, meshes[mesh].largest_size, sort_distance + meshes[mesh].least_bias);
+    @if(!sorted || mixed) return level_at(mesh, size, distance);
+}
+
+fn level_at(mesh: u32, size: f32, distance: f32) -> u32 {
+    let to_front = distance - 0.5 * size;
+    if to_front <= 0.0 {
         return 0;
     }
+    let front = camera.back * (camera.near_offset - to_front);
     let allowed = vec4f(ERROR_ALLOWED / (size * camera.pixels_per_metre.y * project(front).w));
     let close_enough = vec4u(meshes[mesh].errors[0] <= allowed) + vec4u(meshes[mesh].errors[1] <= allowed);
     return clamp(dot(close_enough, vec4u(1)), 1, meshes[mesh].count) - 1;
@@ -139,7 +153,7 @@ fn cull(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
 fn cull(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     for (var slot = item_of(thread, groups); slot < chunk.slots; slot += threads_in_all(groups)) {
         let result = cull_slot(slot);
-        let key = select(sort_key(result), NO_SURVIVOR, result.word == NO_SURVIVOR);
+        let key = select(sort_key(result.distance), NO_SURVIVOR, result.word == NO_SURVIVOR);
         survivors.list[place_in_order(identify(slot))] = vec2u(key, result.word);
     }
 }
@@ -155,15 +169,8 @@ fn place_in_order(particle: Identity) -> u32 {
     return place_by_age(particle);
 }
 
-// By mesh, and then from far to near.
-fn sort_key(result: CullResult) -> u32 {
-    // Five bits of exponent span 4 mm to 16,000 km, which leaves four bits for the mesh at no loss.
-    const NEAREST = 1.0 / 256;
-    const DISTANCE_BITS = 28u;
-
-    let distance = clamp(result.distance + NEAREST, NEAREST, 16e6);
-    let nearness = (1u << DISTANCE_BITS) - 1 - (bitcast<u32>(distance) - bitcast<u32>(f32(NEAREST)));
-    // There are never more meshes than LODs, so no key is all ones.
-    let kept = min(countLeadingZeros(chunk.lod_count), DISTANCE_BITS);
-    return (result.mesh << kept) | (nearness >> (DISTANCE_BITS - kept));
+// From far to near. Positive floats have the order of their bits, and negative ones the opposite.
+fn sort_key(distance: f32) -> u32 {
+    let bits = bitcast<u32>(distance);
+    return select(0x7fffffff - bits, bits, bits > 0x7fffffff);
 }

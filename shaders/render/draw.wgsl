@@ -3,8 +3,10 @@
 import package::compile::materials::{MATERIAL_RIBBON, fringe_of, material_at};
 import package::render::camera::{camera, distance_along_view, project, toward_eye};
 import package::render::fragment::{FragmentInput, apply_fragment_effects};
-import package::render::instance::{Instance, Vertex, color_of_vertex, instances, is_quad_vertex, orient, unpack_instance};
+import package::render::instance::{Instance, instances, orient, unpack_instance};
+import package::render::mesh_vertex::{Vertex, color_of_vertex, is_quad_vertex};
 import package::render::shading::{SurfacePoint, shade};
+import package::render::units::{BATCH_UNITS, corner_of_unit, unit_at, units};
 
 // Tiny triangles are paid for by the word of vertex output, so there is as little as can be, and as
 // little of it `flat`, which costs an H100 a sixth more.
@@ -43,6 +45,22 @@ fn place_vertex(
 ) -> Fragment {
     @if(first_instance) let instance = unpack_instance(instances[instance_index]);
     @if(!first_instance) let instance = unpack_instance(instances[bin_start + instance_index]);
+    return transform_vertex(instance, vertex);
+}
+
+// The same for a mixed list, where each instance of the draw is a batch of units.
+@vertex
+fn pull_vertex(@builtin(vertex_index) corner: u32, @builtin(instance_index) batch: u32) -> Fragment {
+    let index = batch * BATCH_UNITS + corner / 4;
+    if index >= units.count {
+        return Fragment();
+    }
+    let unit = unit_at(index);
+    let instance = unpack_instance(instances[unit.place]);
+    return transform_vertex(instance, corner_of_unit(instance.lod, unit.number, corner % 4));
+}
+
+fn transform_vertex(instance: Instance, vertex: Vertex) -> Fragment {
     let is_quad = is_quad_vertex(vertex);
     let offset = orient(instance, vertex.position, is_quad) * instance.size;
     var placed = PlacedVertex(offset, orient(instance, vertex.normal, is_quad), vertex.uv, instance.color);

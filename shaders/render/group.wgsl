@@ -25,12 +25,15 @@ fn scatter(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     for (var first = thread.group.x * THREADS; first < survivors_listed(); first += groups.x * THREADS) {
         let index = first + thread.local;
         let bin = bin_at(index);
-        // A sorted list is in order of bins already.
+        // A sorted list keeps its order. If it has one mesh, that is the order of its bins.
         @if(sorted) let place = index;
         @if(!sorted) let place = claim(bin, thread.local);
         if bin != NO_BIN {
             let particle = identify(slot_of(word_at(index)));
             var instance = instance_of(particle);
+            @if(mixed) {
+                instance.lod = bin;
+            }
             @if(false_color) {
                 instance = in_false_color(instance, mesh_drawn(particle), level_of(word_at(index)), route_of(word_at(index)));
             }

@@ -21,6 +21,7 @@ struct Instance {
     lit: bool,
     material: u32,
     frame: f32,
+    lod: u32, // Only in a mixed list.
     has_axes: bool,
     axes: Axes,
 }
@@ -32,8 +33,8 @@ struct PackedInstance {
     size: f32, // Negative if it is lit.
     color: vec2u,
     @if(spin || axes) rotation: vec2u, // Or the near side of its axes.
-    @if(materials || axes) material: u32,
-    @if(materials || axes) frame: f32,
+    @if(materials || axes || mixed) material: u32, // Below its LOD, in 16 bits each.
+    @if(materials || axes || mixed) frame: f32,
     @if(axes) reach: array<f32, 4>,
     @if(axes) far_side: vec2u,
     @if(axes) far_color: vec2u,
@@ -66,8 +67,8 @@ fn pack_instance(instance: Instance, is_quad: bool) -> PackedInstance {
     @if(spin || axes) {
         packed.rotation = vec2u(pack2x16snorm(instance.rotation.xy), pack2x16snorm(instance.rotation.zw));
     }
-    @if(materials || axes) {
-        packed.material = instance.material;
+    @if(materials || axes || mixed) {
+        packed.material = instance.material | (instance.lod << 16);
         packed.frame = instance.frame;
     }
     @if(axes) {
@@ -92,8 +93,9 @@ fn unpack_instance(packed: PackedInstance) -> Instance {
     @if(spin) {
         instance.rotation = vec4f(unpack2x16snorm(packed.rotation.x), unpack2x16snorm(packed.rotation.y));
     }
-    @if(materials) {
-        instance.material = packed.material;
+    @if(materials || mixed) {
+        instance.material = packed.material & 0xffff;
+        instance.lod = packed.material >> 16;
         instance.frame = packed.frame;
     }
     @if(axes) {
@@ -104,26 +106,6 @@ fn unpack_instance(packed: PackedInstance) -> Instance {
         instance.axes = Axes(reach, near.xyz, far.xyz, unpack_halves(packed.far_color), vec2f(near.w, far.w));
     }
     return instance;
-}
-
-struct Vertex {
-    @location(0) position: vec3f,
-    @location(1) faces_camera: u32,
-    @location(2) normal: vec3f, // Zero where triangles are shaded flat.
-    @location(3) texture: u32, // Its place in the atlas, or 0.
-    @location(4) uv: vec2f,
-    @location(5) color: vec2u,
-}
-
-fn is_quad_vertex(vertex: Vertex) -> bool {
-    return HAS_QUADS && (vertex.faces_camera != 0 || !HAS_MESHES);
-}
-
-// Premultiplied.
-fn color_of_vertex(vertex: Vertex) -> vec4f {
-    let color = vec4f(unpack2x16unorm(vertex.color.x), unpack2x16unorm(vertex.color.y));
-    @if(opaque) return vec4f(color.rgb, 1);
-    @if(!opaque) return vec4f(color.rgb * color.a, color.a);
 }
 
 // Turns a mesh's position or normal to the way that it points in the world.

@@ -38,6 +38,8 @@ pub(crate) struct GeometryFeatures {
     /// Quads that do not simply face the camera, trails, and stretched meshes.
     pub has_axes: bool,
     pub has_trails: bool,
+    /// Its one order runs through several meshes, so it is drawn as units: see `render/units.rs`.
+    pub is_mixed: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -106,13 +108,13 @@ impl PoolFeatures {
             return WITH_AXES;
         }
         let rotation = if self.geometry.has_rotation { 8 } else { 0 };
-        let material = if self.materials.has_materials { 8 } else { 0 };
+        let material = if self.materials.has_materials || self.geometry.is_mixed { 8 } else { 0 };
         PLAIN + rotation + material
     }
 
     /// Whether compute can blend its quads tile by tile. Tiles take all of a list's, and know only those that face the camera.
     pub fn can_use_tiles(&self) -> bool {
-        !self.is_opaque() && self.geometry.has_quads && !self.geometry.has_axes
+        !self.is_opaque() && self.geometry.has_quads && !self.geometry.has_axes && !self.geometry.is_mixed
     }
 
     /// Whether compute may find many of its particles to write straight to their pixels, in any order.
@@ -129,6 +131,7 @@ impl GeometryFeatures {
             | ShaderFlags::SPIN.when(self.has_rotation)
             | ShaderFlags::AXES.when(self.has_axes)
             | ShaderFlags::TRAILS.when(self.has_trails)
+            | ShaderFlags::MIXED.when(self.is_mixed)
     }
 }
 

@@ -12,7 +12,7 @@ use super::{
     pool::PoolMember,
 };
 use crate::{
-    assets::mesh::{MOST_LEVELS, MeshRange, PackedMesh, PackedMeshes, Vertex},
+    assets::mesh::{MOST_LEVELS, MeshRange, PackedMesh, PackedMeshes, QUAD_INDICES, Vertex},
     error::Error,
     gpu::{Gpu, factory::Factory, flags::ShaderFlags, memory::check_binding},
     scene::{MeshSource, limits},
@@ -21,11 +21,16 @@ use crate::{
 /// As many as a uniform binding holds.
 pub(crate) const FEW_VERTICES: usize = 1024;
 
+/// How many units one instance of a mixed list's draw has.
+pub(crate) const BATCH_UNITS: u32 = 64;
+
 pub(crate) struct Geometry {
     pub vertices: wgpu::Buffer,
     pub indices: wgpu::Buffer,
     pub index_format: wgpu::IndexFormat,
     factory: Factory,
+    /// The indices of a batch of units. They name no vertex in the buffer.
+    batch: MeshRange,
     /// Each with its number, which is its place in the buffers.
     meshes: HashMap<MeshSource, (u32, PackedMesh)>,
 }
@@ -36,7 +41,7 @@ pub(crate) struct LodTable {
     pub all: Vec<MeshLod>,
     /// A [`MeshLevels`] for each mesh.
     pub levels: wgpu::Buffer,
-    /// A [`MeshRange`] for each LOD.
+    /// A [`MeshRange`] for each LOD, and then one for a batch of units.
     pub ranges: wgpu::Buffer,
 }
 
@@ -60,7 +65,8 @@ pub(crate) struct MeshLevels {
     pub largest_size: f32,
     pub is_quad: u32,
     pub number: u32,
-    padding: UVec2,
+    pub least_bias: f32,
+    padding: u32,
 }
 
 impl Geometry {
@@ -74,6 +80,7 @@ impl Geometry {
         for (&source, number) in sources.iter().zip(0..) {
             meshes.insert(source.clone(), (number, pack(&mut packed, source, atlas)));
         }
+        let batch = pack_batch(&mut packed);
         let larger_buffer = size_of_val(&*packed.vertices).max(size_of_val(&*packed.indices));
         check_binding(gpu, "the meshes", larger_buffer as u64)?;
 
@@ -82,7 +89,7 @@ impl Geometry {
         packed.vertices.resize(packed.vertices.len().max(FEW_VERTICES), Vertex::default());
         let usage = BufferUsages::VERTEX | BufferUsages::STORAGE | BufferUsages::UNIFORM;
         let vertices = factory.filled("vertices", &packed.vertices, usage);
-        Ok(Self { vertices, indices, index_format, factory, meshes })
+        Ok(Self { vertices, indices, index_format, factory, batch, meshes })
     }
 
     pub fn bytes(&self) -> u64 {
@@ -97,6 +104,7 @@ impl Geometry {
 
     pub(super) fn lod_table(&self, members: &[PoolMember], meshes: &[&MeshSource], pool: &PoolFeatures) -> LodTable {
         let largest_sizes = largest_sizes(members);
+        let least_bias = members.iter().map(|member| member.emitter.sort_bias).fold(0.0, f32::min);
         let mut rows = vec![MeshLevels::default(); limits::MESHES];
         let mut all = Vec::new();
         for (row, &source) in rows.iter_mut().zip(meshes) {
@@ -109,7 +117,8 @@ impl Geometry {
                 largest_size: largest_sizes.get(source).copied().unwrap_or(0.0),
                 is_quad: source.is_quad().into(),
                 number: *number,
-                padding: UVec2::ZERO,
+                least_bias,
+                padding: 0,
             };
             let mut lods = lods_of(*number, packed);
             // Near before far suits the depth test, and far before near suits blending.
@@ -119,7 +128,7 @@ impl Geometry {
             all.extend(lods);
         }
 
-        let ranges: Vec<MeshRange> = all.iter().map(|lod| lod.range).collect();
+        let ranges: Vec<MeshRange> = all.iter().map(|lod| lod.range).chain([self.batch]).collect();
         LodTable {
             all,
             levels: self.factory.filled("mesh levels", &rows, BufferUsages::UNIFORM),
@@ -137,6 +146,12 @@ fn pack(packed: &mut PackedMeshes, source: &MeshSource, atlas: &Atlas) -> Packed
         vertex.texture = atlas.place_of(&mesh.textures[vertex.texture as usize - 1], UVec2::ONE);
     }
     levels
+}
+
+fn pack_batch(packed: &mut PackedMeshes) -> MeshRange {
+    let first_index = packed.indices.len() as u32;
+    packed.indices.extend((0..BATCH_UNITS).flat_map(|unit| QUAD_INDICES.map(|corner| 4 * unit + corner)));
+    MeshRange { index_count: 6 * BATCH_UNITS, first_index, base_vertex: 0 }
 }
 
 fn index_buffer(factory: &Factory, packed: &PackedMeshes) -> (wgpu::Buffer, wgpu::IndexFormat) {

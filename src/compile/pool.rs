@@ -76,18 +76,14 @@ pub(super) fn sort_into_pools<'a>(
     tables: &mut TableBuilder,
     atlas: &Atlas,
 ) -> Vec<PoolDraft<'a>> {
-    let alpha = || members.iter().map(|member| member.emitter).filter(|emitter| emitter.blend == Blend::Alpha);
-    let has_alpha = alpha().next().is_some();
-    let has_alpha_quads = alpha().any(|emitter| emitter.has_quads() || emitter.trail.is_some());
+    let has_alpha = members.iter().any(|member| member.emitter.blend == Blend::Alpha);
 
     let mut pools = BTreeMap::<PoolKey, Vec<PoolMember>>::new();
     for &member in members {
         let emitter = member.emitter;
-        // Quads come after all meshes, so additive ones need no order unless there are alpha ones.
-        let needs_order = has_alpha_quads || (has_alpha && emitter.has_solid_meshes());
         let blending = match emitter.blend {
             Blend::Opaque => Blending::Opaque,
-            Blend::Add if !needs_order => Blending::Additive,
+            Blend::Add if !has_alpha => Blending::Additive,
             Blend::Add | Blend::Alpha => Blending::Sorted,
         };
         let can_split = blending != Blending::Sorted;
@@ -98,7 +94,7 @@ pub(super) fn sort_into_pools<'a>(
 
     let draft = |(key, members): (PoolKey, Vec<PoolMember<'a>>)| {
         let mut meshes = distinct_meshes(members.iter().map(|member| member.emitter));
-        // The quad comes last, which is where a sorted list draws it.
+        // The quad comes last, which is where tiles look for it.
         meshes.sort_by_key(|mesh| mesh.is_quad());
         let rows = tables.add(&members, &meshes, atlas);
         PoolDraft { blending: key.blending, members, meshes, rows }
@@ -117,6 +113,7 @@ impl PoolDraft<'_> {
             has_vertex_colors: self.meshes.iter().any(|source| source.mesh().has_colors()),
             has_rotation: traits.contains(Traits::SPINS) || meshes_turn,
             has_axes: self.members.iter().any(|member| member.emitter.has_axes()),
+            is_mixed: self.blending == Blending::Sorted && self.meshes.len() > 1,
             has_trails: self.members.iter().any(|member| member.emitter.trail.is_some()),
         };
         let has_mesh_textures = self.meshes.iter().any(|source| !source.mesh().textures.is_empty());

@@ -29,77 +29,79 @@ bitflags::bitflags! {
         const ORIENTED = 1 << 12;
         const AXES = 1 << 13;
         const TRAILS = 1 << 14;
-        const VERTEX_COLORS = 1 << 15;
-        const LIGHTING = 1 << 16;
-        const MATERIALS = 1 << 17;
-        const FRAGMENT_EFFECTS = 1 << 18;
-        const TEXTURED = 1 << 19;
-        const SOFT = 1 << 20;
-        const FLIPBOOKS = 1 << 21;
-        const CUTOUTS = 1 << 22;
-        const RADIAL_FORCES = 1 << 23;
-        const NOISES = 1 << 24;
-        const FIELDS = 1 << 25;
-        const COLLIDERS = 1 << 26;
-        const MESH_COLLIDERS = 1 << 27;
+        const MIXED = 1 << 15;
+        const VERTEX_COLORS = 1 << 16;
+        const LIGHTING = 1 << 17;
+        const MATERIALS = 1 << 18;
+        const FRAGMENT_EFFECTS = 1 << 19;
+        const TEXTURED = 1 << 20;
+        const SOFT = 1 << 21;
+        const FLIPBOOKS = 1 << 22;
+        const CUTOUTS = 1 << 23;
+        const RADIAL_FORCES = 1 << 24;
+        const NOISES = 1 << 25;
+        const FIELDS = 1 << 26;
+        const COLLIDERS = 1 << 27;
+        const MESH_COLLIDERS = 1 << 28;
 
         // One generation of a pool: see `Generation`.
-        const GENERATIONS = 1 << 28;
-        const CHILDREN = 1 << 29;
-        const PARENTS = 1 << 30;
-        const PROGRAMS = 1 << 31;
-        const SEARCHING = 1 << 32;
-        const NEIGHBOR_FORCES = 1 << 33;
-        const BAKED_SHAPES = 1 << 34;
+        const GENERATIONS = 1 << 29;
+        const CHILDREN = 1 << 30;
+        const PARENTS = 1 << 31;
+        const PROGRAMS = 1 << 32;
+        const SEARCHING = 1 << 33;
+        const NEIGHBOR_FORCES = 1 << 34;
+        const BAKED_SHAPES = 1 << 35;
 
         // The host and its device.
         /// The host has stirred the particles.
-        const STIRRED = 1 << 35;
+        const STIRRED = 1 << 36;
         /// `scene_depth` is bound.
-        const HAS_DEPTH = 1 << 36;
+        const HAS_DEPTH = 1 << 37;
         /// It has several samples a pixel.
-        const MULTISAMPLED = 1 << 37;
+        const MULTISAMPLED = 1 << 38;
         /// A draw record's `first_instance` may be more than 0.
-        const FIRST_INSTANCE = 1 << 38;
+        const FIRST_INSTANCE = 1 << 39;
         /// One 64-bit atomic adds all three channels of a pixel.
-        const PACKED_SUMS = 1 << 39;
+        const PACKED_SUMS = 1 << 40;
         /// Compute can read and write the colour target.
-        const STORAGE_TARGET = 1 << 40;
+        const STORAGE_TARGET = 1 << 41;
 
         // A view's optional stages.
         /// The shadow map is bound.
-        const SHADOWS = 1 << 41;
+        const SHADOWS = 1 << 42;
         /// The pass draws that map.
-        const CASTING = 1 << 42;
+        const CASTING = 1 << 43;
         /// Particles that were hidden are held back.
-        const OCCLUSION = 1 << 43;
+        const OCCLUSION = 1 << 44;
         /// The pass fills the second round of draws.
-        const LATE = 1 << 44;
+        const LATE = 1 << 45;
         /// Small particles are drawn in compute.
-        const COMPUTE_RASTER = 1 << 45;
-        const FALSE_COLOR = 1 << 46;
-        const BY_MESH = 1 << 47;
-        const BY_LEVEL = 1 << 48;
-        const BY_PATH = 1 << 49;
+        const COMPUTE_RASTER = 1 << 46;
+        const FALSE_COLOR = 1 << 47;
+        const BY_MESH = 1 << 48;
+        const BY_LEVEL = 1 << 49;
+        const BY_PATH = 1 << 50;
 
         // Which pass it is, where that decides whether a buffer can be written.
-        const ADVANCING = 1 << 50;
-        const SIMULATING = 1 << 51;
-        const BUILDING = 1 << 52;
-        const CULLING = 1 << 53;
-        const GROUPING = 1 << 54;
-        const SCATTERING = 1 << 55;
-        const PLANNING = 1 << 56;
-        const MARKING = 1 << 57;
-        const RESOLVING = 1 << 58;
-        const COMPOSITING = 1 << 59;
+        const ADVANCING = 1 << 51;
+        const SIMULATING = 1 << 52;
+        const BUILDING = 1 << 53;
+        const CULLING = 1 << 54;
+        const GROUPING = 1 << 55;
+        const SCATTERING = 1 << 56;
+        const INDEXING = 1 << 57;
+        const PLANNING = 1 << 58;
+        const MARKING = 1 << 59;
+        const RESOLVING = 1 << 60;
+        const COMPOSITING = 1 << 61;
 
         // Post-processing.
-        const BLOOM = 1 << 60;
-        const TRANSPARENT = 1 << 61;
-        const NEUTRAL = 1 << 62;
-        const FILMIC = 1 << 63;
-        const SRGB_OUTPUT = 1 << 64;
+        const BLOOM = 1 << 62;
+        const TRANSPARENT = 1 << 63;
+        const NEUTRAL = 1 << 64;
+        const FILMIC = 1 << 65;
+        const SRGB_OUTPUT = 1 << 66;
     }
 }
 

@@ -18,7 +18,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::UVec3;
 use wgpu::{BufferUsages, util::DrawIndexedIndirectArgs};
 
-use super::{draw_pipeline::color_pipeline, inputs::PoolInputs};
+use super::{draw_pipeline::color_pipeline, inputs::PoolInputs, units::unit_passes};
 use crate::{
     compile::{features::Blending, geometry::Geometry},
     gpu::{
@@ -65,6 +65,8 @@ pub(super) struct DrawList {
     pub bins: wgpu::Buffer,
     pub instances: wgpu::Buffer,
     pub records: wgpu::Buffer,
+    /// Only for a mixed list.
+    pub units: Option<wgpu::Buffer>,
     pub has_first_instance: bool,
     sort: Option<RadixSort>,
     vertices: wgpu::Buffer,
@@ -91,6 +93,7 @@ impl DrawList {
             bins: factory.storage_for("bins", bin_count * BIN_BYTES, BufferUsages::VERTEX),
             instances: factory.storage("instances", layout.instance_bytes(features)),
             records: factory.storage_for("draw records", bin_count * RECORD_BYTES, record_usage),
+            units: features.geometry.is_mixed.then(|| factory.storage("units", layout.unit_bytes())),
             has_first_instance: factory.gpu.has(wgpu::Features::INDIRECT_FIRST_INSTANCE),
             sort,
             vertices: geometry.vertices.clone(),
@@ -106,6 +109,10 @@ impl DrawList {
         pass.set_index_buffer(self.indices.slice(..), self.index_format);
 
         let bins = self.bins_on(route);
+        if self.units.is_some() {
+            pass.draw_indexed_indirect(&self.records, 0);
+            return;
+        }
         if self.has_first_instance {
             pass.multi_draw_indexed_indirect(&self.records, bins.start * RECORD_BYTES, self.layout.lod_count);
             return;
@@ -123,7 +130,7 @@ impl DrawList {
     }
 
     fn bins_on(&self, route: Route) -> Range<u64> {
-        let lods = u64::from(self.layout.lod_count);
+        let lods = if self.units.is_some() { 1 } else { u64::from(self.layout.lod_count) };
         route as u64 * lods..(route as u64 + 1) * lods
     }
 }
@@ -173,27 +180,25 @@ impl ListPasses {
 }
 
 /// Turns survivors into instances and records.
-pub(super) struct Grouping {
-    count: Dispatch,
-    draw_args: Dispatch,
-    scatter: Dispatch,
-}
+pub(super) struct Grouping(Vec<Dispatch>);
 
 impl Grouping {
     /// For the late route, or else for all before it.
     pub fn new(inputs: &PoolInputs, list: &DrawList, route: Route) -> Self {
         let pass = || inputs.pass(list).flags(ShaderFlags::GROUPING | ShaderFlags::LATE.when(route == Route::Late));
         let workgroups = inputs.factory.gpu.threads_to_share(list.layout.instance_capacity);
-        Self {
-            count: pass().dispatch("render/group", "count", workgroups),
-            draw_args: pass().dispatch("render/draw_args", "write_draw_args", UVec3::ONE),
-            scatter: pass().flags(ShaderFlags::SCATTERING).dispatch("render/group", "scatter", workgroups),
+        let scatter = pass().flags(ShaderFlags::SCATTERING).dispatch("render/group", "scatter", workgroups);
+        if list.units.is_some() {
+            return Self([scatter].into_iter().chain(unit_passes(inputs, list)).collect());
         }
+        let count = pass().dispatch("render/group", "count", workgroups);
+        let draw_args = pass().dispatch("render/draw_args", "write_draw_args", UVec3::ONE);
+        Self(vec![count, draw_args, scatter])
     }
 
     pub fn record(&self, pass: &mut wgpu::ComputePass) {
-        self.count.record(pass);
-        self.draw_args.record(pass);
-        self.scatter.record(pass);
+        for dispatch in &self.0 {
+            dispatch.record(pass);
+        }
     }
 }

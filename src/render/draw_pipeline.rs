@@ -8,15 +8,17 @@ use super::{
 };
 use crate::{
     assets::mesh::Vertex,
-    compile::library::EffectLibrary,
+    compile::{features::PoolFeatures, library::EffectLibrary},
     gpu::{
-        factory::Factory, flags::ShaderFlags, pass_builder::DrawPipeline, render_state::RenderState,
+        factory::Factory,
+        flags::ShaderFlags,
+        pass_builder::{DrawPipeline, PassBuilder},
+        render_state::RenderState,
         targets::TargetFormats,
     },
 };
 
 const FILE: &str = "render/draw";
-const COLOR_ENTRIES: [&str; 2] = ["place_vertex", "color_fragment"];
 
 const VERTEX_BUFFERS: [Option<wgpu::VertexBufferLayout>; 2] = [
     Some(wgpu::VertexBufferLayout {
@@ -37,8 +39,20 @@ const VERTEX_BUFFERS: [Option<wgpu::VertexBufferLayout>; 2] = [
 ];
 
 pub(super) fn color_pipeline(inputs: &PoolInputs, list: &DrawList, formats: &TargetFormats) -> DrawPipeline {
-    let state = render_state(formats, inputs.features().is_opaque(), list.has_first_instance);
-    inputs.pass(list).draw_pipeline(FILE, COLOR_ENTRIES, state)
+    finish_color_pipeline(inputs.pass(list), inputs.features(), formats, list.has_first_instance)
+}
+
+fn finish_color_pipeline(
+    pass: PassBuilder,
+    features: &PoolFeatures,
+    formats: &TargetFormats,
+    has_first_instance: bool,
+) -> DrawPipeline {
+    let state = render_state(formats, features.is_opaque(), has_first_instance);
+    if features.geometry.is_mixed {
+        return pass.draw_pipeline(FILE, ["pull_vertex", "color_fragment"], RenderState { buffers: &[], ..state });
+    }
+    pass.draw_pipeline(FILE, ["place_vertex", "color_fragment"], state)
 }
 
 /// It has no colour target.
@@ -60,7 +74,7 @@ pub(crate) fn start_trial_pipelines(library: &EffectLibrary) -> Factory {
     for pool in &library.pools {
         let pass =
             factory.specialised_pass(&pool.shader_options).flags(ShaderFlags::FIRST_INSTANCE.when(has_first_instance));
-        pass.draw_pipeline(FILE, COLOR_ENTRIES, render_state(&formats, pool.features.is_opaque(), has_first_instance));
+        finish_color_pipeline(pass, &pool.features, &formats, has_first_instance);
     }
     factory
 }

@@ -47,7 +47,10 @@ impl<'a> PoolInputs<'a> {
             .bind("bins", &list.bins)
             .bind("instances", &list.instances)
             .bind("draws", &list.records)
+            .bind("units", list.units.as_ref())
             // What particles look like.
+            .bind("vertices", &library.geometry.vertices)
+            .bind("indices", &library.geometry.indices)
             .bind("meshes", &lods.levels)
             .bind("lods", &lods.ranges)
             .bind("materials", &library.tables.materials)

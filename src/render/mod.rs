@@ -12,4 +12,5 @@ pub(crate) mod options;
 pub(crate) mod records;
 mod shadows;
 mod stages;
+mod units;
 pub(crate) mod view;

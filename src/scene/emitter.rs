@@ -139,6 +139,8 @@ pub struct Emitter {
     pub softness: f32,
     /// Gives each pixel its share of a translucent quad, so that tiny ones do not shimmer. Without it, all but plain squares.
     pub antialias: Option<bool>,
+    /// Sorts a translucent particle as if it were this many metres nearer to the camera.
+    pub sort_bias: f32,
     /// A ribbon behind each particle.
     pub trail: Option<Trail>,
 }
@@ -195,6 +197,7 @@ impl Default for Emitter {
             cutout: None,
             softness: 0.0,
             antialias: None,
+            sort_bias: 0.0,
             trail: None,
         }
     }

@@ -64,10 +64,10 @@ fn shared_structs_match_naga() {
         "render/camera" CameraUniform = CameraUniform {
             clip_from_world planes eye right depth_flip up edge_margin back near_offset size pixels_per_metre from_depth anchor light
         }
-        "render/instance" Vertex = Vertex { position faces_camera normal texture uv color }
+        "render/mesh_vertex" Vertex = Vertex { position faces_camera normal texture uv color }
         "render/camera" LightUniform = LightUniform { shadow_from_world toward_sun shadow_texel sun ambient }
         "render/survivor" Bin = Bin { next start count }
-        "compile/geometry" MeshLevels = MeshLevels { errors first_lod count first_computable largest_size is_quad number }
+        "compile/geometry" MeshLevels = MeshLevels { errors first_lod count first_computable largest_size is_quad number least_bias }
         "compile/curves" ColorCurve = ColorCurve { start slope rows }
         "compile/curves" Curve = NumberCurve { start slope rows }
         "compile/curves" Keyframe = Keyframe { value slope at }
@@ -80,7 +80,7 @@ fn shared_structs_match_naga() {
             path path_degrees shape_samples radial_forces noises fields colliders repeating_trains single_trains trail_width trail_color material stretch trail_material trail_mesh
             trail_seconds trail_steps trail_points largest_radius traits
             program step_seconds birth_interval turns_a_step lap_steps life_steps inherit_velocity source generation
-            births_each most_events
+            births_each most_events sort_bias
         }
         "storage/rings" RingPlan = RingPlan {
             home emitter effect_frame first_slot size seed parent first_child next_sibling first_event first_parameter requests
@@ -119,11 +119,16 @@ fn shared_structs_match_naga() {
 
 #[test]
 fn instances_have_the_stride_that_their_features_say() {
-    for bits in 0..8 {
+    for bits in 0..16 {
         let features = PoolFeatures {
             blending: Blending::Opaque,
             traits: Default::default(),
-            geometry: GeometryFeatures { has_rotation: bits & 1 != 0, has_axes: bits & 2 != 0, ..Default::default() },
+            geometry: GeometryFeatures {
+                has_rotation: bits & 1 != 0,
+                has_axes: bits & 2 != 0,
+                is_mixed: bits & 8 != 0,
+                ..Default::default()
+            },
             materials: MaterialFeatures { has_materials: bits & 4 != 0, ..Default::default() },
             forces: Default::default(),
             keyed_curves: 0,

@@ -4,7 +4,7 @@ use bitflags::Flags;
 
 use crate::{
     compile::{
-        geometry::FEW_VERTICES,
+        geometry::{BATCH_UNITS, FEW_VERTICES},
         library::FEW_RINGS,
         tables::{
             TableBuilder,
@@ -119,8 +119,9 @@ fn sizes_and_limits_are_the_same() {
         ("compile/materials", "MOST_MATERIALS", MOST_MATERIALS as f64),
         ("compile/tables", "BAKED_WIDTH", BAKED_WIDTH.into()),
         ("gpu/dispatch", "THREADS", THREADS.into()),
-        ("render/compute_raster/meshes", "FEW_VERTICES", FEW_VERTICES as f64),
+        ("render/mesh_vertex", "FEW_VERTICES", FEW_VERTICES as f64),
         ("render/cull", "MOST_SLOTS_EACH", MOST_SLOTS_EACH.into()),
+        ("render/units", "BATCH_UNITS", BATCH_UNITS.into()),
         ("render/survivor", "SLOT_BITS", SLOT_BITS.into()),
         ("simulate/custom/helpers", "LOOP_TURNS", limits::LOOP_TURNS.into()),
         ("simulate/events", "EVENT_WORDS", event_words(false) as f64),

@@ -82,10 +82,20 @@ impl ChunkUniform {
         RadixSort::HEADER_BYTES + 4 * u64::from(self.instance_capacity)
     }
 
+    /// Of `Units` in `shaders/render/units.wgsl`.
+    pub fn unit_bytes(&self) -> u64 {
+        let instances = u64::from(self.instance_capacity);
+        let shortcuts = instances + 2;
+        4 * (2 + instances + shortcuts + instances.div_ceil(THREADS.into()))
+    }
+
     /// The sizes of the large buffers that each view has for it.
     pub(super) fn view_buffer_bytes(&self, pool: &PoolFeatures) -> Vec<u64> {
         let pairs = RadixSort::buffer_bytes(self.slots);
         match pool.blending {
+            Blending::Sorted if pool.geometry.is_mixed => {
+                vec![self.instance_bytes(pool), pairs, pairs, self.unit_bytes()]
+            }
             Blending::Sorted => vec![self.instance_bytes(pool), pairs, pairs],
             Blending::Opaque | Blending::Additive => vec![self.instance_bytes(pool), self.survivor_bytes()],
         }

@@ -63,7 +63,7 @@ fn quads_blend_from_back_to_front_across_emitters() {
 }
 
 #[test]
-fn opaque_comes_first_then_meshes_then_quads_and_ties_keep_their_order() {
+fn opaque_comes_first_then_quads_and_meshes_by_distance_and_ties_keep_their_order() {
     let emitter =
         |keys: &str| format!("[[emitter]]\nbursts = [{{ count = 1 }}]\nsize = 4\nshading = 'unlit'\n{keys}\n");
     let text = [
@@ -76,7 +76,7 @@ fn opaque_comes_first_then_meshes_then_quads_and_ties_keep_their_order() {
     ];
     let found =
         Gpu::fast().stage(&plain_scene(&text.map(emitter).concat()), [32, 32], Raster::Auto).frame(0.0).at(16, 16);
-    found.iter().zip([0.0625, 0.125, 0.25]).for_each(|(&found, expected)| assert_near(linear(found), expected, 0.003));
+    found.iter().zip([0.0625, 0.5, 0.0625]).for_each(|(&found, expected)| assert_near(linear(found), expected, 0.003));
 }
 
 #[test]
@@ -88,4 +88,53 @@ fn a_pile_on_one_tile_is_drawn_whole() {
     let mut stage = gpu.stage(&plain_scene(text), [128, 128], Raster::EagerCompute);
     assert_eq!(stage.frame(0.0).at(67, 60)[0], 255);
     assert_eq!(stage.instances(), 6040);
+}
+
+/// An emitter of one particle that stays where it is.
+fn still(keys: &str) -> String {
+    format!("[[emitter]]\nbursts = [{{ count = 1 }}]\nspeed = 0\n{keys}\n")
+}
+
+#[track_caller]
+fn assert_center_is(text: &str, expected: [f64; 3]) {
+    for (gpu, raster) in [(Gpu::baseline(), Raster::Hardware), (Gpu::fast(), Raster::EagerCompute)] {
+        let found = gpu.stage(&plain_scene(text), [32, 32], raster).frame(0.0).at(16, 16);
+        found.iter().zip(expected).for_each(|(&found, expected)| assert_near(linear(found), expected, 0.01));
+    }
+}
+
+#[test]
+fn meshes_quads_and_streaks_share_one_order() {
+    let kinds = [
+        "blend = 'alpha'\ncolor = { min = [1, 0, 0, 0.3], max = [0, 1, 0, 0.1] }",
+        "blend = 'alpha'\ncolor = [0, 0, 1, 0.3]\nmesh = ['cube', 'sphere', 'octahedron']",
+        "blend = 'alpha'\ncolor = [1, 1, 0, 0.2]\norientation = 'velocity'\nantialias = false",
+        "blend = 'add'\ncolor = [0, 0.1, 0.1, 0.5]\nmesh = ['quad', 'icosahedron']",
+    ];
+    let emitter = |keys| {
+        format!(
+            "[[emitter]]\nbursts = [{{ count = 70 }}]\nshape = {{ type = 'box', size = [0, 0, 9] }}\nsize = 6\n{keys}\n"
+        )
+    };
+    let text = kinds.map(emitter).concat();
+    let mut particles = Gpu::fast().particles(&plain_scene(&text), 0.0);
+    particles.sort_by(|a, b| a.position.z.total_cmp(&b.position.z));
+    let expected = particles.iter().fold(Vec3::ZERO, |behind, it| {
+        behind * if it.emitter == 3 { 1.0 } else { 1.0 - it.color.0.w } + it.color.0.truncate() * it.color.0.w
+    });
+    assert_center_is(&text, expected.as_dvec3().to_array());
+}
+
+#[test]
+fn a_flat_quad_lies_under_what_stands_on_it_and_a_bias_settles_the_rest() {
+    let floor = "blend = 'alpha'\ncolor = [1, 0, 0, 0.9]\nsize = 16\norientation = 'fixed'\naxis = [0, 1, 1]";
+    // It is farther away than the middle of the floor.
+    let puff = still("blend = 'alpha'\ncolor = [0, 0, 1, 0.9]\nsize = 8\nposition = [0, 3, -2]");
+    assert_center_is(&(still(floor) + &puff), [0.09, 0.0, 0.9]);
+    assert_center_is(&(still(&format!("{floor}\nsort_bias = 50")) + &puff), [0.9, 0.0, 0.09]);
+
+    // Two balls of one mesh, at different levels of detail.
+    let ball = |keys| still(&format!("blend = 'alpha'\nmesh = 'sphere'\nsize = 9\n{keys}"));
+    let near = ball("color = [1, 0, 0, 0.9]\nsort_bias = -100");
+    assert_center_is(&(near + &ball("color = [0, 0, 1, 0.9]\nposition = [0, 0, -30]")), [0.09, 0.0, 0.9]);
 }

@@ -5,24 +5,13 @@ import package::gpu::dispatch::{THREADS, Thread, item_of, threads_in_all};
 import package::gpu::random::{FOR_ROUNDING, random};
 import package::render::camera::{SUBPIXELS, camera, nearness, outline_of, pixels_around, reach_of, screen_from_clip, toward_eye};
 import package::render::draw_args::{DrawArgs, draws};
-import package::render::instance::{Instance, Vertex, color_of_vertex, instances, orient, unpack_instance};
+import package::render::instance::{Instance, instances, orient, unpack_instance};
+import package::render::mesh_vertex::{color_of_vertex, index_at, vertices};
 import package::render::shading::{SurfacePoint, shade};
 import package::render::survivor::ROUTE_COMPUTE;
 import package::storage::rings::chunk;
 @if(opaque) import package::render::compute_raster::opaque::{PixelValue, write_pixel, encode_color, touch};
 @if(!opaque) import package::render::compute_raster::additive::{PixelValue, write_pixel, encode_color};
-
-const FEW_VERTICES = 1024;
-
-// The same two buffers that the indirect draws use.
-@if(few_vertices) @group(0) @binding(29) var<uniform> vertices: array<Vertex, FEW_VERTICES>;
-@if(!few_vertices) @group(0) @binding(29) var<storage> vertices: array<Vertex>;
-@group(0) @binding(30) var<storage> indices: array<u32>;
-
-fn index_at(place: u32) -> u32 {
-    @if(short_indices) return extractBits(indices[place / 2], place % 2 * 16, 16);
-    @if(!short_indices) return indices[place];
-}
 
 @compute @workgroup_size(THREADS)
 fn draw_meshes(thread: Thread, @builtin(num_workgroups) groups: vec3u) {

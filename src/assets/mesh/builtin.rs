@@ -12,6 +12,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Draft, Mesh, Vertex, rocks::rock};
 
+/// Two triangles from four corners that go round anticlockwise.
+pub(crate) const QUAD_INDICES: [u32; 6] = [0, 1, 2, 0, 2, 3];
+
 /// A mesh that a scene can name without a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -128,7 +131,7 @@ fn quad() -> Mesh {
         uv: Vec2::new(0.5 + x, 0.5 - y),
         ..Vertex::at(vec3(x, y, 0.0))
     });
-    let draft = Draft { vertices: vertices.to_vec(), indices: vec![0, 1, 2, 0, 2, 3], ..Draft::default() };
+    let draft = Draft { vertices: vertices.to_vec(), indices: QUAD_INDICES.to_vec(), ..Draft::default() };
     // Its size is its edge, so it keeps these corners.
     Mesh { vertices: vertices.to_vec(), ..draft.finish("quad").expect("a square has a size") }
 }

@@ -17,6 +17,7 @@ use std::{
 use glam::{Quat, Vec3};
 
 pub use builtin::BuiltinMesh;
+pub(crate) use builtin::QUAD_INDICES;
 pub(crate) use levels::MOST_LEVELS;
 pub(crate) use pack::Vertex;
 // Public only for the tests and benchmarks.

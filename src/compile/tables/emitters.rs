@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, Vec3, Vec4, vec3};
+use glam::{UVec2, UVec3, Vec3, Vec4, vec3};
 
 use super::{
     TableBuilder, append,
@@ -74,6 +74,8 @@ pub(crate) struct EmitterRow {
     pub generation: u32,
     pub births_each: u32,
     pub most_events: u32,
+    pub sort_bias: f32,
+    pub(super) padding: UVec3,
 }
 
 /// The shaders' `SHAPE_` constants.
@@ -307,6 +309,7 @@ fn set_orientation(emitter: &Emitter, row: &mut EmitterRow) {
     row.orientation = facing as u32;
     row.axis = emitter.axis.unwrap_or(usual_axis).normalize();
     row.stretch = emitter.stretch;
+    row.sort_bias = emitter.sort_bias;
 }
 
 /// A curve's values are all vectors.

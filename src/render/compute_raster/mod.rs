@@ -90,10 +90,9 @@ impl ComputeRaster {
     }
 
     fn add_small_meshes(&mut self, inputs: &PoolInputs, may_fall_back: bool) {
-        let geometry = &inputs.storage.library.geometry;
         for list in inputs.lists {
             let workgroups = inputs.factory.gpu.threads_to_share(list.layout.instance_capacity);
-            let pass = inputs.pass(list).bind("vertices", &geometry.vertices).bind("indices", &geometry.indices);
+            let pass = inputs.pass(list);
             self.small_meshes.push(pass.dispatch("render/compute_raster/meshes", "draw_meshes", workgroups));
             if may_fall_back {
                 self.fall_backs.push(inputs.pass(list).dispatch(

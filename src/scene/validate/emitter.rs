@@ -115,6 +115,7 @@ fn appearance(at: &KeyPath, emitter: &Emitter) -> Checked {
     number(at.key("emission"), emitter.emission, 0.0..=limits::BRIGHTNESS)?;
     optional(at.key("cutout"), emitter.cutout, 0.0..=1.0)?;
     number(at.key("softness"), emitter.softness, NOT_NEGATIVE)?;
+    number(at.key("sort_bias"), emitter.sort_bias, ANY)?;
     number(at.key("stretch"), emitter.stretch, NOT_NEGATIVE)?;
     let follows_velocity = emitter.orientation == Some(Orientation::Velocity);
     require(at.key("stretch"), emitter.stretch == 0.0 || follows_velocity, "needs orientation = \"velocity\"")?;

@@ -1,0 +1,35 @@
+// A vertex of a mesh, as the vertex buffer holds it.
+
+import package::render::instance::{HAS_MESHES, HAS_QUADS};
+
+struct Vertex {
+    @location(0) position: vec3f,
+    @location(1) faces_camera: u32,
+    @location(2) normal: vec3f, // Zero where triangles are shaded flat.
+    @location(3) texture: u32, // Its place in the atlas, or 0.
+    @location(4) uv: vec2f,
+    @location(5) color: vec2u,
+}
+
+fn is_quad_vertex(vertex: Vertex) -> bool {
+    return HAS_QUADS && (vertex.faces_camera != 0 || !HAS_MESHES);
+}
+
+// Premultiplied.
+fn color_of_vertex(vertex: Vertex) -> vec4f {
+    let color = vec4f(unpack2x16unorm(vertex.color.x), unpack2x16unorm(vertex.color.y));
+    @if(opaque) return vec4f(color.rgb, 1);
+    @if(!opaque) return vec4f(color.rgb * color.a, color.a);
+}
+
+const FEW_VERTICES = 1024;
+
+// The vertex and index buffers, for shaders that read them for themselves.
+@if(few_vertices) @group(0) @binding(29) var<uniform> vertices: array<Vertex, FEW_VERTICES>;
+@if(!few_vertices) @group(0) @binding(29) var<storage> vertices: array<Vertex>;
+@group(0) @binding(30) var<storage> indices: array<u32>;
+
+fn index_at(place: u32) -> u32 {
+    @if(short_indices) return extractBits(indices[place / 2], place % 2 * 16, 16);
+    @if(!short_indices) return indices[place];
+}
