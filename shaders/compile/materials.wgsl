@@ -4,13 +4,14 @@ struct Material {
     roughness: f32,
     metalness: f32,
     emission: f32,
-    sprite: u32, // Its first frame's place in the atlas, or 0.
+    sprite: u32, // Its first frame's cell in the atlas, or 0.
     frames: u32,
     frame_rate: f32, // 0 plays them once over a life.
     cutout: f32,
     softness: f32,
+    shape: vec2f, // The sides of a quad, as shares of its size.
     options: u32,
-    @size(12) padding: u32,
+    padding: u32,
 }
 
 const MATERIAL_BLENDS_FRAMES = 1u;
@@ -18,6 +19,7 @@ const MATERIAL_STARTS_AT_RANDOM = 2u;
 const MATERIAL_ANTIALIASED = 4u;
 const MATERIAL_RIBBON = 8u;
 const MATERIAL_EVEN_ALONG = 16u; // A ribbon shows only the middle of its sprite.
+const MATERIAL_OUTLINED = 32u; // A large quad is drawn as the outline of its sprite.
 
 const MOST_MATERIALS = 1281;
 
@@ -25,7 +27,7 @@ const MOST_MATERIALS = 1281;
 
 fn material_at(index: u32) -> Material {
     @if(materials) return materials[index];
-    @if(!materials) return Material(0.5, 0, 0, 0, 1, 0, 0, 0, 0, 0);
+    @if(!materials) return Material(0.5, 0, 0, 0, 1, 0, 0, 0, vec2f(1), 0, 0);
 }
 
 // How far beyond its edges, in pixels, a quad is drawn so that its edges can fade.

@@ -30,6 +30,7 @@ fn instance_at(motion: Motion, particle: Identity, life: Life, is_quad: bool) ->
     @if(materials) {
         instance.material = tables.emitters[particle.emitter].material;
         instance.frame = frame_of(particle, life, instance.material);
+        instance.seed = particle.hash & 0xff;
     }
 
     var angle = 0.0;
@@ -97,11 +98,12 @@ fn face_quad(instance: ptr<function, Instance>, particle: Identity, velocity: ve
         return;
     }
     var up = rotate(frame, emitter.axis);
-    var height = instance.size;
+    let sides = material_at(instance.material).shape * instance.size;
+    var height = sides.y;
     var side = direction_or(cross(up, toward_eye(instance.position)), camera.right);
     if emitter.orientation == FACING_VELOCITY {
-        // One that flies at the camera is still a square.
-        let streak = as_seen(velocity, instance.position) * instance.size + velocity * emitter.stretch;
+        // One that flies at the camera keeps its shape.
+        let streak = as_seen(velocity, instance.position) * height + velocity * emitter.stretch;
         up = direction_or(streak, camera.up);
         side = side_seen(velocity, instance.position);
         height = length(streak);
@@ -118,7 +120,7 @@ fn face_quad(instance: ptr<function, Instance>, particle: Identity, velocity: ve
         side *= select(1.0, -1.0, dot(cross(side, up), toward_eye(instance.position)) < 0.0);
     }
     instance.has_axes = true;
-    instance.axes = Axes(up * (0.5 * height), side * (0.5 * instance.size), side * (0.5 * instance.size), instance.color, vec2f(1, 0));
+    instance.axes = Axes(up * (0.5 * height), side * (0.5 * sides.x), side * (0.5 * sides.x), instance.color, vec2f(1, 0));
 }
 
 fn face_mesh(instance: ptr<function, Instance>, particle: Identity, velocity: vec3f, angle: f32, frame: vec4f) {

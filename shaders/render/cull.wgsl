@@ -2,6 +2,7 @@
 
 import package::compile::emitters::FACING_ALONG_AXIS;
 import package::compile::geometry::meshes;
+import package::compile::materials::{MATERIAL_OUTLINED, material_at};
 import package::compile::tables::tables;
 import package::compile::traits::{SCALED, has};
 import package::gpu::dispatch::{THREADS, Thread, item_of, threads_in_all};
@@ -84,6 +85,11 @@ fn cull_slot(slot: u32) -> CullResult {
                 @if(opaque) count_small_mesh(meshes[mesh].first_lod + level);
             }
         }
+    }
+    @if(outlines)
+    if is_quad {
+        let is_outlined = (material_at(instance.material).options & MATERIAL_OUTLINED) != 0;
+        level = select(1u, level_for(mesh, instance.size, distance_along_view(instance.position), distance), is_outlined);
     }
     return CullResult(survivor(slot, level, route), distance);
 }

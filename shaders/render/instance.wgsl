@@ -22,6 +22,7 @@ struct Instance {
     material: u32,
     frame: f32,
     lod: u32, // Only in a mixed list.
+    seed: u32, // Eight random bits.
     has_axes: bool,
     axes: Axes,
 }
@@ -33,7 +34,7 @@ struct PackedInstance {
     size: f32, // Negative if it is lit.
     color: vec2u,
     @if(spin || axes) rotation: vec2u, // Or the near side of its axes.
-    @if(materials || axes || mixed) material: u32, // Below its LOD, in 16 bits each.
+    @if(materials || axes || mixed) material: u32, // In 11 bits, below 13 of LOD and the seed.
     @if(materials || axes || mixed) frame: f32,
     @if(axes) reach: array<f32, 4>,
     @if(axes) far_side: vec2u,
@@ -68,7 +69,7 @@ fn pack_instance(instance: Instance, is_quad: bool) -> PackedInstance {
         packed.rotation = vec2u(pack2x16snorm(instance.rotation.xy), pack2x16snorm(instance.rotation.zw));
     }
     @if(materials || axes || mixed) {
-        packed.material = instance.material | (instance.lod << 16);
+        packed.material = instance.material | (instance.lod << 11) | (instance.seed << 24);
         packed.frame = instance.frame;
     }
     @if(axes) {
@@ -94,8 +95,9 @@ fn unpack_instance(packed: PackedInstance) -> Instance {
         instance.rotation = vec4f(unpack2x16snorm(packed.rotation.x), unpack2x16snorm(packed.rotation.y));
     }
     @if(materials || mixed) {
-        instance.material = packed.material & 0xffff;
-        instance.lod = packed.material >> 16;
+        instance.material = extractBits(packed.material, 0, 11);
+        instance.lod = extractBits(packed.material, 11, 13);
+        instance.seed = packed.material >> 24;
         instance.frame = packed.frame;
     }
     @if(axes) {

@@ -6,10 +6,13 @@ struct Vertex {
     @location(0) position: vec3f,
     @location(1) faces_camera: u32,
     @location(2) normal: vec3f, // Zero where triangles are shaded flat.
-    @location(3) texture: u32, // Its place in the atlas, or 0.
+    @location(3) texture: u32, // Its cell in the atlas, or 0.
     @location(4) uv: vec2f,
     @location(5) color: vec2u,
 }
+
+// The `faces_camera` of the first corner of an outline. The others count on from it.
+const OUTLINE_CORNER = 2u;
 
 fn is_quad_vertex(vertex: Vertex) -> bool {
     return HAS_QUADS && (vertex.faces_camera != 0 || !HAS_MESHES);

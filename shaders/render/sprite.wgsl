@@ -1,71 +1,58 @@
 // A camera-facing quad on the screen, and the pixels that a rasteriser would give it.
 
-import package::compile::materials::{fringe_of, material_at};
-import package::render::camera::{PixelRect, camera, distance_along_view, pixels_around, project, toward_eye};
-import package::render::fragment::{FragmentInput, apply_fragment_effects};
+import package::compile::materials::material_at;
+import package::render::camera::{PixelRect, camera, distance_along_view, pixels_around, project};
 import package::render::instance::Instance;
-import package::render::shading::{SurfacePoint, shade};
+import package::render::paint::{Paint, PaintPoint, apply_paint, paint_of_quad};
+import package::render::quad::growth;
 
 struct Sprite {
     center: vec2f,
-    half_size: vec2f, // With its fringe.
-    roll: vec2f, // Cosine and sine.
+    reach: vec2f, // Half of the size of its bounds.
     depth: f32,
-    @if(fragment_effects) distance: f32,
-    @if(fragment_effects) uv_per_pixel: vec2f,
-    @if(fragment_effects) material: u32,
-    @if(fragment_effects) frame: f32,
+    @if(soft) distance: f32,
+    @if(spin || fragment_effects) uv_from_screen: mat2x2f, // Both are measured from its centre.
+    @if(spin) limit: vec2f, // How far uv goes from there, with the fringe.
+    @if(fragment_effects) paint: Paint,
 }
 
 fn sprite_of(instance: Instance) -> Sprite {
     let screen = project(instance.position);
+    let size = material_at(instance.material).shape * instance.size;
+    let pixels = size * (camera.pixels_per_metre.y * screen.w);
+    let limit = 0.5 * growth(instance, pixels);
+    var roll = vec2f(1, 0); // Cosine and sine.
+    @if(spin) {
+        roll = vec2f(1.0 - 2.0 * instance.rotation.z * instance.rotation.z, 2.0 * instance.rotation.z * instance.rotation.w);
+    }
+    let scale = camera.pixels_per_metre * screen.w;
+
     var sprite: Sprite;
     sprite.center = screen.xy;
-    sprite.half_size = camera.pixels_per_metre * (0.5 * instance.size * screen.w);
-    sprite.roll = vec2f(1, 0);
+    sprite.reach = (abs(roll) * (size.x * limit.x) + abs(roll.yx) * (size.y * limit.y)) * scale;
     sprite.depth = screen.z;
-    @if(spin) {
-        sprite.roll = vec2f(1.0 - 2.0 * instance.rotation.z * instance.rotation.z, 2.0 * instance.rotation.z * instance.rotation.w);
+    @if(soft) { sprite.distance = distance_along_view(instance.position); }
+    @if(spin || fragment_effects) {
+        sprite.uv_from_screen = mat2x2f(roll / (size * scale.x), vec2f(-roll.y, roll.x) / (size * scale.y));
     }
-    @if(fragment_effects) {
-        sprite.distance = distance_along_view(instance.position);
-        sprite.uv_per_pixel = 0.5 / sprite.half_size;
-        sprite.material = instance.material;
-        sprite.frame = instance.frame;
-        sprite.half_size += fringe_of(material_at(instance.material));
-    }
+    // An upright one is just its bounds, which are rounded as a rasteriser does it.
+    @if(spin) { sprite.limit = select(limit, vec2f(1e30), roll.y == 0.0); }
+    @if(fragment_effects) { sprite.paint = paint_of_quad(instance, pixels); }
     return sprite;
 }
 
 fn sprite_bounds(sprite: Sprite, margin: f32) -> PixelRect {
-    return pixels_around(sprite.center, sprite.half_size * (abs(sprite.roll.x) + abs(sprite.roll.y)) + margin);
+    return pixels_around(sprite.center, sprite.reach + margin);
 }
 
 // For a pixel within the sprite's bounds.
 fn sprite_covers(sprite: Sprite, pixel: vec2i) -> bool {
-    @if(spin)
-    if sprite.roll.y != 0.0 {
-        return all(abs(place_on_sprite(sprite, pixel)) <= vec2f(1));
-    }
-    return true;
+    @if(spin) return all(abs(sprite.uv_from_screen * (vec2f(pixel) + 0.5 - sprite.center)) <= sprite.limit);
+    @if(!spin) return true;
 }
 
-// From -1 to 1 across the sprite, with y up.
-fn place_on_sprite(sprite: Sprite, pixel: vec2i) -> vec2f {
-    let offset = (vec2f(pixel) + 0.5 - sprite.center) / sprite.half_size * vec2f(1, -1);
-    return vec2f(dot(offset, sprite.roll), dot(offset, vec2f(-sprite.roll.y, sprite.roll.x)));
-}
-
-// It is lit as a whole, by the light at its centre.
-fn sprite_color(instance: Instance) -> vec4f {
-    let center = SurfacePoint(instance.position, camera.back, toward_eye(instance.position));
-    return shade(instance.color, instance.lit, material_at(instance.material), center);
-}
-
-// That colour at one of its pixels.
 fn sprite_color_at_pixel(sprite: Sprite, color: vec4f, pixel: vec2i) -> vec4f {
-    let material = material_at(sprite.material);
-    let uv = 0.5 + place_on_sprite(sprite, pixel) * sprite.half_size * sprite.uv_per_pixel * vec2f(1, -1);
-    let input = FragmentInput(pixel, sprite.distance, uv, sprite.uv_per_pixel, material.sprite, sprite.frame, true);
-    return apply_fragment_effects(color, material, input);
+    var point = PaintPoint(pixel, 0, 0.5 + sprite.uv_from_screen * (vec2f(pixel) + 0.5 - sprite.center), sprite.uv_from_screen);
+    @if(soft) { point.distance = sprite.distance; }
+    return apply_paint(color, sprite.paint, point);
 }

@@ -87,6 +87,7 @@ fn segment_instance(segment: Identity) -> Instance {
     instance.color = premultiply(particle, color * value_at(emitter.trail_color, along.x));
     instance.lit = has(particle.emitter, LIT);
     instance.material = emitter.trail_material;
+    instance.seed = particle.hash & 0xff;
     instance.has_axes = true;
     instance.axes = Axes(
         0.5 * (far.xyz - near.xyz),

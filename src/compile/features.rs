@@ -49,8 +49,15 @@ pub(crate) struct MaterialFeatures {
     pub is_textured: bool,
     pub is_antialiased: bool,
     pub is_soft: bool,
-    pub has_flipbooks: bool,
+    pub blends_frames: bool,
     pub has_cutouts: bool,
+    /// On a mesh, a trail, or a quad that does not face the camera.
+    pub has_tilted_textures: bool,
+    /// Whether a fragment must know how fast its place on the surface changes.
+    pub needs_slopes: bool,
+    /// Quads that are drawn as their sprite's outline, and quads that never are.
+    pub has_outlines: bool,
+    pub has_squares: bool,
 }
 
 /// Gravity, drag and wind cost nothing, so they are not here.
@@ -65,7 +72,9 @@ pub(crate) struct ForceFeatures {
 
 impl PoolFeatures {
     pub fn shader_flags(&self) -> ShaderFlags {
+        let has_surfaces = self.geometry.has_meshes || self.geometry.has_axes;
         ShaderFlags::OPAQUE.when(self.is_opaque())
+            | ShaderFlags::LIT_SURFACES.when(has_surfaces && self.traits.contains(Traits::LIT))
             | ShaderFlags::SORTED.when(self.blending == Blending::Sorted)
             | ShaderFlags::ORIENTED.when(self.traits.contains(Traits::ORIENTED))
             | ShaderFlags::LIGHTING.when(self.traits.contains(Traits::LIT))
@@ -141,7 +150,13 @@ impl MaterialFeatures {
             | ShaderFlags::FRAGMENT_EFFECTS.when(self.is_textured || self.is_antialiased || self.is_soft)
             | ShaderFlags::TEXTURED.when(self.is_textured)
             | ShaderFlags::SOFT.when(self.is_soft)
-            | ShaderFlags::FLIPBOOKS.when(self.has_flipbooks)
+            | ShaderFlags::ANTIALIASED.when(self.is_antialiased)
+            | ShaderFlags::BLENDED_FRAMES.when(self.blends_frames)
+            | ShaderFlags::TILTED_TEXTURES.when(self.has_tilted_textures)
+            | ShaderFlags::SLOPES.when(self.needs_slopes)
+            | ShaderFlags::OUTLINES.when(self.has_outlines)
+            | ShaderFlags::PAINT_OPTIONS
+                .when(self.is_soft || self.blends_frames || self.has_cutouts || self.needs_slopes)
             | ShaderFlags::CUTOUTS.when(self.has_cutouts)
     }
 }

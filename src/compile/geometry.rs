@@ -3,16 +3,19 @@
 use std::{collections::HashMap, sync::Arc};
 
 use bytemuck::{Pod, Zeroable};
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 use wgpu::BufferUsages;
 
 use super::{
-    atlas::Atlas,
+    atlas::{Atlas, Sheet},
     features::{Blending, PoolFeatures},
     pool::PoolMember,
 };
 use crate::{
-    assets::mesh::{MOST_LEVELS, MeshRange, PackedMesh, PackedMeshes, QUAD_INDICES, Vertex},
+    assets::{
+        image::Image,
+        mesh::{MOST_LEVELS, MeshRange, PackedMesh, PackedMeshes, QUAD_INDICES, Vertex},
+    },
     error::Error,
     gpu::{Gpu, factory::Factory, flags::ShaderFlags, memory::check_binding},
     scene::{MeshSource, limits},
@@ -21,8 +24,13 @@ use crate::{
 /// As many as a uniform binding holds.
 pub(crate) const FEW_VERTICES: usize = 1024;
 
+/// The `faces_camera` of the first corner of an outline. The others count on from it.
+pub(crate) const OUTLINE_CORNER: u32 = 2;
 /// How many units one instance of a mixed list's draw has.
 pub(crate) const BATCH_UNITS: u32 = 64;
+
+/// The [`Sheet::cutoff`] of each mesh's textures.
+pub(super) type MeshCutoffs<'a> = HashMap<&'a MeshSource, Option<f32>>;
 
 pub(crate) struct Geometry {
     pub vertices: wgpu::Buffer,
@@ -31,6 +39,8 @@ pub(crate) struct Geometry {
     factory: Factory,
     /// The indices of a batch of units. They name no vertex in the buffer.
     batch: MeshRange,
+    /// The outline of a sprite, which its vertex shader shapes.
+    octagon: MeshRange,
     /// Each with its number, which is its place in the buffers.
     meshes: HashMap<MeshSource, (u32, PackedMesh)>,
 }
@@ -70,7 +80,12 @@ pub(crate) struct MeshLevels {
 }
 
 impl Geometry {
-    pub(super) fn new(gpu: &Arc<Gpu>, sources: &[&MeshSource], atlas: &Atlas) -> Result<Self, Error> {
+    pub(super) fn new(
+        gpu: &Arc<Gpu>,
+        sources: &[&MeshSource],
+        atlas: &Atlas,
+        cutoffs: &MeshCutoffs,
+    ) -> Result<Self, Error> {
         if sources.len() > limits::MESHES {
             let message = format!("the loaded scenes have more different meshes than the limit of {}", limits::MESHES);
             return Err(Error::Argument(message));
@@ -78,8 +93,9 @@ impl Geometry {
         let mut packed = PackedMeshes::default();
         let mut meshes = HashMap::new();
         for (&source, number) in sources.iter().zip(0..) {
-            meshes.insert(source.clone(), (number, pack(&mut packed, source, atlas)));
+            meshes.insert(source.clone(), (number, pack(&mut packed, source, atlas, cutoffs)));
         }
+        let octagon = pack_octagon(&mut packed);
         let batch = pack_batch(&mut packed);
         let larger_buffer = size_of_val(&*packed.vertices).max(size_of_val(&*packed.indices));
         check_binding(gpu, "the meshes", larger_buffer as u64)?;
@@ -89,7 +105,7 @@ impl Geometry {
         packed.vertices.resize(packed.vertices.len().max(FEW_VERTICES), Vertex::default());
         let usage = BufferUsages::VERTEX | BufferUsages::STORAGE | BufferUsages::UNIFORM;
         let vertices = factory.filled("vertices", &packed.vertices, usage);
-        Ok(Self { vertices, indices, index_format, factory, batch, meshes })
+        Ok(Self { vertices, indices, index_format, factory, batch, octagon, meshes })
     }
 
     pub fn bytes(&self) -> u64 {
@@ -109,6 +125,8 @@ impl Geometry {
         let mut all = Vec::new();
         for (row, &source) in rows.iter_mut().zip(meshes) {
             let (number, packed) = &self.meshes[source];
+            let packed =
+                if source.is_quad() && pool.materials.has_outlines { &self.with_outline(packed) } else { packed };
             *row = MeshLevels {
                 errors: std::array::from_fn(|level| packed.levels.get(level).map_or(f32::MAX, |(_, error)| *error)),
                 first_lod: all.len() as u32,
@@ -135,17 +153,49 @@ impl Geometry {
             ranges: self.factory.filled("LOD ranges", &ranges, BufferUsages::STORAGE),
         }
     }
+
+    /// The outline is the quad's finest level, and the square takes over where that would save few fragments.
+    fn with_outline(&self, quad: &PackedMesh) -> PackedMesh {
+        const LEAST_PIXELS: f32 = 32.0;
+        // As in `shaders/render/cull.wgsl`.
+        const ERROR_ALLOWED: f32 = 0.5;
+
+        let (square, _) = quad.levels[0];
+        let levels = vec![(self.octagon, 0.0), (square, ERROR_ALLOWED / LEAST_PIXELS)];
+        PackedMesh { name: quad.name.clone(), levels, vertex_counts: vec![8, 4] }
+    }
 }
 
-/// Appends a mesh, and points its vertices at their textures' places in the atlas.
-fn pack(packed: &mut PackedMeshes, source: &MeshSource, atlas: &Atlas) -> PackedMesh {
+pub(super) fn sheets_of_mesh(source: &MeshSource, cutoffs: &MeshCutoffs) -> Vec<Sheet> {
+    let sheet = |image: &Arc<Image>| Sheet { image: image.clone(), grid: UVec2::ONE, cutoff: cutoffs[source] };
+    source.mesh().textures.iter().map(sheet).collect()
+}
+
+/// Appends a mesh, and points its vertices at their textures' cells in the atlas.
+fn pack(packed: &mut PackedMeshes, source: &MeshSource, atlas: &Atlas, cutoffs: &MeshCutoffs) -> PackedMesh {
+    let cells: Vec<u32> = sheets_of_mesh(source, cutoffs).iter().map(|sheet| atlas.place_of(sheet).cell).collect();
     let mesh = source.mesh();
     let first_vertex = packed.vertices.len();
     let levels = packed.add(&mesh);
     for vertex in packed.vertices[first_vertex..].iter_mut().filter(|vertex| vertex.texture != 0) {
-        vertex.texture = atlas.place_of(&mesh.textures[vertex.texture as usize - 1], UVec2::ONE);
+        vertex.texture = cells[vertex.texture as usize - 1];
     }
     levels
+}
+
+/// As three quads, so that it is three units of a mixed list.
+fn pack_octagon(packed: &mut PackedMeshes) -> MeshRange {
+    const QUADS: [[u32; 4]; 3] = [[0, 1, 2, 3], [0, 3, 4, 7], [4, 5, 6, 7]];
+
+    let range = MeshRange {
+        index_count: 18,
+        first_index: packed.indices.len() as u32,
+        base_vertex: packed.vertices.len() as i32,
+    };
+    let vertex = |corner| Vertex { faces_camera: OUTLINE_CORNER + corner, normal: Vec3::Z, ..Vertex::at(Vec3::ZERO) };
+    packed.vertices.extend((0..8).map(vertex));
+    packed.indices.extend(QUADS.iter().flat_map(|quad| QUAD_INDICES.map(|corner| quad[corner as usize])));
+    range
 }
 
 fn pack_batch(packed: &mut PackedMeshes) -> MeshRange {

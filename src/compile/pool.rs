@@ -1,9 +1,9 @@
 //! A pool is the particles that are blended in one way, from every effect. It is stepped, culled and drawn as one.
 //!
 //! ```text
-//! opaque      plain │ feel neighbours │ have axes │ both        drawn first
+//! opaque      split by what would slow the others down          drawn first
 //! sorted      all together, because they must be in one order
-//! additive    plain │ feel neighbours │ have axes │ both        drawn last
+//! additive    split as the opaque ones are                      drawn last
 //! ```
 //!
 //! A dispatch and a draw for each emitter would be simpler, but would cost the CPU more than the particles cost the GPU
@@ -67,6 +67,8 @@ struct PoolKey {
     blending: Blending,
     /// They make every instance of their pool larger.
     has_axes: bool,
+    /// They make every fragment of their pool slower.
+    has_fragment_effects: bool,
     /// The grid of neighbours has room for every slot of their pool.
     feels_neighbors: bool,
 }
@@ -88,8 +90,9 @@ pub(super) fn sort_into_pools<'a>(
         };
         let can_split = blending != Blending::Sorted;
         let has_axes = can_split && emitter.has_axes();
+        let has_fragment_effects = can_split && emitter.has_fragment_effects();
         let feels_neighbors = can_split && emitter.search_radius().is_some();
-        pools.entry(PoolKey { blending, has_axes, feels_neighbors }).or_default().push(member);
+        pools.entry(PoolKey { blending, has_axes, has_fragment_effects, feels_neighbors }).or_default().push(member);
     }
 
     let draft = |(key, members): (PoolKey, Vec<PoolMember<'a>>)| {
@@ -107,21 +110,22 @@ impl PoolDraft<'_> {
         let traits: Traits = self.members.iter().map(|member| member.traits).collect();
         let has_meshes = self.meshes.iter().any(|mesh| !mesh.is_quad());
         let meshes_turn = has_meshes && traits.intersects(Traits::LOCAL | Traits::ORIENTED);
+        let materials = tables.material_features(&self.rows, &self.members);
+        let has_several_shapes = self.meshes.len() > 1 || (materials.has_outlines && materials.has_squares);
         let geometry = GeometryFeatures {
             has_quads: self.meshes.iter().any(|mesh| mesh.is_quad()),
             has_meshes,
             has_vertex_colors: self.meshes.iter().any(|source| source.mesh().has_colors()),
             has_rotation: traits.contains(Traits::SPINS) || meshes_turn,
             has_axes: self.members.iter().any(|member| member.emitter.has_axes()),
-            is_mixed: self.blending == Blending::Sorted && self.meshes.len() > 1,
+            is_mixed: self.blending == Blending::Sorted && has_several_shapes,
             has_trails: self.members.iter().any(|member| member.emitter.trail.is_some()),
         };
-        let has_mesh_textures = self.meshes.iter().any(|source| !source.mesh().textures.is_empty());
         PoolFeatures {
             blending: self.blending,
             traits,
             geometry,
-            materials: tables.material_features(&self.rows, has_mesh_textures),
+            materials,
             forces: tables.force_features(&self.rows),
             keyed_curves: tables.keyed_curves(&self.rows),
             only_ring,

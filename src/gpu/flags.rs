@@ -32,76 +32,84 @@ bitflags::bitflags! {
         const MIXED = 1 << 15;
         const VERTEX_COLORS = 1 << 16;
         const LIGHTING = 1 << 17;
-        const MATERIALS = 1 << 18;
-        const FRAGMENT_EFFECTS = 1 << 19;
-        const TEXTURED = 1 << 20;
-        const SOFT = 1 << 21;
-        const FLIPBOOKS = 1 << 22;
-        const CUTOUTS = 1 << 23;
-        const RADIAL_FORCES = 1 << 24;
-        const NOISES = 1 << 25;
-        const FIELDS = 1 << 26;
-        const COLLIDERS = 1 << 27;
-        const MESH_COLLIDERS = 1 << 28;
+        /// Some are lit pixel by pixel, as a quad that faces the camera is not.
+        const LIT_SURFACES = 1 << 18;
+        const MATERIALS = 1 << 19;
+        const FRAGMENT_EFFECTS = 1 << 20;
+        const TEXTURED = 1 << 21;
+        const SOFT = 1 << 22;
+        const ANTIALIASED = 1 << 23;
+        const TILTED_TEXTURES = 1 << 24;
+        const SLOPES = 1 << 25;
+        const OUTLINES = 1 << 26;
+        /// Fragments need the second half of their `Paint`.
+        const PAINT_OPTIONS = 1 << 27;
+        const BLENDED_FRAMES = 1 << 28;
+        const CUTOUTS = 1 << 29;
+        const RADIAL_FORCES = 1 << 30;
+        const NOISES = 1 << 31;
+        const FIELDS = 1 << 32;
+        const COLLIDERS = 1 << 33;
+        const MESH_COLLIDERS = 1 << 34;
 
         // One generation of a pool: see `Generation`.
-        const GENERATIONS = 1 << 29;
-        const CHILDREN = 1 << 30;
-        const PARENTS = 1 << 31;
-        const PROGRAMS = 1 << 32;
-        const SEARCHING = 1 << 33;
-        const NEIGHBOR_FORCES = 1 << 34;
-        const BAKED_SHAPES = 1 << 35;
+        const GENERATIONS = 1 << 35;
+        const CHILDREN = 1 << 36;
+        const PARENTS = 1 << 37;
+        const PROGRAMS = 1 << 38;
+        const SEARCHING = 1 << 39;
+        const NEIGHBOR_FORCES = 1 << 40;
+        const BAKED_SHAPES = 1 << 41;
 
         // The host and its device.
         /// The host has stirred the particles.
-        const STIRRED = 1 << 36;
+        const STIRRED = 1 << 42;
         /// `scene_depth` is bound.
-        const HAS_DEPTH = 1 << 37;
+        const HAS_DEPTH = 1 << 43;
         /// It has several samples a pixel.
-        const MULTISAMPLED = 1 << 38;
+        const MULTISAMPLED = 1 << 44;
         /// A draw record's `first_instance` may be more than 0.
-        const FIRST_INSTANCE = 1 << 39;
+        const FIRST_INSTANCE = 1 << 45;
         /// One 64-bit atomic adds all three channels of a pixel.
-        const PACKED_SUMS = 1 << 40;
+        const PACKED_SUMS = 1 << 46;
         /// Compute can read and write the colour target.
-        const STORAGE_TARGET = 1 << 41;
+        const STORAGE_TARGET = 1 << 47;
 
         // A view's optional stages.
         /// The shadow map is bound.
-        const SHADOWS = 1 << 42;
+        const SHADOWS = 1 << 48;
         /// The pass draws that map.
-        const CASTING = 1 << 43;
+        const CASTING = 1 << 49;
         /// Particles that were hidden are held back.
-        const OCCLUSION = 1 << 44;
+        const OCCLUSION = 1 << 50;
         /// The pass fills the second round of draws.
-        const LATE = 1 << 45;
+        const LATE = 1 << 51;
         /// Small particles are drawn in compute.
-        const COMPUTE_RASTER = 1 << 46;
-        const FALSE_COLOR = 1 << 47;
-        const BY_MESH = 1 << 48;
-        const BY_LEVEL = 1 << 49;
-        const BY_PATH = 1 << 50;
+        const COMPUTE_RASTER = 1 << 52;
+        const FALSE_COLOR = 1 << 53;
+        const BY_MESH = 1 << 54;
+        const BY_LEVEL = 1 << 55;
+        const BY_PATH = 1 << 56;
 
         // Which pass it is, where that decides whether a buffer can be written.
-        const ADVANCING = 1 << 51;
-        const SIMULATING = 1 << 52;
-        const BUILDING = 1 << 53;
-        const CULLING = 1 << 54;
-        const GROUPING = 1 << 55;
-        const SCATTERING = 1 << 56;
-        const INDEXING = 1 << 57;
-        const PLANNING = 1 << 58;
-        const MARKING = 1 << 59;
-        const RESOLVING = 1 << 60;
-        const COMPOSITING = 1 << 61;
+        const ADVANCING = 1 << 57;
+        const SIMULATING = 1 << 58;
+        const BUILDING = 1 << 59;
+        const CULLING = 1 << 60;
+        const GROUPING = 1 << 61;
+        const SCATTERING = 1 << 62;
+        const INDEXING = 1 << 63;
+        const PLANNING = 1 << 64;
+        const MARKING = 1 << 65;
+        const RESOLVING = 1 << 66;
+        const COMPOSITING = 1 << 67;
 
         // Post-processing.
-        const BLOOM = 1 << 62;
-        const TRANSPARENT = 1 << 63;
-        const NEUTRAL = 1 << 64;
-        const FILMIC = 1 << 65;
-        const SRGB_OUTPUT = 1 << 66;
+        const BLOOM = 1 << 68;
+        const TRANSPARENT = 1 << 69;
+        const NEUTRAL = 1 << 70;
+        const FILMIC = 1 << 71;
+        const SRGB_OUTPUT = 1 << 72;
     }
 }
 

@@ -36,6 +36,7 @@ impl<'a> PoolInputs<'a> {
     /// Starts a pass over one chunk's particles and their draw list.
     pub fn pass(&self, list: &DrawList) -> PassBuilder<'a> {
         let library = &self.storage.library;
+        let atlas = library.atlas.bindings.as_ref();
         let lods = &self.pool.compiled.lods;
         let pass = self
             .storage
@@ -54,8 +55,9 @@ impl<'a> PoolInputs<'a> {
             .bind("meshes", &lods.levels)
             .bind("lods", &lods.ranges)
             .bind("materials", &library.tables.materials)
-            .bind("atlas", library.atlas.texture.as_ref())
-            .bind("trilinear", library.atlas.sampler.as_ref())
+            .bind("atlas", atlas.map(|atlas| &atlas.texture))
+            .bind("atlas_cells", atlas.map(|atlas| &atlas.cells))
+            .bind("trilinear", atlas.map(|atlas| &atlas.trilinear))
             // The optional stages.
             .flags(ShaderFlags::SHADOWS.when(self.shadow_map.is_some()))
             .bind("shadow_map", self.shadow_map.map(|map| &map.depth))

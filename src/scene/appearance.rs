@@ -169,8 +169,19 @@ impl Trail {
 impl Emitter {
     /// Whether its quads or meshes need more than a rotation to face as they should.
     pub(crate) fn has_axes(&self) -> bool {
-        let turns_quads = self.has_quads() && self.orientation.is_some_and(|facing| facing != Orientation::Camera);
-        turns_quads || self.stretch > 0.0 || self.trail.is_some()
+        self.turns_quads() || self.stretch > 0.0 || self.trail.is_some()
+    }
+
+    /// Whether it has quads that do not face the camera.
+    pub(crate) fn turns_quads(&self) -> bool {
+        self.has_quads() && self.orientation.is_some_and(|facing| facing != Orientation::Camera)
+    }
+
+    /// Whether its pixels need more than a colour.
+    pub(crate) fn has_fragment_effects(&self) -> bool {
+        let material = self.material();
+        let has_mesh_textures = self.meshes.iter().any(|source| !source.mesh().textures.is_empty());
+        material.sprite.is_some() || material.is_antialiased || material.softness > 0.0 || has_mesh_textures
     }
 
     pub(crate) fn is_antialiased(&self) -> bool {

@@ -19,6 +19,7 @@ pub(crate) struct Material {
     pub cutout: f32,
     pub softness: f32,
     pub is_antialiased: bool,
+    pub is_opaque_sprite: bool,
     pub is_trail: bool,
 }
 
@@ -37,7 +38,7 @@ impl Material {
         let book = self.flipbook;
         let numbers =
             [self.roughness, self.metalness, self.emission, self.cutout, self.softness, book.rate.unwrap_or(0.0)];
-        let switches = [book.blend, book.random_start, self.is_antialiased, self.is_trail];
+        let switches = [book.blend, book.random_start, self.is_antialiased, self.is_opaque_sprite, self.is_trail];
         let picture = self.sprite.as_ref().map(|sprite| Arc::as_ptr(&sprite.image()));
         (numbers.map(f32::to_bits), switches, picture, book.grid(), self.frames())
     }
@@ -70,6 +71,7 @@ impl Emitter {
             cutout: self.cutout_for(has_holes),
             softness: if self.blend == Blend::Opaque { 0.0 } else { self.softness },
             is_antialiased: self.is_antialiased(),
+            is_opaque_sprite: self.blend == Blend::Opaque && self.sprite.is_some(),
             is_trail: false,
         }
     }
@@ -80,6 +82,7 @@ impl Emitter {
             sprite: trail.sprite.clone(),
             flipbook: Flipbook::default(),
             cutout: self.cutout_for(has_holes(&trail.sprite)),
+            is_opaque_sprite: self.blend == Blend::Opaque && trail.sprite.is_some(),
             is_trail: true,
             ..self.material()
         })

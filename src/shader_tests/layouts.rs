@@ -71,7 +71,7 @@ fn shared_structs_match_naga() {
         "compile/curves" ColorCurve = ColorCurve { start slope rows }
         "compile/curves" Curve = NumberCurve { start slope rows }
         "compile/curves" Keyframe = Keyframe { value slope at }
-        "compile/materials" Material = MaterialRow { roughness metalness emission sprite frames frame_rate cutout softness options }
+        "compile/materials" Material = MaterialRow { roughness metalness emission sprite frames frame_rate cutout softness shape options }
         "scene/pose" Pose = Transform { rotation position scale }
         "storage/rings" Chunk = ChunkUniform { first_slot slots column_length instance_capacity lod_count first_stepped first_place }
         "compile/emitters" Emitter = EmitterRow {

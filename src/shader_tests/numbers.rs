@@ -4,7 +4,8 @@ use bitflags::Flags;
 
 use crate::{
     compile::{
-        geometry::{BATCH_UNITS, FEW_VERTICES},
+        atlas::CELLS_ACROSS,
+        geometry::{BATCH_UNITS, FEW_VERTICES, OUTLINE_CORNER},
         library::FEW_RINGS,
         tables::{
             TableBuilder,
@@ -120,6 +121,8 @@ fn sizes_and_limits_are_the_same() {
         ("compile/tables", "BAKED_WIDTH", BAKED_WIDTH.into()),
         ("gpu/dispatch", "THREADS", THREADS.into()),
         ("render/mesh_vertex", "FEW_VERTICES", FEW_VERTICES as f64),
+        ("render/atlas", "CELLS_ACROSS", CELLS_ACROSS.into()),
+        ("render/mesh_vertex", "OUTLINE_CORNER", OUTLINE_CORNER.into()),
         ("render/cull", "MOST_SLOTS_EACH", MOST_SLOTS_EACH.into()),
         ("render/units", "BATCH_UNITS", BATCH_UNITS.into()),
         ("render/survivor", "SLOT_BITS", SLOT_BITS.into()),

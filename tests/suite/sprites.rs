@@ -204,3 +204,63 @@ fn every_look_is_the_same_in_both_raster_modes() {
         assert!(crate::raster_modes::assert_modes_agree(&Gpu::fast(), &scene) < 0.6);
     }
 }
+
+/// White, with this alpha at each place from -1 to 1.
+fn drawn(width: u32, height: u32, alpha: impl Fn(f32, f32) -> bool) -> Vec<u8> {
+    let place = |at: u32, side: u32| (at as f32 + 0.5) / side as f32 * 2.0 - 1.0;
+    let pixel = |x, y| Rgba([255, 255, 255, 255 * u8::from(alpha(place(x, width), place(y, height)))]);
+    encoded(RgbaImage::from_fn(width, height, pixel), ImageFormat::Png)
+}
+
+fn with_sprite(keys: &str, sprite: &[u8]) -> pavesa::Scene {
+    scene_with_files(&format!("{PLAIN}{ONE}sprite = 'a.png'\n{keys}"), &[("a.png", sprite)]).unwrap()
+}
+
+#[test]
+fn a_quad_has_the_shape_of_its_sprite() {
+    let gpu = Gpu::fast();
+    let tall = drawn(30, 120, |_, _| true);
+    for keys in ["", "blend = 'alpha'", "orientation = 'axis'", "orientation = 'fixed'\naxis = [0, 0, 1]"] {
+        let picture = gpu.stage(&with_sprite(&format!("size = 16\n{keys}"), &tall), [40, 40], Raster::Auto).frame(0.0);
+        assert_eq!((picture.lit_pixels(), picture.at(20, 5)), (8 * 32, [255; 3]), "{keys}");
+    }
+}
+
+#[test]
+fn an_outline_leaves_out_nothing_that_its_sprite_shows() {
+    let gpu = Gpu::baseline();
+    let off_center = drawn(512, 512, |x, y| f32::hypot(x - 0.5, y + 0.25) < 0.5);
+    for (keys, side) in [("", 700), ("spin = 1", 90), ("orientation = 'velocity'", 60)] {
+        let scene = with_sprite(&format!("size = 13\nblend = 'add'\n{keys}"), &off_center);
+        let mut stage = gpu.stage(&scene, [side, side], Raster::Hardware);
+        let area = std::f64::consts::PI * (0.25 * 0.65 * f64::from(side)).powi(2);
+        assert_near(stage.frame(0.0).light(0), area, 0.01 * area);
+        let drawn: Vec<_> = stage.draws().into_iter().filter(|draw| draw.args.instance_count > 0).collect();
+        assert_eq!((drawn.len(), drawn[0].vertex_count), (1, 8));
+    }
+}
+
+#[test]
+fn a_distant_cut_out_keeps_its_share_of_the_quad() {
+    let gpu = Gpu::fast();
+    let blades = drawn(256, 256, |x, _| (x * 16.0).rem_euclid(1.0) < 0.25);
+    for keys in ["", "orientation = 'axis'"] {
+        for side in [512, 64, 24] {
+            let scene = with_sprite(&format!("size = 20\n{keys}"), &blades);
+            let picture = gpu.stage(&scene, [side, side], Raster::Hardware).frame(0.0);
+            assert_near(picture.lit_pixels() as f64 / f64::from(side * side), 0.25, 0.02);
+        }
+    }
+}
+
+#[test]
+fn a_sprite_seen_from_a_low_angle_stays_sharp_from_side_to_side() {
+    // Eight stripes run away from the camera, on a quad that it sees at a tenth of its height.
+    let stripes = drawn(256, 256, |x, _| (x * 4.0).rem_euclid(1.0) < 0.5);
+    let mut scene = with_sprite("size = 16\nblend = 'add'\norientation = 'fixed'\naxis = [0, 10, 1]", &stripes);
+    (scene.camera.position.z, scene.camera.fov) = (1000.0, 1.14588);
+    let picture = Gpu::fast().stage(&scene, [80, 80], Raster::Hardware).frame(0.0);
+    for x in (8..72).step_by(8) {
+        assert!(picture.at(x + 2, 40)[0] > 230 && picture.at(x + 6, 40)[0] < 100, "at {x}");
+    }
+}

@@ -1,10 +1,11 @@
 //! Ribbons behind particles.
 
+use image::{ImageFormat, Rgba, RgbaImage};
 use pavesa::Raster;
 
 use crate::{
-    harness::{Gpu, assert_near, linear, plain_scene},
-    sprites::ONE,
+    harness::{Gpu, PLAIN, assert_near, linear, plain_scene, scene_with_files},
+    sprites::{ONE, encoded},
 };
 
 const RUNNER: &str = "[[emitter]]\nbursts = [{ count = 1 }]\nposition = [-8, 0, 0]\ndirection = [1, 0, 0]\nspeed = 8\nsize = 1\nlifetime = 9\n";
@@ -51,6 +52,19 @@ fn a_trail_tapers_and_follows_a_curve() {
         trail = { length = 3, segments = 60, width = 1, head = false }\n[[force]]\ntype = 'attractor'\nstrength = 500\nradius = 0.001";
     let ring = gpu.stage(&plain_scene(text), [160, 160], Raster::Auto).frame(4.01);
     assert_near(ring.lit_pixels() as f64, 30.0 * 64.0, 40.0);
+}
+
+#[test]
+fn stripes_stay_straight_along_a_trail_that_tapers() {
+    let halves = RgbaImage::from_fn(64, 64, |_, y| Rgba(if y < 32 { [255, 0, 0, 255] } else { [0, 255, 0, 255] }));
+    let text = format!(
+        "{PLAIN}{RUNNER}trail = {{ length = 2, segments = 2, width = [9, 0], sprite = 'a.png', head = false }}"
+    );
+    let scene = scene_with_files(&text, &[("a.png", encoded(halves, ImageFormat::Png))]).unwrap();
+    let picture = Gpu::fast().stage(&scene, [160, 160], Raster::Hardware).frame(2.0);
+    for x in 40..140 {
+        assert_eq!([picture.at(x, 78), picture.at(x, 81)], [[0, 255, 0], [255, 0, 0]], "at {x}");
+    }
 }
 
 #[test]

@@ -3,7 +3,8 @@
 import package::gpu::random::{FOR_RASTER_PATH, FOR_ROUNDING, random};
 import package::render::camera::nearness;
 import package::render::instance::Instance;
-import package::render::sprite::{sprite_bounds, sprite_color, sprite_color_at_pixel, sprite_covers, sprite_of};
+import package::render::sprite::{sprite_bounds, sprite_color_at_pixel, sprite_covers, sprite_of};
+import package::render::surface::billboard_color;
 @if(opaque) import package::render::compute_raster::opaque::{write_pixel, encode_color, touch};
 @if(!opaque) import package::render::compute_raster::additive::{write_pixel, encode_color};
 
@@ -23,12 +24,12 @@ fn is_small_mesh(reach: vec2f, hash: u32) -> bool {
 
 fn splat_if_small(instance: Instance, hash: u32) -> bool {
     let sprite = sprite_of(instance);
-    if !is_small(sprite.half_size, QUAD_LIMITS, hash) {
+    if !is_small(sprite.reach, QUAD_LIMITS, hash) {
         return false;
     }
     let rect = sprite_bounds(sprite, 0.0);
     @if(opaque) touch(rect);
-    let color = sprite_color(instance);
+    let color = billboard_color(instance);
     @if(!fragment_effects) let value = encode_color(color.rgb, random(hash, FOR_ROUNDING));
     // One loop, not two, so that threads with different shapes stay together.
     var pixel = rect.first;

@@ -9,7 +9,8 @@ import package::render::camera::{PixelRect, camera, is_empty, nearness, scene_ne
 import package::render::compute_raster::layer::lay_over;
 import package::render::draw_args::draws;
 import package::render::instance::{instances, unpack_instance};
-import package::render::sprite::{Sprite, sprite_bounds, sprite_color, sprite_color_at_pixel, sprite_covers, sprite_of};
+import package::render::sprite::{Sprite, sprite_bounds, sprite_color_at_pixel, sprite_covers, sprite_of};
+import package::render::surface::billboard_color;
 import package::render::survivor::bins;
 import package::storage::rings::chunk;
 
@@ -55,6 +56,20 @@ fn bounds_at(place: u32) -> PixelRect {
     return sprite_bounds(sprite_of(unpack_instance(instances[place])), 0.0);
 }
 
+// The quad is the last mesh.
+@if(outlines) const QUAD_LODS = 2u;
+@if(!outlines) const QUAD_LODS = 1u;
+
+struct Run {
+    start: u32,
+    count: u32,
+}
+
+fn quads_in_list() -> Run {
+    let start = bins[chunk.lod_count - QUAD_LODS].start;
+    return Run(start, bins[chunk.lod_count - 1].start + bins[chunk.lod_count - 1].count - start);
+}
+
 // Judges from a sample whether the stacks are deep enough, and the quads large enough, for tiles to win.
 @compute @workgroup_size(THREADS)
 fn survey(@builtin(local_invocation_index) local: u32) {
@@ -63,8 +78,7 @@ fn survey(@builtin(local_invocation_index) local: u32) {
     // Finding a quad costs each tile 1/32 of a word, which must stay small beside the pixels that it fills.
     const LEAST_PIXELS_PER_TILE = 1.0 / 256;
 
-    // The quad is the last mesh.
-    let quads = &bins[chunk.lod_count - 1];
+    let quads = quads_in_list();
     var pixels = 0u;
     var tiles = 0u;
     for (var index = 0u; index < SAMPLES_EACH && quads.count > 0; index++) {
@@ -127,7 +141,12 @@ fn decide() {
     if plan.too_crowded != 0 {
         plan.count = 0;
     } else if plan.count > 0 {
-        draws[chunk.lod_count - 1].instance_count -= plan.count;
+        var left = plan.count;
+        for (var back = 1u; back <= QUAD_LODS; back++) {
+            let taken = min(left, draws[chunk.lod_count - back].instance_count);
+            draws[chunk.lod_count - back].instance_count -= taken;
+            left -= taken;
+        }
         plan.composite = vec4u(3, 1, 0, 0);
     }
 }
@@ -139,7 +158,7 @@ struct Queued {
     how_near: u32,
 }
 
-const QUEUE = 128u;
+const QUEUE = 96u;
 
 var<workgroup> queue: array<Queued, QUEUE>;
 var<workgroup> waiting: u32;
@@ -222,7 +241,7 @@ fn queued(place: u32) -> Queued {
     let instance = unpack_instance(instances[place]);
     let sprite = sprite_of(instance);
     var quad: Queued;
-    quad.color = sprite_color(instance);
+    quad.color = billboard_color(instance);
     quad.rect = sprite_bounds(sprite, 0.0);
     quad.how_near = nearness(sprite.depth);
     @if(spin || fragment_effects) {

@@ -12,7 +12,7 @@ use super::{Mesh, levels::levels};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub(crate) struct Vertex {
     pub position: Vec3,
-    /// 1 if the position is in the camera's axes, not the world's.
+    /// Not 0 if the position is in the camera's axes, and not the world's.
     pub faces_camera: u32,
     /// Zero if the triangles around it are shaded flat.
     pub normal: Vec3,

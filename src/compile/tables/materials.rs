@@ -3,10 +3,13 @@
 use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
-use glam::UVec3;
+use glam::Vec2;
 
 use crate::{
-    compile::{atlas::Atlas, features::MaterialFeatures},
+    compile::{
+        atlas::{Atlas, Sheet},
+        features::MaterialFeatures,
+    },
     error::Error,
     gpu::factory::Factory,
     scene::{Emitter, Material, limits},
@@ -23,8 +26,9 @@ pub(crate) struct MaterialRow {
     pub frame_rate: f32,
     pub cutout: f32,
     pub softness: f32,
+    pub shape: Vec2,
     pub options: u32,
-    padding: UVec3,
+    padding: u32,
 }
 
 bitflags::bitflags! {
@@ -36,11 +40,27 @@ bitflags::bitflags! {
         const ANTIALIASED = 4;
         const RIBBON = 8;
         const EVEN_ALONG = 16;
+        const OUTLINED = 32;
     }
 }
 
 /// The default, the emitters' and the scenery's.
 pub(crate) const MOST_MATERIALS: usize = 1 + limits::LOOKS + limits::COLLIDERS;
+
+/// One row, on one kind of surface.
+pub(super) struct MaterialUse {
+    pub row: u32,
+    pub surface: Surface,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Surface {
+    Mesh,
+    /// A quad that faces the camera.
+    Billboard,
+    /// Any other quad, or a trail.
+    Tilted,
+}
 
 /// Emitters that look alike share a row. Row 0 is the default.
 pub(super) struct MaterialTable {
@@ -59,25 +79,35 @@ impl Default for MaterialTable {
 impl MaterialRow {
     fn new(material: &Material, atlas: &Atlas) -> Self {
         let book = material.flipbook;
+        let sheet = Sheet::of(material);
+        let placed = sheet.as_ref().map(|sheet| atlas.place_of(sheet));
+        let shows_clear_texels = material.is_opaque_sprite && material.cutout == 0.0;
+        let is_outlined = placed.is_some_and(|it| it.has_tight_outlines) && !material.is_trail && !shows_clear_texels;
         let options = [
             (MaterialOptions::BLENDS_FRAMES, book.blend),
             (MaterialOptions::STARTS_AT_RANDOM, book.random_start),
             (MaterialOptions::ANTIALIASED, material.is_antialiased),
             (MaterialOptions::RIBBON, material.is_trail),
             (MaterialOptions::EVEN_ALONG, material.is_even_along()),
+            (MaterialOptions::OUTLINED, is_outlined),
         ];
         Self {
             roughness: material.roughness,
             metalness: material.metalness,
             emission: material.emission,
-            sprite: material.sprite.as_ref().map_or(0, |sprite| atlas.place_of(&sprite.image(), book.grid())),
+            sprite: placed.map_or(0, |placed| placed.cell),
             frames: material.frames(),
             frame_rate: book.rate.unwrap_or(0.0),
             cutout: material.cutout,
             softness: material.softness,
+            shape: sheet.filter(|_| !material.is_trail).map_or(Vec2::ONE, |sheet| sheet.shape()),
             options: options.into_iter().filter(|(_, is_on)| *is_on).map(|(option, _)| option.bits()).sum(),
             ..Self::default()
         }
+    }
+
+    fn has(&self, option: MaterialOptions) -> bool {
+        self.options & option.bits() != 0
     }
 }
 
@@ -95,17 +125,25 @@ impl MaterialTable {
         })
     }
 
-    /// Of a pool that uses these rows.
-    pub fn features(&self, used: &[u32], has_mesh_textures: bool) -> MaterialFeatures {
-        let any = |test: fn(&MaterialRow) -> bool| used.iter().any(|&row| test(&self.rows[row as usize]));
+    pub fn features(&self, uses: &[MaterialUse], has_mesh_textures: bool) -> MaterialFeatures {
+        let rows = || uses.iter().map(|used| (&self.rows[used.row as usize], used.surface));
+        let any = |test: fn(&MaterialRow) -> bool| rows().any(|(material, _)| test(material));
+        let on_quads = || rows().filter(|(_, surface)| *surface != Surface::Mesh).map(|(material, _)| material);
+        let tilted = || rows().filter(|(_, surface)| *surface == Surface::Tilted).map(|(material, _)| material);
+
         let is_textured = has_mesh_textures || any(|material| material.sprite != 0);
+        let has_tilted_textures = has_mesh_textures || tilted().any(|material| material.sprite != 0);
         MaterialFeatures {
-            has_materials: is_textured || used.iter().any(|&row| row != 0),
+            has_materials: is_textured || uses.iter().any(|used| used.row != 0),
             is_textured,
-            is_antialiased: any(|material| material.options & MaterialOptions::ANTIALIASED.bits() != 0),
+            is_antialiased: any(|material| material.has(MaterialOptions::ANTIALIASED)),
             is_soft: any(|material| material.softness > 0.0),
-            has_flipbooks: is_textured && any(|material| material.frames > 1),
+            blends_frames: is_textured && any(|material| material.has(MaterialOptions::BLENDS_FRAMES)),
             has_cutouts: is_textured && any(|material| material.cutout > 0.0),
+            has_tilted_textures,
+            needs_slopes: has_tilted_textures || tilted().any(|material| material.has(MaterialOptions::ANTIALIASED)),
+            has_outlines: on_quads().any(|material| material.has(MaterialOptions::OUTLINED)),
+            has_squares: on_quads().any(|material| !material.has(MaterialOptions::OUTLINED)),
         }
     }
 

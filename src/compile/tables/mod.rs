@@ -29,8 +29,14 @@ use bytemuck::Pod;
 use glam::{UVec2, uvec2};
 
 use self::{
-    baked::Baked, colliders::Colliders, curves::Curves, emitters::EmitterRow, forces::Forces, materials::MaterialTable,
-    neighbors::Groups, programs::Programs,
+    baked::Baked,
+    colliders::Colliders,
+    curves::Curves,
+    emitters::EmitterRow,
+    forces::Forces,
+    materials::{MaterialTable, MaterialUse, Surface},
+    neighbors::Groups,
+    programs::Programs,
 };
 use super::{
     atlas::Atlas,
@@ -147,9 +153,24 @@ impl TableBuilder {
         }
     }
 
-    pub(super) fn material_features(&self, rows: &Range<u32>, has_mesh_textures: bool) -> MaterialFeatures {
-        let used: Vec<u32> = self.rows(rows).iter().flat_map(|row| [row.material, row.trail_material]).collect();
-        self.materials.features(&used, has_mesh_textures)
+    pub(super) fn material_features(&self, rows: &Range<u32>, members: &[PoolMember]) -> MaterialFeatures {
+        let mut uses = Vec::new();
+        let mut has_mesh_textures = false;
+        for (row, PoolMember { emitter, .. }) in self.rows(rows).iter().zip(members) {
+            let surface = if !emitter.has_quads() {
+                Surface::Mesh
+            } else if emitter.turns_quads() {
+                Surface::Tilted
+            } else {
+                Surface::Billboard
+            };
+            uses.push(MaterialUse { row: row.material, surface });
+            if emitter.trail.is_some() {
+                uses.push(MaterialUse { row: row.trail_material, surface: Surface::Tilted });
+            }
+            has_mesh_textures |= emitter.meshes.iter().any(|source| !source.mesh().textures.is_empty());
+        }
+        self.materials.features(&uses, has_mesh_textures)
     }
 
     pub(super) fn keyed_curves(&self, rows: &Range<u32>) -> u32 {

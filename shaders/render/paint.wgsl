@@ -1,0 +1,176 @@
+// What a texture, a smooth edge and nearby scenery make of one pixel of a particle.
+//
+// All that is the same across the particle is worked out once, as its `Paint`, so that a fragment reads no table.
+// Fragment shaders and compute drawing both use this, which is why it is given its slopes.
+
+import package::compile::materials::{
+    MATERIAL_ANTIALIASED, MATERIAL_BLENDS_FRAMES, MATERIAL_EVEN_ALONG, MATERIAL_RIBBON, material_at,
+};
+import package::gpu::half_floats::BRIGHTEST;
+import package::gpu::scene_depth::scene_depth_at;
+import package::render::atlas::{Cell, Window, cell_at, footprint_in, sample_at, sample_footprint};
+import package::render::camera::distance_at_depth;
+import package::render::instance::Instance;
+
+// It is packed, because a fragment pays for each word that it takes from its vertices.
+struct Paint {
+    // Its window's corner, size, and level with margin. Then a quad's size in pixels, or 0 if its edges are hard.
+    basics: vec4u,
+    // The next frame's corner, that frame's share with the cut-off, the softness, and the bits below with a seed.
+    options: vec4u,
+}
+
+// These go above the `MATERIAL_` bits.
+const PAINT_TILTED = 0x100u; // It goes by its slopes.
+const PAINT_WRAPS = 0x200u;
+const PAINT_DITHERS = 0x400u;
+
+fn paint_of_quad(instance: Instance, pixels: vec2f) -> Paint {
+    let material = material_at(instance.material);
+    let is_smooth = (material.options & MATERIAL_ANTIALIASED) != 0;
+    var paint = plain_paint(instance, material.options | select(0u, PAINT_TILTED, instance.has_axes));
+    paint.basics.w = select(0u, pack2x16float(clamp(pixels, vec2f(1e-4), vec2f(BRIGHTEST))), is_smooth);
+    @if(textured)
+    if material.sprite != 0 {
+        let frames = frames_shown(instance);
+        let cell = cell_at(frames.x);
+        let texels_a_pixel = cell.size / pixels;
+        let level = clamp(log2(min(texels_a_pixel.x, texels_a_pixel.y)), 0.0, log2(min(cell.size.x, cell.size.y)));
+        add_texture(&paint, cell, select(level, 0.0, instance.has_axes));
+        @if(blended_frames) {
+            paint.options.x = cell_at(frames.y).corner;
+        }
+    }
+    return paint;
+}
+
+fn paint_of_mesh(instance: Instance, texture: u32) -> Paint {
+    var paint = plain_paint(instance, PAINT_TILTED | PAINT_WRAPS);
+    @if(textured)
+    if texture != 0 {
+        add_texture(&paint, cell_at(texture), 0.0);
+    }
+    return paint;
+}
+
+fn plain_paint(instance: Instance, bits: u32) -> Paint {
+    let material = material_at(instance.material);
+    let next_share = select(0.0, fract(instance.frame), (bits & MATERIAL_BLENDS_FRAMES) != 0);
+    let shares = pack2x16unorm(vec2f(next_share, material.cutout));
+    return Paint(vec4u(), vec4u(0, shares, bitcast<u32>(material.softness), bits | (instance.seed << 24)));
+}
+
+// The cell of a sprite's frame, and of the one that it fades into.
+fn frames_shown(instance: Instance) -> vec2u {
+    let material = material_at(instance.material);
+    let frame = u32(instance.frame);
+    @if(blended_frames) let next = select(frame, (frame + 1) % material.frames, (material.options & MATERIAL_BLENDS_FRAMES) != 0);
+    @if(!blended_frames) let next = frame;
+    return material.sprite + vec2u(frame, next);
+}
+
+fn add_texture(paint: ptr<function, Paint>, cell: Cell, level: f32) {
+    // As it will be once it is packed, so that the margin is for the same level.
+    let rounded = round(level * 64.0) / 64.0;
+    paint.basics.x = cell.corner;
+    paint.basics.y = pack2x16float(cell.size * cell.texel);
+    paint.basics.z = pack2x16float(vec2f(rounded, 0.5 * cell.texel * exp2(ceil(rounded))));
+    paint.options.w |= select(0u, PAINT_DITHERS, cell.holds_coverage);
+}
+
+fn window_at(corner: u32, paint: Paint) -> Window {
+    let detail = unpack2x16float(paint.basics.z);
+    return Window(unpack2x16unorm(corner) * (65535.0 / 65536), unpack2x16float(paint.basics.y), detail.x, detail.y);
+}
+
+// One pixel of a particle.
+struct PaintPoint {
+    pixel: vec2i,
+    distance: f32, // Along the view.
+    uv: vec2f,
+    slopes: mat2x2f, // The change in uv for a pixel across, and for a pixel down.
+}
+
+// `color` is premultiplied, and so is the result. Its alpha is negative where the pixel is cut out.
+fn apply_paint(color: vec4f, paint: Paint, point: PaintPoint) -> vec4f {
+    var painted = color;
+    @if(textured)
+    if paint.basics.y != 0 {
+        let texel = texel_of(paint, point);
+        @if(cutouts)
+        if texel.a < cutoff_at(paint, point) {
+            return vec4f(-1);
+        }
+        @if(opaque) { painted *= texel / max(texel.a, 1e-6); }
+        @if(!opaque) { painted *= texel; }
+    }
+    @if(antialiased)
+    if paint.basics.w != 0 {
+        painted *= share_covered(paint, point);
+    }
+    @if(soft && has_depth) {
+        let softness = bitcast<f32>(paint.options.z);
+        if softness > 0.0 {
+            painted *= saturate((distance_at_depth(scene_depth_at(point.pixel)) - point.distance) / softness);
+        }
+    }
+    return painted;
+}
+
+// The share of the pixel's square that the quad covers. It sums to the quad's area wherever that lies.
+fn share_covered(paint: Paint, point: PaintPoint) -> f32 {
+    var pixels = unpack2x16float(paint.basics.w);
+    @if(slopes)
+    if (paint.options.w & PAINT_TILTED) != 0 {
+        pixels = inverseSqrt(max(point.slopes[0] * point.slopes[0] + point.slopes[1] * point.slopes[1], vec2f(1e-18)));
+    }
+    let covered = saturate(min((0.5 - abs(point.uv - 0.5)) * pixels + 0.5, pixels));
+    // A ribbon's segments meet end to end.
+    @if(trails) return covered.x * select(covered.y, 1.0, (paint.options.w & MATERIAL_RIBBON) != 0);
+    @if(!trails) return covered.x * covered.y;
+}
+
+fn texel_of(paint: Paint, point: PaintPoint) -> vec4f {
+    var texel = sample_window(window_at(paint.basics.x, paint), paint.options.w, point);
+    @if(blended_frames) {
+        let share = unpack2x16unorm(paint.options.y).x;
+        if share > 0.0 {
+            texel = mix(texel, sample_window(window_at(paint.options.x, paint), paint.options.w, point), share);
+        }
+    }
+    return texel;
+}
+
+fn sample_window(window: Window, bits: u32, point: PaintPoint) -> vec4f {
+    @if(tilted_textures)
+    if (bits & PAINT_TILTED) != 0 {
+        var uv = point.uv;
+        var slopes = point.slopes;
+        if (bits & PAINT_WRAPS) != 0 {
+            uv = select(fract(uv), uv, uv == saturate(uv));
+        }
+        // A ribbon's sprite runs from left to right along it.
+        if (bits & MATERIAL_RIBBON) != 0 {
+            let kept = vec2f(f32((bits & MATERIAL_EVEN_ALONG) == 0), 1);
+            uv = mix(vec2f(0.5), uv.yx, kept);
+            slopes = mat2x2f(slopes[0].yx * kept, slopes[1].yx * kept);
+        }
+        return sample_footprint(window, uv, footprint_in(window, slopes));
+    }
+    return sample_at(window, point.uv);
+}
+
+// Far away, one cut-off would keep all of a lawn or none. So a pixel is kept by chance, as often as its texels pass.
+fn cutoff_at(paint: Paint, point: PaintPoint) -> f32 {
+    let cutoff = unpack2x16unorm(paint.options.y).y;
+    let window = window_at(0, paint);
+    var level = window.level;
+    @if(tilted_textures)
+    if (paint.options.w & PAINT_TILTED) != 0 {
+        level = footprint_in(window, point.slopes).level;
+    }
+    // Steps by powers of the plastic number spread any share evenly over any patch of pixels.
+    let steps = vec2u(point.pixel) * vec2u(0xc13fa9a9, 0x91e10da5);
+    let chance = f32((steps.x + steps.y + (paint.options.w & 0xff000000)) >> 8) / 16777216.0;
+    return mix(cutoff, 0.002 + 0.996 * chance, select(0.0, saturate(level), (paint.options.w & PAINT_DITHERS) != 0));
+}

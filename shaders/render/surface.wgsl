@@ -1,0 +1,174 @@
+// The two halves of drawing a particle: where each of its vertices goes, and the colour of each of its pixels.
+//
+// The render pipeline of `draw.wgsl` calls them, and so does drawing in compute.
+
+import package::compile::materials::{MATERIAL_RIBBON, material_at};
+import package::render::camera::{camera, distance_along_view, toward_eye};
+import package::render::instance::{Instance, orient};
+import package::render::mesh_vertex::{Vertex, color_of_vertex, is_quad_vertex};
+import package::render::paint::{Paint, PaintPoint, apply_paint, paint_of_mesh, paint_of_quad};
+import package::render::quad::{growth, pixels_a_metre_at, place_on_quad, quad_pixels};
+import package::render::shading::{SurfacePoint, shade};
+
+// Tiny triangles are paid for by the word of vertex output, so there is as little as can be, and as
+// little of it `flat`, which costs an H100 a sixth more.
+struct Fragment {
+    @builtin(position) clip: vec4f,
+    @if(sorted && !casting) @location(0) color: vec4f,
+    @if(!sorted && !casting) @location(0) color: vec3f,
+    // A normal if w is SMOOTH, or the offset from the particle's centre if it is FLAT.
+    @if(lit_surfaces && !casting) @location(1) surface: vec4f,
+    @if(lit_surfaces && !casting) @location(2) toward_eye: vec3f,
+    @if(lit_surfaces && shadows && !casting) @location(3) position: vec3f,
+    @if(lit_surfaces && materials && !casting) @location(4) material: f32,
+    // From the middle of the picture. On a ribbon, u is in metres, so that it keeps straight where the width changes.
+    @if(fragment_effects) @location(5) uv: vec2f,
+    @if(fragment_effects && trails) @location(6) width: f32,
+    @if(soft) @location(7) distance: f32,
+    @if(fragment_effects) @location(8) @interpolate(flat) paint: vec4u,
+    @if(paint_options) @location(9) @interpolate(flat) paint_options: vec4u,
+}
+
+const SHADED = 0.0; // Its vertices have its colour already.
+const SMOOTH = 1.0;
+const FLAT = 2.0;
+
+// A vertex of one particle.
+struct PlacedVertex {
+    offset: vec3f, // From its centre.
+    normal: vec3f,
+    uv: vec2f,
+    width: f32,
+    color: vec4f,
+}
+
+fn transform_vertex(instance: Instance, vertex: Vertex) -> Fragment {
+    var fragment: Fragment;
+    var placed: PlacedVertex;
+    var paint: Paint;
+    let is_quad = is_quad_vertex(vertex);
+    if is_quad {
+        @if(fragment_effects) let pixels = quad_pixels(instance);
+        @if(!fragment_effects) let pixels = vec2f(1);
+        placed = place_quad_vertex(instance, vertex, pixels);
+        @if(fragment_effects) { paint = paint_of_quad(instance, pixels); }
+    } else {
+        placed = place_mesh_vertex(instance, vertex);
+        @if(fragment_effects) { paint = paint_of_mesh(instance, vertex.texture); }
+    }
+    fragment.clip = camera.clip_from_world * vec4f(instance.position + placed.offset, 1);
+    @if(fragment_effects) {
+        fragment.uv = placed.uv;
+        fragment.paint = paint.basics;
+        @if(trails) { fragment.width = placed.width; }
+        @if(paint_options) { fragment.paint_options = paint.options; }
+    }
+    @if(soft) { fragment.distance = distance_along_view(instance.position + placed.offset); }
+
+    @if(!casting) {
+        // A highlight crosses a large mesh, but a sprite is lit as a whole.
+        var color = placed.color;
+        if is_quad && !instance.has_axes {
+            color = billboard_color(instance);
+        } else if !instance.lit {
+            color = shade(color, false, material_at(instance.material), SurfacePoint());
+        } else {
+            @if(lit_surfaces) {
+                let is_flat = all(placed.normal == vec3f());
+                fragment.surface = select(vec4f(placed.normal, SMOOTH), vec4f(placed.offset / instance.size, FLAT), is_flat);
+                fragment.toward_eye = toward_eye(instance.position + placed.offset);
+                @if(shadows) { fragment.position = instance.position + placed.offset; }
+                @if(materials) { fragment.material = f32(instance.material); }
+            }
+        }
+        @if(sorted) { fragment.color = color; }
+        @if(!sorted) { fragment.color = color.rgb; }
+    }
+    return fragment;
+}
+
+fn billboard_color(instance: Instance) -> vec4f {
+    let center = SurfacePoint(instance.position, camera.back, toward_eye(instance.position));
+    return shade(instance.color, instance.lit, material_at(instance.material), center);
+}
+
+fn place_mesh_vertex(instance: Instance, vertex: Vertex) -> PlacedVertex {
+    let offset = orient(instance, vertex.position, false) * instance.size;
+    var placed = PlacedVertex(offset, orient(instance, vertex.normal, false), vertex.uv - 0.5, 1, instance.color);
+    @if(axes)
+    if instance.has_axes {
+        let reach = instance.axes.reach;
+        placed.offset += reach * dot(offset, reach) / max(0.5 * instance.size * length(reach), 1e-20);
+    }
+    @if(vertex_colors) {
+        placed.color *= color_of_vertex(vertex);
+    }
+    return placed;
+}
+
+fn place_quad_vertex(instance: Instance, vertex: Vertex, pixels: vec2f) -> PlacedVertex {
+    @if(trails)
+    if is_ribbon(instance) {
+        return place_ribbon_vertex(instance, vertex);
+    }
+    let place = place_on_quad(instance, vertex, pixels);
+    var offset = orient(instance, vec3f(place * material_at(instance.material).shape, 0), true) * instance.size;
+    @if(axes)
+    if instance.has_axes {
+        offset = 2.0 * (instance.axes.near_side * place.x + instance.axes.reach * place.y);
+    }
+    return PlacedVertex(offset, vec3f(), place * vec2f(1, -1), 1, instance.color);
+}
+
+fn is_ribbon(instance: Instance) -> bool {
+    return (material_at(instance.material).options & MATERIAL_RIBBON) != 0;
+}
+
+fn place_ribbon_vertex(instance: Instance, vertex: Vertex) -> PlacedVertex {
+    let axes = instance.axes;
+    let is_far = vertex.position.y > 0.0;
+    let side = select(axes.near_side, axes.far_side, is_far);
+    let end = axes.reach * (2.0 * vertex.position.y);
+    let width = 2.0 * length(side);
+    let across = vertex.position.x * growth(instance, vec2f(width * pixels_a_metre_at(instance.position + end))).x;
+    let uv = vec2f(across * width, select(axes.along.x, axes.along.y, is_far) - 0.5);
+    return PlacedVertex(end + side * (2.0 * across), vec3f(), uv, width, select(instance.color, axes.far_color, is_far));
+}
+
+// How a fragment differs from its neighbours: a pixel across, and a pixel down.
+struct Slopes {
+    uv: mat2x2f,
+    surface: mat2x3f,
+}
+
+// Premultiplied. Its alpha is negative where the pixel is cut out.
+fn color_of_fragment(fragment: Fragment, slopes: Slopes) -> vec4f {
+    @if(casting) var color = vec4f(1);
+    @if(!casting && sorted) var color = fragment.color;
+    @if(!casting && opaque) var color = vec4f(fragment.color, 1);
+    @if(!casting && !sorted && !opaque) var color = vec4f(fragment.color, 0);
+
+    @if(lit_surfaces && !casting) {
+        let kind = round(fragment.surface.w);
+        if kind != SHADED {
+            // The offset keeps its precision far from the origin, as a position would not.
+            let face = cross(slopes.surface[1], slopes.surface[0]);
+            var surface = SurfacePoint(vec3f(), select(fragment.surface.xyz, face * 1e6, kind == FLAT), fragment.toward_eye);
+            @if(shadows) { surface.position = fragment.position; }
+            @if(materials) let material = material_at(u32(round(fragment.material)));
+            @if(!materials) let material = material_at(0);
+            color = shade(color, true, material, surface);
+        }
+    }
+
+    @if(fragment_effects) {
+        var paint = Paint(fragment.paint, vec4u());
+        @if(paint_options) { paint.options = fragment.paint_options; }
+        @if(trails) let scale = vec2f(1.0 / max(fragment.width, 1e-12), 1);
+        @if(!trails) let scale = vec2f(1);
+        var point = PaintPoint(vec2i(fragment.clip.xy), 0, fragment.uv * scale + 0.5, mat2x2f(slopes.uv[0] * scale, slopes.uv[1] * scale));
+        @if(soft) { point.distance = fragment.distance; }
+        color = apply_paint(color, paint, point);
+    }
+    return color;
+}

@@ -1,0 +1,167 @@
+//! Every sprite and mesh texture in one mipmapped texture, so that one draw can use them all.
+//!
+//! Each picture, and each frame of a flipbook, is a cell whose sides are powers of two, so that no mip level mixes one
+//! with another. A second texture is the table of cells: where each lies, and the outline of what it shows.
+
+mod cells;
+mod outline;
+mod texels;
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec2, Vec2, uvec2};
+
+use self::{cells::CellLayout, outline::Outline, texels::Texels};
+use crate::{
+    assets::image::Image,
+    error::Error,
+    gpu::{Gpu, factory::Factory},
+    scene::Material,
+};
+
+/// The width of the table of cells.
+pub(crate) const CELLS_ACROSS: u32 = 4096;
+
+/// A picture, as some material uses it.
+#[derive(Clone)]
+pub(super) struct Sheet {
+    pub image: Arc<Image>,
+    /// Its frames across and down.
+    pub grid: UVec2,
+    /// For an opaque cut-out. Its mip levels then hold the share that passes, in place of alpha.
+    pub cutoff: Option<f32>,
+}
+
+/// A picture counts by its address, and a number by its bits.
+type SheetKey = (usize, UVec2, Option<u32>);
+
+/// Where a sheet went.
+#[derive(Clone, Copy)]
+pub(super) struct Placed {
+    /// Of its first frame. Cell 0 stands for no texture.
+    pub cell: u32,
+    /// Whether its outlines leave out enough to repay their four more triangles.
+    pub has_tight_outlines: bool,
+}
+
+/// `shaders/render/atlas.wgsl` describes the fields.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+struct CellRow {
+    corner: [u16; 2],
+    /// Each as a power of two.
+    size: [u8; 2],
+    atlas_side: u8,
+    holds_coverage: u8,
+    outline: [u8; 8],
+}
+
+#[derive(Clone)]
+pub(crate) struct AtlasBindings {
+    pub texture: wgpu::TextureView,
+    pub cells: wgpu::TextureView,
+    pub trilinear: wgpu::Sampler,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Atlas {
+    /// `None` if there are no pictures.
+    pub bindings: Option<AtlasBindings>,
+    pub bytes: u64,
+    /// Each one once, in the order given.
+    sheets: Vec<Sheet>,
+    places: HashMap<SheetKey, Placed>,
+}
+
+impl Sheet {
+    /// A material's sprite.
+    pub fn of(material: &Material) -> Option<Self> {
+        let image = material.sprite.as_ref()?.image();
+        let cutoff = (material.is_opaque_sprite && material.cutout > 0.0).then_some(material.cutout);
+        Some(Self { image, grid: material.flipbook.grid(), cutoff })
+    }
+
+    /// The sides of one frame, as shares of its longer one.
+    pub fn shape(&self) -> Vec2 {
+        let frame = self.image.size().as_vec2() / self.grid.as_vec2();
+        frame / frame.max_element()
+    }
+
+    fn key(&self) -> SheetKey {
+        (Arc::as_ptr(&self.image).addr(), self.grid, self.cutoff.map(f32::to_bits))
+    }
+}
+
+impl Atlas {
+    /// If `earlier` has the same sheets, it does.
+    pub(super) fn new(gpu: &Arc<Gpu>, mut sheets: Vec<Sheet>, earlier: Option<&Self>) -> Result<Self, Error> {
+        let mut seen = HashSet::new();
+        sheets.retain(|sheet| seen.insert(sheet.key()));
+        let is_same = |earlier: &&Self| earlier.sheets.iter().map(Sheet::key).eq(sheets.iter().map(Sheet::key));
+        if let Some(same) = earlier.filter(is_same) {
+            return Ok(same.clone());
+        }
+        if sheets.is_empty() {
+            return Ok(Self::default());
+        }
+
+        let layout = CellLayout::new(&sheets)?;
+        let mut texels = Texels::new(&layout);
+        let mut rows = vec![CellRow::default()];
+        let mut places = HashMap::new();
+        for (sheet, cells) in sheets.iter().zip(&layout.sheets) {
+            const MOST_AREA: f32 = 0.88;
+
+            let cell = rows.len() as u32;
+            let mut area = 0.0;
+            for (&corner, frame) in cells.corners.iter().zip(0..) {
+                let picture = texels::frame_of(sheet, frame, cells.size);
+                let outline = Outline::of(&picture);
+                area += outline.area() / cells.corners.len() as f32;
+                texels.write(corner, picture, sheet.cutoff);
+                rows.push(CellRow {
+                    corner: (corner * (65_536 / layout.side)).as_u16vec2().into(),
+                    size: cells.size.map(u32::ilog2).as_u8vec2().into(),
+                    atlas_side: layout.side.ilog2() as u8,
+                    holds_coverage: sheet.cutoff.is_some().into(),
+                    outline: outline.to_bytes(),
+                });
+            }
+            places.insert(sheet.key(), Placed { cell, has_tight_outlines: area <= MOST_AREA });
+        }
+
+        let factory = Factory::new(gpu);
+        let bindings = AtlasBindings {
+            texture: texels.upload(&factory),
+            cells: table_of_cells(&factory, rows),
+            trilinear: trilinear_sampler(gpu),
+        };
+        Ok(Self { bindings: Some(bindings), bytes: factory.bytes(), sheets, places })
+    }
+
+    pub(super) fn place_of(&self, sheet: &Sheet) -> Placed {
+        self.places[&sheet.key()]
+    }
+}
+
+/// A texture, because a vertex shader has few storage buffers to spare.
+fn table_of_cells(factory: &Factory, mut rows: Vec<CellRow>) -> wgpu::TextureView {
+    let count = rows.len() as u32;
+    let size = uvec2(count.min(CELLS_ACROSS), count.div_ceil(CELLS_ACROSS));
+    rows.resize(size.element_product() as usize, CellRow::default());
+    factory.filled_texture("atlas cells", size, wgpu::TextureFormat::Rgba32Uint, 1, bytemuck::cast_slice(&rows))
+}
+
+fn trilinear_sampler(gpu: &Gpu) -> wgpu::Sampler {
+    gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+        label: Some("trilinear"),
+        mag_filter: wgpu::FilterMode::Linear,
+        min_filter: wgpu::FilterMode::Linear,
+        mipmap_filter: wgpu::MipmapFilterMode::Linear,
+        ..Default::default()
+    })
+}

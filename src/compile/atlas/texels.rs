@@ -1,0 +1,69 @@
+//! The atlas's mip levels. They are in linear light and premultiplied, so that filtering gives transparent pixels no say.
+
+use glam::{UVec2, Vec4, uvec2};
+use image::{GenericImageView, Rgba32FImage, imageops};
+
+use super::{Sheet, cells::CellLayout};
+use crate::{assets::color::Color, gpu::factory::Factory};
+
+pub(super) struct Texels {
+    side: u32,
+    levels: Vec<Vec<[u8; 4]>>,
+}
+
+impl Texels {
+    pub fn new(layout: &CellLayout) -> Self {
+        let coarsest = layout.sheets.iter().map(|cells| cells.size.min_element().ilog2()).max().unwrap_or(0);
+        let levels = (0..=coarsest).map(|level| vec![[0; 4]; (layout.side >> level).pow(2) as usize]).collect();
+        Self { side: layout.side, levels }
+    }
+
+    /// Writes every level of one cell.
+    pub fn write(&mut self, corner: UVec2, mut picture: Rgba32FImage, cutoff: Option<f32>) {
+        self.write_level(0, corner, &picture);
+        if let Some(cutoff) = cutoff {
+            for pixel in picture.pixels_mut() {
+                let texel = Vec4::from(pixel.0);
+                pixel.0 = if texel.w < cutoff { Vec4::ZERO } else { texel / texel.w }.to_array();
+            }
+        }
+        for level in 1..=picture.width().min(picture.height()).ilog2() {
+            picture = halved(&picture);
+            self.write_level(level, corner >> level, &picture);
+        }
+    }
+
+    fn write_level(&mut self, level: u32, corner: UVec2, picture: &Rgba32FImage) {
+        let row_length = self.side >> level;
+        let bytes = &mut self.levels[level as usize];
+        for (x, y, pixel) in picture.enumerate_pixels() {
+            bytes[((corner.y + y) * row_length + corner.x + x) as usize] = Color(pixel.0.into()).to_srgb_bytes();
+        }
+    }
+
+    pub fn upload(&self, factory: &Factory) -> wgpu::TextureView {
+        let format = wgpu::TextureFormat::Rgba8UnormSrgb;
+        let bytes = self.levels.concat();
+        factory.filled_texture("atlas", UVec2::splat(self.side), format, self.levels.len() as u32, bytes.as_flattened())
+    }
+}
+
+pub(super) fn frame_of(Sheet { image, grid, .. }: &Sheet, frame: u32, size: UVec2) -> Rgba32FImage {
+    let linear: [f32; 256] = std::array::from_fn(|byte| Color::from_srgb(Vec4::splat(byte as f32 / 255.0)).0.x);
+    let place = uvec2(frame % grid.x, frame / grid.x);
+    let corner = place * image.size() / grid;
+    let end = (place + 1) * image.size() / grid;
+    let view = image.pixels.view(corner.x, corner.y, end.x - corner.x, end.y - corner.y);
+    let premultiplied = Rgba32FImage::from_fn(view.width(), view.height(), |x, y| {
+        let [red, green, blue, alpha] = view.get_pixel(x, y).0.map(usize::from);
+        (Vec4::new(linear[red], linear[green], linear[blue], 1.0) * (alpha as f32 / 255.0)).to_array().into()
+    });
+    imageops::resize(&premultiplied, size.x, size.y, imageops::FilterType::Triangle)
+}
+
+fn halved(picture: &Rgba32FImage) -> Rgba32FImage {
+    Rgba32FImage::from_fn(picture.width() / 2, picture.height() / 2, |x, y| {
+        let block = [0, 1, 2, 3].map(|part| Vec4::from(picture[(2 * x + part % 2, 2 * y + part / 2)].0));
+        (block.iter().sum::<Vec4>() / 4.0).to_array().into()
+    })
+}
