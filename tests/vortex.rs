@@ -21,7 +21,7 @@ fn vortex_is_drawn_alike_in_both_raster_modes() {
     let mut particles = ParticleSystem::new(&gpu.device, &gpu.queue, &scene).unwrap();
     let mut view = particles.create_view(&gpu.device, canvas.formats());
 
-    let [in_hardware, in_compute] = [Raster::Hardware, Raster::EagerCompute].map(|raster| {
+    let [in_hardware, in_compute] = [Raster::Hardware, Raster::Compute].map(|raster| {
         view.options.raster = raster;
         gpu.submit(|encoder| {
             particles.simulate(&gpu.queue, encoder, 0.0);

@@ -1,7 +1,5 @@
 // The camera, the light that it sees by, and where things fall on its pixels.
 
-import package::gpu::scene_depth::scene_depth_at;
-
 struct LightUniform {
     shadow_from_world: mat4x4f,
     toward_sun: vec3f,
@@ -72,11 +70,6 @@ fn nearness(depth: f32) -> u32 {
     return bitcast<u32>(abs(depth)) ^ camera.depth_flip;
 }
 
-fn scene_nearness(pixel: vec2i) -> u32 {
-    @if(has_depth) return nearness(scene_depth_at(pixel));
-    @if(!has_depth) return 0;
-}
-
 // The pixels from `first` up to, but not including, `end`.
 struct PixelRect {
     first: vec2i,
@@ -86,11 +79,19 @@ struct PixelRect {
 // Rasterisers round corners to 1/256 of a pixel.
 const SUBPIXELS = 256.0;
 
-// The pixels of the picture whose centres lie within `reach` of `center`.
-fn pixels_around(center: vec2f, reach: vec2f) -> PixelRect {
-    let edges = round(vec4f(center - reach, center + reach) * SUBPIXELS) / SUBPIXELS;
-    let pixels = vec4i(clamp(ceil(edges - 0.5), vec4f(), camera.size.xyxy));
+// A top left and a bottom right corner.
+fn snapped_bounds(center: vec2f, reach: vec2f) -> vec4f {
+    return round(vec4f(center - reach, center + reach) * SUBPIXELS) / SUBPIXELS;
+}
+
+// The pixels of the picture whose centres lie within `margin` of those bounds.
+fn pixels_within(bounds: vec4f, margin: f32) -> PixelRect {
+    let pixels = vec4i(clamp(ceil(bounds + (vec4f(-margin, -margin, margin, margin) - 0.5)), vec4f(), camera.size.xyxy));
     return PixelRect(pixels.xy, pixels.zw);
+}
+
+fn pixels_around(center: vec2f, reach: vec2f) -> PixelRect {
+    return pixels_within(snapped_bounds(center, reach), 0.0);
 }
 
 fn is_empty(rect: PixelRect) -> bool {

@@ -8,13 +8,14 @@ import package::compile::traits::{SCALED, has};
 import package::gpu::dispatch::{THREADS, Thread, item_of, threads_in_all};
 import package::render::appearance::motion_to_draw;
 import package::render::camera::{
-    camera, clearance, distance_along_view, in_frustum, is_empty, outline_of, pixels_around, project, reach_of,
+    camera, clearance, distance_along_view, in_frustum, is_empty, outline_of, pixels_around, pixels_within, project,
+    reach_of,
 };
 @if(compute_raster) import package::render::compute_raster::fall_back::count_small_mesh;
-@if(compute_raster) import package::render::compute_raster::splat::{is_small_mesh, splat_if_small};
+import package::render::compute_raster::splat::{is_small_mesh, splat_if_small, splat_if_thin};
+import package::render::compute_raster::sprite::billboard_sprite;
 @if(false_color) import package::render::false_color::in_false_color;
 import package::render::instance::{Instance, radius_of};
-import package::render::sprite::{sprite_bounds, sprite_of};
 import package::render::survivor::{
     NO_SURVIVOR, ROUTE_COMPUTE, indirect_route, instance_of, is_quad_mesh, mesh_drawn, survivor, survivors,
 };
@@ -56,6 +57,8 @@ fn cull_slot(slot: u32) -> CullResult {
         return CULLED;
     }
 
+    @if(!false_color) let splatted = instance;
+    @if(false_color) let splatted = in_false_color(instance, mesh, 0, ROUTE_COMPUTE);
     let distance = distance_to_sort_by(particle, instance, is_quad);
     var level = 0u;
     var route = indirect_route(slot);
@@ -63,16 +66,20 @@ fn cull_slot(slot: u32) -> CullResult {
         if clearance(instance.position) < 0.0 {
             return CULLED;
         }
-        @if(!false_color) let painted = instance;
-        @if(false_color) let painted = in_false_color(instance, mesh, 0, ROUTE_COMPUTE);
-        @if(compute_raster)
-        if splat_if_small(painted, particle.hash) {
+        @if(quad_splats)
+        if splat_if_small(splatted, particle.hash) {
             return CULLED;
         }
-        if is_empty(sprite_bounds(sprite_of(instance), camera.edge_margin)) {
+        if is_empty(pixels_within(billboard_sprite(instance).bounds, camera.edge_margin)) {
             return CULLED;
         }
-    } else if !is_quad {
+    } else if is_quad {
+        // Its fringe may double it.
+        @if(quad_splats && axes)
+        if clearance(instance.position) > 2.0 * radius && splat_if_thin(splatted, particle.hash) {
+            return CULLED;
+        }
+    } else {
         level = level_for(mesh, instance.size, distance_along_view(instance.position), distance);
         if clearance(instance.position) > radius {
             let outline = outline_of(instance.position, radius);

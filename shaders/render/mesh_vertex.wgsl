@@ -18,6 +18,14 @@ fn is_quad_vertex(vertex: Vertex) -> bool {
     return HAS_QUADS && (vertex.faces_camera != 0 || !HAS_MESHES);
 }
 
+// As the quad's mesh has it. The four go round anticlockwise from the bottom left.
+fn square_corner(corner: u32) -> Vertex {
+    var vertex: Vertex;
+    vertex.position = vec3f(select(vec2f(-0.5), vec2f(0.5), vec2(corner == 1 || corner == 2, corner >= 2)), 0);
+    vertex.faces_camera = 1;
+    return vertex;
+}
+
 // Premultiplied.
 fn color_of_vertex(vertex: Vertex) -> vec4f {
     let color = vec4f(unpack2x16unorm(vertex.color.x), unpack2x16unorm(vertex.color.y));
@@ -27,9 +35,10 @@ fn color_of_vertex(vertex: Vertex) -> vec4f {
 
 const FEW_VERTICES = 1024;
 
-// The vertex and index buffers, for shaders that read them for themselves.
-@if(few_vertices) @group(0) @binding(29) var<uniform> vertices: array<Vertex, FEW_VERTICES>;
-@if(!few_vertices) @group(0) @binding(29) var<storage> vertices: array<Vertex>;
+// The vertex and index buffers, for shaders that read them for themselves. The number is high because lavapipe 22
+// can crash if a shader branches on any but its first three uniforms, and `tile_settings` must be among those.
+@if(few_vertices) @group(0) @binding(52) var<uniform> vertices: array<Vertex, FEW_VERTICES>;
+@if(!few_vertices) @group(0) @binding(52) var<storage> vertices: array<Vertex>;
 @group(0) @binding(30) var<storage> indices: array<u32>;
 
 fn index_at(place: u32) -> u32 {

@@ -1,7 +1,8 @@
 // Builds a depth pyramid from what is drawn so far, and tests the survivors against it.
 
 import package::gpu::dispatch::{THREADS, Thread, item_of, threads_in_all};
-import package::render::camera::{Outline, camera, clearance, nearness, outline_of, pixels_around, reach_of, scene_nearness};
+import package::gpu::scene_depth::{scene_depth, scene_depth_at};
+import package::render::camera::{Outline, camera, clearance, nearness, outline_of, pixels_around, reach_of};
 import package::render::instance::radius_of;
 import package::render::survivor::{
     ROUTE_COMPUTE, ROUTE_HELD, ROUTE_LATE, hidden, instance_of, is_quad_mesh, level_of, mesh_drawn, route_of, slot_of,
@@ -17,6 +18,16 @@ struct PyramidBlock {
 
 @if(building) @group(0) @binding(22) var<storage, read_write> pyramid: array<PyramidBlock>;
 @if(!building) @group(0) @binding(22) var<storage> pyramid: array<PyramidBlock>;
+
+// Of the pixel's farthest sample.
+fn scene_nearness(pixel: vec2i) -> u32 {
+    var least = nearness(scene_depth_at(pixel));
+    @if(multisampled)
+    for (var sample = 1u; sample < textureNumSamples(scene_depth); sample++) {
+        least = min(least, nearness(textureLoad(scene_depth, pixel, sample)));
+    }
+    return least;
+}
 
 var<workgroup> farthest: array<u32, 256 + 16>;
 

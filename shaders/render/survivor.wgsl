@@ -73,9 +73,11 @@ fn bin_of(word: u32) -> u32 {
 }
 
 struct Survivors {
-    // The header of the sort's `Pairs`.
-    @if(culling) @size(128) count: atomic<u32>,
-    @if(!culling) @size(128) count: u32,
+    // These two are the header of the sort's `Pairs`.
+    @if(culling) @size(64) count: atomic<u32>,
+    @if(!culling) @size(64) count: u32,
+    @if(culling) @size(64) small_triangles: atomic<u32>, // See `compute_raster/fall_back.wgsl`.
+    @if(!culling) @size(64) small_triangles: u32,
     @if(!sorted) list: array<u32>,
     @if(sorted) list: array<vec2u>, // Each has a key in front.
 }

@@ -121,14 +121,15 @@ impl PoolFeatures {
         PLAIN + rotation + material
     }
 
-    /// Whether compute can blend its quads tile by tile. Tiles take all of a list's, and know only those that face the camera.
+    /// Whether compute can blend its quads, and any meshes among them, tile by tile.
     pub fn can_use_tiles(&self) -> bool {
-        !self.is_opaque() && self.geometry.has_quads && !self.geometry.has_axes && !self.geometry.is_mixed
+        !self.is_opaque() && self.geometry.has_quads
     }
 
-    /// Whether compute may find many of its particles to write straight to their pixels, in any order.
-    pub fn suits_splats(&self) -> bool {
-        self.blending != Blending::Sorted && !self.geometry.has_axes
+    /// Whether tiles may meet anything but quads of one colour.
+    pub fn has_more_than_sprites(&self) -> bool {
+        let GeometryFeatures { has_trails, is_mixed, has_meshes, has_axes, .. } = self.geometry;
+        has_trails || (is_mixed && has_meshes) || (has_axes && self.traits.contains(Traits::LIT))
     }
 }
 

@@ -79,6 +79,13 @@ pub(crate) struct MeshLevels {
     padding: u32,
 }
 
+impl LodTable {
+    /// Of any one LOD.
+    pub fn most_triangles(&self) -> u32 {
+        self.all.iter().map(|lod| lod.range.index_count / 3).max().unwrap_or(0)
+    }
+}
+
 impl Geometry {
     pub(super) fn new(
         gpu: &Arc<Gpu>,

@@ -38,6 +38,8 @@ pub(crate) struct CompiledPool {
     pub has_substeps: bool,
     /// The most light that any stack of these particles can give, if there is such a bound.
     pub brightest: Option<f32>,
+    /// Whether some are so faint that a target of half floats would stop adding them up.
+    pub is_faint: bool,
 }
 
 /// One role of one effect.
@@ -149,6 +151,7 @@ impl PoolDraft<'_> {
             lods: geometry.lod_table(&self.members, &self.meshes, &features),
             generations: self.generations(),
             has_substeps: self.members.iter().any(|member| member.substeps() > 1),
+            is_faint: self.members.iter().any(PoolMember::is_faint),
             brightest: self.members.iter().try_fold(1.0, |most, member| Some(member.brightest(light)?.max(most))),
         }
     }
@@ -176,6 +179,21 @@ impl PoolDraft<'_> {
 impl PoolMember<'_> {
     fn substeps(&self) -> u32 {
         self.compiled.step_groups[self.compiled.step_group_of[self.role.emitter]].substeps
+    }
+
+    fn is_faint(&self) -> bool {
+        // A half float has 11 bits, so near white this is rounded by up to an eighth.
+        const FAINT: f32 = 1.0 / 512.0;
+
+        let color = &self.emitter.color;
+        let strongest = match self.emitter.blend {
+            Blend::Opaque => return false,
+            Blend::Add => {
+                color.largest(|color| color.0.truncate().max_element() * color.0.w) * (1.0 + self.emitter.emission)
+            }
+            Blend::Alpha => color.largest(|color| color.0.w),
+        };
+        0.0 < strongest && strongest < FAINT
     }
 
     /// Added light, and a colour from a parent or a program, have no bound.

@@ -72,44 +72,56 @@ bitflags::bitflags! {
         const FIRST_INSTANCE = 1 << 45;
         /// One 64-bit atomic adds all three channels of a pixel.
         const PACKED_SUMS = 1 << 46;
+        /// One 64-bit atomic holds a depth and a colour.
+        const WIDE_ATOMICS = 1 << 47;
+        /// Compute draws to four samples a pixel.
+        const FOUR_SAMPLES = 1 << 48;
+        /// A layer has an alpha for each of them.
+        const ALPHA_BY_SAMPLE = 1 << 49;
         /// Compute can read and write the colour target.
-        const STORAGE_TARGET = 1 << 47;
+        const STORAGE_TARGET = 1 << 50;
 
         // A view's optional stages.
         /// The shadow map is bound.
-        const SHADOWS = 1 << 48;
+        const SHADOWS = 1 << 51;
         /// The pass draws that map.
-        const CASTING = 1 << 49;
+        const CASTING = 1 << 52;
         /// Particles that were hidden are held back.
-        const OCCLUSION = 1 << 50;
+        const OCCLUSION = 1 << 53;
         /// The pass fills the second round of draws.
-        const LATE = 1 << 51;
+        const LATE = 1 << 54;
         /// Small particles are drawn in compute.
-        const COMPUTE_RASTER = 1 << 52;
-        const FALSE_COLOR = 1 << 53;
-        const BY_MESH = 1 << 54;
-        const BY_LEVEL = 1 << 55;
-        const BY_PATH = 1 << 56;
+        const COMPUTE_RASTER = 1 << 55;
+        /// The cull draws the quads among them.
+        const QUAD_SPLATS = 1 << 56;
+        /// Tiles may meet more than sprites.
+        const TRIANGLES = 1 << 57;
+        const FALSE_COLOR = 1 << 58;
+        const BY_MESH = 1 << 59;
+        const BY_LEVEL = 1 << 60;
+        const BY_PATH = 1 << 61;
 
         // Which pass it is, where that decides whether a buffer can be written.
-        const ADVANCING = 1 << 57;
-        const SIMULATING = 1 << 58;
-        const BUILDING = 1 << 59;
-        const CULLING = 1 << 60;
-        const GROUPING = 1 << 61;
-        const SCATTERING = 1 << 62;
-        const INDEXING = 1 << 63;
-        const PLANNING = 1 << 64;
-        const MARKING = 1 << 65;
-        const RESOLVING = 1 << 66;
-        const COMPOSITING = 1 << 67;
+        const ADVANCING = 1 << 62;
+        const SIMULATING = 1 << 63;
+        const BUILDING = 1 << 64;
+        const CULLING = 1 << 65;
+        const GROUPING = 1 << 66;
+        const SCATTERING = 1 << 67;
+        const INDEXING = 1 << 68;
+        const PLANNING = 1 << 69;
+        const MARKING = 1 << 70;
+        const LISTING = 1 << 71;
+        const COLORING = 1 << 72;
+        const RESOLVING = 1 << 73;
+        const COMPOSITING = 1 << 74;
 
         // Post-processing.
-        const BLOOM = 1 << 68;
-        const TRANSPARENT = 1 << 69;
-        const NEUTRAL = 1 << 70;
-        const FILMIC = 1 << 71;
-        const SRGB_OUTPUT = 1 << 72;
+        const BLOOM = 1 << 75;
+        const TRANSPARENT = 1 << 76;
+        const NEUTRAL = 1 << 77;
+        const FILMIC = 1 << 78;
+        const SRGB_OUTPUT = 1 << 79;
     }
 }
 

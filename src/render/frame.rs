@@ -62,7 +62,7 @@ impl FramePasses {
 }
 
 impl PoolPasses {
-    fn reset(&self, encoder: &mut wgpu::CommandEncoder) {
+    pub fn reset(&self, encoder: &mut wgpu::CommandEncoder) {
         for list in &self.lists {
             list.reset(encoder);
         }
@@ -72,7 +72,7 @@ impl PoolPasses {
     }
 
     /// Each dispatch sees the last one's writes: wgpu puts the barriers in.
-    fn cull(&self, pass: &mut wgpu::ComputePass) {
+    pub fn cull(&self, pass: &mut wgpu::ComputePass) {
         for list in &self.lists {
             list.cull(pass);
         }
@@ -87,7 +87,7 @@ impl PoolPasses {
         }
     }
 
-    fn draw(&self, pass: &mut wgpu::RenderPass) {
+    pub fn draw(&self, pass: &mut wgpu::RenderPass) {
         // It goes in first, so that it is part of the depth for all that follows.
         if let Some(compute) = &self.compute_raster {
             compute.composite_opaque(pass);

@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{compute_raster::SplatTarget, draw_list::DrawList, shadows::ShadowMap};
+use super::{
+    compute_raster::{SplatTarget, opaque::Method},
+    draw_list::DrawList,
+    shadows::ShadowMap,
+};
 use crate::{
     compile::features::PoolFeatures,
     gpu::{factory::Factory, flags::ShaderFlags, pass_builder::PassBuilder},
@@ -17,7 +21,7 @@ pub(super) struct PoolInputs<'a> {
     /// One for each chunk.
     pub lists: &'a [Arc<DrawList>],
     pub camera: &'a wgpu::Buffer,
-    /// For false colour, or for the sun's view.
+    /// For false colour, for the sun's view, and for drawing in compute with MSAA.
     pub flags: ShaderFlags,
     pub shadow_map: Option<&'a ShadowMap>,
     /// The depth so far.
@@ -69,12 +73,12 @@ impl<'a> PoolInputs<'a> {
         match &self.splat_target {
             None => pass,
             Some(SplatTarget::Opaque(target)) => pass
-                .flags(ShaderFlags::COMPUTE_RASTER)
-                .bind("nearest", &target.nearest)
-                .bind("touched", &target.touched)
-                .bind("small_triangles", &target.small_triangles),
+                .flags(ShaderFlags::COMPUTE_RASTER | ShaderFlags::WIDE_ATOMICS.when(target.method == Method::OnePass))
+                .flags(ShaderFlags::QUAD_SPLATS.when(target.method != Method::TwoPasses))
+                .bind("nearest", &target.nearest),
             Some(SplatTarget::Additive(target)) => pass
-                .flags(ShaderFlags::COMPUTE_RASTER | ShaderFlags::PACKED_SUMS.when(target.is_packed))
+                .flags(ShaderFlags::COMPUTE_RASTER | ShaderFlags::QUAD_SPLATS)
+                .flags(ShaderFlags::PACKED_SUMS.when(target.is_packed))
                 .bind("light_sums", &target.sums)
                 .bind("carries", &target.carries),
         }

@@ -27,8 +27,8 @@ impl Occlusion {
     pub fn is_worthwhile(pool: &Pool, max_particles: u64) -> bool {
         const FEWEST_TRIANGLES: u64 = 100_000;
 
-        let most_indices = pool.compiled.lods.all.iter().map(|lod| lod.range.index_count).max().unwrap_or(0);
-        pool.compiled.features.is_opaque() && max_particles * u64::from(most_indices / 3) >= FEWEST_TRIANGLES
+        let triangles = max_particles * u64::from(pool.compiled.lods.most_triangles());
+        pool.compiled.features.is_opaque() && triangles >= FEWEST_TRIANGLES
     }
 
     /// For [`PoolInputs::hidden`].

@@ -24,13 +24,12 @@ impl Default for DrawOptions {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Raster {
-    /// Compute takes particles a few pixels wide, and deep stacks of translucent quads.
+    /// Compute takes particles that are small or thin, and deep stacks of translucent ones.
     Auto,
     /// Every particle goes through the indirect draws.
     Hardware,
-    /// As `Auto`, even for a handful of particles or on a software device. It is for testing those paths.
-    #[doc(hidden)]
-    EagerCompute,
+    /// Compute takes all that it can, even where it is slower. It is for tests.
+    Compute,
 }
 
 /// What a particle's colour shows, in place of its own.

@@ -5,10 +5,13 @@ use glam::{Mat4, UVec2, Vec3, camera::rh};
 
 use super::{
     camera::{Camera, CameraUniform, LightUniform},
-    draw_list::{ListPasses, Route},
+    compute_raster::ComputeRaster,
+    draw_list::ListPasses,
     draw_pipeline::depth_pipeline,
     inputs::PoolInputs,
     lists::ViewLists,
+    options::{DrawOptions, Raster},
+    stages::{DrawMode, PoolPasses, TargetKey},
 };
 use crate::{
     gpu::{Gpu, factory::Factory, flags::ShaderFlags, passes::DepthAccess, targets::TargetFormats},
@@ -27,8 +30,8 @@ pub(super) struct ShadowMap {
 
 pub(super) struct ShadowPasses {
     depth: wgpu::TextureView,
-    /// For each opaque list.
-    casters: Vec<ListPasses>,
+    /// For each opaque pool.
+    casters: Vec<PoolPasses>,
 }
 
 /// The colour is never drawn.
@@ -65,14 +68,28 @@ impl ShadowMap {
 }
 
 impl ShadowPasses {
-    pub fn new(lists: &ViewLists, factory: &Factory) -> Option<Self> {
+    /// `count_as` takes how many particles a pool can have, and gives the number to choose its stages by.
+    pub fn new(lists: &ViewLists, factory: &Factory, mode: &DrawMode, count_as: impl Fn(u64) -> u64) -> Option<Self> {
         let map = lists.shadow_map.as_ref()?;
+        let options = match mode {
+            DrawMode::HostPass => DrawOptions { raster: Raster::Hardware, ..DrawOptions::default() },
+            DrawMode::OwnPasses(key) => key.options,
+        };
+        let key = TargetKey { size: UVec2::splat(SIDE), options, color: None, depth: None };
         let mut casters = Vec::new();
         for inputs in lists.inputs(factory).filter(|inputs| inputs.features().is_opaque()) {
-            let inputs = PoolInputs { camera: &map.camera, flags: ShaderFlags::CASTING, shadow_map: None, ..inputs };
-            for list in inputs.lists {
-                casters.push(ListPasses::with_pipeline(&inputs, list, depth_pipeline(&inputs, list, &formats())));
-            }
+            let mut inputs =
+                PoolInputs { camera: &map.camera, flags: ShaderFlags::CASTING, shadow_map: None, ..inputs };
+            let max_particles = count_as(inputs.pool.max_particles());
+            inputs.splat_target =
+                ComputeRaster::splat_target(&inputs, &formats(), key.size, options.raster, max_particles);
+            let passes = |list| ListPasses::with_pipeline(&inputs, list, depth_pipeline(&inputs, list, &formats()));
+            casters.push(PoolPasses {
+                lists: inputs.lists.iter().map(passes).collect(),
+                depth_access: DepthAccess::Write,
+                compute_raster: ComputeRaster::new(&inputs, &formats(), &key, options.raster, max_particles),
+                occlusion: None,
+            });
         }
         Some(Self { depth: map.depth.clone(), casters })
     }
@@ -84,13 +101,12 @@ impl ShadowPasses {
         let mut pass = gpu.compute_pass(encoder, "shadows");
         for caster in &self.casters {
             caster.cull(&mut pass);
-            caster.write_records(&mut pass);
         }
         drop(pass);
 
         let mut pass = gpu.render_pass(encoder, "shadows", &[], Some((&self.depth, DepthAccess::Clear(1.0))));
         for caster in &self.casters {
-            caster.draw(&mut pass, Route::Early);
+            caster.draw(&mut pass);
         }
     }
 }

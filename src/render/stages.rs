@@ -13,6 +13,7 @@ use super::{
 };
 use crate::gpu::{
     factory::Factory,
+    flags::ShaderFlags,
     passes::DepthAccess,
     targets::{TargetFormats, Targets},
 };
@@ -30,10 +31,10 @@ pub(super) enum DrawMode {
 #[derive(Clone, PartialEq)]
 pub(super) struct TargetKey {
     pub size: UVec2,
-    options: DrawOptions,
+    pub options: DrawOptions,
     /// Only where it is bound, so that a swap chain's changing textures rebuild nothing.
     pub color: Option<wgpu::TextureView>,
-    depth: Option<wgpu::Texture>,
+    pub depth: Option<wgpu::Texture>,
 }
 
 impl TargetKey {
@@ -99,7 +100,7 @@ impl FramePasses {
                 }
             });
         }
-        let shadows = ShadowPasses::new(lists, &factory);
+        let shadows = ShadowPasses::new(lists, &factory, &mode, count_as);
         Self { mode, factory, shadows, pools }
     }
 }
@@ -122,14 +123,16 @@ impl PoolPasses {
         inputs.scene_depth = key.depth.clone().filter(is_readable);
         let reads_depth = inputs.scene_depth.is_some();
         // Compute must see the very pixels that the draws do.
-        let sees_pixels = formats.sample_count == 1 && (reads_depth || key.depth.is_none());
+        let has_four_samples = formats.sample_count == 4 && !inputs.factory.gpu.is_gl();
+        let sees_pixels = (formats.sample_count == 1 || has_four_samples) && (reads_depth || key.depth.is_none());
 
         // These stages add to what the cull writes, so their buffers come first.
-        let may_occlude = key.options.occlusion_culling && sees_pixels && reads_depth;
+        let may_occlude = key.options.occlusion_culling && reads_depth;
         if may_occlude && Occlusion::is_worthwhile(inputs.pool, max_particles) {
             inputs.hidden = Some(Occlusion::hidden_bits(&inputs));
         }
         let raster = if sees_pixels { key.options.raster } else { Raster::Hardware };
+        inputs.flags |= ShaderFlags::FOUR_SAMPLES.when(has_four_samples && raster != Raster::Hardware);
         inputs.splat_target = ComputeRaster::splat_target(&inputs, formats, key.size, raster, max_particles);
 
         Self {

@@ -27,7 +27,7 @@ use crate::{
     post::textures::PostUniform,
     render::{
         camera::{CameraUniform, LightUniform},
-        compute_raster::tiles::{TilePlan, TileSettings},
+        compute_raster::tiles::{self, TileSettings},
         draw_list::Bin,
     },
     scene::transform::Transform,
@@ -89,8 +89,7 @@ fn shared_structs_match_naga() {
         "compile/emitters" NeighborSettings = NeighborSettings {
             center radius cell group number separation alignment cohesion avoidance min_speed max_speed avoid_distance viscosity
         }
-        "render/compute_raster/tiles" TilePlan = TilePlan { nearest count tiles_covered too_crowded composite }
-        "render/compute_raster/tiles" TileSettings = TileSettings { words_per_line opaque_below }
+        "render/compute_raster/tile_lists" TileSettings = TileSettings { capacity most_entries least_layers bearable_crowd opaque_below }
         "render/draw_args" DrawArgs = DrawIndexedIndirectArgs { index_count instance_count first_index base_vertex first_instance }
         "compile/geometry" MeshRange = MeshRange { index_count first_index base_vertex }
         "simulate/advance" EffectFrame = EffectFrame { start end shown steps last_step births_stop_after rewind }
@@ -111,9 +110,13 @@ fn shared_structs_match_naga() {
         "gpu/sort" SortPass = SortPass { shift parts length }
     }
     assert_eq!(wgsl_layout("storage/rings", "Ring", ShaderFlags::empty()).0, RING_BYTES);
-    for (file, name) in [("gpu/sort", "Pairs"), ("render/survivor", "Survivors")] {
+    for (file, name, header_bytes) in [
+        ("gpu/sort", "Pairs", RadixSort::HEADER_BYTES),
+        ("render/survivor", "Survivors", RadixSort::HEADER_BYTES),
+        ("render/compute_raster/tile_lists", "TileLists", tiles::HEADER_BYTES),
+    ] {
         let (_, members) = wgsl_layout(file, name, ShaderFlags::empty());
-        assert_eq!(members[1].1 as u64, RadixSort::HEADER_BYTES);
+        assert_eq!(members.last().unwrap().1 as u64, header_bytes);
     }
 }
 

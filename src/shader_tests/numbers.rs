@@ -19,6 +19,7 @@ use crate::{
     },
     gpu::{shader_files::SOURCES, workgroups::THREADS},
     render::{
+        compute_raster::opaque::MOST_PATCHES,
         draw_list::{MOST_SLOTS_EACH, Route},
         options::FalseColor,
     },
@@ -123,6 +124,7 @@ fn sizes_and_limits_are_the_same() {
         ("render/mesh_vertex", "FEW_VERTICES", FEW_VERTICES as f64),
         ("render/atlas", "CELLS_ACROSS", CELLS_ACROSS.into()),
         ("render/mesh_vertex", "OUTLINE_CORNER", OUTLINE_CORNER.into()),
+        ("render/compute_raster/opaque", "MOST_PATCHES", MOST_PATCHES.into()),
         ("render/cull", "MOST_SLOTS_EACH", MOST_SLOTS_EACH.into()),
         ("render/units", "BATCH_UNITS", BATCH_UNITS.into()),
         ("render/survivor", "SLOT_BITS", SLOT_BITS.into()),

@@ -34,7 +34,7 @@ fn every_file_is_listed() {
 #[test]
 fn the_flags_in_shaders_are_those_in_rust() {
     let conditions = SOURCES.iter().flat_map(|(_, source)| source.split("@if(").skip(1));
-    let words = conditions.flat_map(|rest| rest[..rest.find(')').unwrap()].split([' ', '!', '&', '|']));
+    let words = conditions.flat_map(|rest| rest[..rest.find(')').unwrap()].split([' ', '!', '&', '|', '(']));
     let in_wgsl: BTreeSet<String> = words.filter(|word| !word.is_empty()).map(str::to_uppercase).collect();
     let in_rust: BTreeSet<String> = ShaderFlags::all().iter_names().map(|(name, _)| name.to_owned()).collect();
     assert_eq!(Vec::from_iter(in_wgsl.symmetric_difference(&in_rust)), [""; 0]);

@@ -93,7 +93,7 @@ fn every_feature_runs_with_two_storage_buffers_to_spare() {
 
     let emitters: BTreeSet<_> = stage.particles().iter().map(|particle| (particle.effect, particle.emitter)).collect();
     assert_eq!(emitters.len(), 2 * 5, "{emitters:?}");
-    stage.view.options.raster = Raster::EagerCompute;
+    stage.view.options.raster = Raster::Compute;
     in_hardware.assert_matches(&stage.frame(0.0));
     stage.view.check().unwrap();
 }
@@ -106,7 +106,7 @@ fn additive_meshes_are_drawn_in_compute_with_two_storage_buffers_to_spare() {
     let mut stage = gpu.stage(&plain_scene(text), [96, 96], Raster::Hardware);
     stage.submit_frame(0.0);
     let in_hardware = stage.frame(1.0);
-    stage.view.options.raster = Raster::EagerCompute;
+    stage.view.options.raster = Raster::Compute;
     in_hardware.assert_matches(&stage.frame(0.0));
     assert!(stage.instances() < 100);
 }

@@ -109,7 +109,7 @@ fn both_ways_give_one_picture_with_any_depth_and_projection() {
         let wall = Some(projection.project_point3(Vec3::Z * -4.0).z);
         let plain = hosted(&gpu, formats, projection, wall, None);
         assert!(plain.light(1) < hosted(&gpu, formats, projection, None, None).light(1) * 0.9);
-        hosted(&gpu, formats, projection, wall, Some(Raster::EagerCompute)).assert_matches(&plain);
+        hosted(&gpu, formats, projection, wall, Some(Raster::Compute)).assert_matches(&plain);
     }
 }
 
@@ -137,8 +137,7 @@ fn every_choice_of_targets_gives_that_picture_on_a_default_device() {
         (formats.reversed_depth, formats.sample_count) = (reversed, samples);
         let projection = if reversed { flip * projections[lens] } else { projections[lens] };
         let wall = Some(projection.project_point3(Vec3::Z * -5.0).z);
-        let [plain, full] =
-            [None, Some(Raster::EagerCompute)].map(|raster| hosted(&gpu, formats, projection, wall, raster));
+        let [plain, full] = [None, Some(Raster::Compute)].map(|raster| hosted(&gpu, formats, projection, wall, raster));
         full.assert_matches(&plain);
         if samples == 1 {
             plain.assert_matches(&expected[lens]);

@@ -20,7 +20,7 @@ fn false_colours_show_mesh_level_and_path() {
     let level =
         stage.draws().iter().find(|it| it.mesh == "sphere" && it.args.instance_count == 1).unwrap().lod as usize;
     assert!(level > 1);
-    stage.view.options.raster = Raster::EagerCompute;
+    stage.view.options.raster = Raster::Compute;
     for (by, numbers) in [(FalseColor::Mesh, [0, 1]), (FalseColor::Level, [0, level]), (FalseColor::Path, [0, 1])] {
         stage.view.options.false_color = Some(by);
         let picture = stage.frame(0.0);

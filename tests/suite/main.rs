@@ -27,6 +27,7 @@ mod light;
 mod liquids;
 mod mesh_files;
 mod meshes;
+mod mixes;
 mod motion;
 mod mutations;
 mod neighbors;

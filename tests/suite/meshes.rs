@@ -95,7 +95,7 @@ fn hundreds_of_meshes_from_code_share_the_buffers_even_past_16_bit_indices() {
     );
     scene.emitters[0].meshes = [257].into_iter().chain([2; 299]).map(|side| sheet(side).into()).collect();
     for (gpu, raster) in
-        [(Gpu::baseline(), Raster::Hardware), (Gpu::fast(), Raster::Hardware), (Gpu::fast(), Raster::EagerCompute)]
+        [(Gpu::baseline(), Raster::Hardware), (Gpu::fast(), Raster::Hardware), (Gpu::fast(), Raster::Compute)]
     {
         assert_eq!(gpu.stage(&scene, [128, 128], raster).frame(0.0).lit_pixels(), 900 * 4);
     }

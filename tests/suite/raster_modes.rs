@@ -10,7 +10,7 @@ pub fn assert_modes_agree(gpu: &Gpu, scene: &Scene) -> f64 {
     let mut stage = gpu.stage(scene, [250, 170], Raster::Hardware);
     stage.view.options.occlusion_culling = false;
     let (hardware, all) = (stage.frame(0.013), stage.instances());
-    stage.view.options.raster = Raster::EagerCompute;
+    stage.view.options.raster = Raster::Compute;
     // Twice, to show that nothing is left over from one frame to the next.
     stage.frame(0.0);
     stage.frame(0.0).assert_matches(&hardware);
@@ -28,9 +28,10 @@ fn small_particles_of_every_kind_match_and_large_ones_stay_indirect() {
     let gpu = Gpu::fast();
     let opaque = "color = { min = '#f31', max = '#3af' }";
     let additive = "blend = 'add'\ncolor = { min = [1, 0.2, 0, 0.1], max = [0, 0.4, 1, 0.2] }";
+    // Tiles take the additive ones that are too large to splat.
+    assert_eq!(assert_modes_agree(&gpu, &plain_scene(&format!("prewarm = 2\n{}", cloud(additive)))), 0.0);
     for emitters in [
         cloud(opaque),
-        cloud(additive),
         cloud(&format!("{opaque}\nmesh = ['cube', 'torus', 'quad', 'crystal']\nspin = 90"))
             + &cloud(&format!("{additive}\nmesh = ['quad', 'sphere']\nspin = 90\nshading = 'lit'")),
     ] {
@@ -40,9 +41,9 @@ fn small_particles_of_every_kind_match_and_large_ones_stay_indirect() {
 }
 
 #[test]
-fn without_64_bit_atomics_additive_still_takes_compute_and_opaque_does_not() {
+fn compute_draws_small_meshes_without_64_bit_atomics() {
     let text = format!("prewarm = 2\n{}{}", cloud("mesh = 'cube'"), cloud("blend = 'add'\ncolor = [1, 0.5, 0, 0.1]"));
-    assert_near(assert_modes_agree(&Gpu::baseline(), &plain_scene(&text)), 0.6, 0.1);
+    assert!(assert_modes_agree(&Gpu::baseline(), &plain_scene(&text)) < 0.2);
 }
 
 #[test]

@@ -36,7 +36,7 @@ fn the_sort_matches_a_stable_sort_at_awkward_sizes() {
 fn quads_blend_from_back_to_front_across_emitters() {
     let gpu = Gpu::fast();
     for (count, raster) in
-        [(255, Raster::Hardware), (2048, Raster::Hardware), (2049, Raster::Hardware), (2049, Raster::EagerCompute)]
+        [(255, Raster::Hardware), (2048, Raster::Hardware), (2049, Raster::Hardware), (2049, Raster::Compute)]
     {
         let emitter = |count: u32, keys: &str| {
             format!(
@@ -81,13 +81,13 @@ fn opaque_comes_first_then_quads_and_meshes_by_distance_and_ties_keep_their_orde
 
 #[test]
 fn a_pile_on_one_tile_is_drawn_whole() {
-    // Among large quads that call for tiles, 6,000 faint ones crowd a single tile.
+    // Among large quads that call for tiles, 9,000 faint ones crowd a single tile.
     let text = "[[emitter]]\nbursts = [{ count = 40 }]\nblend = 'alpha'\nsize = 40\ncolor = [0, 0, 1, 0.01]\nposition = [0, 0, -1]
-        [[emitter]]\nbursts = [{ count = 6000 }]\nblend = 'add'\nsize = 0.3\nposition = [0.5, 0.5, 0]\ncolor = [0.001, 0, 0]";
+        [[emitter]]\nbursts = [{ count = 9000 }]\nblend = 'add'\nsize = 0.3\nposition = [0.5, 0.5, 0]\ncolor = [0.004, 0, 0]";
     let gpu = Gpu::fast();
-    let mut stage = gpu.stage(&plain_scene(text), [128, 128], Raster::EagerCompute);
+    let mut stage = gpu.stage(&plain_scene(text), [128, 128], Raster::Compute);
     assert_eq!(stage.frame(0.0).at(67, 60)[0], 255);
-    assert_eq!(stage.instances(), 6040);
+    assert_eq!(stage.instances(), 9040);
 }
 
 /// An emitter of one particle that stays where it is.
@@ -97,7 +97,7 @@ fn still(keys: &str) -> String {
 
 #[track_caller]
 fn assert_center_is(text: &str, expected: [f64; 3]) {
-    for (gpu, raster) in [(Gpu::baseline(), Raster::Hardware), (Gpu::fast(), Raster::EagerCompute)] {
+    for (gpu, raster) in [(Gpu::baseline(), Raster::Hardware), (Gpu::fast(), Raster::Compute)] {
         let found = gpu.stage(&plain_scene(text), [32, 32], raster).frame(0.0).at(16, 16);
         found.iter().zip(expected).for_each(|(&found, expected)| assert_near(linear(found), expected, 0.01));
     }

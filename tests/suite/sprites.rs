@@ -107,7 +107,7 @@ fn a_flipbook_never_goes_back_and_ends_on_its_last_frame() {
 #[test]
 fn a_soft_edge_fades_with_the_gap_to_what_is_behind() {
     let gpu = Gpu::fast();
-    for (raster, msaa) in [(Raster::Hardware, 1), (Raster::EagerCompute, 1), (Raster::Auto, 4)] {
+    for (raster, msaa) in [(Raster::Hardware, 1), (Raster::Compute, 1), (Raster::Auto, 4)] {
         let wall = format!("{ONE}size = 10\ncolor = '#000'\nposition = [-5, 0, -0.5]");
         let mut scene = plain_scene(&format!("{ONE}size = 2\nblend = 'add'\nsoftness = 2\n{wall}"));
         scene.post.msaa = msaa;
@@ -124,7 +124,7 @@ fn a_tiny_antialiased_particle_gives_the_same_light_wherever_it_is() {
         let text = format!(
             "[[emitter]]\nbursts = [{{ count = 1 }}]\ndirection = [1, 0, 0]\nposition = [0, 0.1, 0]\nsize = 0.2\nblend = 'add'\n{keys}"
         );
-        for raster in [Raster::Hardware, Raster::EagerCompute] {
+        for raster in [Raster::Hardware, Raster::Compute] {
             let mut stage = gpu.stage(&plain_scene(&text), [40, 40], raster);
             (0..9).for_each(|_| assert_near(stage.frame(0.07).light(0), area, 0.03 * area));
         }

@@ -88,7 +88,7 @@ fn trails_and_sprites_blend_in_order_of_depth() {
     let trail = format!("{RUNNER}blend = 'alpha'\ncolor = [0, 1, 0, 0.5]\ntrail = {{ length = 2, width = 1 }}\n");
     let quad = |z: i32, keys: &str| format!("{ONE}size = 30\nblend = 'alpha'\nposition = [0, 0, {z}]\n{keys}\n");
     let text = quad(1, "color = [1, 0, 0, 0.5]\nsprite = 'soft'") + &trail + &quad(-1, "color = [0, 0, 1, 0.5]");
-    for raster in [Raster::Hardware, Raster::EagerCompute] {
+    for raster in [Raster::Hardware, Raster::Compute] {
         let found = Gpu::fast().stage(&plain_scene(&text), [160, 160], raster).frame(1.5).at(80, 80);
         found.iter().zip([0.5, 0.25, 0.125]).for_each(|(&found, expected)| assert_near(linear(found), expected, 0.006));
     }

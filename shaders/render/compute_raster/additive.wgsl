@@ -3,8 +3,9 @@
 // Each channel is a number of two digits. The low digit takes every particle, and the thread that
 // overflows it counts the carry in the high digit, so a bright pile neither wraps nor tints.
 
-import package::render::camera::{camera, pixel_index, scene_nearness};
+import package::render::camera::{camera, pixel_index};
 import package::render::compute_raster::layer::lay_over;
+import package::render::compute_raster::samples::{Hit, Samples, mean_of, scene_samples};
 
 // One unit is a twentieth of the darkest step of 8-bit sRGB.
 const UNITS = 65536.0;
@@ -16,17 +17,16 @@ const UNITS = 65536.0;
 @if(!packed_sums) @group(0) @binding(33) var<storage, read_write> light_sums: array<array<atomic<u32>, 3>>;
 @group(0) @binding(34) var<storage, read_write> carries: array<array<atomic<u32>, 3>>;
 
-alias PixelValue = vec3u;
-
-// Rounds at random, so that particles fainter than one unit still add up to the right amount.
-fn encode_color(color: vec3f, rounding: f32) -> PixelValue {
-    return vec3u(min(color, vec3f(32000)) * UNITS + rounding);
-}
-
-fn write_pixel(pixel: vec2i, how_near: u32, value: PixelValue) {
-    if how_near < scene_nearness(pixel) {
+// `rounding` is at random, so that particles fainter than one unit still add up to the right amount.
+fn write_pixel(pixel: vec2i, hit: Hit, color: vec3f, rounding: f32) {
+    let shows = hit.covered & (hit.how_near >= scene_samples(pixel));
+    if !any(shows) {
         return;
     }
+    // Every sample gets the pixel's share of the light, which comes to the same once they are averaged.
+    @if(four_samples) let share = mean_of(Samples(shows));
+    @if(!four_samples) let share = 1.0;
+    let value = vec3u(min(color, vec3f(32000)) * (share * UNITS) + rounding);
     let index = pixel_index(pixel);
     let carried = add_to_low_digits(index, value);
     if any(carried != vec3u()) {
@@ -90,6 +90,6 @@ fn take_units(index: u32) -> vec3f {
 fn resolve_sums(@builtin(global_invocation_id) id: vec3u) {
     let pixel = vec2i(id.xy);
     if all(pixel < vec2i(camera.size)) {
-        lay_over(pixel, vec4f(take_units(pixel_index(pixel)) / UNITS, 0));
+        lay_over(pixel, take_units(pixel_index(pixel)) / UNITS, Samples());
     }
 }

@@ -8,17 +8,17 @@ import package::render::survivor::{
     ROUTE_COMPUTE, indirect_route, level_of, route_of, slot_of, survivor, survivors, survivors_listed,
 };
 
-@group(0) @binding(48) var<storage, read_write> small_triangles: atomic<u32>;
-
 fn has_enough_triangles() -> bool {
     const PIXELS_PER_TRIANGLE = 5.0;
 
-    return f32(atomicLoad(&small_triangles)) * PIXELS_PER_TRIANGLE >= camera.size.x * camera.size.y;
+    @if(culling) let count = atomicLoad(&survivors.small_triangles);
+    @if(!culling) let count = survivors.small_triangles;
+    return f32(count) * PIXELS_PER_TRIANGLE >= camera.size.x * camera.size.y;
 }
 
 fn count_small_mesh(lod: u32) {
     if !has_enough_triangles() {
-        atomicAdd(&small_triangles, lods[lod].index_count / 3);
+        atomicAdd(&survivors.small_triangles, lods[lod].index_count / 3);
     }
 }
 

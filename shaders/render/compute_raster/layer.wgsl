@@ -5,17 +5,24 @@
 
 import package::gpu::full_screen::full_screen_corner;
 import package::gpu::half_floats::BRIGHTEST;
+import package::render::compute_raster::samples::{Samples, mean_of};
 
 @if(storage_target) @group(0) @binding(35) var layer: texture_storage_2d<rgba16float, read_write>;
 @if(!storage_target && !compositing) @group(0) @binding(35) var layer: texture_storage_2d<rgba16float, write>;
 @if(!storage_target && compositing) @group(0) @binding(35) var layer: texture_2d<f32>;
 
-fn lay_over(pixel: vec2i, color: vec4f) {
+// With MSAA, something in front may hide the layer from only some of a pixel's samples.
+@if(alpha_by_sample && !compositing) @group(0) @binding(32) var alphas: texture_storage_2d<rgba16float, write>;
+@if(alpha_by_sample && compositing) @group(0) @binding(32) var alphas: texture_2d<f32>;
+
+fn lay_over(pixel: vec2i, light: vec3f, alpha: Samples) {
+    let color = vec4f(light, mean_of(alpha));
     @if(storage_target)
     if any(color != vec4f()) {
         textureStore(layer, pixel, min(color + textureLoad(layer, pixel) * (1.0 - color.a), vec4f(BRIGHTEST)));
     }
     @if(!storage_target) textureStore(layer, pixel, min(color, vec4f(BRIGHTEST)));
+    @if(alpha_by_sample) textureStore(alphas, pixel, alpha);
 }
 
 @vertex
@@ -24,6 +31,13 @@ fn cover_target(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f 
 }
 
 @fragment
-fn copy_layer(@builtin(position) position: vec4f) -> @location(0) vec4f {
-    return textureLoad(layer, vec2i(position.xy), 0);
+fn copy_layer(@builtin(position) position: vec4f, @if(alpha_by_sample) @builtin(sample_index) sample: u32) -> @location(0) vec4f {
+    var color = textureLoad(layer, vec2i(position.xy), 0);
+    if all(color == vec4f()) {
+        discard;
+    }
+    @if(alpha_by_sample) {
+        color.a = textureLoad(alphas, vec2i(position.xy), 0)[sample];
+    }
+    return color;
 }

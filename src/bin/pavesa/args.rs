@@ -105,10 +105,12 @@ impl Args {
 #[derive(Clone, Copy, Debug, ValueEnum, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Raster {
-    /// Compute takes particles a few pixels wide, and deep stacks of translucent quads
+    /// Compute takes particles that are small or thin, and deep stacks of translucent ones
     Auto,
     /// Every particle goes through indirect draws
     Hardware,
+    /// Compute takes all that it can, even where it is slower: for tests
+    Compute,
 }
 
 impl From<Raster> for pavesa::Raster {
@@ -116,6 +118,7 @@ impl From<Raster> for pavesa::Raster {
         match raster {
             Raster::Auto => Self::Auto,
             Raster::Hardware => Self::Hardware,
+            Raster::Compute => Self::Compute,
         }
     }
 }

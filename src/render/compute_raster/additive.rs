@@ -36,6 +36,6 @@ impl AdditiveSplats {
     /// Turns the sums into colour, and zeroes them.
     pub(super) fn resolve(inputs: &PoolInputs, formats: &TargetFormats, key: &TargetKey) -> Layer {
         let pass = inputs.pool_pass().flags(ShaderFlags::RESOLVING);
-        Layer::new(inputs.factory, pass, ["render/compute_raster/additive", "resolve_sums"], formats, key, None)
+        Layer::new(inputs, pass, ["render/compute_raster/additive", "resolve_sums"], formats, key, None)
     }
 }

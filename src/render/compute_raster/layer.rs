@@ -1,16 +1,16 @@
 //! Blends a compute shader's colour for each pixel over the colour target.
 
 use crate::{
+    compile::features::Blending,
     gpu::{
         Gpu,
-        factory::Factory,
         flags::ShaderFlags,
         pass_builder::{Dispatch, DrawPipeline, PassBuilder},
         passes::DepthAccess,
         targets::{TargetFormats, Targets},
         workgroups::squares,
     },
-    render::stages::TargetKey,
+    render::{inputs::PoolInputs, stages::TargetKey},
 };
 
 /// The side of a workgroup of each shader that makes a layer.
@@ -20,19 +20,19 @@ pub(super) struct Layer {
     shader: Dispatch,
     /// Where compute cannot blend into the target itself.
     composite: Option<DrawPipeline>,
-    /// A buffer and an offset: a drawIndirect record for that draw, if the GPU may decide to skip it.
-    record: Option<(wgpu::Buffer, u64)>,
+    /// It starts with a drawIndirect record for that draw, if the GPU may decide to skip it.
+    record: Option<wgpu::Buffer>,
 }
 
 impl Layer {
     /// `pass` is for an entry point that calls `lay_over`.
     pub fn new(
-        factory: &Factory,
+        inputs: &PoolInputs,
         pass: PassBuilder,
         [file, entry]: [&'static str; 2],
         formats: &TargetFormats,
         key: &TargetKey,
-        record: Option<(wgpu::Buffer, u64)>,
+        record: Option<wgpu::Buffer>,
     ) -> Self {
         let workgroups = squares(key.size, WORKGROUP_PIXELS);
         if let Some(target) = &key.color {
@@ -40,10 +40,20 @@ impl Layer {
                 pass.flags(ShaderFlags::STORAGE_TARGET).bind("layer", target).dispatch(file, entry, workgroups);
             return Self { shader, composite: None, record };
         }
-        let layer =
-            factory.texture("layer", key.size, wgpu::TextureFormat::Rgba16Float, wgpu::TextureUsages::STORAGE_BINDING);
-        let shader = pass.bind("layer", &layer).dispatch(file, entry, workgroups);
-        Self { shader, composite: Some(composite_pipeline(factory, &layer, formats)), record }
+        let factory = inputs.factory;
+        let texture = |label| {
+            factory.texture(label, key.size, wgpu::TextureFormat::Rgba16Float, wgpu::TextureUsages::STORAGE_BINDING)
+        };
+        let layer = texture("layer");
+        let has_alpha = inputs.features().blending == Blending::Sorted;
+        let alphas = (has_alpha && formats.sample_count > 1).then(|| texture("layer's alphas"));
+        let [pass, composite_pass] = [pass, factory.pass()].map(|pass| {
+            pass.flags(ShaderFlags::ALPHA_BY_SAMPLE.when(alphas.is_some()))
+                .bind("layer", &layer)
+                .bind("alphas", alphas.as_ref())
+        });
+        let shader = pass.dispatch(file, entry, workgroups);
+        Self { shader, composite: Some(composite_pipeline(composite_pass, formats)), record }
     }
 
     pub fn record(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, targets: &Targets) {
@@ -52,18 +62,21 @@ impl Layer {
         let mut pass = targets.pass(gpu, encoder, "composite", DepthAccess::Write);
         composite.bind(&mut pass);
         match &self.record {
-            Some((buffer, offset)) => pass.draw_indirect(buffer, *offset),
+            Some(record) => pass.draw_indirect(record, 0),
             None => pass.draw(0..3, 0..1),
         }
     }
 }
 
-fn composite_pipeline(factory: &Factory, layer: &wgpu::TextureView, formats: &TargetFormats) -> DrawPipeline {
+fn composite_pipeline(pass: PassBuilder, formats: &TargetFormats) -> DrawPipeline {
     let mut state = formats.render_state(false);
     // Compute has tested depth already.
     if let Some(depth) = &mut state.depth {
         depth.depth_compare = Some(wgpu::CompareFunction::Always);
     }
-    let pass = factory.pass().flags(ShaderFlags::COMPOSITING).bind("layer", layer);
-    pass.draw_pipeline("render/compute_raster/layer", ["cover_target", "copy_layer"], state)
+    pass.flags(ShaderFlags::COMPOSITING).draw_pipeline(
+        "render/compute_raster/layer",
+        ["cover_target", "copy_layer"],
+        state,
+    )
 }

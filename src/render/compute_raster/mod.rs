@@ -1,13 +1,13 @@
 //! Drawing in compute: the last level of detail. A reader who came for indirect draws can skip it.
 //!
 //! A rasteriser works in blocks of pixels and sets up one triangle at a time, which is wasted on
-//! particles a few pixels wide. Those are splatted with atomics instead, and deep stacks of sorted quads
+//! particles a few pixels wide. Those are splatted with atomics instead, and deep stacks
 //! are blended tile by tile. Everything else stays with the indirect draws of the same frame, and so
 //! does everything on a device that lacks what a method needs.
 
 mod additive;
 mod layer;
-mod opaque;
+pub(crate) mod opaque;
 pub(crate) mod tiles;
 
 use glam::UVec2;
@@ -15,7 +15,7 @@ use glam::UVec2;
 use self::{
     additive::AdditiveSplats,
     layer::Layer,
-    opaque::{OpaqueComposite, OpaqueSplats},
+    opaque::{Method, OpaqueComposite, OpaqueSplats},
     tiles::Tiles,
 };
 use super::{inputs::PoolInputs, options::Raster, stages::TargetKey};
@@ -23,6 +23,7 @@ use crate::{
     compile::features::{Blending, PoolFeatures},
     gpu::{
         Gpu,
+        flags::ShaderFlags,
         pass_builder::Dispatch,
         targets::{TargetFormats, Targets},
     },
@@ -59,7 +60,7 @@ impl ComputeRaster {
             return None;
         }
         match features.blending {
-            Blending::Opaque => OpaqueSplats::new(inputs.factory, formats, size).map(SplatTarget::Opaque),
+            Blending::Opaque => OpaqueSplats::new(inputs, formats, size).map(SplatTarget::Opaque),
             Blending::Additive => AdditiveSplats::new(inputs.factory, size).map(SplatTarget::Additive),
             Blending::Sorted => None,
         }
@@ -74,8 +75,9 @@ impl ComputeRaster {
         max_particles: u64,
     ) -> Option<Self> {
         let mut methods = Self::default();
-        if inputs.features().can_use_tiles() && raster.allows(tiles_can_win(&inputs.factory.gpu, max_particles)) {
-            methods.tiles = Tiles::new(inputs, formats, key);
+        let tiles_can_win = Tiles::can_win(&inputs.factory.gpu, &inputs.pool.compiled, max_particles);
+        if inputs.features().can_use_tiles() && raster.allows(tiles_can_win) {
+            methods.tiles = Tiles::new(inputs, formats, key, raster);
         }
         match &inputs.splat_target {
             Some(SplatTarget::Opaque(target)) => methods.opaque = Some(target.composite(inputs, formats)),
@@ -90,17 +92,19 @@ impl ComputeRaster {
     }
 
     fn add_small_meshes(&mut self, inputs: &PoolInputs, may_fall_back: bool) {
-        for list in inputs.lists {
-            let workgroups = inputs.factory.gpu.threads_to_share(list.layout.instance_capacity);
-            let pass = inputs.pass(list);
-            self.small_meshes.push(pass.dispatch("render/compute_raster/meshes", "draw_meshes", workgroups));
-            if may_fall_back {
-                self.fall_backs.push(inputs.pass(list).dispatch(
-                    "render/compute_raster/fall_back",
-                    "fall_back",
-                    workgroups,
-                ));
-            }
+        let each_list = |flags, file, entry| {
+            inputs.lists.iter().map(move |list| {
+                let workgroups = inputs.factory.gpu.threads_to_share(list.layout.instance_capacity);
+                inputs.pass(list).flags(flags).dispatch(file, entry, workgroups)
+            })
+        };
+        let draw = |flags| each_list(flags, "render/compute_raster/meshes", "draw_meshes");
+        self.small_meshes.extend(draw(ShaderFlags::empty()));
+        if matches!(&inputs.splat_target, Some(SplatTarget::Opaque(target)) if target.method == Method::TwoPasses) {
+            self.small_meshes.extend(draw(ShaderFlags::COLORING));
+        }
+        if may_fall_back {
+            self.fall_backs.extend(each_list(ShaderFlags::empty(), "render/compute_raster/fall_back", "fall_back"));
         }
     }
 
@@ -149,7 +153,7 @@ impl Raster {
         match self {
             Self::Auto => can_win,
             Self::Hardware => false,
-            Self::EagerCompute => true,
+            Self::Compute => true,
         }
     }
 }
@@ -157,13 +161,5 @@ impl Raster {
 fn splats_can_win(features: &PoolFeatures, max_particles: u64, size: UVec2) -> bool {
     // Clearing and compositing this many pixels cost about what one particle does in hardware.
     let pixels_each = if features.geometry.has_meshes { 256 } else { 64 };
-    features.suits_splats() && max_particles * pixels_each >= size.as_u64vec2().element_product()
-}
-
-fn tiles_can_win(gpu: &Gpu, max_particles: u64) -> bool {
-    // Fewer are rarely a deep stack, and asking would cost a share of their time.
-    const FEWEST_QUADS: u64 = 4096;
-
-    // A CPU has no workgroup memory to gain from, and its rasteriser blends tile by tile already.
-    max_particles >= FEWEST_QUADS && !gpu.is_software()
+    max_particles * pixels_each >= size.as_u64vec2().element_product()
 }

@@ -1,8 +1,14 @@
-//! Deep stacks of translucent quads: each tile blends its own from front to back, and stops once it is opaque.
+//! Deep stacks of translucent particles: each tile blends its own from front to back, and stops once it is opaque.
 //!
-//! The GPU decides each frame whether that beats the indirect draw, and one of them draws the whole of a sorted list.
-
-use std::mem::offset_of;
+//! ```text
+//! survey         is there enough work for tiles to win?
+//! mark lines     a bit for each primitive, in each row and column of blocks that it touches
+//! list blocks    each block's primitives, in order
+//! decide         take them from the indirect draw, unless they are piled on a few blocks
+//! blend tiles    each tile picks its own from its block's
+//! ```
+//!
+//! The GPU decides each frame, and either tiles or the indirect draw take the whole of a sorted list.
 
 use bytemuck::{Pod, Zeroable};
 use glam::UVec3;
@@ -10,75 +16,80 @@ use wgpu::BufferUsages;
 
 use super::layer::{Layer, WORKGROUP_PIXELS};
 use crate::{
-    compile::features::Blending,
-    gpu::{flags::ShaderFlags, pass_builder::Dispatch, targets::TargetFormats, workgroups::squares},
-    render::{inputs::PoolInputs, stages::TargetKey},
+    compile::{features::Blending, pool::CompiledPool},
+    gpu::{Gpu, flags::ShaderFlags, pass_builder::Dispatch, targets::TargetFormats, workgroups::squares},
+    render::{inputs::PoolInputs, options::Raster, stages::TargetKey},
 };
 
-const FILE: &str = "render/compute_raster/tiles";
+const PLANNING_FILE: &str = "render/compute_raster/tile_lists";
+const BLOCK_PIXELS: u32 = 4 * WORKGROUP_PIXELS;
+/// Of `TileLists`, before its words.
+pub(crate) const HEADER_BYTES: u64 = 32;
 
+/// `shaders/render/compute_raster/tile_lists.wgsl` describes the fields.
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(crate) struct TileSettings {
-    pub words_per_line: u32,
+    pub capacity: u32,
+    pub most_entries: u32,
+    pub least_layers: f32,
+    pub bearable_crowd: u32,
     pub opaque_below: f32,
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct TilePlan {
-    pub nearest: u32,
-    pub count: u32,
-    pub tiles_covered: f32,
-    pub too_crowded: u32,
-    pub composite: [u32; 4],
-}
-
 pub(super) struct Tiles {
-    lines: wgpu::Buffer,
+    lists: wgpu::Buffer,
+    /// The header and the lines.
+    bytes_to_clear: u64,
     planning: [Dispatch; 4],
     pub layer: Layer,
 }
 
 impl Tiles {
-    /// `None` if the lines would take too much memory.
-    pub fn new(inputs: &PoolInputs, formats: &TargetFormats, key: &TargetKey) -> Option<Self> {
-        const MOST_LINE_BYTES: u64 = 256 << 20;
-        // Half of the darkest step of 8-bit sRGB.
-        const UNSEEN: f32 = 1.5e-4;
+    pub fn can_win(gpu: &Gpu, pool: &CompiledPool, max_particles: u64) -> bool {
+        // Fewer are rarely a deep stack, and asking would cost a share of their time.
+        const FEWEST_PARTICLES: u64 = 128;
+
+        // A CPU has no workgroup memory to gain from, and its rasteriser blends tile by tile already.
+        max_particles >= FEWEST_PARTICLES && (pool.is_faint || !gpu.is_software())
+    }
+
+    /// `None` if the lists would take too much memory.
+    pub fn new(inputs: &PoolInputs, formats: &TargetFormats, key: &TargetKey, raster: Raster) -> Option<Self> {
+        const MOST_BYTES: u64 = 256 << 20;
 
         let factory = inputs.factory;
-        let mut capacity = inputs.lists[0].layout.instance_capacity;
-        // Additive quads have no order, so tiles can take as many as is cheap to make room for, and leave the rest.
-        if inputs.features().blending == Blending::Additive {
-            capacity = capacity.min(key.size.element_product().div_ceil(4));
-        }
-        let tiles = squares(key.size, WORKGROUP_PIXELS).truncate();
-        let words_per_line = capacity.div_ceil(32);
-        let line_bytes = u64::from(tiles.x + tiles.y) * u64::from(words_per_line) * 4;
-        if line_bytes > factory.gpu.binding_limit().min(MOST_LINE_BYTES) {
+        let blocks = squares(key.size, BLOCK_PIXELS);
+        let settings = settings(inputs, key, raster)?;
+        let capacity = u64::from(settings.capacity);
+        let line_words = u64::from(blocks.x + blocks.y) * capacity / 32;
+        let words =
+            line_words + 2 * capacity + 2 * u64::from(blocks.element_product()) + u64::from(settings.most_entries);
+        let bytes = (HEADER_BYTES + 4 * words).next_multiple_of(16);
+        if bytes > factory.gpu.binding_limit().min(MOST_BYTES) {
             return None;
         }
+        let lists = factory.storage_for("tile lists", bytes, BufferUsages::INDIRECT);
+        let uniform = factory.uniform("tile settings", settings);
 
-        let opaque_below = inputs.pool.compiled.brightest.map_or(0.0, |brightest| UNSEEN / brightest);
-        let settings = factory.uniform("tile settings", TileSettings { words_per_line, opaque_below });
-        let lines = factory.storage("quads by line of tiles", line_bytes);
-        let plan = factory.storage_for("tile plan", size_of::<TilePlan>() as u64, BufferUsages::INDIRECT);
-
-        let pass = || inputs.pool_pass().bind("tile_settings", &settings).bind("lines", &lines).bind("plan", &plan);
+        let triangles = ShaderFlags::TRIANGLES.when(inputs.features().has_more_than_sprites());
+        let pass = || inputs.pool_pass().flags(triangles).bind("tile_settings", &uniform).bind("tile_lists", &lists);
+        let plan = |flags, entry, workgroups| {
+            pass().flags(ShaderFlags::PLANNING | flags).dispatch(PLANNING_FILE, entry, workgroups)
+        };
         let planning = [
-            pass().flags(ShaderFlags::PLANNING).dispatch(FILE, "survey", UVec3::ONE),
-            pass().flags(ShaderFlags::MARKING).dispatch(FILE, "mark_lines", factory.gpu.threads_to_share(capacity)),
-            pass().flags(ShaderFlags::PLANNING).dispatch(FILE, "check_crowding", squares(tiles, 8)),
-            pass().flags(ShaderFlags::PLANNING).dispatch(FILE, "decide", UVec3::ONE),
+            plan(ShaderFlags::empty(), "survey", UVec3::ONE),
+            plan(ShaderFlags::MARKING, "mark_lines", factory.gpu.threads_to_share(settings.capacity)),
+            plan(ShaderFlags::LISTING, "list_blocks", blocks),
+            plan(ShaderFlags::empty(), "decide", UVec3::ONE),
         ];
-        let record = (plan.clone(), offset_of!(TilePlan, composite) as u64);
-        let layer = Layer::new(factory, pass(), [FILE, "blend_tiles"], formats, key, Some(record));
-        Some(Self { lines, planning, layer })
+        let blending = ["render/compute_raster/tiles", "blend_tiles"];
+        let layer = Layer::new(inputs, pass(), blending, formats, key, Some(lists.clone()));
+        Some(Self { lists, bytes_to_clear: HEADER_BYTES + 4 * line_words, planning, layer })
     }
 
     pub fn reset(&self, encoder: &mut wgpu::CommandEncoder) {
-        encoder.clear_buffer(&self.lines, 0, None);
+        encoder.clear_buffer(&self.lists, 0, Some(self.bytes_to_clear));
     }
 
     pub fn plan(&self, pass: &mut wgpu::ComputePass) {
@@ -86,4 +97,48 @@ impl Tiles {
             dispatch.record(pass);
         }
     }
+}
+
+/// `None` if there can be more primitives than an entry can name.
+fn settings(inputs: &PoolInputs, key: &TargetKey, raster: Raster) -> Option<TileSettings> {
+    const MOST_PRIMITIVES: u64 = 1 << 24;
+    // Room for large primitives, each of which is in many blocks.
+    const LAYERS_OF_ENTRIES: u64 = 4096;
+    // Half of the darkest step of 8-bit sRGB.
+    const UNSEEN: f32 = 1.5e-4;
+
+    let pool = &inputs.pool.compiled;
+    let capacity = most_primitives(inputs, key).next_multiple_of(32);
+    let blocks = u64::from(squares(key.size, BLOCK_PIXELS).element_product());
+    // A target of half floats would lose faint particles, so they take tiles whether or not that is quicker.
+    let bearable_crowd = match (pool.is_faint, inputs.factory.gpu.is_software()) {
+        (false, _) => 8192,
+        (true, false) => 1 << 20,
+        // lavapipe ends a thread after 65,535 turns of its loops.
+        (true, true) => 55_000,
+    };
+    (capacity <= MOST_PRIMITIVES).then(|| TileSettings {
+        capacity: capacity as u32,
+        most_entries: (4 * capacity + blocks * capacity.min(LAYERS_OF_ENTRIES)) as u32,
+        least_layers: if pool.is_faint || raster == Raster::Compute { 0.0 } else { 4.0 },
+        bearable_crowd,
+        opaque_below: pool.brightest.map_or(0.0, |brightest| UNSEEN / brightest),
+    })
+}
+
+fn most_primitives(inputs: &PoolInputs, key: &TargetKey) -> u64 {
+    // A mixed list with more than this beyond one for each particle is mostly meshes, which the hardware draws better.
+    const MOST_EXTRA_UNITS: u64 = 1 << 19;
+
+    let instances = u64::from(inputs.lists[0].layout.instance_capacity);
+    let features = inputs.features();
+    // Additive quads have no order, so tiles can take as many as is cheap to make room for, and leave the rest.
+    if features.blending == Blending::Additive && !inputs.pool.compiled.is_faint {
+        return instances.min(key.size.as_u64vec2().element_product().div_ceil(4));
+    }
+    if !features.geometry.is_mixed {
+        return instances;
+    }
+    let most_triangles = u64::from(inputs.pool.compiled.lods.most_triangles());
+    instances + (instances * most_triangles).min(MOST_EXTRA_UNITS)
 }

@@ -88,7 +88,7 @@ fn build_pipelines(required_features: Features, scene: Scene, false_color: Optio
     let mut encoder = device.create_command_encoder(&Default::default());
     particles.simulate(&queue, &mut encoder, 0.0);
     // This device counts as a CPU, on which `Auto` leaves out tiles.
-    for raster in [Raster::Auto, Raster::EagerCompute] {
+    for raster in [Raster::Auto, Raster::Compute] {
         view.options.raster = raster;
         particles.draw(&queue, &mut encoder, &mut view, &camera, &canvas.targets());
     }
@@ -106,6 +106,8 @@ fn every_shader_translates_with_no_hazard() {
     let additive = || scene("background = '#0000'\n[[emitter]]\nblend = 'add'");
     build_pipelines(accelerated | Features::SHADER_INT64_ATOMIC_ALL_OPS, additive(), None);
     build_pipelines(Features::empty(), additive(), Some(FalseColor::Path));
+    let lit_meshes = "light.shadows = true\n[[emitter]]\nmesh = 'cube'";
+    build_pipelines(Features::empty(), scene(&format!("post.msaa = 4\n{lit_meshes}")), None);
     build_pipelines(accelerated, scene("[[emitter]]"), Some(FalseColor::Mesh));
     build_pipelines(Features::empty(), with_vector_field(scene(THE_REST)), Some(FalseColor::Level));
 

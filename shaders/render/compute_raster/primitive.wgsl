@@ -1,0 +1,126 @@
+// What tiles draw: a quad of a list, or a unit of a mixed one.
+//
+// Most are sprites. A mesh's triangle, a trail's segment and a tilted quad that is lit have more at their corners than a
+// tile has room for, so each pixel runs their vertex shader again.
+
+import package::render::compute_raster::samples::{SampleMask, SampleWords, Samples, is_between_near_and_far, mean_of};
+import package::render::compute_raster::sprite::{
+    Sprite, billboard_sprite, bounds_of_corners, color_on_sprite, hit_sprite, tilted_sprite,
+};
+import package::render::compute_raster::triangle::{
+    Triangle, color_on_triangle, depth_on_triangle, edges_at, hit_triangle, screen_vertex, triangle_of,
+};
+import package::render::instance::{Instance, instances, unpack_instance};
+import package::render::mesh_vertex::square_corner;
+import package::render::surface::{Fragment, billboard_color, is_ribbon, transform_vertex};
+import package::render::units::{Unit, corner_of_unit, indices_of_a_unit, unit_at};
+
+const NO_TRIANGLES = 0xffffffffu;
+
+struct Primitive {
+    color: vec4f,
+    sprite: Sprite, // Of triangles, only its bounds.
+    @if(triangles) index: u32, // In its list, or NO_TRIANGLES for a sprite.
+}
+
+fn unit_of(index: u32) -> Unit {
+    @if(mixed) return unit_at(index);
+    @if(!mixed) return Unit(index, 0);
+}
+
+fn is_quad_instance(instance: Instance) -> bool {
+    @if(mixed && meshes) return indices_of_a_unit(instance.lod) == 6;
+    @if(!mixed || !meshes) return true;
+}
+
+fn primitive_at(index: u32) -> Primitive {
+    let unit = unit_of(index);
+    let instance = unpack_instance(instances[unit.place]);
+    var primitive: Primitive;
+    @if(triangles) {
+        primitive.index = NO_TRIANGLES;
+    }
+    // The first unit of an outline stands for the whole quad.
+    if unit.number > 0 && is_quad_instance(instance) {
+        return primitive;
+    }
+    @if(triangles)
+    if !is_quad_instance(instance) || (instance.has_axes && (instance.lit || is_ribbon(instance))) {
+        primitive.index = index;
+        primitive.sprite.bounds = bounds_of_unit(instance, unit);
+        return primitive;
+    }
+    primitive.color = billboard_color(instance);
+    primitive.sprite = billboard_sprite(instance);
+    @if(axes)
+    if instance.has_axes {
+        primitive.sprite = tilted_sprite(instance);
+    }
+    return primitive;
+}
+
+fn corner_of(instance: Instance, unit: Unit, corner: u32) -> Fragment {
+    var vertex = square_corner(corner);
+    @if(mixed && meshes)
+    if !is_quad_instance(instance) {
+        vertex = corner_of_unit(instance.lod, unit.number, corner);
+    }
+    return transform_vertex(instance, vertex);
+}
+
+fn bounds_of_unit(instance: Instance, unit: Unit) -> vec4f {
+    let a = corner_of(instance, unit, 0).clip;
+    let b = corner_of(instance, unit, 1).clip;
+    let c = corner_of(instance, unit, 2).clip;
+    if !is_quad_instance(instance) && triangle_between(a, b, c).area <= 0.0 {
+        return vec4f();
+    }
+    return bounds_of_corners(mat4x4f(a, b, c, corner_of(instance, unit, 3).clip));
+}
+
+fn triangle_between(a: vec4f, b: vec4f, c: vec4f) -> Triangle {
+    return triangle_of(screen_vertex(a), screen_vertex(b), screen_vertex(c), sign(vec3f(a.w, b.w, c.w)));
+}
+
+// A pixel, as far as it is blended from the front.
+struct Blend {
+    pixel: vec2i,
+    wall: SampleWords, // How near the opaque scene is.
+    light: vec3f,
+    clear: Samples, // The share that still gets through.
+}
+
+fn add_behind(blend: ptr<function, Blend>, shows: SampleMask, color: vec4f) {
+    // A pixel that is cut out is negative.
+    @if(cutouts) let own = max(color, vec4f());
+    @if(!cutouts) let own = color;
+    let through = select(Samples(), blend.clear, shows);
+    blend.light += mean_of(through) * own.rgb;
+    blend.clear -= through * own.a;
+}
+
+fn blend_sprite(blend: ptr<function, Blend>, sprite: Sprite, color: vec4f) {
+    let hit = hit_sprite(sprite, blend.pixel);
+    let shows = hit.covered & (hit.how_near >= blend.wall);
+    if any(shows) {
+        add_behind(blend, shows, color_on_sprite(sprite, color, blend.pixel));
+    }
+}
+
+fn blend_triangles(blend: ptr<function, Blend>, index: u32) {
+    let unit = unit_of(index);
+    let instance = unpack_instance(instances[unit.place]);
+    let pixel = vec2f(blend.pixel);
+    let a = corner_of(instance, unit, 0);
+    for (var corner = select(2u, 3u, is_quad_instance(instance)); corner >= 2; corner--) {
+        let b = corner_of(instance, unit, corner - 1);
+        let c = corner_of(instance, unit, corner);
+        let triangle = triangle_between(a.clip, b.clip, c.clip);
+        let edges = edges_at(triangle, pixel);
+        let hit = hit_triangle(triangle, edges);
+        let shows = hit.covered & (hit.how_near >= blend.wall) & is_between_near_and_far(depth_on_triangle(triangle, edges));
+        if triangle.area > 0.0 && any(shows) {
+            add_behind(blend, shows, color_on_triangle(a, b, c, triangle, pixel));
+        }
+    }
+}

@@ -1,0 +1,146 @@
+// A quad of one colour on the screen. It needs no triangles: one matrix takes a pixel to its place on the quad.
+
+import package::compile::materials::material_at;
+import package::render::camera::{SUBPIXELS, camera, distance_at_depth, project, snapped_bounds};
+import package::render::compute_raster::samples::{
+    Hit, SampleMask, Samples, at_samples, is_between_near_and_far, nearness_of_samples,
+};
+import package::render::instance::Instance;
+import package::render::paint::{Paint, PaintPoint, apply_paint, paint_of_quad};
+import package::render::quad::{growth, quad_pixels};
+
+// It has only what its pool needs, because a tile keeps as many as fit its workgroup's memory.
+struct Sprite {
+    bounds: vec4f, // Its top left and its bottom right. The matrices measure from the middle of them.
+    @if(fragment_effects) paint: Paint,
+    // To uv from the middle of the picture. With axes, that must be divided by z.
+    @if(axes) uv_from_screen: mat3x3f,
+    @if(!axes && (spin || fragment_effects)) uv_from_screen: mat2x2f,
+    @if(axes) depth: vec3f, // For a pixel across, for a pixel down, and in the middle.
+    @if(axes || spin) limit: vec2f, // How far that uv goes, with the fringe.
+    @if(!axes) depth: f32,
+}
+
+fn billboard_sprite(instance: Instance) -> Sprite {
+    let screen = project(instance.position);
+    let size = material_at(instance.material).shape * instance.size;
+    let scale = camera.pixels_per_metre * screen.w;
+    let limit = 0.5 * growth(instance, size * scale.y);
+    var roll = vec2f(1, 0); // Cosine and sine.
+    @if(spin) {
+        roll = vec2f(1.0 - 2.0 * instance.rotation.z * instance.rotation.z, 2.0 * instance.rotation.z * instance.rotation.w);
+    }
+    let reach = (abs(roll) * (size.x * limit.x) + abs(roll.yx) * (size.y * limit.y)) * scale;
+    let across = roll / (size * scale.x);
+    let down = vec2f(-roll.y, roll.x) / (size * scale.y);
+
+    var sprite: Sprite;
+    sprite.bounds = snapped_bounds(screen.xy, reach);
+    @if(fragment_effects) { sprite.paint = paint_of_quad(instance, size * scale.y); }
+    @if(axes) {
+        sprite.uv_from_screen = mat3x3f(vec3f(across, 0), vec3f(down, 0), vec3f(0, 0, 1));
+        sprite.depth = vec3f(0, 0, screen.z);
+    }
+    @if(!axes) {
+        @if(spin || fragment_effects) { sprite.uv_from_screen = mat2x2f(across, down); }
+        sprite.depth = screen.z;
+    }
+    // An upright one is just its bounds, which are rounded as a rasteriser does it.
+    @if(axes || spin) { sprite.limit = select(limit, vec2f(1e30), roll.y == 0.0); }
+    return sprite;
+}
+
+// For a quad with axes, but not for a trail's segment.
+fn tilted_sprite(instance: Instance) -> Sprite {
+    let pixels = quad_pixels(instance);
+    let limit = 0.5 * growth(instance, pixels);
+    let center = camera.clip_from_world * vec4f(instance.position, 1);
+    let along_u = camera.clip_from_world * vec4f(2.0 * instance.axes.near_side, 0);
+    let along_v = camera.clip_from_world * vec4f(-2.0 * instance.axes.reach, 0);
+    let diagonal = along_u * limit.x + along_v * limit.y;
+    let other_diagonal = along_u * limit.x - along_v * limit.y;
+
+    var sprite: Sprite;
+    sprite.bounds = bounds_of_corners(mat4x4f(center + diagonal, center - diagonal, center + other_diagonal, center - other_diagonal));
+    sprite.limit = limit;
+    @if(fragment_effects) { sprite.paint = paint_of_quad(instance, pixels); }
+
+    let u = measured_from_middle(along_u, sprite.bounds);
+    let v = measured_from_middle(along_v, sprite.bounds);
+    let origin = measured_from_middle(center, sprite.bounds);
+    let volume = dot(cross(u, v), origin);
+    let inverse = mat3x3f(cross(v, origin), cross(origin, u), cross(u, v)) * (1.0 / volume);
+    sprite.uv_from_screen = transpose(inverse);
+    sprite.depth = inverse * vec3f(along_u.z, along_v.z, center.z);
+    // It faces away, or is edge on.
+    if volume <= 0.0 {
+        sprite.bounds = vec4f();
+    }
+    return sprite;
+}
+
+// In pixels, before the division by w.
+fn measured_from_middle(clip: vec4f, bounds: vec4f) -> vec3f {
+    return vec3f(clip.xy * camera.size * vec2f(0.5, -0.5) + 0.5 * (camera.size - bounds.xy - bounds.zw) * clip.w, clip.w);
+}
+
+// Of four corners in clip space. If one is behind the eye, the shape may be anywhere in the picture.
+fn bounds_of_corners(corners: mat4x4f) -> vec4f {
+    let rows = transpose(corners);
+    if any(rows[3] <= vec4f()) {
+        return select(vec4f(0, 0, camera.size), vec4f(), all(rows[3] <= vec4f()));
+    }
+    let xs = (0.5 + 0.5 * rows[0] / rows[3]) * camera.size.x;
+    let ys = (0.5 - 0.5 * rows[1] / rows[3]) * camera.size.y;
+    let low = min(vec4f(xs.xy, ys.xy), vec4f(xs.zw, ys.zw));
+    let high = max(vec4f(xs.xy, ys.xy), vec4f(xs.zw, ys.zw));
+    return clamp(vec4f(min(low.xz, low.yw) - 1.0 / SUBPIXELS, max(high.xz, high.yw) + 1.0 / SUBPIXELS), vec4f(), camera.size.xyxy);
+}
+
+fn from_middle(sprite: Sprite, pixel: vec2i) -> vec2f {
+    return vec2f(pixel) + 0.5 - 0.5 * (sprite.bounds.xy + sprite.bounds.zw);
+}
+
+// For a pixel that has a sample within the sprite's bounds.
+fn hit_sprite(sprite: Sprite, pixel: vec2i) -> Hit {
+    var covered = SampleMask(true);
+    @if(four_samples) {
+        let xs = at_samples(f32(pixel.x) + 0.5, 1, 0);
+        let ys = at_samples(f32(pixel.y) + 0.5, 0, 1);
+        covered = (xs >= sprite.bounds.xxxx) & (ys >= sprite.bounds.yyyy) & (xs < sprite.bounds.zzzz) & (ys < sprite.bounds.wwww);
+    }
+    @if(axes) {
+        let offset = vec3f(from_middle(sprite, pixel), 1);
+        let slopes = sprite.uv_from_screen;
+        let place = slopes * offset;
+        let divisor = at_samples(place.z, slopes[0].z, slopes[1].z);
+        let depth = at_samples(dot(sprite.depth, offset), sprite.depth.x, sprite.depth.y);
+        covered &= abs(at_samples(place.x, slopes[0].x, slopes[1].x)) <= sprite.limit.x * divisor;
+        covered &= abs(at_samples(place.y, slopes[0].y, slopes[1].y)) <= sprite.limit.y * divisor;
+        return Hit(covered & is_between_near_and_far(depth), nearness_of_samples(depth));
+    }
+    @if(!axes && spin) {
+        let slopes = sprite.uv_from_screen;
+        let place = slopes * from_middle(sprite, pixel);
+        covered &= abs(at_samples(place.x, slopes[0].x, slopes[1].x)) <= Samples(sprite.limit.x);
+        covered &= abs(at_samples(place.y, slopes[0].y, slopes[1].y)) <= Samples(sprite.limit.y);
+    }
+    @if(!axes) return Hit(covered, nearness_of_samples(Samples(sprite.depth)));
+}
+
+// Its alpha is negative where the pixel is cut out.
+fn color_on_sprite(sprite: Sprite, color: vec4f, pixel: vec2i) -> vec4f {
+    @if(!fragment_effects) return color;
+    @if(fragment_effects && !axes) {
+        let uv = sprite.uv_from_screen * from_middle(sprite, pixel);
+        return apply_paint(color, sprite.paint, PaintPoint(pixel, distance_at_depth(sprite.depth), uv + 0.5, sprite.uv_from_screen));
+    }
+    @if(fragment_effects && axes) {
+        let offset = vec3f(from_middle(sprite, pixel), 1);
+        let matrix = sprite.uv_from_screen;
+        let place = matrix * offset;
+        let uv = place.xy / place.z;
+        let slopes = mat2x2f(matrix[0].xy - uv * matrix[0].z, matrix[1].xy - uv * matrix[1].z) * (1.0 / place.z);
+        return apply_paint(color, sprite.paint, PaintPoint(pixel, distance_at_depth(dot(sprite.depth, offset)), uv + 0.5, slopes));
+    }
+}
