@@ -6,10 +6,10 @@ import package::compile::traits::{ANCHORED, LIT, LOCAL, has};
 import package::render::appearance::{motion_to_draw, premultiply, side_seen};
 import package::render::camera::camera;
 import package::render::instance::{Axes, Instance};
-import package::storage::particle::{Identity, color_of, life_of, size_of};
+import package::storage::particle::{Identity, age_at_death, color_of, life_at, life_of, size_of};
 import package::storage::rings::rings;
 import package::storage::state::{ANCHOR, POSITION, load_vector};
-import package::storage::trail::{number_of, owner_of, slot_of_trail_point};
+import package::storage::trail::{load_trail_end, number_of, owner_of, slot_of_trail_point};
 
 // Measured from the camera's anchor.
 fn load_trail_point(particle: Identity, point: u32) -> vec3f {
@@ -23,6 +23,7 @@ fn load_trail_point(particle: Identity, point: u32) -> vec3f {
 struct Ribbon {
     particle: Identity,
     head: vec3f,
+    dead_for: f32, // A trail outlasts its particle, and runs out where that died.
     age: f32,
     latest_point: u32, // At or before the picture.
     since_point: f32,
@@ -31,11 +32,11 @@ struct Ribbon {
 // A position, and how long before the picture it was. Joint 0 is the particle.
 fn joint(ribbon: Ribbon, number: u32) -> vec4f {
     let emitter = &tables.emitters[ribbon.particle.emitter];
-    if number == 0 {
-        return vec4f(ribbon.head, 0);
-    }
-    let back = min(number, emitter.trail_points - 1) - 1;
+    let back = clamp(number, 1, emitter.trail_points - 1) - 1;
     let ago = ribbon.since_point + f32(back * emitter.trail_steps) * emitter.step_seconds;
+    if number == 0 || ago < ribbon.dead_for {
+        return vec4f(ribbon.head, ribbon.dead_for);
+    }
     return vec4f(load_trail_point(ribbon.particle, ribbon.latest_point + emitter.trail_points - back), min(ago, ribbon.age));
 }
 
@@ -46,10 +47,11 @@ fn speed_between(newer: vec4f, older: vec4f) -> f32 {
 // Its size is 0 if there is nothing to draw.
 fn segment_instance(segment: Identity) -> Instance {
     let particle = owner_of(segment);
-    let life = life_of(particle);
+    let age = life_of(particle).age;
+    let dead_for = max(age - age_at_death(particle), 0.0);
     let emitter = &tables.emitters[segment.emitter];
     let number = number_of(segment);
-    if !life.alive || number + 1 >= emitter.trail_points {
+    if age == 0.0 || dead_for >= emitter.trail_seconds || number + 1 >= emitter.trail_points {
         return Instance();
     }
 
@@ -58,7 +60,10 @@ fn segment_instance(segment: Identity) -> Instance {
     let latest = (max(ring.step, 1) - 1) / emitter.trail_steps;
     let since = max(f32(ring.step - latest * emitter.trail_steps) * emitter.step_seconds - ring.rewind, 0.0);
     let motion = motion_to_draw(particle);
-    let ribbon = Ribbon(particle, motion.position, life.age, latest % emitter.trail_points, since);
+    var ribbon = Ribbon(particle, motion.position, dead_for, age, latest % emitter.trail_points, since);
+    if dead_for > 0.0 {
+        ribbon.head = load_trail_end(particle, camera.anchor);
+    }
 
     let near = joint(ribbon, number);
     let whole = joint(ribbon, number + 1);
@@ -66,7 +71,7 @@ fn segment_instance(segment: Identity) -> Instance {
         return Instance();
     }
     let far = mix(near, whole, min((emitter.trail_seconds - near.w) / (whole.w - near.w), 1.0));
-    let along = vec2f(near.w, far.w) / min(emitter.trail_seconds, life.age);
+    let along = vec2f(near.w, far.w) / min(emitter.trail_seconds, age);
 
     // Neighbours work out the joint that they share in the same way, so that they meet.
     let ahead = joint(ribbon, max(number, 1) - 1);
@@ -78,6 +83,7 @@ fn segment_instance(segment: Identity) -> Instance {
     if has(particle.emitter, LOCAL) && behind.w - whole.w + near.w > 0.0 && speed_between(near, whole) > 8.0 * around {
         return Instance();
     }
+    let life = life_at(particle, age - dead_for);
     let half_width = 0.5 * size_of(particle, life, motion.velocity);
     let color = color_of(particle, life, motion.velocity);
 

@@ -81,7 +81,10 @@ fn simulate(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
         }
         record_trajectory(particle, trajectory, heading, ages.y);
         record_spin(particle, trajectory, ages);
-        @if(trails) record_trail_point(particle, is_new, start.position, trajectory.end.position);
+        @if(trails) {
+            let since_death = select(clamp(ages.y - age_at_death(particle), 0.0, seconds), 0.0, trajectory.killed);
+            record_trail_point(particle, is_new, start.position, trajectory.end, since_death);
+        }
     }
     @if(parents) {
         report(particle, takes_step, trajectory, ages);

@@ -7,7 +7,7 @@ import package::compile::tables::tables;
 import package::compile::traits::{ANCHORED, has};
 import package::storage::particle::{IN_NO_RING, Identity, identify};
 import package::storage::rings::rings;
-import package::storage::state::{ANCHOR, POSITION, store_vector};
+import package::storage::state::{ANCHOR, Motion, POSITION, VELOCITY, load_vector, store_vector};
 
 fn is_segment(slot_holder: Identity) -> bool {
     return rings[slot_holder.ring].plan.trail_of != 0 && slot_holder.younger != IN_NO_RING;
@@ -37,8 +37,20 @@ fn store_trail_point(particle: Identity, point: u32, position: vec3f) {
     }
 }
 
+// Where its particle is, or where it died. Points have no velocity, so this and its anchor are kept there.
+fn store_trail_end(particle: Identity, position: vec3f) {
+    store_vector(VELOCITY, slot_of_trail_point(particle, 0), position);
+    store_vector(VELOCITY, slot_of_trail_point(particle, 1), particle.anchor);
+}
+
+fn load_trail_end(particle: Identity, measured_from: vec3f) -> vec3f {
+    let anchor = load_vector(VELOCITY, slot_of_trail_point(particle, 1));
+    return load_vector(VELOCITY, slot_of_trail_point(particle, 0)) + (anchor - measured_from);
+}
+
 // A newborn overwrites every point, so that no segment leads to the slot's last particle.
-fn record_trail_point(particle: Identity, is_new: bool, born_at: vec3f, position: vec3f) {
+// `since_death` is how long it has gone on moving after it died, which is within this step.
+fn record_trail_point(particle: Identity, is_new: bool, born_at: vec3f, end: Motion, since_death: f32) {
     let emitter = &tables.emitters[particle.emitter];
     if emitter.trail_points == 0 {
         return;
@@ -48,6 +60,7 @@ fn record_trail_point(particle: Identity, is_new: bool, born_at: vec3f, position
     }
     let step = rings[particle.ring].step;
     if step % emitter.trail_steps == 0 {
-        store_trail_point(particle, step / emitter.trail_steps, position);
+        store_trail_point(particle, step / emitter.trail_steps, end.position);
     }
+    store_trail_end(particle, end.position - end.velocity * since_death);
 }

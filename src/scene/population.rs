@@ -74,6 +74,16 @@ impl Emitter {
         Lifetimes { shortest: shortest.into(), mean: mean.into(), longest: longest.into() }
     }
 
+    /// The seconds for which a particle's trail outlasts it.
+    pub(crate) fn afterlife(&self) -> f64 {
+        self.trail.as_ref().map_or(0.0, |trail| trail.length.into())
+    }
+
+    /// The longest that any of its particles shows, in seconds.
+    pub(crate) fn longest_shown(&self) -> f64 {
+        self.lifetimes().longest + self.afterlife()
+    }
+
     pub(crate) fn most_kept(&self) -> f64 {
         self.capacity.map_or(f64::INFINITY, |capacity| capacity as f64)
     }
@@ -114,8 +124,7 @@ impl Census {
     pub fn memory(&self, scene: &Scene, family: &[Member]) -> f64 {
         let mut ends: Vec<f64> = Vec::new();
         for member in family {
-            let own =
-                scene.emitters[member.emitter].lifetimes().longest + SLACK_STEPS / self.step_rates[member.emitter];
+            let own = scene.emitters[member.emitter].longest_shown() + SLACK_STEPS / self.step_rates[member.emitter];
             ends.push(own + member.from.map_or(0.0, |(parent, _)| ends[parent]));
         }
         ends.into_iter().fold(0.0, f64::max)
@@ -143,8 +152,11 @@ impl Census {
             let emitter = &scene.emitters[member.emitter];
             let life = emitter.lifetimes();
             let slots = tree.most_within(place, tree.seconds_in_a_slot(member.emitter)).min(emitter.most_kept());
-            let streamed = (place == 0 && ordered.is_none() && life.shortest < life.longest)
-                .then(|| own.most_within_each(life.longest, life.mean) + 4.0 * slots.sqrt() + 2.0);
+            let streamed = (place == 0 && ordered.is_none() && life.shortest < life.longest).then(|| {
+                own.most_within_each(emitter.longest_shown(), life.mean + emitter.afterlife())
+                    + 4.0 * slots.sqrt()
+                    + 2.0
+            });
             Room { slots: slots.ceil() as u64, most_alive: streamed.unwrap_or(slots).min(slots).ceil() as u64 }
         };
         family.iter().enumerate().map(room).collect()
@@ -198,7 +210,7 @@ impl Tree<'_> {
     }
 
     fn seconds_in_a_slot(&self, emitter: usize) -> f64 {
-        self.scene.emitters[emitter].lifetimes().longest + SLACK_STEPS / self.step_rate
+        self.scene.emitters[emitter].longest_shown() + SLACK_STEPS / self.step_rate
     }
 
     fn colliders_of(&self, emitter: &Emitter) -> impl Iterator<Item = &Collider> {

@@ -68,6 +68,23 @@ fn stripes_stay_straight_along_a_trail_that_tapers() {
 }
 
 #[test]
+fn a_trail_runs_out_where_its_particle_died() {
+    let gpu = Gpu::fast();
+    let wall = "[[collider]]\ntype = 'plane'\nnormal = [-1, 0, 0]\nkill = true";
+    // Each dies at the origin, one second after its birth and in the middle of a step.
+    for (lifetime, colliders) in [(1, ""), (9, wall)] {
+        let runner = RUNNER.replace("lifetime = 9", &format!("lifetime = {lifetime}"));
+        let text =
+            format!("step_rate = 7.5\n{runner}trail = {{ length = 0.75, width = 1, head = false }}\n{colliders}");
+        let mut stage = gpu.stage(&plain_scene(&text), [160, 160], Raster::Auto);
+        for (dt, length) in [(1.0, 48), (0.125, 40), (0.5, 8), (0.2, 0)] {
+            let picture = stage.frame(dt);
+            assert_eq!(Vec::from_iter((0..160).filter(|&x| picture.at(x, 80)[0] > 0)), Vec::from_iter(80 - length..80));
+        }
+    }
+}
+
+#[test]
 fn a_reused_slot_never_joins_two_particles() {
     // Each is born far from the last, and runs straight up, so a link between two would be a slanting line.
     let text = "[[emitter]]\nrate = 9\ncapacity = 2\nshape = { type = 'line', start = [-9, -5, 0], end = [9, -5, 0] }\ndirection = [0, 1, 0]

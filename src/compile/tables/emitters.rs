@@ -208,7 +208,7 @@ impl TableBuilder {
         row.step_seconds = step_rate.recip() as f32;
         row.birth_interval = schedule.repeating.first().map_or(0.0, |stream| stream.interval);
         row.lap_steps = schedule.lap_steps;
-        row.life_steps = (emitter.lifetimes().longest * step_rate + 3.0) as u32;
+        row.life_steps = (emitter.longest_shown() * step_rate + 3.0) as u32;
     }
 
     fn set_path(&mut self, PoolMember { emitter, compiled, role, .. }: &PoolMember, row: &mut EmitterRow) {
