@@ -70,8 +70,9 @@ fn frames_shown(instance: Instance) -> vec2u {
 }
 
 fn add_texture(paint: ptr<function, Paint>, cell: Cell, level: f32) {
-    // As it will be once it is packed, so that the margin is for the same level.
-    let rounded = round(level * 64.0) / 64.0;
+    // Two levels cost twice the texels, so they are mixed only in the middle third of the way from one to the next. That
+    // goes in steps that survive packing, so that the margin is for the same level.
+    let rounded = floor(level) + round(64.0 * saturate(3.0 * fract(level) - 1.0)) / 64.0;
     paint.basics.x = cell.corner;
     paint.basics.y = pack2x16float(cell.size * cell.texel);
     paint.basics.z = pack2x16float(vec2f(rounded, 0.5 * cell.texel * exp2(ceil(rounded))));
