@@ -16,6 +16,7 @@ import package::render::compute_raster::splat::{is_small_mesh, splat_if_small, s
 import package::render::compute_raster::sprite::billboard_sprite;
 @if(false_color) import package::render::false_color::in_false_color;
 import package::render::instance::{Instance, radius_of};
+import package::render::pyramid::is_covered;
 import package::render::survivor::{
     NO_SURVIVOR, ROUTE_COMPUTE, indirect_route, instance_of, is_quad_mesh, mesh_drawn, survivor, survivors,
 };
@@ -92,6 +93,11 @@ fn cull_slot(slot: u32) -> CullResult {
                 @if(opaque) count_small_mesh(meshes[mesh].first_lod + level);
             }
         }
+    }
+    // The margin takes in a smooth edge's fringe.
+    @if(depth_culling)
+    if is_covered(instance.position, radius, 1.5) {
+        return CULLED;
     }
     @if(outlines)
     if is_quad {

@@ -3,7 +3,7 @@
 import package::compile::geometry::lods;
 import package::gpu::dispatch::THREADS;
 import package::gpu::scan::scan;
-import package::render::survivor::{ROUTE_COMPUTE, ROUTE_EARLY, ROUTE_LATE, bins};
+import package::render::survivor::{ROUTE_COMPUTE, ROUTE_EARLY, ROUTE_LATE, bins, survivors_listed};
 import package::storage::rings::chunk;
 
 struct DrawArgs {
@@ -30,7 +30,8 @@ fn write_draw_args(@builtin(local_invocation_index) local: u32) {
         let bin = first + local;
         var count = 0u;
         if bin < phase.y {
-            count = atomicLoad(&bins[bin].next);
+            @if(!one_bin) { count = atomicLoad(&bins[bin].next); }
+            @if(one_bin) { count = select(0u, survivors_listed(), bin == 0); }
         }
         let scanned = scan(count, local);
         if bin < phase.y {

@@ -26,8 +26,8 @@ fn scatter(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
         let index = first + thread.local;
         let bin = bin_at(index);
         // A sorted list keeps its order. If it has one mesh, that is the order of its bins.
-        @if(sorted) let place = index;
-        @if(!sorted) let place = claim(bin, thread.local);
+        @if(sorted || one_bin) let place = index;
+        @if(!sorted && !one_bin) let place = claim(bin, thread.local);
         if bin != NO_BIN {
             let particle = identify(slot_of(word_at(index)));
             var instance = instance_of(particle);

@@ -88,40 +88,44 @@ bitflags::bitflags! {
         const CASTING = 1 << 52;
         /// Particles that were hidden are held back.
         const OCCLUSION = 1 << 53;
+        /// All survivors go in the first bin, so there is nothing to count.
+        const ONE_BIN = 1 << 54;
+        /// Translucent particles are culled against the depth pyramid.
+        const DEPTH_CULLING = 1 << 55;
         /// The pass fills the second round of draws.
-        const LATE = 1 << 54;
+        const LATE = 1 << 56;
         /// Small particles are drawn in compute.
-        const COMPUTE_RASTER = 1 << 55;
+        const COMPUTE_RASTER = 1 << 57;
         /// The cull draws the quads among them.
-        const QUAD_SPLATS = 1 << 56;
+        const QUAD_SPLATS = 1 << 58;
         /// Tiles may meet more than sprites.
-        const TRIANGLES = 1 << 57;
-        const FALSE_COLOR = 1 << 58;
-        const BY_MESH = 1 << 59;
-        const BY_LEVEL = 1 << 60;
-        const BY_PATH = 1 << 61;
+        const TRIANGLES = 1 << 59;
+        const FALSE_COLOR = 1 << 60;
+        const BY_MESH = 1 << 61;
+        const BY_LEVEL = 1 << 62;
+        const BY_PATH = 1 << 63;
 
         // Which pass it is, where that decides whether a buffer can be written.
-        const ADVANCING = 1 << 62;
-        const SIMULATING = 1 << 63;
-        const BUILDING = 1 << 64;
-        const CULLING = 1 << 65;
-        const GROUPING = 1 << 66;
-        const SCATTERING = 1 << 67;
-        const INDEXING = 1 << 68;
-        const PLANNING = 1 << 69;
-        const MARKING = 1 << 70;
-        const LISTING = 1 << 71;
-        const COLORING = 1 << 72;
-        const RESOLVING = 1 << 73;
-        const COMPOSITING = 1 << 74;
+        const ADVANCING = 1 << 64;
+        const SIMULATING = 1 << 65;
+        const BUILDING = 1 << 66;
+        const CULLING = 1 << 67;
+        const GROUPING = 1 << 68;
+        const SCATTERING = 1 << 69;
+        const INDEXING = 1 << 70;
+        const PLANNING = 1 << 71;
+        const MARKING = 1 << 72;
+        const LISTING = 1 << 73;
+        const COLORING = 1 << 74;
+        const RESOLVING = 1 << 75;
+        const COMPOSITING = 1 << 76;
 
         // Post-processing.
-        const BLOOM = 1 << 75;
-        const TRANSPARENT = 1 << 76;
-        const NEUTRAL = 1 << 77;
-        const FILMIC = 1 << 78;
-        const SRGB_OUTPUT = 1 << 79;
+        const BLOOM = 1 << 77;
+        const TRANSPARENT = 1 << 78;
+        const NEUTRAL = 1 << 79;
+        const FILMIC = 1 << 80;
+        const SRGB_OUTPUT = 1 << 81;
     }
 }
 

@@ -50,6 +50,7 @@ pub(crate) const SOURCES: &[(&str, &str)] = sources![
     "render/mesh_vertex",
     "render/occlusion",
     "render/paint",
+    "render/pyramid",
     "render/quad",
     "render/shading",
     "render/surface",

@@ -185,15 +185,21 @@ pub(super) struct Grouping(Vec<Dispatch>);
 impl Grouping {
     /// For the late route, or else for all before it.
     pub fn new(inputs: &PoolInputs, list: &DrawList, route: Route) -> Self {
-        let pass = || inputs.pass(list).flags(ShaderFlags::GROUPING | ShaderFlags::LATE.when(route == Route::Late));
+        let has_routes =
+            inputs.hidden.is_some() || (inputs.splat_target.is_some() && inputs.features().geometry.has_meshes);
+        let has_one_bin = list.layout.lod_count == 1 && !has_routes;
+        let flags = ShaderFlags::LATE.when(route == Route::Late) | ShaderFlags::ONE_BIN.when(has_one_bin);
+        let pass = || inputs.pass(list).flags(ShaderFlags::GROUPING | flags);
         let workgroups = inputs.factory.gpu.threads_to_share(list.layout.instance_capacity);
         let scatter = pass().flags(ShaderFlags::SCATTERING).dispatch("render/group", "scatter", workgroups);
         if list.units.is_some() {
             return Self([scatter].into_iter().chain(unit_passes(inputs, list)).collect());
         }
-        let count = pass().dispatch("render/group", "count", workgroups);
         let draw_args = pass().dispatch("render/draw_args", "write_draw_args", UVec3::ONE);
-        Self(vec![count, draw_args, scatter])
+        if has_one_bin {
+            return Self(vec![draw_args, scatter]);
+        }
+        Self(vec![pass().dispatch("render/group", "count", workgroups), draw_args, scatter])
     }
 
     pub fn record(&self, pass: &mut wgpu::ComputePass) {

@@ -73,6 +73,9 @@ impl PoolPasses {
 
     /// Each dispatch sees the last one's writes: wgpu puts the barriers in.
     pub fn cull(&self, pass: &mut wgpu::ComputePass) {
+        if let Some(build_pyramid) = &self.pyramid_for_cull {
+            build_pyramid.record(pass);
+        }
         for list in &self.lists {
             list.cull(pass);
         }

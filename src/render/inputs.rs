@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{
     compute_raster::{SplatTarget, opaque::Method},
     draw_list::DrawList,
+    occlusion::Pyramid,
     shadows::ShadowMap,
 };
 use crate::{
@@ -26,6 +27,8 @@ pub(super) struct PoolInputs<'a> {
     pub shadow_map: Option<&'a ShadowMap>,
     /// The depth so far.
     pub scene_depth: Option<wgpu::Texture>,
+    /// Of that depth, for occlusion culling.
+    pub pyramid: Option<Pyramid>,
     /// For each chunk, a bit for each slot that occlusion culling hid in the last frame.
     pub hidden: Option<Vec<wgpu::Buffer>>,
     /// The pixels that compute draws small particles to.
@@ -35,6 +38,11 @@ pub(super) struct PoolInputs<'a> {
 impl<'a> PoolInputs<'a> {
     pub fn features(&self) -> &'a PoolFeatures {
         &self.pool.compiled.features
+    }
+
+    /// Whether the cull itself tests the pyramid.
+    pub fn culls_by_depth(&self) -> bool {
+        self.pyramid.is_some() && !self.features().is_opaque()
     }
 
     /// Starts a pass over one chunk's particles and their draw list.
@@ -67,6 +75,8 @@ impl<'a> PoolInputs<'a> {
             .bind("shadow_map", self.shadow_map.map(|map| &map.depth))
             .bind("shadow_test", self.shadow_map.map(|map| &map.test))
             .bind_scene_depth(self.scene_depth.as_ref())
+            .flags(ShaderFlags::DEPTH_CULLING.when(self.culls_by_depth()))
+            .bind("pyramid", self.pyramid.as_ref().map(|pyramid| &pyramid.texture))
             .flags(ShaderFlags::OCCLUSION.when(self.hidden.is_some()))
             .bind("hidden", self.hidden.as_ref().map(|hidden| &hidden[list.chunk]));
 

@@ -46,6 +46,7 @@ impl ViewLists {
             flags: self.false_color.map_or(ShaderFlags::empty(), FalseColor::shader_flags),
             shadow_map: self.shadow_map.as_ref(),
             scene_depth: None,
+            pyramid: None,
             hidden: None,
             splat_target: None,
         })

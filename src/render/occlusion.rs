@@ -4,15 +4,19 @@
 //! from the result, every survivor is tested against it, and the late draws take those that were held
 //! back but turn out to show. The last frame is only a guess at the order, so a camera cut costs time
 //! and never a particle.
+//!
+//! Translucent particles hide nothing, and come after all that does. So their cull tests them against the pyramid at once.
 
-use glam::UVec2;
+use std::sync::Arc;
+
+use glam::{UVec2, UVec3};
 
 use super::{
-    draw_list::{Grouping, Route},
+    draw_list::{DrawList, Grouping, Route},
     inputs::PoolInputs,
 };
 use crate::{
-    gpu::{flags::ShaderFlags, pass_builder::Dispatch, workgroups::squares},
+    gpu::{factory::Factory, flags::ShaderFlags, pass_builder::Dispatch, workgroups::squares},
     storage::buffers::Pool,
 };
 
@@ -20,6 +24,30 @@ pub(super) struct Occlusion {
     build_pyramid: Dispatch,
     /// For each chunk.
     tests: Vec<(Dispatch, Grouping)>,
+}
+
+/// `shaders/render/pyramid.wgsl` describes it.
+pub(super) struct Pyramid {
+    pub texture: wgpu::TextureView,
+    blocks: UVec3,
+}
+
+impl Pyramid {
+    pub fn new(factory: &Factory, size: UVec2) -> Self {
+        const BLOCK_PIXELS: u32 = 64;
+        const BLOCK_TEXELS: UVec2 = UVec2::new(16 + 4 + 1, 16);
+
+        let blocks = squares(size, BLOCK_PIXELS);
+        let usage = wgpu::TextureUsages::STORAGE_BINDING;
+        let texture =
+            factory.texture("depth pyramid", blocks.truncate() * BLOCK_TEXELS, wgpu::TextureFormat::R32Uint, usage);
+        Self { texture, blocks }
+    }
+
+    /// The pass that fills it from the depth so far.
+    pub fn builder(&self, inputs: &PoolInputs) -> Dispatch {
+        inputs.pool_pass().flags(ShaderFlags::BUILDING).dispatch("render/pyramid", "build_pyramid", self.blocks)
+    }
 }
 
 impl Occlusion {
@@ -31,6 +59,14 @@ impl Occlusion {
         pool.compiled.features.is_opaque() && triangles >= FEWEST_TRIANGLES
     }
 
+    /// Whether a translucent pool is large enough that its cull should test depth.
+    pub fn can_thin_out(pool: &Pool, max_particles: u64) -> bool {
+        // The depth test rejects hidden pixels quickly anyway, so the gain is in sorting and in vertices.
+        const FEWEST_PARTICLES: u64 = 16_384;
+
+        !pool.compiled.features.is_opaque() && max_particles >= FEWEST_PARTICLES
+    }
+
     /// For [`PoolInputs::hidden`].
     pub fn hidden_bits(inputs: &PoolInputs) -> Vec<wgpu::Buffer> {
         let chunks = inputs.pool.chunks.iter();
@@ -38,25 +74,17 @@ impl Occlusion {
     }
 
     /// `None` unless `inputs` has those bits.
-    pub fn new(inputs: &PoolInputs, size: UVec2) -> Option<Self> {
-        // As in `PyramidBlock` of `shaders/render/occlusion.wgsl`.
-        const BLOCK_PIXELS: u32 = 64;
-        const BLOCK_BYTES: u64 = (256 + 16 + 1) * 4;
-
+    pub fn new(inputs: &PoolInputs) -> Option<Self> {
         inputs.hidden.as_ref()?;
-        let blocks = squares(size, BLOCK_PIXELS);
-        let pyramid = inputs.factory.storage("depth pyramid", u64::from(blocks.element_product()) * BLOCK_BYTES);
-        let building = inputs.pool_pass().flags(ShaderFlags::BUILDING).bind("pyramid", &pyramid);
-        let build_pyramid = building.dispatch("render/occlusion", "build_pyramid", blocks);
-
-        let mut tests = Vec::new();
-        for list in inputs.lists {
+        let test = |list: &Arc<DrawList>| {
             let workgroups = inputs.factory.gpu.threads_to_share(list.layout.instance_capacity);
-            let test =
-                inputs.pass(list).bind("pyramid", &pyramid).dispatch("render/occlusion", "test_occlusion", workgroups);
-            tests.push((test, Grouping::new(inputs, list, Route::Late)));
-        }
-        Some(Self { build_pyramid, tests })
+            let test = inputs.pass(list).dispatch("render/occlusion", "test_occlusion", workgroups);
+            (test, Grouping::new(inputs, list, Route::Late))
+        };
+        Some(Self {
+            build_pyramid: inputs.pyramid.as_ref()?.builder(inputs),
+            tests: inputs.lists.iter().map(test).collect(),
+        })
     }
 
     /// Fills the late draws.

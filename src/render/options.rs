@@ -8,7 +8,7 @@ use crate::gpu::flags::ShaderFlags;
 pub struct DrawOptions {
     /// Whether compute may draw what it is better at.
     pub raster: Raster,
-    /// Whether to skip opaque particles that are hidden.
+    /// Whether to skip particles that are hidden.
     pub occlusion_culling: bool,
     /// Colours that show how each particle is drawn. The other options leave the picture as it is.
     pub false_color: Option<FalseColor>,

@@ -89,6 +89,7 @@ impl ShadowPasses {
                 depth_access: DepthAccess::Write,
                 compute_raster: ComputeRaster::new(&inputs, &formats(), &key, options.raster, max_particles),
                 occlusion: None,
+                pyramid_for_cull: None,
             });
         }
         Some(Self { depth: map.depth.clone(), casters })

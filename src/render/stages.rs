@@ -7,13 +7,14 @@ use super::{
     draw_list::{ListPasses, Route},
     inputs::PoolInputs,
     lists::ViewLists,
-    occlusion::Occlusion,
+    occlusion::{Occlusion, Pyramid},
     options::{DrawOptions, Raster},
     shadows::ShadowPasses,
 };
 use crate::gpu::{
     factory::Factory,
     flags::ShaderFlags,
+    pass_builder::Dispatch,
     passes::DepthAccess,
     targets::{TargetFormats, Targets},
 };
@@ -63,6 +64,8 @@ pub(super) struct PoolPasses {
     pub depth_access: DepthAccess,
     pub compute_raster: Option<ComputeRaster>,
     pub occlusion: Option<Occlusion>,
+    /// Builds the depth pyramid that a translucent pool is culled against.
+    pub pyramid_for_cull: Option<Dispatch>,
 }
 
 /// Stages are chosen by how many particles there can be. A dynamic pool counts as having one of these two numbers, so
@@ -112,6 +115,7 @@ impl PoolPasses {
             depth_access: DepthAccess::Write,
             compute_raster: None,
             occlusion: None,
+            pyramid_for_cull: None,
         }
     }
 
@@ -131,6 +135,9 @@ impl PoolPasses {
         if may_occlude && Occlusion::is_worthwhile(inputs.pool, max_particles) {
             inputs.hidden = Some(Occlusion::hidden_bits(&inputs));
         }
+        if inputs.hidden.is_some() || (may_occlude && Occlusion::can_thin_out(inputs.pool, max_particles)) {
+            inputs.pyramid = Some(Pyramid::new(inputs.factory, key.size));
+        }
         let raster = if sees_pixels { key.options.raster } else { Raster::Hardware };
         inputs.flags |= ShaderFlags::FOUR_SAMPLES.when(has_four_samples && raster != Raster::Hardware);
         inputs.splat_target = ComputeRaster::splat_target(&inputs, formats, key.size, raster, max_particles);
@@ -138,7 +145,8 @@ impl PoolPasses {
         Self {
             depth_access: if is_soft && reads_depth { DepthAccess::Read } else { DepthAccess::Write },
             compute_raster: ComputeRaster::new(&inputs, formats, key, raster, max_particles),
-            occlusion: Occlusion::new(&inputs, key.size),
+            occlusion: Occlusion::new(&inputs),
+            pyramid_for_cull: inputs.pyramid.as_ref().filter(|_| inputs.culls_by_depth()).map(|it| it.builder(&inputs)),
             ..Self::plain(&inputs, formats)
         }
     }

@@ -36,3 +36,20 @@ fn culled_and_unculled_pictures_agree_across_camera_cuts() {
         }
     }
 }
+
+#[test]
+fn translucent_particles_behind_a_wall_are_culled_with_or_without_msaa() {
+    let text = "[[emitter]]\nbursts = [{ count = 1 }]\nsize = 12\nposition = [-4, 0, 2]\ncolor = '#f00'\nspin = 1
+        [[emitter]]\nbursts = [{ count = 20000 }]\nshape = { type = 'ball', radius = 6 }\nsize = { min = 0.02, max = 0.4 }
+        blend = 'alpha'\nantialias = true";
+    for (gpu, msaa) in [(Gpu::baseline(), 1), (Gpu::fast(), 4)] {
+        let mut scene = plain_scene(text);
+        scene.post.msaa = msaa;
+        let mut stage = gpu.stage(&scene, [200, 150], Raster::Hardware);
+        let culled = stage.frame(0.0);
+        let drawn = stage.instances();
+        stage.view.options.occlusion_culling = false;
+        assert!(stage.frame(0.0) == culled);
+        assert!(drawn * 3 < stage.instances() * 2, "{drawn} of {}", stage.instances());
+    }
+}
