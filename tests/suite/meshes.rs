@@ -109,3 +109,28 @@ fn bad_geometry_is_refused_with_its_cause() {
     assert!(cause(&[Vec3::X, Vec3::Y, Vec3::NAN], [0, 1, 2]).contains("vertex 2"));
     assert!(cause(&[Vec3::X], [0, 0, 0]).contains("no triangle"));
 }
+
+#[test]
+fn a_patch_of_colour_just_under_a_curved_surface_stays_hidden_at_a_distance() {
+    // A yellow dome of many triangles. A coarser one is lower, and would lay bare the red square beneath it.
+    let mut positions = Vec::new();
+    let mut triangles = Vec::new();
+    for (size, steps, depth) in [(1.0, 40, 0.0), (0.4, 37, 0.0001)] {
+        let first = positions.len() as u32;
+        for index in 0..(steps + 1) * (steps + 1) {
+            let [x, y] = [index % (steps + 1), index / (steps + 1)].map(|at| (at as f32 / steps as f32 - 0.5) * size);
+            positions.push(vec3(x, y, -0.2 * (x * x + y * y) - depth));
+        }
+        for corner in (0..steps * steps).map(|cell| first + cell + cell / steps) {
+            triangles
+                .extend([[corner, corner + 1, corner + steps + 2], [corner, corner + steps + 2, corner + steps + 1]]);
+        }
+    }
+    let color = |index| pavesa::scene::Color(pavesa::glam::Vec4::new(1.0, f32::from(index < 41 * 41), 0.0, 1.0));
+    let mesh = Mesh::new("dome", &positions, None, &triangles).unwrap().with_colors((0..positions.len()).map(color));
+
+    let mut scene = plain_scene("[[emitter]]\nbursts = [{ count = 1 }]\nsize = 16\nshading = 'unlit'");
+    scene.emitters[0].meshes = vec![mesh.into()];
+    let picture = Gpu::fast().stage(&scene, [60, 60], Raster::Hardware).frame(0.0);
+    assert!(picture.lit_pixels() > 1000 && picture.pixels().filter(|&pixel| pixel == [255, 0, 0]).count() < 8);
+}

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use glam::Vec3;
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 
-use super::{Mesh, Vertex};
+use super::{Mesh, Vertex, likeness::Likeness};
 
 /// A particle's level travels in three bits.
 pub(crate) const MOST_LEVELS: usize = 8;
@@ -33,7 +33,9 @@ pub(super) fn levels(mesh: &Mesh) -> Vec<Level> {
     let ratio = (mesh.triangle_count() as f32 / FEWEST_TRIANGLES as f32).powf(1.0 / (MOST_LEVELS - 1) as f32).max(2.0);
 
     let mut levels = vec![level(&vertices, &indices, 0.0, is_sheet)];
+    let likeness = mesh.has_colors().then(|| Likeness::of(&vertices, &indices));
     let mut error = 0.0;
+    let mut color_error = 0.0;
     while levels.len() < MOST_LEVELS && indices.len() > FEWEST_TRIANGLES * 3 {
         let target = ((indices.len() as f32 / ratio) as usize / 3).max(FEWEST_TRIANGLES) * 3;
         let (coarser, added_error) = simplify(&vertices, &indices, target);
@@ -41,8 +43,12 @@ pub(super) fn levels(mesh: &Mesh) -> Vec<Level> {
             break;
         }
         // Errors are root-mean-square distances, so they add as squares.
-        (indices, error) = (coarser, f32::hypot(error, added_error));
-        levels.push(level(&vertices, &indices, error, is_sheet));
+        error = f32::hypot(error, added_error);
+        indices = coarser;
+        if let Some(full) = &likeness {
+            color_error = full.error_of(&Likeness::of(&vertices, &indices)).max(color_error);
+        }
+        levels.push(level(&vertices, &indices, error.max(color_error), is_sheet));
     }
     levels
 }

@@ -4,6 +4,7 @@ mod builtin;
 pub(crate) mod distance_field;
 mod formats;
 mod levels;
+mod likeness;
 mod pack;
 mod rocks;
 mod triangle_tree;
