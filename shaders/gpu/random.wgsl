@@ -16,6 +16,7 @@ const FOR_ROUNDING = 16u;
 const FOR_RASTER_PATH = 17u;
 const FOR_PROGRAM = 18u;
 const FOR_FRAME = 19u; // And the next two, for how a quad starts to tumble.
+const FOR_SUBPIXEL = 22u; // And the next one.
 
 // A bijection in which each input bit flips each output bit half of the time.
 // The multipliers come from Chris Wellons's hash prospector.

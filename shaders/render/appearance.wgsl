@@ -8,8 +8,8 @@ import package::compile::traits::{
     COVERS, FOLLOWS_SPEED, HEADLESS, LIT, LOCAL, ORIENTED, SPINS, SPINS_UNEVENLY, STOPS_SPINNING, has,
 };
 import package::gpu::half_floats::BRIGHTEST;
-import package::gpu::random::{FOR_FRAME, FOR_SPIN, FOR_SPIN_AXIS, FOR_SPIN_START, TAU, random, random_direction};
-import package::render::camera::{camera, toward_eye};
+import package::gpu::random::{FOR_FRAME, FOR_SPIN, FOR_SPIN_AXIS, FOR_SPIN_START, FOR_SUBPIXEL, TAU, random, random_direction};
+import package::render::camera::{camera, screen_from_clip, step_on_screen, toward_eye};
 import package::render::instance::{Axes, Instance};
 import package::scene::pose::{NO_ROTATION, combine, rotate, rotation_about};
 import package::storage::particle::{Identity, Life, color_of, motion_of, size_of};
@@ -159,4 +159,17 @@ fn motion_to_draw(particle: Identity) -> Motion {
     var motion = motion_of(particle, has(particle.emitter, FOLLOWS_SPEED | ORIENTED));
     motion.position += particle.anchor - camera.anchor;
     return motion;
+}
+
+// An opaque particle under a pixel wide would flash each time that it crossed a pixel's centre. So it keeps a place of its
+// own within whichever pixel it is in. Those that show then stay lit, and a crowd covers what it did on average.
+fn steady_if_tiny(instance: ptr<function, Instance>, hash: u32) {
+    let clip = camera.clip_from_world * vec4f(instance.position, 1);
+    if instance.size * camera.pixels_per_metre.y >= 0.99 * clip.w || instance.has_axes {
+        return;
+    }
+    let own_place = vec2f(random(hash, FOR_SUBPIXEL), random(hash, FOR_SUBPIXEL + 1));
+    let shift = own_place - fract(screen_from_clip(clip).xy);
+    let metres = shift / vec2f(step_on_screen(clip, camera.right).x, step_on_screen(clip, camera.up).y);
+    instance.position += camera.right * metres.x + camera.up * metres.y;
 }

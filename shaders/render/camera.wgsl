@@ -65,6 +65,12 @@ fn project(point: vec3f) -> vec4f {
     return screen_from_clip(camera.clip_from_world * vec4f(point, 1));
 }
 
+// How a point on the screen moves, in pixels, for a small step in the world.
+fn step_on_screen(clip: vec4f, offset: vec3f) -> vec2f {
+    let moved = camera.clip_from_world * vec4f(offset, 0);
+    return (moved.xy - clip.xy * (moved.w / clip.w)) * camera.size * vec2f(0.5, -0.5) / clip.w;
+}
+
 // A depth as a number that is larger for nearer things, whichever way the host's depth runs.
 fn nearness(depth: f32) -> u32 {
     return bitcast<u32>(abs(depth)) ^ camera.depth_flip;

@@ -2,16 +2,10 @@
 
 import package::compile::materials::{fringe_of, material_at};
 import package::render::atlas::cell_at;
-import package::render::camera::{camera, project};
+import package::render::camera::{camera, project, step_on_screen};
 import package::render::instance::Instance;
 import package::render::mesh_vertex::{OUTLINE_CORNER, Vertex};
 import package::render::paint::frames_shown;
-
-// How a point on the screen moves, in pixels, for a small step in the world.
-fn step_on_screen(clip: vec4f, offset: vec3f) -> vec2f {
-    let moved = camera.clip_from_world * vec4f(offset, 0);
-    return (moved.xy - clip.xy * (moved.w / clip.w)) * camera.size * vec2f(0.5, -0.5) / clip.w;
-}
 
 // How many pixels a metre takes up at a position, across the line of sight.
 fn pixels_a_metre_at(position: vec3f) -> f32 {

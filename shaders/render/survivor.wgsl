@@ -4,7 +4,7 @@
 
 import package::compile::geometry::meshes;
 import package::compile::tables::tables;
-import package::render::appearance::{instance_at, motion_to_draw};
+import package::render::appearance::{instance_at, motion_to_draw, steady_if_tiny};
 import package::render::instance::{HAS_MESHES, HAS_QUADS, Instance};
 import package::render::trail::segment_instance;
 import package::storage::particle::{Identity, identify, life_of, mesh_of};
@@ -59,7 +59,9 @@ fn instance_of(particle: Identity) -> Instance {
     if !life.alive {
         return Instance();
     }
-    return instance_at(motion_to_draw(particle), particle, life, is_quad_mesh(mesh_of(particle)));
+    var instance = instance_at(motion_to_draw(particle), particle, life, is_quad_mesh(mesh_of(particle)));
+    @if(opaque) steady_if_tiny(&instance, particle.hash);
+    return instance;
 }
 
 fn bin_of(word: u32) -> u32 {

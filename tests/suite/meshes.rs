@@ -134,3 +134,23 @@ fn a_patch_of_colour_just_under_a_curved_surface_stays_hidden_at_a_distance() {
     let picture = Gpu::fast().stage(&scene, [60, 60], Raster::Hardware).frame(0.0);
     assert!(picture.lit_pixels() > 1000 && picture.pixels().filter(|&pixel| pixel == [255, 0, 0]).count() < 8);
 }
+
+#[test]
+fn opaque_particles_under_a_pixel_wide_keep_their_area_and_do_not_flash() {
+    let gpu = Gpu::fast();
+    for (mesh, area) in [("quad", 1.0), ("octahedron", 0.5)] {
+        // Each is half a pixel wide, and has a patch of 4 by 4 to itself.
+        let text = format!(
+            "[[emitter]]\ncopies = 1600\ncopy_spacing = [0.4, 0.4, 0]\nbursts = [{{ count = 1 }}]\ndirection = [3, 1, 0]
+            size = 0.05\nshading = 'unlit'\nmesh = '{mesh}'"
+        );
+        let mut scene = plain_scene(&text);
+        (scene.camera.position.z, scene.camera.fov) = (1000.0, 1.14588);
+        for raster in [Raster::Hardware, Raster::Compute] {
+            let mut stage = gpu.stage(&scene, [200, 200], raster);
+            let first = stage.frame(0.0).lit_pixels() as f64;
+            assert_near(first, 400.0 * area, 60.0);
+            (0..6).for_each(|_| assert_near(stage.frame(0.03).lit_pixels() as f64, first, 3.0));
+        }
+    }
+}

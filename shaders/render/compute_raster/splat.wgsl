@@ -1,7 +1,7 @@
 // Decides which particles are drawn in compute, and draws the quads among them straight from the cull.
 
 import package::gpu::random::{FOR_RASTER_PATH, FOR_ROUNDING, random};
-import package::render::camera::{PixelRect, camera, pixels_within};
+import package::render::camera::{PixelRect, camera, pixels_within, step_on_screen};
 import package::render::compute_raster::samples::{Hit, SAMPLE_REACH};
 import package::render::compute_raster::sprite::{billboard_sprite, color_on_sprite, hit_sprite};
 import package::render::compute_raster::triangle::{
@@ -9,7 +9,6 @@ import package::render::compute_raster::triangle::{
 };
 import package::render::instance::Instance;
 import package::render::mesh_vertex::square_corner;
-import package::render::quad::step_on_screen;
 import package::render::surface::{Fragment, billboard_color, transform_vertex};
 @if(opaque) import package::render::compute_raster::opaque::{touch, write_pixel};
 @if(!opaque) import package::render::compute_raster::additive::write_pixel;
