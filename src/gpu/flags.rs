@@ -100,32 +100,34 @@ bitflags::bitflags! {
         const QUAD_SPLATS = 1 << 58;
         /// Tiles may meet more than sprites.
         const TRIANGLES = 1 << 59;
-        const FALSE_COLOR = 1 << 60;
-        const BY_MESH = 1 << 61;
-        const BY_LEVEL = 1 << 62;
-        const BY_PATH = 1 << 63;
+        /// Tiles work out a large sprite once for each 2 by 2 pixels.
+        const HALF_RESOLUTION = 1 << 60;
+        const FALSE_COLOR = 1 << 61;
+        const BY_MESH = 1 << 62;
+        const BY_LEVEL = 1 << 63;
+        const BY_PATH = 1 << 64;
 
         // Which pass it is, where that decides whether a buffer can be written.
-        const ADVANCING = 1 << 64;
-        const SIMULATING = 1 << 65;
-        const BUILDING = 1 << 66;
-        const CULLING = 1 << 67;
-        const GROUPING = 1 << 68;
-        const SCATTERING = 1 << 69;
-        const INDEXING = 1 << 70;
-        const PLANNING = 1 << 71;
-        const MARKING = 1 << 72;
-        const LISTING = 1 << 73;
-        const COLORING = 1 << 74;
-        const RESOLVING = 1 << 75;
-        const COMPOSITING = 1 << 76;
+        const ADVANCING = 1 << 65;
+        const SIMULATING = 1 << 66;
+        const BUILDING = 1 << 67;
+        const CULLING = 1 << 68;
+        const GROUPING = 1 << 69;
+        const SCATTERING = 1 << 70;
+        const INDEXING = 1 << 71;
+        const PLANNING = 1 << 72;
+        const MARKING = 1 << 73;
+        const LISTING = 1 << 74;
+        const COLORING = 1 << 75;
+        const RESOLVING = 1 << 76;
+        const COMPOSITING = 1 << 77;
 
         // Post-processing.
-        const BLOOM = 1 << 77;
-        const TRANSPARENT = 1 << 78;
-        const NEUTRAL = 1 << 79;
-        const FILMIC = 1 << 80;
-        const SRGB_OUTPUT = 1 << 81;
+        const BLOOM = 1 << 78;
+        const TRANSPARENT = 1 << 79;
+        const NEUTRAL = 1 << 80;
+        const FILMIC = 1 << 81;
+        const SRGB_OUTPUT = 1 << 82;
     }
 }
 

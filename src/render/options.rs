@@ -10,13 +10,16 @@ pub struct DrawOptions {
     pub raster: Raster,
     /// Whether to skip particles that are hidden.
     pub occlusion_culling: bool,
-    /// Colours that show how each particle is drawn. The other options leave the picture as it is.
+    /// Whether deep stacks may work out each large sprite once for every 2 by 2 pixels. It suits soft ones, such as smoke.
+    /// Small particles, the order and the outlines of what is in front stay exact.
+    pub half_resolution: bool,
+    /// Colours that show how each particle is drawn.
     pub false_color: Option<FalseColor>,
 }
 
 impl Default for DrawOptions {
     fn default() -> Self {
-        Self { raster: Raster::Auto, occlusion_culling: true, false_color: None }
+        Self { raster: Raster::Auto, occlusion_culling: true, half_resolution: false, false_color: None }
     }
 }
 

@@ -111,3 +111,20 @@ fn a_bright_pile_neither_wraps_nor_spills() {
         blinding.iter().zip([1.0, 0.2, 0.0]).for_each(|(&found, expected)| assert_near(found, expected, 0.01));
     }
 }
+
+#[test]
+fn half_resolution_changes_soft_smoke_little_and_keeps_edges_and_sparks() {
+    let smoke =
+        "[[emitter]]\nrate = 20\nshape = { type = 'ball', radius = 4 }\nsize = 16\nblend = 'alpha'\nsprite = 'soft'
+        color = [0.3, 0.3, 0.4, 0.1]\nbursts = [{ count = 1 }]\n";
+    let sparks = "[[emitter]]\nrate = 200\nshape = { type = 'ball', radius = 6 }\nsize = 0.1\nblend = 'add'\n";
+    let rock = "[[emitter]]\nbursts = [{ count = 1 }]\nmesh = 'rock'\nsize = 4\nposition = [0, 0, 3]\ncolor = '#f80'";
+    let gpu = Gpu::fast();
+    let mut stage =
+        gpu.stage(&plain_scene(&format!("prewarm = 1\n{smoke}{sparks}{rock}")), [401, 301], Raster::Compute);
+    let exact = stage.frame(0.0);
+    stage.view.options.half_resolution = true;
+    let halved = stage.frame(0.0);
+    assert!(halved != exact);
+    halved.assert_matches(&exact);
+}

@@ -90,24 +90,26 @@ struct Blend {
     clear: Samples, // The share that still gets through.
 }
 
-fn add_behind(blend: ptr<function, Blend>, shows: SampleMask, color: vec4f) {
+// By value, because naga 30 cannot pass on a pointer to an element of an array.
+fn add_behind(blend: Blend, shows: SampleMask, color: vec4f) -> Blend {
     // A pixel that is cut out is negative.
     @if(cutouts) let own = max(color, vec4f());
     @if(!cutouts) let own = color;
     let through = select(Samples(), blend.clear, shows);
-    blend.light += mean_of(through) * own.rgb;
-    blend.clear -= through * own.a;
+    return Blend(blend.pixel, blend.wall, blend.light + mean_of(through) * own.rgb, blend.clear - through * own.a);
 }
 
-fn blend_sprite(blend: ptr<function, Blend>, sprite: Sprite, color: vec4f) {
+fn blend_sprite(blend: Blend, sprite: Sprite, color: vec4f) -> Blend {
     let hit = hit_sprite(sprite, blend.pixel);
     let shows = hit.covered & (hit.how_near >= blend.wall);
-    if any(shows) {
-        add_behind(blend, shows, color_on_sprite(sprite, color, blend.pixel));
+    if !any(shows) {
+        return blend;
     }
+    return add_behind(blend, shows, color_on_sprite(sprite, color, blend.pixel));
 }
 
-fn blend_triangles(blend: ptr<function, Blend>, index: u32) {
+fn blend_triangles(in_front: Blend, index: u32) -> Blend {
+    var blend = in_front;
     let unit = unit_of(index);
     let instance = unpack_instance(instances[unit.place]);
     let pixel = vec2f(blend.pixel);
@@ -120,7 +122,8 @@ fn blend_triangles(blend: ptr<function, Blend>, index: u32) {
         let hit = hit_triangle(triangle, edges);
         let shows = hit.covered & (hit.how_near >= blend.wall) & is_between_near_and_far(depth_on_triangle(triangle, edges));
         if triangle.area > 0.0 && any(shows) {
-            add_behind(blend, shows, color_on_triangle(a, b, c, triangle, pixel));
+            blend = add_behind(blend, shows, color_on_triangle(a, b, c, triangle, pixel));
         }
     }
+    return blend;
 }

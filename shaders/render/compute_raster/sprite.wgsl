@@ -130,17 +130,21 @@ fn hit_sprite(sprite: Sprite, pixel: vec2i) -> Hit {
 
 // Its alpha is negative where the pixel is cut out.
 fn color_on_sprite(sprite: Sprite, color: vec4f, pixel: vec2i) -> vec4f {
+    return color_at_offset(sprite, color, pixel, from_middle(sprite, pixel));
+}
+
+// The scene's depth is taken at `pixel`.
+fn color_at_offset(sprite: Sprite, color: vec4f, pixel: vec2i, offset: vec2f) -> vec4f {
     @if(!fragment_effects) return color;
     @if(fragment_effects && !axes) {
-        let uv = sprite.uv_from_screen * from_middle(sprite, pixel);
+        let uv = sprite.uv_from_screen * offset;
         return apply_paint(color, sprite.paint, PaintPoint(pixel, distance_at_depth(sprite.depth), uv + 0.5, sprite.uv_from_screen));
     }
     @if(fragment_effects && axes) {
-        let offset = vec3f(from_middle(sprite, pixel), 1);
         let matrix = sprite.uv_from_screen;
-        let place = matrix * offset;
+        let place = matrix * vec3f(offset, 1);
         let uv = place.xy / place.z;
         let slopes = mat2x2f(matrix[0].xy - uv * matrix[0].z, matrix[1].xy - uv * matrix[1].z) * (1.0 / place.z);
-        return apply_paint(color, sprite.paint, PaintPoint(pixel, distance_at_depth(dot(sprite.depth, offset)), uv + 0.5, slopes));
+        return apply_paint(color, sprite.paint, PaintPoint(pixel, distance_at_depth(dot(sprite.depth, vec3f(offset, 1))), uv + 0.5, slopes));
     }
 }

@@ -76,6 +76,9 @@ pub struct Args {
     /// Who turns particles into pixels
     #[arg(long, value_enum, default_value = "auto")]
     pub raster: Raster,
+    /// Let deep stacks of large sprites be worked out at half resolution
+    #[arg(long)]
+    pub half_resolution: bool,
     /// Use WebGPU's default limits, and no optional feature but timestamp queries
     #[arg(long)]
     pub baseline: bool,

@@ -3,9 +3,11 @@
 use glam::UVec2;
 use wgpu::Features;
 
-use super::layer::Layer;
+use super::layer::{Layer, WORKGROUP_PIXELS};
 use crate::{
-    gpu::{factory::Factory, flags::ShaderFlags, targets::TargetFormats},
+    gpu::{
+        factory::Factory, flags::ShaderFlags, pass_builder::PassBuilder, targets::TargetFormats, workgroups::squares,
+    },
     render::{inputs::PoolInputs, stages::TargetKey},
 };
 
@@ -36,6 +38,8 @@ impl AdditiveSplats {
     /// Turns the sums into colour, and zeroes them.
     pub(super) fn resolve(inputs: &PoolInputs, formats: &TargetFormats, key: &TargetKey) -> Layer {
         let pass = inputs.pool_pass().flags(ShaderFlags::RESOLVING);
-        Layer::new(inputs, pass, ["render/compute_raster/additive", "resolve_sums"], formats, key, None)
+        let workgroups = squares(key.size, WORKGROUP_PIXELS);
+        let shader = |pass: PassBuilder| pass.dispatch("render/compute_raster/additive", "resolve_sums", workgroups);
+        Layer::new(inputs, pass, shader, formats, key, None)
     }
 }

@@ -8,7 +8,6 @@ use crate::{
         pass_builder::{Dispatch, DrawPipeline, PassBuilder},
         passes::DepthAccess,
         targets::{TargetFormats, Targets},
-        workgroups::squares,
     },
     render::{inputs::PoolInputs, stages::TargetKey},
 };
@@ -25,19 +24,17 @@ pub(super) struct Layer {
 }
 
 impl Layer {
-    /// `pass` is for an entry point that calls `lay_over`.
+    /// `dispatch` finishes `pass` with an entry point that calls `lay_over`.
     pub fn new(
         inputs: &PoolInputs,
         pass: PassBuilder,
-        [file, entry]: [&'static str; 2],
+        dispatch: impl FnOnce(PassBuilder) -> Dispatch,
         formats: &TargetFormats,
         key: &TargetKey,
         record: Option<wgpu::Buffer>,
     ) -> Self {
-        let workgroups = squares(key.size, WORKGROUP_PIXELS);
         if let Some(target) = &key.color {
-            let shader =
-                pass.flags(ShaderFlags::STORAGE_TARGET).bind("layer", target).dispatch(file, entry, workgroups);
+            let shader = dispatch(pass.flags(ShaderFlags::STORAGE_TARGET).bind("layer", target));
             return Self { shader, composite: None, record };
         }
         let factory = inputs.factory;
@@ -52,7 +49,7 @@ impl Layer {
                 .bind("layer", &layer)
                 .bind("alphas", alphas.as_ref())
         });
-        let shader = pass.dispatch(file, entry, workgroups);
+        let shader = dispatch(pass);
         Self { shader, composite: Some(composite_pipeline(composite_pass, formats)), record }
     }
 

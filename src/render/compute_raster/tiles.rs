@@ -17,7 +17,13 @@ use wgpu::BufferUsages;
 use super::layer::{Layer, WORKGROUP_PIXELS};
 use crate::{
     compile::{features::Blending, pool::CompiledPool},
-    gpu::{Gpu, flags::ShaderFlags, pass_builder::Dispatch, targets::TargetFormats, workgroups::squares},
+    gpu::{
+        Gpu,
+        flags::ShaderFlags,
+        pass_builder::{Dispatch, PassBuilder},
+        targets::TargetFormats,
+        workgroups::squares,
+    },
     render::{inputs::PoolInputs, options::Raster, stages::TargetKey},
 };
 
@@ -83,8 +89,11 @@ impl Tiles {
             plan(ShaderFlags::LISTING, "list_blocks", blocks),
             plan(ShaderFlags::empty(), "decide", UVec3::ONE),
         ];
-        let blending = ["render/compute_raster/tiles", "blend_tiles"];
-        let layer = Layer::new(inputs, pass(), blending, formats, key, Some(lists.clone()));
+        let is_halved = key.options.half_resolution && inputs.features().materials.is_textured;
+        let workgroups = squares(key.size, WORKGROUP_PIXELS << u32::from(is_halved));
+        let pass = pass().flags(ShaderFlags::HALF_RESOLUTION.when(is_halved));
+        let shader = |pass: PassBuilder| pass.dispatch("render/compute_raster/tiles", "blend_tiles", workgroups);
+        let layer = Layer::new(inputs, pass, shader, formats, key, Some(lists.clone()));
         Some(Self { lists, bytes_to_clear: HEADER_BYTES + 4 * line_words, planning, layer })
     }
 

@@ -29,6 +29,7 @@ const THE_REST: &str = "post = { msaa = 4, tonemap = 'filmic' }
     mesh = ['cube', 'quad']
     blend = 'alpha'
     softness = 1
+    sprite = 'soft'
     neighbor_radius = 1
     wgsl = 'fn update(p: ptr<function, Particle>, dt: f32) { while first_neighbor().found { p.size *= phase(2); } }'
     [[emitter]]
@@ -90,6 +91,7 @@ fn build_pipelines(required_features: Features, scene: Scene, false_color: Optio
     // This device counts as a CPU, on which `Auto` leaves out tiles.
     for raster in [Raster::Auto, Raster::Compute] {
         view.options.raster = raster;
+        view.options.half_resolution = is_live;
         particles.draw(&queue, &mut encoder, &mut view, &camera, &canvas.targets());
     }
     queue.submit([encoder.finish()]);
