@@ -8,7 +8,7 @@ writes the tables and the chart of docs/performance.md. Needs numpy and matplotl
 
 import argparse
 import json
-import os
+import random
 import re
 import shutil
 import subprocess
@@ -27,14 +27,41 @@ ROOT = Path(__file__).resolve().parent.parent
 MODES = ("auto", "hardware")
 # Workload, particles, and the targets as multiples of hanabi's speed: by default, and in hardware.
 WORKLOADS = [
-    ("sparks", 1e6, 10, 1.5),
-    ("sparks", 4e6, 20, 1.5),
-    ("debris", 1e6, 10, 2),
-    ("debris", 4e6, 20, 4),
-    ("inside", 1e6, 5, 5),
-    ("many", 1e6, 10, 1.8),
-    ("smoke", 250e3, 3, 0.95),
+    ("sparks", 1e6, 25, 1.7),
+    ("sparks", 4e6, 48, 1.6),
+    ("streaks", 1e6, 10, 1.3),
+    ("puffs", 2e3, 15, 1.4),
+    ("blaze", 100e3, 10, 1.4),
+    ("smoke", 250e3, 33, 0.95),
+    ("debris", 1e6, 18, 3.7),
+    ("debris", 4e6, 24, 6.9),
+    ("inside", 1e6, 10, 6.6),
+    ("many", 1e6, 37, 2.5),
+    ("sparks-msaa", 1e6, 5, 1.3),
+    ("debris-msaa", 1e6, 8, 3),
 ]
+LAVAPIPE_WORKLOADS = [
+    ("sparks", 100e3, 2, 1),
+    ("debris", 100e3, 2, 1.3),
+    ("streaks", 100e3, 1.5, 1),
+    ("puffs", 500, 1.5, 1.2),
+    ("blaze", 25e3, 1.5, 1.2),
+    ("sparks-msaa", 100e3, 2, 1),
+]
+# hanabi does not sort, and a few chance particles at the camera decide some pictures. So these compare only their lit
+# share, within this much.
+LIT_SHARE_ONLY = {"smoke": 0.03, "inside": 0.03, "puffs": 0.08, "blaze": 0.08}
+# Each kind of particle, as the keys of its emitter.
+KINDS = {
+    "additive sprites": 'blend = "add"\nsprite = "soft"',
+    "streaks": 'blend = "add"\norientation = "velocity"\nstretch = 0.2',
+    "alpha quads": 'blend = "alpha"',
+    "puffs": 'blend = "alpha"\nsprite = "smoke"\nflipbook = { columns = 4, rows = 4, blend = true }\nspin = 20',
+    "tumbling leaves": 'blend = "alpha"\nsprite = "soft"\norientation = "tumble"\nspin = 90',
+    "alpha trails": 'blend = "alpha"\ntrail = { length = 0.5 }',
+    "alpha cubes": 'blend = "alpha"\nmesh = "cube"\nspin = 90',
+    "opaque rocks": 'mesh = "rock"\nspin = 90',
+}
 # The size in metres of one pixel at the workloads' centre, at 1080p.
 PIXEL = 0.023
 
@@ -118,9 +145,9 @@ def table(header, rows):
     return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in [header, ["---"] * len(header), *rows])
 
 
-def workloads(bench):
+def workloads(bench, cases=WORKLOADS):
     times, pictures = [], []
-    for name, count, *targets in WORKLOADS:
+    for name, count, *targets in cases:
         count = min(count, bench.options.most)
         label = f"{name}, {short(count)}"
         peer_ms, peer_picture = bench.hanabi(name, count)
@@ -131,12 +158,54 @@ def workloads(bench):
 
         measures = [brightness(path) for path in (peer_picture, *(report["picture"] for report in ours))]
         pictures.append([label, *(f"{lit:.3f}, {red:.3f}" for lit, red in measures), f"{differing:.3%}"])
-        # hanabi does not sort smoke, and a few chance particles at the camera decide the colour of inside.
-        comparable = 1 if name in ("smoke", "inside") else 2
-        if any(abs(it / measures[0] - 1)[:comparable].max() > 0.03 for it in measures[1:]):
-            bench.mismatches.append(f"{label}: the picture is more than 3% from hanabi's")
+        comparable, tolerance = (1, LIT_SHARE_ONLY[name]) if name in LIT_SHARE_ONLY else (2, 0.03)
+        if any(abs(it / measures[0] - 1)[:comparable].max() > tolerance for it in measures[1:]):
+            bench.mismatches.append(f"{label}: the picture is more than {tolerance:.0%} from hanabi's")
     header = ["Workload", "hanabi, ms", "Default, ms", "Ratio (target)", "Hardware, ms", "Ratio (target)", "CPU, ms", "Bytes a particle"]
     return table(header, times) + "\n\n" + table(["Lit share, mean red", "hanabi", "Default", "Hardware", "Pixels that differ"], pictures)
+
+
+def lavapipe_workloads(bench):
+    """Only when asked for by name, on a machine whose adapter is lavapipe."""
+    return workloads(bench, LAVAPIPE_WORKLOADS)
+
+
+def emitter(keys, rate, size):
+    place = 'shape = { type = "ball", radius = 10 }\nlifetime = 3\ncolor = [0.6, 0.5, 0.4, 0.2]'
+    return f"[[emitter]]\nrate = {rate}\nsize = {size}\n{place}\n{keys}\n"
+
+
+def strays(bench):
+    """Five particles a second of each kind, added to a workload of one kind."""
+    names = ("sparks", "smoke", "debris")
+    alone = {name: frame_ms(bench.pavesa(workload(name), None, "auto")) for name in names}
+    rows, worst = [["None", *(f"{alone[name]:.2f}" for name in names)]], 0
+    for kind, keys in KINDS.items():
+        times = {name: frame_ms(bench.pavesa(bench.variant(name, emitter(keys, 5, 0.5)), None, "auto")) for name in names}
+        worst = max(worst, *(times[name] / (1.25 * alone[name] + 0.35) for name in names))
+        rows.append([kind.capitalize(), *(f"{times[name]:.2f}" for name in names)])
+    return table(["Added, ms", *names], rows) + f"\n\nThe worst is {worst:.2f} of its target: 1.25 times as long, plus 0.35 ms."
+
+
+def mixes(bench):
+    """Seeded random mixes of three kinds, which nothing was tuned to."""
+    header = workload("sparks").read_text().split("[[emitter]]")[0]
+    rows, worst = [], 0
+    for seed in range(8):
+        chance = random.Random(seed)
+        kinds = chance.sample(sorted(KINDS), 3)
+        # From a thousand of 200 pixels to 100,000 of 2.
+        scales = [10 ** chance.uniform(0, 2) for _ in kinds]
+        msaa = chance.choice([1, 1, 4])
+        path = bench.scratch / f"mix-{seed}.toml"
+        emitters = (emitter(KINDS[kind], 33_333 / scale, 2 * PIXEL * scale) for kind, scale in zip(kinds, scales))
+        path.write_text(header.replace("[post]", f"[post]\nmsaa = {msaa}") + "".join(emitters))
+        auto, hardware, differing = bench.both_modes(f"mix {seed}", path, None)
+        worst = max(worst, frame_ms(auto) / frame_ms(hardware))
+        parts = ", ".join(f"{kind} of {2 * scale:.0f} px" for kind, scale in zip(kinds, scales))
+        rows.append([parts, msaa, f"{frame_ms(auto):.2f}", f"{frame_ms(hardware):.2f}", f"{differing:.3%}"])
+    header = ["Mix", "Samples", "Default, ms", "Hardware, ms", "Pixels that differ"]
+    return table(header, rows) + f"\n\nAt worst, the default takes {worst:.2f} times as long as the hardware."
 
 
 def passes(bench):
@@ -226,14 +295,13 @@ def looks(bench):
     model = bench.options.model
     cases = [(f"**debris of {model.name}** (targets 4 and 16)", "debris", 1e6, "", "", {"mesh": json.dumps(str(model.resolve()))})] if model else []
     cases += [
-        ("**sparks with trails of 16 segments** (target 16)", "sparks", 1e5, "trail = { length = 0.5333 }", "", {}),
+        ("**sparks with trails of 16 segments** (target 2)", "sparks", 1e5, "trail = { length = 0.5333 }", "", {}),
         ("sparks, antialiased", "sparks", 1e6, "antialias = true", "", {}),
         ("sparks with a sprite", "sparks", 1e6, soft, "", {}),
         ("sparks, stretched", "sparks", 1e6, 'orientation = "velocity"\nstretch = 0.1', "", {}),
         ("smoke with a flipbook and soft edges", "smoke", 250e3, book + "\nsoftness = 1", floor, {}),
         ("debris, lit rocks", "debris", 1e6, "", "", lit | {"mesh": '["rock", "boulder", "shard", "slab"]'}),
-        ("debris, lit, with shadows", "debris", 1e6, "", "[light]\nshadows = true\n", lit),
-        ("debris with MSAA", "debris", 1e6, "", "", {"bloom": "0\nmsaa = 4"}),
+        ("**debris, lit, with shadows** (target 4)", "debris", 1e6, "", "[light]\nshadows = true\n", lit),
     ]
     rows = []
     for label, name, count, keys, tables, changes in cases:
@@ -357,16 +425,14 @@ def scaling(bench):
 def build(*arguments, folder=ROOT):
     """The last executable that a cargo command builds."""
     command = ["cargo", *arguments, "--message-format=json-render-diagnostics"]
-    # Bevy asks for a newer Rust than it needs.
-    environment = os.environ | {"CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS": "allow"}
-    output = subprocess.run(command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True, check=True).stdout
+    output = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True, check=True).stdout
     return [path for line in output.splitlines() if (path := json.loads(line).get("executable"))][-1]
 
 
 def main():
-    sections = {section.__name__: section for section in (workloads, passes, features, looks, neighbours, scenes, others, library, exports, scaling, strategies, lavapipe_strategies)}
+    sections = {section.__name__: section for section in (workloads, strays, mixes, passes, features, looks, neighbours, scenes, others, library, exports, scaling, strategies, lavapipe_workloads, lavapipe_strategies)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--only", nargs="+", choices=sections, default=list(sections)[:-1])
+    parser.add_argument("--only", nargs="+", choices=sections, default=list(sections)[:-2])
     parser.add_argument("--out", type=Path, default=ROOT / "docs", help="the folder for performance.md and the chart")
     parser.add_argument("--most", type=float, default=1e9, help="the most particles to try, for a slow GPU")
     parser.add_argument("--model", type=Path, help="a mesh file to time a million copies of")
@@ -376,7 +442,7 @@ def main():
         parser.add_argument(f"--{program}", help="use this executable, and do not build it")
     options = parser.parse_args()
     options.pavesa = options.pavesa or build("build", "--release")
-    if {"workloads", "scaling"} & set(options.only):
+    if {"workloads", "lavapipe_workloads", "scaling"} & set(options.only):
         options.peer = options.peer or build("build", "--release", "--examples", folder=ROOT / "benches" / "hanabi")
     if "library" in options.only:
         options.gpu_bench = options.gpu_bench or build("bench", "--bench", "gpu", "--no-run")

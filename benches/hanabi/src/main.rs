@@ -29,7 +29,7 @@ use bevy_hanabi::HanabiPlugin;
 
 use crate::workload::Workload;
 
-const USAGE: &str = "usage: hanabi-peer sparks|debris|inside|many|smoke PARTICLES FRAMES PICTURE.png";
+const USAGE: &str = "usage: hanabi-peer WORKLOAD PARTICLES FRAMES PICTURE.png";
 const SIZE: Extent3d = Extent3d { width: 1920, height: 1080, depth_or_array_layers: 1 };
 const STEP: f64 = 1.0 / 60.0;
 
@@ -39,7 +39,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (workload, count, frames) = (Workload::named(&name).ok_or(USAGE)?, count.parse()?, frames.parse()?);
 
     let mut app = headless_app();
-    let target = add_camera(app.world_mut(), workload.camera_distance);
+    let target = add_camera(app.world_mut(), &workload);
     workload.spawn(app.world_mut(), count);
 
     // Five seconds in long steps reach the steady count.
@@ -68,14 +68,14 @@ fn headless_app() -> App {
     app
 }
 
-/// An HDR camera with no MSAA and no tone curve. Returns the 8-bit picture that it ends in.
-fn add_camera(world: &mut World, distance: f32) -> Handle<Image> {
+/// An HDR camera with no tone curve. Returns the 8-bit picture that it ends in.
+fn add_camera(world: &mut World, workload: &Workload) -> Handle<Image> {
     let mut image =
         Image::new_uninit(SIZE, TextureDimension::D2, TextureFormat::Rgba8UnormSrgb, RenderAssetUsages::RENDER_WORLD);
     image.texture_descriptor.usage |= TextureUsages::RENDER_ATTACHMENT;
     let image = world.resource_mut::<Assets<Image>>().add(image);
-    let place = Transform::from_xyz(0.0, 0.0, distance);
-    world.spawn((Camera3d::default(), RenderTarget::from(image.clone()), Hdr, Msaa::Off, Tonemapping::None, place));
+    let place = Transform::from_xyz(0.0, 0.0, workload.camera_distance);
+    world.spawn((Camera3d::default(), RenderTarget::from(image.clone()), Hdr, workload.msaa, Tonemapping::None, place));
     image
 }
 
