@@ -14,7 +14,7 @@ pub struct TargetFormats {
     pub depth: Option<wgpu::TextureFormat>,
     /// Whether depth is 1 at the near plane and falls with distance.
     pub reversed_depth: bool,
-    /// Samples a pixel. Compute can draw with 1 or 4, and with any other number every particle takes the indirect draws.
+    /// Samples a pixel. Compute can draw with 1 or 4. With 4, it draws translucent particles only into a float format.
     pub sample_count: u32,
     /// Whether compute may read and write the colour texture, which saves a full-screen draw.
     ///

@@ -127,7 +127,7 @@ impl PoolPasses {
         inputs.scene_depth = key.depth.clone().filter(is_readable);
         let reads_depth = inputs.scene_depth.is_some();
         // Compute must see the very pixels that the draws do.
-        let has_four_samples = formats.sample_count == 4 && !inputs.factory.gpu.is_gl();
+        let has_four_samples = can_use_four_samples(&inputs, formats);
         let sees_pixels = (formats.sample_count == 1 || has_four_samples) && (reads_depth || key.depth.is_none());
 
         // These stages add to what the cull writes, so their buffers come first.
@@ -155,4 +155,13 @@ impl PoolPasses {
     pub fn routes(&self) -> &'static [Route] {
         if self.occlusion.is_some() { &[Route::Early, Route::Late] } else { &[Route::Early] }
     }
+}
+
+/// Whether compute can draw a pool into these targets, if they have MSAA.
+fn can_use_four_samples(inputs: &PoolInputs, formats: &TargetFormats) -> bool {
+    use wgpu::TextureFormat::{Rg11b10Ufloat, Rgba16Float, Rgba32Float};
+
+    // Compute shares a pixel's light among its samples, which shows if the target cuts each one off at white.
+    let keeps_all_light = matches!(formats.color, Rgba16Float | Rgba32Float | Rg11b10Ufloat);
+    formats.sample_count == 4 && !inputs.factory.gpu.is_gl() && (keeps_all_light || inputs.features().is_opaque())
 }
