@@ -11,6 +11,7 @@ import package::gpu::scene_depth::scene_depth_at;
 import package::render::atlas::{Cell, Window, cell_at, footprint_in, sample_at, sample_footprint};
 import package::render::camera::distance_at_depth;
 import package::render::instance::Instance;
+import package::render::quad::SLIVER_PIXELS;
 
 // It is packed, because a fragment pays for each word that it takes from its vertices.
 struct Paint {
@@ -123,7 +124,9 @@ fn share_covered(paint: Paint, point: PaintPoint) -> f32 {
     var pixels = unpack2x16float(paint.basics.w);
     @if(slopes)
     if (paint.options.w & PAINT_TILTED) != 0 {
-        pixels = inverseSqrt(max(point.slopes[0] * point.slopes[0] + point.slopes[1] * point.slopes[1], vec2f(1e-18)));
+        let here = inverseSqrt(max(point.slopes[0] * point.slopes[0] + point.slopes[1] * point.slopes[1], vec2f(1e-18)));
+        // The edge must fade within the fringe that the quad was given.
+        pixels = select(max(here, min(pixels, vec2f(SLIVER_PIXELS))), here, (paint.options.w & MATERIAL_RIBBON) != 0);
     }
     let covered = saturate(min((0.5 - abs(point.uv - 0.5)) * pixels + 0.5, pixels));
     // A ribbon's segments meet end to end.

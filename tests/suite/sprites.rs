@@ -254,6 +254,18 @@ fn a_distant_cut_out_keeps_its_share_of_the_quad() {
 }
 
 #[test]
+fn a_small_quad_that_is_nearly_edge_on_stays_short() {
+    let text = format!("{ONE}size = 2\nblend = 'add'\ncolor = [9, 9, 9]\nspin = 45\norientation = 'fixed'\naxis = [0, 16, 1]");
+    let gpu = Gpu::fast();
+    let mut stage = gpu.stage(&plain_scene(&text), [41, 41], Raster::Hardware);
+    // Its diagonal is under 6 pixels.
+    for _ in 0..8 {
+        let picture = stage.frame(0.2);
+        assert!((4..=10).contains(&(0..41).filter(|&x| picture.at(x, 20)[0] > 0).count()));
+    }
+}
+
+#[test]
 fn a_sprite_seen_from_a_low_angle_stays_sharp_from_side_to_side() {
     // Eight stripes run away from the camera, on a quad that it sees at a tenth of its height.
     let stripes = drawn(256, 256, |x, _| (x * 4.0).rem_euclid(1.0) < 0.5);

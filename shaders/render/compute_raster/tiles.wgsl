@@ -131,7 +131,8 @@ fn may_touch(bounds: vec4f, pixel: vec2i) -> bool {
 fn is_large_picture(sprite: Sprite) -> bool {
     const LEAST_PIXELS = vec2f(48);
 
-    return sprite.paint.basics.y != 0 && all(sprite.bounds.zw - sprite.bounds.xy >= LEAST_PIXELS);
+    let is_cut_out = unpack2x16unorm(sprite.paint.options.y).y > 0.0;
+    return sprite.paint.basics.y != 0 && !is_cut_out && all(sprite.bounds.zw - sprite.bounds.xy >= LEAST_PIXELS);
 }
 
 // One colour serves all four pixels. Each still has its own depth test, so what stands in front keeps its outline.
