@@ -24,7 +24,6 @@ struct Paint {
 // These go above the `MATERIAL_` bits.
 const PAINT_TILTED = 0x100u; // It goes by its slopes.
 const PAINT_WRAPS = 0x200u;
-const PAINT_DITHERS = 0x400u;
 
 fn paint_of_quad(instance: Instance, pixels: vec2f) -> Paint {
     let material = material_at(instance.material);
@@ -77,7 +76,6 @@ fn add_texture(paint: ptr<function, Paint>, cell: Cell, level: f32) {
     paint.basics.x = cell.corner;
     paint.basics.y = pack2x16float(cell.size * cell.texel);
     paint.basics.z = pack2x16float(vec2f(rounded, 0.5 * cell.texel * exp2(ceil(rounded))));
-    paint.options.w |= select(0u, PAINT_DITHERS, cell.holds_coverage);
 }
 
 fn window_at(corner: u32, paint: Paint) -> Window {
@@ -164,17 +162,28 @@ fn sample_window(window: Window, bits: u32, point: PaintPoint) -> vec4f {
     return sample_at(window, point.uv);
 }
 
-// Far away, one cut-off would keep all of a lawn or none. So a pixel is kept by chance, as often as its texels pass.
+// Far away, one cut-off would keep all of a lawn or none. So an opaque pixel is kept by chance, as often as its texels pass.
 fn cutoff_at(paint: Paint, point: PaintPoint) -> f32 {
+    // Chance roughens an outline, so it takes over as the picture shrinks from the first of these widths to the second.
+    const PIXELS = vec2f(128, 64);
+
     let cutoff = unpack2x16unorm(paint.options.y).y;
-    let window = window_at(0, paint);
-    var level = window.level;
-    @if(tilted_textures)
-    if (paint.options.w & PAINT_TILTED) != 0 {
-        level = footprint_in(window, point.slopes).level;
+    @if(!opaque) return cutoff;
+    @if(opaque) {
+        let window = window_at(0, paint);
+        var level = window.level;
+        @if(tilted_textures)
+        if (paint.options.w & PAINT_TILTED) != 0 {
+            level = footprint_in(window, point.slopes).level;
+        }
+        let texels = max(window.size.x, window.size.y) * 0.5 / window.margin * exp2(ceil(window.level));
+        let distant = saturate((PIXELS.x - texels * exp2(-level)) / (PIXELS.x - PIXELS.y));
+
+        // Steps by powers of the plastic number spread any share evenly over any patch of pixels.
+        let steps = vec2u(point.pixel) * vec2u(0xc13fa9a9, 0x91e10da5);
+        let chance = 0.002 + 0.996 * f32((steps.x + steps.y + (paint.options.w & 0xff000000)) >> 8) / 16777216.0;
+        // A sprite's mip levels hold the share that passes. A mesh's hold alpha, because its emitters may differ.
+        let minified = mix(select(0.5, cutoff, (paint.options.w & PAINT_WRAPS) != 0), chance, distant);
+        return select(0.0, mix(cutoff, minified, saturate(level)), cutoff > 0.0);
     }
-    // Steps by powers of the plastic number spread any share evenly over any patch of pixels.
-    let steps = vec2u(point.pixel) * vec2u(0xc13fa9a9, 0x91e10da5);
-    let chance = f32((steps.x + steps.y + (paint.options.w & 0xff000000)) >> 8) / 16777216.0;
-    return mix(cutoff, 0.002 + 0.996 * chance, select(0.0, saturate(level), (paint.options.w & PAINT_DITHERS) != 0));
 }

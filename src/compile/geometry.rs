@@ -29,9 +29,6 @@ pub(crate) const OUTLINE_CORNER: u32 = 2;
 /// How many units one instance of a mixed list's draw has.
 pub(crate) const BATCH_UNITS: u32 = 64;
 
-/// The [`Sheet::cutoff`] of each mesh's textures.
-pub(super) type MeshCutoffs<'a> = HashMap<&'a MeshSource, Option<f32>>;
-
 pub(crate) struct Geometry {
     pub vertices: wgpu::Buffer,
     pub indices: wgpu::Buffer,
@@ -87,12 +84,7 @@ impl LodTable {
 }
 
 impl Geometry {
-    pub(super) fn new(
-        gpu: &Arc<Gpu>,
-        sources: &[&MeshSource],
-        atlas: &Atlas,
-        cutoffs: &MeshCutoffs,
-    ) -> Result<Self, Error> {
+    pub(super) fn new(gpu: &Arc<Gpu>, sources: &[&MeshSource], atlas: &Atlas) -> Result<Self, Error> {
         if sources.len() > limits::MESHES {
             let message = format!("the loaded scenes have more different meshes than the limit of {}", limits::MESHES);
             return Err(Error::Argument(message));
@@ -100,7 +92,7 @@ impl Geometry {
         let mut packed = PackedMeshes::default();
         let mut meshes = HashMap::new();
         for (&source, number) in sources.iter().zip(0..) {
-            meshes.insert(source.clone(), (number, pack(&mut packed, source, atlas, cutoffs)));
+            meshes.insert(source.clone(), (number, pack(&mut packed, source, atlas)));
         }
         let octagon = pack_octagon(&mut packed);
         let batch = pack_batch(&mut packed);
@@ -173,14 +165,14 @@ impl Geometry {
     }
 }
 
-pub(super) fn sheets_of_mesh(source: &MeshSource, cutoffs: &MeshCutoffs) -> Vec<Sheet> {
-    let sheet = |image: &Arc<Image>| Sheet { image: image.clone(), grid: UVec2::ONE, cutoff: cutoffs[source] };
+pub(super) fn sheets_of_mesh(source: &MeshSource) -> Vec<Sheet> {
+    let sheet = |image: &Arc<Image>| Sheet { image: image.clone(), grid: UVec2::ONE, cutoff: None };
     source.mesh().textures.iter().map(sheet).collect()
 }
 
 /// Appends a mesh, and points its vertices at their textures' cells in the atlas.
-fn pack(packed: &mut PackedMeshes, source: &MeshSource, atlas: &Atlas, cutoffs: &MeshCutoffs) -> PackedMesh {
-    let cells: Vec<u32> = sheets_of_mesh(source, cutoffs).iter().map(|sheet| atlas.place_of(sheet).cell).collect();
+fn pack(packed: &mut PackedMeshes, source: &MeshSource, atlas: &Atlas) -> PackedMesh {
+    let cells: Vec<u32> = sheets_of_mesh(source).iter().map(|sheet| atlas.place_of(sheet).cell).collect();
     let mesh = source.mesh();
     let first_vertex = packed.vertices.len();
     let levels = packed.add(&mesh);

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::{
     atlas::{Atlas, Sheet},
     effect::CompiledEffect,
-    geometry::{Geometry, MeshCutoffs, sheets_of_mesh},
+    geometry::{Geometry, sheets_of_mesh},
     pool::{CompiledPool, PoolDraft, PoolMember, sort_into_pools},
     role::Source,
     tables::{TableBuilder, Tables},
@@ -21,7 +21,7 @@ use crate::{
         flags::ShaderFlags,
         shader::{GeneratedFiles, ShaderOptions},
     },
-    scene::{Blend, Light, MeshSource, distinct_meshes},
+    scene::{Light, MeshSource, distinct_meshes},
 };
 
 /// With fewer rings than this, shaders take them as a uniform.
@@ -70,9 +70,8 @@ impl EffectLibrary {
         let is_anchored = is_dynamic || effects[0].reaches_far();
         let members = members(&effects, is_dynamic, if is_anchored { Traits::ANCHORED } else { Traits::empty() });
         let meshes = distinct_meshes(members.iter().map(|member| member.emitter));
-        let cutoffs = mesh_cutoffs(&members);
-        let atlas = Atlas::new(gpu, sheets(&members, &meshes, &cutoffs), earlier.map(|earlier| &earlier.atlas))?;
-        let geometry = Geometry::new(gpu, &meshes, &atlas, &cutoffs)?;
+        let atlas = Atlas::new(gpu, sheets(&members, &meshes), earlier.map(|earlier| &earlier.atlas))?;
+        let geometry = Geometry::new(gpu, &meshes, &atlas)?;
 
         let mut builder = TableBuilder::default();
         let drafts = sort_into_pools(&members, &mut builder, &atlas);
@@ -154,31 +153,15 @@ fn members(effects: &[Arc<CompiledEffect>], is_dynamic: bool, shared_traits: Tra
     members
 }
 
-/// For each mesh with textures: the cut-off of its emitters, if all of them are opaque and have the same.
-fn mesh_cutoffs<'a>(members: &[PoolMember<'a>]) -> MeshCutoffs<'a> {
-    let mut cutoffs = MeshCutoffs::new();
-    for PoolMember { emitter, .. } in members {
-        for source in emitter.meshes.iter().filter(|source| !source.mesh().textures.is_empty()) {
-            let cutout = emitter.material().cutout;
-            let cutoff = (emitter.blend == Blend::Opaque && cutout > 0.0).then_some(cutout);
-            let shared = cutoffs.entry(source).or_insert(cutoff);
-            if *shared != cutoff {
-                *shared = None;
-            }
-        }
-    }
-    cutoffs
-}
-
 /// Every picture that they draw with.
-fn sheets(members: &[PoolMember], meshes: &[&MeshSource], cutoffs: &MeshCutoffs) -> Vec<Sheet> {
+fn sheets(members: &[PoolMember], meshes: &[&MeshSource]) -> Vec<Sheet> {
     let mut sheets = Vec::new();
     for PoolMember { emitter, .. } in members {
         sheets.extend(Sheet::of(&emitter.material()));
         sheets.extend(emitter.trail_material().as_ref().and_then(Sheet::of));
     }
     for source in meshes {
-        sheets.extend(sheets_of_mesh(source, cutoffs));
+        sheets.extend(sheets_of_mesh(source));
     }
     sheets
 }

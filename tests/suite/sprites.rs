@@ -255,7 +255,8 @@ fn a_distant_cut_out_keeps_its_share_of_the_quad() {
 
 #[test]
 fn a_small_quad_that_is_nearly_edge_on_stays_short() {
-    let text = format!("{ONE}size = 2\nblend = 'add'\ncolor = [9, 9, 9]\nspin = 45\norientation = 'fixed'\naxis = [0, 16, 1]");
+    let text =
+        format!("{ONE}size = 2\nblend = 'add'\ncolor = [9, 9, 9]\nspin = 45\norientation = 'fixed'\naxis = [0, 16, 1]");
     let gpu = Gpu::fast();
     let mut stage = gpu.stage(&plain_scene(&text), [41, 41], Raster::Hardware);
     // Its diagonal is under 6 pixels.

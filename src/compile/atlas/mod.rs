@@ -32,7 +32,7 @@ pub(super) struct Sheet {
     pub image: Arc<Image>,
     /// Its frames across and down.
     pub grid: UVec2,
-    /// For an opaque cut-out. Its mip levels then hold the share that passes, in place of alpha.
+    /// For an opaque sprite with a cut-out. Its mip levels then hold the share that passes, in place of alpha.
     pub cutoff: Option<f32>,
 }
 
@@ -56,7 +56,7 @@ struct CellRow {
     /// Each as a power of two.
     size: [u8; 2],
     atlas_side: u8,
-    holds_coverage: u8,
+    padding: u8,
     outline: [u8; 8],
 }
 
@@ -127,7 +127,7 @@ impl Atlas {
                     corner: (corner * (65_536 / layout.side)).as_u16vec2().into(),
                     size: cells.size.map(u32::ilog2).as_u8vec2().into(),
                     atlas_side: layout.side.ilog2() as u8,
-                    holds_coverage: sheet.cutoff.is_some().into(),
+                    padding: 0,
                     outline: outline.to_bytes(),
                 });
             }
