@@ -172,4 +172,10 @@ fn steady_if_tiny(instance: ptr<function, Instance>, hash: u32) {
     let shift = own_place - fract(screen_from_clip(clip).xy);
     let metres = shift / vec2f(step_on_screen(clip, camera.right).x, step_on_screen(clip, camera.up).y);
     instance.position += camera.right * metres.x + camera.up * metres.y;
+
+    // That may have put it under a floor that it lay on, so it also comes a little way along the line of sight.
+    let sight = toward_eye(instance.position);
+    let share = min(3.0 * length(metres) / length(sight), select(1e30, 0.1, camera.eye.w != 0.0));
+    instance.position += sight * share;
+    instance.size *= 1.0 - share * camera.eye.w;
 }

@@ -136,6 +136,19 @@ fn a_patch_of_colour_just_under_a_curved_surface_stays_hidden_at_a_distance() {
 }
 
 #[test]
+fn opaque_particles_under_a_pixel_wide_do_not_sink_into_a_floor() {
+    let dust = "[[emitter]]\nbursts = [{ count = 5000 }]\nspeed = 0\nsize = 0.04\nposition = [0, 0.03, 0]
+        shape = { type = 'disc', radius = 8 }\n";
+    let [free, on_floor] = ["", "[[collider]]\ntype = 'plane'\ncolor = '#000'"].map(|floor| {
+        let mut scene = plain_scene(&format!("{dust}{floor}"));
+        scene.camera.position.y = 6.0;
+        Gpu::fast().stage(&scene, [200, 200], Raster::Hardware).frame(0.0).lit_pixels() as f64
+    });
+    assert!(free > 300.0);
+    assert_near(on_floor, free, 0.03 * free);
+}
+
+#[test]
 fn opaque_particles_under_a_pixel_wide_keep_their_area_and_do_not_flash() {
     let gpu = Gpu::fast();
     for (mesh, area) in [("quad", 1.0), ("octahedron", 0.5)] {
