@@ -59,11 +59,11 @@ fn segment_instance(segment: Identity) -> Instance {
     let ring = &rings[particle.ring];
     let latest = (max(ring.step, 1) - 1) / emitter.trail_steps;
     let since = max(f32(ring.step - latest * emitter.trail_steps) * emitter.step_seconds - ring.rewind, 0.0);
-    let motion = motion_to_draw(particle);
-    var ribbon = Ribbon(particle, motion.position, dead_for, age, latest % emitter.trail_points, since);
+    var motion = motion_to_draw(particle);
     if dead_for > 0.0 {
-        ribbon.head = load_trail_end(particle, camera.anchor);
+        motion = load_trail_end(particle, camera.anchor);
     }
+    let ribbon = Ribbon(particle, motion.position, dead_for, age, latest % emitter.trail_points, since);
 
     let near = joint(ribbon, number);
     let whole = joint(ribbon, number + 1);

@@ -82,8 +82,13 @@ fn simulate(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
         record_trajectory(particle, trajectory, heading, ages.y);
         record_spin(particle, trajectory, ages);
         @if(trails) {
-            let since_death = select(clamp(ages.y - age_at_death(particle), 0.0, seconds), 0.0, trajectory.killed);
-            record_trail_point(particle, is_new, start.position, trajectory.end, since_death);
+            // It moves to the end of the step in which it dies, unless a collider has killed it and turned it back.
+            let end = trajectory.end;
+            var last_alive = Motion(end.position - end.velocity * clamp(ages.y - age_at_death(particle), 0.0, seconds), end.velocity);
+            if trajectory.killed {
+                last_alive = Motion(end.position, start.velocity);
+            }
+            record_trail_point(particle, is_new, start.position, end.position, last_alive);
         }
     }
     @if(parents) {

@@ -37,20 +37,22 @@ fn store_trail_point(particle: Identity, point: u32, position: vec3f) {
     }
 }
 
-// Where its particle is, or where it died. Points have no velocity, so this and its anchor are kept there.
-fn store_trail_end(particle: Identity, position: vec3f) {
-    store_vector(VELOCITY, slot_of_trail_point(particle, 0), position);
-    store_vector(VELOCITY, slot_of_trail_point(particle, 1), particle.anchor);
+// Its particle's latest motion while alive. Points have no velocity, so this and its anchor are kept there.
+fn store_trail_end(particle: Identity, motion: Motion) {
+    store_vector(VELOCITY, slot_of_trail_point(particle, 0), motion.position);
+    store_vector(VELOCITY, slot_of_trail_point(particle, 1), motion.velocity);
+    store_vector(VELOCITY, slot_of_trail_point(particle, 2), particle.anchor);
 }
 
-fn load_trail_end(particle: Identity, measured_from: vec3f) -> vec3f {
-    let anchor = load_vector(VELOCITY, slot_of_trail_point(particle, 1));
-    return load_vector(VELOCITY, slot_of_trail_point(particle, 0)) + (anchor - measured_from);
+fn load_trail_end(particle: Identity, measured_from: vec3f) -> Motion {
+    let position = load_vector(VELOCITY, slot_of_trail_point(particle, 0));
+    let velocity = load_vector(VELOCITY, slot_of_trail_point(particle, 1));
+    let anchor = load_vector(VELOCITY, slot_of_trail_point(particle, 2));
+    return Motion(position + (anchor - measured_from), velocity);
 }
 
 // A newborn overwrites every point, so that no segment leads to the slot's last particle.
-// `since_death` is how long it has gone on moving after it died, which is within this step.
-fn record_trail_point(particle: Identity, is_new: bool, born_at: vec3f, end: Motion, since_death: f32) {
+fn record_trail_point(particle: Identity, is_new: bool, born_at: vec3f, position: vec3f, last_alive: Motion) {
     let emitter = &tables.emitters[particle.emitter];
     if emitter.trail_points == 0 {
         return;
@@ -60,7 +62,7 @@ fn record_trail_point(particle: Identity, is_new: bool, born_at: vec3f, end: Mot
     }
     let step = rings[particle.ring].step;
     if step % emitter.trail_steps == 0 {
-        store_trail_point(particle, step / emitter.trail_steps, end.position);
+        store_trail_point(particle, step / emitter.trail_steps, position);
     }
-    store_trail_end(particle, end.position - end.velocity * since_death);
+    store_trail_end(particle, last_alive);
 }

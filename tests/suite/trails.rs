@@ -74,6 +74,7 @@ fn a_trail_runs_out_where_its_particle_died() {
     // Each dies at the origin, one second after its birth and in the middle of a step.
     for (lifetime, colliders) in [(1, ""), (9, wall)] {
         let runner = RUNNER.replace("lifetime = 9", &format!("lifetime = {lifetime}"));
+        let runner = runner.replace("size = 1", "size = { by_speed = [0, 1], speeds = [7, 8] }");
         let text =
             format!("step_rate = 7.5\n{runner}trail = {{ length = 0.75, width = 1, head = false }}\n{colliders}");
         let mut stage = gpu.stage(&plain_scene(&text), [160, 160], Raster::Auto);
