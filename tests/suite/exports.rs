@@ -173,8 +173,13 @@ fn a_ply_keeps_ids_that_a_double_cannot_hold() {
 #[cfg(unix)]
 #[test]
 fn an_interrupted_export_leaves_the_old_file_and_nothing_else() {
-    use std::os::unix::process::ExitStatusExt;
+    use std::{
+        os::unix::process::ExitStatusExt,
+        sync::{Arc, atomic::AtomicBool},
+    };
 
+    // Under `nohup` the export would inherit "ignore", and never end. A handler is not inherited.
+    signal_hook::flag::register(signal_hook::consts::SIGHUP, Arc::new(AtomicBool::new(false))).unwrap();
     let folder = folder_with(SQUARE);
     fs::write(folder.path().join("old.gif"), "old").unwrap();
     for (signal, number) in [("-HUP", 1), ("-INT", 2), ("-TERM", 15)] {
