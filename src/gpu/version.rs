@@ -27,3 +27,7 @@ pub(super) fn describe_texture(label: &str, size: UVec2, format: wgpu::TextureFo
         texture_binding_view_dimension: None,
     }
 }
+
+/// Whether naga unpacks a struct's `vec3` before it casts that for Metal.
+#[cfg(test)]
+pub(crate) const UNPACKS_BEFORE_CASTING: bool = !cfg!(feature = "wgpu-30");

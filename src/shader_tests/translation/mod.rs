@@ -151,6 +151,8 @@ fn each_hazard_is_found() {
             {helper}
             @compute @workgroup_size(1) fn main(input: Input) {{ {body} }}"
         );
-        assert_eq!(hazards_in(&naga::front::wgsl::parse_str(&wgsl).unwrap(), &[]), [hazard]);
+        let is_mended = hazard == Hazard::CastOfPackedVector && crate::gpu::version::UNPACKS_BEFORE_CASTING;
+        let expected = Vec::from_iter((!is_mended).then_some(hazard));
+        assert_eq!(hazards_in(&naga::front::wgsl::parse_str(&wgsl).unwrap(), &[]), expected);
     }
 }
