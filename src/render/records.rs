@@ -19,7 +19,7 @@ pub struct DrawRecord {
     /// The mesh's name. Translucent particles of several meshes share one record called `mixed`, each of whose instances
     /// is 64 quads or triangles.
     pub mesh: String,
-    /// The mesh's place in the packed buffers, from 0, which picks its [`FalseColor`].
+    /// The mesh's place in the packed buffers, from 0, which picks its [`FalseColor`](crate::FalseColor).
     pub mesh_number: u32,
     /// Its level of detail, where 0 is the full mesh.
     pub lod: u32,
