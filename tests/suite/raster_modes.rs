@@ -102,6 +102,17 @@ fn a_faint_cloud_has_the_brightness_of_its_sum() {
 }
 
 #[test]
+fn faint_quads_that_are_too_large_to_splat_still_add_up() {
+    for (blend, expected) in [("add", 0.6), ("alpha", 1.0 - f64::exp(-0.6))] {
+        let text = format!(
+            "[[emitter]]\nbursts = [{{ count = 7500 }}]\nsize = 12\ncolor = [1, 1, 1, 8e-5]\nblend = '{blend}'"
+        );
+        let picture = Gpu::fast().stage(&plain_scene(&text), [32, 32], Raster::Auto).frame(0.0);
+        assert_near(linear(picture.at(16, 16)[0]), expected, 0.01);
+    }
+}
+
+#[test]
 fn a_bright_pile_neither_wraps_nor_spills() {
     for gpu in [Gpu::fast(), Gpu::baseline()] {
         let pixel = |scene: Scene| gpu.stage(&scene, [32, 32], Raster::Auto).frame(0.0).at(16, 15).map(linear);

@@ -241,6 +241,28 @@ fn an_outline_leaves_out_nothing_that_its_sprite_shows() {
 }
 
 #[test]
+fn pictures_of_many_shapes_keep_to_their_own_cells_at_any_distance() {
+    let sizes = [(300, 20), (7, 90), (64, 64), (33, 17), (128, 512), (1, 1), (16, 8), (100, 100)];
+    let color = |index: usize| [1, 2, 4].map(|bit| if index & bit == 0 { 255 } else { 64 });
+    let mut scene = plain_scene(&format!("{ONE}size = 2\n").repeat(sizes.len()));
+    for (index, (emitter, (width, height))) in scene.emitters.iter_mut().zip(sizes).enumerate() {
+        let [red, green, blue] = color(index);
+        let pixels = [red, green, blue, 255].repeat(width as usize * height as usize);
+        emitter.sprite = pavesa::Image::from_rgba(width, height, pixels).map(Into::into);
+        emitter.position.x = index as f32 * 2.5 - 8.75;
+    }
+    let gpu = Gpu::fast();
+    for side in [21, 101, 801] {
+        let picture = gpu.stage(&scene, [side, side], Raster::Hardware).frame(0.0);
+        let lit = picture.pixels().zip(0..).filter(|(pixel, _)| *pixel != [0; 3]);
+        assert!(picture.lit_pixels() > 8);
+        for (pixel, at) in lit {
+            assert_eq!(pixel, color(((2 * (at % side) + 1) * 4 / side) as usize), "at {at} of {side}");
+        }
+    }
+}
+
+#[test]
 fn a_distant_cut_out_keeps_its_share_of_the_quad() {
     let gpu = Gpu::fast();
     let blades = drawn(256, 256, |x, _| (x * 16.0).rem_euclid(1.0) < 0.25);
