@@ -180,8 +180,11 @@ impl Emitter {
     /// Whether its pixels need more than a colour.
     pub(crate) fn has_fragment_effects(&self) -> bool {
         let material = self.material();
-        let has_mesh_textures = self.meshes.iter().any(|source| !source.mesh().textures.is_empty());
-        material.sprite.is_some() || material.is_antialiased || material.softness > 0.0 || has_mesh_textures
+        material.sprite.is_some() || material.is_antialiased || material.softness > 0.0 || self.has_mesh_textures()
+    }
+
+    pub(crate) fn has_mesh_textures(&self) -> bool {
+        self.meshes.iter().any(|source| !source.mesh().textures.is_empty())
     }
 
     pub(crate) fn is_antialiased(&self) -> bool {

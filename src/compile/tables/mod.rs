@@ -155,7 +155,6 @@ impl TableBuilder {
 
     pub(super) fn material_features(&self, rows: &Range<u32>, members: &[PoolMember]) -> MaterialFeatures {
         let mut uses = Vec::new();
-        let mut has_mesh_textures = false;
         for (row, PoolMember { emitter, .. }) in self.rows(rows).iter().zip(members) {
             let surface = if !emitter.has_quads() {
                 Surface::Mesh
@@ -168,8 +167,8 @@ impl TableBuilder {
             if emitter.trail.is_some() {
                 uses.push(MaterialUse { row: row.trail_material, surface: Surface::Tilted });
             }
-            has_mesh_textures |= emitter.meshes.iter().any(|source| !source.mesh().textures.is_empty());
         }
+        let has_mesh_textures = members.iter().any(|member| member.emitter.has_mesh_textures());
         self.materials.features(&uses, has_mesh_textures)
     }
 
