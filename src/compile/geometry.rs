@@ -26,6 +26,8 @@ pub(crate) const FEW_VERTICES: usize = 1024;
 
 /// The `faces_camera` of the first corner of an outline. The others count on from it.
 pub(crate) const OUTLINE_CORNER: u32 = 2;
+/// The pixels by which a coarser level may stray, as in `shaders/render/cull.wgsl`.
+pub(crate) const ERROR_ALLOWED: f32 = 0.5;
 /// How many units one instance of a mixed list's draw has.
 pub(crate) const BATCH_UNITS: u32 = 64;
 
@@ -156,8 +158,6 @@ impl Geometry {
     /// The outline is the quad's finest level, and the square takes over where that would save few fragments.
     fn with_outline(&self, quad: &PackedMesh) -> PackedMesh {
         const LEAST_PIXELS: f32 = 32.0;
-        // As in `shaders/render/cull.wgsl`.
-        const ERROR_ALLOWED: f32 = 0.5;
 
         let (square, _) = quad.levels[0];
         let levels = vec![(self.octagon, 0.0), (square, ERROR_ALLOWED / LEAST_PIXELS)];

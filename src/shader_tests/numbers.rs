@@ -5,7 +5,7 @@ use bitflags::Flags;
 use crate::{
     compile::{
         atlas::CELLS_ACROSS,
-        geometry::{BATCH_UNITS, FEW_VERTICES, OUTLINE_CORNER},
+        geometry::{BATCH_UNITS, ERROR_ALLOWED, FEW_VERTICES, OUTLINE_CORNER},
         library::FEW_RINGS,
         tables::{
             TableBuilder,
@@ -125,6 +125,7 @@ fn sizes_and_limits_are_the_same() {
         ("render/atlas", "CELLS_ACROSS", CELLS_ACROSS.into()),
         ("render/mesh_vertex", "OUTLINE_CORNER", OUTLINE_CORNER.into()),
         ("render/compute_raster/opaque", "MOST_PATCHES", MOST_PATCHES.into()),
+        ("render/cull", "ERROR_ALLOWED", ERROR_ALLOWED.into()),
         ("render/cull", "MOST_SLOTS_EACH", MOST_SLOTS_EACH.into()),
         ("render/units", "BATCH_UNITS", BATCH_UNITS.into()),
         ("render/survivor", "SLOT_BITS", SLOT_BITS.into()),
