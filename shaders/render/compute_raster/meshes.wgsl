@@ -72,7 +72,7 @@ fn draw_triangle(instance: Instance, corners: vec3u, clip_from_mesh: mat4x4f, ro
     }
 }
 
-// It is too small for perspective to matter, and its colour is needed at few of its corners.
+// Not `color_on_triangle`: most triangles this small cover no pixel, so their corners are worked out only for a hit.
 fn color_at_weights(instance: Instance, corners: vec3u, weights: vec3f) -> vec3f {
     var color = instance.color;
     var surface: SurfacePoint;

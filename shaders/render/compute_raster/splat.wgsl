@@ -80,8 +80,9 @@ fn splat_if_thin(instance: Instance, hash: u32) -> bool {
 
 // Row by row, since a slanting sliver covers little of its bounds.
 fn splat_triangle(a: Fragment, b: Fragment, c: Fragment, rounding: f32) {
-    let triangle = triangle_of(screen_vertex(a.clip), screen_vertex(b.clip), screen_vertex(c.clip), vec3f(1));
-    let bounds = triangle_bounds(screen_vertex(a.clip), screen_vertex(b.clip), screen_vertex(c.clip));
+    let corners = array(screen_vertex(a.clip), screen_vertex(b.clip), screen_vertex(c.clip));
+    let triangle = triangle_of(corners[0], corners[1], corners[2], vec3f(1));
+    let bounds = triangle_bounds(corners[0], corners[1], corners[2]);
     if !(triangle.area > 0.0 && all(bounds.xy <= bounds.zw)) {
         return;
     }
