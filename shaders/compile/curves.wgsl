@@ -15,6 +15,13 @@ struct ColorCurve {
     rows: vec2u,
 }
 
+// The parts of a value that few emitters have.
+struct ValueRows {
+    pick: vec2u,
+    over_life: vec2u,
+    @size(16) by_speed: vec2u,
+}
+
 // The start of one straight piece of a curve.
 struct Keyframe {
     value: vec4f,
@@ -61,6 +68,12 @@ fn keyframe_before(rows: vec2u, place: f32) -> Keyframe {
 fn value_at(rows: vec2u, place: f32) -> vec4f {
     let keyframe = keyframe_before(rows, place);
     return keyframe.value + keyframe.slope * (place - keyframe.at);
+}
+
+// Each lane of a range has a chance of its own.
+fn value_of(rows: ValueRows, chances: vec4f, progress: f32, speed: f32) -> vec4f {
+    let picked = keyframe_before(rows.pick, chances.x);
+    return (picked.value + picked.slope * chances) * value_at(rows.over_life, progress) * value_at(rows.by_speed, speed);
 }
 
 // For a curve whose keys have the area up to them in y.

@@ -2,7 +2,7 @@
 //
 // A `vec2u` that is named for a table is a first row in it and a count.
 
-import package::compile::curves::{ColorCurve, Curve};
+import package::compile::curves::{ColorCurve, Curve, ValueRows};
 
 // What all copies of an emitter share. An emitter has a row for each source of its births.
 struct Emitter {
@@ -18,6 +18,8 @@ struct Emitter {
     turn: u32, // Its turn in one step, out of 2^32, so that it wraps exactly.
     axis: vec3f,
     orientation: u32,
+    pivot: vec3f,
+    sort_bias: f32,
     speed: Curve,
     lifetime: Curve,
     size: Curve,
@@ -26,6 +28,8 @@ struct Emitter {
     mesh: Curve,
     color: ColorCurve,
     color_over_life: ColorCurve,
+    scale: ValueRows,
+    angle: ValueRows,
     neighbors: NeighborSettings,
     size_by_speed: vec2u,
     color_by_speed: vec2u,
@@ -61,7 +65,6 @@ struct Emitter {
     generation: u32, // Above that of any emitter that it can descend from.
     births_each: u32, // For each of a parent's events.
     most_events: u32, // Of one parent.
-    sort_bias: f32,
 }
 
 // What an emitter's particles feel of their neighbours. `src/scene/neighbors.rs` describes a flock's and a liquid's.
@@ -102,3 +105,4 @@ const FACING_VELOCITY = 2u;
 const FACING_ABOUT_AXIS = 3u;
 const FACING_ALONG_AXIS = 4u;
 const FACING_AT_RANDOM = 5u;
+const FACING_SURFACE = 6u;

@@ -6,10 +6,15 @@ struct MeshLevels {
     count: u32,
     first_computable: u32, // The finest level that one thread can draw in good time.
     largest_size: f32, // Of any particle with this mesh.
-    is_quad: u32,
+    kind: u32,
     number: u32, // Among the meshes of all pools.
     least_bias: f32, // The lowest `sort_bias` in the pool, or 0.
+    extent: f32, // The diameter of its bounding sphere, as a share of the particle's size.
 }
+
+const MESH_SOLID = 0u;
+const MESH_QUAD = 1u;
+const MESH_UPRIGHT = 2u; // A cylinder or a cone, which is aimed and spun by its +Y, and not its +Z.
 
 const MOST_MESHES = 1024;
 

@@ -27,6 +27,9 @@ const FLOCKS = 0x100000u;
 const LIQUID = 0x200000u;
 const ANCHORED = 0x400000u;
 const STOPS_SPINNING = 0x800000u;
+const SHAPED = 0x1000000u;
+const ANGLED = 0x2000000u;
+const ON_SURFACE = 0x4000000u;
 
 // Those that any emitter of the pool has, so that the compiler can drop the code for the rest.
 override POOL_TRAITS: u32;

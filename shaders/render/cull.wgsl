@@ -1,6 +1,5 @@
 // Finds the particles that the camera can see, and picks each one's level of detail.
 
-import package::compile::emitters::FACING_ALONG_AXIS;
 import package::compile::geometry::meshes;
 import package::compile::materials::{MATERIAL_OUTLINED, material_at};
 import package::compile::tables::tables;
@@ -14,12 +13,11 @@ import package::render::camera::{
 @if(compute_raster) import package::render::compute_raster::fall_back::count_small_mesh;
 import package::render::compute_raster::splat::{is_small_mesh, splat_if_small, splat_if_thin};
 import package::render::compute_raster::sprite::billboard_sprite;
+import package::render::facing::lies_flat;
 @if(false_color) import package::render::false_color::in_false_color;
-import package::render::instance::{Instance, radius_of};
+import package::render::instance::{Instance, is_quad_mesh, radius_of};
 import package::render::pyramid::is_covered;
-import package::render::survivor::{
-    NO_SURVIVOR, ROUTE_COMPUTE, indirect_route, instance_of, is_quad_mesh, mesh_drawn, survivor, survivors,
-};
+import package::render::survivor::{NO_SURVIVOR, ROUTE_COMPUTE, indirect_route, instance_of, mesh_drawn, survivor, survivors};
 import package::storage::particle::{Identity, identify, place_by_age};
 import package::storage::rings::{chunk, rings};
 import package::storage::trail::{is_segment, number_of, owner_of};
@@ -112,7 +110,7 @@ fn distance_to_sort_by(particle: Identity, instance: Instance, is_quad: bool) ->
     var distance = distance_along_view(instance.position) - emitter.sort_bias;
     // A flat quad goes by its farthest corner, so that it does not paint over what stands on it.
     @if(axes)
-    if is_quad && emitter.orientation == FACING_ALONG_AXIS && !is_segment(particle) {
+    if is_quad && lies_flat(emitter.orientation) && !is_segment(particle) {
         distance += abs(dot(instance.axes.reach, camera.back)) + abs(dot(instance.axes.near_side, camera.back));
     }
     return distance;

@@ -4,10 +4,9 @@
 
 import package::gpu::dispatch::{THREADS, Thread};
 @if(false_color) import package::render::false_color::in_false_color;
-import package::render::instance::{instances, pack_instance};
+import package::render::instance::{instances, is_quad_mesh, pack_instance};
 import package::render::survivor::{
-    ROUTE_LATE, bin_of, bins, instance_of, is_quad_mesh, level_of, mesh_drawn, route_of, slot_of, survivors,
-    survivors_listed,
+    ROUTE_LATE, bin_of, bins, instance_of, level_of, mesh_drawn, route_of, slot_of, survivors, survivors_listed,
 };
 import package::storage::particle::identify;
 

@@ -1,5 +1,7 @@
 // Everything that drawing needs to know about one particle, worked out once rather than for each vertex.
 
+import package::compile::geometry::{MESH_QUAD, meshes};
+import package::compile::materials::material_at;
 import package::gpu::half_floats::{pack_halves, unpack_halves};
 import package::render::camera::camera;
 import package::scene::pose::{NO_ROTATION, rotate};
@@ -16,6 +18,7 @@ struct Axes {
 struct Instance {
     position: vec3f,
     size: f32,
+    scale: vec3f, // Of each of its own axes, as a share of its size. The largest that shows is 1.
     color: vec4f, // Premultiplied. An additive particle has alpha 0.
     rotation: vec4f,
     lit: bool,
@@ -39,6 +42,7 @@ struct PackedInstance {
     @if(axes) reach: array<f32, 4>,
     @if(axes) far_side: vec2u,
     @if(axes) far_color: vec2u,
+    @if(shaped) scale: vec2u,
 }
 
 @if(!scattering) @group(0) @binding(12) var<storage> instances: array<PackedInstance>;
@@ -49,6 +53,10 @@ struct PackedInstance {
 @if(!quads) const HAS_QUADS = false;
 @if(meshes) const HAS_MESHES = true;
 @if(!meshes) const HAS_MESHES = false;
+
+fn is_quad_mesh(mesh: u32) -> bool {
+    return HAS_QUADS && (!HAS_MESHES || meshes[mesh].kind == MESH_QUAD);
+}
 
 fn radius_of(instance: Instance, is_quad: bool) -> f32 {
     @if(axes)
@@ -81,6 +89,9 @@ fn pack_instance(instance: Instance, is_quad: bool) -> PackedInstance {
             packed.far_color = pack_halves(axes.far_color);
         }
     }
+    @if(shaped) {
+        packed.scale = pack_halves(vec4f(instance.scale, 0));
+    }
     return packed;
 }
 
@@ -90,6 +101,8 @@ fn unpack_instance(packed: PackedInstance) -> Instance {
     instance.size = abs(packed.size);
     instance.color = unpack_halves(packed.color);
     instance.rotation = NO_ROTATION;
+    @if(shaped) { instance.scale = unpack_halves(packed.scale).xyz; }
+    @if(!shaped) { instance.scale = vec3f(1); }
     instance.lit = packed.size < 0.0;
     @if(spin) {
         instance.rotation = vec4f(unpack2x16snorm(packed.rotation.x), unpack2x16snorm(packed.rotation.y));
@@ -108,6 +121,21 @@ fn unpack_instance(packed: PackedInstance) -> Instance {
         instance.axes = Axes(reach, near.xyz, far.xyz, unpack_halves(packed.far_color), vec2f(near.w, far.w));
     }
     return instance;
+}
+
+// The sides of a quad, as shares of its size.
+fn shape_of(instance: Instance) -> vec2f {
+    return material_at(instance.material).shape * instance.scale.xy;
+}
+
+// From a mesh's centre to one of its points, in the world.
+fn offset_on_mesh(instance: Instance, position: vec3f) -> vec3f {
+    return orient(instance, position * instance.scale, false) * instance.size;
+}
+
+// It may have any length.
+fn normal_on_mesh(instance: Instance, normal: vec3f) -> vec3f {
+    return orient(instance, normal / instance.scale, false);
 }
 
 // Turns a mesh's position or normal to the way that it points in the world.

@@ -11,6 +11,9 @@ struct Vertex {
     @location(5) color: vec2u,
 }
 
+// The `texture` of a vertex that takes its emitter's sprite.
+const WEARS_SPRITE = 0xffffffffu;
+
 // The `faces_camera` of the first corner of an outline. The others count on from it.
 const OUTLINE_CORNER = 2u;
 

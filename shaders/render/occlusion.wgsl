@@ -2,11 +2,11 @@
 
 import package::gpu::dispatch::{THREADS, Thread, item_of, threads_in_all};
 import package::render::camera::camera;
-import package::render::instance::radius_of;
+import package::render::instance::{is_quad_mesh, radius_of};
 import package::render::pyramid::is_covered;
 import package::render::survivor::{
-    ROUTE_COMPUTE, ROUTE_HELD, ROUTE_LATE, hidden, instance_of, is_quad_mesh, level_of, mesh_drawn, route_of, slot_of,
-    survivor, survivors, survivors_listed,
+    ROUTE_COMPUTE, ROUTE_HELD, ROUTE_LATE, hidden, instance_of, level_of, mesh_drawn, route_of, slot_of, survivor,
+    survivors, survivors_listed,
 };
 import package::storage::particle::identify;
 

@@ -11,6 +11,7 @@ import package::gpu::scene_depth::scene_depth_at;
 import package::render::atlas::{Cell, Window, cell_at, footprint_in, sample_at, sample_footprint};
 import package::render::camera::distance_at_depth;
 import package::render::instance::Instance;
+import package::render::mesh_vertex::WEARS_SPRITE;
 import package::render::quad::SLIVER_PIXELS;
 
 // It is packed, because a fragment pays for each word that it takes from its vertices.
@@ -28,7 +29,8 @@ const PAINT_WRAPS = 0x200u;
 fn paint_of_quad(instance: Instance, pixels: vec2f) -> Paint {
     let material = material_at(instance.material);
     let is_smooth = (material.options & MATERIAL_ANTIALIASED) != 0;
-    var paint = plain_paint(instance, material.options | select(0u, PAINT_TILTED, instance.has_axes));
+    let is_tilted = instance.has_axes || instance.scale.x != instance.scale.y;
+    var paint = plain_paint(instance, material.options | select(0u, PAINT_TILTED, is_tilted));
     paint.basics.w = select(0u, pack2x16float(clamp(pixels, vec2f(1e-4), vec2f(BRIGHTEST))), is_smooth);
     @if(textured)
     if material.sprite != 0 {
@@ -36,7 +38,7 @@ fn paint_of_quad(instance: Instance, pixels: vec2f) -> Paint {
         let cell = cell_at(frames.x);
         let texels_a_pixel = cell.size / pixels;
         let level = clamp(log2(min(texels_a_pixel.x, texels_a_pixel.y)), 0.0, log2(min(cell.size.x, cell.size.y)));
-        add_texture(&paint, cell, select(level, 0.0, instance.has_axes));
+        add_texture(&paint, cell, select(level, 0.0, is_tilted));
         @if(blended_frames) {
             paint.options.x = cell_at(frames.y).corner;
         }
@@ -47,7 +49,7 @@ fn paint_of_quad(instance: Instance, pixels: vec2f) -> Paint {
 fn paint_of_mesh(instance: Instance, texture: u32) -> Paint {
     var paint = plain_paint(instance, PAINT_TILTED | PAINT_WRAPS);
     @if(textured)
-    if texture != 0 {
+    if texture != 0 && texture != WEARS_SPRITE {
         add_texture(&paint, cell_at(texture), 0.0);
     }
     return paint;

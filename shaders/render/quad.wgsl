@@ -3,7 +3,7 @@
 import package::compile::materials::{fringe_of, material_at};
 import package::render::atlas::cell_at;
 import package::render::camera::{camera, distance_along_view, project, step_on_screen};
-import package::render::instance::{Instance, radius_of};
+import package::render::instance::{Instance, radius_of, shape_of};
 import package::render::mesh_vertex::{OUTLINE_CORNER, Vertex};
 import package::render::paint::frames_shown;
 
@@ -34,7 +34,7 @@ fn quad_pixels(instance: Instance) -> vec2f {
         let as_sliver = min(vec2f(length(across), length(along)), vec2f(SLIVER_PIXELS));
         return max(2.0 * max(seen, face_on / MOST_FORESHORTENING), as_sliver);
     }
-    return material_at(instance.material).shape * (instance.size * pixels_a_metre_at(instance.position));
+    return shape_of(instance) * (instance.size * pixels_a_metre_at(instance.position));
 }
 
 // What a quad's sides are multiplied by to take in its fringe.

@@ -4,7 +4,7 @@
 
 import package::compile::materials::{MATERIAL_RIBBON, material_at};
 import package::render::camera::{camera, distance_along_view, toward_eye};
-import package::render::instance::{Instance, orient};
+import package::render::instance::{Instance, normal_on_mesh, offset_on_mesh, orient, shape_of};
 import package::render::mesh_vertex::{Vertex, color_of_vertex, is_quad_vertex};
 import package::render::paint::{Paint, PaintPoint, apply_paint, paint_of_mesh, paint_of_quad};
 import package::render::quad::{growth, pixels_a_metre_at, place_on_quad, quad_pixels};
@@ -93,8 +93,8 @@ fn billboard_color(instance: Instance) -> vec4f {
 }
 
 fn place_mesh_vertex(instance: Instance, vertex: Vertex) -> PlacedVertex {
-    let offset = orient(instance, vertex.position, false) * instance.size;
-    var placed = PlacedVertex(offset, orient(instance, vertex.normal, false), vertex.uv - 0.5, 1, instance.color);
+    let offset = offset_on_mesh(instance, vertex.position);
+    var placed = PlacedVertex(offset, normal_on_mesh(instance, vertex.normal), vertex.uv - 0.5, 1, instance.color);
     @if(axes)
     if instance.has_axes {
         let reach = instance.axes.reach;
@@ -112,7 +112,7 @@ fn place_quad_vertex(instance: Instance, vertex: Vertex, pixels: vec2f) -> Place
         return place_ribbon_vertex(instance, vertex);
     }
     let place = place_on_quad(instance, vertex, pixels);
-    var offset = orient(instance, vec3f(place * material_at(instance.material).shape, 0), true) * instance.size;
+    var offset = orient(instance, vec3f(place * shape_of(instance), 0), true) * instance.size;
     @if(axes)
     if instance.has_axes {
         offset = 2.0 * (instance.axes.near_side * place.x + instance.axes.reach * place.y);

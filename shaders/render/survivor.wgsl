@@ -5,15 +5,11 @@
 import package::compile::geometry::meshes;
 import package::compile::tables::tables;
 import package::render::appearance::{instance_at, motion_to_draw, steady_if_tiny};
-import package::render::instance::{HAS_MESHES, HAS_QUADS, Instance};
+import package::render::instance::Instance;
 import package::render::trail::segment_instance;
 import package::storage::particle::{Identity, identify, life_of, mesh_of};
 import package::storage::rings::chunk;
 import package::storage::trail::is_segment;
-
-fn is_quad_mesh(mesh: u32) -> bool {
-    return HAS_QUADS && (!HAS_MESHES || meshes[mesh].is_quad != 0);
-}
 
 const ROUTE_EARLY = 0u; // The indirect draws.
 const ROUTE_COMPUTE = 1u; // Small meshes, drawn in compute.
@@ -59,7 +55,7 @@ fn instance_of(particle: Identity) -> Instance {
     if !life.alive {
         return Instance();
     }
-    var instance = instance_at(motion_to_draw(particle), particle, life, is_quad_mesh(mesh_of(particle)));
+    var instance = instance_at(motion_to_draw(particle), particle, life, mesh_of(particle));
     @if(opaque) steady_if_tiny(&instance, particle.hash);
     return instance;
 }

@@ -3,8 +3,9 @@
 import package::compile::curves::value_at;
 import package::compile::tables::tables;
 import package::compile::traits::{ANCHORED, LIT, LOCAL, has};
-import package::render::appearance::{motion_to_draw, premultiply, side_seen};
+import package::render::appearance::{motion_to_draw, premultiply};
 import package::render::camera::camera;
+import package::render::facing::side_seen;
 import package::render::instance::{Axes, Instance};
 import package::storage::particle::{Identity, age_at_death, color_of, life_at, life_of, size_of};
 import package::storage::rings::rings;
@@ -91,6 +92,7 @@ fn segment_instance(segment: Identity) -> Instance {
     instance.position = 0.5 * (near.xyz + far.xyz);
     instance.size = select(0.0, 2.0 * half_width, any(near.xyz != far.xyz));
     instance.color = premultiply(particle, color * value_at(emitter.trail_color, along.x));
+    instance.scale = vec3f(1);
     instance.lit = has(particle.emitter, LIT);
     instance.material = emitter.trail_material;
     instance.seed = particle.hash & 0xff;

@@ -1,7 +1,7 @@
 // Gives a newborn particle its moment of birth, its place and its velocity.
 
 import package::compile::curves::{CURVE_SPEED, number_at};
-import package::compile::emitters::{FROM_CODE, FROM_SCHEDULE};
+import package::compile::emitters::{FROM_CODE, FROM_SCHEDULE, SHAPE_ANNULUS, SHAPE_BALL, SHAPE_SPHERE, SHAPE_TRIANGLES};
 import package::compile::tables::tables;
 import package::compile::traits::{INHERITS_VELOCITY, LOCAL, has};
 import package::gpu::random::{FOR_DIRECTION, FOR_SPEED, FOR_SPREAD, random, random_direction, random_on_cap};
@@ -9,7 +9,7 @@ import package::scene::pose::{Pose, compose, pose_point, pose_vector, undo};
 import package::simulate::events::{events_before, load_event};
 import package::simulate::path::{anchor_for, emitter_moves, leg_at, outer_pose, pose_on, velocity_of_point};
 import package::simulate::schedule::{firings_in, train_at};
-import package::simulate::shapes::sample_shape;
+import package::simulate::shapes::{ShapePoint, sample_shape};
 import package::storage::anchor::{anchor_near, measured_from};
 import package::storage::host_rows::request_at;
 import package::storage::particle::{Identity, hash_of};
@@ -31,6 +31,7 @@ struct Newborn {
     motion: Motion,
     age: f32,
     tint: vec4f,
+    normal: vec3f,
 }
 
 fn emit(slot_holder: Identity) -> Newborn {
@@ -66,7 +67,15 @@ fn emit(slot_holder: Identity) -> Newborn {
         velocity += inherited * emitter.inherit_velocity;
     }
     let motion = Motion(pose_point(origin.pose, sample.offset), velocity);
-    return Newborn(particle, motion, origin.age, sample.color * vec4f(origin.color, 1));
+    return Newborn(particle, motion, origin.age, sample.color * vec4f(origin.color, 1), surface_normal(particle, origin, sample));
+}
+
+fn surface_normal(particle: Identity, origin: Origin, sample: ShapePoint) -> vec3f {
+    let shape = tables.emitters[particle.emitter].shape;
+    var normal = select(vec3f(), sample.outward, shape == SHAPE_BALL || shape == SHAPE_SPHERE || shape == SHAPE_TRIANGLES);
+    normal = select(normal, vec3f(0, 1, 0), shape == SHAPE_ANNULUS);
+    normal = select(origin.normal, pose_vector(origin.pose, normal), all(origin.normal == vec3f()));
+    return select(normal, pose_vector(undo(origin.pose), normal), has(particle.emitter, LOCAL));
 }
 
 fn origin_of(particle: Identity) -> Origin {

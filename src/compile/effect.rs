@@ -152,11 +152,19 @@ impl CompiledEffect {
 
 fn as_run(authored: &Scene, scenery: &Scenery) -> Scene {
     let mut scene = authored.clone();
-    for emitter in scene.emitters.iter_mut().filter(|emitter| emitter.flock.is_some() && emitter.has_solid_meshes()) {
-        emitter.orientation.get_or_insert(Orientation::Velocity);
+    for emitter in &mut scene.emitters {
+        emitter.orientation = emitter.orientation.or(usual_orientation(emitter));
     }
     scene.emitters.extend(scenery.emitters(authored));
     scene
+}
+
+fn usual_orientation(emitter: &Emitter) -> Option<Orientation> {
+    if emitter.flock.is_some() && emitter.has_solid_meshes() {
+        return Some(Orientation::Velocity);
+    }
+    let band = emitter.meshes.iter().find_map(|source| source.mesh().band.clone())?;
+    Some(if band.is_upright() { Orientation::Fixed } else { Orientation::Camera })
 }
 
 fn colliders_for_all(main: &Scene) -> Vec<Collider> {

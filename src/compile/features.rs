@@ -35,6 +35,8 @@ pub(crate) struct GeometryFeatures {
     pub has_meshes: bool,
     pub has_vertex_colors: bool,
     pub has_rotation: bool,
+    /// Cylinders or cones.
+    pub has_upright_meshes: bool,
     /// Quads that do not simply face the camera, trails, and stretched meshes.
     pub has_axes: bool,
     pub has_trails: bool,
@@ -77,6 +79,7 @@ impl PoolFeatures {
             | ShaderFlags::LIT_SURFACES.when(has_surfaces && self.traits.contains(Traits::LIT))
             | ShaderFlags::SORTED.when(self.blending == Blending::Sorted)
             | ShaderFlags::ORIENTED.when(self.traits.contains(Traits::ORIENTED))
+            | ShaderFlags::SHAPED.when(self.traits.contains(Traits::SHAPED))
             | ShaderFlags::LIGHTING.when(self.traits.contains(Traits::LIT))
             | self.geometry.shader_flags()
             | self.materials.shader_flags()
@@ -111,14 +114,15 @@ impl PoolFeatures {
     /// The size of `PackedInstance` in `shaders/render/instance.wgsl`.
     pub fn instance_stride(&self) -> u64 {
         const PLAIN: u64 = 24;
-        const WITH_AXES: u64 = 72;
 
-        if self.geometry.has_axes {
-            return WITH_AXES;
-        }
-        let rotation = if self.geometry.has_rotation { 8 } else { 0 };
-        let material = if self.materials.has_materials || self.geometry.is_mixed { 8 } else { 0 };
-        PLAIN + rotation + material
+        let GeometryFeatures { has_axes, has_rotation, is_mixed, .. } = self.geometry;
+        let parts = [
+            (has_rotation || has_axes, 8),
+            (self.materials.has_materials || is_mixed || has_axes, 8),
+            (has_axes, 32),
+            (self.traits.contains(Traits::SHAPED), 8),
+        ];
+        PLAIN + parts.into_iter().filter(|(is_there, _)| *is_there).map(|(_, bytes)| bytes).sum::<u64>()
     }
 
     /// Whether compute can blend its quads, and any meshes among them, tile by tile.
@@ -138,6 +142,7 @@ impl GeometryFeatures {
         ShaderFlags::QUADS.when(self.has_quads)
             | ShaderFlags::MESHES.when(self.has_meshes)
             | ShaderFlags::VERTEX_COLORS.when(self.has_vertex_colors)
+            | ShaderFlags::UPRIGHT_MESHES.when(self.has_upright_meshes)
             | ShaderFlags::SPIN.when(self.has_rotation)
             | ShaderFlags::AXES.when(self.has_axes)
             | ShaderFlags::TRAILS.when(self.has_trails)

@@ -72,10 +72,28 @@ pub(crate) struct MeshLevels {
     pub count: u32,
     pub first_computable: u32,
     pub largest_size: f32,
-    pub is_quad: u32,
+    pub kind: u32,
     pub number: u32,
     pub least_bias: f32,
-    padding: u32,
+    pub extent: f32,
+}
+
+/// The shaders' `MESH_` constants.
+#[derive(Clone, Copy)]
+pub(crate) enum MeshKind {
+    Solid,
+    Quad,
+    Upright,
+}
+
+impl MeshKind {
+    fn of(source: &MeshSource) -> Self {
+        match source {
+            _ if source.is_quad() => Self::Quad,
+            _ if source.mesh().is_upright() => Self::Upright,
+            _ => Self::Solid,
+        }
+    }
 }
 
 impl LodTable {
@@ -134,10 +152,10 @@ impl Geometry {
                 count: packed.levels.len() as u32,
                 first_computable: first_computable(source, packed, pool),
                 largest_size: largest_sizes.get(source).copied().unwrap_or(0.0),
-                is_quad: source.is_quad().into(),
+                kind: MeshKind::of(source) as u32,
                 number: *number,
                 least_bias,
-                padding: 0,
+                extent: source.mesh().extent(),
             };
             let mut lods = lods_of(*number, packed);
             // Near before far suits the depth test, and far before near suits blending.
@@ -174,9 +192,10 @@ pub(super) fn sheets_of_mesh(source: &MeshSource) -> Vec<Sheet> {
 fn pack(packed: &mut PackedMeshes, source: &MeshSource, atlas: &Atlas) -> PackedMesh {
     let cells: Vec<u32> = sheets_of_mesh(source).iter().map(|sheet| atlas.place_of(sheet).cell).collect();
     let mesh = source.mesh();
+    let has_own_texture = |vertex: &Vertex| ![0, Vertex::WEARS_SPRITE].contains(&vertex.texture);
     let first_vertex = packed.vertices.len();
     let levels = packed.add(&mesh);
-    for vertex in packed.vertices[first_vertex..].iter_mut().filter(|vertex| vertex.texture != 0) {
+    for vertex in packed.vertices[first_vertex..].iter_mut().filter(|vertex| has_own_texture(vertex)) {
         vertex.texture = cells[vertex.texture as usize - 1];
     }
     levels
@@ -216,7 +235,7 @@ fn largest_sizes<'a>(members: &[PoolMember<'a>]) -> HashMap<&'a MeshSource, f32>
     for PoolMember { emitter, .. } in members {
         for mesh in &emitter.meshes {
             let largest = sizes.entry(mesh).or_default();
-            *largest = largest.max(emitter.size.largest(|&size| size));
+            *largest = largest.max(emitter.size.largest(|&size| size) * emitter.largest_scale() * mesh.mesh().extent());
         }
     }
     sizes

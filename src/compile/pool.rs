@@ -119,6 +119,7 @@ impl PoolDraft<'_> {
             has_meshes,
             has_vertex_colors: self.meshes.iter().any(|source| source.mesh().has_colors()),
             has_rotation: traits.contains(Traits::SPINS) || meshes_turn,
+            has_upright_meshes: self.meshes.iter().any(|source| source.mesh().is_upright()),
             has_axes: self.members.iter().any(|member| member.emitter.has_axes()),
             is_mixed: self.blending == Blending::Sorted && has_several_shapes,
             has_trails: self.members.iter().any(|member| member.emitter.trail.is_some()),

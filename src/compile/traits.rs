@@ -46,11 +46,17 @@ bitflags::bitflags! {
         const ANCHORED = 0x400000;
         /// It spins, and friction can stop it.
         const STOPS_SPINNING = 0x800000;
+        /// It has a scale for each axis, or a pivot.
+        const SHAPED = 0x1000000;
+        /// Its spin starts from an angle that is given.
+        const ANGLED = 0x2000000;
+        /// It keeps the normal of the surface that bore it.
+        const ON_SURFACE = 0x4000000;
     }
 }
 
 /// Each group of columns in `shaders/storage/state.wgsl`: the trait that calls for it, its name and its width.
-const GROUPS: [(Traits, &str, u32); 11] = [
+const GROUPS: [(Traits, &str, u32); 12] = [
     (Traits::empty(), "POSITION", 6),
     (Traits::TIMED, "BIRTH", 2),
     (Traits::NUMBERED, "NUMBER", 2),
@@ -61,6 +67,7 @@ const GROUPS: [(Traits, &str, u32); 11] = [
     (Traits::COUNTS_IMPACTS, "IMPACTS", 1),
     (Traits::STOPS_SPINNING, "SPIN_REST", 2),
     (Traits::LIQUID, "SQUEEZE", 2),
+    (Traits::ON_SURFACE, "NORMAL", 3),
     (Traits::ANCHORED, "ANCHOR", 3),
 ];
 

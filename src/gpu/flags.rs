@@ -27,107 +27,109 @@ bitflags::bitflags! {
         const MESHES = 1 << 10;
         const SPIN = 1 << 11;
         const ORIENTED = 1 << 12;
-        const AXES = 1 << 13;
-        const TRAILS = 1 << 14;
-        const MIXED = 1 << 15;
-        const VERTEX_COLORS = 1 << 16;
-        const LIGHTING = 1 << 17;
+        const SHAPED = 1 << 13;
+        const UPRIGHT_MESHES = 1 << 14;
+        const AXES = 1 << 15;
+        const TRAILS = 1 << 16;
+        const MIXED = 1 << 17;
+        const VERTEX_COLORS = 1 << 18;
+        const LIGHTING = 1 << 19;
         /// Some are lit pixel by pixel, as a quad that faces the camera is not.
-        const LIT_SURFACES = 1 << 18;
-        const MATERIALS = 1 << 19;
-        const FRAGMENT_EFFECTS = 1 << 20;
-        const TEXTURED = 1 << 21;
-        const SOFT = 1 << 22;
-        const ANTIALIASED = 1 << 23;
-        const TILTED_TEXTURES = 1 << 24;
-        const SLOPES = 1 << 25;
-        const OUTLINES = 1 << 26;
+        const LIT_SURFACES = 1 << 20;
+        const MATERIALS = 1 << 21;
+        const FRAGMENT_EFFECTS = 1 << 22;
+        const TEXTURED = 1 << 23;
+        const SOFT = 1 << 24;
+        const ANTIALIASED = 1 << 25;
+        const TILTED_TEXTURES = 1 << 26;
+        const SLOPES = 1 << 27;
+        const OUTLINES = 1 << 28;
         /// Fragments need the second half of their `Paint`.
-        const PAINT_OPTIONS = 1 << 27;
-        const BLENDED_FRAMES = 1 << 28;
-        const CUTOUTS = 1 << 29;
-        const RADIAL_FORCES = 1 << 30;
-        const NOISES = 1 << 31;
-        const FIELDS = 1 << 32;
-        const COLLIDERS = 1 << 33;
-        const MESH_COLLIDERS = 1 << 34;
+        const PAINT_OPTIONS = 1 << 29;
+        const BLENDED_FRAMES = 1 << 30;
+        const CUTOUTS = 1 << 31;
+        const RADIAL_FORCES = 1 << 32;
+        const NOISES = 1 << 33;
+        const FIELDS = 1 << 34;
+        const COLLIDERS = 1 << 35;
+        const MESH_COLLIDERS = 1 << 36;
 
         // One generation of a pool: see `Generation`.
-        const GENERATIONS = 1 << 35;
-        const CHILDREN = 1 << 36;
-        const PARENTS = 1 << 37;
-        const PROGRAMS = 1 << 38;
-        const SEARCHING = 1 << 39;
-        const NEIGHBOR_FORCES = 1 << 40;
-        const BAKED_SHAPES = 1 << 41;
+        const GENERATIONS = 1 << 37;
+        const CHILDREN = 1 << 38;
+        const PARENTS = 1 << 39;
+        const PROGRAMS = 1 << 40;
+        const SEARCHING = 1 << 41;
+        const NEIGHBOR_FORCES = 1 << 42;
+        const BAKED_SHAPES = 1 << 43;
 
         // The host and its device.
         /// The host has stirred the particles.
-        const STIRRED = 1 << 42;
+        const STIRRED = 1 << 44;
         /// `scene_depth` is bound.
-        const HAS_DEPTH = 1 << 43;
+        const HAS_DEPTH = 1 << 45;
         /// It has several samples a pixel.
-        const MULTISAMPLED = 1 << 44;
+        const MULTISAMPLED = 1 << 46;
         /// A draw record's `first_instance` may be more than 0.
-        const FIRST_INSTANCE = 1 << 45;
+        const FIRST_INSTANCE = 1 << 47;
         /// One 64-bit atomic adds all three channels of a pixel.
-        const PACKED_SUMS = 1 << 46;
+        const PACKED_SUMS = 1 << 48;
         /// One 64-bit atomic holds a depth and a colour.
-        const WIDE_ATOMICS = 1 << 47;
+        const WIDE_ATOMICS = 1 << 49;
         /// Compute draws to four samples a pixel.
-        const FOUR_SAMPLES = 1 << 48;
+        const FOUR_SAMPLES = 1 << 50;
         /// A layer has an alpha for each of them.
-        const ALPHA_BY_SAMPLE = 1 << 49;
+        const ALPHA_BY_SAMPLE = 1 << 51;
         /// Compute can read and write the colour target.
-        const STORAGE_TARGET = 1 << 50;
+        const STORAGE_TARGET = 1 << 52;
 
         // A view's optional stages.
         /// The shadow map is bound.
-        const SHADOWS = 1 << 51;
+        const SHADOWS = 1 << 53;
         /// The pass draws that map.
-        const CASTING = 1 << 52;
+        const CASTING = 1 << 54;
         /// Particles that were hidden are held back.
-        const OCCLUSION = 1 << 53;
+        const OCCLUSION = 1 << 55;
         /// All survivors go in the first bin, so there is nothing to count.
-        const ONE_BIN = 1 << 54;
+        const ONE_BIN = 1 << 56;
         /// Translucent particles are culled against the depth pyramid.
-        const DEPTH_CULLING = 1 << 55;
+        const DEPTH_CULLING = 1 << 57;
         /// The pass fills the second round of draws.
-        const LATE = 1 << 56;
+        const LATE = 1 << 58;
         /// Small particles are drawn in compute.
-        const COMPUTE_RASTER = 1 << 57;
+        const COMPUTE_RASTER = 1 << 59;
         /// The cull draws the quads among them.
-        const QUAD_SPLATS = 1 << 58;
+        const QUAD_SPLATS = 1 << 60;
         /// Tiles may meet more than sprites.
-        const TRIANGLES = 1 << 59;
+        const TRIANGLES = 1 << 61;
         /// Tiles work out a large sprite once for each 2 by 2 pixels.
-        const HALF_RESOLUTION = 1 << 60;
-        const FALSE_COLOR = 1 << 61;
-        const BY_MESH = 1 << 62;
-        const BY_LEVEL = 1 << 63;
-        const BY_PATH = 1 << 64;
+        const HALF_RESOLUTION = 1 << 62;
+        const FALSE_COLOR = 1 << 63;
+        const BY_MESH = 1 << 64;
+        const BY_LEVEL = 1 << 65;
+        const BY_PATH = 1 << 66;
 
         // Which pass it is, where that decides whether a buffer can be written.
-        const ADVANCING = 1 << 65;
-        const SIMULATING = 1 << 66;
-        const BUILDING = 1 << 67;
-        const CULLING = 1 << 68;
-        const GROUPING = 1 << 69;
-        const SCATTERING = 1 << 70;
-        const INDEXING = 1 << 71;
-        const PLANNING = 1 << 72;
-        const MARKING = 1 << 73;
-        const LISTING = 1 << 74;
-        const COLORING = 1 << 75;
-        const RESOLVING = 1 << 76;
-        const COMPOSITING = 1 << 77;
+        const ADVANCING = 1 << 67;
+        const SIMULATING = 1 << 68;
+        const BUILDING = 1 << 69;
+        const CULLING = 1 << 70;
+        const GROUPING = 1 << 71;
+        const SCATTERING = 1 << 72;
+        const INDEXING = 1 << 73;
+        const PLANNING = 1 << 74;
+        const MARKING = 1 << 75;
+        const LISTING = 1 << 76;
+        const COLORING = 1 << 77;
+        const RESOLVING = 1 << 78;
+        const COMPOSITING = 1 << 79;
 
         // Post-processing.
-        const BLOOM = 1 << 78;
-        const TRANSPARENT = 1 << 79;
-        const NEUTRAL = 1 << 80;
-        const FILMIC = 1 << 81;
-        const SRGB_OUTPUT = 1 << 82;
+        const BLOOM = 1 << 80;
+        const TRANSPARENT = 1 << 81;
+        const NEUTRAL = 1 << 82;
+        const FILMIC = 1 << 83;
+        const SRGB_OUTPUT = 1 << 84;
     }
 }
 

@@ -44,6 +44,7 @@ pub(crate) const SOURCES: &[(&str, &str)] = sources![
     "render/cull",
     "render/draw",
     "render/draw_args",
+    "render/facing",
     "render/false_color",
     "render/group",
     "render/instance",

@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, path::Path, sync::Arc};
 
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::IntoDeserializer};
 
@@ -125,6 +125,8 @@ pub enum Orientation {
     Fixed,
     /// About a random axis, from a random start.
     Tumble,
+    /// It lies on the shape or the collider that it was born from. Where there is none, it faces along `axis`.
+    Surface,
 }
 
 /// A ribbon along the way that a particle has come. It faces the camera, and blends as the particle does.
@@ -170,6 +172,16 @@ impl Emitter {
     /// Whether its quads or meshes need more than a rotation to face as they should.
     pub(crate) fn has_axes(&self) -> bool {
         self.turns_quads() || self.stretch > 0.0 || self.trail.is_some()
+    }
+
+    /// Whether its sides may differ in scale, or it has a pivot.
+    pub(crate) fn is_shaped(&self) -> bool {
+        self.scale.all().any(|scale| scale.0 != Vec3::ONE) || self.pivot != Vec3::ZERO
+    }
+
+    /// The most that its size is multiplied by along any axis.
+    pub(crate) fn largest_scale(&self) -> f32 {
+        self.scale.largest(|scale| scale.0.max_element())
     }
 
     /// Whether it has quads that do not face the camera.

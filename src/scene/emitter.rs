@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Direction, Flipbook, Flock, Liquid, MeshSource, Orientation, Program, Shape, Sprite, SubEmitter, Trail, Value,
-    one_or_several::OneOrSeveral, vector::Xyz,
+    one_or_several::OneOrSeveral,
+    vector::{Scale, XyOrXyz, Xyz},
 };
 use crate::assets::{color::Color, mesh::BuiltinMesh};
 
@@ -97,7 +98,15 @@ pub struct Emitter {
     /// A quad's edge, or the diameter of a mesh's bounding sphere.
     #[schemars(extend("default" = 0.1))]
     pub size: Value<f32>,
-    /// Degrees a second, from a random start. Quads roll, and meshes turn about a random axis.
+    /// Multiplies its size along each of its own axes.
+    #[schemars(extend("default" = [1, 1, 1]))]
+    pub scale: Value<Scale>,
+    /// The point of it that is at its position, and that it turns about, in shares of its sides from the middle.
+    #[serde(with = "XyOrXyz")]
+    pub pivot: Vec3,
+    /// The degrees that its spin starts from. Without it, any if it spins, or else 0.
+    pub angle: Option<Value<f32>>,
+    /// Degrees a second. Quads roll, and meshes turn about a random axis.
     #[schemars(extend("default" = 0))]
     pub spin: Value<f32>,
     /// The colour before lighting.
@@ -180,6 +189,9 @@ impl Default for Emitter {
             neighbor_radius: None,
             group: String::new(),
             size: 0.1.into(),
+            scale: Scale(Vec3::ONE).into(),
+            pivot: Vec3::ZERO,
+            angle: None,
             spin: 0.0.into(),
             color: Color::WHITE.into(),
             meshes: vec![BuiltinMesh::Quad.into()],
@@ -234,6 +246,10 @@ impl Emitter {
 
     pub(crate) fn is_lit(&self) -> bool {
         self.shading.map_or(self.blend == Blend::Opaque && self.has_solid_meshes(), |shading| shading == Shading::Lit)
+    }
+
+    pub(crate) fn follows_speed(&self) -> bool {
+        self.size.by_speed.is_some() || self.color.by_speed.is_some() || self.scale.by_speed.is_some()
     }
 
     pub(crate) fn spins(&self) -> bool {

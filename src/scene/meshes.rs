@@ -1,13 +1,16 @@
 //! The meshes that a scene names.
 
-use std::{borrow::Cow, collections::HashSet, hash::Hash, path::Path, sync::Arc};
+use std::{borrow::Cow, collections::HashSet, fmt, hash::Hash, path::Path, sync::Arc};
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de::IntoDeserializer};
+use serde::{
+    Deserialize, Deserializer, Serialize, Serializer,
+    de::{self, IntoDeserializer, MapAccess, Visitor, value::MapAccessDeserializer},
+};
 
 use super::{Emitter, assets::serialize_file_name};
 use crate::assets::{
-    mesh::{BuiltinMesh, Mesh},
+    mesh::{Band, BandKind, BuiltinMesh, Mesh},
     resolver,
 };
 
@@ -17,6 +20,8 @@ use crate::assets::{
 pub enum MeshSource {
     /// One that comes with pavesa.
     Builtin(BuiltinMesh),
+    /// A ring, a cylinder or a cone with a width, an arc or colours of its own.
+    Band(Band),
     /// One from a file or from code. Clones of one `Arc` count as one mesh.
     Custom(Arc<Mesh>),
     /// The name of a file that [`Scene::load_assets`](super::Scene::load_assets) has yet to read.
@@ -26,6 +31,8 @@ pub enum MeshSource {
 #[derive(PartialEq, Eq, Hash)]
 enum Identity<'a> {
     Builtin(BuiltinMesh),
+    /// Its numbers count by their bits.
+    Band(BandKind, [Option<u32>; 2], Vec<u32>),
     Custom(*const Mesh),
     File(&'a str),
 }
@@ -35,6 +42,7 @@ impl MeshSource {
     pub fn name(&self) -> &str {
         match self {
             Self::Builtin(builtin) => builtin.name(),
+            Self::Band(band) => band.name(),
             Self::Custom(mesh) => mesh.name(),
             Self::File(name) => name,
         }
@@ -44,6 +52,7 @@ impl MeshSource {
     pub fn mesh(&self) -> Arc<Mesh> {
         match self {
             Self::Builtin(builtin) => builtin.mesh(),
+            Self::Band(band) => Arc::new(band.mesh()),
             Self::Custom(mesh) => mesh.clone(),
             Self::File(name) => Arc::new(Mesh::empty(name)),
         }
@@ -60,6 +69,11 @@ impl MeshSource {
     fn identity(&self) -> Identity<'_> {
         match self {
             Self::Builtin(builtin) => Identity::Builtin(*builtin),
+            Self::Band(band) => {
+                let numbers = [band.width, band.arc].map(|number| number.map(f32::to_bits));
+                let channels = band.color.iter().flat_map(|color| color.0.to_array());
+                Identity::Band(band.kind, numbers, channels.map(f32::to_bits).collect())
+            }
             Self::Custom(mesh) => Identity::Custom(Arc::as_ptr(mesh)),
             Self::File(name) => Identity::File(name),
         }
@@ -119,18 +133,37 @@ impl MeshSource {
 /// A name with an extension is a file.
 impl<'de> Deserialize<'de> for MeshSource {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let name = String::deserialize(deserializer)?;
-        if Path::new(&name).extension().is_none() {
-            return BuiltinMesh::deserialize(name.into_deserializer()).map(Self::Builtin);
+        struct NameOrTable;
+
+        impl<'de> Visitor<'de> for NameOrTable {
+            type Value = MeshSource;
+
+            fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+                formatter.write_str("a mesh's name, a file, or a table such as { type = \"ring\", width = 0.2 }")
+            }
+
+            fn visit_str<E: de::Error>(self, name: &str) -> Result<MeshSource, E> {
+                if Path::new(name).extension().is_none() {
+                    return BuiltinMesh::deserialize(name.into_deserializer()).map(MeshSource::Builtin);
+                }
+                Ok(MeshSource::File(name.to_owned()))
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<MeshSource, A::Error> {
+                Band::deserialize(MapAccessDeserializer::new(table)).map(MeshSource::Band)
+            }
         }
-        Ok(Self::File(name))
+
+        deserializer.deserialize_any(NameOrTable)
     }
 }
 
 impl Serialize for MeshSource {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if let Self::Builtin(builtin) = self {
-            return builtin.serialize(serializer);
+        match self {
+            Self::Builtin(builtin) => return builtin.serialize(serializer),
+            Self::Band(band) => return band.serialize(serializer),
+            Self::Custom(_) | Self::File(_) => {}
         }
         let is_from_code = matches!(self, Self::Custom(mesh) if mesh.files().is_empty());
         serialize_file_name((!is_from_code).then(|| self.name()), "mesh", serializer)
@@ -144,6 +177,6 @@ impl JsonSchema for MeshSource {
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         let file = json_schema!({ "type": "string", "pattern": "\\.", "description": "A glTF, GLB, OBJ or PLY file" });
-        json_schema!({ "anyOf": [generator.subschema_for::<BuiltinMesh>(), file] })
+        json_schema!({ "anyOf": [generator.subschema_for::<BuiltinMesh>(), file, generator.subschema_for::<Band>()] })
     }
 }

@@ -39,7 +39,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use crate::{
-    assets::{color::Color, vector_grid::VectorGrid},
+    assets::{
+        color::Color,
+        mesh::{Band, BandKind},
+        vector_grid::VectorGrid,
+    },
     error::problem::{KeyPath, Location, Problem},
 };
 pub use appearance::{Flipbook, Orientation, Sprite, Trail};
@@ -57,6 +61,7 @@ pub use parameter::Parameter;
 pub use program::Program;
 pub use shape::{Direction, Shape};
 pub use value::{Curve, Pick, Value};
+pub use vector::Scale;
 
 use self::vector::Xyz;
 pub(crate) use self::{
@@ -208,7 +213,7 @@ pub struct Post {
     /// How light above 1 is fitted to the screen.
     #[schemars(extend("default" = "neutral"))]
     pub tonemap: Tonemap,
-    /// Samples a pixel: 1 or 4. With 4, every particle takes the indirect draws.
+    /// Samples a pixel: 1 or 4.
     pub msaa: u32,
 }
 

@@ -13,7 +13,7 @@ use crate::{
         schedule::TrainRow,
         tables::{
             colliders::ColliderRow,
-            curves::{ColorCurve, Keyframe, NumberCurve},
+            curves::{ColorCurve, Keyframe, NumberCurve, ValueRows},
             emitters::EmitterRow,
             forces::{Field, Noise, RadialForce},
             materials::MaterialRow,
@@ -67,20 +67,21 @@ fn shared_structs_match_naga() {
         "render/mesh_vertex" Vertex = Vertex { position faces_camera normal texture uv color }
         "render/camera" LightUniform = LightUniform { shadow_from_world toward_sun shadow_texel sun ambient }
         "render/survivor" Bin = Bin { next start count }
-        "compile/geometry" MeshLevels = MeshLevels { errors first_lod count first_computable largest_size is_quad number least_bias }
+        "compile/geometry" MeshLevels = MeshLevels { errors first_lod count first_computable largest_size kind number least_bias extent }
         "compile/curves" ColorCurve = ColorCurve { start slope rows }
         "compile/curves" Curve = NumberCurve { start slope rows }
+        "compile/curves" ValueRows = ValueRows { pick over_life by_speed }
         "compile/curves" Keyframe = Keyframe { value slope at }
         "compile/materials" Material = MaterialRow { roughness metalness emission sprite frames frame_rate cutout softness shape options }
         "scene/pose" Pose = Transform { rotation position scale }
         "storage/rings" Chunk = ChunkUniform { first_slot slots column_length instance_capacity lod_count first_stepped first_place }
         "compile/emitters" Emitter = EmitterRow {
-            acceleration drag shape_size shape shape_center collision_radius direction spread turn_axis turn axis orientation speed
-            lifetime size size_over_life spin mesh color color_over_life neighbors size_by_speed color_by_speed spin_over_life
+            acceleration drag shape_size shape shape_center collision_radius direction spread turn_axis turn axis orientation pivot sort_bias speed
+            lifetime size size_over_life spin mesh color color_over_life scale angle neighbors size_by_speed color_by_speed spin_over_life
             path path_degrees shape_samples radial_forces noises fields colliders repeating_trains single_trains trail_width trail_color material stretch trail_material trail_mesh
             trail_seconds trail_steps trail_points largest_radius traits
             program step_seconds birth_interval turns_a_step lap_steps life_steps inherit_velocity source generation
-            births_each most_events sort_bias
+            births_each most_events
         }
         "storage/rings" RingPlan = RingPlan {
             home emitter effect_frame first_slot size seed parent first_child next_sibling first_event first_parameter requests

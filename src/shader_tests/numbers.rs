@@ -5,7 +5,7 @@ use bitflags::Flags;
 use crate::{
     compile::{
         atlas::CELLS_ACROSS,
-        geometry::{BATCH_UNITS, ERROR_ALLOWED, FEW_VERTICES, OUTLINE_CORNER},
+        geometry::{BATCH_UNITS, ERROR_ALLOWED, FEW_VERTICES, MeshKind, OUTLINE_CORNER},
         library::FEW_RINGS,
         tables::{
             TableBuilder,
@@ -77,8 +77,9 @@ fn enums_have_the_same_numbers() {
         Triangles TRIANGLES, Points POINTS);
     assert_family("compile/emitters", "SHAPE_", &shapes);
     let facings = variants!(Facing: AsUsual AS_USUAL, Camera CAMERA, Velocity VELOCITY, AboutAxis ABOUT_AXIS,
-        AlongAxis ALONG_AXIS, AtRandom AT_RANDOM);
+        AlongAxis ALONG_AXIS, AtRandom AT_RANDOM, Surface SURFACE);
     assert_family("compile/emitters", "FACING_", &facings);
+    assert_family("compile/geometry", "MESH_", &variants!(MeshKind: Solid SOLID, Quad QUAD, Upright UPRIGHT));
     let sources = variants!(BirthSource: Schedule SCHEDULE, Code CODE, Death DEATH, Impact IMPACT, Life LIFE);
     assert_family("compile/emitters", "FROM_", &sources);
     let curves = variants!(CurveBit: Speed SPEED, Lifetime LIFETIME, Size SIZE, SizeOverLife SIZE_OVER_LIFE, Spin SPIN,

@@ -6,7 +6,7 @@ import package::gpu::random::{FOR_ROUNDING, random};
 import package::render::camera::{camera, outline_of, pixels_around, reach_of, toward_eye};
 import package::render::compute_raster::triangle::{edges_at, hit_triangle, screen_vertex, triangle_bounds, triangle_of};
 import package::render::draw_args::{DrawArgs, draws};
-import package::render::instance::{Instance, instances, orient, unpack_instance};
+import package::render::instance::{Instance, instances, normal_on_mesh, offset_on_mesh, unpack_instance};
 import package::render::mesh_vertex::{color_of_vertex, index_at, vertices};
 import package::render::shading::{SurfacePoint, shade};
 import package::render::survivor::ROUTE_COMPUTE;
@@ -37,9 +37,9 @@ fn draw_mesh(instance: Instance, mesh: DrawArgs) {
         touch(pixels_around(outline.center, reach_of(outline) + camera.edge_margin));
     }
     let clip_from_mesh = camera.clip_from_world * mat4x4f(
-        vec4f(orient(instance, vec3f(instance.size, 0, 0), false), 0),
-        vec4f(orient(instance, vec3f(0, instance.size, 0), false), 0),
-        vec4f(orient(instance, vec3f(0, 0, instance.size), false), 0),
+        vec4f(offset_on_mesh(instance, vec3f(1, 0, 0)), 0),
+        vec4f(offset_on_mesh(instance, vec3f(0, 1, 0)), 0),
+        vec4f(offset_on_mesh(instance, vec3f(0, 0, 1)), 0),
         vec4f(instance.position, 1),
     );
     let rounding = random(bitcast<u32>(instance.position.x) + 3 * bitcast<u32>(instance.position.y), FOR_ROUNDING);
@@ -82,8 +82,8 @@ fn color_at_weights(instance: Instance, corners: vec3u, weights: vec3f) -> vec3f
         let c = vertices[corners.z];
         let blended = mat3x3f(a.normal, b.normal, c.normal) * weights;
         let normal = select(blended, cross(b.position - a.position, c.position - a.position), all(blended == vec3f()));
-        let position = instance.position + orient(instance, mat3x3f(a.position, b.position, c.position) * weights, false) * instance.size;
-        surface = SurfacePoint(position, orient(instance, normal, false), toward_eye(position));
+        let position = instance.position + offset_on_mesh(instance, mat3x3f(a.position, b.position, c.position) * weights);
+        surface = SurfacePoint(position, normal_on_mesh(instance, normal), toward_eye(position));
         @if(vertex_colors) {
             color *= mat3x4f(color_of_vertex(a), color_of_vertex(b), color_of_vertex(c)) * weights;
         }

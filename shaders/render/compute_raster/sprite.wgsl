@@ -1,11 +1,10 @@
 // A quad of one colour on the screen. It needs no triangles: one matrix takes a pixel to its place on the quad.
 
-import package::compile::materials::material_at;
 import package::render::camera::{SUBPIXELS, camera, distance_at_depth, project, snapped_bounds};
 import package::render::compute_raster::samples::{
     Hit, SampleMask, Samples, at_samples, is_between_near_and_far, nearness_of_samples,
 };
-import package::render::instance::Instance;
+import package::render::instance::{Instance, shape_of};
 import package::render::paint::{Paint, PaintPoint, apply_paint, paint_of_quad};
 import package::render::quad::{growth, quad_pixels};
 
@@ -23,7 +22,7 @@ struct Sprite {
 
 fn billboard_sprite(instance: Instance) -> Sprite {
     let screen = project(instance.position);
-    let size = material_at(instance.material).shape * instance.size;
+    let size = shape_of(instance) * instance.size;
     let scale = camera.pixels_per_metre * screen.w;
     let limit = 0.5 * growth(instance, size * scale.y);
     var roll = vec2f(1, 0); // Cosine and sine.

@@ -10,7 +10,7 @@ use glam::{Vec2, Vec3, vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Draft, Mesh, Vertex, rocks::rock};
+use super::{Band, BandKind, Draft, Mesh, Vertex, rocks::rock};
 
 /// Two triangles from four corners that go round anticlockwise.
 pub(crate) const QUAD_INDICES: [u32; 6] = [0, 1, 2, 0, 2, 3];
@@ -46,6 +46,12 @@ pub enum BuiltinMesh {
     Slab,
     /// Two raised wings, flying towards +Z: 2 triangles.
     Bird,
+    /// A flat band that faces the camera.
+    Ring,
+    /// An open tube, as tall as it is wide.
+    Cylinder,
+    /// An open cone, as tall as it is wide.
+    Cone,
 }
 
 impl BuiltinMesh {
@@ -65,6 +71,9 @@ impl BuiltinMesh {
             Self::Shard => "shard",
             Self::Slab => "slab",
             Self::Bird => "bird",
+            Self::Ring => "ring",
+            Self::Cylinder => "cylinder",
+            Self::Cone => "cone",
         }
     }
 
@@ -108,6 +117,9 @@ impl BuiltinMesh {
                 let corners = [beak, tail, wing, wing * vec3(-1.0, 1.0, 1.0)];
                 Mesh::new(name, &corners, None, &[[0, 2, 1], [0, 1, 3]]).expect("the wings have an area")
             }
+            Self::Ring => Band::from(BandKind::Ring).mesh(),
+            Self::Cylinder => Band::from(BandKind::Cylinder).mesh(),
+            Self::Cone => Band::from(BandKind::Cone).mesh(),
         }
     }
 }
@@ -120,7 +132,7 @@ impl Mesh {
 
     /// Forgets the coordinates that it was built in.
     fn about_the_origin(self) -> Self {
-        Self { center: Vec3::ZERO, diameter: 1.0, ..self }
+        Self { center: Vec3::ZERO, diameter: self.extent(), ..self }
     }
 }
 

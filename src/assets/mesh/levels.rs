@@ -24,6 +24,9 @@ pub(super) struct Level {
 
 /// The full mesh, then ever coarser versions of it.
 pub(super) fn levels(mesh: &Mesh) -> Vec<Level> {
+    if let Some(band) = &mesh.band {
+        return band.levels();
+    }
     // Files often repeat a vertex for each face, and the simplifier needs to see what is joined.
     let (count, remap) = meshopt::generate_vertex_remap(&mesh.vertices, Some(&mesh.indices));
     let vertices = meshopt::remap_vertex_buffer(&mesh.vertices, count, &remap);
@@ -124,7 +127,7 @@ fn is_open(vertices: &[Vertex], indices: &[u32]) -> bool {
     holes > LEAST_SHARE * area
 }
 
-fn level(vertices: &[Vertex], indices: &[u32], error: f32, is_sheet: bool) -> Level {
+pub(super) fn level(vertices: &[Vertex], indices: &[u32], error: f32, is_sheet: bool) -> Level {
     let mut indices = meshopt::optimize_vertex_cache(indices, vertices.len());
     let mut vertices = meshopt::optimize_vertex_fetch(&mut indices, vertices);
     if is_sheet {

@@ -1,5 +1,6 @@
 //! Meshes, their levels of detail, and how they are packed into one vertex buffer and one index buffer.
 
+mod band;
 mod builtin;
 pub(crate) mod distance_field;
 mod formats;
@@ -17,6 +18,7 @@ use std::{
 
 use glam::{Quat, Vec3};
 
+pub use band::{Band, BandKind};
 pub use builtin::BuiltinMesh;
 pub(crate) use builtin::QUAD_INDICES;
 pub(crate) use levels::MOST_LEVELS;
@@ -35,6 +37,8 @@ pub struct Mesh {
     pub(crate) vertices: Vec<Vertex>,
     pub(crate) indices: Vec<u32>,
     pub(crate) textures: Vec<Arc<Image>>,
+    /// What it was made from, if it is a ring, a cylinder or a cone.
+    pub(crate) band: Option<Band>,
     /// Of that sphere, in the coordinates that the mesh came in.
     center: Vec3,
     diameter: f32,
@@ -111,6 +115,15 @@ impl Mesh {
     /// What was left out when it was read, such as a missing material file.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// The diameter of its bounding sphere, as a share of a particle's size.
+    pub(crate) fn extent(&self) -> f32 {
+        self.band.as_ref().map_or(1.0, Band::diameter)
+    }
+
+    pub(crate) fn is_upright(&self) -> bool {
+        self.band.as_ref().is_some_and(Band::is_upright)
     }
 
     /// With nothing in it.
@@ -228,6 +241,7 @@ impl Draft {
             vertices,
             indices,
             textures,
+            band: None,
             center,
             diameter,
             files,

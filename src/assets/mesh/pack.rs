@@ -16,7 +16,7 @@ pub(crate) struct Vertex {
     pub faces_camera: u32,
     /// Zero if the triangles around it are shaded flat.
     pub normal: Vec3,
-    /// Counted from 1. 0 is none.
+    /// Counted from 1. 0 is none, and [`WEARS_SPRITE`](Self::WEARS_SPRITE) is the emitter's sprite.
     pub texture: u32,
     pub uv: Vec2,
     /// Linear, out of 65,535.
@@ -24,6 +24,8 @@ pub(crate) struct Vertex {
 }
 
 impl Vertex {
+    pub const WEARS_SPRITE: u32 = u32::MAX;
+
     /// White, and shaded flat.
     pub fn at(position: Vec3) -> Self {
         Self { position, color: [u16::MAX; 4], ..Self::default() }

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, UVec3, Vec4};
 
 use super::append;
-use crate::scene::{Curve, Pick, shares};
+use crate::scene::{Curve, Pick, Value, shares};
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -31,6 +31,15 @@ impl From<ColorCurve> for NumberCurve {
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct ValueRows {
+    pub pick: UVec2,
+    pub over_life: UVec2,
+    pub by_speed: UVec2,
+    padding: UVec2,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(crate) struct Keyframe {
     pub value: Vec4,
     pub slope: Vec4,
@@ -48,6 +57,16 @@ pub(super) struct Curves {
 }
 
 impl Curves {
+    /// All three parts.
+    pub fn value<T>(&mut self, value: &Value<T>, vector: impl Fn(&T) -> Vec4) -> ValueRows {
+        ValueRows {
+            pick: self.pick(value.pick.as_ref(), &vector).rows,
+            over_life: self.over_life(value.over_life.as_ref(), &vector).rows,
+            by_speed: self.by_speed(value.by_speed.as_ref(), &vector),
+            padding: UVec2::ZERO,
+        }
+    }
+
     /// To be read at a random place.
     pub fn pick<T>(&mut self, pick: Option<&Pick<T>>, vector: impl Fn(&T) -> Vec4) -> ColorCurve {
         self.add(match pick {

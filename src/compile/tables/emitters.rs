@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, UVec3, Vec3, Vec4, vec3};
+use glam::{UVec2, Vec3, Vec4, vec3};
 
 use super::{
     TableBuilder, append,
-    curves::{ColorCurve, NumberCurve},
+    curves::{ColorCurve, NumberCurve, ValueRows},
     neighbors::NeighborSettings,
 };
 use crate::{
@@ -31,6 +31,8 @@ pub(crate) struct EmitterRow {
     pub turn: u32,
     pub axis: Vec3,
     pub orientation: u32,
+    pub pivot: Vec3,
+    pub sort_bias: f32,
     pub speed: NumberCurve,
     pub lifetime: NumberCurve,
     pub size: NumberCurve,
@@ -39,6 +41,8 @@ pub(crate) struct EmitterRow {
     pub mesh: NumberCurve,
     pub color: ColorCurve,
     pub color_over_life: ColorCurve,
+    pub scale: ValueRows,
+    pub angle: ValueRows,
     pub neighbors: NeighborSettings,
     pub size_by_speed: UVec2,
     pub color_by_speed: UVec2,
@@ -74,8 +78,6 @@ pub(crate) struct EmitterRow {
     pub generation: u32,
     pub births_each: u32,
     pub most_events: u32,
-    pub sort_bias: f32,
-    pub(super) padding: UVec3,
 }
 
 /// The shaders' `SHAPE_` constants.
@@ -100,6 +102,7 @@ pub(crate) enum Facing {
     AboutAxis,
     AlongAxis,
     AtRandom,
+    Surface,
 }
 
 /// The shaders' `FROM_` constants.
@@ -277,14 +280,22 @@ impl TableBuilder {
         row.color_by_speed = curves.by_speed(emitter.color.by_speed.as_ref(), color);
         row.spin = curves.pick(emitter.spin.pick.as_ref(), number).into();
         row.spin_over_life = curves.with_areas(emitter.spin.over_life.as_ref());
+        if emitter.is_shaped() {
+            row.scale = curves.value(&emitter.scale, |scale| scale.0.extend(1.0));
+            row.pivot = emitter.pivot;
+        }
+        if let Some(angle) = &emitter.angle {
+            row.angle = curves.value(angle, number);
+        }
 
         let values = emitter.meshes.iter().map(|mesh| f32::from(meshes[mesh])).collect();
         let palette = Pick::Palette { values, weights: emitter.mesh_weights.clone() };
         row.mesh = curves.pick(Some(&palette), number).into();
 
         // A little over half of a quad's diagonal, or of a mesh's diameter.
-        let radius_for_size = if emitter.has_quads() { 0.7072 } else { 0.5001 };
-        row.largest_radius = emitter.size.largest(|&size| size) * radius_for_size;
+        let radius_of = |source: &MeshSource| if source.is_quad() { 0.7072 } else { 0.5001 * source.mesh().extent() };
+        let radius_for_size = emitter.meshes.iter().map(radius_of).fold(0.0, f32::max) + emitter.pivot.length();
+        row.largest_radius = emitter.size.largest(|&size| size) * emitter.largest_scale() * radius_for_size;
     }
 
     fn set_trail(&mut self, member: &PoolMember, meshes: &MeshNumbers, row: &mut EmitterRow) {
@@ -301,10 +312,12 @@ fn set_orientation(emitter: &Emitter, row: &mut EmitterRow) {
     let (facing, usual_axis) = match emitter.orientation {
         None => (Facing::AsUsual, Vec3::Y),
         Some(Orientation::Camera) => (Facing::Camera, Vec3::Y),
+        Some(Orientation::Velocity) if emitter.meshes[0].mesh().is_upright() => (Facing::Velocity, Vec3::Y),
         Some(Orientation::Velocity) => (Facing::Velocity, Vec3::Z),
         Some(Orientation::Axis) => (Facing::AboutAxis, Vec3::Y),
         Some(Orientation::Fixed) => (Facing::AlongAxis, Vec3::Y),
         Some(Orientation::Tumble) => (Facing::AtRandom, Vec3::Y),
+        Some(Orientation::Surface) => (Facing::Surface, Vec3::Y),
     };
     row.orientation = facing as u32;
     row.axis = emitter.axis.unwrap_or(usual_axis).normalize();

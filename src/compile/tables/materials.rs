@@ -56,7 +56,7 @@ pub(super) struct MaterialUse {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Surface {
     Mesh,
-    /// A quad that faces the camera.
+    /// A quad that faces the camera, and has its sprite's shape.
     Billboard,
     /// Any other quad, or a trail.
     Tilted,

@@ -158,7 +158,7 @@ impl TableBuilder {
         for (row, PoolMember { emitter, .. }) in self.rows(rows).iter().zip(members) {
             let surface = if !emitter.has_quads() {
                 Surface::Mesh
-            } else if emitter.turns_quads() {
+            } else if emitter.turns_quads() || emitter.is_shaped() {
                 Surface::Tilted
             } else {
                 Surface::Billboard

@@ -7,7 +7,7 @@ use glam::Vec3;
 use crate::{
     assets::color::Color,
     error::problem::{KeyPath, Problem},
-    scene::{Curve, MeshSource, Pick, Value, limits},
+    scene::{BandKind, Curve, MeshSource, Pick, Value, limits},
 };
 
 pub type Checked = Result<(), Box<Problem>>;
@@ -36,6 +36,18 @@ pub fn value<T>(at: &KeyPath, value: &Value<T>, check: impl Fn(KeyPath, &T) -> C
         places(at.key("speeds"), curve, 2, NOT_NEGATIVE)?;
     }
     Ok(())
+}
+
+pub fn numbers(at: &KeyPath, numbers: &Value<f32>, range: RangeInclusive<f64>) -> Checked {
+    value(at, numbers, |at, &each| number(at, each, range.clone()))?;
+    let Some(Pick::Range { min, max }) = numbers.pick else { return Ok(()) };
+    require(at.key("min"), min <= max, &format!("min {min} is above max {max}; swap them"))
+}
+
+pub fn set_at_birth(at: &KeyPath, value: &Value<f32>) -> Checked {
+    let once = "this value is set once, at birth; give a number or { min, max }";
+    require(at.key("over_life"), value.over_life.is_none(), once)?;
+    require(at.key("by_speed"), value.by_speed.is_none(), once)
 }
 
 pub fn list<T>(at: KeyPath, values: &[T], check: impl Fn(KeyPath, &T) -> Checked) -> Checked {
@@ -68,13 +80,29 @@ pub fn is_read(at: KeyPath, unread_file: Option<&str>) -> Checked {
 
 pub fn has_faces(at: KeyPath, source: &MeshSource) -> Checked {
     is_read(at.clone(), source.unread_file())?;
+    band(&at, source)?;
     let message = format!("{} has no faces; a point cloud can only be an emitter's shape", source.name());
     require(at, source.mesh().triangle_count() > 0, &message)
+}
+
+fn band(at: &KeyPath, source: &MeshSource) -> Checked {
+    let MeshSource::Band(band) = source else { return Ok(()) };
+    let widest = if band.kind == BandKind::Cylinder { 1000.0 } else { 1.0 };
+    optional(at.key("width"), band.width, 1e-4f32.into()..=widest)?;
+    optional(at.key("arc"), band.arc, 0.01f32.into()..=360.0)?;
+    at_most(at.key("color"), band.color.len(), limits::KEYS, "colours")?;
+    for (index, given) in band.color.iter().enumerate() {
+        let at = at.key("color").index(index);
+        color(at.clone(), given)?;
+        require(at, given.0.max_element() <= 1.0, "must be at most 1; put the brightness in the emitter's `color`")?;
+    }
+    Ok(())
 }
 
 /// A mesh's `size`, or without one the coordinates that it keeps.
 pub fn mesh_size(at: &KeyPath, source: &MeshSource, size: Option<f32>) -> Checked {
     is_read(at.key("mesh"), source.unread_file())?;
+    band(&at.key("mesh"), source)?;
     optional(at.key("size"), size, POSITIVE)?;
     let (center, diameter) = source.mesh().frame(size);
     let fits = f64::from(center.abs().max_element().max(diameter)) <= limits::MAGNITUDE;

@@ -3,7 +3,7 @@
 use super::checks::*;
 use crate::{
     error::problem::KeyPath,
-    scene::{Direction, Emitter, Orientation, Pick, Program, Shape, Sprite, limits, lineage::Trigger},
+    scene::{Direction, Emitter, Orientation, Program, Shape, Sprite, limits, lineage::Trigger},
 };
 
 /// `--particles` can scale a rate far past other magnitudes. Memory is what limits it.
@@ -15,6 +15,7 @@ pub fn emitter(index: usize, emitter: &Emitter) -> Checked {
     place(at, emitter)?;
     shape(&at.key("shape"), &emitter.shape)?;
     values(at, emitter)?;
+    geometry(at, emitter)?;
     appearance(at, emitter)?;
     is_read(at.key("wgsl"), emitter.wgsl.as_ref().and_then(Program::unread_file))?;
     for (trigger, place, sub) in emitter.sub_emitters() {
@@ -30,10 +31,20 @@ pub fn emitter(index: usize, emitter: &Emitter) -> Checked {
         optional(at.key("limit"), sub.limit, 1.0..=limits::IMPACTS.into())?;
         optional(at.key("inherit_velocity"), sub.inherit_velocity, ANY)?;
     }
-    at_most(at.clone(), emitter.sub_emitters().count(), limits::KEYS, "sub-emitters")?;
+    at_most(at.clone(), emitter.sub_emitters().count(), limits::KEYS, "sub-emitters")
+}
 
+fn geometry(at: &KeyPath, emitter: &Emitter) -> Checked {
+    value(&at.key("scale"), &emitter.scale, |at, scale| vector(at, scale.0, NOT_NEGATIVE))?;
+    vector(at.key("pivot"), emitter.pivot, ANY)?;
+    if let Some(angle) = &emitter.angle {
+        set_at_birth(&at.key("angle"), angle)?;
+        numbers(&at.key("angle"), angle, ANY)?;
+    }
     require(at.key("mesh"), !emitter.meshes.is_empty(), "must name at least one mesh")?;
-    emitter.meshes.iter().enumerate().try_for_each(|(index, mesh)| has_faces(at.key("mesh").index(index), mesh))?;
+    for (index, mesh) in emitter.meshes.iter().enumerate() {
+        has_faces(if emitter.meshes.len() > 1 { at.key("mesh").index(index) } else { at.key("mesh") }, mesh)?;
+    }
     weights(at.key("mesh_weights"), &emitter.mesh_weights, emitter.meshes.len())
 }
 
@@ -90,21 +101,13 @@ fn values(at: &KeyPath, emitter: &Emitter) -> Checked {
     }
     number(at.key("spread"), emitter.spread, 0.0..=180.0)?;
     number(at.key("collision_radius"), emitter.collision_radius, NOT_NEGATIVE)?;
-    for (key, numbers, range) in [
-        ("speed", &emitter.speed, ANY),
-        ("lifetime", &emitter.lifetime, POSITIVE),
-        ("size", &emitter.size, NOT_NEGATIVE),
-        ("spin", &emitter.spin, ANY),
-    ] {
-        let at = at.key(key);
-        let once = "this value is set once, at birth; give a number or { min, max }";
-        require(at.key("over_life"), matches!(key, "size" | "spin") || numbers.over_life.is_none(), once)?;
-        require(at.key("by_speed"), key == "size" || numbers.by_speed.is_none(), "is only for `size` and `color`")?;
-        value(&at, numbers, |at, &each| number(at, each, range.clone()))?;
-        if let Some(Pick::Range { min, max }) = numbers.pick {
-            require(at.key("min"), min <= max, &format!("min {min} is above max {max}; swap them"))?;
-        }
-    }
+    set_at_birth(&at.key("speed"), &emitter.speed)?;
+    set_at_birth(&at.key("lifetime"), &emitter.lifetime)?;
+    require(at.key("spin").key("by_speed"), emitter.spin.by_speed.is_none(), "is not for `spin`; use `over_life`")?;
+    numbers(&at.key("speed"), &emitter.speed, ANY)?;
+    numbers(&at.key("lifetime"), &emitter.lifetime, POSITIVE)?;
+    numbers(&at.key("size"), &emitter.size, NOT_NEGATIVE)?;
+    numbers(&at.key("spin"), &emitter.spin, ANY)?;
     value(&at.key("color"), &emitter.color, color)
 }
 
