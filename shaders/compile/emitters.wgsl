@@ -30,6 +30,7 @@ struct Emitter {
     color_over_life: ColorCurve,
     scale: ValueRows,
     angle: ValueRows,
+    dissolve: ValueRows,
     neighbors: NeighborSettings,
     size_by_speed: vec2u,
     color_by_speed: vec2u,

@@ -20,6 +20,15 @@ const MATERIAL_ANTIALIASED = 4u;
 const MATERIAL_RIBBON = 8u;
 const MATERIAL_EVEN_ALONG = 16u; // A ribbon shows only the middle of its sprite.
 const MATERIAL_OUTLINED = 32u; // A large quad is drawn as the outline of its sprite.
+const MATERIAL_DETAILED = 64u; // It has a row of `details.wgsl`. The rest are only for such a material.
+const MATERIAL_ADDS = 128u;
+const MATERIAL_MOVES_TEXTURES = 256u;
+const MATERIAL_NEAREST = 512u;
+const MATERIAL_DISSOLVES = 1024u;
+const MATERIAL_RIM = 2048u;
+const MATERIAL_NORMAL_MAP = 4096u;
+const MATERIAL_MOTION_VECTORS = 8192u;
+const MATERIAL_OWN_SHADING = 16384u;
 
 const MOST_MATERIALS = 1281;
 

@@ -30,6 +30,8 @@ const STOPS_SPINNING = 0x800000u;
 const SHAPED = 0x1000000u;
 const ANGLED = 0x2000000u;
 const ON_SURFACE = 0x4000000u;
+const HAS_CUSTOM = 0x8000000u;
+const DETAILED = 0x10000000u;
 
 // Those that any emitter of the pool has, so that the compiler can drop the code for the rest.
 override POOL_TRAITS: u32;

@@ -5,17 +5,18 @@ import package::compile::geometry::meshes;
 import package::compile::materials::{MATERIAL_STARTS_AT_RANDOM, material_at};
 import package::compile::tables::tables;
 import package::compile::traits::{
-    ANGLED, COVERS, FOLLOWS_SPEED, HEADLESS, LIT, LOCAL, ORIENTED, SHAPED, SPINS, SPINS_UNEVENLY, STOPS_SPINNING, has,
+    ANGLED, COVERS, DETAILED, FOLLOWS_SPEED, HEADLESS, LIT, LOCAL, ORIENTED, SHAPED, SPINS, SPINS_UNEVENLY, STOPS_SPINNING,
+    has,
 };
 import package::gpu::half_floats::BRIGHTEST;
 import package::gpu::random::{
-    FOR_FRAME, FOR_SCALE, FOR_SPIN, FOR_SPIN_AXIS, FOR_SPIN_START, FOR_SUBPIXEL, TAU, random, random_direction,
+    FOR_FRAME, FOR_PROGRAM, FOR_SCALE, FOR_SPIN, FOR_SPIN_AXIS, FOR_SPIN_START, FOR_SUBPIXEL, TAU, random, random_direction,
 };
 import package::render::camera::{camera, screen_from_clip, step_on_screen, toward_eye};
 import package::render::facing::{Turn, face_mesh, face_quad};
-import package::render::instance::{Instance, is_quad_mesh, orient, shape_of};
+import package::render::instance::{Instance, LifeSoFar, ProgramInputs, is_quad_mesh, orient, shape_of};
 import package::scene::pose::{NO_ROTATION, combine, rotation_about};
-import package::storage::particle::{Identity, Life, color_of, motion_of, size_of};
+import package::storage::particle::{Identity, Life, color_of, custom_state_of, motion_of, size_of};
 import package::storage::rings::rings;
 import package::storage::state::{Motion, SPIN_REST, load_number};
 
@@ -41,6 +42,7 @@ fn instance_at(motion: Motion, particle: Identity, life: Life, mesh: u32) -> Ins
         instance.frame = frame_of(particle, life, instance.material);
         instance.seed = particle.hash & 0xff;
     }
+    @if(details) add_details(&instance, particle, life);
 
     var angle = 0.0;
     if has(particle.emitter, SPINS) {
@@ -69,6 +71,23 @@ fn instance_at(motion: Motion, particle: Identity, life: Life, mesh: u32) -> Ins
         instance.size *= meshes[mesh].extent;
     }
     return instance;
+}
+
+fn add_details(instance: ptr<function, Instance>, particle: Identity, life: Life) {
+    if !has(particle.emitter, DETAILED) {
+        return;
+    }
+    let emitter = &tables.emitters[particle.emitter];
+    instance.life = LifeSoFar(life.age, life.lifetime, random(particle.hash, FOR_PROGRAM), 0);
+    @if(dissolves) {
+        instance.life.dissolved = value_at(emitter.dissolve.over_life, life.progress).x;
+    }
+    @if(own_shading) {
+        let ring = &rings[particle.ring];
+        let custom = custom_state_of(particle);
+        let numbers = array(custom.x, custom.y, custom.z, custom.w);
+        instance.program = ProgramInputs(numbers, ring.step, emitter.step_seconds, ring.rewind, ring.plan.first_parameter);
+    }
 }
 
 // The largest factor goes into the size, which so stays a bound.

@@ -29,13 +29,44 @@ struct Window {
     size: vec2f,
     level: f32,
     margin: f32, // Half a texel of the coarser level that is sampled. Any nearer to the edge, a neighbour would show.
+    repeats: vec2<bool>,
+}
+
+fn whole_window(cell: Cell, repeats: vec2<bool>) -> Window {
+    return Window(corner_from_bits(cell.corner), cell.size * cell.texel, 0, 0.5 * cell.texel, repeats);
+}
+
+fn corner_from_bits(corner: u32) -> vec2f {
+    return unpack2x16unorm(corner) * (65535.0 / 65536);
+}
+
+// Two levels cost twice the texels, so they are mixed only in the middle third of the way from one to the next. That
+// goes in steps that survive packing, so that the margin is for the same level.
+fn eased_level(level: f32) -> f32 {
+    return floor(level) + round(64.0 * saturate(3.0 * fract(level) - 1.0)) / 64.0;
 }
 
 fn at_level(window: Window, level: f32) -> Window {
-    return Window(window.corner, window.size, level, window.margin * exp2(ceil(level)));
+    return Window(window.corner, window.size, level, window.margin * exp2(ceil(level)), window.repeats);
 }
 
 fn sample_at(window: Window, uv: vec2f) -> vec4f {
+    @if(!details) return sample_within(window, uv);
+    @if(details) {
+        let own = select(uv, fract(uv), window.repeats);
+        var texel = sample_within(window, own);
+        // The sampler cannot filter across the seam of a picture that repeats, since that is only a part of the atlas.
+        let beyond = select(vec2f(), saturate(0.5 - 0.5 * min(own, 1.0 - own) * window.size / window.margin), window.repeats);
+        if any(beyond > vec2f()) {
+            let other = 1.0 - round(own);
+            let other_row = mix(sample_within(window, vec2f(own.x, other.y)), sample_within(window, other), beyond.x);
+            texel = mix(mix(texel, sample_within(window, vec2f(other.x, own.y)), beyond.x), other_row, beyond.y);
+        }
+        return texel;
+    }
+}
+
+fn sample_within(window: Window, uv: vec2f) -> vec4f {
     let place = clamp(uv * window.size, vec2f(window.margin), window.size - window.margin);
     return textureSampleLevel(atlas, trilinear, window.corner + place, window.level);
 }

@@ -10,6 +10,7 @@ struct LightUniform {
 
 struct CameraUniform {
     clip_from_world: mat4x4f,
+    world_from_clip: mat4x4f,
     planes: array<vec4f, 6>, // The frustum's, facing inward.
     eye: vec4f, // A point, or with w = 0 the direction to an orthographic camera.
     right: vec3f,
@@ -63,6 +64,23 @@ fn screen_from_clip(clip: vec4f) -> vec4f {
 
 fn project(point: vec3f) -> vec4f {
     return screen_from_clip(camera.clip_from_world * vec4f(point, 1));
+}
+
+// What a pixel shows, at a value of the depth buffer.
+fn unproject(pixel: vec2i, depth: f32) -> vec3f {
+    let point = camera.world_from_clip * vec4f(((vec2f(pixel) + 0.5) / camera.size - 0.5) * vec2f(2, -2), depth, 1);
+    return point.xyz / max(point.w, 1e-12);
+}
+
+// How a point moves along a plane, for a pixel across and for a pixel down.
+fn steps_on_plane(point: vec3f, normal: vec3f) -> mat2x3f {
+    let metres = (camera.clip_from_world * vec4f(point, 1)).w / camera.pixels_per_metre;
+    let sight = toward_eye(point);
+    let facing = dot(sight, normal);
+    let slide = sight / select(facing, 1e-9, abs(facing) < 1e-9);
+    let across = camera.right * metres.x;
+    let down = camera.up * -metres.y;
+    return mat2x3f(across - slide * dot(across, normal), down - slide * dot(down, normal));
 }
 
 // How a point on the screen moves, in pixels, for a small step in the world.

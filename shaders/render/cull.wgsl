@@ -13,6 +13,7 @@ import package::render::camera::{
 @if(compute_raster) import package::render::compute_raster::fall_back::count_small_mesh;
 import package::render::compute_raster::splat::{is_small_mesh, splat_if_small, splat_if_thin};
 import package::render::compute_raster::sprite::billboard_sprite;
+import package::render::detail::color::splatted_instance;
 import package::render::facing::lies_flat;
 @if(false_color) import package::render::false_color::in_false_color;
 import package::render::instance::{Instance, is_quad_mesh, radius_of};
@@ -58,6 +59,7 @@ fn cull_slot(slot: u32) -> CullResult {
 
     @if(!false_color) let splatted = instance;
     @if(false_color) let splatted = in_false_color(instance, mesh, 0, ROUTE_COMPUTE);
+    @if(details) { splatted_instance = splatted; }
     let distance = distance_to_sort_by(particle, instance, is_quad);
     var level = 0u;
     var route = indirect_route(slot);

@@ -28,6 +28,26 @@ struct Instance {
     seed: u32, // Eight random bits.
     has_axes: bool,
     axes: Axes,
+    place: u32, // In its list, once it is in one.
+    life: LifeSoFar,
+    program: ProgramInputs,
+}
+
+// What a detailed material needs of a particle's life.
+struct LifeSoFar {
+    age: f32,
+    lifetime: f32,
+    seed: f32,
+    dissolved: f32,
+}
+
+// And what a `shade` needs besides.
+struct ProgramInputs {
+    custom: array<f32, 4>,
+    step: u32,
+    step_seconds: f32,
+    rewind: f32,
+    first_parameter: u32,
 }
 
 // An instance in 24 bytes, and more only for what its pool uses. A vec3f would pad it.
@@ -43,6 +63,8 @@ struct PackedInstance {
     @if(axes) far_side: vec2u,
     @if(axes) far_color: vec2u,
     @if(shaped) scale: vec2u,
+    @if(details) life: LifeSoFar,
+    @if(own_shading) program: ProgramInputs,
 }
 
 @if(!scattering) @group(0) @binding(12) var<storage> instances: array<PackedInstance>;
@@ -92,11 +114,17 @@ fn pack_instance(instance: Instance, is_quad: bool) -> PackedInstance {
     @if(shaped) {
         packed.scale = pack_halves(vec4f(instance.scale, 0));
     }
+    @if(details) { packed.life = instance.life; }
+    @if(own_shading) { packed.program = instance.program; }
     return packed;
 }
 
-fn unpack_instance(packed: PackedInstance) -> Instance {
+fn listed_instance(place: u32) -> Instance {
+    let packed = instances[place];
     var instance: Instance;
+    instance.place = place;
+    @if(details) { instance.life = packed.life; }
+    @if(own_shading) { instance.program = packed.program; }
     instance.position = vec3f(packed.xy, packed.z);
     instance.size = abs(packed.size);
     instance.color = unpack_halves(packed.color);

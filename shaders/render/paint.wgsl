@@ -8,7 +8,7 @@ import package::compile::materials::{
 };
 import package::gpu::half_floats::BRIGHTEST;
 import package::gpu::scene_depth::scene_depth_at;
-import package::render::atlas::{Cell, Window, cell_at, footprint_in, sample_at, sample_footprint};
+import package::render::atlas::{Cell, Window, cell_at, corner_from_bits, eased_level, footprint_in, sample_at, sample_footprint};
 import package::render::camera::distance_at_depth;
 import package::render::instance::Instance;
 import package::render::mesh_vertex::WEARS_SPRITE;
@@ -20,11 +20,18 @@ struct Paint {
     basics: vec4u,
     // The next frame's corner, that frame's share with the cut-off, the softness, and the bits below with a seed.
     options: vec4u,
+    // For a detailed material: its instance's place, and the cell of its mesh's own texture.
+    @if(details) extras: vec2u,
 }
 
 // These go above the `MATERIAL_` bits.
-const PAINT_TILTED = 0x100u; // It goes by its slopes.
-const PAINT_WRAPS = 0x200u;
+const PAINT_TILTED = 0x200000u; // It goes by its slopes.
+const PAINT_WRAPS = 0x400000u;
+const PAINT_OWN_TEXTURE = 0x800000u; // A mesh's, and not its emitter's sprite.
+
+fn has_option(paint: Paint, bits: u32) -> bool {
+    return (paint.options.w & bits) != 0;
+}
 
 fn paint_of_quad(instance: Instance, pixels: vec2f) -> Paint {
     let material = material_at(instance.material);
@@ -34,23 +41,25 @@ fn paint_of_quad(instance: Instance, pixels: vec2f) -> Paint {
     paint.basics.w = select(0u, pack2x16float(clamp(pixels, vec2f(1e-4), vec2f(BRIGHTEST))), is_smooth);
     @if(textured)
     if material.sprite != 0 {
-        let frames = frames_shown(instance);
-        let cell = cell_at(frames.x);
+        let cell = cell_at(frames_shown(instance).x);
         let texels_a_pixel = cell.size / pixels;
         let level = clamp(log2(min(texels_a_pixel.x, texels_a_pixel.y)), 0.0, log2(min(cell.size.x, cell.size.y)));
-        add_texture(&paint, cell, select(level, 0.0, is_tilted));
-        @if(blended_frames) {
-            paint.options.x = cell_at(frames.y).corner;
-        }
+        add_sprite(&paint, instance, select(level, 0.0, is_tilted));
     }
     return paint;
 }
 
 fn paint_of_mesh(instance: Instance, texture: u32) -> Paint {
-    var paint = plain_paint(instance, PAINT_TILTED | PAINT_WRAPS);
+    let material = material_at(instance.material);
+    let wears_sprite = texture == WEARS_SPRITE;
+    let options = select(material.options & ~MATERIAL_BLENDS_FRAMES, material.options, wears_sprite);
+    var paint = plain_paint(instance, options | PAINT_TILTED | PAINT_WRAPS | select(PAINT_OWN_TEXTURE, 0u, wears_sprite));
     @if(textured)
-    if texture != 0 && texture != WEARS_SPRITE {
+    if wears_sprite && material.sprite != 0 {
+        add_sprite(&paint, instance, 0.0);
+    } else if !wears_sprite && texture != 0 {
         add_texture(&paint, cell_at(texture), 0.0);
+        @if(details) { paint.extras.y = texture; }
     }
     return paint;
 }
@@ -59,7 +68,10 @@ fn plain_paint(instance: Instance, bits: u32) -> Paint {
     let material = material_at(instance.material);
     let next_share = select(0.0, fract(instance.frame), (bits & MATERIAL_BLENDS_FRAMES) != 0);
     let shares = pack2x16unorm(vec2f(next_share, material.cutout));
-    return Paint(vec4u(), vec4u(0, shares, bitcast<u32>(material.softness), bits | (instance.seed << 24)));
+    var paint: Paint;
+    paint.options = vec4u(0, shares, bitcast<u32>(material.softness), bits | (instance.seed << 24));
+    @if(details) { paint.extras.x = instance.place; }
+    return paint;
 }
 
 // The cell of a sprite's frame, and of the one that it fades into.
@@ -71,10 +83,16 @@ fn frames_shown(instance: Instance) -> vec2u {
     return material.sprite + vec2u(frame, next);
 }
 
+fn add_sprite(paint: ptr<function, Paint>, instance: Instance, level: f32) {
+    let frames = frames_shown(instance);
+    add_texture(paint, cell_at(frames.x), level);
+    @if(blended_frames) {
+        paint.options.x = cell_at(frames.y).corner;
+    }
+}
+
 fn add_texture(paint: ptr<function, Paint>, cell: Cell, level: f32) {
-    // Two levels cost twice the texels, so they are mixed only in the middle third of the way from one to the next. That
-    // goes in steps that survive packing, so that the margin is for the same level.
-    let rounded = floor(level) + round(64.0 * saturate(3.0 * fract(level) - 1.0)) / 64.0;
+    let rounded = eased_level(level);
     paint.basics.x = cell.corner;
     paint.basics.y = pack2x16float(cell.size * cell.texel);
     paint.basics.z = pack2x16float(vec2f(rounded, 0.5 * cell.texel * exp2(ceil(rounded))));
@@ -82,7 +100,7 @@ fn add_texture(paint: ptr<function, Paint>, cell: Cell, level: f32) {
 
 fn window_at(corner: u32, paint: Paint) -> Window {
     let detail = unpack2x16float(paint.basics.z);
-    return Window(unpack2x16unorm(corner) * (65535.0 / 65536), unpack2x16float(paint.basics.y), detail.x, detail.y);
+    return Window(corner_from_bits(corner), unpack2x16float(paint.basics.y), detail.x, detail.y, vec2(false));
 }
 
 // One pixel of a particle.
@@ -106,31 +124,37 @@ fn apply_paint(color: vec4f, paint: Paint, point: PaintPoint) -> vec4f {
         @if(opaque) { painted *= texel / max(texel.a, 1e-6); }
         @if(!opaque) { painted *= texel; }
     }
+    return painted * share_shown(paint, point);
+}
+
+// What its smooth edges, and scenery close behind it, leave of a pixel.
+fn share_shown(paint: Paint, point: PaintPoint) -> f32 {
+    var share = 1.0;
     @if(antialiased)
     if paint.basics.w != 0 {
-        painted *= share_covered(paint, point);
+        share *= share_covered(paint, point);
     }
     @if(soft && has_depth) {
         let softness = bitcast<f32>(paint.options.z);
         if softness > 0.0 {
-            painted *= saturate((distance_at_depth(scene_depth_at(point.pixel)) - point.distance) / softness);
+            share *= saturate((distance_at_depth(scene_depth_at(point.pixel)) - point.distance) / softness);
         }
     }
-    return painted;
+    return share;
 }
 
 // The share of the pixel's square that the quad covers. It sums to the quad's area wherever that lies.
 fn share_covered(paint: Paint, point: PaintPoint) -> f32 {
     var pixels = unpack2x16float(paint.basics.w);
     @if(slopes)
-    if (paint.options.w & PAINT_TILTED) != 0 {
+    if has_option(paint, PAINT_TILTED) {
         let here = inverseSqrt(max(point.slopes[0] * point.slopes[0] + point.slopes[1] * point.slopes[1], vec2f(1e-18)));
         // The edge must fade within the fringe that the quad was given.
-        pixels = select(max(here, min(pixels, vec2f(SLIVER_PIXELS))), here, (paint.options.w & MATERIAL_RIBBON) != 0);
+        pixels = select(max(here, min(pixels, vec2f(SLIVER_PIXELS))), here, has_option(paint, MATERIAL_RIBBON));
     }
     let covered = saturate(min((0.5 - abs(point.uv - 0.5)) * pixels + 0.5, pixels));
     // A ribbon's segments meet end to end.
-    @if(trails) return covered.x * select(covered.y, 1.0, (paint.options.w & MATERIAL_RIBBON) != 0);
+    @if(trails) return covered.x * select(covered.y, 1.0, has_option(paint, MATERIAL_RIBBON));
     @if(!trails) return covered.x * covered.y;
 }
 
@@ -148,20 +172,25 @@ fn texel_of(paint: Paint, point: PaintPoint) -> vec4f {
 fn sample_window(window: Window, bits: u32, point: PaintPoint) -> vec4f {
     @if(tilted_textures)
     if (bits & PAINT_TILTED) != 0 {
-        var uv = point.uv;
-        var slopes = point.slopes;
-        if (bits & PAINT_WRAPS) != 0 {
-            uv = select(fract(uv), uv, uv == saturate(uv));
-        }
-        // A ribbon's sprite runs from left to right along it.
-        if (bits & MATERIAL_RIBBON) != 0 {
-            let kept = vec2f(f32((bits & MATERIAL_EVEN_ALONG) == 0), 1);
-            uv = mix(vec2f(0.5), uv.yx, kept);
-            slopes = mat2x2f(slopes[0].yx * kept, slopes[1].yx * kept);
-        }
-        return sample_footprint(window, uv, footprint_in(window, slopes));
+        let laid = on_texture(bits, point);
+        return sample_footprint(window, laid.uv, footprint_in(window, laid.slopes));
     }
     return sample_at(window, point.uv);
+}
+
+// The same point, as its texture has it.
+fn on_texture(bits: u32, point: PaintPoint) -> PaintPoint {
+    var laid = point;
+    if (bits & PAINT_WRAPS) != 0 {
+        laid.uv = select(fract(point.uv), point.uv, point.uv == saturate(point.uv));
+    }
+    // A ribbon's sprite runs from left to right along it.
+    if (bits & MATERIAL_RIBBON) != 0 {
+        let kept = vec2f(f32((bits & MATERIAL_EVEN_ALONG) == 0), 1);
+        laid.uv = mix(vec2f(0.5), point.uv.yx, kept);
+        laid.slopes = mat2x2f(point.slopes[0].yx * kept, point.slopes[1].yx * kept);
+    }
+    return laid;
 }
 
 // Far away, one cut-off would keep all of a lawn or none. So an opaque pixel is kept by chance, as often as its texels pass.
@@ -175,7 +204,7 @@ fn cutoff_at(paint: Paint, point: PaintPoint) -> f32 {
         let window = window_at(0, paint);
         var level = window.level;
         @if(tilted_textures)
-        if (paint.options.w & PAINT_TILTED) != 0 {
+        if has_option(paint, PAINT_TILTED) {
             level = footprint_in(window, point.slopes).level;
         }
         let texels = max(window.size.x, window.size.y) * 0.5 / window.margin * exp2(ceil(window.level));
@@ -185,7 +214,7 @@ fn cutoff_at(paint: Paint, point: PaintPoint) -> f32 {
         let steps = vec2u(point.pixel) * vec2u(0xc13fa9a9, 0x91e10da5);
         let chance = 0.002 + 0.996 * f32((steps.x + steps.y + (paint.options.w & 0xff000000)) >> 8) / 16777216.0;
         // A sprite's mip levels hold the share that passes. A mesh's hold alpha, because its emitters may differ.
-        let minified = mix(select(0.5, cutoff, (paint.options.w & PAINT_WRAPS) != 0), chance, distant);
+        let minified = mix(select(0.5, cutoff, has_option(paint, PAINT_OWN_TEXTURE)), chance, distant);
         return select(0.0, mix(cutoff, minified, saturate(level)), cutoff > 0.0);
     }
 }

@@ -2,31 +2,33 @@
 //
 // The render pipeline of `draw.wgsl` calls them, and so does drawing in compute.
 
-import package::compile::materials::{MATERIAL_RIBBON, material_at};
+import package::compile::materials::{MATERIAL_DETAILED, MATERIAL_RIBBON, material_at};
 import package::render::camera::{camera, distance_along_view, toward_eye};
+import package::render::detail::color::detailed_color;
 import package::render::instance::{Instance, normal_on_mesh, offset_on_mesh, orient, shape_of};
 import package::render::mesh_vertex::{Vertex, color_of_vertex, is_quad_vertex};
-import package::render::paint::{Paint, PaintPoint, apply_paint, paint_of_mesh, paint_of_quad};
+import package::render::paint::{Paint, PaintPoint, apply_paint, has_option, paint_of_mesh, paint_of_quad};
 import package::render::quad::{growth, pixels_a_metre_at, place_on_quad, quad_pixels};
 import package::render::shading::{SurfacePoint, shade};
 
 // Tiny triangles are paid for by the word of vertex output, so there is as little as can be, and as
 // little of it `flat`, which costs an H100 a sixth more.
-struct Fragment {
+struct Varyings {
     @builtin(position) clip: vec4f,
-    @if(sorted && !casting) @location(0) color: vec4f,
-    @if(!sorted && !casting) @location(0) color: vec3f,
+    @if(carries_alpha && !casting) @location(0) color: vec4f,
+    @if(!carries_alpha && !casting) @location(0) color: vec3f,
     // A normal if w is SMOOTH, or the offset from the particle's centre if it is FLAT.
-    @if(lit_surfaces && !casting) @location(1) surface: vec4f,
-    @if(lit_surfaces && !casting) @location(2) toward_eye: vec3f,
-    @if(lit_surfaces && shadows && !casting) @location(3) position: vec3f,
-    @if(lit_surfaces && materials && !casting) @location(4) material: f32,
+    @if(surface_normals && !casting) @location(1) surface: vec4f,
+    @if(surface_normals && !casting) @location(2) toward_eye: vec3f,
+    @if(surface_normals && shadows && !casting) @location(3) position: vec3f,
+    @if(surface_normals && materials && !casting) @location(4) material: f32,
     // From the middle of the picture. On a ribbon, u is in metres, so that it keeps straight where the width changes.
     @if(fragment_effects) @location(5) uv: vec2f,
     @if(fragment_effects && trails) @location(6) width: f32,
     @if(soft) @location(7) distance: f32,
     @if(fragment_effects) @location(8) @interpolate(flat) paint: vec4u,
     @if(paint_options) @location(9) @interpolate(flat) paint_options: vec4u,
+    @if(details) @location(10) @interpolate(flat) paint_extras: vec2u,
 }
 
 const SHADED = 0.0; // Its vertices have its colour already.
@@ -42,8 +44,8 @@ struct PlacedVertex {
     color: vec4f,
 }
 
-fn transform_vertex(instance: Instance, vertex: Vertex) -> Fragment {
-    var fragment: Fragment;
+fn transform_vertex(instance: Instance, vertex: Vertex) -> Varyings {
+    var fragment: Varyings;
     var placed: PlacedVertex;
     var paint: Paint;
     let is_quad = is_quad_vertex(vertex);
@@ -62,6 +64,7 @@ fn transform_vertex(instance: Instance, vertex: Vertex) -> Fragment {
         fragment.paint = paint.basics;
         @if(trails) { fragment.width = placed.width; }
         @if(paint_options) { fragment.paint_options = paint.options; }
+        @if(details) { fragment.paint_extras = paint.extras; }
     }
     @if(soft) { fragment.distance = distance_along_view(instance.position + placed.offset); }
 
@@ -70,10 +73,10 @@ fn transform_vertex(instance: Instance, vertex: Vertex) -> Fragment {
         var color = placed.color;
         if is_quad && !instance.has_axes {
             color = billboard_color(instance);
-        } else if !instance.lit {
+        } else if !instance.lit && !is_detailed(instance) {
             color = shade(color, false, material_at(instance.material), SurfacePoint());
         } else {
-            @if(lit_surfaces) {
+            @if(surface_normals) {
                 let is_flat = all(placed.normal == vec3f());
                 fragment.surface = select(vec4f(placed.normal, SMOOTH), vec4f(placed.offset / instance.size, FLAT), is_flat);
                 fragment.toward_eye = toward_eye(instance.position + placed.offset);
@@ -81,13 +84,22 @@ fn transform_vertex(instance: Instance, vertex: Vertex) -> Fragment {
                 @if(materials) { fragment.material = f32(instance.material); }
             }
         }
-        @if(sorted) { fragment.color = color; }
-        @if(!sorted) { fragment.color = color.rgb; }
+        @if(carries_alpha) { fragment.color = color; }
+        @if(!carries_alpha) { fragment.color = color.rgb; }
     }
     return fragment;
 }
 
+// Its light is then worked out for each pixel, after its colour.
+fn is_detailed(instance: Instance) -> bool {
+    @if(details) return (material_at(instance.material).options & MATERIAL_DETAILED) != 0;
+    @if(!details) return false;
+}
+
 fn billboard_color(instance: Instance) -> vec4f {
+    if is_detailed(instance) {
+        return instance.color;
+    }
     let center = SurfacePoint(instance.position, camera.back, toward_eye(instance.position));
     return shade(instance.color, instance.lit, material_at(instance.material), center);
 }
@@ -142,33 +154,48 @@ struct Slopes {
 }
 
 // Premultiplied. Its alpha is negative where the pixel is cut out.
-fn color_of_fragment(fragment: Fragment, slopes: Slopes) -> vec4f {
+fn color_of_fragment(fragment: Varyings, slopes: Slopes) -> vec4f {
     @if(casting) var color = vec4f(1);
-    @if(!casting && sorted) var color = fragment.color;
-    @if(!casting && opaque) var color = vec4f(fragment.color, 1);
-    @if(!casting && !sorted && !opaque) var color = vec4f(fragment.color, 0);
+    @if(!casting && carries_alpha) var color = fragment.color;
+    @if(!casting && !carries_alpha && opaque) var color = vec4f(fragment.color, 1);
+    @if(!casting && !carries_alpha && !opaque) var color = vec4f(fragment.color, 0);
 
-    @if(lit_surfaces && !casting) {
-        let kind = round(fragment.surface.w);
-        if kind != SHADED {
-            // The offset keeps its precision far from the origin, as a position would not.
-            let face = cross(slopes.surface[1], slopes.surface[0]);
-            var surface = SurfacePoint(vec3f(), select(fragment.surface.xyz, face * 1e6, kind == FLAT), fragment.toward_eye);
-            @if(shadows) { surface.position = fragment.position; }
-            @if(materials) let material = material_at(u32(round(fragment.material)));
-            @if(!materials) let material = material_at(0);
-            color = shade(color, true, material, surface);
-        }
+    var normal = vec3f();
+    @if(surface_normals && !casting) let kind = round(fragment.surface.w);
+    @if(surface_normals && !casting) {
+        // The offset keeps its precision far from the origin, as a position would not.
+        normal = select(fragment.surface.xyz, cross(slopes.surface[1], slopes.surface[0]) * 1e6, kind == FLAT);
     }
-
+    @if(details)
+    if has_option(paint_in(fragment), MATERIAL_DETAILED) {
+        return detailed_color(color, paint_in(fragment), paint_point(fragment, slopes), fragment.clip.z, normal);
+    }
+    @if(surface_normals && !casting)
+    if kind != SHADED {
+        var surface = SurfacePoint(vec3f(), normal, fragment.toward_eye);
+        @if(shadows) { surface.position = fragment.position; }
+        @if(materials) let material = material_at(u32(round(fragment.material)));
+        @if(!materials) let material = material_at(0);
+        color = shade(color, true, material, surface);
+    }
     @if(fragment_effects) {
-        var paint = Paint(fragment.paint, vec4u());
-        @if(paint_options) { paint.options = fragment.paint_options; }
-        @if(trails) let scale = vec2f(1.0 / max(fragment.width, 1e-12), 1);
-        @if(!trails) let scale = vec2f(1);
-        var point = PaintPoint(vec2i(fragment.clip.xy), 0, fragment.uv * scale + 0.5, mat2x2f(slopes.uv[0] * scale, slopes.uv[1] * scale));
-        @if(soft) { point.distance = fragment.distance; }
-        color = apply_paint(color, paint, point);
+        color = apply_paint(color, paint_in(fragment), paint_point(fragment, slopes));
     }
     return color;
+}
+
+fn paint_in(fragment: Varyings) -> Paint {
+    var paint: Paint;
+    paint.basics = fragment.paint;
+    @if(paint_options) { paint.options = fragment.paint_options; }
+    @if(details) { paint.extras = fragment.paint_extras; }
+    return paint;
+}
+
+fn paint_point(fragment: Varyings, slopes: Slopes) -> PaintPoint {
+    @if(trails) let scale = vec2f(1.0 / max(fragment.width, 1e-12), 1);
+    @if(!trails) let scale = vec2f(1);
+    var point = PaintPoint(vec2i(fragment.clip.xy), 0, fragment.uv * scale + 0.5, mat2x2f(slopes.uv[0] * scale, slopes.uv[1] * scale));
+    @if(soft) { point.distance = fragment.distance; }
+    return point;
 }

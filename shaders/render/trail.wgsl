@@ -3,7 +3,7 @@
 import package::compile::curves::value_at;
 import package::compile::tables::tables;
 import package::compile::traits::{ANCHORED, LIT, LOCAL, has};
-import package::render::appearance::{motion_to_draw, premultiply};
+import package::render::appearance::{add_details, motion_to_draw, premultiply};
 import package::render::camera::camera;
 import package::render::facing::side_seen;
 import package::render::instance::{Axes, Instance};
@@ -96,6 +96,7 @@ fn segment_instance(segment: Identity) -> Instance {
     instance.lit = has(particle.emitter, LIT);
     instance.material = emitter.trail_material;
     instance.seed = particle.hash & 0xff;
+    @if(details) add_details(&instance, particle, life);
     instance.has_axes = true;
     instance.axes = Axes(
         0.5 * (far.xyz - near.xyz),

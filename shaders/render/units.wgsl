@@ -6,7 +6,7 @@ import package::compile::geometry::lods;
 import package::gpu::dispatch::{THREADS, Thread, item_of, threads_in_all};
 import package::gpu::scan::scan;
 import package::render::draw_args::{DrawArgs, draws};
-import package::render::instance::{instances, unpack_instance};
+import package::render::instance::listed_instance;
 import package::render::mesh_vertex::{Vertex, index_at, vertices};
 import package::render::survivor::survivors_listed;
 import package::storage::rings::chunk;
@@ -78,7 +78,7 @@ fn units_of_instance(place: u32) -> u32 {
     if place >= survivors_listed() {
         return 0;
     }
-    let lod = unpack_instance(instances[place]).lod;
+    let lod = listed_instance(place).lod;
     return lods[lod].index_count / indices_of_a_unit(lod);
 }
 

@@ -1,6 +1,8 @@
 // Hands a particle to its emitter's own WGSL, and takes it back.
 
 import package::compile::tables::tables;
+import package::compile::traits::{HAS_CUSTOM, has};
+import package::gpu::half_floats::is_modest;
 import package::gpu::random::{FOR_PROGRAM, random, scramble};
 import package::scene::pose::{pose_vector, undo};
 import package::simulate::custom::helpers::{Moment, is_out_of_turns, prepare_helpers};
@@ -8,9 +10,9 @@ import package::simulate::custom::helpers::{Moment, is_out_of_turns, prepare_hel
 import package::simulate::custom::particle::Particle;
 import package::simulate::overruns::{CUT_LOOPS, count_overrun};
 import package::storage::anchor::in_effect;
-import package::storage::particle::{Identity, lifetime_of};
+import package::storage::particle::{Identity, custom_state_of, lifetime_of};
 import package::storage::rings::rings;
-import package::storage::state::{DEATH, Motion, SCALE, TINT, load_color, load_number, store_color, store_number};
+import package::storage::state::{CUSTOM, DEATH, Motion, SCALE, TINT, load_color, load_number, store_color, store_number};
 import package::generated::programs::{run_birth, run_update};
 
 // `start` and `age` are from the start of the `seconds` that the particle is about to move for.
@@ -30,7 +32,7 @@ fn run_program(particle: Identity, start: Motion, age: f32, seconds: f32, is_new
     var p = Particle(
         given_position, pose_vector(undo(ring.effect), start.velocity),
         load_color(TINT, slot), load_number(SCALE, slot), true,
-        age, lifetime_of(particle), particle.birth.x, random(particle.hash, FOR_PROGRAM),
+        age, lifetime_of(particle), particle.birth.x, random(particle.hash, FOR_PROGRAM), custom_state_of(particle),
     );
     if is_new {
         run_birth(emitter.program, &p, seconds);
@@ -49,12 +51,10 @@ fn run_program(particle: Identity, start: Motion, age: f32, seconds: f32, is_new
     }
     store_color(TINT, slot, vec4f(p.color.rgb, saturate(p.color.a)));
     store_number(SCALE, slot, p.size);
+    if has(particle.emitter, HAS_CUSTOM) {
+        store_color(CUSTOM, slot, p.custom);
+    }
     // A coordinate that the program has left alone keeps all of its precision.
     let offset = select(p.position - point.base, point.offset, p.position == given_position);
     return Motion(pose_vector(ring.effect, offset), pose_vector(ring.effect, p.velocity));
-}
-
-// By the bits, because a compiler may assume that no float is NaN.
-fn is_modest(numbers: vec4f) -> bool {
-    return all((bitcast<vec4u>(numbers) & vec4u(0x7fffffff)) <= vec4u(bitcast<u32>(1e15f)));
 }

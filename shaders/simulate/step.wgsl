@@ -3,8 +3,8 @@
 import package::compile::emitters::FROM_SCHEDULE;
 import package::compile::tables::tables;
 import package::compile::traits::{
-    ANCHORED, BOUNCES, COUNTS_IMPACTS, LOCAL, MORTAL, NUMBERED, ON_SURFACE, ORIENTED, SCALED, STOPS_SPINNING, TIMED, TINTED,
-    has,
+    ANCHORED, BOUNCES, COUNTS_IMPACTS, HAS_CUSTOM, LOCAL, MORTAL, NUMBERED, ON_SURFACE, ORIENTED, SCALED, STOPS_SPINNING,
+    TIMED, TINTED, has,
 };
 import package::gpu::dispatch::{THREADS, Thread, item_of};
 import package::simulate::carry::sweep_carried;
@@ -22,7 +22,7 @@ import package::storage::particle::{
 };
 import package::storage::rings::{chunk, rings};
 import package::storage::state::{
-    ANCHOR, BIRTH, BOUNCE, DEATH, IMPACTS, Motion, NORMAL, NUMBER, POSITION, SCALE, SPIN_REST, TINT, VELOCITY, cell,
+    ANCHOR, BIRTH, BOUNCE, CUSTOM, DEATH, IMPACTS, Motion, NORMAL, NUMBER, POSITION, SCALE, SPIN_REST, TINT, VELOCITY, cell,
     load_number, state, store_color, store_number, store_vector,
 };
 import package::storage::trail::record_trail_point;
@@ -132,6 +132,9 @@ fn record_birth(newborn: Newborn) {
     }
     if has(emitter, SCALED) {
         store_number(SCALE, slot, 1);
+    }
+    if has(emitter, HAS_CUSTOM) {
+        store_color(CUSTOM, slot, vec4f());
     }
     if has(emitter, ON_SURFACE) {
         store_vector(NORMAL, slot, newborn.normal);

@@ -6,14 +6,14 @@ import package::compile::curves::{
 };
 import package::compile::tables::tables;
 import package::compile::traits::{
-    ANCHORED, BOUNCES, FOLLOWS_SPEED, LOCAL, MORTAL, NUMBERED, ORIENTED, SCALED, SCENERY, TIMED, TINTED, has,
+    ANCHORED, BOUNCES, FOLLOWS_SPEED, HAS_CUSTOM, LOCAL, MORTAL, NUMBERED, ORIENTED, SCALED, SCENERY, TIMED, TINTED, has,
 };
 import package::gpu::random::{FOR_COLOR, FOR_MESH, FOR_SIZE, fraction_of, random, scramble};
 import package::scene::pose::{Pose, pose_point, pose_vector};
 import package::storage::rings::{chunk, rings};
 import package::storage::state::{
-    ANCHOR, BIRTH, BOUNCE, Bounce, DEATH, Motion, NUMBER, PAGE, PAGES, POSITION, SCALE, TINT, VELOCITY, along_bounce, cell,
-    load_color, load_number, load_vector, state,
+    ANCHOR, BIRTH, BOUNCE, Bounce, CUSTOM, DEATH, Motion, NUMBER, PAGE, PAGES, POSITION, SCALE, TINT, VELOCITY,
+    along_bounce, cell, load_color, load_number, load_vector, state,
 };
 
 // The rows of a pool that has only one, or -1, so that the compiler can drop the look-up.
@@ -204,6 +204,13 @@ fn color_of(particle: Identity, life: Life, velocity: vec3f) -> vec4f {
         color.a = 1.0;
     }
     return max(color, vec4f());
+}
+
+fn custom_state_of(particle: Identity) -> vec4f {
+    if has(particle.emitter, HAS_CUSTOM) {
+        return load_color(CUSTOM, particle.slot);
+    }
+    return vec4f();
 }
 
 fn mesh_of(particle: Identity) -> u32 {

@@ -1,6 +1,8 @@
 //! Smooth noise, for the built-in sprites and rocks.
 
-use glam::{IVec3, Vec3};
+use std::f32::consts::PI;
+
+use glam::{IVec2, IVec3, Vec2, Vec3};
 
 /// Octaves of value noise, mostly from -0.6 to 0.6.
 pub(crate) fn fractal(point: Vec3, octaves: i32) -> f32 {
@@ -8,6 +10,25 @@ pub(crate) fn fractal(point: Vec3, octaves: i32) -> f32 {
         .map(|octave| smooth(point * 2.03f32.powi(octave) + 17.0 * octave as f32) * 0.5f32.powi(octave))
         .sum::<f32>()
         * 0.6
+}
+
+/// Octaves of gradient noise, which repeat at each whole number.
+pub(crate) fn repeating_fractal(point: Vec2) -> f32 {
+    (0..5).map(|octave| repeating(point, 4 << octave) * 0.55f32.powi(octave)).sum()
+}
+
+fn repeating(point: Vec2, cells: i32) -> f32 {
+    // Off the lattice of the other octaves, where each would be zero.
+    let scaled = (point + 0.137 * cells as f32) * cells as f32;
+    let inside = scaled.fract_gl();
+    let eased = inside * inside * inside * (10.0 + inside * (6.0 * inside - 15.0));
+    let corner = |index: i32| {
+        let step = IVec2::new(index & 1, index >> 1);
+        let weight = Vec2::select(step.cmpeq(IVec2::ONE), eased, 1.0 - eased).element_product();
+        let angle = PI * at_corner(((scaled.as_ivec2() + step) % cells).extend(cells));
+        weight * Vec2::from_angle(angle).dot(inside - step.as_vec2())
+    };
+    (0..4).map(corner).sum()
 }
 
 fn smooth(point: Vec3) -> f32 {

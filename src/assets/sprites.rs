@@ -7,7 +7,10 @@ use image::{Rgba, RgbaImage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{image::Image, noise::fractal};
+use super::{
+    image::Image,
+    noise::{fractal, repeating_fractal},
+};
 
 /// A sprite that a scene can name without a file. Each is white, with its shape in its alpha.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -20,16 +23,19 @@ pub enum BuiltinSprite {
     Smoke,
     /// A flipbook of 4 by 4: a tongue of flame that licks upwards and breaks up.
     Flame,
+    /// Clouds that repeat with no seam, in which each level of alpha is equally common.
+    Noise,
 }
 
 impl BuiltinSprite {
     pub(crate) fn image(self) -> Arc<Image> {
-        static DRAWN: [OnceLock<Arc<Image>>; 3] = [const { OnceLock::new() }; 3];
+        static DRAWN: [OnceLock<Arc<Image>>; 4] = [const { OnceLock::new() }; 4];
 
         let draw = || match self {
             Self::Soft => sheet(1, |place, _| (1.0 - place.length_squared()).max(0.0).powi(3)),
             Self::Smoke => sheet(4, smoke),
             Self::Flame => sheet(4, flame),
+            Self::Noise => noise(),
         };
         DRAWN[self as usize].get_or_init(draw).clone()
     }
@@ -45,6 +51,19 @@ fn sheet(frames_across: u32, alpha: impl Fn(Vec2, f32) -> f32) -> Arc<Image> {
         Rgba([255, 255, 255, (alpha(place * vec2(1.0, -1.0), progress) * 255.0).round() as u8])
     };
     Arc::new(Image::new(RgbaImage::from_fn(frames_across * SIDE, frames_across * SIDE, pixel)))
+}
+
+fn noise() -> Arc<Image> {
+    const SIDE: u32 = 256;
+
+    let place = |pixel: u32| vec2((pixel % SIDE) as f32, (pixel / SIDE) as f32) / SIDE as f32;
+    let mut from_lowest: Vec<_> = (0..SIDE * SIDE).map(|pixel| (repeating_fractal(place(pixel)), pixel)).collect();
+    from_lowest.sort_by(|(one, _), (other, _)| one.total_cmp(other));
+    let mut pixels = RgbaImage::new(SIDE, SIDE);
+    for ((_, pixel), rank) in from_lowest.into_iter().zip(0..) {
+        pixels[(pixel % SIDE, pixel / SIDE)] = Rgba([255, 255, 255, (rank * 256 / (SIDE * SIDE)) as u8]);
+    }
+    Arc::new(Image::new(pixels))
 }
 
 fn ramp(from: f32, to: f32, value: f32) -> f32 {

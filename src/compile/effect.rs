@@ -12,7 +12,7 @@ use super::{
 use crate::{
     error::Error,
     scene::{
-        Collider, Emitter, Orientation, Scene,
+        Collider, Emitter, MeshSource, Orientation, Scene,
         anchor::NEAR_ORIGIN,
         population::{Census, ImpactBudget},
     },
@@ -154,9 +154,24 @@ fn as_run(authored: &Scene, scenery: &Scenery) -> Scene {
     let mut scene = authored.clone();
     for emitter in &mut scene.emitters {
         emitter.orientation = emitter.orientation.or(usual_orientation(emitter));
+        map_meshes(emitter);
     }
     scene.emitters.extend(scenery.emitters(authored));
     scene
+}
+
+/// A sprite takes the place of a mesh's own textures.
+fn map_meshes(emitter: &mut Emitter) {
+    if !emitter.maps_its_meshes() {
+        return;
+    }
+    let replaces_textures = emitter.sprite.is_some() && !emitter.has_quads();
+    for source in emitter.meshes.iter_mut().filter(|source| !source.is_quad()) {
+        let mesh = source.mesh();
+        if !mesh.wears_sprite() && (replaces_textures || mesh.textures.is_empty()) {
+            *source = MeshSource::Custom(mesh.for_a_sprite());
+        }
+    }
 }
 
 fn usual_orientation(emitter: &Emitter) -> Option<Orientation> {

@@ -1,6 +1,6 @@
 //! What a pool's particles use. Its shader flags, its strides and its raster paths all follow from this.
 
-use super::traits::Traits;
+use super::{tables::materials::MaterialOptions, traits::Traits};
 use crate::gpu::flags::ShaderFlags;
 
 /// How a pool is drawn, in the order of drawing.
@@ -60,6 +60,8 @@ pub(crate) struct MaterialFeatures {
     /// Quads that are drawn as their sprite's outline, and quads that never are.
     pub has_outlines: bool,
     pub has_squares: bool,
+    /// Those of all its materials together.
+    pub options: MaterialOptions,
 }
 
 /// Gravity, drag and wind cost nothing, so they are not here.
@@ -76,7 +78,8 @@ impl PoolFeatures {
     pub fn shader_flags(&self) -> ShaderFlags {
         let has_surfaces = self.geometry.has_meshes || self.geometry.has_axes;
         ShaderFlags::OPAQUE.when(self.is_opaque())
-            | ShaderFlags::LIT_SURFACES.when(has_surfaces && self.traits.contains(Traits::LIT))
+            | ShaderFlags::SURFACE_NORMALS.when(has_surfaces && self.traits.intersects(Traits::LIT | Traits::DETAILED))
+            | ShaderFlags::CARRIES_ALPHA.when(self.blending == Blending::Sorted || self.materials.has_details())
             | ShaderFlags::SORTED.when(self.blending == Blending::Sorted)
             | ShaderFlags::ORIENTED.when(self.traits.contains(Traits::ORIENTED))
             | ShaderFlags::SHAPED.when(self.traits.contains(Traits::SHAPED))
@@ -121,6 +124,8 @@ impl PoolFeatures {
             (self.materials.has_materials || is_mixed || has_axes, 8),
             (has_axes, 32),
             (self.traits.contains(Traits::SHAPED), 8),
+            (self.materials.has_details(), 16),
+            (self.materials.options.contains(MaterialOptions::OWN_SHADING), 32),
         ];
         PLAIN + parts.into_iter().filter(|(is_there, _)| *is_there).map(|(_, bytes)| bytes).sum::<u64>()
     }
@@ -151,9 +156,15 @@ impl GeometryFeatures {
 }
 
 impl MaterialFeatures {
+    pub fn has_details(self) -> bool {
+        self.options.contains(MaterialOptions::DETAILED)
+    }
+
     fn shader_flags(self) -> ShaderFlags {
+        let has = |option| self.options.contains(option);
         ShaderFlags::MATERIALS.when(self.has_materials)
-            | ShaderFlags::FRAGMENT_EFFECTS.when(self.is_textured || self.is_antialiased || self.is_soft)
+            | ShaderFlags::FRAGMENT_EFFECTS
+                .when(self.is_textured || self.is_antialiased || self.is_soft || self.has_details())
             | ShaderFlags::TEXTURED.when(self.is_textured)
             | ShaderFlags::SOFT.when(self.is_soft)
             | ShaderFlags::ANTIALIASED.when(self.is_antialiased)
@@ -164,6 +175,14 @@ impl MaterialFeatures {
             | ShaderFlags::PAINT_OPTIONS
                 .when(self.is_soft || self.blends_frames || self.has_cutouts || self.needs_slopes)
             | ShaderFlags::CUTOUTS.when(self.has_cutouts)
+            | ShaderFlags::DETAILS.when(self.has_details())
+            | ShaderFlags::MOVING_TEXTURES.when(has(MaterialOptions::MOVES_TEXTURES))
+            | ShaderFlags::PIXEL_ART.when(has(MaterialOptions::NEAREST))
+            | ShaderFlags::DISSOLVES.when(has(MaterialOptions::DISSOLVES))
+            | ShaderFlags::RIMS.when(has(MaterialOptions::RIM))
+            | ShaderFlags::NORMAL_MAPS.when(has(MaterialOptions::NORMAL_MAP))
+            | ShaderFlags::MOTION_VECTORS.when(has(MaterialOptions::MOTION_VECTORS))
+            | ShaderFlags::OWN_SHADING.when(has(MaterialOptions::OWN_SHADING))
     }
 }
 

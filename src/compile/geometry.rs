@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, Vec3};
+use glam::Vec3;
 use wgpu::BufferUsages;
 
 use super::{
@@ -12,10 +12,7 @@ use super::{
     pool::PoolMember,
 };
 use crate::{
-    assets::{
-        image::Image,
-        mesh::{MOST_LEVELS, MeshRange, PackedMesh, PackedMeshes, QUAD_INDICES, Vertex},
-    },
+    assets::mesh::{MOST_LEVELS, MeshRange, PackedMesh, PackedMeshes, QUAD_INDICES, Vertex},
     error::Error,
     gpu::{Gpu, factory::Factory, flags::ShaderFlags, memory::check_binding},
     scene::{MeshSource, limits},
@@ -150,7 +147,7 @@ impl Geometry {
                 errors: std::array::from_fn(|level| packed.levels.get(level).map_or(f32::MAX, |(_, error)| *error)),
                 first_lod: all.len() as u32,
                 count: packed.levels.len() as u32,
-                first_computable: first_computable(source, packed, pool),
+                first_computable: first_computable(packed),
                 largest_size: largest_sizes.get(source).copied().unwrap_or(0.0),
                 kind: MeshKind::of(source) as u32,
                 number: *number,
@@ -184,8 +181,7 @@ impl Geometry {
 }
 
 pub(super) fn sheets_of_mesh(source: &MeshSource) -> Vec<Sheet> {
-    let sheet = |image: &Arc<Image>| Sheet { image: image.clone(), grid: UVec2::ONE, cutoff: None };
-    source.mesh().textures.iter().map(sheet).collect()
+    source.mesh().textures.iter().cloned().map(Sheet::plain).collect()
 }
 
 /// Appends a mesh, and points its vertices at their textures' cells in the atlas.
@@ -242,13 +238,11 @@ fn largest_sizes<'a>(members: &[PoolMember<'a>]) -> HashMap<&'a MeshSource, f32>
 }
 
 /// The finest level that can be drawn in compute. If none can, it is past the last.
-fn first_computable(source: &MeshSource, packed: &PackedMesh, pool: &PoolFeatures) -> u32 {
+fn first_computable(packed: &PackedMesh) -> u32 {
     // One thread draws a whole particle, and its neighbours wait for it.
     const MOST_TRIANGLES: u32 = 512;
 
-    // A texture needs derivatives, and a soft edge needs a fragment's effects too.
-    let needs_fragments = !source.mesh().textures.is_empty() || pool.materials.is_soft;
-    packed.levels.partition_point(|(range, _)| needs_fragments || range.index_count > 3 * MOST_TRIANGLES) as u32
+    packed.levels.partition_point(|(range, _)| range.index_count > 3 * MOST_TRIANGLES) as u32
 }
 
 fn lods_of(mesh_number: u32, packed: &PackedMesh) -> Vec<MeshLod> {

@@ -11,7 +11,7 @@ use super::{
     geometry::{Geometry, sheets_of_mesh},
     pool::{CompiledPool, PoolDraft, PoolMember, sort_into_pools},
     role::Source,
-    tables::{TableBuilder, Tables},
+    tables::{TableBuilder, Tables, details::DetailSheets},
     traits::Traits,
 };
 use crate::{
@@ -157,8 +157,10 @@ fn members(effects: &[Arc<CompiledEffect>], is_dynamic: bool, shared_traits: Tra
 fn sheets(members: &[PoolMember], meshes: &[&MeshSource]) -> Vec<Sheet> {
     let mut sheets = Vec::new();
     for PoolMember { emitter, .. } in members {
-        sheets.extend(Sheet::of(&emitter.material()));
-        sheets.extend(emitter.trail_material().as_ref().and_then(Sheet::of));
+        for material in [emitter.material()].into_iter().chain(emitter.trail_material()) {
+            sheets.extend(Sheet::of(&material));
+            sheets.extend(DetailSheets::of(&material).all());
+        }
     }
     for source in meshes {
         sheets.extend(sheets_of_mesh(source));

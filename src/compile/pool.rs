@@ -71,6 +71,8 @@ struct PoolKey {
     has_axes: bool,
     /// They make every fragment of their pool slower.
     has_fragment_effects: bool,
+    /// They do both.
+    has_details: bool,
     /// The grid of neighbours has room for every slot of their pool.
     feels_neighbors: bool,
 }
@@ -94,7 +96,9 @@ pub(super) fn sort_into_pools<'a>(
         let has_axes = can_split && emitter.has_axes();
         let has_fragment_effects = can_split && emitter.has_fragment_effects();
         let feels_neighbors = can_split && emitter.search_radius().is_some();
-        pools.entry(PoolKey { blending, has_axes, has_fragment_effects, feels_neighbors }).or_default().push(member);
+        let has_details = can_split && emitter.has_details();
+        let key = PoolKey { blending, has_axes, has_fragment_effects, has_details, feels_neighbors };
+        pools.entry(key).or_default().push(member);
     }
 
     let draft = |(key, members): (PoolKey, Vec<PoolMember<'a>>)| {
@@ -167,7 +171,7 @@ impl PoolDraft<'_> {
                 number,
                 shares_pool: numbers.len() > 1,
                 has_parents: any(|emitter| emitter.sub_emitters().next().is_some()),
-                has_programs: any(|emitter| emitter.wgsl.is_some()),
+                has_programs: any(|emitter| emitter.wgsl.as_ref().is_some_and(Program::simulates)),
                 searches_neighbors: any(|emitter| emitter.wgsl.as_ref().is_some_and(Program::searches)),
                 has_neighbor_forces: any(|emitter| emitter.flock.is_some() || emitter.liquid.is_some()),
                 has_baked_shapes: any(|emitter| emitter.shape.mesh().is_some()),
@@ -197,9 +201,12 @@ impl PoolMember<'_> {
         0.0 < strongest && strongest < FAINT
     }
 
-    /// Added light, and a colour from a parent or a program, have no bound.
+    /// Added light, a glow, and a colour from a parent or a program have no bound.
     fn brightest(&self, light: &Light) -> Option<f32> {
-        if self.emitter.blend != Blend::Alpha || self.traits.contains(Traits::TINTED) {
+        if self.emitter.blend != Blend::Alpha
+            || self.traits.intersects(Traits::TINTED | Traits::DETAILED)
+            || self.emitter.premultiplied
+        {
             return None;
         }
         let most_light = 1.0 + 4.0 * light.sun.0.max_element() + light.ambient.0.max_element();

@@ -2,7 +2,7 @@
 //! row of its own in the table of emitters, so that a particle pays only for what its source needs.
 
 use super::{effect::CompiledEffect, traits::Traits};
-use crate::scene::{Blend, Orientation, Space, lineage::Link};
+use crate::scene::{Blend, Orientation, Program, Space, lineage::Link};
 
 /// An emitter, with one source of births.
 #[derive(Clone, Copy, PartialEq)]
@@ -65,7 +65,7 @@ impl CompiledEffect {
         let is_steady = role.source == Source::Schedule && self.census.births[role.emitter].is_steady();
         let collides = self.colliders_of(role.emitter).next().is_some();
         let can_be_killed = self.colliders_of(role.emitter).any(|(_, collider)| collider.kill);
-        let has_program = emitter.wgsl.is_some();
+        let has_program = emitter.wgsl.as_ref().is_some_and(Program::simulates);
         let inherits_color = link.is_some_and(|link| link.sub.inherit_color);
         let colored_shape = emitter.shape.mesh().is_some_and(|source| source.mesh().has_colors());
         let meets_friction = self.colliders_of(role.emitter).any(|(_, it)| it.friction > 0.0 && !it.kill);
@@ -99,7 +99,9 @@ impl CompiledEffect {
             (Traits::FLOCKS, emitter.flock.is_some()),
             (Traits::LIQUID, emitter.liquid.is_some()),
             (Traits::LIT, emitter.is_lit()),
-            (Traits::COVERS, emitter.blend != Blend::Add),
+            (Traits::COVERS, emitter.blend != Blend::Add || emitter.has_details()),
+            (Traits::DETAILED, emitter.has_details()),
+            (Traits::HAS_CUSTOM, emitter.wgsl.as_ref().is_some_and(Program::has_custom_state)),
         ];
         traits.into_iter().filter(|(_, holds)| *holds).map(|(which, _)| which).collect()
     }

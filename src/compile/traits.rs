@@ -30,7 +30,7 @@ bitflags::bitflags! {
         const SPINS = 0x1000;
         const SPINS_UNEVENLY = 0x2000;
         const LIT = 0x4000;
-        /// It hides what is behind it, and does not only add light.
+        /// Its instance keeps its alpha: it hides what is behind it, or its details need that.
         const COVERS = 0x8000;
         /// It has an orientation of its own.
         const ORIENTED = 0x10000;
@@ -52,11 +52,15 @@ bitflags::bitflags! {
         const ANGLED = 0x2000000;
         /// It keeps the normal of the surface that bore it.
         const ON_SURFACE = 0x4000000;
+        /// Its program keeps four numbers of its own.
+        const HAS_CUSTOM = 0x8000000;
+        /// Its material has details.
+        const DETAILED = 0x10000000;
     }
 }
 
 /// Each group of columns in `shaders/storage/state.wgsl`: the trait that calls for it, its name and its width.
-const GROUPS: [(Traits, &str, u32); 12] = [
+const GROUPS: [(Traits, &str, u32); 13] = [
     (Traits::empty(), "POSITION", 6),
     (Traits::TIMED, "BIRTH", 2),
     (Traits::NUMBERED, "NUMBER", 2),
@@ -68,6 +72,7 @@ const GROUPS: [(Traits, &str, u32); 12] = [
     (Traits::STOPS_SPINNING, "SPIN_REST", 2),
     (Traits::LIQUID, "SQUEEZE", 2),
     (Traits::ON_SURFACE, "NORMAL", 3),
+    (Traits::HAS_CUSTOM, "CUSTOM", 4),
     (Traits::ANCHORED, "ANCHOR", 3),
 ];
 

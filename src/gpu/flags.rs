@@ -34,8 +34,8 @@ bitflags::bitflags! {
         const MIXED = 1 << 17;
         const VERTEX_COLORS = 1 << 18;
         const LIGHTING = 1 << 19;
-        /// Some are lit pixel by pixel, as a quad that faces the camera is not.
-        const LIT_SURFACES = 1 << 20;
+        /// Some need a normal for each pixel, as a quad that faces the camera does not.
+        const SURFACE_NORMALS = 1 << 20;
         const MATERIALS = 1 << 21;
         const FRAGMENT_EFFECTS = 1 << 22;
         const TEXTURED = 1 << 23;
@@ -48,88 +48,98 @@ bitflags::bitflags! {
         const PAINT_OPTIONS = 1 << 29;
         const BLENDED_FRAMES = 1 << 30;
         const CUTOUTS = 1 << 31;
-        const RADIAL_FORCES = 1 << 32;
-        const NOISES = 1 << 33;
-        const FIELDS = 1 << 34;
-        const COLLIDERS = 1 << 35;
-        const MESH_COLLIDERS = 1 << 36;
+        /// Vertices pass on their colour's alpha.
+        const CARRIES_ALPHA = 1 << 32;
+        const DETAILS = 1 << 33;
+        const MOVING_TEXTURES = 1 << 34;
+        const PIXEL_ART = 1 << 35;
+        const DISSOLVES = 1 << 36;
+        const RIMS = 1 << 37;
+        const NORMAL_MAPS = 1 << 38;
+        const MOTION_VECTORS = 1 << 39;
+        const OWN_SHADING = 1 << 40;
+        const RADIAL_FORCES = 1 << 41;
+        const NOISES = 1 << 42;
+        const FIELDS = 1 << 43;
+        const COLLIDERS = 1 << 44;
+        const MESH_COLLIDERS = 1 << 45;
 
         // One generation of a pool: see `Generation`.
-        const GENERATIONS = 1 << 37;
-        const CHILDREN = 1 << 38;
-        const PARENTS = 1 << 39;
-        const PROGRAMS = 1 << 40;
-        const SEARCHING = 1 << 41;
-        const NEIGHBOR_FORCES = 1 << 42;
-        const BAKED_SHAPES = 1 << 43;
+        const GENERATIONS = 1 << 46;
+        const CHILDREN = 1 << 47;
+        const PARENTS = 1 << 48;
+        const PROGRAMS = 1 << 49;
+        const SEARCHING = 1 << 50;
+        const NEIGHBOR_FORCES = 1 << 51;
+        const BAKED_SHAPES = 1 << 52;
 
         // The host and its device.
         /// The host has stirred the particles.
-        const STIRRED = 1 << 44;
+        const STIRRED = 1 << 53;
         /// `scene_depth` is bound.
-        const HAS_DEPTH = 1 << 45;
+        const HAS_DEPTH = 1 << 54;
         /// It has several samples a pixel.
-        const MULTISAMPLED = 1 << 46;
+        const MULTISAMPLED = 1 << 55;
         /// A draw record's `first_instance` may be more than 0.
-        const FIRST_INSTANCE = 1 << 47;
+        const FIRST_INSTANCE = 1 << 56;
         /// One 64-bit atomic adds all three channels of a pixel.
-        const PACKED_SUMS = 1 << 48;
+        const PACKED_SUMS = 1 << 57;
         /// One 64-bit atomic holds a depth and a colour.
-        const WIDE_ATOMICS = 1 << 49;
+        const WIDE_ATOMICS = 1 << 58;
         /// Compute draws to four samples a pixel.
-        const FOUR_SAMPLES = 1 << 50;
+        const FOUR_SAMPLES = 1 << 59;
         /// A layer has an alpha for each of them.
-        const ALPHA_BY_SAMPLE = 1 << 51;
+        const ALPHA_BY_SAMPLE = 1 << 60;
         /// Compute can read and write the colour target.
-        const STORAGE_TARGET = 1 << 52;
+        const STORAGE_TARGET = 1 << 61;
 
         // A view's optional stages.
         /// The shadow map is bound.
-        const SHADOWS = 1 << 53;
+        const SHADOWS = 1 << 62;
         /// The pass draws that map.
-        const CASTING = 1 << 54;
+        const CASTING = 1 << 63;
         /// Particles that were hidden are held back.
-        const OCCLUSION = 1 << 55;
+        const OCCLUSION = 1 << 64;
         /// All survivors go in the first bin, so there is nothing to count.
-        const ONE_BIN = 1 << 56;
+        const ONE_BIN = 1 << 65;
         /// Translucent particles are culled against the depth pyramid.
-        const DEPTH_CULLING = 1 << 57;
+        const DEPTH_CULLING = 1 << 66;
         /// The pass fills the second round of draws.
-        const LATE = 1 << 58;
+        const LATE = 1 << 67;
         /// Small particles are drawn in compute.
-        const COMPUTE_RASTER = 1 << 59;
+        const COMPUTE_RASTER = 1 << 68;
         /// The cull draws the quads among them.
-        const QUAD_SPLATS = 1 << 60;
+        const QUAD_SPLATS = 1 << 69;
         /// Tiles may meet more than sprites.
-        const TRIANGLES = 1 << 61;
+        const TRIANGLES = 1 << 70;
         /// Tiles work out a large sprite once for each 2 by 2 pixels.
-        const HALF_RESOLUTION = 1 << 62;
-        const FALSE_COLOR = 1 << 63;
-        const BY_MESH = 1 << 64;
-        const BY_LEVEL = 1 << 65;
-        const BY_PATH = 1 << 66;
+        const HALF_RESOLUTION = 1 << 71;
+        const FALSE_COLOR = 1 << 72;
+        const BY_MESH = 1 << 73;
+        const BY_LEVEL = 1 << 74;
+        const BY_PATH = 1 << 75;
 
         // Which pass it is, where that decides whether a buffer can be written.
-        const ADVANCING = 1 << 67;
-        const SIMULATING = 1 << 68;
-        const BUILDING = 1 << 69;
-        const CULLING = 1 << 70;
-        const GROUPING = 1 << 71;
-        const SCATTERING = 1 << 72;
-        const INDEXING = 1 << 73;
-        const PLANNING = 1 << 74;
-        const MARKING = 1 << 75;
-        const LISTING = 1 << 76;
-        const COLORING = 1 << 77;
-        const RESOLVING = 1 << 78;
-        const COMPOSITING = 1 << 79;
+        const ADVANCING = 1 << 76;
+        const SIMULATING = 1 << 77;
+        const BUILDING = 1 << 78;
+        const CULLING = 1 << 79;
+        const GROUPING = 1 << 80;
+        const SCATTERING = 1 << 81;
+        const INDEXING = 1 << 82;
+        const PLANNING = 1 << 83;
+        const MARKING = 1 << 84;
+        const LISTING = 1 << 85;
+        const COLORING = 1 << 86;
+        const RESOLVING = 1 << 87;
+        const COMPOSITING = 1 << 88;
 
         // Post-processing.
-        const BLOOM = 1 << 80;
-        const TRANSPARENT = 1 << 81;
-        const NEUTRAL = 1 << 82;
-        const FILMIC = 1 << 83;
-        const SRGB_OUTPUT = 1 << 84;
+        const BLOOM = 1 << 89;
+        const TRANSPARENT = 1 << 90;
+        const NEUTRAL = 1 << 91;
+        const FILMIC = 1 << 92;
+        const SRGB_OUTPUT = 1 << 93;
     }
 }
 

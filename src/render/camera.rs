@@ -67,6 +67,7 @@ impl Camera {
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(crate) struct CameraUniform {
     pub clip_from_world: Mat4,
+    pub world_from_clip: Mat4,
     pub planes: [Vec4; 6],
     pub eye: Vec4,
     pub right: Vec3,
@@ -105,6 +106,7 @@ impl CameraUniform {
         let size = viewport.as_vec2();
         Self {
             clip_from_world: clip_from_view * view_from_world,
+            world_from_clip: world_from_view * clip_from_view.inverse(),
             planes,
             eye: camera.eye(),
             right: world_from_view.x_axis.truncate(),

@@ -67,6 +67,7 @@ impl<'a> PoolInputs<'a> {
             .bind("meshes", &lods.levels)
             .bind("lods", &lods.ranges)
             .bind("materials", &library.tables.materials)
+            .bind("material_details", library.tables.material_details.as_ref())
             .bind("atlas", atlas.map(|atlas| &atlas.texture))
             .bind("atlas_cells", atlas.map(|atlas| &atlas.cells))
             .bind("trilinear", atlas.map(|atlas| &atlas.trilinear))

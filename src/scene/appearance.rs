@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de::IntoDeserializ
 use super::{Blend, Emitter, assets::serialize_file_name, one_or_several::OneOrSeveral};
 use crate::assets::{color::Color, image::Image, sprites::BuiltinSprite};
 
-/// A picture on a quad. Its colour multiplies the particle's.
+/// A picture on a particle.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Sprite {
@@ -192,7 +192,16 @@ impl Emitter {
     /// Whether its pixels need more than a colour.
     pub(crate) fn has_fragment_effects(&self) -> bool {
         let material = self.material();
-        material.sprite.is_some() || material.is_antialiased || material.softness > 0.0 || self.has_mesh_textures()
+        self.has_details()
+            || material.sprite.is_some()
+            || material.is_antialiased
+            || material.softness > 0.0
+            || self.has_mesh_textures()
+    }
+
+    /// Whether its meshes need texture coordinates. Beside a quad, a sprite alone is only for the quad.
+    pub(crate) fn maps_its_meshes(&self) -> bool {
+        self.has_details() || (self.sprite.is_some() && !self.has_quads())
     }
 
     pub(crate) fn has_mesh_textures(&self) -> bool {

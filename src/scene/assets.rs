@@ -95,11 +95,8 @@ impl Loader<'_> {
         if let Some(mesh) = emitter.shape.mesh_mut() {
             self.fill_mesh(at.key("shape").key("mesh"), mesh)?;
         }
-        if let Some(sprite) = &mut emitter.sprite {
-            self.fill_sprite(at.key("sprite"), sprite)?;
-        }
-        if let Some(sprite) = emitter.trail.as_mut().and_then(|trail| trail.sprite.as_mut()) {
-            self.fill_sprite(at.key("trail").key("sprite"), sprite)?;
+        for (at, sprite) in emitter.pictures_mut(at) {
+            self.fill_sprite(at, sprite)?;
         }
         if let Some(program) = &mut emitter.wgsl {
             self.fill_program(at.key("wgsl"), program)?;

@@ -1,13 +1,16 @@
 //! Emitters: when and where particles are born, and what they look like.
 
-use glam::{Quat, Vec3};
+use std::collections::BTreeMap;
+
+use glam::{Quat, Vec2, Vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Direction, Flipbook, Flock, Liquid, MeshSource, Orientation, Program, Shape, Sprite, SubEmitter, Trail, Value,
+    Direction, Dissolve, Filter, Flipbook, Flock, Liquid, MeshSource, MotionVectors, Orientation, Program, Rim, Shape,
+    Sprite, SubEmitter, Trail, Value,
     one_or_several::OneOrSeveral,
-    vector::{Scale, XyOrXyz, Xyz},
+    vector::{Scale, Xy, XyOrXyz, Xyz},
 };
 use crate::assets::{color::Color, mesh::BuiltinMesh};
 
@@ -84,7 +87,7 @@ pub struct Emitter {
     #[serde(deserialize_with = "OneOrSeveral::deserialize")]
     #[schemars(with = "OneOrSeveral<SubEmitter>")]
     pub while_alive: Vec<SubEmitter>,
-    /// WGSL functions `birth` and `update`, or the name of a .wgsl file that has them.
+    /// WGSL functions `birth`, `update` and `shade`, or the name of a .wgsl file that has them.
     pub wgsl: Option<Program>,
     /// Makes its particles steer by their neighbours.
     pub flock: Option<Flock>,
@@ -138,10 +141,31 @@ pub struct Emitter {
     pub axis: Option<Vec3>,
     /// Along the velocity: lengthens it by this many seconds of travel.
     pub stretch: f32,
-    /// A picture for its quads: `soft`, `smoke`, `flame`, or a PNG or JPEG file.
+    /// A picture for its quads or meshes: one that is built in, or a PNG or JPEG file.
     pub sprite: Option<Sprite>,
+    /// Whether the sprite's colours are multiplied by its alpha already.
+    pub premultiplied: bool,
+    /// How the sprite is enlarged.
+    #[schemars(extend("default" = "linear"))]
+    pub filter: Filter,
+    /// How many times its pictures repeat, across and down.
+    #[serde(with = "Xy")]
+    pub tiling: Vec2,
+    /// How many pictures a second they move by, to the right and up.
+    #[serde(with = "Xy")]
+    pub scroll: Vec2,
     /// Plays the sprite as a sheet of frames.
     pub flipbook: Option<Flipbook>,
+    /// Makes the flipbook's frames flow into each other.
+    pub motion_vectors: Option<MotionVectors>,
+    /// Tilts its surface for the light. Green is up, and it has the sprite's frames.
+    pub normal_map: Option<Sprite>,
+    /// Eats it away over its life.
+    pub dissolve: Option<Dissolve>,
+    /// A glow where its surface turns away from the camera.
+    pub rim: Option<Rim>,
+    /// Pictures that its own `shade` reads as `textures.name`.
+    pub textures: BTreeMap<String, Sprite>,
     /// Leaves out where a texture's alpha is below this. Without it, 0.5 if the particle is opaque, or else 0.
     pub cutout: Option<f32>,
     /// Fades a translucent particle over this many metres in front of anything opaque.
@@ -205,7 +229,16 @@ impl Default for Emitter {
             axis: None,
             stretch: 0.0,
             sprite: None,
+            premultiplied: false,
+            filter: Filter::Linear,
+            tiling: Vec2::ONE,
+            scroll: Vec2::ZERO,
             flipbook: None,
+            motion_vectors: None,
+            normal_map: None,
+            dissolve: None,
+            rim: None,
+            textures: BTreeMap::new(),
             cutout: None,
             softness: 0.0,
             antialias: None,
@@ -326,7 +359,7 @@ pub enum Space {
 }
 
 /// How a particle combines with what is behind it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Blend {

@@ -41,6 +41,10 @@ pub const IMPACTS: u32 = 1_000_000;
 pub const GROUPS: usize = 1024;
 /// Parameters for custom WGSL.
 pub const PARAMETERS: usize = 64;
+/// Pictures that one emitter's `shade` can read by name.
+pub const TEXTURES: usize = 4;
+/// Turns of all the loops of one `shade`, for each pixel.
+pub const SHADE_TURNS: u32 = 256;
 /// Different pieces of custom WGSL.
 pub const PROGRAMS: usize = 64;
 /// Turns of all the loops of one program, for each particle and step.

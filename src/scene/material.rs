@@ -5,7 +5,9 @@ use std::{
     sync::Arc,
 };
 
-use super::{Blend, Emitter, Flipbook, Sprite};
+use glam::Vec2;
+
+use super::{Blend, Dissolve, Emitter, Filter, Flipbook, MotionVectors, Rim, Sprite};
 use crate::assets::sprites::BuiltinSprite;
 
 /// Emitters that look alike have equal materials, and count once against [`limits::LOOKS`](super::limits::LOOKS).
@@ -21,6 +23,54 @@ pub(crate) struct Material {
     pub is_antialiased: bool,
     pub is_opaque_sprite: bool,
     pub is_trail: bool,
+    pub is_premultiplied: bool,
+    pub details: Option<Details>,
+}
+
+/// What few materials have.
+#[derive(Clone)]
+pub(crate) struct Details {
+    pub blend: Blend,
+    pub filter: Filter,
+    pub tiling: Vec2,
+    pub scroll: Vec2,
+    pub dissolve: Option<Dissolve>,
+    pub rim: Option<Rim>,
+    pub normal_map: Option<Sprite>,
+    pub motion_vectors: Option<MotionVectors>,
+    pub textures: Vec<Sprite>,
+    pub has_own_shading: bool,
+}
+
+impl Details {
+    fn identity(&self) -> impl Eq + Hash + use<> {
+        let dissolve = self
+            .dissolve
+            .as_ref()
+            .map(|it| (address(&it.mask), bits([it.edge, it.fade]), bits(it.edge_color.0.to_array())));
+        let rim = self.rim.map(|it| (bits(it.color.0.to_array()), it.power.to_bits()));
+        let motion = self.motion_vectors.as_ref().map(|it| (address(&it.map), it.strength.to_bits()));
+        let mapping = (self.filter, bits(self.tiling.to_array()), bits(self.scroll.to_array()));
+        let textures: Vec<_> = self.textures.iter().map(address).collect();
+        (
+            self.blend,
+            mapping,
+            dissolve,
+            rim,
+            self.normal_map.as_ref().map(address),
+            motion,
+            textures,
+            self.has_own_shading,
+        )
+    }
+}
+
+fn address(sprite: &Sprite) -> usize {
+    Arc::as_ptr(&sprite.image()).addr()
+}
+
+fn bits<const N: usize>(numbers: [f32; N]) -> [u32; N] {
+    numbers.map(f32::to_bits)
 }
 
 impl Material {
@@ -39,8 +89,8 @@ impl Material {
         let numbers =
             [self.roughness, self.metalness, self.emission, self.cutout, self.softness, book.rate.unwrap_or(0.0)];
         let switches = [book.blend, book.random_start, self.is_antialiased, self.is_opaque_sprite, self.is_trail];
-        let picture = self.sprite.as_ref().map(|sprite| Arc::as_ptr(&sprite.image()));
-        (numbers.map(f32::to_bits), switches, picture, book.grid(), self.frames())
+        let picture = self.sprite.as_ref().map(|sprite| (address(sprite), self.is_premultiplied));
+        (bits(numbers), switches, picture, book.grid(), self.frames(), self.details.as_ref().map(Details::identity))
     }
 }
 
@@ -62,18 +112,36 @@ impl Emitter {
     pub(crate) fn material(&self) -> Material {
         let mut textures = self.meshes.iter().flat_map(|source| source.mesh().textures.clone());
         let has_holes = has_holes(&self.sprite) || textures.any(|texture| texture.has_transparency());
+        let book = self.flipbook.unwrap_or_default();
         Material {
             roughness: self.roughness,
             metalness: self.metalness,
             emission: self.emission,
             sprite: self.sprite.clone(),
-            flipbook: self.flipbook.unwrap_or_default(),
+            flipbook: Flipbook { blend: book.blend || self.motion_vectors.is_some(), ..book },
             cutout: self.cutout_for(has_holes),
             softness: if self.blend == Blend::Opaque { 0.0 } else { self.softness },
             is_antialiased: self.is_antialiased(),
             is_opaque_sprite: self.blend == Blend::Opaque && self.sprite.is_some(),
             is_trail: false,
+            is_premultiplied: self.premultiplied,
+            details: self.details(),
         }
+    }
+
+    fn details(&self) -> Option<Details> {
+        self.has_details().then(|| Details {
+            blend: self.blend,
+            filter: self.filter,
+            tiling: self.tiling,
+            scroll: self.scroll,
+            dissolve: self.dissolve.clone(),
+            rim: self.rim,
+            normal_map: self.normal_map.clone(),
+            motion_vectors: self.motion_vectors.clone(),
+            textures: self.textures.values().cloned().collect(),
+            has_own_shading: self.has_own_shading(),
+        })
     }
 
     pub(crate) fn trail_material(&self) -> Option<Material> {
@@ -84,12 +152,15 @@ impl Emitter {
             cutout: self.cutout_for(has_holes(&trail.sprite)),
             is_opaque_sprite: self.blend == Blend::Opaque && trail.sprite.is_some(),
             is_trail: true,
+            // These have the frames of the particle's own sprite.
+            details: self.details().map(|details| Details { normal_map: None, motion_vectors: None, ..details }),
             ..self.material()
         })
     }
 
     fn cutout_for(&self, has_holes: bool) -> f32 {
-        self.cutout.unwrap_or(if self.blend == Blend::Opaque && has_holes { 0.5 } else { 0.0 })
+        let may_have_holes = has_holes || self.has_own_shading();
+        self.cutout.unwrap_or(if self.blend == Blend::Opaque && may_have_holes { 0.5 } else { 0.0 })
     }
 }
 

@@ -26,6 +26,7 @@ pub(crate) mod population;
 mod program;
 mod shape;
 pub(crate) mod steps;
+mod surface;
 pub(crate) mod transform;
 mod validate;
 mod value;
@@ -60,12 +61,13 @@ pub use neighbors::Flock;
 pub use parameter::Parameter;
 pub use program::Program;
 pub use shape::{Direction, Shape};
+pub use surface::{Dissolve, Filter, MotionVectors, Rim};
 pub use value::{Curve, Pick, Value};
 pub use vector::Scale;
 
 use self::vector::Xyz;
 pub(crate) use self::{
-    material::Material,
+    material::{Details, Material},
     meshes::distinct_meshes,
     value::shares,
     vector::{rotation_from_degrees, upright},

@@ -91,7 +91,9 @@ impl Scene {
             "color",
             "alpha has no effect on opaque particles; set blend = \"alpha\" or \"add\"",
         );
-        warn(emitter.sprite.is_some() && !emitter.has_quads(), "sprite", "a sprite is only drawn on the mesh \"quad\"");
+        warn(!emitter.textures.is_empty() && !emitter.has_own_shading(), "textures", "only a `fn shade` reads these");
+        let is_lit = emitter.is_lit() || emitter.rim.is_some() || emitter.has_own_shading();
+        warn(emitter.normal_map.is_some() && !is_lit, "normal_map", "has no effect without shading = \"lit\"");
         warn(
             opaque && emitter.softness > 0.0,
             "softness",

@@ -128,6 +128,7 @@ fn sizes_and_limits_are_the_same() {
         ("render/compute_raster/opaque", "MOST_PATCHES", MOST_PATCHES.into()),
         ("render/cull", "ERROR_ALLOWED", ERROR_ALLOWED.into()),
         ("render/cull", "MOST_SLOTS_EACH", MOST_SLOTS_EACH.into()),
+        ("render/detail/own_shading", "SHADE_TURNS", limits::SHADE_TURNS.into()),
         ("render/units", "BATCH_UNITS", BATCH_UNITS.into()),
         ("render/survivor", "SLOT_BITS", SLOT_BITS.into()),
         ("simulate/custom/helpers", "LOOP_TURNS", limits::LOOP_TURNS.into()),

@@ -4,15 +4,18 @@ import package::compile::materials::material_at;
 import package::gpu::dispatch::{THREADS, Thread, item_of, threads_in_all};
 import package::gpu::random::{FOR_ROUNDING, random};
 import package::render::camera::{camera, outline_of, pixels_around, reach_of, toward_eye};
-import package::render::compute_raster::triangle::{edges_at, hit_triangle, screen_vertex, triangle_bounds, triangle_of};
+import package::render::compute_raster::splat::write_unless_cut_out;
+import package::render::compute_raster::triangle::{
+    Triangle, color_on_triangle, edges_at, hit_triangle, screen_vertex, triangle_bounds, triangle_of,
+};
 import package::render::draw_args::{DrawArgs, draws};
-import package::render::instance::{Instance, instances, normal_on_mesh, offset_on_mesh, unpack_instance};
+import package::render::instance::{Instance, listed_instance, normal_on_mesh, offset_on_mesh};
 import package::render::mesh_vertex::{color_of_vertex, index_at, vertices};
 import package::render::shading::{SurfacePoint, shade};
+import package::render::surface::transform_vertex;
 import package::render::survivor::ROUTE_COMPUTE;
 import package::storage::rings::chunk;
-@if(opaque) import package::render::compute_raster::opaque::{touch, write_pixel};
-@if(!opaque) import package::render::compute_raster::additive::write_pixel;
+@if(opaque) import package::render::compute_raster::opaque::touch;
 
 @compute @workgroup_size(THREADS)
 fn draw_meshes(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
@@ -27,7 +30,7 @@ fn draw_meshes(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
                 record += count / 2;
             }
         }
-        draw_mesh(unpack_instance(instances[place]), draws[record]);
+        draw_mesh(listed_instance(place), draws[record]);
     }
 }
 
@@ -66,14 +69,16 @@ fn draw_triangle(instance: Instance, corners: vec3u, clip_from_mesh: mat4x4f, ro
         let edges = at_first + triangle.per_x * offset.x + triangle.per_y * offset.y;
         let hit = hit_triangle(triangle, edges);
         if any(hit.covered) {
-            write_pixel(vec2i(bounds.xy + offset), hit, color_at_weights(instance, corners, edges / triangle.area), rounding);
+            @if(!fragment_effects) let color = color_at_weights(instance, corners, edges / triangle.area);
+            @if(fragment_effects) let color = painted_color(instance, corners, triangle, bounds.xy + offset);
+            write_unless_cut_out(vec2i(bounds.xy + offset), hit, color, rounding);
         }
         offset = select(vec2f(offset.x + 1.0, offset.y), vec2f(0.0, offset.y + 1.0), offset.x + 1.0 == size.x);
     }
 }
 
 // Not `color_on_triangle`: most triangles this small cover no pixel, so their corners are worked out only for a hit.
-fn color_at_weights(instance: Instance, corners: vec3u, weights: vec3f) -> vec3f {
+fn color_at_weights(instance: Instance, corners: vec3u, weights: vec3f) -> vec4f {
     var color = instance.color;
     var surface: SurfacePoint;
     @if(lighting || vertex_colors) {
@@ -88,5 +93,12 @@ fn color_at_weights(instance: Instance, corners: vec3u, weights: vec3f) -> vec3f
             color *= mat3x4f(color_of_vertex(a), color_of_vertex(b), color_of_vertex(c)) * weights;
         }
     }
-    return max(shade(color, instance.lit, material_at(instance.material), surface).rgb, vec3f());
+    return shade(color, instance.lit, material_at(instance.material), surface);
+}
+
+fn painted_color(instance: Instance, corners: vec3u, triangle: Triangle, pixel: vec2f) -> vec4f {
+    let a = transform_vertex(instance, vertices[corners.x]);
+    let b = transform_vertex(instance, vertices[corners.y]);
+    let c = transform_vertex(instance, vertices[corners.z]);
+    return color_on_triangle(a, b, c, triangle, pixel);
 }

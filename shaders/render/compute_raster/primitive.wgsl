@@ -10,9 +10,9 @@ import package::render::compute_raster::sprite::{
 import package::render::compute_raster::triangle::{
     Triangle, color_on_triangle, depth_on_triangle, edges_at, hit_triangle, screen_vertex, triangle_of,
 };
-import package::render::instance::{Instance, instances, unpack_instance};
+import package::render::instance::{Instance, listed_instance};
 import package::render::mesh_vertex::square_corner;
-import package::render::surface::{Fragment, billboard_color, is_ribbon, transform_vertex};
+import package::render::surface::{Varyings, billboard_color, is_detailed, is_ribbon, transform_vertex};
 import package::render::units::{Unit, corner_of_unit, indices_of_a_unit, unit_at};
 
 const NO_TRIANGLES = 0xffffffffu;
@@ -35,7 +35,7 @@ fn is_quad_instance(instance: Instance) -> bool {
 
 fn primitive_at(index: u32) -> Primitive {
     let unit = unit_of(index);
-    let instance = unpack_instance(instances[unit.place]);
+    let instance = listed_instance(unit.place);
     var primitive: Primitive;
     @if(triangles) {
         primitive.index = NO_TRIANGLES;
@@ -45,7 +45,7 @@ fn primitive_at(index: u32) -> Primitive {
         return primitive;
     }
     @if(triangles)
-    if !is_quad_instance(instance) || (instance.has_axes && (instance.lit || is_ribbon(instance))) {
+    if !is_quad_instance(instance) || (instance.has_axes && ((instance.lit && !is_detailed(instance)) || is_ribbon(instance))) {
         primitive.index = index;
         primitive.sprite.bounds = bounds_of_unit(instance, unit);
         return primitive;
@@ -59,7 +59,7 @@ fn primitive_at(index: u32) -> Primitive {
     return primitive;
 }
 
-fn corner_of(instance: Instance, unit: Unit, corner: u32) -> Fragment {
+fn corner_of(instance: Instance, unit: Unit, corner: u32) -> Varyings {
     var vertex = square_corner(corner);
     @if(mixed && meshes)
     if !is_quad_instance(instance) {
@@ -111,7 +111,7 @@ fn blend_sprite(blend: Blend, sprite: Sprite, color: vec4f) -> Blend {
 fn blend_triangles(in_front: Blend, index: u32) -> Blend {
     var blend = in_front;
     let unit = unit_of(index);
-    let instance = unpack_instance(instances[unit.place]);
+    let instance = listed_instance(unit.place);
     let pixel = vec2f(blend.pixel);
     let a = corner_of(instance, unit, 0);
     for (var corner = select(2u, 3u, is_quad_instance(instance)); corner >= 2; corner--) {

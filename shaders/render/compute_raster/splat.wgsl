@@ -9,7 +9,7 @@ import package::render::compute_raster::triangle::{
 };
 import package::render::instance::Instance;
 import package::render::mesh_vertex::square_corner;
-import package::render::surface::{Fragment, billboard_color, transform_vertex};
+import package::render::surface::{Varyings, billboard_color, transform_vertex};
 @if(opaque) import package::render::compute_raster::opaque::{touch, write_pixel};
 @if(!opaque) import package::render::compute_raster::additive::write_pixel;
 
@@ -79,7 +79,7 @@ fn splat_if_thin(instance: Instance, hash: u32) -> bool {
 }
 
 // Row by row, since a slanting sliver covers little of its bounds.
-fn splat_triangle(a: Fragment, b: Fragment, c: Fragment, rounding: f32) {
+fn splat_triangle(a: Varyings, b: Varyings, c: Varyings, rounding: f32) {
     let corners = array(screen_vertex(a.clip), screen_vertex(b.clip), screen_vertex(c.clip));
     let triangle = triangle_of(corners[0], corners[1], corners[2], vec3f(1));
     let bounds = triangle_bounds(corners[0], corners[1], corners[2]);

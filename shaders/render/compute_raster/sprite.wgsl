@@ -1,11 +1,13 @@
 // A quad of one colour on the screen. It needs no triangles: one matrix takes a pixel to its place on the quad.
 
+import package::compile::materials::MATERIAL_DETAILED;
 import package::render::camera::{SUBPIXELS, camera, distance_at_depth, project, snapped_bounds};
 import package::render::compute_raster::samples::{
     Hit, SampleMask, Samples, at_samples, is_between_near_and_far, nearness_of_samples,
 };
+import package::render::detail::color::detailed_color;
 import package::render::instance::{Instance, shape_of};
-import package::render::paint::{Paint, PaintPoint, apply_paint, paint_of_quad};
+import package::render::paint::{Paint, PaintPoint, apply_paint, has_option, paint_of_quad};
 import package::render::quad::{growth, quad_pixels};
 
 // It has only what its pool needs, because a tile keeps as many as fit its workgroup's memory.
@@ -135,15 +137,25 @@ fn color_on_sprite(sprite: Sprite, color: vec4f, pixel: vec2i) -> vec4f {
 // The scene's depth is taken at `pixel`.
 fn color_at_offset(sprite: Sprite, color: vec4f, pixel: vec2i, offset: vec2f) -> vec4f {
     @if(!fragment_effects) return color;
-    @if(fragment_effects && !axes) {
-        let uv = sprite.uv_from_screen * offset;
-        return apply_paint(color, sprite.paint, PaintPoint(pixel, distance_at_depth(sprite.depth), uv + 0.5, sprite.uv_from_screen));
+    @if(fragment_effects) {
+        @if(!axes) let depth = sprite.depth;
+        @if(axes) let depth = dot(sprite.depth, vec3f(offset, 1));
+        let point = point_on_sprite(sprite, pixel, offset, distance_at_depth(depth));
+        @if(details)
+        if has_option(sprite.paint, MATERIAL_DETAILED) {
+            return detailed_color(color, sprite.paint, point, depth, vec3f());
+        }
+        return apply_paint(color, sprite.paint, point);
     }
-    @if(fragment_effects && axes) {
-        let matrix = sprite.uv_from_screen;
+}
+
+fn point_on_sprite(sprite: Sprite, pixel: vec2i, offset: vec2f, distance: f32) -> PaintPoint {
+    let matrix = sprite.uv_from_screen;
+    @if(!axes) return PaintPoint(pixel, distance, matrix * offset + 0.5, matrix);
+    @if(axes) {
         let place = matrix * vec3f(offset, 1);
         let uv = place.xy / place.z;
         let slopes = mat2x2f(matrix[0].xy - uv * matrix[0].z, matrix[1].xy - uv * matrix[1].z) * (1.0 / place.z);
-        return apply_paint(color, sprite.paint, PaintPoint(pixel, distance_at_depth(dot(sprite.depth, vec3f(offset, 1))), uv + 0.5, slopes));
+        return PaintPoint(pixel, distance, uv + 0.5, slopes);
     }
 }

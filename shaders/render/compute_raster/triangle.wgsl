@@ -2,7 +2,7 @@
 
 import package::render::camera::{SUBPIXELS, camera, screen_from_clip};
 import package::render::compute_raster::samples::{Hit, SAMPLE_REACH, Samples, at_samples, nearness_of_samples};
-import package::render::surface::{Fragment, Slopes, color_of_fragment};
+import package::render::surface::{Slopes, Varyings, color_of_fragment};
 
 struct ScreenVertex {
     place: vec2f, // Rounded to subpixels, with pixel centres at whole numbers.
@@ -65,28 +65,28 @@ fn triangle_bounds(a: ScreenVertex, b: ScreenVertex, c: ScreenVertex) -> vec4f {
 }
 
 // What the fragment shader would give a pixel, from what the vertex shader gave the corners.
-fn color_on_triangle(a: Fragment, b: Fragment, c: Fragment, triangle: Triangle, pixel: vec2f) -> vec4f {
+fn color_on_triangle(a: Varyings, b: Varyings, c: Varyings, triangle: Triangle, pixel: vec2f) -> vec4f {
     let edges = edges_at(triangle, pixel);
     var here = interpolate(a, b, c, edges);
-    here.clip = vec4f(pixel + 0.5, 0, 1);
+    here.clip = vec4f(pixel + 0.5, triangle.depth.x + dot(edges.yz, triangle.depth.yz), 1);
     var slopes: Slopes;
-    @if(slopes || lit_surfaces) {
+    @if(slopes || surface_normals) {
         let across = interpolate(a, b, c, edges + triangle.per_x);
         let down = interpolate(a, b, c, edges + triangle.per_y);
         @if(slopes) { slopes.uv = mat2x2f(across.uv - here.uv, down.uv - here.uv); }
-        @if(lit_surfaces && !casting) {
+        @if(surface_normals && !casting) {
             slopes.surface = mat2x3f(across.surface.xyz - here.surface.xyz, down.surface.xyz - here.surface.xyz);
         }
     }
     return color_of_fragment(here, slopes);
 }
 
-fn interpolate(a: Fragment, b: Fragment, c: Fragment, edges: vec3f) -> Fragment {
+fn interpolate(a: Varyings, b: Varyings, c: Varyings, edges: vec3f) -> Varyings {
     let in_perspective = edges / abs(vec3f(a.clip.w, b.clip.w, c.clip.w));
     let weights = in_perspective / dot(in_perspective, vec3f(1));
     var fragment = a;
     @if(!casting) { fragment.color = a.color * weights.x + b.color * weights.y + c.color * weights.z; }
-    @if(lit_surfaces && !casting) {
+    @if(surface_normals && !casting) {
         fragment.surface = vec4f(mat3x3f(a.surface.xyz, b.surface.xyz, c.surface.xyz) * weights, a.surface.w);
         fragment.toward_eye = mat3x3f(a.toward_eye, b.toward_eye, c.toward_eye) * weights;
         @if(shadows) { fragment.position = mat3x3f(a.position, b.position, c.position) * weights; }

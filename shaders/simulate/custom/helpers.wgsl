@@ -1,4 +1,4 @@
-// What a scene's own WGSL can call. `src/scene/program.rs` has a stand-in for each.
+// What a scene's own WGSL can call. `src/scene/program/translate.rs` has a stand-in for each.
 
 import package::storage::host_rows::host_vector;
 import package::gpu::random::random as random_for;
@@ -23,6 +23,7 @@ fn prepare_helpers(now: Moment, step_hash: u32, first: u32) {
     moment = now;
     hash = step_hash;
     first_parameter = first;
+    draws = 0;
 }
 
 fn random() -> f32 {
@@ -48,6 +49,10 @@ fn pavesa_parameter(index: u32) -> vec4f {
 }
 
 const LOOP_TURNS = 10000u;
+
+fn allow_turns(count: u32) {
+    turns = LOOP_TURNS - count;
+}
 
 fn is_out_of_turns() -> bool {
     return turns > LOOP_TURNS;

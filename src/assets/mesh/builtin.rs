@@ -10,7 +10,7 @@ use glam::{Vec2, Vec3, vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Band, BandKind, Draft, Mesh, Vertex, rocks::rock};
+use super::{Band, BandKind, Draft, Mesh, Vertex, mapping::Projection, rocks::rock};
 
 /// Two triangles from four corners that go round anticlockwise.
 pub(crate) const QUAD_INDICES: [u32; 6] = [0, 1, 2, 0, 2, 3];
@@ -191,5 +191,6 @@ fn lathe(name: &str, around: u32, across: u32, offset: f32) -> Mesh {
             triangles.extend([[a, b, c], [a, c, d]].into_iter().filter(|[a, b, c]| b != c && a != c));
         }
     }
-    Mesh::new(name, &positions, Some(&normals), &triangles).expect("the lathe makes triangles")
+    let projection = if offset == 0.0 { Projection::Sphere } else { Projection::Torus };
+    Mesh { projection, ..Mesh::new(name, &positions, Some(&normals), &triangles).expect("the lathe makes triangles") }
 }

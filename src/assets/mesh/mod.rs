@@ -6,6 +6,7 @@ pub(crate) mod distance_field;
 mod formats;
 mod levels;
 mod likeness;
+mod mapping;
 mod pack;
 mod rocks;
 mod triangle_tree;
@@ -27,6 +28,7 @@ pub(crate) use pack::Vertex;
 #[doc(hidden)]
 pub use pack::{MeshRange, PackedMesh, PackedMeshes};
 
+use self::mapping::Projection;
 use super::{color::Color, image::Image, limits};
 
 /// Triangles, or with none a cloud of points.
@@ -44,6 +46,9 @@ pub struct Mesh {
     diameter: f32,
     files: Vec<PathBuf>,
     warnings: Vec<String>,
+    projection: Projection,
+    /// See [`for_a_sprite`](Self::for_a_sprite).
+    mapped: OnceLock<Arc<Mesh>>,
     levels: OnceLock<Vec<levels::Level>>,
     /// As a collider, at the resolution that was first asked for.
     distances: OnceLock<(u32, distance_field::DistanceField)>,
@@ -94,7 +99,7 @@ impl Mesh {
     pub fn with_colors(mut self, colors: impl IntoIterator<Item = Color>) -> Self {
         self.vertices.iter_mut().zip(colors).for_each(|(vertex, color)| vertex.set_color(color.0));
         // No file holds it any more.
-        Self { levels: OnceLock::new(), files: Vec::new(), ..self }
+        Self { levels: OnceLock::new(), mapped: OnceLock::new(), files: Vec::new(), ..self }
     }
 
     /// The name in reports.
@@ -246,6 +251,8 @@ impl Draft {
             diameter,
             files,
             warnings,
+            projection: Projection::Box,
+            mapped: OnceLock::new(),
             levels: OnceLock::new(),
             distances: OnceLock::new(),
         }

@@ -20,7 +20,7 @@ use crate::{
     assets::image::Image,
     error::Error,
     gpu::{Gpu, factory::Factory},
-    scene::Material,
+    scene::{Filter, Material},
 };
 
 /// The width of the table of cells.
@@ -34,10 +34,24 @@ pub(super) struct Sheet {
     pub grid: UVec2,
     /// For an opaque sprite with a cut-out. Its mip levels then hold the share that passes, in place of alpha.
     pub cutoff: Option<f32>,
+    pub encoding: Encoding,
+    /// Whether it keeps square pixels when it is fitted to its cell.
+    pub is_pixel_art: bool,
+}
+
+/// What a picture's bytes mean.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Encoding {
+    /// sRGB, with straight alpha.
+    Color,
+    /// sRGB, of light that is multiplied by its alpha already.
+    Premultiplied,
+    /// Four numbers from 0 to 1.
+    Data,
 }
 
 /// A picture counts by its address, and a number by its bits.
-type SheetKey = (usize, UVec2, Option<u32>);
+type SheetKey = (usize, UVec2, Option<u32>, Encoding, bool);
 
 /// Where a sheet went.
 #[derive(Clone, Copy)]
@@ -82,7 +96,19 @@ impl Sheet {
     pub fn of(material: &Material) -> Option<Self> {
         let image = material.sprite.as_ref()?.image();
         let cutoff = (material.is_opaque_sprite && material.cutout > 0.0).then_some(material.cutout);
-        Some(Self { image, grid: material.flipbook.grid(), cutoff })
+        let encoding = if material.is_premultiplied { Encoding::Premultiplied } else { Encoding::Color };
+        let is_pixel_art = material.details.as_ref().is_some_and(|details| details.filter == Filter::Nearest);
+        Some(Self { image, grid: material.flipbook.grid(), cutoff, encoding, is_pixel_art })
+    }
+
+    /// A whole picture, in colour.
+    pub fn plain(image: Arc<Image>) -> Self {
+        Self { image, grid: UVec2::ONE, cutoff: None, encoding: Encoding::Color, is_pixel_art: false }
+    }
+
+    /// Frames of numbers, such as normals.
+    pub fn of_data(image: Arc<Image>, grid: UVec2) -> Self {
+        Self { grid, encoding: Encoding::Data, ..Self::plain(image) }
     }
 
     /// The sides of one frame, as shares of its longer one.
@@ -92,7 +118,7 @@ impl Sheet {
     }
 
     fn key(&self) -> SheetKey {
-        (Arc::as_ptr(&self.image).addr(), self.grid, self.cutoff.map(f32::to_bits))
+        (Arc::as_ptr(&self.image).addr(), self.grid, self.cutoff.map(f32::to_bits), self.encoding, self.is_pixel_art)
     }
 }
 

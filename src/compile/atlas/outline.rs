@@ -21,12 +21,17 @@ const NORMALS: [Vec2; 8] = [
 /// For each normal, the most that its dot product reaches in a frame that runs from -0.5 to 0.5.
 pub(super) struct Outline([f32; 8]);
 
+/// Premultiplied light can show where there is no alpha.
+fn shows([red, green, blue, alpha]: [f32; 4]) -> bool {
+    alpha >= 0.5 / 255.0 || red.max(green).max(blue) > alpha + 1e-4
+}
+
 impl Outline {
     pub fn of(picture: &Rgba32FImage) -> Self {
         let texel = UVec2::from(picture.dimensions()).as_vec2().recip();
         let mut reaches = None::<[f32; 8]>;
         for (row, y) in picture.rows().zip(0u16..) {
-            let mut shown = row.zip(0u16..).filter(|(pixel, _)| pixel[3] >= 0.5 / 255.0).map(|(_, x)| x);
+            let mut shown = row.zip(0u16..).filter(|(pixel, _)| shows(pixel.0)).map(|(_, x)| x);
             for x in [shown.next(), shown.last()].into_iter().flatten() {
                 let center = ((vec2(x.into(), y.into()) + 0.5) * texel - 0.5) * vec2(1.0, -1.0);
                 // Filtering carries a texel as far as its neighbours' centres.

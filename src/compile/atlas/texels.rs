@@ -3,7 +3,7 @@
 use glam::{UVec2, Vec4, uvec2};
 use image::{GenericImageView, Rgba32FImage, imageops};
 
-use super::{Sheet, cells::CellLayout};
+use super::{Encoding, Sheet, cells::CellLayout};
 use crate::{assets::color::Color, gpu::factory::Factory};
 
 pub(super) struct Texels {
@@ -48,17 +48,29 @@ impl Texels {
     }
 }
 
-pub(super) fn frame_of(Sheet { image, grid, .. }: &Sheet, frame: u32, size: UVec2) -> Rgba32FImage {
+pub(super) fn frame_of(
+    Sheet { image, grid, encoding, is_pixel_art, .. }: &Sheet,
+    frame: u32,
+    size: UVec2,
+) -> Rgba32FImage {
     let linear: [f32; 256] = std::array::from_fn(|byte| Color::from_srgb(Vec4::splat(byte as f32 / 255.0)).0.x);
     let place = uvec2(frame % grid.x, frame / grid.x);
     let corner = place * image.size() / grid;
     let end = (place + 1) * image.size() / grid;
     let view = image.pixels.view(corner.x, corner.y, end.x - corner.x, end.y - corner.y);
     let premultiplied = Rgba32FImage::from_fn(view.width(), view.height(), |x, y| {
-        let [red, green, blue, alpha] = view.get_pixel(x, y).0.map(usize::from);
-        (Vec4::new(linear[red], linear[green], linear[blue], 1.0) * (alpha as f32 / 255.0)).to_array().into()
+        let bytes = view.get_pixel(x, y).0;
+        let numbers = Vec4::from(bytes.map(f32::from)) / 255.0;
+        let [red, green, blue, _] = bytes.map(|byte| linear[usize::from(byte)]);
+        let texel = match encoding {
+            Encoding::Color => Vec4::new(red, green, blue, 1.0) * numbers.w,
+            Encoding::Premultiplied => Vec4::new(red, green, blue, numbers.w),
+            Encoding::Data => numbers,
+        };
+        texel.to_array().into()
     });
-    imageops::resize(&premultiplied, size.x, size.y, imageops::FilterType::Triangle)
+    let filter = if *is_pixel_art { imageops::FilterType::Nearest } else { imageops::FilterType::Triangle };
+    imageops::resize(&premultiplied, size.x, size.y, filter)
 }
 
 fn halved(picture: &Rgba32FImage) -> Rgba32FImage {

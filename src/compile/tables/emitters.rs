@@ -43,6 +43,7 @@ pub(crate) struct EmitterRow {
     pub color_over_life: ColorCurve,
     pub scale: ValueRows,
     pub angle: ValueRows,
+    pub dissolve: ValueRows,
     pub neighbors: NeighborSettings,
     pub size_by_speed: UVec2,
     pub color_by_speed: UVec2,
@@ -198,8 +199,9 @@ impl TableBuilder {
         // A drop rests on a surface about where a pool's lowest layer does.
         row.collision_radius = emitter.collision_radius.max(0.35 * emitter.liquid_spacing().unwrap_or(0.0));
         row.neighbors = self.groups.neighbors(member);
-        row.program = self.programs.add(member);
-        [row.material, row.trail_material] = self.materials.add(emitter, atlas);
+        let program = self.programs.add(member);
+        row.program = program.in_step;
+        [row.material, row.trail_material] = self.materials.add(emitter, program.in_fragment, atlas);
         row
     }
 
@@ -283,6 +285,9 @@ impl TableBuilder {
         if emitter.is_shaped() {
             row.scale = curves.value(&emitter.scale, |scale| scale.0.extend(1.0));
             row.pivot = emitter.pivot;
+        }
+        if let Some(dissolve) = &emitter.dissolve {
+            row.dissolve = curves.value(&dissolve.level(), number);
         }
         if let Some(angle) = &emitter.angle {
             row.angle = curves.value(angle, number);

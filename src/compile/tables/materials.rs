@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
+use super::details::DetailRow;
 use crate::{
     compile::{
         atlas::{Atlas, Sheet},
@@ -12,7 +13,7 @@ use crate::{
     },
     error::Error,
     gpu::factory::Factory,
-    scene::{Emitter, Material, limits},
+    scene::{Blend, Details, Emitter, Filter, Material, limits},
 };
 
 #[repr(C)]
@@ -33,7 +34,7 @@ pub(crate) struct MaterialRow {
 
 bitflags::bitflags! {
     /// The shaders' `MATERIAL_` constants.
-    #[derive(Clone, Copy)]
+    #[derive(Clone, Copy, Debug, Default)]
     pub(crate) struct MaterialOptions: u32 {
         const BLENDS_FRAMES = 1;
         const STARTS_AT_RANDOM = 2;
@@ -41,6 +42,15 @@ bitflags::bitflags! {
         const RIBBON = 8;
         const EVEN_ALONG = 16;
         const OUTLINED = 32;
+        const DETAILED = 64;
+        const ADDS = 128;
+        const MOVES_TEXTURES = 256;
+        const NEAREST = 512;
+        const DISSOLVES = 1024;
+        const RIM = 2048;
+        const NORMAL_MAP = 4096;
+        const MOTION_VECTORS = 8192;
+        const OWN_SHADING = 16384;
     }
 }
 
@@ -65,14 +75,37 @@ pub(super) enum Surface {
 /// Emitters that look alike share a row. Row 0 is the default.
 pub(super) struct MaterialTable {
     rows: Vec<MaterialRow>,
-    known: HashMap<Material, u32>,
+    /// One for each of those.
+    details: Vec<DetailRow>,
+    /// With the number of the program that shades it.
+    known: HashMap<(Material, u32), u32>,
 }
 
 impl Default for MaterialTable {
     fn default() -> Self {
-        let mut materials = Self { rows: Vec::new(), known: HashMap::new() };
-        materials.row_of(Emitter::default().material(), &Atlas::default());
+        let mut materials = Self { rows: Vec::new(), details: Vec::new(), known: HashMap::new() };
+        materials.row_of(Emitter::default().material(), 0, &Atlas::default());
         materials
+    }
+}
+
+impl MaterialOptions {
+    fn those_on(options: impl IntoIterator<Item = (Self, bool)>) -> Self {
+        options.into_iter().filter(|(_, is_on)| *is_on).map(|(option, _)| option).collect()
+    }
+
+    fn of_details(details: &Details) -> Self {
+        Self::those_on([
+            (Self::DETAILED, true),
+            (Self::ADDS, details.blend == Blend::Add),
+            (Self::MOVES_TEXTURES, details.tiling != Vec2::ONE || details.scroll != Vec2::ZERO),
+            (Self::NEAREST, details.filter == Filter::Nearest),
+            (Self::DISSOLVES, details.dissolve.is_some()),
+            (Self::RIM, details.rim.is_some()),
+            (Self::NORMAL_MAP, details.normal_map.is_some()),
+            (Self::MOTION_VECTORS, details.motion_vectors.is_some()),
+            (Self::OWN_SHADING, details.has_own_shading),
+        ])
     }
 }
 
@@ -82,7 +115,11 @@ impl MaterialRow {
         let sheet = Sheet::of(material);
         let placed = sheet.as_ref().map(|sheet| atlas.place_of(sheet));
         let shows_clear_texels = material.is_opaque_sprite && material.cutout == 0.0;
-        let is_outlined = placed.is_some_and(|it| it.has_tight_outlines) && !material.is_trail && !shows_clear_texels;
+        let of_details = material.details.as_ref().map_or(MaterialOptions::empty(), MaterialOptions::of_details);
+        let may_leave_its_outline = material.is_trail
+            || shows_clear_texels
+            || of_details.intersects(MaterialOptions::MOVES_TEXTURES | MaterialOptions::OWN_SHADING);
+        let is_outlined = placed.is_some_and(|it| it.has_tight_outlines) && !may_leave_its_outline;
         let options = [
             (MaterialOptions::BLENDS_FRAMES, book.blend),
             (MaterialOptions::STARTS_AT_RANDOM, book.random_start),
@@ -101,7 +138,7 @@ impl MaterialRow {
             cutout: material.cutout,
             softness: material.softness,
             shape: sheet.filter(|_| !material.is_trail).map_or(Vec2::ONE, |sheet| sheet.shape()),
-            options: options.into_iter().filter(|(_, is_on)| *is_on).map(|(option, _)| option.bits()).sum(),
+            options: (MaterialOptions::those_on(options) | of_details).bits(),
             ..Self::default()
         }
     }
@@ -113,14 +150,15 @@ impl MaterialRow {
 
 impl MaterialTable {
     /// The rows for its particles and for their trails.
-    pub fn add(&mut self, emitter: &Emitter, atlas: &Atlas) -> [u32; 2] {
-        let own = self.row_of(emitter.material(), atlas);
-        [own, emitter.trail_material().map_or(own, |material| self.row_of(material, atlas))]
+    pub fn add(&mut self, emitter: &Emitter, program: u32, atlas: &Atlas) -> [u32; 2] {
+        let own = self.row_of(emitter.material(), program, atlas);
+        [own, emitter.trail_material().map_or(own, |material| self.row_of(material, program, atlas))]
     }
 
-    fn row_of(&mut self, material: Material, atlas: &Atlas) -> u32 {
-        *self.known.entry(material).or_insert_with_key(|material| {
+    fn row_of(&mut self, material: Material, program: u32, atlas: &Atlas) -> u32 {
+        *self.known.entry((material, program)).or_insert_with_key(|(material, _)| {
             self.rows.push(MaterialRow::new(material, atlas));
+            self.details.push(DetailRow::new(material, program, atlas));
             self.rows.len() as u32 - 1
         })
     }
@@ -131,20 +169,35 @@ impl MaterialTable {
         let on_quads = || rows().filter(|(_, surface)| *surface != Surface::Mesh).map(|(material, _)| material);
         let tilted = || rows().filter(|(_, surface)| *surface == Surface::Tilted).map(|(material, _)| material);
 
-        let is_textured = has_mesh_textures || any(|material| material.sprite != 0);
-        let has_tilted_textures = has_mesh_textures || tilted().any(|material| material.sprite != 0);
+        let options: MaterialOptions = rows().map(|(row, _)| MaterialOptions::from_bits_retain(row.options)).collect();
+        let has_details = options.contains(MaterialOptions::DETAILED);
+        let has_maps = uses.iter().any(|used| self.details[used.row as usize].has_pictures());
+
+        let is_textured = has_mesh_textures || has_maps || any(|material| material.sprite != 0);
+        let has_tilted_textures = has_mesh_textures
+            || rows().any(|(material, surface)| material.sprite != 0 && surface != Surface::Billboard);
         MaterialFeatures {
             has_materials: is_textured || uses.iter().any(|used| used.row != 0),
             is_textured,
             is_antialiased: any(|material| material.has(MaterialOptions::ANTIALIASED)),
             is_soft: any(|material| material.softness > 0.0),
             blends_frames: is_textured && any(|material| material.has(MaterialOptions::BLENDS_FRAMES)),
-            has_cutouts: is_textured && any(|material| material.cutout > 0.0),
+            has_cutouts: ((is_textured || has_details) && any(|material| material.cutout > 0.0))
+                || options.contains(MaterialOptions::DISSOLVES),
+            options,
             has_tilted_textures,
-            needs_slopes: has_tilted_textures || tilted().any(|material| material.has(MaterialOptions::ANTIALIASED)),
+            needs_slopes: has_details
+                || has_tilted_textures
+                || tilted().any(|material| material.has(MaterialOptions::ANTIALIASED)),
             has_outlines: on_quads().any(|material| material.has(MaterialOptions::OUTLINED)),
             has_squares: on_quads().any(|material| !material.has(MaterialOptions::OUTLINED)),
         }
+    }
+
+    /// `None` if no material has any.
+    pub fn details(&self, factory: &Factory) -> Option<wgpu::TextureView> {
+        let has_any = self.rows.iter().any(|row| row.has(MaterialOptions::DETAILED));
+        has_any.then(|| DetailRow::texture(&self.details, factory))
     }
 
     pub fn buffer(&self, factory: &Factory) -> Result<wgpu::Buffer, Error> {

@@ -17,6 +17,7 @@
 pub(crate) mod baked;
 pub(crate) mod colliders;
 pub(crate) mod curves;
+pub(crate) mod details;
 pub(crate) mod emitters;
 pub(crate) mod forces;
 pub(crate) mod materials;
@@ -56,8 +57,9 @@ pub(crate) struct Tables {
     /// The first few, which most GPUs read for next to nothing as a uniform.
     pub short: Option<wgpu::Buffer>,
     pub materials: wgpu::Buffer,
+    pub material_details: Option<wgpu::TextureView>,
     pub baked: Option<wgpu::TextureView>,
-    /// Of those three.
+    /// Of those four.
     pub bytes: u64,
 }
 
@@ -124,6 +126,7 @@ impl TableBuilder {
             short: fits_uniform.then(|| factory.filled("tables", &packed[..short_bytes], wgpu::BufferUsages::UNIFORM)),
             packed,
             materials: self.materials.buffer(&factory)?,
+            material_details: self.materials.details(&factory),
             baked: self.baked.texture(&factory)?,
             bytes: factory.bytes(),
         })
@@ -164,6 +167,9 @@ impl TableBuilder {
                 Surface::Billboard
             };
             uses.push(MaterialUse { row: row.material, surface });
+            if emitter.meshes.iter().any(|source| source.mesh().wears_sprite()) {
+                uses.push(MaterialUse { row: row.material, surface: Surface::Mesh });
+            }
             if emitter.trail.is_some() {
                 uses.push(MaterialUse { row: row.trail_material, surface: Surface::Tilted });
             }

@@ -1,4 +1,4 @@
-//! Joins the emitters' own WGSL to the simulation's, each piece as a module with names of its own.
+//! Joins the emitters' own WGSL to pavesa's, each piece as a module with names of its own.
 
 use std::collections::HashMap;
 
@@ -6,34 +6,62 @@ use crate::{compile::pool::PoolMember, scene::Program};
 
 #[derive(Default)]
 pub(super) struct Programs {
-    modules: Vec<String>,
-    numbers: HashMap<(usize, Program), u32>,
+    modules: Vec<Module>,
+    /// By effect, program and the names of its textures.
+    numbers: HashMap<(usize, Program, Vec<String>), u32>,
+}
+
+struct Module {
+    text: String,
+    shades: bool,
+}
+
+/// A program's number, counted from 1, for each shader that calls it. It is 0 for one that does not.
+#[derive(Default)]
+pub(super) struct ProgramNumbers {
+    pub in_step: u32,
+    pub in_fragment: u32,
 }
 
 impl Programs {
-    /// The program's number, counted from 1, or 0 if the emitter has none.
-    pub fn add(&mut self, member: &PoolMember) -> u32 {
-        let Some(program) = &member.emitter.wgsl else { return 0 };
-        *self.numbers.entry((member.effect, program.clone())).or_insert_with(|| {
-            self.modules.push(program.module(&member.compiled.scene.parameters).expect("the scene is valid"));
+    pub fn add(&mut self, member: &PoolMember) -> ProgramNumbers {
+        let Some(program) = &member.emitter.wgsl else { return ProgramNumbers::default() };
+        let key = (member.effect, program.clone(), member.emitter.textures.keys().cloned().collect());
+        let number = *self.numbers.entry(key).or_insert_with_key(|(_, _, textures)| {
+            let text = program.module(&member.compiled.scene.parameters, textures).expect("the scene is valid");
+            self.modules.push(Module { text, shades: program.shades() });
             self.modules.len() as u32
-        })
+        });
+        ProgramNumbers {
+            in_step: if program.simulates() { number } else { 0 },
+            in_fragment: if program.shades() { number } else { 0 },
+        }
     }
 
     /// Each program's, and one that calls them by number.
     pub fn files(&self) -> Vec<(String, String)> {
+        let mut files = Vec::new();
+        let mut births = String::new();
+        let mut updates = String::new();
+        let mut shades = String::new();
         // Not a switch: FXC fails on a loop inside one.
-        let runner = |function: &str| {
-            let branch = |number| {
-                format!("if program == {number}u {{ package::generated::program_{number}::pavesa_{function}(p, dt); }}")
-            };
-            let branches: String = (1..=self.modules.len()).map(branch).collect();
-            format!("fn run_{function}(program: u32, p: ptr<function, Particle>, dt: f32) {{ {branches} }}")
-        };
-        let index =
-            format!("import package::simulate::custom::particle::Particle;\n{}\n{}", runner("birth"), runner("update"));
-        let modules =
-            self.modules.iter().zip(1..).map(|(module, number)| (format!("program_{number}"), module.clone()));
-        modules.chain([("programs".to_owned(), index)]).collect()
+        for (module, number) in self.modules.iter().zip(1..) {
+            let path = format!("package::generated::program_{number}");
+            births += &format!("if program == {number}u {{ {path}::pavesa_birth(p, dt); }}");
+            updates += &format!("if program == {number}u {{ {path}::pavesa_update(p, dt); }}");
+            if module.shades {
+                shades += &format!("if program == {number}u {{ return {path}::pavesa_shade(f); }}");
+            }
+            files.push((format!("program_{number}"), module.text.clone()));
+        }
+        let index = format!(
+            "import package::simulate::custom::particle::Particle;
+            import package::render::detail::fragment::Fragment;
+            fn run_birth(program: u32, p: ptr<function, Particle>, dt: f32) {{ {births} }}
+            fn run_update(program: u32, p: ptr<function, Particle>, dt: f32) {{ {updates} }}
+            fn run_shade(program: u32, f: Fragment) -> vec4f {{ {shades} return f.color; }}"
+        );
+        files.push(("programs".to_owned(), index));
+        files
     }
 }

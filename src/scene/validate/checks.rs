@@ -7,7 +7,7 @@ use glam::Vec3;
 use crate::{
     assets::color::Color,
     error::problem::{KeyPath, Problem},
-    scene::{BandKind, Curve, MeshSource, Pick, Value, limits},
+    scene::{BandKind, Curve, MeshSource, Pick, Value, limits, program},
 };
 
 pub type Checked = Result<(), Box<Problem>>;
@@ -72,6 +72,11 @@ pub fn weights(at: KeyPath, weights: &[f32], choices: usize) -> Checked {
     require(at.clone(), weights.len() == choices, &format!("has {} weights for {choices} choices", weights.len()))?;
     weights.iter().enumerate().try_for_each(|(index, &weight)| number(at.index(index), weight, NOT_NEGATIVE))?;
     require(at, weights.iter().sum::<f32>().is_normal(), "must have a weight above 0")
+}
+
+pub fn identifier(at: KeyPath, name: &str) -> Checked {
+    let rule = "must be a name that WGSL allows: letters, digits and _, and not a reserved word";
+    require(at, program::is_identifier(name), rule)
 }
 
 pub fn is_read(at: KeyPath, unread_file: Option<&str>) -> Checked {

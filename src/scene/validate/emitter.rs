@@ -1,9 +1,9 @@
 //! Checks one emitter.
 
-use super::checks::*;
+use super::{checks::*, surface::surface};
 use crate::{
     error::problem::KeyPath,
-    scene::{Direction, Emitter, Orientation, Program, Shape, Sprite, limits, lineage::Trigger},
+    scene::{Direction, Emitter, Orientation, Program, Shape, limits, lineage::Trigger},
 };
 
 /// `--particles` can scale a rate far past other magnitudes. Memory is what limits it.
@@ -16,6 +16,7 @@ pub fn emitter(index: usize, emitter: &Emitter) -> Checked {
     shape(&at.key("shape"), &emitter.shape)?;
     values(at, emitter)?;
     geometry(at, emitter)?;
+    surface(at, emitter)?;
     appearance(at, emitter)?;
     is_read(at.key("wgsl"), emitter.wgsl.as_ref().and_then(Program::unread_file))?;
     for (trigger, place, sub) in emitter.sub_emitters() {
@@ -112,7 +113,6 @@ fn values(at: &KeyPath, emitter: &Emitter) -> Checked {
 }
 
 fn appearance(at: &KeyPath, emitter: &Emitter) -> Checked {
-    is_read(at.key("sprite"), emitter.sprite.as_ref().and_then(Sprite::unread_file))?;
     number(at.key("roughness"), emitter.roughness, 0.0..=1.0)?;
     number(at.key("metalness"), emitter.metalness, 0.0..=1.0)?;
     number(at.key("emission"), emitter.emission, 0.0..=limits::BRIGHTNESS)?;
@@ -124,19 +124,8 @@ fn appearance(at: &KeyPath, emitter: &Emitter) -> Checked {
     require(at.key("stretch"), emitter.stretch == 0.0 || follows_velocity, "needs orientation = \"velocity\"")?;
     emitter.axis.map_or(Ok(()), |axis| direction(at.key("axis"), axis))?;
 
-    if let Some(book) = emitter.flipbook {
-        let at = at.key("flipbook");
-        let Some(sprite) = &emitter.sprite else { return fail(at, "needs a `sprite` to cut into frames") };
-        let (width, height) = sprite.image().pixels.dimensions();
-        number(at.key("columns"), book.columns, 1.0..=width.into())?;
-        number(at.key("rows"), book.rows, 1.0..=height.into())?;
-        at_most(at.clone(), book.grid().element_product() as usize, limits::FRAMES, "frames")?;
-        optional(at.key("frames"), book.frames, 1.0..=book.grid().element_product().into())?;
-        optional(at.key("rate"), book.rate, POSITIVE)?;
-    }
     let Some(trail) = &emitter.trail else { return Ok(()) };
     let at = at.key("trail");
-    is_read(at.key("sprite"), trail.sprite.as_ref().and_then(Sprite::unread_file))?;
     number(at.key("length"), trail.length, POSITIVE)?;
     number(at.key("segments"), trail.segments, 1.0..=limits::SEGMENTS.into())?;
     list(at.key("width"), &trail.width, |at, &width| number(at, width, NOT_NEGATIVE))?;

@@ -3,12 +3,13 @@
 mod checks;
 mod emitter;
 mod neighbors;
+mod surface;
 
 use std::collections::HashSet;
 
 pub(super) use self::checks::at_most;
 use self::checks::*;
-use super::{Collider, ForceKind, Scene, Solid, distinct_meshes, limits, lineage::Lineage, program};
+use super::{Collider, ForceKind, Scene, Solid, distinct_meshes, limits, lineage::Lineage};
 use crate::error::problem::{KeyPath, Problem, no_emitter_named};
 
 impl Scene {
@@ -87,16 +88,18 @@ impl Scene {
         let at = KeyPath::of("parameters");
         at_most(at.clone(), self.parameters.len(), limits::PARAMETERS, "parameters")?;
         for (name, value) in &self.parameters {
-            let rule = "must be a name that WGSL allows: letters, digits and _, and not a reserved word";
-            require(at.key(name), program::is_identifier(name), rule)?;
+            identifier(at.key(name), name)?;
             value.parts().2.to_array().into_iter().try_for_each(|each| number(at.key(name), each, ANY))?;
         }
         let mut seen = HashSet::new();
         for (index, emitter) in self.emitters.iter().enumerate() {
-            let Some(program) = emitter.wgsl.as_ref().filter(|&program| seen.insert(program)) else { continue };
+            let textures: Vec<String> = emitter.textures.keys().cloned().collect();
+            let Some(program) = emitter.wgsl.as_ref().filter(|&it| seen.insert((it, textures.clone()))) else {
+                continue;
+            };
             let at = KeyPath::of("emitter").index(index).key("wgsl");
             at_most(at.clone(), seen.len(), limits::PROGRAMS, "different programs")?;
-            if let Err((location, message)) = program.module(&self.parameters) {
+            if let Err((location, message)) = program.module(&self.parameters, &textures) {
                 return Err(Box::new(Problem { location: Some(location), ..Problem::new(at, message) }));
             }
         }
