@@ -15,6 +15,7 @@ struct Details {
     rim_color: vec3f,
     rim_power: f32,
     textures: vec4u,
+    distortion: f32,
 }
 
 // A row for each material.
@@ -31,6 +32,7 @@ fn details_at(material: u32) -> Details {
     let edge = bitcast<vec4f>(detail_words(material, 2));
     let maps = detail_words(material, 3);
     let rim = bitcast<vec4f>(detail_words(material, 4));
+    let rest = detail_words(material, 6);
     return Details(
         mapping.xy, mapping.zw,
         bitcast<vec2f>(surface.xy), surface.z, surface.w,
@@ -38,5 +40,6 @@ fn details_at(material: u32) -> Details {
         maps.x, bitcast<f32>(maps.y), maps.z, bitcast<f32>(maps.w),
         rim.xyz, rim.w,
         detail_words(material, 5),
+        bitcast<f32>(rest.x),
     );
 }

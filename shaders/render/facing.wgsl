@@ -8,7 +8,7 @@ import package::compile::tables::tables;
 import package::compile::traits::{ON_SURFACE, has};
 import package::gpu::random::{FOR_FRAME, FOR_SPIN_AXIS, TAU, random_direction};
 import package::render::camera::{camera, distance_along_view, toward_eye};
-import package::render::instance::{Axes, Instance, shape_of};
+import package::render::instance::{Axes, Instance, orient, shape_of};
 import package::scene::pose::{combine, rotate, rotation_about};
 import package::storage::particle::Identity;
 import package::storage::state::{NORMAL, load_vector};
@@ -58,6 +58,7 @@ fn side_seen(vector: vec3f, position: vec3f) -> vec3f {
 fn face_quad(instance: ptr<function, Instance>, particle: Identity, velocity: vec3f, turn: Turn) {
     let emitter = &tables.emitters[particle.emitter];
     let frame = turn.frame;
+    @if(!decals)
     if emitter.orientation == FACING_CAMERA {
         return;
     }
@@ -71,6 +72,11 @@ fn face_quad(instance: ptr<function, Instance>, particle: Identity, velocity: ve
         up = direction_or(streak, camera.up);
         side = side_seen(velocity, instance.position);
         height = length(streak);
+    }
+    @if(decals)
+    if emitter.orientation == FACING_CAMERA {
+        up = orient(*instance, vec3f(0, 1, 0), true);
+        side = orient(*instance, vec3f(1, 0, 0), true);
     }
     let has_two_faces = lies_flat(emitter.orientation) || emitter.orientation == FACING_AT_RANDOM;
     if has_two_faces {
@@ -86,6 +92,7 @@ fn face_quad(instance: ptr<function, Instance>, particle: Identity, velocity: ve
     @if(shaped) {
         instance.position -= mat3x3f(side * sides.x, up * height, cross(side, up) * instance.size * instance.scale.z) * emitter.pivot;
     }
+    @if(!decals)
     if has_two_faces {
         side *= select(1.0, -1.0, dot(cross(side, up), toward_eye(instance.position)) < 0.0);
     }

@@ -80,11 +80,17 @@ fn is_quad_mesh(mesh: u32) -> bool {
     return HAS_QUADS && (!HAS_MESHES || meshes[mesh].kind == MESH_QUAD);
 }
 
+// From a decal's quad to either end of its box.
+fn decal_reach(instance: Instance) -> f32 {
+    return 0.5 * instance.size * instance.scale.z;
+}
+
 fn radius_of(instance: Instance, is_quad: bool) -> f32 {
     @if(axes)
     if instance.has_axes {
         let sides = max(length(instance.axes.near_side), length(instance.axes.far_side));
-        return length(instance.axes.reach) + select(0.5 * instance.size, sides, is_quad);
+        @if(decals) return length(vec3f(sides, length(instance.axes.reach), decal_reach(instance)));
+        @if(!decals) return length(instance.axes.reach) + select(0.5 * instance.size, sides, is_quad);
     }
     return instance.size * select(0.5, 0.7072, is_quad);
 }

@@ -5,6 +5,7 @@
 import package::compile::materials::{MATERIAL_DETAILED, MATERIAL_RIBBON, material_at};
 import package::render::camera::{camera, distance_along_view, toward_eye};
 import package::render::detail::color::detailed_color;
+import package::render::detail::decal::{decal_color, decal_corner};
 import package::render::instance::{Instance, normal_on_mesh, offset_on_mesh, orient, shape_of};
 import package::render::mesh_vertex::{Vertex, color_of_vertex, is_quad_vertex};
 import package::render::paint::{Paint, PaintPoint, apply_paint, has_option, paint_of_mesh, paint_of_quad};
@@ -59,6 +60,7 @@ fn transform_vertex(instance: Instance, vertex: Vertex) -> Varyings {
         @if(fragment_effects) { paint = paint_of_mesh(instance, vertex.texture); }
     }
     fragment.clip = camera.clip_from_world * vec4f(instance.position + placed.offset, 1);
+    @if(projecting) { fragment.clip = decal_corner(instance, vertex.position.xy); }
     @if(fragment_effects) {
         fragment.uv = placed.uv;
         fragment.paint = paint.basics;
@@ -168,7 +170,8 @@ fn color_of_fragment(fragment: Varyings, slopes: Slopes) -> vec4f {
     }
     @if(details)
     if has_option(paint_in(fragment), MATERIAL_DETAILED) {
-        return detailed_color(color, paint_in(fragment), paint_point(fragment, slopes), fragment.clip.z, normal);
+        @if(projecting) return decal_color(color, paint_in(fragment), vec2i(fragment.clip.xy));
+        @if(!projecting) return detailed_color(color, paint_in(fragment), paint_point(fragment, slopes), fragment.clip.z, normal);
     }
     @if(surface_normals && !casting)
     if kind != SHADED {

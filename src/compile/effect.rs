@@ -12,7 +12,7 @@ use super::{
 use crate::{
     error::Error,
     scene::{
-        Collider, Emitter, MeshSource, Orientation, Scene,
+        Blend, Collider, Emitter, MeshSource, Orientation, Scene,
         anchor::NEAR_ORIGIN,
         population::{Census, ImpactBudget},
     },
@@ -155,6 +155,9 @@ fn as_run(authored: &Scene, scenery: &Scenery) -> Scene {
     for emitter in &mut scene.emitters {
         emitter.orientation = emitter.orientation.or(usual_orientation(emitter));
         map_meshes(emitter);
+        if emitter.decal && emitter.blend == Blend::Opaque {
+            emitter.blend = Blend::Alpha;
+        }
     }
     scene.emitters.extend(scenery.emitters(authored));
     scene
@@ -177,6 +180,9 @@ fn map_meshes(emitter: &mut Emitter) {
 fn usual_orientation(emitter: &Emitter) -> Option<Orientation> {
     if emitter.flock.is_some() && emitter.has_solid_meshes() {
         return Some(Orientation::Velocity);
+    }
+    if emitter.decal {
+        return Some(Orientation::Surface);
     }
     let band = emitter.meshes.iter().find_map(|source| source.mesh().band.clone())?;
     Some(if band.is_upright() { Orientation::Fixed } else { Orientation::Camera })

@@ -1,15 +1,18 @@
 //! What a pool's particles use. Its shader flags, its strides and its raster paths all follow from this.
 
 use super::{tables::materials::MaterialOptions, traits::Traits};
-use crate::gpu::flags::ShaderFlags;
+use crate::gpu::{flags::ShaderFlags, render_state::RenderState, targets::TargetFormats};
 
 /// How a pool is drawn, in the order of drawing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Blending {
     Opaque,
+    Multiplying,
     /// Alpha-blended particles, and the additive ones that must keep their order among them.
     Sorted,
     Additive,
+    /// They add up how far each pixel is moved: see `render/distortion.rs`.
+    Distorting,
 }
 
 /// Each feature is on if any emitter of the pool has it.
@@ -74,12 +77,30 @@ pub(crate) struct ForceFeatures {
     pub has_mesh_colliders: bool,
 }
 
+impl Blending {
+    /// Of the pipelines that draw such particles, or lay what compute has made of them on a target.
+    pub fn render_state(self, formats: &TargetFormats) -> RenderState {
+        use wgpu::BlendFactor::{Dst, One, OneMinusSrcAlpha, Zero};
+
+        let mut state = formats.render_state(self == Self::Opaque);
+        if self == Self::Multiplying {
+            let sum = |src_factor, dst_factor| wgpu::BlendComponent { src_factor, dst_factor, ..Default::default() };
+            let blend = wgpu::BlendState { color: sum(Dst, OneMinusSrcAlpha), alpha: sum(Zero, One) };
+            state.colors = vec![Some(wgpu::ColorTargetState { blend: Some(blend), ..formats.color.into() })];
+        }
+        state
+    }
+}
+
 impl PoolFeatures {
     pub fn shader_flags(&self) -> ShaderFlags {
         let has_surfaces = self.geometry.has_meshes || self.geometry.has_axes;
         ShaderFlags::OPAQUE.when(self.is_opaque())
             | ShaderFlags::SURFACE_NORMALS.when(has_surfaces && self.traits.intersects(Traits::LIT | Traits::DETAILED))
-            | ShaderFlags::CARRIES_ALPHA.when(self.blending == Blending::Sorted || self.materials.has_details())
+            | ShaderFlags::CARRIES_ALPHA
+                .when(matches!(self.blending, Blending::Sorted | Blending::Multiplying) || self.materials.has_details())
+            | ShaderFlags::MULTIPLYING.when(self.blending == Blending::Multiplying)
+            | ShaderFlags::DISTORTING.when(self.blending == Blending::Distorting)
             | ShaderFlags::SORTED.when(self.blending == Blending::Sorted)
             | ShaderFlags::ORIENTED.when(self.traits.contains(Traits::ORIENTED))
             | ShaderFlags::SHAPED.when(self.traits.contains(Traits::SHAPED))
@@ -102,6 +123,11 @@ impl PoolFeatures {
 
     pub fn is_opaque(&self) -> bool {
         self.blending == Blending::Opaque
+    }
+
+    /// A pool has nothing but decals, or none.
+    pub fn is_decals(&self) -> bool {
+        self.materials.options.contains(MaterialOptions::DECAL)
     }
 
     /// Whether a table says which ring each page of slots is in. With one ring there is no need.
@@ -179,6 +205,7 @@ impl MaterialFeatures {
             | ShaderFlags::MOVING_TEXTURES.when(has(MaterialOptions::MOVES_TEXTURES))
             | ShaderFlags::PIXEL_ART.when(has(MaterialOptions::NEAREST))
             | ShaderFlags::DISSOLVES.when(has(MaterialOptions::DISSOLVES))
+            | ShaderFlags::DECALS.when(has(MaterialOptions::DECAL))
             | ShaderFlags::RIMS.when(has(MaterialOptions::RIM))
             | ShaderFlags::NORMAL_MAPS.when(has(MaterialOptions::NORMAL_MAP))
             | ShaderFlags::MOTION_VECTORS.when(has(MaterialOptions::MOTION_VECTORS))

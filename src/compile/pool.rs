@@ -2,8 +2,11 @@
 //!
 //! ```text
 //! opaque      split by what would slow the others down          drawn first
+//! decals      as the next three, among themselves
+//! multiply    split as the opaque ones are
 //! sorted      all together, because they must be in one order
-//! additive    split as the opaque ones are                      drawn last
+//! additive    split as the opaque ones are
+//! distort     all together, so that the picture moves once      drawn last
 //! ```
 //!
 //! A dispatch and a draw for each emitter would be simpler, but would cost the CPU more than the particles cost the GPU
@@ -66,6 +69,8 @@ pub(super) struct PoolDraft<'a> {
 /// What sets pools apart, in the order of drawing.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct PoolKey {
+    /// Opaque particles are not, and nor are the decals on them.
+    is_in_the_air: bool,
     blending: Blending,
     /// They make every instance of their pool larger.
     has_axes: bool,
@@ -82,22 +87,26 @@ pub(super) fn sort_into_pools<'a>(
     tables: &mut TableBuilder,
     atlas: &Atlas,
 ) -> Vec<PoolDraft<'a>> {
-    let has_alpha = members.iter().any(|member| member.emitter.blend == Blend::Alpha);
+    let has_alpha = |decal| members.iter().any(|it| it.emitter.blend == Blend::Alpha && it.emitter.decal == decal);
+    let has_alpha = [has_alpha(false), has_alpha(true)];
 
     let mut pools = BTreeMap::<PoolKey, Vec<PoolMember>>::new();
     for &member in members {
         let emitter = member.emitter;
         let blending = match emitter.blend {
             Blend::Opaque => Blending::Opaque,
-            Blend::Add if !has_alpha => Blending::Additive,
+            Blend::Add if !has_alpha[usize::from(emitter.decal)] => Blending::Additive,
             Blend::Add | Blend::Alpha => Blending::Sorted,
+            Blend::Multiply => Blending::Multiplying,
+            Blend::Distort => Blending::Distorting,
         };
-        let can_split = blending != Blending::Sorted;
+        let is_in_the_air = blending != Blending::Opaque && !emitter.decal;
+        let can_split = !matches!(blending, Blending::Sorted | Blending::Distorting);
         let has_axes = can_split && emitter.has_axes();
         let has_fragment_effects = can_split && emitter.has_fragment_effects();
         let feels_neighbors = can_split && emitter.search_radius().is_some();
         let has_details = can_split && emitter.has_details();
-        let key = PoolKey { blending, has_axes, has_fragment_effects, has_details, feels_neighbors };
+        let key = PoolKey { is_in_the_air, blending, has_axes, has_fragment_effects, has_details, feels_neighbors };
         pools.entry(key).or_default().push(member);
     }
 
@@ -192,7 +201,7 @@ impl PoolMember<'_> {
 
         let color = &self.emitter.color;
         let strongest = match self.emitter.blend {
-            Blend::Opaque => return false,
+            Blend::Opaque | Blend::Multiply | Blend::Distort => return false,
             Blend::Add => {
                 color.largest(|color| color.0.truncate().max_element() * color.0.w) * (1.0 + self.emitter.emission)
             }

@@ -6,7 +6,8 @@ use glam::Vec3;
 use crate::{
     assets::mesh::{BuiltinMesh, Mesh},
     scene::{
-        Burst, Collider, Emitter, MeshSource, Scene, Solid, Space, anchor::anchor_near, rotation_from_degrees, upright,
+        Blend, Burst, Collider, Emitter, MeshSource, Scene, Shading, Solid, Space, anchor::anchor_near,
+        rotation_from_degrees, upright,
     },
 };
 
@@ -46,9 +47,21 @@ impl Scenery {
                 meshes: vec![mesh],
                 roughness: *roughness,
                 metalness: *metalness,
+                blend: if color.0.w < 1.0 { Blend::Alpha } else { Blend::Opaque },
+                shading: Some(Shading::Lit),
+                sort_bias: if color.0.w < 1.0 { sort_bias(solid, size) } else { 0.0 },
                 ..Emitter::default()
             })
         })
+    }
+}
+
+/// A plane or a container lies behind the particles that it holds. Any other solid has them all round it.
+fn sort_bias(solid: &Solid, size: f32) -> f32 {
+    match *solid {
+        Solid::Plane { .. } | Solid::Box { inside: true, .. } => -size / 2.0,
+        Solid::Sphere { inside: true, .. } | Solid::Capsule { inside: true, .. } => -size / 2.0,
+        _ => 0.0,
     }
 }
 

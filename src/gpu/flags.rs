@@ -23,123 +23,130 @@ bitflags::bitflags! {
         // A pool: see `PoolFeatures`.
         const OPAQUE = 1 << 7;
         const SORTED = 1 << 8;
-        const QUADS = 1 << 9;
-        const MESHES = 1 << 10;
-        const SPIN = 1 << 11;
-        const ORIENTED = 1 << 12;
-        const SHAPED = 1 << 13;
-        const UPRIGHT_MESHES = 1 << 14;
-        const AXES = 1 << 15;
-        const TRAILS = 1 << 16;
-        const MIXED = 1 << 17;
-        const VERTEX_COLORS = 1 << 18;
-        const LIGHTING = 1 << 19;
+        const MULTIPLYING = 1 << 9;
+        const DISTORTING = 1 << 10;
+        const DECALS = 1 << 11;
+        const QUADS = 1 << 12;
+        const MESHES = 1 << 13;
+        const SPIN = 1 << 14;
+        const ORIENTED = 1 << 15;
+        const SHAPED = 1 << 16;
+        const UPRIGHT_MESHES = 1 << 17;
+        const AXES = 1 << 18;
+        const TRAILS = 1 << 19;
+        const MIXED = 1 << 20;
+        const VERTEX_COLORS = 1 << 21;
+        const LIGHTING = 1 << 22;
         /// Some need a normal for each pixel, as a quad that faces the camera does not.
-        const SURFACE_NORMALS = 1 << 20;
-        const MATERIALS = 1 << 21;
-        const FRAGMENT_EFFECTS = 1 << 22;
-        const TEXTURED = 1 << 23;
-        const SOFT = 1 << 24;
-        const ANTIALIASED = 1 << 25;
-        const TILTED_TEXTURES = 1 << 26;
-        const SLOPES = 1 << 27;
-        const OUTLINES = 1 << 28;
+        const SURFACE_NORMALS = 1 << 23;
+        const MATERIALS = 1 << 24;
+        const FRAGMENT_EFFECTS = 1 << 25;
+        const TEXTURED = 1 << 26;
+        const SOFT = 1 << 27;
+        const ANTIALIASED = 1 << 28;
+        const TILTED_TEXTURES = 1 << 29;
+        const SLOPES = 1 << 30;
+        const OUTLINES = 1 << 31;
         /// Fragments need the second half of their `Paint`.
-        const PAINT_OPTIONS = 1 << 29;
-        const BLENDED_FRAMES = 1 << 30;
-        const CUTOUTS = 1 << 31;
+        const PAINT_OPTIONS = 1 << 32;
+        const BLENDED_FRAMES = 1 << 33;
+        const CUTOUTS = 1 << 34;
         /// Vertices pass on their colour's alpha.
-        const CARRIES_ALPHA = 1 << 32;
-        const DETAILS = 1 << 33;
-        const MOVING_TEXTURES = 1 << 34;
-        const PIXEL_ART = 1 << 35;
-        const DISSOLVES = 1 << 36;
-        const RIMS = 1 << 37;
-        const NORMAL_MAPS = 1 << 38;
-        const MOTION_VECTORS = 1 << 39;
-        const OWN_SHADING = 1 << 40;
-        const RADIAL_FORCES = 1 << 41;
-        const NOISES = 1 << 42;
-        const FIELDS = 1 << 43;
-        const COLLIDERS = 1 << 44;
-        const MESH_COLLIDERS = 1 << 45;
+        const CARRIES_ALPHA = 1 << 35;
+        const DETAILS = 1 << 36;
+        const MOVING_TEXTURES = 1 << 37;
+        const PIXEL_ART = 1 << 38;
+        const DISSOLVES = 1 << 39;
+        const RIMS = 1 << 40;
+        const NORMAL_MAPS = 1 << 41;
+        const MOTION_VECTORS = 1 << 42;
+        const OWN_SHADING = 1 << 43;
+        const RADIAL_FORCES = 1 << 44;
+        const NOISES = 1 << 45;
+        const FIELDS = 1 << 46;
+        const COLLIDERS = 1 << 47;
+        const MESH_COLLIDERS = 1 << 48;
 
         // One generation of a pool: see `Generation`.
-        const GENERATIONS = 1 << 46;
-        const CHILDREN = 1 << 47;
-        const PARENTS = 1 << 48;
-        const PROGRAMS = 1 << 49;
-        const SEARCHING = 1 << 50;
-        const NEIGHBOR_FORCES = 1 << 51;
-        const BAKED_SHAPES = 1 << 52;
+        const GENERATIONS = 1 << 49;
+        const CHILDREN = 1 << 50;
+        const PARENTS = 1 << 51;
+        const PROGRAMS = 1 << 52;
+        const SEARCHING = 1 << 53;
+        const NEIGHBOR_FORCES = 1 << 54;
+        const BAKED_SHAPES = 1 << 55;
 
         // The host and its device.
         /// The host has stirred the particles.
-        const STIRRED = 1 << 53;
+        const STIRRED = 1 << 56;
         /// `scene_depth` is bound.
-        const HAS_DEPTH = 1 << 54;
+        const HAS_DEPTH = 1 << 57;
         /// It has several samples a pixel.
-        const MULTISAMPLED = 1 << 55;
+        const MULTISAMPLED = 1 << 58;
         /// A draw record's `first_instance` may be more than 0.
-        const FIRST_INSTANCE = 1 << 56;
+        const FIRST_INSTANCE = 1 << 59;
         /// One 64-bit atomic adds all three channels of a pixel.
-        const PACKED_SUMS = 1 << 57;
+        const PACKED_SUMS = 1 << 60;
         /// One 64-bit atomic holds a depth and a colour.
-        const WIDE_ATOMICS = 1 << 58;
+        const WIDE_ATOMICS = 1 << 61;
         /// Compute draws to four samples a pixel.
-        const FOUR_SAMPLES = 1 << 59;
+        const FOUR_SAMPLES = 1 << 62;
         /// A layer has an alpha for each of them.
-        const ALPHA_BY_SAMPLE = 1 << 60;
+        const ALPHA_BY_SAMPLE = 1 << 63;
+        /// `scene_color` has several samples a pixel.
+        const MULTISAMPLED_COLOR = 1 << 64;
         /// Compute can read and write the colour target.
-        const STORAGE_TARGET = 1 << 61;
+        const STORAGE_TARGET = 1 << 65;
 
         // A view's optional stages.
         /// The shadow map is bound.
-        const SHADOWS = 1 << 62;
+        const SHADOWS = 1 << 66;
         /// The pass draws that map.
-        const CASTING = 1 << 63;
+        const CASTING = 1 << 67;
+        /// Decals are projected onto the depth, and are not drawn as quads.
+        const PROJECTING = 1 << 68;
         /// Particles that were hidden are held back.
-        const OCCLUSION = 1 << 64;
+        const OCCLUSION = 1 << 69;
         /// All survivors go in the first bin, so there is nothing to count.
-        const ONE_BIN = 1 << 65;
+        const ONE_BIN = 1 << 70;
         /// Translucent particles are culled against the depth pyramid.
-        const DEPTH_CULLING = 1 << 66;
+        const DEPTH_CULLING = 1 << 71;
         /// The pass fills the second round of draws.
-        const LATE = 1 << 67;
+        const LATE = 1 << 72;
         /// Small particles are drawn in compute.
-        const COMPUTE_RASTER = 1 << 68;
+        const COMPUTE_RASTER = 1 << 73;
         /// The cull draws the quads among them.
-        const QUAD_SPLATS = 1 << 69;
+        const QUAD_SPLATS = 1 << 74;
         /// Tiles may meet more than sprites.
-        const TRIANGLES = 1 << 70;
+        const TRIANGLES = 1 << 75;
         /// Tiles work out a large sprite once for each 2 by 2 pixels.
-        const HALF_RESOLUTION = 1 << 71;
-        const FALSE_COLOR = 1 << 72;
-        const BY_MESH = 1 << 73;
-        const BY_LEVEL = 1 << 74;
-        const BY_PATH = 1 << 75;
+        const HALF_RESOLUTION = 1 << 76;
+        const FALSE_COLOR = 1 << 77;
+        const BY_MESH = 1 << 78;
+        const BY_LEVEL = 1 << 79;
+        const BY_PATH = 1 << 80;
 
         // Which pass it is, where that decides whether a buffer can be written.
-        const ADVANCING = 1 << 76;
-        const SIMULATING = 1 << 77;
-        const BUILDING = 1 << 78;
-        const CULLING = 1 << 79;
-        const GROUPING = 1 << 80;
-        const SCATTERING = 1 << 81;
-        const INDEXING = 1 << 82;
-        const PLANNING = 1 << 83;
-        const MARKING = 1 << 84;
-        const LISTING = 1 << 85;
-        const COLORING = 1 << 86;
-        const RESOLVING = 1 << 87;
-        const COMPOSITING = 1 << 88;
+        const ADVANCING = 1 << 81;
+        const SIMULATING = 1 << 82;
+        const BUILDING = 1 << 83;
+        const CULLING = 1 << 84;
+        const GROUPING = 1 << 85;
+        const SCATTERING = 1 << 86;
+        const INDEXING = 1 << 87;
+        const PLANNING = 1 << 88;
+        const MARKING = 1 << 89;
+        const LISTING = 1 << 90;
+        const COLORING = 1 << 91;
+        const RESOLVING = 1 << 92;
+        const COMPOSITING = 1 << 93;
 
         // Post-processing.
-        const BLOOM = 1 << 89;
-        const TRANSPARENT = 1 << 90;
-        const NEUTRAL = 1 << 91;
-        const FILMIC = 1 << 92;
-        const SRGB_OUTPUT = 1 << 93;
+        const BLOOM = 1 << 94;
+        const TRANSPARENT = 1 << 95;
+        const NEUTRAL = 1 << 96;
+        const FILMIC = 1 << 97;
+        const SRGB_OUTPUT = 1 << 98;
     }
 }
 

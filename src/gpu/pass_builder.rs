@@ -47,6 +47,10 @@ impl<'a> PassBuilder<'a> {
         Self { factory, options, resources: HashMap::new() }
     }
 
+    pub fn factory(&self) -> &'a Factory {
+        self.factory
+    }
+
     pub fn flags(mut self, flags: ShaderFlags) -> Self {
         self.options.flags |= flags;
         self

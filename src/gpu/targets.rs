@@ -63,9 +63,9 @@ impl TargetFormats {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Targets<'a> {
-    /// Needs `RENDER_ATTACHMENT`.
+    /// Needs `RENDER_ATTACHMENT`, and `TEXTURE_BINDING` for distortion.
     pub color: &'a wgpu::TextureView,
-    /// Needs `RENDER_ATTACHMENT`, and `TEXTURE_BINDING` for occlusion culling, drawing in compute and soft edges.
+    /// Needs `RENDER_ATTACHMENT`, and `TEXTURE_BINDING` for occlusion culling, drawing in compute, soft edges and decals.
     pub depth: Option<&'a wgpu::TextureView>,
 }
 

@@ -80,7 +80,7 @@ impl Canvas {
 
     fn build(gpu: Arc<Gpu>, plan: Plan, scene: &Scene, size: UVec2) -> Result<Self, Error> {
         scene.validate()?;
-        let has_depth = plan.always_has_depth || scene.has_opaque_particles();
+        let has_depth = plan.always_has_depth || scene.needs_depth();
         let formats = TargetFormats {
             reversed_depth: true,
             sample_count: scene.post.msaa,

@@ -8,7 +8,10 @@ use super::{
 };
 use crate::{
     assets::mesh::Vertex,
-    compile::{features::PoolFeatures, library::EffectLibrary},
+    compile::{
+        features::{Blending, PoolFeatures},
+        library::EffectLibrary,
+    },
     gpu::{
         factory::Factory,
         flags::ShaderFlags,
@@ -48,7 +51,7 @@ fn finish_color_pipeline(
     formats: &TargetFormats,
     has_first_instance: bool,
 ) -> DrawPipeline {
-    let state = render_state(formats, features.is_opaque(), has_first_instance);
+    let state = render_state(formats, features.blending, has_first_instance);
     if features.geometry.is_mixed {
         return pass.draw_pipeline(FILE, ["pull_vertex", "color_fragment"], RenderState { buffers: &[], ..state });
     }
@@ -57,7 +60,7 @@ fn finish_color_pipeline(
 
 /// It has no colour target.
 pub(super) fn depth_pipeline(inputs: &PoolInputs, list: &DrawList, formats: &TargetFormats) -> DrawPipeline {
-    let state = RenderState { colors: Vec::new(), ..render_state(formats, true, list.has_first_instance) };
+    let state = RenderState { colors: Vec::new(), ..render_state(formats, Blending::Opaque, list.has_first_instance) };
     inputs.pass(list).draw_pipeline(FILE, ["place_vertex", "cut_shadow"], state)
 }
 
@@ -79,10 +82,10 @@ pub(crate) fn start_trial_pipelines(library: &EffectLibrary) -> Factory {
     factory
 }
 
-fn render_state(formats: &TargetFormats, is_opaque: bool, has_first_instance: bool) -> RenderState {
+fn render_state(formats: &TargetFormats, blending: Blending, has_first_instance: bool) -> RenderState {
     RenderState {
         buffers: if has_first_instance { &VERTEX_BUFFERS[..1] } else { &VERTEX_BUFFERS },
         primitive: wgpu::PrimitiveState { cull_mode: Some(wgpu::Face::Back), ..Default::default() },
-        ..formats.render_state(is_opaque)
+        ..blending.render_state(formats)
     }
 }

@@ -7,6 +7,7 @@
 //!   draw            the indirect draws
 //!   occlusion       draw what was wrongly held back                              optional
 //!   composite       blend in what compute has drawn                              optional
+//! distortion        move the picture by what the last pool has drawn             optional
 //! ```
 //!
 //! Nothing is created here, and nothing is read back. `stages.rs` decides which stages there are, and builds them.
@@ -16,7 +17,7 @@
 
 use super::{
     draw_list::Route,
-    stages::{FramePasses, PoolPasses},
+    stages::{Destination, FramePasses, PoolPasses},
 };
 use crate::gpu::{Gpu, passes::DepthAccess, targets::Targets};
 
@@ -28,12 +29,15 @@ impl FramePasses {
             shadows.record(gpu, encoder);
         }
         for pool in &self.pools {
-            pool.reset(encoder);
-            pool.cull(&mut gpu.compute_pass(encoder, "cull"));
-            pool.draw(&mut targets.pass(gpu, encoder, "draw", pool.depth_access));
-            pool.draw_uncovered(gpu, encoder, targets);
-            if let Some(compute) = &pool.compute_raster {
-                compute.composite_translucent(gpu, encoder, targets);
+            match &pool.destination {
+                Destination::Targets => pool.record(gpu, encoder, targets),
+                Destination::ColorAlone => pool.record(gpu, encoder, &Targets::new(targets.color, None)),
+                Destination::Offsets(distortion) => {
+                    distortion.clear(gpu, encoder);
+                    pool.record(gpu, encoder, &Targets::new(&distortion.offsets, None));
+                    distortion.move_picture(gpu, encoder, targets);
+                }
+                Destination::Nowhere => {}
             }
         }
     }
@@ -62,6 +66,16 @@ impl FramePasses {
 }
 
 impl PoolPasses {
+    fn record(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, targets: &Targets) {
+        self.reset(encoder);
+        self.cull(&mut gpu.compute_pass(encoder, "cull"));
+        self.draw(&mut targets.pass(gpu, encoder, "draw", self.depth_access));
+        self.draw_uncovered(gpu, encoder, targets);
+        if let Some(compute) = &self.compute_raster {
+            compute.composite_translucent(gpu, encoder, targets);
+        }
+    }
+
     pub fn reset(&self, encoder: &mut wgpu::CommandEncoder) {
         for list in &self.lists {
             list.reset(encoder);

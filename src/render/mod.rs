@@ -2,6 +2,7 @@
 
 pub(crate) mod camera;
 pub(crate) mod compute_raster;
+mod distortion;
 pub(crate) mod draw_list;
 pub(crate) mod draw_pipeline;
 mod frame;

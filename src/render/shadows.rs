@@ -11,7 +11,7 @@ use super::{
     inputs::PoolInputs,
     lists::ViewLists,
     options::{DrawOptions, Raster},
-    stages::{DrawMode, PoolPasses, TargetKey},
+    stages::{Destination, DrawMode, PoolPasses, TargetKey},
 };
 use crate::{
     gpu::{Gpu, factory::Factory, flags::ShaderFlags, passes::DepthAccess, targets::TargetFormats},
@@ -75,7 +75,7 @@ impl ShadowPasses {
             DrawMode::HostPass => DrawOptions { raster: Raster::Hardware, ..DrawOptions::default() },
             DrawMode::OwnPasses(key) => key.options,
         };
-        let key = TargetKey { size: UVec2::splat(SIDE), options, color: None, depth: None };
+        let key = TargetKey { size: UVec2::splat(SIDE), options, color: None, color_to_distort: None, depth: None };
         let mut casters = Vec::new();
         for inputs in lists.inputs(factory).filter(|inputs| inputs.features().is_opaque()) {
             let mut inputs =
@@ -86,10 +86,8 @@ impl ShadowPasses {
             let passes = |list| ListPasses::with_pipeline(&inputs, list, depth_pipeline(&inputs, list, &formats()));
             casters.push(PoolPasses {
                 lists: inputs.lists.iter().map(passes).collect(),
-                depth_access: DepthAccess::Write,
                 compute_raster: ComputeRaster::new(&inputs, &formats(), &key, options.raster, max_particles),
-                occlusion: None,
-                pyramid_for_cull: None,
+                ..PoolPasses::empty(Destination::Targets)
             });
         }
         Some(Self { depth: map.depth.clone(), casters })

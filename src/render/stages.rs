@@ -4,6 +4,7 @@ use glam::UVec2;
 
 use super::{
     compute_raster::ComputeRaster,
+    distortion::Distortion,
     draw_list::{ListPasses, Route},
     inputs::PoolInputs,
     lists::ViewLists,
@@ -11,6 +12,7 @@ use super::{
     options::{DrawOptions, Raster},
     shadows::ShadowPasses,
 };
+use crate::compile::{features::Blending, library::EffectLibrary};
 use crate::gpu::{
     factory::Factory,
     flags::ShaderFlags,
@@ -35,16 +37,21 @@ pub(super) struct TargetKey {
     pub options: DrawOptions,
     /// Only where it is bound, so that a swap chain's changing textures rebuild nothing.
     pub color: Option<wgpu::TextureView>,
+    /// The same view, if particles distort it and shaders may read it.
+    pub color_to_distort: Option<wgpu::TextureView>,
     pub depth: Option<wgpu::Texture>,
 }
 
 impl TargetKey {
-    pub fn new(targets: &Targets, formats: &TargetFormats, options: DrawOptions) -> Self {
+    pub fn new(targets: &Targets, formats: &TargetFormats, options: DrawOptions, library: &EffectLibrary) -> Self {
         let texture = targets.color.texture();
+        let distorts = library.pools.iter().any(|pool| pool.features.blending == Blending::Distorting);
+        let is_readable = texture.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING);
         Self {
             size: UVec2::new(texture.width(), texture.height()),
             options,
             color: formats.color_is_storage.then(|| targets.color.clone()),
+            color_to_distort: (distorts && is_readable).then(|| targets.color.clone()),
             depth: targets.depth.map(|depth| depth.texture().clone()),
         }
     }
@@ -61,11 +68,22 @@ pub(super) struct FramePasses {
 pub(super) struct PoolPasses {
     /// One for each chunk.
     pub lists: Vec<ListPasses>,
+    pub destination: Destination,
     pub depth_access: DepthAccess,
     pub compute_raster: Option<ComputeRaster>,
     pub occlusion: Option<Occlusion>,
     /// Builds the depth pyramid that a translucent pool is culled against.
     pub pyramid_for_cull: Option<Dispatch>,
+}
+
+/// What a pool is drawn into.
+pub(super) enum Destination {
+    Targets,
+    /// Decals read the depth, and are not tested against it.
+    ColorAlone,
+    Offsets(Box<Distortion>),
+    /// It distorts, but the picture cannot be read.
+    Nowhere,
 }
 
 /// Stages are chosen by how many particles there can be. A dynamic pool counts as having one of these two numbers, so
@@ -96,10 +114,11 @@ impl FramePasses {
         let mut pools = Vec::new();
         for inputs in lists.inputs(&factory) {
             pools.push(match &mode {
+                DrawMode::HostPass if inputs.features().blending == Blending::Distorting => PoolPasses::left_out(),
                 DrawMode::HostPass => PoolPasses::plain(&inputs, formats),
                 DrawMode::OwnPasses(key) => {
                     let max_particles = count_as(inputs.pool.max_particles());
-                    PoolPasses::with_stages(inputs, formats, key, max_particles)
+                    PoolPasses::for_targets(inputs, formats, key, max_particles)
                 }
             });
         }
@@ -112,6 +131,14 @@ impl PoolPasses {
     fn plain(inputs: &PoolInputs, formats: &TargetFormats) -> Self {
         Self {
             lists: inputs.lists.iter().map(|list| ListPasses::new(inputs, list, formats)).collect(),
+            ..Self::empty(Destination::Targets)
+        }
+    }
+
+    pub fn empty(destination: Destination) -> Self {
+        Self {
+            lists: Vec::new(),
+            destination,
             depth_access: DepthAccess::Write,
             compute_raster: None,
             occlusion: None,
@@ -119,12 +146,36 @@ impl PoolPasses {
         }
     }
 
+    fn left_out() -> Self {
+        log::warn!("particles that distort are left out: they need `draw`, and a colour target with TEXTURE_BINDING");
+        Self::empty(Destination::Nowhere)
+    }
+
+    fn for_targets(mut inputs: PoolInputs, formats: &TargetFormats, key: &TargetKey, max_particles: u64) -> Self {
+        let features = inputs.features();
+        let is_distorting = features.blending == Blending::Distorting;
+        // OpenGL cannot read a texture that is attached.
+        let is_attached = features.materials.is_soft && !is_distorting && inputs.factory.gpu.is_gl();
+        let is_readable = |depth: &wgpu::Texture| depth.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING);
+        inputs.scene_depth = key.depth.clone().filter(|depth| is_readable(depth) && !is_attached);
+
+        if is_distorting {
+            let Some(picture) = &key.color_to_distort else { return Self::left_out() };
+            let distortion = Box::new(Distortion::new(&inputs, picture, formats, key));
+            let key = TargetKey { color: formats.color_is_storage.then(|| distortion.offsets.clone()), ..key.clone() };
+            let passes = Self::with_stages(inputs, &Distortion::formats(formats), &key, max_particles);
+            return Self { destination: Destination::Offsets(distortion), ..passes };
+        }
+        if features.is_decals() && inputs.scene_depth.is_some() {
+            inputs.flags |= ShaderFlags::PROJECTING;
+            let passes = Self::with_stages(inputs, &TargetFormats { depth: None, ..*formats }, key, max_particles);
+            return Self { destination: Destination::ColorAlone, ..passes };
+        }
+        Self::with_stages(inputs, formats, key, max_particles)
+    }
+
     fn with_stages(mut inputs: PoolInputs, formats: &TargetFormats, key: &TargetKey, max_particles: u64) -> Self {
         let is_soft = inputs.features().materials.is_soft;
-        let is_readable = |depth: &wgpu::Texture| {
-            depth.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING) && !(is_soft && inputs.factory.gpu.is_gl())
-        };
-        inputs.scene_depth = key.depth.clone().filter(is_readable);
         let reads_depth = inputs.scene_depth.is_some();
         // Compute must see the very pixels that the draws do.
         let has_four_samples = can_use_four_samples(&inputs, formats);
@@ -153,7 +204,11 @@ impl PoolPasses {
 
     /// Its rounds of indirect draws.
     pub fn routes(&self) -> &'static [Route] {
-        if self.occlusion.is_some() { &[Route::Early, Route::Late] } else { &[Route::Early] }
+        match self.destination {
+            Destination::Nowhere => &[],
+            _ if self.occlusion.is_some() => &[Route::Early, Route::Late],
+            _ => &[Route::Early],
+        }
     }
 }
 

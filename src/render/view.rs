@@ -11,7 +11,7 @@ use super::{
     lists::ViewLists,
     options::DrawOptions,
     records::{DrawRecord, read_records},
-    stages::{DrawMode, FramePasses, TargetKey},
+    stages::{Destination, DrawMode, FramePasses, TargetKey},
 };
 use crate::{
     error::Error,
@@ -189,7 +189,7 @@ impl View {
         camera: &Camera,
         targets: &Targets,
     ) {
-        let key = TargetKey::new(targets, &self.formats, self.options);
+        let key = TargetKey::new(targets, &self.formats, self.options, &storage.library);
         let camera = Camera { viewport: key.size, ..*camera };
         self.update_lists(storage);
         self.update_passes(DrawMode::OwnPasses(key));
@@ -215,6 +215,9 @@ impl View {
 
         let mut pass = targets.pass(&frame.factory.gpu, encoder, "draw", DepthAccess::Write);
         for (index, pool) in frame.pools.iter().enumerate() {
+            if matches!(pool.destination, Destination::Offsets(_)) {
+                continue;
+            }
             for (list, pipeline) in self.lists.by_pool[index].iter().zip(&onlooker.pipelines[index]) {
                 for &route in pool.routes() {
                     list.draw(&mut pass, pipeline, route);

@@ -186,7 +186,7 @@ impl Emitter {
 
     /// Whether it has quads that do not face the camera.
     pub(crate) fn turns_quads(&self) -> bool {
-        self.has_quads() && self.orientation.is_some_and(|facing| facing != Orientation::Camera)
+        self.decal || (self.has_quads() && self.orientation.is_some_and(|facing| facing != Orientation::Camera))
     }
 
     /// Whether its pixels need more than a colour.

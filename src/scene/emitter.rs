@@ -125,6 +125,10 @@ pub struct Emitter {
     /// How a particle combines with what is behind it.
     #[schemars(extend("default" = "opaque"))]
     pub blend: Blend,
+    /// For `distort`: how far it moves what is behind its edge, as a share of its size.
+    pub distortion: f32,
+    /// Whether its quads are projected onto what is opaque, within half of their size.
+    pub decal: bool,
     /// Whether the scene's light falls on it. Without it, opaque meshes are lit and nothing else is.
     pub shading: Option<Shading>,
     /// From 0, a mirror's highlight, to 1, matte.
@@ -221,6 +225,8 @@ impl Default for Emitter {
             meshes: vec![BuiltinMesh::Quad.into()],
             mesh_weights: Vec::new(),
             blend: Blend::Opaque,
+            distortion: 0.1,
+            decal: false,
             shading: None,
             roughness: 0.5,
             metalness: 0.0,
@@ -369,6 +375,10 @@ pub enum Blend {
     Add,
     /// Covers the share `a` of it. These particles are sorted from back to front.
     Alpha,
+    /// Multiplies it by `rgb`, as strongly as `a` says.
+    Multiply,
+    /// Moves it, as strongly as `a` says. It has no colour of its own.
+    Distort,
 }
 
 /// Whether the scene's light falls on a particle.

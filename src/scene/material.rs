@@ -31,6 +31,8 @@ pub(crate) struct Material {
 #[derive(Clone)]
 pub(crate) struct Details {
     pub blend: Blend,
+    pub distortion: f32,
+    pub is_decal: bool,
     pub filter: Filter,
     pub tiling: Vec2,
     pub scroll: Vec2,
@@ -53,7 +55,7 @@ impl Details {
         let mapping = (self.filter, bits(self.tiling.to_array()), bits(self.scroll.to_array()));
         let textures: Vec<_> = self.textures.iter().map(address).collect();
         (
-            self.blend,
+            (self.blend, self.distortion.to_bits(), self.is_decal),
             mapping,
             dissolve,
             rim,
@@ -120,7 +122,7 @@ impl Emitter {
             sprite: self.sprite.clone(),
             flipbook: Flipbook { blend: book.blend || self.motion_vectors.is_some(), ..book },
             cutout: self.cutout_for(has_holes),
-            softness: if self.blend == Blend::Opaque { 0.0 } else { self.softness },
+            softness: self.softness_in_effect(),
             is_antialiased: self.is_antialiased(),
             is_opaque_sprite: self.blend == Blend::Opaque && self.sprite.is_some(),
             is_trail: false,
@@ -129,9 +131,21 @@ impl Emitter {
         }
     }
 
+    fn softness_in_effect(&self) -> f32 {
+        match self.blend {
+            _ if self.decal => 0.0,
+            Blend::Opaque => 0.0,
+            // It is drawn with no depth attachment, so this is its depth test.
+            Blend::Distort => self.softness.max(1e-4),
+            Blend::Add | Blend::Alpha | Blend::Multiply => self.softness,
+        }
+    }
+
     fn details(&self) -> Option<Details> {
         self.has_details().then(|| Details {
             blend: self.blend,
+            distortion: self.distortion,
+            is_decal: self.decal,
             filter: self.filter,
             tiling: self.tiling,
             scroll: self.scroll,

@@ -138,9 +138,9 @@ impl Scene {
         format!("{:#}", generator.into_root_schema_for::<Self>().as_value())
     }
 
-    /// Whether any particle writes depth. Without one, a picture needs no depth buffer.
-    pub(crate) fn has_opaque_particles(&self) -> bool {
-        self.emitters.iter().any(|emitter| emitter.blend == Blend::Opaque)
+    /// Whether any particle writes depth, or is drawn only where there is some. Without one, a picture needs no depth buffer.
+    pub(crate) fn needs_depth(&self) -> bool {
+        self.emitters.iter().any(|emitter| emitter.blend == Blend::Opaque || emitter.decal)
             || self.colliders.iter().any(|collider| collider.color.is_some())
     }
 

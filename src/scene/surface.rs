@@ -4,7 +4,7 @@ use glam::Vec2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Curve, Emitter, Program, Sprite, Value};
+use super::{Blend, Curve, Emitter, Program, Sprite, Value};
 use crate::{
     assets::{color::Color, sprites::BuiltinSprite},
     error::problem::KeyPath,
@@ -127,5 +127,7 @@ impl Emitter {
             || self.normal_map.is_some()
             || self.motion_vectors.is_some()
             || self.has_own_shading()
+            || self.blend == Blend::Distort
+            || self.decal
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Blend, MeshSource, Scene, Solid, Sprite, limits, population::Census};
+use super::{Blend, Emitter, MeshSource, Scene, Solid, Sprite, limits, population::Census};
 use crate::{
     assets::{color::Color, sprites::BuiltinSprite},
     error::problem::{KeyPath, Problem},
@@ -56,7 +56,7 @@ impl Scene {
         let births = &census.births[index];
         let mut slips = Vec::new();
         let mut warn = |likely: bool, key, slip: &str| slips.extend(likely.then(|| (key, slip.to_owned())));
-        let opaque = emitter.blend == Blend::Opaque;
+        let opaque = emitter.blend == Blend::Opaque && !emitter.decal;
 
         let barren = births.is_empty() && !census.lineage.has_parent(index);
         warn(
@@ -90,6 +90,12 @@ impl Scene {
             opaque && emitter.color.all().any(|color| color.0.w < 1.0),
             "color",
             "alpha has no effect on opaque particles; set blend = \"alpha\" or \"add\"",
+        );
+        let has_distortion = emitter.distortion != Emitter::default().distortion;
+        warn(
+            has_distortion && emitter.blend != Blend::Distort,
+            "distortion",
+            "has no effect without blend = \"distort\"",
         );
         warn(!emitter.textures.is_empty() && !emitter.has_own_shading(), "textures", "only a `fn shade` reads these");
         let is_lit = emitter.is_lit() || emitter.rim.is_some() || emitter.has_own_shading();

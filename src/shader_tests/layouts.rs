@@ -75,7 +75,7 @@ fn shared_structs_match_naga() {
         "compile/curves" Keyframe = Keyframe { value slope at }
         "compile/materials" Material = MaterialRow { roughness metalness emission sprite frames frame_rate cutout softness shape options }
         "compile/details" Details = DetailRow {
-            tiling scroll frame_texels program normal_map edge_color edge mask fade motion_map motion_strength rim_color rim_power textures
+            tiling scroll frame_texels program normal_map edge_color edge mask fade motion_map motion_strength rim_color rim_power textures distortion
         }
         "scene/pose" Pose = Transform { rotation position scale }
         "storage/rings" Chunk = ChunkUniform { first_slot slots column_length instance_capacity lod_count first_stepped first_place }

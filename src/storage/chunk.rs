@@ -97,7 +97,7 @@ impl ChunkUniform {
                 vec![self.instance_bytes(pool), pairs, pairs, self.unit_bytes()]
             }
             Blending::Sorted => vec![self.instance_bytes(pool), pairs, pairs],
-            Blending::Opaque | Blending::Additive => vec![self.instance_bytes(pool), self.survivor_bytes()],
+            _ => vec![self.instance_bytes(pool), self.survivor_bytes()],
         }
     }
 }

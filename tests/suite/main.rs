@@ -5,6 +5,7 @@ extern crate wgpu30 as wgpu;
 
 mod all_features;
 mod any_scene;
+mod blends;
 mod colliders;
 mod command_line;
 #[path = "../common/mod.rs"]

@@ -19,7 +19,9 @@ fn lay_over(pixel: vec2i, light: vec3f, alpha: Samples) {
     let color = vec4f(light, mean_of(alpha));
     @if(storage_target)
     if any(color != vec4f()) {
-        textureStore(layer, pixel, min(color + textureLoad(layer, pixel) * (1.0 - color.a), vec4f(BRIGHTEST)));
+        @if(multiplying) let blended = textureLoad(layer, pixel) * (1.0 + color);
+        @if(!multiplying) let blended = color + textureLoad(layer, pixel) * (1.0 - color.a);
+        textureStore(layer, pixel, min(blended, vec4f(BRIGHTEST)));
     }
     @if(!storage_target) textureStore(layer, pixel, min(color, vec4f(BRIGHTEST)));
     @if(alpha_by_sample) textureStore(alphas, pixel, alpha);
@@ -39,5 +41,6 @@ fn copy_layer(@builtin(position) position: vec4f, @if(alpha_by_sample) @builtin(
     @if(alpha_by_sample) {
         color.a = textureLoad(alphas, vec2i(position.xy), 0)[sample];
     }
-    return color;
+    @if(multiplying) return 1.0 + color;
+    @if(!multiplying) return color;
 }

@@ -86,17 +86,19 @@ fn triangle_between(a: vec4f, b: vec4f, c: vec4f) -> Triangle {
 struct Blend {
     pixel: vec2i,
     wall: SampleWords, // How near the opaque scene is.
-    light: vec3f,
+    light: vec3f, // In a pool that multiplies, the factor less 1.
     clear: Samples, // The share that still gets through.
 }
 
 // By value, because naga 30 cannot pass on a pointer to an element of an array.
 fn add_behind(blend: Blend, shows: SampleMask, color: vec4f) -> Blend {
     // A pixel that is cut out is negative.
-    @if(cutouts) let own = max(color, vec4f());
+    @if(cutouts) let own = select(color, vec4f(), color.a < 0.0);
     @if(!cutouts) let own = color;
     let through = select(Samples(), blend.clear, shows);
-    return Blend(blend.pixel, blend.wall, blend.light + mean_of(through) * own.rgb, blend.clear - through * own.a);
+    @if(multiplying) let change = (1.0 + blend.light) * mean_of(through) * (own.rgb - own.a);
+    @if(multiplying) return Blend(blend.pixel, blend.wall, blend.light + change, blend.clear);
+    @if(!multiplying) return Blend(blend.pixel, blend.wall, blend.light + mean_of(through) * own.rgb, blend.clear - through * own.a);
 }
 
 fn blend_sprite(blend: Blend, sprite: Sprite, color: vec4f) -> Blend {

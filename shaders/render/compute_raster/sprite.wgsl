@@ -3,9 +3,10 @@
 import package::compile::materials::MATERIAL_DETAILED;
 import package::render::camera::{SUBPIXELS, camera, distance_at_depth, project, snapped_bounds};
 import package::render::compute_raster::samples::{
-    Hit, SampleMask, Samples, at_samples, is_between_near_and_far, nearness_of_samples,
+    Hit, SampleMask, SampleWords, Samples, at_samples, is_between_near_and_far, nearness_of_samples,
 };
 import package::render::detail::color::detailed_color;
+import package::render::detail::decal::{decal_bounds, decal_color};
 import package::render::instance::{Instance, shape_of};
 import package::render::paint::{Paint, PaintPoint, apply_paint, has_option, paint_of_quad};
 import package::render::quad::{growth, quad_pixels};
@@ -73,7 +74,9 @@ fn tilted_sprite(instance: Instance) -> Sprite {
     let inverse = mat3x3f(cross(v, origin), cross(origin, u), cross(u, v)) * (1.0 / volume);
     sprite.uv_from_screen = transpose(inverse);
     sprite.depth = inverse * vec3f(along_u.z, along_v.z, center.z);
+    @if(projecting) { sprite.bounds = decal_bounds(instance); }
     // It faces away, or is edge on.
+    @if(!projecting)
     if volume <= 0.0 {
         sprite.bounds = vec4f();
     }
@@ -110,7 +113,8 @@ fn hit_sprite(sprite: Sprite, pixel: vec2i) -> Hit {
         let ys = at_samples(f32(pixel.y) + 0.5, 0, 1);
         covered = (xs >= sprite.bounds.xxxx) & (ys >= sprite.bounds.yyyy) & (xs < sprite.bounds.zzzz) & (ys < sprite.bounds.wwww);
     }
-    @if(axes) {
+    @if(projecting) return Hit(covered, SampleWords(0xffffffffu));
+    @if(axes && !projecting) {
         let offset = vec3f(from_middle(sprite, pixel), 1);
         let slopes = sprite.uv_from_screen;
         let place = slopes * offset;
@@ -143,7 +147,8 @@ fn color_at_offset(sprite: Sprite, color: vec4f, pixel: vec2i, offset: vec2f) ->
         let point = point_on_sprite(sprite, pixel, offset, distance_at_depth(depth));
         @if(details)
         if has_option(sprite.paint, MATERIAL_DETAILED) {
-            return detailed_color(color, sprite.paint, point, depth, vec3f());
+            @if(projecting) return decal_color(color, sprite.paint, pixel);
+            @if(!projecting) return detailed_color(color, sprite.paint, point, depth, vec3f());
         }
         return apply_paint(color, sprite.paint, point);
     }

@@ -3,12 +3,14 @@
 // Each column of blocks and each row has one bit for every primitive. A block's primitives are those in both its
 // column and its row, already in order, so nothing is sorted twice.
 
+import package::compile::materials::MATERIAL_DETAILED;
 import package::gpu::dispatch::{THREADS, Thread, item_of, threads_in_all};
 import package::gpu::scan::scan;
 import package::render::camera::{camera, is_empty, pixels_within};
 import package::render::compute_raster::primitive::{NO_TRIANGLES, primitive_at};
 import package::render::compute_raster::samples::SAMPLE_REACH;
 import package::render::draw_args::draws;
+import package::render::paint::has_option;
 import package::render::survivor::bins;
 import package::render::units::units;
 import package::storage::rings::chunk;
@@ -86,6 +88,8 @@ fn survey(@builtin(local_invocation_index) local: u32) {
     const SETUP_PIXELS = 32u;
     // Triangles cost a tile more than they cost the hardware, and sprites must make up for that.
     const TRIANGLE_PENALTY = 4.0;
+    // A detailed pixel costs about this many plain ones, beside which setting up the tiles counts for less.
+    const DETAIL_WEIGHT = 6u;
 
     let range = candidates();
     let count = range.y - range.x;
@@ -94,6 +98,10 @@ fn survey(@builtin(local_invocation_index) local: u32) {
         let primitive = primitive_at(range.x + min(u32((f32(local) + 0.5) / f32(THREADS) * f32(count)), count - 1));
         let rect = pixels_within(primitive.sprite.bounds, 0.0);
         work.x = min(u32((rect.end.x - rect.first.x) * (rect.end.y - rect.first.y)), 1u << 23) + SETUP_PIXELS;
+        @if(details)
+        if has_option(primitive.sprite.paint, MATERIAL_DETAILED) {
+            work.x = min(work.x * DETAIL_WEIGHT, 1u << 23);
+        }
         @if(triangles) {
             work = select(work.yx, work, primitive.index == NO_TRIANGLES);
         }

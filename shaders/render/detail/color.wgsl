@@ -4,11 +4,11 @@
 
 import package::compile::details::details_at;
 import package::compile::materials::{
-    MATERIAL_ADDS, MATERIAL_DISSOLVES, MATERIAL_EVEN_ALONG, MATERIAL_NORMAL_MAP, MATERIAL_OWN_SHADING, MATERIAL_RIM,
-    material_at,
+    MATERIAL_ADDS, MATERIAL_DISSOLVES, MATERIAL_EVEN_ALONG, MATERIAL_NORMAL_MAP, MATERIAL_OWN_SHADING, MATERIAL_RIBBON,
+    MATERIAL_RIM, material_at,
 };
 import package::gpu::half_floats::BRIGHTEST;
-import package::render::camera::{camera, steps_on_plane, toward_eye, unproject};
+import package::render::camera::{camera, distance_along_view, step_on_screen, steps_on_plane, toward_eye, unproject};
 import package::render::detail::lookup::{Lookup, lookup_at, sample_cell, sample_frames, sample_picture};
 import package::render::detail::own_shading::shade_by_program;
 import package::render::detail::sampling::straightened;
@@ -59,12 +59,23 @@ fn detailed_color(tint: vec4f, paint: Paint, point: PaintPoint, depth: f32, norm
     @if(dissolves)
     if has_option(paint, MATERIAL_DISSOLVES) {
         erosion = erosion_at(instance, lookup);
+        @if(opaque) { erosion.left = ceil(erosion.left); }
     }
     @if(cutouts)
     if opacity < cutoff || erosion.left == 0.0 {
         return vec4f(-1);
     }
 
+    @if(distorting) {
+        let strength = color.a * erosion.left * share_shown(paint, point);
+        return offset_behind(instance, paint, surface, facing) * strength;
+    }
+    @if(!distorting) return finished_color(instance, paint, color, surface, erosion) * (erosion.left * share_shown(paint, point));
+}
+
+// Adds light and glows to a surface's own colour.
+fn finished_color(instance: Instance, paint: Paint, own: vec4f, surface: SurfacePoint, erosion: Erosion) -> vec4f {
+    var color = own;
     @if(opaque) { color = vec4f(straightened(color).rgb, 1); }
     @if(!casting) { color = shade(color, instance.lit, material_at(instance.material), surface); }
     @if(rims)
@@ -72,8 +83,23 @@ fn detailed_color(tint: vec4f, paint: Paint, point: PaintPoint, depth: f32, norm
         color += vec4f(rim_light(instance, surface) * color.a, 0);
     }
     let light = min(mix(color.rgb, erosion.glow.rgb * color.a, erosion.glow.a), vec3f(BRIGHTEST));
-    @if(opaque) return vec4f(light, 1);
-    @if(!opaque) return vec4f(light, select(color.a, 0.0, has_option(paint, MATERIAL_ADDS))) * (erosion.left * share_shown(paint, point));
+    return vec4f(light, select(color.a, 0.0, has_option(paint, MATERIAL_ADDS)));
+}
+
+// As `../distortion.wgsl` reads it. With no normal map, a particle is a lens that magnifies about its centre.
+fn offset_behind(instance: Instance, paint: Paint, surface: SurfacePoint, facing: vec3f) -> vec4f {
+    var tilt = (surface.position - instance.position) / (0.5 * instance.size);
+    @if(trails)
+    if has_option(paint, MATERIAL_RIBBON) {
+        let along = direction_or(instance.axes.reach, vec3f());
+        tilt -= along * dot(tilt, along);
+    }
+    if has_option(paint, MATERIAL_NORMAL_MAP) {
+        tilt = surface.normal - facing * dot(surface.normal, facing);
+    }
+    let metres = tilt * (-details_at(instance.material).distortion * instance.size);
+    let pixels = clamp(step_on_screen(camera.clip_from_world * vec4f(surface.position, 1), metres), -camera.size, camera.size);
+    return vec4f(pixels, length(pixels) / max(distance_along_view(surface.position), 0.1), 0);
 }
 
 fn quad_normal(instance: Instance) -> vec3f {

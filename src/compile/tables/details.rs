@@ -1,7 +1,7 @@
 //! The details of materials, as rows of a texture. `shaders/compile/details.wgsl` describes the fields.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, UVec4, Vec2, Vec3, uvec2};
+use glam::{UVec2, UVec3, UVec4, Vec2, Vec3, uvec2};
 
 use crate::{
     assets::color::Color,
@@ -27,6 +27,8 @@ pub(crate) struct DetailRow {
     pub rim_color: Vec3,
     pub rim_power: f32,
     pub textures: UVec4,
+    pub distortion: f32,
+    padding: UVec3,
 }
 
 /// The pictures that a material has beside its sprite.
@@ -80,6 +82,8 @@ impl DetailRow {
             rim_color: light(rim.color),
             rim_power: rim.power,
             textures: UVec4::from_array(std::array::from_fn(|place| cell(sheets.textures.get(place)))),
+            distortion: details.distortion,
+            padding: UVec3::ZERO,
         }
     }
 

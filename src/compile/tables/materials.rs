@@ -51,6 +51,7 @@ bitflags::bitflags! {
         const NORMAL_MAP = 4096;
         const MOTION_VECTORS = 8192;
         const OWN_SHADING = 16384;
+        const DECAL = 32768;
     }
 }
 
@@ -101,6 +102,7 @@ impl MaterialOptions {
             (Self::MOVES_TEXTURES, details.tiling != Vec2::ONE || details.scroll != Vec2::ZERO),
             (Self::NEAREST, details.filter == Filter::Nearest),
             (Self::DISSOLVES, details.dissolve.is_some()),
+            (Self::DECAL, details.is_decal),
             (Self::RIM, details.rim.is_some()),
             (Self::NORMAL_MAP, details.normal_map.is_some()),
             (Self::MOTION_VECTORS, details.motion_vectors.is_some()),
@@ -118,7 +120,8 @@ impl MaterialRow {
         let of_details = material.details.as_ref().map_or(MaterialOptions::empty(), MaterialOptions::of_details);
         let may_leave_its_outline = material.is_trail
             || shows_clear_texels
-            || of_details.intersects(MaterialOptions::MOVES_TEXTURES | MaterialOptions::OWN_SHADING);
+            || of_details
+                .intersects(MaterialOptions::MOVES_TEXTURES | MaterialOptions::OWN_SHADING | MaterialOptions::DECAL);
         let is_outlined = placed.is_some_and(|it| it.has_tight_outlines) && !may_leave_its_outline;
         let options = [
             (MaterialOptions::BLENDS_FRAMES, book.blend),

@@ -5,6 +5,7 @@ use wgpu::Features;
 
 use super::layer::{Layer, WORKGROUP_PIXELS};
 use crate::{
+    compile::features::Blending,
     gpu::{
         factory::Factory, flags::ShaderFlags, pass_builder::PassBuilder, targets::TargetFormats, workgroups::squares,
     },
@@ -40,6 +41,6 @@ impl AdditiveSplats {
         let pass = inputs.pool_pass().flags(ShaderFlags::RESOLVING);
         let workgroups = squares(key.size, WORKGROUP_PIXELS);
         let shader = |pass: PassBuilder| pass.dispatch("render/compute_raster/additive", "resolve_sums", workgroups);
-        Layer::new(inputs, pass, shader, formats, key, None)
+        Layer::new(pass, Blending::Additive, shader, formats, key, None)
     }
 }

@@ -9,13 +9,13 @@ use crate::{
         passes::DepthAccess,
         targets::{TargetFormats, Targets},
     },
-    render::{inputs::PoolInputs, stages::TargetKey},
+    render::stages::TargetKey,
 };
 
 /// The side of a workgroup of each shader that makes a layer.
-pub(super) const WORKGROUP_PIXELS: u32 = 16;
+pub(in crate::render) const WORKGROUP_PIXELS: u32 = 16;
 
-pub(super) struct Layer {
+pub(in crate::render) struct Layer {
     shader: Dispatch,
     /// Where compute cannot blend into the target itself.
     composite: Option<DrawPipeline>,
@@ -26,8 +26,8 @@ pub(super) struct Layer {
 impl Layer {
     /// `dispatch` finishes `pass` with an entry point that calls `lay_over`.
     pub fn new(
-        inputs: &PoolInputs,
         pass: PassBuilder,
+        blending: Blending,
         dispatch: impl FnOnce(PassBuilder) -> Dispatch,
         formats: &TargetFormats,
         key: &TargetKey,
@@ -37,12 +37,12 @@ impl Layer {
             let shader = dispatch(pass.flags(ShaderFlags::STORAGE_TARGET).bind("layer", target));
             return Self { shader, composite: None, record };
         }
-        let factory = inputs.factory;
+        let factory = pass.factory();
         let texture = |label| {
             factory.texture(label, key.size, wgpu::TextureFormat::Rgba16Float, wgpu::TextureUsages::STORAGE_BINDING)
         };
         let layer = texture("layer");
-        let has_alpha = inputs.features().blending == Blending::Sorted;
+        let has_alpha = blending == Blending::Sorted;
         let alphas = (has_alpha && formats.sample_count > 1).then(|| texture("layer's alphas"));
         let [pass, composite_pass] = [pass, factory.pass()].map(|pass| {
             pass.flags(ShaderFlags::ALPHA_BY_SAMPLE.when(alphas.is_some()))
@@ -50,7 +50,7 @@ impl Layer {
                 .bind("alphas", alphas.as_ref())
         });
         let shader = dispatch(pass);
-        Self { shader, composite: Some(composite_pipeline(composite_pass, formats)), record }
+        Self { shader, composite: Some(composite_pipeline(composite_pass, blending, formats)), record }
     }
 
     pub fn record(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, targets: &Targets) {
@@ -65,15 +65,12 @@ impl Layer {
     }
 }
 
-fn composite_pipeline(pass: PassBuilder, formats: &TargetFormats) -> DrawPipeline {
-    let mut state = formats.render_state(false);
+fn composite_pipeline(pass: PassBuilder, blending: Blending, formats: &TargetFormats) -> DrawPipeline {
+    let mut state = blending.render_state(formats);
     // Compute has tested depth already.
     if let Some(depth) = &mut state.depth {
         depth.depth_compare = Some(wgpu::CompareFunction::Always);
     }
-    pass.flags(ShaderFlags::COMPOSITING).draw_pipeline(
-        "render/compute_raster/layer",
-        ["cover_target", "copy_layer"],
-        state,
-    )
+    pass.flags(ShaderFlags::COMPOSITING | ShaderFlags::MULTIPLYING.when(blending == Blending::Multiplying))
+        .draw_pipeline("render/compute_raster/layer", ["cover_target", "copy_layer"], state)
 }

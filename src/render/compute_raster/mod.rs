@@ -6,7 +6,7 @@
 //! does everything on a device that lacks what a method needs.
 
 mod additive;
-mod layer;
+pub(super) mod layer;
 pub(crate) mod opaque;
 pub(crate) mod tiles;
 
@@ -56,13 +56,13 @@ impl ComputeRaster {
         max_particles: u64,
     ) -> Option<SplatTarget> {
         let features = inputs.features();
-        if !raster.allows(splats_can_win(features, max_particles, size)) {
+        if features.is_decals() || !raster.allows(splats_can_win(features, max_particles, size)) {
             return None;
         }
         match features.blending {
             Blending::Opaque => OpaqueSplats::new(inputs, formats, size).map(SplatTarget::Opaque),
             Blending::Additive => AdditiveSplats::new(inputs.factory, size).map(SplatTarget::Additive),
-            Blending::Sorted => None,
+            Blending::Sorted | Blending::Multiplying | Blending::Distorting => None,
         }
     }
 

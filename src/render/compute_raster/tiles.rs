@@ -53,11 +53,12 @@ pub(super) struct Tiles {
 
 impl Tiles {
     pub fn can_win(gpu: &Gpu, pool: &CompiledPool, max_particles: u64) -> bool {
-        // Fewer are rarely a deep stack, and asking would cost a share of their time.
+        // Fewer are rarely a deep stack, and asking would cost a share of their time. Details take long enough anyway.
         const FEWEST_PARTICLES: u64 = 128;
 
         // A CPU has no workgroup memory to gain from, and its rasteriser blends tile by tile already.
-        max_particles >= FEWEST_PARTICLES && (pool.is_faint || !gpu.is_software())
+        let has_enough = max_particles >= FEWEST_PARTICLES || pool.features.materials.has_details();
+        has_enough && (pool.is_faint || !gpu.is_software())
     }
 
     /// `None` if the lists would take too much memory.
@@ -93,7 +94,7 @@ impl Tiles {
         let workgroups = squares(key.size, WORKGROUP_PIXELS << u32::from(is_halved));
         let pass = pass().flags(ShaderFlags::HALF_RESOLUTION.when(is_halved));
         let shader = |pass: PassBuilder| pass.dispatch("render/compute_raster/tiles", "blend_tiles", workgroups);
-        let layer = Layer::new(inputs, pass, shader, formats, key, Some(lists.clone()));
+        let layer = Layer::new(pass, inputs.features().blending, shader, formats, key, Some(lists.clone()));
         Some(Self { lists, bytes_to_clear: HEADER_BYTES + 4 * line_words, planning, layer })
     }
 
@@ -141,8 +142,8 @@ fn most_primitives(inputs: &PoolInputs, key: &TargetKey) -> u64 {
 
     let instances = u64::from(inputs.lists[0].layout.instance_capacity);
     let features = inputs.features();
-    // Additive quads have no order, so tiles can take as many as is cheap to make room for, and leave the rest.
-    if features.blending == Blending::Additive && !inputs.pool.compiled.is_faint {
+    // These quads have no order, so tiles can take as many as is cheap to make room for, and leave the rest.
+    if features.blending != Blending::Sorted && !inputs.pool.compiled.is_faint {
         return instances.min(key.size.as_u64vec2().element_product().div_ceil(4));
     }
     if !features.geometry.is_mixed {

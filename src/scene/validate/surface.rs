@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::checks::*;
 use crate::{
     error::problem::KeyPath,
-    scene::{Emitter, Flipbook, Sprite, limits},
+    scene::{Blend, Emitter, Flipbook, Sprite, limits},
 };
 
 pub fn surface(at: &KeyPath, emitter: &Emitter) -> Checked {
@@ -28,6 +28,12 @@ pub fn surface(at: &KeyPath, emitter: &Emitter) -> Checked {
     if let Some(motion) = &emitter.motion_vectors {
         require(at.key("motion_vectors"), emitter.flipbook.is_some(), "needs a `flipbook`")?;
         number(at.key("motion_vectors").key("strength"), motion.strength, -1.0..=1.0)?;
+    }
+    number(at.key("distortion"), emitter.distortion, ANY)?;
+    if emitter.decal {
+        require(at.key("decal"), !emitter.has_solid_meshes(), "is only for the mesh \"quad\"")?;
+        require(at.key("decal"), emitter.trail.is_none(), "cannot have a `trail`")?;
+        require(at.key("decal"), emitter.blend != Blend::Distort, "cannot distort")?;
     }
     at_most(at.key("textures"), emitter.textures.len(), limits::TEXTURES, "textures")?;
     for name in emitter.textures.keys() {
