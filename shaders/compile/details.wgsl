@@ -16,6 +16,8 @@ struct Details {
     rim_power: f32,
     textures: vec4u,
     distortion: f32,
+    positive_map: u32,
+    negative_map: u32,
 }
 
 // A row for each material.
@@ -40,6 +42,6 @@ fn details_at(material: u32) -> Details {
         maps.x, bitcast<f32>(maps.y), maps.z, bitcast<f32>(maps.w),
         rim.xyz, rim.w,
         detail_words(material, 5),
-        bitcast<f32>(rest.x),
+        bitcast<f32>(rest.x), rest.y, rest.z,
     );
 }

@@ -20,7 +20,7 @@ const MATERIAL_ANTIALIASED = 4u;
 const MATERIAL_RIBBON = 8u;
 const MATERIAL_EVEN_ALONG = 16u; // A ribbon shows only the middle of its sprite.
 const MATERIAL_OUTLINED = 32u; // A large quad is drawn as the outline of its sprite.
-const MATERIAL_DETAILED = 64u; // It has a row of `details.wgsl`. The rest are only for such a material.
+const MATERIAL_DETAILED = 64u; // It has a row of `details.wgsl`. Those up to SIX_WAY are only for such a material.
 const MATERIAL_ADDS = 128u;
 const MATERIAL_MOVES_TEXTURES = 256u;
 const MATERIAL_NEAREST = 512u;
@@ -30,6 +30,9 @@ const MATERIAL_NORMAL_MAP = 4096u;
 const MATERIAL_MOTION_VECTORS = 8192u;
 const MATERIAL_OWN_SHADING = 16384u;
 const MATERIAL_DECAL = 32768u;
+const MATERIAL_SIX_WAY = 65536u;
+const MATERIAL_PREMULTIPLIED = 131072u;
+const MATERIAL_VOLUME = 262144u; // Its quads are lit as volumes.
 
 const MOST_MATERIALS = 1281;
 

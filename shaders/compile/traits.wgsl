@@ -32,6 +32,8 @@ const ANGLED = 0x2000000u;
 const ON_SURFACE = 0x4000000u;
 const HAS_CUSTOM = 0x8000000u;
 const DETAILED = 0x10000000u;
+const SHINES = 0x20000000u;
+const SMOKE = 0x40000000u;
 
 // Those that any emitter of the pool has, so that the compiler can drop the code for the rest.
 override POOL_TRAITS: u32;

@@ -18,6 +18,8 @@ const FOR_PROGRAM = 18u;
 const FOR_FRAME = 19u; // And the next two, for how a quad starts to tumble.
 const FOR_SUBPIXEL = 22u; // And the next one.
 const FOR_SCALE = 24u; // And the next two.
+const FOR_LIGHT = 27u; // And the next one.
+const FOR_GLOW = 29u;
 
 // A bijection in which each input bit flips each output bit half of the time.
 // The multipliers come from Chris Wellons's hash prospector.

@@ -2,7 +2,7 @@
 
 import package::compile::curves::{CURVE_SPIN, area_under, number_at, value_at, value_of};
 import package::compile::geometry::meshes;
-import package::compile::materials::{MATERIAL_STARTS_AT_RANDOM, material_at};
+import package::compile::materials::{MATERIAL_SIX_WAY, MATERIAL_STARTS_AT_RANDOM, material_at};
 import package::compile::tables::tables;
 import package::compile::traits::{
     ANGLED, COVERS, DETAILED, FOLLOWS_SPEED, HEADLESS, LIT, LOCAL, ORIENTED, SHAPED, SPINS, SPINS_UNEVENLY, STOPS_SPINNING,
@@ -10,7 +10,8 @@ import package::compile::traits::{
 };
 import package::gpu::half_floats::BRIGHTEST;
 import package::gpu::random::{
-    FOR_FRAME, FOR_PROGRAM, FOR_SCALE, FOR_SPIN, FOR_SPIN_AXIS, FOR_SPIN_START, FOR_SUBPIXEL, TAU, random, random_direction,
+    FOR_FRAME, FOR_GLOW, FOR_PROGRAM, FOR_SCALE, FOR_SPIN, FOR_SPIN_AXIS, FOR_SPIN_START, FOR_SUBPIXEL, TAU, random,
+    random_direction,
 };
 import package::render::camera::{camera, screen_from_clip, step_on_screen, toward_eye};
 import package::render::facing::{Turn, face_mesh, face_quad};
@@ -43,6 +44,11 @@ fn instance_at(motion: Motion, particle: Identity, life: Life, mesh: u32) -> Ins
         instance.seed = particle.hash & 0xff;
     }
     @if(details) add_details(&instance, particle, life);
+    @if(six_way)
+    if (material_at(instance.material).options & MATERIAL_SIX_WAY) != 0 {
+        let glow = value_of(tables.emitters[particle.emitter].glow, vec4f(random(particle.hash, FOR_GLOW)), life.progress, length(motion.velocity));
+        instance.glow = min(glow.rgb * glow.a, vec3f(BRIGHTEST));
+    }
 
     var angle = 0.0;
     if has(particle.emitter, SPINS) {

@@ -2,10 +2,20 @@
 
 struct LightUniform {
     shadow_from_world: mat4x4f,
+    smoke_from_world: mat4x4f,
+    cluster_from_world: mat4x4f, // To clip space, but with the distance along the view in z.
     toward_sun: vec3f,
     shadow_texel: f32, // In metres.
     sun: vec3f,
+    fog_density: f32,
     ambient: vec3f,
+    fog_base: f32,
+    fog_color: vec3f,
+    fog_height: f32,
+    zenith: vec4f,
+    horizon: vec4f,
+    ground: vec4f,
+    host_albedo: vec4f,
 }
 
 struct CameraUniform {

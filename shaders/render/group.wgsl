@@ -5,6 +5,7 @@
 import package::gpu::dispatch::{THREADS, Thread};
 @if(false_color) import package::render::false_color::in_false_color;
 import package::render::instance::{instances, is_quad_mesh, pack_instance};
+import package::render::light::volume::{fill_patch, is_volume};
 import package::render::survivor::{
     ROUTE_LATE, bin_of, bins, instance_of, level_of, mesh_drawn, route_of, slot_of, survivors, survivors_listed,
 };
@@ -35,6 +36,10 @@ fn scatter(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
             }
             @if(false_color) {
                 instance = in_false_color(instance, mesh_drawn(particle), level_of(word_at(index)), route_of(word_at(index)));
+            }
+            @if(volumes)
+            if is_volume(instance) && is_quad_mesh(mesh_drawn(particle)) {
+                fill_patch(&instance);
             }
             instances[place] = pack_instance(instance, is_quad_mesh(mesh_drawn(particle)));
         }

@@ -1,7 +1,7 @@
 // Everything that drawing needs to know about one particle, worked out once rather than for each vertex.
 
 import package::compile::geometry::{MESH_QUAD, meshes};
-import package::compile::materials::material_at;
+import package::compile::materials::{MATERIAL_DETAILED, material_at};
 import package::gpu::half_floats::{pack_halves, unpack_halves};
 import package::render::camera::camera;
 import package::scene::pose::{NO_ROTATION, rotate};
@@ -31,6 +31,10 @@ struct Instance {
     place: u32, // In its list, once it is in one.
     life: LifeSoFar,
     program: ProgramInputs,
+    // For a volume: see `light/volume.wgsl`.
+    light_patch: u32,
+    light_shares: array<u32, 6>,
+    glow: vec3f,
 }
 
 // What a detailed material needs of a particle's life.
@@ -65,6 +69,9 @@ struct PackedInstance {
     @if(shaped) scale: vec2u,
     @if(details) life: LifeSoFar,
     @if(own_shading) program: ProgramInputs,
+    @if(volumes) @size(8) light_patch: u32,
+    @if(light_maps) light_shares: array<u32, 6>,
+    @if(light_maps) glow: vec2u,
 }
 
 @if(!scattering) @group(0) @binding(12) var<storage> instances: array<PackedInstance>;
@@ -122,6 +129,11 @@ fn pack_instance(instance: Instance, is_quad: bool) -> PackedInstance {
     }
     @if(details) { packed.life = instance.life; }
     @if(own_shading) { packed.program = instance.program; }
+    @if(volumes) { packed.light_patch = instance.light_patch; }
+    @if(light_maps) {
+        packed.light_shares = instance.light_shares;
+        packed.glow = pack_halves(vec4f(instance.glow, 0));
+    }
     return packed;
 }
 
@@ -131,6 +143,11 @@ fn listed_instance(place: u32) -> Instance {
     instance.place = place;
     @if(details) { instance.life = packed.life; }
     @if(own_shading) { instance.program = packed.program; }
+    @if(volumes) { instance.light_patch = packed.light_patch; }
+    @if(light_maps) {
+        instance.light_shares = packed.light_shares;
+        instance.glow = unpack_halves(packed.glow).rgb;
+    }
     instance.position = vec3f(packed.xy, packed.z);
     instance.size = abs(packed.size);
     instance.color = unpack_halves(packed.color);
@@ -155,6 +172,12 @@ fn listed_instance(place: u32) -> Instance {
         instance.axes = Axes(reach, near.xyz, far.xyz, unpack_halves(packed.far_color), vec2f(near.w, far.w));
     }
     return instance;
+}
+
+// Its light is then worked out for each pixel, after its colour.
+fn is_detailed(instance: Instance) -> bool {
+    @if(details) return (material_at(instance.material).options & MATERIAL_DETAILED) != 0;
+    @if(!details) return false;
 }
 
 // The sides of a quad, as shares of its size.

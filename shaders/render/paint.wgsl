@@ -10,7 +10,8 @@ import package::gpu::half_floats::BRIGHTEST;
 import package::gpu::scene_depth::scene_depth_at;
 import package::render::atlas::{Cell, Window, cell_at, corner_from_bits, eased_level, footprint_in, sample_at, sample_footprint};
 import package::render::camera::distance_at_depth;
-import package::render::instance::Instance;
+import package::render::instance::{Instance, is_detailed};
+import package::render::light::volume::light_on_patch;
 import package::render::mesh_vertex::WEARS_SPRITE;
 import package::render::quad::SLIVER_PIXELS;
 
@@ -20,8 +21,8 @@ struct Paint {
     basics: vec4u,
     // The next frame's corner, that frame's share with the cut-off, the softness, and the bits below with a seed.
     options: vec4u,
-    // For a detailed material: its instance's place, and the cell of its mesh's own texture.
-    @if(details) extras: vec2u,
+    // For a detailed material, its instance's place and the cell of its mesh's own texture. For any other, its patch of light.
+    @if(details || volumes) extras: vec2u,
 }
 
 // These go above the `MATERIAL_` bits.
@@ -70,7 +71,7 @@ fn plain_paint(instance: Instance, bits: u32) -> Paint {
     let shares = pack2x16unorm(vec2f(next_share, material.cutout));
     var paint: Paint;
     paint.options = vec4u(0, shares, bitcast<u32>(material.softness), bits | (instance.seed << 24));
-    @if(details) { paint.extras.x = instance.place; }
+    @if(details || volumes) { paint.extras.x = select(instance.light_patch, instance.place, is_detailed(instance)); }
     return paint;
 }
 
@@ -123,6 +124,10 @@ fn apply_paint(color: vec4f, paint: Paint, point: PaintPoint) -> vec4f {
         }
         @if(opaque) { painted *= texel / max(texel.a, 1e-6); }
         @if(!opaque) { painted *= texel; }
+    }
+    @if(volumes && !casting)
+    if paint.extras.x != 0 {
+        painted = vec4f(min(painted.rgb * light_on_patch(paint.extras.x, point.uv), vec3f(BRIGHTEST)), painted.a);
     }
     return painted * share_shown(paint, point);
 }

@@ -3,10 +3,13 @@
 // The render pipeline of `draw.wgsl` calls them, and so does drawing in compute.
 
 import package::compile::materials::{MATERIAL_DETAILED, MATERIAL_RIBBON, material_at};
+import package::gpu::half_floats::BRIGHTEST;
 import package::render::camera::{camera, distance_along_view, toward_eye};
 import package::render::detail::color::detailed_color;
 import package::render::detail::decal::{decal_color, decal_corner};
-import package::render::instance::{Instance, normal_on_mesh, offset_on_mesh, orient, shape_of};
+import package::render::instance::{Instance, is_detailed, normal_on_mesh, offset_on_mesh, orient, shape_of};
+import package::render::light::atmosphere::through_fog;
+import package::render::light::volume::{is_volume, light_in_volume};
 import package::render::mesh_vertex::{Vertex, color_of_vertex, is_quad_vertex};
 import package::render::paint::{Paint, PaintPoint, apply_paint, has_option, paint_of_mesh, paint_of_quad};
 import package::render::quad::{growth, pixels_a_metre_at, place_on_quad, quad_pixels};
@@ -21,7 +24,7 @@ struct Varyings {
     // A normal if w is SMOOTH, or the offset from the particle's centre if it is FLAT.
     @if(surface_normals && !casting) @location(1) surface: vec4f,
     @if(surface_normals && !casting) @location(2) toward_eye: vec3f,
-    @if(surface_normals && shadows && !casting) @location(3) position: vec3f,
+    @if(surface_normals && lit_by_place && !casting) @location(3) position: vec3f,
     @if(surface_normals && materials && !casting) @location(4) material: f32,
     // From the middle of the picture. On a ribbon, u is in metres, so that it keeps straight where the width changes.
     @if(fragment_effects) @location(5) uv: vec2f,
@@ -29,7 +32,7 @@ struct Varyings {
     @if(soft) @location(7) distance: f32,
     @if(fragment_effects) @location(8) @interpolate(flat) paint: vec4u,
     @if(paint_options) @location(9) @interpolate(flat) paint_options: vec4u,
-    @if(details) @location(10) @interpolate(flat) paint_extras: vec2u,
+    @if(details || volumes) @location(10) @interpolate(flat) paint_extras: vec2u,
 }
 
 const SHADED = 0.0; // Its vertices have its colour already.
@@ -66,14 +69,14 @@ fn transform_vertex(instance: Instance, vertex: Vertex) -> Varyings {
         fragment.paint = paint.basics;
         @if(trails) { fragment.width = placed.width; }
         @if(paint_options) { fragment.paint_options = paint.options; }
-        @if(details) { fragment.paint_extras = paint.extras; }
+        @if(details || volumes) { fragment.paint_extras = paint.extras; }
     }
     @if(soft) { fragment.distance = distance_along_view(instance.position + placed.offset); }
 
     @if(!casting) {
         // A highlight crosses a large mesh, but a sprite is lit as a whole.
         var color = placed.color;
-        if is_quad && !instance.has_axes {
+        if is_quad && (!instance.has_axes || is_volume(instance)) {
             color = billboard_color(instance);
         } else if !instance.lit && !is_detailed(instance) {
             color = shade(color, false, material_at(instance.material), SurfacePoint());
@@ -82,7 +85,7 @@ fn transform_vertex(instance: Instance, vertex: Vertex) -> Varyings {
                 let is_flat = all(placed.normal == vec3f());
                 fragment.surface = select(vec4f(placed.normal, SMOOTH), vec4f(placed.offset / instance.size, FLAT), is_flat);
                 fragment.toward_eye = toward_eye(instance.position + placed.offset);
-                @if(shadows) { fragment.position = instance.position + placed.offset; }
+                @if(lit_by_place) { fragment.position = instance.position + placed.offset; }
                 @if(materials) { fragment.material = f32(instance.material); }
             }
         }
@@ -92,15 +95,17 @@ fn transform_vertex(instance: Instance, vertex: Vertex) -> Varyings {
     return fragment;
 }
 
-// Its light is then worked out for each pixel, after its colour.
-fn is_detailed(instance: Instance) -> bool {
-    @if(details) return (material_at(instance.material).options & MATERIAL_DETAILED) != 0;
-    @if(!details) return false;
-}
-
 fn billboard_color(instance: Instance) -> vec4f {
     if is_detailed(instance) {
         return instance.color;
+    }
+    @if(volumes)
+    if is_volume(instance) {
+        if instance.light_patch != 0 {
+            return instance.color;
+        }
+        let light = light_in_volume(instance, vec2f()).total + material_at(instance.material).emission;
+        return vec4f(min(instance.color.rgb * light, vec3f(BRIGHTEST)), instance.color.a);
     }
     let center = SurfacePoint(instance.position, camera.back, toward_eye(instance.position));
     return shade(instance.color, instance.lit, material_at(instance.material), center);
@@ -176,7 +181,7 @@ fn color_of_fragment(fragment: Varyings, slopes: Slopes) -> vec4f {
     @if(surface_normals && !casting)
     if kind != SHADED {
         var surface = SurfacePoint(vec3f(), normal, fragment.toward_eye);
-        @if(shadows) { surface.position = fragment.position; }
+        @if(lit_by_place) { surface.position = fragment.position; }
         @if(materials) let material = material_at(u32(round(fragment.material)));
         @if(!materials) let material = material_at(0);
         color = shade(color, true, material, surface);
@@ -184,14 +189,14 @@ fn color_of_fragment(fragment: Varyings, slopes: Slopes) -> vec4f {
     @if(fragment_effects) {
         color = apply_paint(color, paint_in(fragment), paint_point(fragment, slopes));
     }
-    return color;
+    return through_fog(color, vec2i(fragment.clip.xy), fragment.clip.z);
 }
 
 fn paint_in(fragment: Varyings) -> Paint {
     var paint: Paint;
     paint.basics = fragment.paint;
     @if(paint_options) { paint.options = fragment.paint_options; }
-    @if(details) { paint.extras = fragment.paint_extras; }
+    @if(details || volumes) { paint.extras = fragment.paint_extras; }
     return paint;
 }
 

@@ -1,4 +1,4 @@
-//! The sprites that come with pavesa, drawn from formulas.
+//! The sprites that come with pavesa.
 
 use std::sync::{Arc, OnceLock};
 
@@ -12,7 +12,7 @@ use super::{
     noise::{fractal, repeating_fractal},
 };
 
-/// A sprite that a scene can name without a file. Each is white, with its shape in its alpha.
+/// A sprite that a scene can name without a file. All but the light maps are white, with their shape in their alpha.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -25,17 +25,23 @@ pub enum BuiltinSprite {
     Flame,
     /// Clouds that repeat with no seam, in which each level of alpha is equally common.
     Noise,
+    /// A flipbook of 4 by 4 different puffs, as the positive one of two six-way light maps.
+    Billows,
+    /// The other one.
+    BillowsNegative,
 }
 
 impl BuiltinSprite {
     pub(crate) fn image(self) -> Arc<Image> {
-        static DRAWN: [OnceLock<Arc<Image>>; 4] = [const { OnceLock::new() }; 4];
+        static DRAWN: [OnceLock<Arc<Image>>; 6] = [const { OnceLock::new() }; 6];
 
         let draw = || match self {
             Self::Soft => sheet(1, |place, _| (1.0 - place.length_squared()).max(0.0).powi(3)),
             Self::Smoke => sheet(4, smoke),
             Self::Flame => sheet(4, flame),
             Self::Noise => noise(),
+            Self::Billows => embedded(include_bytes!("../../assets/textures/billows.png")),
+            Self::BillowsNegative => embedded(include_bytes!("../../assets/textures/billows-negative.png")),
         };
         DRAWN[self as usize].get_or_init(draw).clone()
     }
@@ -51,6 +57,11 @@ fn sheet(frames_across: u32, alpha: impl Fn(Vec2, f32) -> f32) -> Arc<Image> {
         Rgba([255, 255, 255, (alpha(place * vec2(1.0, -1.0), progress) * 255.0).round() as u8])
     };
     Arc::new(Image::new(RgbaImage::from_fn(frames_across * SIDE, frames_across * SIDE, pixel)))
+}
+
+/// `scripts/billows.py` makes these, which takes too long to do at each start.
+fn embedded(png: &[u8]) -> Arc<Image> {
+    Arc::new(Image::decode(png).expect("the built-in pictures are valid"))
 }
 
 fn noise() -> Arc<Image> {

@@ -43,6 +43,12 @@ pub(crate) struct GeometryFeatures {
     /// Quads that do not simply face the camera, trails, and stretched meshes.
     pub has_axes: bool,
     pub has_trails: bool,
+    /// Meshes, trails or tilted quads that are lit as surfaces, or have details.
+    pub needs_normals: bool,
+    /// Any that are lit as surfaces, and have details.
+    pub has_lit_details: bool,
+    /// Tilted quads that are lit as surfaces, and have no details.
+    pub has_lit_planes: bool,
     /// Its one order runs through several meshes, so it is drawn as units: see `render/units.rs`.
     pub is_mixed: bool,
 }
@@ -94,9 +100,8 @@ impl Blending {
 
 impl PoolFeatures {
     pub fn shader_flags(&self) -> ShaderFlags {
-        let has_surfaces = self.geometry.has_meshes || self.geometry.has_axes;
         ShaderFlags::OPAQUE.when(self.is_opaque())
-            | ShaderFlags::SURFACE_NORMALS.when(has_surfaces && self.traits.intersects(Traits::LIT | Traits::DETAILED))
+            | ShaderFlags::SURFACE_NORMALS.when(self.geometry.needs_normals)
             | ShaderFlags::CARRIES_ALPHA
                 .when(matches!(self.blending, Blending::Sorted | Blending::Multiplying) || self.materials.has_details())
             | ShaderFlags::MULTIPLYING.when(self.blending == Blending::Multiplying)
@@ -151,6 +156,8 @@ impl PoolFeatures {
             (has_axes, 32),
             (self.traits.contains(Traits::SHAPED), 8),
             (self.materials.has_details(), 16),
+            (self.materials.has_volumes(), 8),
+            (self.materials.has_light_maps(), 32),
             (self.materials.options.contains(MaterialOptions::OWN_SHADING), 32),
         ];
         PLAIN + parts.into_iter().filter(|(is_there, _)| *is_there).map(|(_, bytes)| bytes).sum::<u64>()
@@ -163,8 +170,8 @@ impl PoolFeatures {
 
     /// Whether tiles may meet anything but quads of one colour.
     pub fn has_more_than_sprites(&self) -> bool {
-        let GeometryFeatures { has_trails, is_mixed, has_meshes, has_axes, .. } = self.geometry;
-        has_trails || (is_mixed && has_meshes) || (has_axes && self.traits.contains(Traits::LIT))
+        let GeometryFeatures { has_trails, is_mixed, has_meshes, has_lit_planes, .. } = self.geometry;
+        has_trails || (is_mixed && has_meshes) || has_lit_planes
     }
 }
 
@@ -174,6 +181,7 @@ impl GeometryFeatures {
             | ShaderFlags::MESHES.when(self.has_meshes)
             | ShaderFlags::VERTEX_COLORS.when(self.has_vertex_colors)
             | ShaderFlags::UPRIGHT_MESHES.when(self.has_upright_meshes)
+            | ShaderFlags::LIT_DETAILS.when(self.has_lit_details)
             | ShaderFlags::SPIN.when(self.has_rotation)
             | ShaderFlags::AXES.when(self.has_axes)
             | ShaderFlags::TRAILS.when(self.has_trails)
@@ -186,11 +194,21 @@ impl MaterialFeatures {
         self.options.contains(MaterialOptions::DETAILED)
     }
 
+    pub fn has_volumes(self) -> bool {
+        self.options.contains(MaterialOptions::VOLUME)
+    }
+
+    /// Whether any volume needs to know which side its light comes from.
+    fn has_light_maps(self) -> bool {
+        self.has_volumes() && self.options.intersects(MaterialOptions::SIX_WAY | MaterialOptions::NORMAL_MAP)
+    }
+
     fn shader_flags(self) -> ShaderFlags {
         let has = |option| self.options.contains(option);
         ShaderFlags::MATERIALS.when(self.has_materials)
-            | ShaderFlags::FRAGMENT_EFFECTS
-                .when(self.is_textured || self.is_antialiased || self.is_soft || self.has_details())
+            | ShaderFlags::FRAGMENT_EFFECTS.when(
+                self.is_textured || self.is_antialiased || self.is_soft || self.has_details() || self.has_volumes(),
+            )
             | ShaderFlags::TEXTURED.when(self.is_textured)
             | ShaderFlags::SOFT.when(self.is_soft)
             | ShaderFlags::ANTIALIASED.when(self.is_antialiased)
@@ -206,6 +224,9 @@ impl MaterialFeatures {
             | ShaderFlags::PIXEL_ART.when(has(MaterialOptions::NEAREST))
             | ShaderFlags::DISSOLVES.when(has(MaterialOptions::DISSOLVES))
             | ShaderFlags::DECALS.when(has(MaterialOptions::DECAL))
+            | ShaderFlags::VOLUMES.when(self.has_volumes())
+            | ShaderFlags::LIGHT_MAPS.when(self.has_light_maps())
+            | ShaderFlags::SIX_WAY.when(has(MaterialOptions::SIX_WAY))
             | ShaderFlags::RIMS.when(has(MaterialOptions::RIM))
             | ShaderFlags::NORMAL_MAPS.when(has(MaterialOptions::NORMAL_MAP))
             | ShaderFlags::MOTION_VECTORS.when(has(MaterialOptions::MOTION_VECTORS))

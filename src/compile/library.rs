@@ -21,7 +21,7 @@ use crate::{
         flags::ShaderFlags,
         shader::{GeneratedFiles, ShaderOptions},
     },
-    scene::{Light, MeshSource, distinct_meshes},
+    scene::{MeshSource, Scene, distinct_meshes},
 };
 
 /// With fewer rings than this, shaders take them as a uniform.
@@ -89,11 +89,15 @@ impl EffectLibrary {
         let shader_options = ShaderOptions { flags, generated, ..ShaderOptions::default() };
 
         let locations = locations(&effects, &drafts);
+        let light = &effects[0].scene.light;
+        let has_point_lights = !light.point.is_empty() || members.iter().any(|it| it.emitter.light.is_some());
+        let from_afar = 1.0 + 4.0 * light.sun.0.max_element() + light.ambient.0.max_element();
+        let most_light = (!has_point_lights).then_some(from_afar);
         let mut pools = Vec::new();
         for (index, draft) in drafts.iter().enumerate() {
             let only_ring = if is_dynamic { None } else { only_ring_in(index, &effects[0], &locations[0]) };
             let features = draft.features(&builder, only_ring);
-            pools.push(Arc::new(draft.finish(features, &shader_options, &geometry, &effects[0].scene.light)));
+            pools.push(Arc::new(draft.finish(features, &shader_options, &geometry, most_light)));
         }
         let in_order = drafts.iter().flat_map(|draft| &draft.members);
         let emitters_by_row = in_order.map(|member| (member.effect, member.role.emitter)).collect();
@@ -119,8 +123,9 @@ impl EffectLibrary {
         self.locations[effect][role]
     }
 
-    pub fn light(&self) -> &Light {
-        &self.effects[0].scene.light
+    /// Its light, sky and fog are those of all.
+    pub fn main_scene(&self) -> &Scene {
+        &self.effects[0].scene
     }
 
     pub fn last_generation(&self) -> u32 {

@@ -29,7 +29,7 @@ use super::{
 };
 use crate::{
     gpu::shader::ShaderOptions,
-    scene::{Blend, Emitter, Light, MeshSource, Program, distinct_meshes},
+    scene::{Blend, Emitter, MeshSource, Program, distinct_meshes},
 };
 
 pub(crate) struct CompiledPool {
@@ -80,6 +80,8 @@ struct PoolKey {
     has_details: bool,
     /// The grid of neighbours has room for every slot of their pool.
     feels_neighbors: bool,
+    /// Each slot of their pool is weighed as a light.
+    shines: bool,
 }
 
 pub(super) fn sort_into_pools<'a>(
@@ -106,7 +108,9 @@ pub(super) fn sort_into_pools<'a>(
         let has_fragment_effects = can_split && emitter.has_fragment_effects();
         let feels_neighbors = can_split && emitter.search_radius().is_some();
         let has_details = can_split && emitter.has_details();
-        let key = PoolKey { is_in_the_air, blending, has_axes, has_fragment_effects, has_details, feels_neighbors };
+        let shines = can_split && emitter.light.is_some();
+        let key =
+            PoolKey { is_in_the_air, blending, has_axes, has_fragment_effects, has_details, feels_neighbors, shines };
         pools.entry(key).or_default().push(member);
     }
 
@@ -127,15 +131,24 @@ impl PoolDraft<'_> {
         let meshes_turn = has_meshes && traits.intersects(Traits::LOCAL | Traits::ORIENTED);
         let materials = tables.material_features(&self.rows, &self.members);
         let has_several_shapes = self.meshes.len() > 1 || (materials.has_outlines && materials.has_squares);
+        let any = |test: fn(&Emitter) -> bool| self.members.iter().any(|member| test(member.emitter));
         let geometry = GeometryFeatures {
             has_quads: self.meshes.iter().any(|mesh| mesh.is_quad()),
             has_meshes,
             has_vertex_colors: self.meshes.iter().any(|source| source.mesh().has_colors()),
             has_rotation: traits.contains(Traits::SPINS) || meshes_turn,
+            needs_normals: any(|it| {
+                let has_surfaces = it.has_solid_meshes() || it.trail.is_some() || (it.turns_quads() && !it.is_volume());
+                has_surfaces && (it.is_lit() || it.has_details())
+            }),
+            has_lit_details: any(|it| {
+                it.is_lit() && it.has_details() && (!it.is_volume() || it.has_solid_meshes() || it.trail.is_some())
+            }),
+            has_lit_planes: any(|it| it.turns_quads() && it.is_lit() && !it.is_volume() && !it.has_details()),
             has_upright_meshes: self.meshes.iter().any(|source| source.mesh().is_upright()),
-            has_axes: self.members.iter().any(|member| member.emitter.has_axes()),
+            has_axes: any(Emitter::has_axes),
             is_mixed: self.blending == Blending::Sorted && has_several_shapes,
-            has_trails: self.members.iter().any(|member| member.emitter.trail.is_some()),
+            has_trails: any(|it| it.trail.is_some()),
         };
         PoolFeatures {
             blending: self.blending,
@@ -154,7 +167,7 @@ impl PoolDraft<'_> {
         features: PoolFeatures,
         library_options: &ShaderOptions,
         geometry: &Geometry,
-        light: &Light,
+        most_light: Option<f32>,
     ) -> CompiledPool {
         let mut shader_options = library_options.clone();
         shader_options.flags |= features.shader_flags();
@@ -166,7 +179,7 @@ impl PoolDraft<'_> {
             generations: self.generations(),
             has_substeps: self.members.iter().any(|member| member.substeps() > 1),
             is_faint: self.members.iter().any(PoolMember::is_faint),
-            brightest: self.members.iter().try_fold(1.0, |most, member| Some(member.brightest(light)?.max(most))),
+            brightest: self.members.iter().try_fold(1.0, |most, member| Some(member.brightest(most_light)?.max(most))),
         }
     }
 
@@ -211,15 +224,14 @@ impl PoolMember<'_> {
     }
 
     /// Added light, a glow, and a colour from a parent or a program have no bound.
-    fn brightest(&self, light: &Light) -> Option<f32> {
+    fn brightest(&self, most_light: Option<f32>) -> Option<f32> {
         if self.emitter.blend != Blend::Alpha
             || self.traits.intersects(Traits::TINTED | Traits::DETAILED)
             || self.emitter.premultiplied
         {
             return None;
         }
-        let most_light = 1.0 + 4.0 * light.sun.0.max_element() + light.ambient.0.max_element();
-        let lighting = if self.emitter.is_lit() { most_light } else { 1.0 };
+        let lighting = if self.emitter.is_lit() { most_light? } else { 1.0 };
         Some(self.emitter.color.largest(|color| color.0.max_element()) * (self.emitter.emission + lighting))
     }
 }

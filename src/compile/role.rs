@@ -100,6 +100,8 @@ impl CompiledEffect {
             (Traits::LIQUID, emitter.liquid.is_some()),
             (Traits::LIT, emitter.is_lit()),
             (Traits::COVERS, emitter.blend != Blend::Add || emitter.has_details()),
+            (Traits::SHINES, emitter.light.is_some()),
+            (Traits::SMOKE, emitter.is_volume() && emitter.blend == Blend::Alpha),
             (Traits::DETAILED, emitter.has_details()),
             (Traits::HAS_CUSTOM, emitter.wgsl.as_ref().is_some_and(Program::has_custom_state)),
         ];

@@ -56,6 +56,10 @@ bitflags::bitflags! {
         const HAS_CUSTOM = 0x8000000;
         /// Its material has details.
         const DETAILED = 0x10000000;
+        /// It is a point light.
+        const SHINES = 0x20000000;
+        /// It is lit as a volume, and hides the sun from what is behind it.
+        const SMOKE = 0x40000000;
     }
 }
 

@@ -83,12 +83,18 @@ impl Factory {
         also: TextureUsages,
         sample_count: u32,
     ) -> wgpu::TextureView {
-        let pixel_bytes = sample_count * format.block_copy_size(None).unwrap_or(4);
-        self.memory.add(size.as_u64vec2().element_product() * u64::from(pixel_bytes));
         let can_be_read = sample_count == 1 || !self.gpu.is_gl();
         let usage = if can_be_read { TextureUsages::TEXTURE_BINDING | also } else { also };
         let descriptor = wgpu::TextureDescriptor { usage, sample_count, ..describe_texture(label, size, format) };
-        whole_view(&self.gpu.device.create_texture(&descriptor), label)
+        self.described_texture(&descriptor)
+    }
+
+    /// It must have one mip level.
+    pub fn described_texture(&self, descriptor: &wgpu::TextureDescriptor) -> wgpu::TextureView {
+        let wgpu::Extent3d { width, height, depth_or_array_layers } = descriptor.size;
+        let texel_bytes = descriptor.sample_count * descriptor.format.block_copy_size(None).unwrap_or(4);
+        self.memory.add([width, height, depth_or_array_layers, texel_bytes].into_iter().map(u64::from).product());
+        whole_view(&self.gpu.device.create_texture(descriptor), descriptor.label.unwrap_or_default())
     }
 
     /// A texture that holds `bytes`: each mip level in turn, from the largest.
@@ -110,4 +116,15 @@ impl Factory {
 
 fn whole_view(texture: &wgpu::Texture, label: &str) -> wgpu::TextureView {
     texture.create_view(&wgpu::TextureViewDescriptor { label: Some(label), ..Default::default() })
+}
+
+impl Gpu {
+    pub fn bilinear_sampler(&self) -> wgpu::Sampler {
+        self.device.create_sampler(&wgpu::SamplerDescriptor {
+            label: Some("bilinear"),
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            ..Default::default()
+        })
+    }
 }

@@ -44,6 +44,8 @@ impl RadixSort {
     /// Each buffer starts with a `u32` that counts the pairs that were kept, and its pairs start here.
     pub const HEADER_BYTES: u64 = 128;
 
+    pub(crate) const PAIR_BYTES: u64 = 8;
+
     /// A sort of `length` pairs, which must be at least one and fit in one storage binding.
     pub fn new(device: &wgpu::Device, length: u32) -> Self {
         Self::of_bits(&Factory::new(&Gpu::new(device, None)), length, u32::BITS)
@@ -81,7 +83,7 @@ impl RadixSort {
 
     /// Of each of its two buffers.
     pub(crate) fn buffer_bytes(length: u32) -> u64 {
-        Self::HEADER_BYTES + u64::from(length) * 8
+        Self::HEADER_BYTES + u64::from(length) * Self::PAIR_BYTES
     }
 
     /// Where the pairs to sort go. The sort overwrites it.

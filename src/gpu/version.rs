@@ -13,7 +13,7 @@ pub(crate) fn encodes_srgb(format: wgpu::TextureFormat) -> bool {
 }
 
 /// A flat texture of one level and one sample, which shaders can read.
-pub(super) fn describe_texture(label: &str, size: UVec2, format: wgpu::TextureFormat) -> wgpu::TextureDescriptor<'_> {
+pub(crate) fn describe_texture(label: &str, size: UVec2, format: wgpu::TextureFormat) -> wgpu::TextureDescriptor<'_> {
     wgpu::TextureDescriptor {
         label: Some(label),
         size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },

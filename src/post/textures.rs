@@ -86,7 +86,7 @@ impl CanvasTextures {
         let samples = (formats.sample_count > 1).then(|| attachment("HDR samples", formats.color));
 
         let uniform = factory.uniform("post", settings.uniform());
-        let bilinear = bilinear_sampler(gpu);
+        let bilinear = gpu.bilinear_sampler();
         let clear_pass = factory.pass().bind("post", &uniform).bind("blank", &color);
         let clear = clear_pass.dispatch("post/canvas", "clear_picture", squares(size, WORKGROUP_PIXELS));
         let bloom = (settings.post.bloom > 0.0).then(|| Bloom::new(&factory, &color, size, &bilinear));
@@ -131,13 +131,4 @@ fn check_size(gpu: &Gpu, size: UVec2) -> Result<(), Error> {
         return Err(Error::PictureSize { width: size.x, height: size.y, limit });
     }
     Ok(())
-}
-
-fn bilinear_sampler(gpu: &Gpu) -> wgpu::Sampler {
-    gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-        label: Some("bilinear"),
-        mag_filter: wgpu::FilterMode::Linear,
-        min_filter: wgpu::FilterMode::Linear,
-        ..Default::default()
-    })
 }

@@ -3,9 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat4, DVec3, Mat4, UVec2, Vec2, Vec3, Vec4, camera::rh};
 
+use super::light::LightUniform;
 use crate::{
     gpu::targets::TargetFormats,
-    scene::{Light, Viewpoint, anchor::anchor_near},
+    scene::{Viewpoint, anchor::anchor_near},
     simulate::host_inputs::DepthCamera,
 };
 
@@ -122,25 +123,5 @@ impl CameraUniform {
             padding: 0,
             light,
         }
-    }
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct LightUniform {
-    pub shadow_from_world: Mat4,
-    pub toward_sun: Vec3,
-    pub shadow_texel: f32,
-    pub sun: Vec3,
-    padding_1: u32,
-    pub ambient: Vec3,
-    padding_2: u32,
-}
-
-impl LightUniform {
-    pub fn new(light: &Light) -> Self {
-        let sun = light.sun.0.truncate();
-        let ambient = light.ambient.0.truncate();
-        Self { toward_sun: -light.direction.normalize(), sun, ambient, ..Self::default() }
     }
 }

@@ -18,7 +18,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::UVec3;
 use wgpu::{BufferUsages, util::DrawIndexedIndirectArgs};
 
-use super::{draw_pipeline::color_pipeline, inputs::PoolInputs, units::unit_passes};
+use super::{draw_pipeline::color_pipeline, inputs::PoolInputs, light::volumes::LightPatches, units::unit_passes};
 use crate::{
     compile::{features::Blending, geometry::Geometry},
     gpu::{
@@ -67,6 +67,8 @@ pub(super) struct DrawList {
     pub records: wgpu::Buffer,
     /// Only for a mixed list.
     pub units: Option<wgpu::Buffer>,
+    /// Only for one that has lit smoke.
+    pub light_patches: Option<LightPatches>,
     pub has_first_instance: bool,
     sort: Option<RadixSort>,
     vertices: wgpu::Buffer,
@@ -90,10 +92,15 @@ impl DrawList {
             chunk,
             layout,
             survivors,
-            bins: factory.storage_for("bins", bin_count * BIN_BYTES, BufferUsages::VERTEX),
+            // One more counts the patches of light.
+            bins: factory.storage_for("bins", (bin_count + 1) * BIN_BYTES, BufferUsages::VERTEX),
             instances: factory.storage("instances", layout.instance_bytes(features)),
             records: factory.storage_for("draw records", bin_count * RECORD_BYTES, record_usage),
             units: features.geometry.is_mixed.then(|| factory.storage("units", layout.unit_bytes())),
+            light_patches: features
+                .materials
+                .has_volumes()
+                .then(|| LightPatches::new(factory, layout.instance_capacity)),
             has_first_instance: factory.gpu.has(wgpu::Features::INDIRECT_FIRST_INSTANCE),
             sort,
             vertices: geometry.vertices.clone(),

@@ -1,7 +1,7 @@
 //! One view's frame, pass by pass. Each `if let` is a stage that can be left out, and the picture is then drawn without it.
 //!
 //! ```text
-//! shadows           cull and draw the opaque pools from the sun                  optional
+//! light             shadows, point lights and the sky                            optional
 //! for each pool, opaque ones first:
 //!   cull            choose what is seen, and write the draw records              draw_list.rs
 //!   draw            the indirect draws
@@ -25,9 +25,8 @@ impl FramePasses {
     /// The whole frame, in passes of its own. It goes pool by pool, because translucent particles need the opaque ones' depth.
     pub fn record(&self, encoder: &mut wgpu::CommandEncoder, targets: &Targets) {
         let gpu = &self.factory.gpu;
-        if let Some(shadows) = &self.shadows {
-            shadows.record(gpu, encoder);
-        }
+        self.record_light(encoder);
+        self.backdrop.record(gpu, encoder, targets);
         for pool in &self.pools {
             match &pool.destination {
                 Destination::Targets => pool.record(gpu, encoder, targets),
@@ -45,9 +44,7 @@ impl FramePasses {
     /// For a host that draws in a pass of its own: all that comes before that pass.
     pub fn record_culling(&self, encoder: &mut wgpu::CommandEncoder) {
         let gpu = &self.factory.gpu;
-        if let Some(shadows) = &self.shadows {
-            shadows.record(gpu, encoder);
-        }
+        self.record_light(encoder);
         for pool in &self.pools {
             pool.reset(encoder);
         }
@@ -59,8 +56,22 @@ impl FramePasses {
 
     /// And what goes in it.
     pub fn record_draws(&self, pass: &mut wgpu::RenderPass) {
+        self.backdrop.draw(pass);
         for pool in &self.pools {
             pool.draw(pass);
+        }
+    }
+
+    fn record_light(&self, encoder: &mut wgpu::CommandEncoder) {
+        let gpu = &self.factory.gpu;
+        if let Some(shadows) = &self.shadows {
+            shadows.record(gpu, encoder);
+        }
+        if let Some(smoke) = &self.smoke {
+            smoke.record(gpu, encoder);
+        }
+        if let Some(point_lights) = &self.point_lights {
+            point_lights.record(gpu, encoder);
         }
     }
 }

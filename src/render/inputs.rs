@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::{
     compute_raster::{SplatTarget, opaque::Method},
     draw_list::DrawList,
+    light::Lighting,
     occlusion::Pyramid,
-    shadows::ShadowMap,
 };
 use crate::{
     compile::features::PoolFeatures,
@@ -24,7 +24,7 @@ pub(super) struct PoolInputs<'a> {
     pub camera: &'a wgpu::Buffer,
     /// For false colour, for the sun's view, and for drawing in compute with MSAA.
     pub flags: ShaderFlags,
-    pub shadow_map: Option<&'a ShadowMap>,
+    pub lighting: &'a Lighting,
     /// The depth so far.
     pub scene_depth: Option<wgpu::Texture>,
     /// Of that depth, for occlusion culling.
@@ -61,6 +61,8 @@ impl<'a> PoolInputs<'a> {
             .bind("instances", &list.instances)
             .bind("draws", &list.records)
             .bind("units", list.units.as_ref())
+            .bind("light_patches", list.light_patches.as_ref().map(|patches| &patches.texture))
+            .bind("patch_filter", list.light_patches.as_ref().map(|patches| &patches.filter))
             // What particles look like.
             .bind("vertices", &library.geometry.vertices)
             .bind("indices", &library.geometry.indices)
@@ -72,14 +74,12 @@ impl<'a> PoolInputs<'a> {
             .bind("atlas_cells", atlas.map(|atlas| &atlas.cells))
             .bind("trilinear", atlas.map(|atlas| &atlas.trilinear))
             // The optional stages.
-            .flags(ShaderFlags::SHADOWS.when(self.shadow_map.is_some()))
-            .bind("shadow_map", self.shadow_map.map(|map| &map.depth))
-            .bind("shadow_test", self.shadow_map.map(|map| &map.test))
             .bind_scene_depth(self.scene_depth.as_ref())
             .flags(ShaderFlags::DEPTH_CULLING.when(self.culls_by_depth()))
             .bind("pyramid", self.pyramid.as_ref().map(|pyramid| &pyramid.texture))
             .flags(ShaderFlags::OCCLUSION.when(self.hidden.is_some()))
             .bind("hidden", self.hidden.as_ref().map(|hidden| &hidden[list.chunk]));
+        let pass = self.lighting.bind(pass);
 
         match &self.splat_target {
             None => pass,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{camera::CameraUniform, draw_list::DrawList, inputs::PoolInputs, options::FalseColor, shadows::ShadowMap};
+use super::{camera::CameraUniform, draw_list::DrawList, inputs::PoolInputs, light::Lighting, options::FalseColor};
 use crate::{
     gpu::{factory::Factory, flags::ShaderFlags},
     storage::buffers::{Pool, Storage},
@@ -12,7 +12,7 @@ pub(super) struct ViewLists {
     pub storage: Arc<Storage>,
     pub false_color: Option<FalseColor>,
     pub camera: wgpu::Buffer,
-    pub shadow_map: Option<ShadowMap>,
+    pub lighting: Lighting,
     /// For each pool, a list for each chunk.
     pub by_pool: Vec<Vec<Arc<DrawList>>>,
     pub factory: Factory,
@@ -29,13 +29,13 @@ impl ViewLists {
             storage: storage.clone(),
             false_color,
             camera: factory.uniform("camera", CameraUniform::default()),
-            shadow_map: ShadowMap::new(&factory, storage),
+            lighting: Lighting::new(&factory, storage),
             by_pool: storage.pools.iter().map(lists_of).collect(),
             factory,
         }
     }
 
-    /// For each pool, with no stage on but shadows.
+    /// For each pool, with no stage on but those that light it.
     pub fn inputs<'a>(&'a self, factory: &'a Factory) -> impl Iterator<Item = PoolInputs<'a>> {
         self.storage.pools.iter().zip(&self.by_pool).map(|(pool, lists)| PoolInputs {
             factory,
@@ -44,7 +44,7 @@ impl ViewLists {
             lists,
             camera: &self.camera,
             flags: self.false_color.map_or(ShaderFlags::empty(), FalseColor::shader_flags),
-            shadow_map: self.shadow_map.as_ref(),
+            lighting: &self.lighting,
             scene_depth: None,
             pyramid: None,
             hidden: None,

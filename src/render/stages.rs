@@ -7,10 +7,10 @@ use super::{
     distortion::Distortion,
     draw_list::{ListPasses, Route},
     inputs::PoolInputs,
+    light::{backdrop::Backdrop, points::PointLightPasses, shadows::ShadowPasses, smoke::SmokePasses},
     lists::ViewLists,
     occlusion::{Occlusion, Pyramid},
     options::{DrawOptions, Raster},
-    shadows::ShadowPasses,
 };
 use crate::compile::{features::Blending, library::EffectLibrary};
 use crate::gpu::{
@@ -24,7 +24,7 @@ use crate::gpu::{
 /// How a host uses a view. The passes are built again when this changes.
 #[derive(Clone, PartialEq)]
 pub(super) enum DrawMode {
-    /// `prepare`, and then `render` in a pass of the host's. Of the optional stages, only shadows can be had.
+    /// `prepare`, and then `render` in a pass of the host's. Of the optional stages, only those that light it can be had.
     HostPass,
     /// `draw`.
     OwnPasses(TargetKey),
@@ -35,6 +35,7 @@ pub(super) enum DrawMode {
 pub(super) struct TargetKey {
     pub size: UVec2,
     pub options: DrawOptions,
+    pub lights_the_host: bool,
     /// Only where it is bound, so that a swap chain's changing textures rebuild nothing.
     pub color: Option<wgpu::TextureView>,
     /// The same view, if particles distort it and shaders may read it.
@@ -50,10 +51,15 @@ impl TargetKey {
         Self {
             size: UVec2::new(texture.width(), texture.height()),
             options,
+            lights_the_host: false,
             color: formats.color_is_storage.then(|| targets.color.clone()),
             color_to_distort: (distorts && is_readable).then(|| targets.color.clone()),
             depth: targets.depth.map(|depth| depth.texture().clone()),
         }
+    }
+
+    pub fn readable_depth(&self) -> Option<&wgpu::Texture> {
+        self.depth.as_ref().filter(|depth| depth.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING))
     }
 }
 
@@ -61,6 +67,9 @@ pub(super) struct FramePasses {
     pub mode: DrawMode,
     pub factory: Factory,
     pub shadows: Option<ShadowPasses>,
+    pub smoke: Option<SmokePasses>,
+    pub point_lights: Option<PointLightPasses>,
+    pub backdrop: Backdrop,
     /// In the order in which they are drawn.
     pub pools: Vec<PoolPasses>,
 }
@@ -123,7 +132,10 @@ impl FramePasses {
             });
         }
         let shadows = ShadowPasses::new(lists, &factory, &mode, count_as);
-        Self { mode, factory, shadows, pools }
+        let smoke = SmokePasses::new(lists, &factory);
+        let point_lights = PointLightPasses::new(lists, &factory);
+        let backdrop = Backdrop::new(lists, &factory, formats, &mode);
+        Self { mode, factory, shadows, smoke, point_lights, backdrop, pools }
     }
 }
 
@@ -156,8 +168,7 @@ impl PoolPasses {
         let is_distorting = features.blending == Blending::Distorting;
         // OpenGL cannot read a texture that is attached.
         let is_attached = features.materials.is_soft && !is_distorting && inputs.factory.gpu.is_gl();
-        let is_readable = |depth: &wgpu::Texture| depth.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING);
-        inputs.scene_depth = key.depth.clone().filter(|depth| is_readable(depth) && !is_attached);
+        inputs.scene_depth = key.readable_depth().filter(|_| !is_attached).cloned();
 
         if is_distorting {
             let Some(picture) = &key.color_to_distort else { return Self::left_out() };

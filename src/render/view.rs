@@ -5,15 +5,17 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::{
-    camera::{Camera, CameraUniform, LightUniform},
+    camera::{Camera, CameraUniform},
     draw_pipeline::color_pipeline,
     inputs::PoolInputs,
+    light::{LightUniform, Lighting},
     lists::ViewLists,
     options::DrawOptions,
     records::{DrawRecord, read_records},
     stages::{Destination, DrawMode, FramePasses, TargetKey},
 };
 use crate::{
+    assets::color::Color,
     error::Error,
     gpu::{
         pass_builder::DrawPipeline,
@@ -33,6 +35,9 @@ pub struct View {
     /// At 100 km, a matrix places a camera only to within a centimetre. For a steady picture there, set this to a point
     /// near the camera, and build the camera's `view_from_world` from its position less that point.
     pub origin: Vec3,
+    /// With a colour, `draw` adds the point lights to what the host has drawn already, as if that were matte and of this
+    /// colour. It finds places and normals from the depth. It is `None` at first, and may be changed between frames.
+    pub host_albedo: Option<Color>,
     formats: TargetFormats,
     lists: ViewLists,
     /// Built on first use, so that a host pays only for its own way of drawing.
@@ -71,6 +76,7 @@ impl View {
         Self {
             options: DrawOptions::default(),
             origin: Vec3::ZERO,
+            host_albedo: None,
             formats,
             lists: ViewLists::new(storage, None),
             frame: None,
@@ -95,7 +101,7 @@ impl View {
         self.frame = None;
         self.onlooker = None;
         self.lists.by_pool.clear();
-        self.lists.shadow_map = None;
+        self.lists.lighting = Lighting::default();
         self.lists = ViewLists::new(storage, self.options.false_color);
     }
 
@@ -137,13 +143,11 @@ impl View {
 
     /// Its own camera, and the sun's.
     fn write_cameras(&mut self, queue: &wgpu::Queue, camera: &Camera) {
-        let scene = &self.lists.storage.library.effects[0].scene;
+        let scene = self.lists.storage.library.main_scene();
         self.anchor = camera.anchor(self.origin);
         let camera = self.measured_from_anchor(camera);
-        self.light = match &self.lists.shadow_map {
-            Some(map) => map.aim(queue, scene, &camera, self.anchor),
-            None => LightUniform::new(&scene.light),
-        };
+        self.light = self.lists.lighting.aim(queue, scene, &camera, self.anchor);
+        self.light.host_albedo = self.host_albedo.unwrap_or(Color::BLACK).0;
         self.write_camera(queue, &self.lists.camera, &camera);
     }
 
@@ -189,7 +193,8 @@ impl View {
         camera: &Camera,
         targets: &Targets,
     ) {
-        let key = TargetKey::new(targets, &self.formats, self.options, &storage.library);
+        let mut key = TargetKey::new(targets, &self.formats, self.options, &storage.library);
+        key.lights_the_host = self.host_albedo.is_some();
         let camera = Camera { viewport: key.size, ..*camera };
         self.update_lists(storage);
         self.update_passes(DrawMode::OwnPasses(key));

@@ -193,6 +193,7 @@ impl Emitter {
     pub(crate) fn has_fragment_effects(&self) -> bool {
         let material = self.material();
         self.has_details()
+            || self.is_volume()
             || material.sprite.is_some()
             || material.is_antialiased
             || material.softness > 0.0
@@ -209,6 +210,7 @@ impl Emitter {
     }
 
     pub(crate) fn is_antialiased(&self) -> bool {
-        self.blend != Blend::Opaque && self.antialias.unwrap_or(self.sprite.is_some() || self.has_axes())
+        self.blend != Blend::Opaque
+            && self.antialias.unwrap_or(self.sprite.is_some() || self.has_axes() || self.is_volume())
     }
 }

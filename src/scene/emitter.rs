@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Direction, Dissolve, Filter, Flipbook, Flock, Liquid, MeshSource, MotionVectors, Orientation, Program, Rim, Shape,
-    Sprite, SubEmitter, Trail, Value,
+    Direction, Dissolve, Filter, Flipbook, Flock, Liquid, MeshSource, MotionVectors, Orientation, ParticleLight,
+    Program, Rim, Shape, SixWay, Sprite, SubEmitter, Trail, Value,
     one_or_several::OneOrSeveral,
     vector::{Scale, Xy, XyOrXyz, Xyz},
 };
@@ -129,7 +129,7 @@ pub struct Emitter {
     pub distortion: f32,
     /// Whether its quads are projected onto what is opaque, within half of their size.
     pub decal: bool,
-    /// Whether the scene's light falls on it. Without it, opaque meshes are lit and nothing else is.
+    /// Whether the scene's light falls on it. Without it, opaque meshes and six-way maps are lit, and nothing else is.
     pub shading: Option<Shading>,
     /// From 0, a mirror's highlight, to 1, matte.
     pub roughness: f32,
@@ -137,6 +137,8 @@ pub struct Emitter {
     pub metalness: f32,
     /// Adds this many times its colour, whatever the light.
     pub emission: f32,
+    /// Makes each particle a point light.
+    pub light: Option<ParticleLight>,
     /// Which way it faces. Without it, quads face the camera, a flock's meshes face ahead, and others tumble if they spin.
     pub orientation: Option<Orientation>,
     /// For an orientation that has one. Without it, +Y, or +Z for a mesh along its velocity.
@@ -164,6 +166,8 @@ pub struct Emitter {
     pub motion_vectors: Option<MotionVectors>,
     /// Tilts its surface for the light. Green is up, and it has the sprite's frames.
     pub normal_map: Option<Sprite>,
+    /// Smoke as it looks when lit from each of six sides, in place of a sprite.
+    pub six_way: Option<SixWay>,
     /// Eats it away over its life.
     pub dissolve: Option<Dissolve>,
     /// A glow where its surface turns away from the camera.
@@ -231,6 +235,7 @@ impl Default for Emitter {
             roughness: 0.5,
             metalness: 0.0,
             emission: 0.0,
+            light: None,
             orientation: None,
             axis: None,
             stretch: 0.0,
@@ -242,6 +247,7 @@ impl Default for Emitter {
             flipbook: None,
             motion_vectors: None,
             normal_map: None,
+            six_way: None,
             dissolve: None,
             rim: None,
             textures: BTreeMap::new(),
@@ -284,11 +290,22 @@ impl Emitter {
     }
 
     pub(crate) fn is_lit(&self) -> bool {
-        self.shading.map_or(self.blend == Blend::Opaque && self.has_solid_meshes(), |shading| shading == Shading::Lit)
+        let is_usually_lit = (self.blend == Blend::Opaque && self.has_solid_meshes()) || self.six_way.is_some();
+        self.shading.map_or(is_usually_lit, |shading| shading == Shading::Lit)
+    }
+
+    /// Whether its quads are lit as puffs of smoke, and not as surfaces.
+    pub(crate) fn is_volume(&self) -> bool {
+        let is_flat = matches!(self.orientation, Some(Orientation::Fixed | Orientation::Tumble | Orientation::Surface));
+        let is_translucent = matches!(self.blend, Blend::Alpha | Blend::Add);
+        self.is_lit() && self.has_quads() && is_translucent && !self.decal && (!is_flat || self.six_way.is_some())
     }
 
     pub(crate) fn follows_speed(&self) -> bool {
-        self.size.by_speed.is_some() || self.color.by_speed.is_some() || self.scale.by_speed.is_some()
+        let numbers = [&self.size].into_iter().chain(self.light.iter().flat_map(|it| [&it.intensity, &it.radius]));
+        let colors = [&self.color].into_iter().chain(self.six_way.iter().map(|maps| &maps.glow));
+        let mut curves = numbers.map(|it| it.by_speed.is_some()).chain(colors.map(|it| it.by_speed.is_some()));
+        curves.any(|is_there| is_there) || self.scale.by_speed.is_some()
     }
 
     pub(crate) fn spins(&self) -> bool {

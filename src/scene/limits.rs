@@ -25,6 +25,8 @@ pub const STEP_RATE: f64 = 10_000.0;
 pub const PREWARM: f64 = 86_400.0;
 /// A colour channel: about the most that a 16-bit float holds.
 pub const BRIGHTNESS: f64 = 60_000.0;
+/// Point lights in a scene, and all that shine at full strength in one view, particles included.
+pub const LIGHTS: usize = 1024;
 /// Colliders.
 pub const COLLIDERS: usize = 256;
 /// Cells along the longest side of a mesh collider.

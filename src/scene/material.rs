@@ -24,6 +24,7 @@ pub(crate) struct Material {
     pub is_opaque_sprite: bool,
     pub is_trail: bool,
     pub is_premultiplied: bool,
+    pub is_volume: bool,
     pub details: Option<Details>,
 }
 
@@ -40,6 +41,8 @@ pub(crate) struct Details {
     pub rim: Option<Rim>,
     pub normal_map: Option<Sprite>,
     pub motion_vectors: Option<MotionVectors>,
+    /// The positive map, and the negative one.
+    pub six_way: Option<[Sprite; 2]>,
     pub textures: Vec<Sprite>,
     pub has_own_shading: bool,
 }
@@ -61,6 +64,7 @@ impl Details {
             rim,
             self.normal_map.as_ref().map(address),
             motion,
+            self.six_way.as_ref().map(|maps| maps.each_ref().map(address)),
             textures,
             self.has_own_shading,
         )
@@ -90,7 +94,8 @@ impl Material {
         let book = self.flipbook;
         let numbers =
             [self.roughness, self.metalness, self.emission, self.cutout, self.softness, book.rate.unwrap_or(0.0)];
-        let switches = [book.blend, book.random_start, self.is_antialiased, self.is_opaque_sprite, self.is_trail];
+        let switches =
+            [book.blend, book.random_start, self.is_antialiased, self.is_opaque_sprite, self.is_trail, self.is_volume];
         let picture = self.sprite.as_ref().map(|sprite| (address(sprite), self.is_premultiplied));
         (bits(numbers), switches, picture, book.grid(), self.frames(), self.details.as_ref().map(Details::identity))
     }
@@ -119,7 +124,7 @@ impl Emitter {
             roughness: self.roughness,
             metalness: self.metalness,
             emission: self.emission,
-            sprite: self.sprite.clone(),
+            sprite: self.sprite.clone().or_else(|| Some(self.six_way.as_ref()?.positive.clone())),
             flipbook: Flipbook { blend: book.blend || self.motion_vectors.is_some(), ..book },
             cutout: self.cutout_for(has_holes),
             softness: self.softness_in_effect(),
@@ -127,6 +132,7 @@ impl Emitter {
             is_opaque_sprite: self.blend == Blend::Opaque && self.sprite.is_some(),
             is_trail: false,
             is_premultiplied: self.premultiplied,
+            is_volume: self.is_volume(),
             details: self.details(),
         }
     }
@@ -153,6 +159,7 @@ impl Emitter {
             rim: self.rim,
             normal_map: self.normal_map.clone(),
             motion_vectors: self.motion_vectors.clone(),
+            six_way: self.six_way.as_ref().map(|maps| [maps.positive.clone(), maps.negative.clone()]),
             textures: self.textures.values().cloned().collect(),
             has_own_shading: self.has_own_shading(),
         })
@@ -166,8 +173,14 @@ impl Emitter {
             cutout: self.cutout_for(has_holes(&trail.sprite)),
             is_opaque_sprite: self.blend == Blend::Opaque && trail.sprite.is_some(),
             is_trail: true,
+            is_volume: false,
             // These have the frames of the particle's own sprite.
-            details: self.details().map(|details| Details { normal_map: None, motion_vectors: None, ..details }),
+            details: self.details().map(|details| Details {
+                normal_map: None,
+                motion_vectors: None,
+                six_way: None,
+                ..details
+            }),
             ..self.material()
         })
     }

@@ -12,6 +12,7 @@ mod collider;
 mod emitter;
 mod file;
 mod force;
+mod light;
 pub mod limits;
 pub(crate) mod lineage;
 pub(crate) mod liquid;
@@ -54,6 +55,7 @@ pub use collider::{Collider, Solid};
 pub use emitter::{Blend, Burst, Emitter, Shading, Space, Waypoint};
 pub use file::{LoadedScene, SceneError};
 pub use force::{Attractor, CurlNoise, Drag, Force, ForceKind, Gravity, VectorField, Vortex, Wind};
+pub use light::{Fog, Light, ParticleLight, PointLight, Sky};
 pub use lineage::SubEmitter;
 pub use liquid::Liquid;
 pub use meshes::MeshSource;
@@ -61,7 +63,7 @@ pub use neighbors::Flock;
 pub use parameter::Parameter;
 pub use program::Program;
 pub use shape::{Direction, Shape};
-pub use surface::{Dissolve, Filter, MotionVectors, Rim};
+pub use surface::{Dissolve, Filter, MotionVectors, Rim, SixWay};
 pub use value::{Curve, Pick, Value};
 pub use vector::Scale;
 
@@ -92,6 +94,10 @@ pub struct Scene {
     /// What lights the particles whose shading is [`Shading::Lit`].
     #[serde(skip_serializing_if = "is_default")]
     pub light: Light,
+    /// What is behind the particles, in place of the background.
+    pub sky: Option<Sky>,
+    /// What dims them with distance.
+    pub fog: Option<Fog>,
     /// How the HDR picture becomes an 8-bit one.
     #[serde(skip_serializing_if = "is_default")]
     pub post: Post,
@@ -122,6 +128,8 @@ impl Default for Scene {
             background: Color::BLACK,
             camera: Viewpoint::default(),
             light: Light::default(),
+            sky: None,
+            fog: None,
             post: Post::default(),
             emitters: Vec::new(),
             forces: Vec::new(),
@@ -170,37 +178,6 @@ pub struct Viewpoint {
 impl Default for Viewpoint {
     fn default() -> Self {
         Self { position: Vec3::new(0.0, 2.0, 12.0), target: Vec3::ZERO, fov: 45.0, near: 0.1 }
-    }
-}
-
-/// A sun, and ambient light that is brighter from above.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Light {
-    /// The way that sunlight travels. Any length but zero.
-    #[serde(with = "Xyz")]
-    pub direction: Vec3,
-    /// The colour of a white surface that faces the sun, ambient light aside.
-    #[schemars(extend("default" = [1, 0.96, 0.9]))]
-    pub sun: Color,
-    /// The colour of a white surface in shade that faces up.
-    #[schemars(extend("default" = [0.16, 0.18, 0.22]))]
-    pub ambient: Color,
-    /// Whether opaque particles and scenery cast shadows on all that is lit.
-    pub shadows: bool,
-    /// How far in front of the camera they reach. Without it, twice as far as the camera's target.
-    pub shadow_distance: Option<f32>,
-}
-
-impl Default for Light {
-    fn default() -> Self {
-        Self {
-            direction: Vec3::new(-0.4, -0.7, -0.6),
-            sun: Color::rgb(1.0, 0.96, 0.9),
-            ambient: Color::rgb(0.16, 0.18, 0.22),
-            shadows: false,
-            shadow_distance: None,
-        }
     }
 }
 

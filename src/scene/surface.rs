@@ -88,6 +88,31 @@ pub struct MotionVectors {
     pub strength: f32,
 }
 
+/// Six-way light maps: smoke as it looks when lit from each side. Both have the frames of the `flipbook`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct SixWay {
+    /// Red, green and blue are lit from the right, from above and from behind. Alpha is its opacity.
+    #[schemars(extend("default" = "billows"))]
+    pub positive: Sprite,
+    /// Red, green and blue are lit from the left, from below and from the front. Alpha is where it glows.
+    #[schemars(extend("default" = "billows_negative"))]
+    pub negative: Sprite,
+    /// The light that it gives where it glows most.
+    #[schemars(extend("default" = "#000"))]
+    pub glow: Value<Color>,
+}
+
+impl Default for SixWay {
+    fn default() -> Self {
+        Self {
+            positive: BuiltinSprite::Billows.into(),
+            negative: BuiltinSprite::BillowsNegative.into(),
+            glow: Color::BLACK.into(),
+        }
+    }
+}
+
 /// Lists an emitter's pictures with their keys, by reference or by mutable reference.
 macro_rules! pictures_of {
     ($emitter:ident, $at:ident, $iter:ident, $($borrow:tt)+) => {{
@@ -98,6 +123,10 @@ macro_rules! pictures_of {
         all.extend($emitter.normal_map.$iter().map(|it| ($at.key("normal_map"), it)));
         all.extend($emitter.motion_vectors.$iter().map(|it| ($at.key("motion_vectors").key("map"), $($borrow)+ it.map)));
         all.extend($emitter.textures.$iter().map(|(name, it)| ($at.key("textures").key(name), it)));
+        for maps in $emitter.six_way.$iter() {
+            all.push(($at.key("six_way").key("positive"), $($borrow)+ maps.positive));
+            all.push(($at.key("six_way").key("negative"), $($borrow)+ maps.negative));
+        }
         all
     }};
 }
@@ -129,5 +158,6 @@ impl Emitter {
             || self.has_own_shading()
             || self.blend == Blend::Distort
             || self.decal
+            || self.six_way.is_some()
     }
 }

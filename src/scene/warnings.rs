@@ -80,7 +80,11 @@ impl Scene {
             "on_collision",
             "no [[collider]] in this file acts on this emitter",
         );
-        warn(emitter.size.largest(|&size| size) == 0.0, "size", "these particles have no size, so they are invisible");
+        warn(
+            emitter.size.largest(|&size| size) == 0.0 && emitter.light.is_none(),
+            "size",
+            "these particles have no size, so they are invisible",
+        );
         warn(
             !opaque && emitter.color.largest(|color| color.0.w) == 0.0,
             "color",
@@ -110,6 +114,12 @@ impl Scene {
                 && emitter.flipbook.is_none(),
             "sprite",
             "this is a sheet of 16 frames; add flipbook = { columns = 4, rows = 4 }",
+        );
+        warn(
+            emitter.six_way.as_ref().is_some_and(|maps| maps.positive == BuiltinSprite::Billows.into())
+                && emitter.flipbook.is_none(),
+            "six_way",
+            "this is a sheet of 16 puffs; add flipbook = { columns = 4, rows = 4, random_start = true }",
         );
         let needed = births.most_within(emitter.lifetimes().longest * (1.0 - 1e-6));
         warn(

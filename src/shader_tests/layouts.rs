@@ -27,9 +27,10 @@ use crate::{
     },
     post::textures::PostUniform,
     render::{
-        camera::{CameraUniform, LightUniform},
+        camera::CameraUniform,
         compute_raster::tiles::{self, TileSettings},
         draw_list::Bin,
+        light::{LightUniform, points::LightRow},
     },
     scene::transform::Transform,
     simulate::{host_inputs::HostInputsUniform, inspect::ParticleRecord, neighbors::GridShape, overruns::Counter},
@@ -66,7 +67,11 @@ fn shared_structs_match_naga() {
             clip_from_world world_from_clip planes eye right depth_flip up edge_margin back near_offset size pixels_per_metre from_depth anchor light
         }
         "render/mesh_vertex" Vertex = Vertex { position faces_camera normal texture uv color }
-        "render/camera" LightUniform = LightUniform { shadow_from_world toward_sun shadow_texel sun ambient }
+        "render/camera" LightUniform = LightUniform {
+            shadow_from_world smoke_from_world cluster_from_world toward_sun shadow_texel sun fog_density ambient fog_base fog_color fog_height
+            zenith horizon ground host_albedo
+        }
+        "render/light/points" PointLight = LightRow { position radius color }
         "render/survivor" Bin = Bin { next start count }
         "compile/geometry" MeshLevels = MeshLevels { errors first_lod count first_computable largest_size kind number least_bias extent }
         "compile/curves" ColorCurve = ColorCurve { start slope rows }
@@ -75,13 +80,13 @@ fn shared_structs_match_naga() {
         "compile/curves" Keyframe = Keyframe { value slope at }
         "compile/materials" Material = MaterialRow { roughness metalness emission sprite frames frame_rate cutout softness shape options }
         "compile/details" Details = DetailRow {
-            tiling scroll frame_texels program normal_map edge_color edge mask fade motion_map motion_strength rim_color rim_power textures distortion
+            tiling scroll frame_texels program normal_map edge_color edge mask fade motion_map motion_strength rim_color rim_power textures distortion positive_map negative_map
         }
         "scene/pose" Pose = Transform { rotation position scale }
         "storage/rings" Chunk = ChunkUniform { first_slot slots column_length instance_capacity lod_count first_stepped first_place }
         "compile/emitters" Emitter = EmitterRow {
             acceleration drag shape_size shape shape_center collision_radius direction spread turn_axis turn axis orientation pivot sort_bias speed
-            lifetime size size_over_life spin mesh color color_over_life scale angle dissolve neighbors size_by_speed color_by_speed spin_over_life
+            lifetime size size_over_life spin mesh color color_over_life scale angle dissolve glow light_intensity light_radius neighbors size_by_speed color_by_speed spin_over_life
             path path_degrees shape_samples radial_forces noises fields colliders repeating_trains single_trains trail_width trail_color material stretch trail_material trail_mesh
             trail_seconds trail_steps trail_points largest_radius traits
             program step_seconds birth_interval turns_a_step lap_steps life_steps inherit_velocity source generation

@@ -6,10 +6,11 @@ import package::gpu::random::{FOR_ROUNDING, random};
 import package::render::camera::{camera, outline_of, pixels_around, reach_of, toward_eye};
 import package::render::compute_raster::splat::write_unless_cut_out;
 import package::render::compute_raster::triangle::{
-    Triangle, color_on_triangle, edges_at, hit_triangle, screen_vertex, triangle_bounds, triangle_of,
+    Triangle, color_on_triangle, depth_at_center, edges_at, hit_triangle, screen_vertex, triangle_bounds, triangle_of,
 };
 import package::render::draw_args::{DrawArgs, draws};
 import package::render::instance::{Instance, listed_instance, normal_on_mesh, offset_on_mesh};
+import package::render::light::atmosphere::through_fog;
 import package::render::mesh_vertex::{color_of_vertex, index_at, vertices};
 import package::render::shading::{SurfacePoint, shade};
 import package::render::surface::transform_vertex;
@@ -69,9 +70,10 @@ fn draw_triangle(instance: Instance, corners: vec3u, clip_from_mesh: mat4x4f, ro
         let edges = at_first + triangle.per_x * offset.x + triangle.per_y * offset.y;
         let hit = hit_triangle(triangle, edges);
         if any(hit.covered) {
-            @if(!fragment_effects) let color = color_at_weights(instance, corners, edges / triangle.area);
+            let pixel = vec2i(bounds.xy + offset);
+            @if(!fragment_effects) let color = through_fog(color_at_weights(instance, corners, edges / triangle.area), pixel, depth_at_center(triangle, edges));
             @if(fragment_effects) let color = painted_color(instance, corners, triangle, bounds.xy + offset);
-            write_unless_cut_out(vec2i(bounds.xy + offset), hit, color, rounding);
+            write_unless_cut_out(pixel, hit, color, rounding);
         }
         offset = select(vec2f(offset.x + 1.0, offset.y), vec2f(0.0, offset.y + 1.0), offset.x + 1.0 == size.x);
     }

@@ -10,9 +10,10 @@ import package::render::compute_raster::sprite::{
 import package::render::compute_raster::triangle::{
     Triangle, color_on_triangle, depth_on_triangle, edges_at, hit_triangle, screen_vertex, triangle_of,
 };
-import package::render::instance::{Instance, listed_instance};
+import package::render::instance::{Instance, is_detailed, listed_instance};
+import package::render::light::volume::is_volume;
 import package::render::mesh_vertex::square_corner;
-import package::render::surface::{Varyings, billboard_color, is_detailed, is_ribbon, transform_vertex};
+import package::render::surface::{Varyings, billboard_color, is_ribbon, transform_vertex};
 import package::render::units::{Unit, corner_of_unit, indices_of_a_unit, unit_at};
 
 const NO_TRIANGLES = 0xffffffffu;
@@ -45,7 +46,7 @@ fn primitive_at(index: u32) -> Primitive {
         return primitive;
     }
     @if(triangles)
-    if !is_quad_instance(instance) || (instance.has_axes && ((instance.lit && !is_detailed(instance)) || is_ribbon(instance))) {
+    if !is_quad_instance(instance) || (instance.has_axes && ((instance.lit && !is_detailed(instance) && !is_volume(instance)) || is_ribbon(instance))) {
         primitive.index = index;
         primitive.sprite.bounds = bounds_of_unit(instance, unit);
         return primitive;

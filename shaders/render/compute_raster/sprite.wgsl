@@ -8,6 +8,7 @@ import package::render::compute_raster::samples::{
 import package::render::detail::color::detailed_color;
 import package::render::detail::decal::{decal_bounds, decal_color};
 import package::render::instance::{Instance, shape_of};
+import package::render::light::atmosphere::through_fog;
 import package::render::paint::{Paint, PaintPoint, apply_paint, has_option, paint_of_quad};
 import package::render::quad::{growth, quad_pixels};
 
@@ -140,17 +141,17 @@ fn color_on_sprite(sprite: Sprite, color: vec4f, pixel: vec2i) -> vec4f {
 
 // The scene's depth is taken at `pixel`.
 fn color_at_offset(sprite: Sprite, color: vec4f, pixel: vec2i, offset: vec2f) -> vec4f {
-    @if(!fragment_effects) return color;
+    @if(!axes) let depth = sprite.depth;
+    @if(axes) let depth = dot(sprite.depth, vec3f(offset, 1));
+    @if(!fragment_effects) return through_fog(color, pixel, depth);
     @if(fragment_effects) {
-        @if(!axes) let depth = sprite.depth;
-        @if(axes) let depth = dot(sprite.depth, vec3f(offset, 1));
         let point = point_on_sprite(sprite, pixel, offset, distance_at_depth(depth));
         @if(details)
         if has_option(sprite.paint, MATERIAL_DETAILED) {
             @if(projecting) return decal_color(color, sprite.paint, pixel);
             @if(!projecting) return detailed_color(color, sprite.paint, point, depth, vec3f());
         }
-        return apply_paint(color, sprite.paint, point);
+        return through_fog(apply_paint(color, sprite.paint, point), pixel, depth);
     }
 }
 

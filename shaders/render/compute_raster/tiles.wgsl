@@ -21,10 +21,10 @@ alias Blends = array<Blend, SPAN * SPAN>;
 // Entries for each thread between barriers.
 const RUN = 2u;
 // As many as fit in 16 KiB, beside the rest.
-@if(axes && !details) const QUEUE = 72u;
-@if(axes && details) const QUEUE = 64u;
-@if(!axes && !details) const QUEUE = 112u;
-@if(!axes && details) const QUEUE = 88u;
+@if(axes && !details && !volumes) const QUEUE = 72u;
+@if(axes && (details || volumes)) const QUEUE = 64u;
+@if(!axes && !details && !volumes) const QUEUE = 112u;
+@if(!axes && (details || volumes)) const QUEUE = 88u;
 
 var<workgroup> found: array<u32, THREADS * RUN>;
 var<workgroup> queue: array<Primitive, QUEUE>;

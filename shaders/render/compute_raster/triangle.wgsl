@@ -52,9 +52,13 @@ fn hit_triangle(triangle: Triangle, edges: vec3f) -> Hit {
     return Hit(covered, nearness_of_samples(depth_on_triangle(triangle, edges)));
 }
 
+fn depth_at_center(triangle: Triangle, edges: vec3f) -> f32 {
+    return triangle.depth.x + dot(edges.yz, triangle.depth.yz);
+}
+
 fn depth_on_triangle(triangle: Triangle, edges: vec3f) -> Samples {
     let slopes = triangle.depth.yz;
-    return at_samples(triangle.depth.x + dot(edges.yz, slopes), dot(triangle.per_x.yz, slopes), dot(triangle.per_y.yz, slopes));
+    return at_samples(depth_at_center(triangle, edges), dot(triangle.per_x.yz, slopes), dot(triangle.per_y.yz, slopes));
 }
 
 // The first and the last pixel that it can touch, if it is all in front of the eye.
@@ -68,7 +72,7 @@ fn triangle_bounds(a: ScreenVertex, b: ScreenVertex, c: ScreenVertex) -> vec4f {
 fn color_on_triangle(a: Varyings, b: Varyings, c: Varyings, triangle: Triangle, pixel: vec2f) -> vec4f {
     let edges = edges_at(triangle, pixel);
     var here = interpolate(a, b, c, edges);
-    here.clip = vec4f(pixel + 0.5, triangle.depth.x + dot(edges.yz, triangle.depth.yz), 1);
+    here.clip = vec4f(pixel + 0.5, depth_at_center(triangle, edges), 1);
     var slopes: Slopes;
     @if(slopes || surface_normals) {
         let across = interpolate(a, b, c, edges + triangle.per_x);
@@ -89,7 +93,7 @@ fn interpolate(a: Varyings, b: Varyings, c: Varyings, edges: vec3f) -> Varyings 
     @if(surface_normals && !casting) {
         fragment.surface = vec4f(mat3x3f(a.surface.xyz, b.surface.xyz, c.surface.xyz) * weights, a.surface.w);
         fragment.toward_eye = mat3x3f(a.toward_eye, b.toward_eye, c.toward_eye) * weights;
-        @if(shadows) { fragment.position = mat3x3f(a.position, b.position, c.position) * weights; }
+        @if(lit_by_place) { fragment.position = mat3x3f(a.position, b.position, c.position) * weights; }
     }
     @if(fragment_effects) { fragment.uv = mat3x2f(a.uv, b.uv, c.uv) * weights; }
     @if(fragment_effects && trails) { fragment.width = dot(vec3f(a.width, b.width, c.width), weights); }

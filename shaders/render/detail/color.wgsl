@@ -5,16 +5,18 @@
 import package::compile::details::details_at;
 import package::compile::materials::{
     MATERIAL_ADDS, MATERIAL_DISSOLVES, MATERIAL_EVEN_ALONG, MATERIAL_NORMAL_MAP, MATERIAL_OWN_SHADING, MATERIAL_RIBBON,
-    MATERIAL_RIM, material_at,
+    MATERIAL_RIM, MATERIAL_VOLUME, material_at,
 };
 import package::gpu::half_floats::BRIGHTEST;
 import package::render::camera::{camera, distance_along_view, step_on_screen, steps_on_plane, toward_eye, unproject};
+import package::render::detail::light_maps::lit_smoke;
 import package::render::detail::lookup::{Lookup, lookup_at, sample_cell, sample_frames, sample_picture};
 import package::render::detail::own_shading::shade_by_program;
 import package::render::detail::sampling::straightened;
 import package::render::facing::direction_or;
 import package::render::instance::{Instance, listed_instance};
-import package::render::paint::{Paint, PaintPoint, cutoff_at, has_option, on_texture, share_shown};
+import package::render::light::atmosphere::through_fog;
+import package::render::paint::{PAINT_WRAPS, Paint, PaintPoint, cutoff_at, has_option, on_texture, share_shown};
 import package::render::shading::{SurfacePoint, shade};
 
 // What the cull is drawing. It is in no list.
@@ -70,14 +72,26 @@ fn detailed_color(tint: vec4f, paint: Paint, point: PaintPoint, depth: f32, norm
         let strength = color.a * erosion.left * share_shown(paint, point);
         return offset_behind(instance, paint, surface, facing) * strength;
     }
-    @if(!distorting) return finished_color(instance, paint, color, surface, erosion) * (erosion.left * share_shown(paint, point));
+    @if(opaque) { color = vec4f(straightened(color).rgb, 1); }
+    @if(!distorting) {
+        @if(!casting) { color = lit_color(instance, paint, color, surface, point.uv, lookup); }
+        let finished = with_glows(instance, paint, color, surface, erosion) * (erosion.left * share_shown(paint, point));
+        return through_fog(finished, point.pixel, depth);
+    }
 }
 
-// Adds light and glows to a surface's own colour.
-fn finished_color(instance: Instance, paint: Paint, own: vec4f, surface: SurfacePoint, erosion: Erosion) -> vec4f {
+fn lit_color(instance: Instance, paint: Paint, color: vec4f, surface: SurfacePoint, uv: vec2f, lookup: Lookup) -> vec4f {
+    // Only meshes wrap.
+    @if(volumes)
+    if has_option(paint, MATERIAL_VOLUME) && !has_option(paint, PAINT_WRAPS) {
+        return lit_smoke(instance, paint, color, uv, lookup);
+    }
+    @if(lit_details) return shade(color, instance.lit, material_at(instance.material), surface);
+    @if(!lit_details) return shade(color, false, material_at(instance.material), surface);
+}
+
+fn with_glows(instance: Instance, paint: Paint, own: vec4f, surface: SurfacePoint, erosion: Erosion) -> vec4f {
     var color = own;
-    @if(opaque) { color = vec4f(straightened(color).rgb, 1); }
-    @if(!casting) { color = shade(color, instance.lit, material_at(instance.material), surface); }
     @if(rims)
     if has_option(paint, MATERIAL_RIM) {
         color += vec4f(rim_light(instance, surface) * color.a, 0);

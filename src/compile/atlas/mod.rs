@@ -48,6 +48,8 @@ pub(super) enum Encoding {
     Premultiplied,
     /// Four numbers from 0 to 1.
     Data,
+    /// White, with only its alpha: the outline of a six-way light map.
+    Opacity,
 }
 
 /// A picture counts by its address, and a number by its bits.
@@ -96,7 +98,11 @@ impl Sheet {
     pub fn of(material: &Material) -> Option<Self> {
         let image = material.sprite.as_ref()?.image();
         let cutoff = (material.is_opaque_sprite && material.cutout > 0.0).then_some(material.cutout);
-        let encoding = if material.is_premultiplied { Encoding::Premultiplied } else { Encoding::Color };
+        let encoding = match &material.details {
+            Some(details) if details.six_way.is_some() => Encoding::Opacity,
+            _ if material.is_premultiplied => Encoding::Premultiplied,
+            _ => Encoding::Color,
+        };
         let is_pixel_art = material.details.as_ref().is_some_and(|details| details.filter == Filter::Nearest);
         Some(Self { image, grid: material.flipbook.grid(), cutoff, encoding, is_pixel_art })
     }

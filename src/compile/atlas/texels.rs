@@ -66,6 +66,7 @@ pub(super) fn frame_of(
             Encoding::Color => Vec4::new(red, green, blue, 1.0) * numbers.w,
             Encoding::Premultiplied => Vec4::new(red, green, blue, numbers.w),
             Encoding::Data => numbers,
+            Encoding::Opacity => Vec4::splat(numbers.w),
         };
         texel.to_array().into()
     });

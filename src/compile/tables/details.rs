@@ -1,11 +1,11 @@
 //! The details of materials, as rows of a texture. `shaders/compile/details.wgsl` describes the fields.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, UVec3, UVec4, Vec2, Vec3, uvec2};
+use glam::{UVec2, UVec4, Vec2, Vec3, uvec2};
 
 use crate::{
     assets::color::Color,
-    compile::atlas::{Atlas, Sheet},
+    compile::atlas::{Atlas, Encoding, Sheet},
     gpu::factory::Factory,
     scene::{Material, Sprite},
 };
@@ -28,7 +28,9 @@ pub(crate) struct DetailRow {
     pub rim_power: f32,
     pub textures: UVec4,
     pub distortion: f32,
-    padding: UVec3,
+    pub positive_map: u32,
+    pub negative_map: u32,
+    padding: u32,
 }
 
 /// The pictures that a material has beside its sprite.
@@ -37,6 +39,7 @@ pub(in crate::compile) struct DetailSheets {
     mask: Option<Sheet>,
     normal_map: Option<Sheet>,
     motion_map: Option<Sheet>,
+    light_maps: Vec<Sheet>,
     textures: Vec<Sheet>,
 }
 
@@ -44,16 +47,18 @@ impl DetailSheets {
     pub fn of(material: &Material) -> Self {
         let Some(details) = &material.details else { return Self::default() };
         let in_frames = |map: &Sprite| Sheet::of_data(map.image(), material.flipbook.grid());
+        let as_they_are = |map: &Sprite| Sheet { encoding: Encoding::Premultiplied, ..in_frames(map) };
         Self {
             mask: details.dissolve.as_ref().map(|dissolve| Sheet::of_data(dissolve.mask.image(), UVec2::ONE)),
             normal_map: details.normal_map.as_ref().map(in_frames),
             motion_map: details.motion_vectors.as_ref().map(|motion| in_frames(&motion.map)),
+            light_maps: details.six_way.iter().flatten().map(as_they_are).collect(),
             textures: details.textures.iter().map(|texture| Sheet::plain(texture.image())).collect(),
         }
     }
 
     pub fn all(self) -> impl Iterator<Item = Sheet> {
-        [self.mask, self.normal_map, self.motion_map].into_iter().flatten().chain(self.textures)
+        [self.mask, self.normal_map, self.motion_map].into_iter().flatten().chain(self.light_maps).chain(self.textures)
     }
 }
 
@@ -83,7 +88,9 @@ impl DetailRow {
             rim_power: rim.power,
             textures: UVec4::from_array(std::array::from_fn(|place| cell(sheets.textures.get(place)))),
             distortion: details.distortion,
-            padding: UVec3::ZERO,
+            positive_map: cell(sheets.light_maps.first()),
+            negative_map: cell(sheets.light_maps.last()),
+            padding: 0,
         }
     }
 

@@ -44,6 +44,9 @@ pub(crate) struct EmitterRow {
     pub scale: ValueRows,
     pub angle: ValueRows,
     pub dissolve: ValueRows,
+    pub glow: ValueRows,
+    pub light_intensity: ValueRows,
+    pub light_radius: ValueRows,
     pub neighbors: NeighborSettings,
     pub size_by_speed: UVec2,
     pub color_by_speed: UVec2,
@@ -288,6 +291,13 @@ impl TableBuilder {
         }
         if let Some(dissolve) = &emitter.dissolve {
             row.dissolve = curves.value(&dissolve.level(), number);
+        }
+        if let Some(maps) = &emitter.six_way {
+            row.glow = curves.value(&maps.glow, color);
+        }
+        if let Some(light) = &emitter.light {
+            row.light_intensity = curves.value(&light.intensity, number);
+            row.light_radius = curves.value(&light.radius, number);
         }
         if let Some(angle) = &emitter.angle {
             row.angle = curves.value(angle, number);

@@ -52,6 +52,9 @@ bitflags::bitflags! {
         const MOTION_VECTORS = 8192;
         const OWN_SHADING = 16384;
         const DECAL = 32768;
+        const SIX_WAY = 65536;
+        const PREMULTIPLIED = 131072;
+        const VOLUME = 262144;
     }
 }
 
@@ -103,6 +106,7 @@ impl MaterialOptions {
             (Self::NEAREST, details.filter == Filter::Nearest),
             (Self::DISSOLVES, details.dissolve.is_some()),
             (Self::DECAL, details.is_decal),
+            (Self::SIX_WAY, details.six_way.is_some()),
             (Self::RIM, details.rim.is_some()),
             (Self::NORMAL_MAP, details.normal_map.is_some()),
             (Self::MOTION_VECTORS, details.motion_vectors.is_some()),
@@ -130,6 +134,8 @@ impl MaterialRow {
             (MaterialOptions::RIBBON, material.is_trail),
             (MaterialOptions::EVEN_ALONG, material.is_even_along()),
             (MaterialOptions::OUTLINED, is_outlined),
+            (MaterialOptions::PREMULTIPLIED, material.is_premultiplied),
+            (MaterialOptions::VOLUME, material.is_volume),
         ];
         Self {
             roughness: material.roughness,

@@ -109,6 +109,10 @@ fn values(at: &KeyPath, emitter: &Emitter) -> Checked {
     numbers(&at.key("lifetime"), &emitter.lifetime, POSITIVE)?;
     numbers(&at.key("size"), &emitter.size, NOT_NEGATIVE)?;
     numbers(&at.key("spin"), &emitter.spin, ANY)?;
+    if let Some(light) = &emitter.light {
+        numbers(&at.key("light").key("intensity"), &light.intensity, NOT_NEGATIVE)?;
+        numbers(&at.key("light").key("radius"), &light.radius, NOT_NEGATIVE)?;
+    }
     value(&at.key("color"), &emitter.color, color)
 }
 

@@ -2,6 +2,7 @@
 
 mod checks;
 mod emitter;
+mod light;
 mod neighbors;
 mod surface;
 
@@ -27,15 +28,11 @@ impl Scene {
         number(at.key("fov"), self.camera.fov, 0.001..=179.0)?;
         number(at.key("near"), self.camera.near, POSITIVE)?;
 
-        let at = KeyPath::of("light");
-        direction(at.key("direction"), self.light.direction)?;
-        color(at.key("sun"), &self.light.sun)?;
-        color(at.key("ambient"), &self.light.ambient)?;
+        light::light(self)?;
         number(KeyPath::of("post").key("bloom"), self.post.bloom, 0.0..=1.0)?;
         number(KeyPath::of("post").key("exposure"), self.post.exposure, 0.0..=limits::BRIGHTNESS)?;
 
         require(KeyPath::of("post").key("msaa"), matches!(self.post.msaa, 1 | 4), "must be 1 or 4")?;
-        optional(at.key("shadow_distance"), self.light.shadow_distance, POSITIVE)?;
 
         let mut copies = 0;
         for (index, each) in self.emitters.iter().enumerate() {

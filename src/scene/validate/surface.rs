@@ -30,6 +30,14 @@ pub fn surface(at: &KeyPath, emitter: &Emitter) -> Checked {
         number(at.key("motion_vectors").key("strength"), motion.strength, -1.0..=1.0)?;
     }
     number(at.key("distortion"), emitter.distortion, ANY)?;
+    if let Some(maps) = &emitter.six_way {
+        let at = at.key("six_way");
+        value(&at.key("glow"), &maps.glow, color)?;
+        require(at.clone(), emitter.sprite.is_none(), "takes the place of `sprite`; give only one of them")?;
+        require(at.clone(), emitter.normal_map.is_none(), "takes the place of `normal_map`; give only one of them")?;
+        let is_smoke = emitter.is_volume() && !emitter.has_solid_meshes();
+        require(at, is_smoke, "is for lit quads with blend = \"alpha\" or \"add\"")?;
+    }
     if emitter.decal {
         require(at.key("decal"), !emitter.has_solid_meshes(), "is only for the mesh \"quad\"")?;
         require(at.key("decal"), emitter.trail.is_none(), "cannot have a `trail`")?;
@@ -47,8 +55,9 @@ fn pair(at: KeyPath, pair: Vec2) -> Checked {
 }
 
 fn flipbook(at: KeyPath, book: Flipbook, emitter: &Emitter) -> Checked {
-    let Some(sprite) = &emitter.sprite else { return fail(at, "needs a `sprite` to cut into frames") };
-    let mut sheets: Vec<&Sprite> = vec![sprite];
+    let mut sheets: Vec<&Sprite> = emitter.sprite.iter().collect();
+    sheets.extend(emitter.six_way.iter().flat_map(|maps| [&maps.positive, &maps.negative]));
+    require(at.clone(), !sheets.is_empty(), "needs a `sprite` to cut into frames")?;
     sheets.extend(&emitter.normal_map);
     sheets.extend(emitter.motion_vectors.iter().map(|motion| &motion.map));
     for sheet in sheets {

@@ -1,10 +1,11 @@
 //! The sun's shadows. Its view of the opaque particles is culled and drawn as any camera's is, through
 //! the same lists, before the camera's own view fills them again.
 
-use glam::{Mat4, UVec2, Vec3, camera::rh};
+use glam::{Mat4, UVec2, UVec3, Vec3, camera::rh};
 
-use super::{
-    camera::{Camera, CameraUniform, LightUniform},
+use super::{LightUniform, Lighting};
+use crate::render::{
+    camera::{Camera, CameraUniform},
     compute_raster::ComputeRaster,
     draw_list::ListPasses,
     draw_pipeline::depth_pipeline,
@@ -22,20 +23,20 @@ use crate::{
 const SIDE: u32 = 2048;
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
-pub(super) struct ShadowMap {
+pub(in crate::render) struct ShadowMap {
     pub depth: wgpu::TextureView,
     pub test: wgpu::Sampler,
     camera: wgpu::Buffer,
 }
 
-pub(super) struct ShadowPasses {
+pub(in crate::render) struct ShadowPasses {
     depth: wgpu::TextureView,
     /// For each opaque pool.
     casters: Vec<PoolPasses>,
 }
 
 /// The colour is never drawn.
-fn formats() -> TargetFormats {
+pub(super) fn formats() -> TargetFormats {
     TargetFormats::new(wgpu::TextureFormat::Rgba8Unorm, Some(FORMAT))
 }
 
@@ -43,7 +44,7 @@ impl ShadowMap {
     /// If the scene asks for shadows, and has something to cast them.
     pub fn new(factory: &Factory, storage: &Storage) -> Option<Self> {
         let has_casters = storage.pools.iter().any(|pool| pool.compiled.features.is_opaque());
-        (storage.library.light().shadows && has_casters).then(|| Self {
+        (storage.library.main_scene().light.shadows && has_casters).then(|| Self {
             depth: factory.texture("shadow map", UVec2::splat(SIDE), FORMAT, wgpu::TextureUsages::RENDER_ATTACHMENT),
             test: factory.gpu.device.create_sampler(&wgpu::SamplerDescriptor {
                 label: Some("shadow test"),
@@ -56,30 +57,45 @@ impl ShadowMap {
         })
     }
 
-    /// Points the sun's camera at what `camera` sees, and returns the light for that camera's shaders.
-    pub fn aim(&self, queue: &wgpu::Queue, scene: &Scene, camera: &Camera, anchor: Vec3) -> LightUniform {
-        let (sun, texel) = sun_camera(scene, camera, anchor);
-        let mut light = LightUniform::new(&scene.light);
+    pub(super) fn aim(
+        &self,
+        queue: &wgpu::Queue,
+        scene: &Scene,
+        camera: &Camera,
+        anchor: Vec3,
+        light: &mut LightUniform,
+    ) {
+        // What casts a shadow may be far from it.
+        const DEPTHS: [f32; 2] = [-8.0, 2.0];
+
+        let (sun, texel) = sun_camera(scene, camera, anchor, UVec3::splat(SIDE), DEPTHS);
         light.shadow_from_world = sun.clip_from_view * sun.view_from_world;
         light.shadow_texel = texel;
-        queue.write_buffer(&self.camera, 0, bytemuck::bytes_of(&CameraUniform::new(&sun, anchor, &formats(), light)));
-        light
+        queue.write_buffer(&self.camera, 0, bytemuck::bytes_of(&CameraUniform::new(&sun, anchor, &formats(), *light)));
     }
 }
 
 impl ShadowPasses {
     /// `count_as` takes how many particles a pool can have, and gives the number to choose its stages by.
     pub fn new(lists: &ViewLists, factory: &Factory, mode: &DrawMode, count_as: impl Fn(u64) -> u64) -> Option<Self> {
-        let map = lists.shadow_map.as_ref()?;
+        let map = lists.lighting.shadow_map.as_ref()?;
         let options = match mode {
             DrawMode::HostPass => DrawOptions { raster: Raster::Hardware, ..DrawOptions::default() },
             DrawMode::OwnPasses(key) => key.options,
         };
-        let key = TargetKey { size: UVec2::splat(SIDE), options, color: None, color_to_distort: None, depth: None };
+        let key = TargetKey {
+            size: UVec2::splat(SIDE),
+            options,
+            lights_the_host: false,
+            color: None,
+            color_to_distort: None,
+            depth: None,
+        };
+        let unlit = Lighting::default();
         let mut casters = Vec::new();
         for inputs in lists.inputs(factory).filter(|inputs| inputs.features().is_opaque()) {
             let mut inputs =
-                PoolInputs { camera: &map.camera, flags: ShaderFlags::CASTING, shadow_map: None, ..inputs };
+                PoolInputs { camera: &map.camera, flags: ShaderFlags::CASTING, lighting: &unlit, ..inputs };
             let max_particles = count_as(inputs.pool.max_particles());
             inputs.splat_target =
                 ComputeRaster::splat_target(&inputs, &formats(), key.size, options.raster, max_particles);
@@ -110,22 +126,31 @@ impl ShadowPasses {
     }
 }
 
-/// Covers a ball in front of the camera. Both cameras are measured from `anchor`. Also returns the size of a texel in metres.
-fn sun_camera(scene: &Scene, camera: &Camera, anchor: Vec3) -> (Camera, f32) {
+/// Covers a ball in front of the camera with `texels`. `depths` are the near and far planes, in radii from its centre.
+///
+/// Both cameras are measured from `anchor`. It also returns the width of a texel in metres.
+pub(super) fn sun_camera(
+    scene: &Scene,
+    camera: &Camera,
+    anchor: Vec3,
+    texels: UVec3,
+    depths: [f32; 2],
+) -> (Camera, f32) {
     let reach = scene.light.shadow_distance.unwrap_or(2.0 * scene.camera.position.distance(scene.camera.target));
     let radius = 0.6 * reach;
     let direction = scene.light.direction.normalize();
     let turned = rh::view::look_to_mat4(Vec3::ZERO, direction, direction.any_orthonormal_vector());
     let center = turned.transform_point3(camera.view_from_world.inverse().transform_point3(Vec3::NEG_Z * 0.55 * reach));
     // It moves by whole texels, so that shadows' edges hold still while the camera moves.
-    let texel = 2.0 * radius / SIDE as f32;
-    let anchor_in_texels = turned.as_dmat4().transform_vector3(anchor.as_dvec3()) / f64::from(texel);
+    let texel = 2.0 * radius / texels.as_vec3();
+    let anchor_in_texels = turned.as_dmat4().transform_vector3(anchor.as_dvec3()) / texel.as_dvec3();
     let off_grid = anchor_in_texels.fract().as_vec3();
     let snapped = ((center / texel + off_grid).round() - off_grid) * texel;
+    let [near, far] = depths.map(|radii| radii * radius);
     let sun = Camera {
         view_from_world: Mat4::from_translation(-snapped) * turned,
-        clip_from_view: rh::proj::directx::orthographic(-radius, radius, -radius, radius, -8.0 * radius, 2.0 * radius),
-        viewport: UVec2::splat(SIDE),
+        clip_from_view: rh::proj::directx::orthographic(-radius, radius, -radius, radius, near, far),
+        viewport: texels.truncate(),
     };
-    (sun, texel)
+    (sun, texel.x)
 }

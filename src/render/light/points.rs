@@ -1,0 +1,177 @@
+//! Point lights: the scene's, and particles that are lights. The CPU never learns how many there are.
+//!
+//! ```text
+//! weigh     each light gets a key for how much it matters to this view
+//! sort      by that key
+//! fetch     the first few are written to a texture, and the last of those fade with their rank
+//! bin       each cluster of the view gets a bit for each light that reaches it
+//! ```
+//!
+//! Clusters are those of Olsson, Billeter and Assarsson, "Clustered Deferred and Forward Shading", 2012. Bits, unlike
+//! lists, cannot overflow, so no cluster ever drops a light that its neighbour keeps. Both results are textures,
+//! because drawing in compute has no storage buffer to spare.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat4, UVec2, UVec3, Vec3, uvec2, uvec3};
+use wgpu::{BufferUsages, TextureFormat, TextureUsages};
+
+use crate::{
+    compile::traits::Traits,
+    gpu::{
+        Gpu,
+        factory::Factory,
+        pass_builder::{Dispatch, PassBuilder},
+        sort::RadixSort,
+    },
+    render::{camera::Camera, lists::ViewLists},
+    scene::{PointLight, limits},
+    storage::buffers::{Pool, Storage},
+};
+
+const FILE: &str = "render/light/gather";
+/// Those past the limit fade out with their rank, so that none ever goes out at once.
+pub(crate) const KEPT_LIGHTS: u32 = limits::LIGHTS as u32 * 3 / 2;
+pub(crate) const CLUSTERS: UVec3 = uvec3(32, 18, 32);
+
+/// `shaders/render/light/points.wgsl` describes the fields.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct LightRow {
+    pub position: Vec3,
+    pub radius: f32,
+    pub color: Vec3,
+    padding: u32,
+}
+
+/// Where one source's lights lie among the pairs that are sorted.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Candidates {
+    first: u32,
+    count: u32,
+    padding: UVec2,
+}
+
+pub(in crate::render) struct PointLights {
+    pub kept: wgpu::TextureView,
+    pub clusters: wgpu::TextureView,
+}
+
+pub(in crate::render) struct PointLightPasses {
+    weigh: Vec<Dispatch>,
+    sort: RadixSort,
+    fetch: Vec<Dispatch>,
+    bin: Dispatch,
+}
+
+fn shines(pool: &Pool) -> bool {
+    pool.compiled.features.traits.contains(Traits::SHINES)
+}
+
+/// To clip-space x and y, the distance along the view, and clip-space w.
+pub(super) fn cluster_from_world(camera: &Camera) -> Mat4 {
+    let mut rows = (camera.clip_from_view * camera.view_from_world).transpose();
+    rows.z_axis = -camera.view_from_world.row(2);
+    rows.transpose()
+}
+
+impl From<&PointLight> for LightRow {
+    fn from(light: &PointLight) -> Self {
+        let color = light.color.0.truncate() * light.color.0.w * light.intensity;
+        Self { position: light.position, radius: light.radius, color, padding: 0 }
+    }
+}
+
+impl PointLights {
+    pub fn new(factory: &Factory, storage: &Storage) -> Option<Self> {
+        let has_any = !storage.library.main_scene().light.point.is_empty() || storage.pools.iter().any(shines);
+        let texture = |label, size, format| factory.texture(label, size, format, TextureUsages::STORAGE_BINDING);
+        let words_each = 1 + KEPT_LIGHTS / 32;
+        let cluster_texels = uvec2(CLUSTERS.x * words_each, CLUSTERS.y * CLUSTERS.z + 1);
+        has_any.then(|| Self {
+            kept: texture("point lights", uvec2(KEPT_LIGHTS, 2), TextureFormat::Rgba32Float),
+            clusters: texture("light clusters", cluster_texels, TextureFormat::R32Uint),
+        })
+    }
+}
+
+/// The scene's lights, or one chunk's particles.
+struct Source<'a> {
+    pass: PassBuilder<'a>,
+    count: u32,
+    weigh: &'static str,
+    fetch: &'static str,
+}
+
+impl PointLightPasses {
+    pub fn new(lists: &ViewLists, factory: &Factory) -> Option<Self> {
+        let lights = lists.lighting.point_lights.as_ref()?;
+        let gpu = &factory.gpu;
+        let sources = sources(lists, factory);
+        let wanted: u64 = sources.iter().map(|source| u64::from(source.count)).sum();
+        let room = (gpu.binding_limit() - RadixSort::HEADER_BYTES) / RadixSort::PAIR_BYTES;
+        if wanted > room {
+            log::warn!("only {room} of the {wanted} particles that can be lights fit one binding, and can shine");
+        }
+        let total = wanted.min(room) as u32;
+        let sort = RadixSort::of_bits(factory, total.max(1), u32::BITS);
+
+        let mut weigh = Vec::new();
+        let mut fetch = Vec::new();
+        let mut first = 0;
+        for source in sources {
+            let count = source.count.min(total - first);
+            let candidates = factory.uniform("candidates", Candidates { first, count, padding: UVec2::ZERO });
+            let pass = source.pass.bind("candidates", &candidates).bind("ranked", sort.input());
+            weigh.push(pass.clone().dispatch(FILE, source.weigh, gpu.thread_each(count)));
+            fetch.push(pass.bind("kept_lights", &lights.kept).dispatch(
+                FILE,
+                source.fetch,
+                gpu.thread_each(KEPT_LIGHTS),
+            ));
+            first += count;
+        }
+        let bin = factory
+            .pass()
+            .bind("camera", &lists.camera)
+            .bind("ranked", sort.output())
+            .bind("point_lights", &lights.kept)
+            .bind("clusters_output", &lights.clusters)
+            .dispatch("render/light/clusters", "bin_lights", gpu.thread_each(CLUSTERS.element_product()));
+        Some(Self { weigh, sort, fetch, bin })
+    }
+
+    pub fn record(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) {
+        let mut pass = gpu.compute_pass(encoder, "lights");
+        for weigh in &self.weigh {
+            weigh.record(&mut pass);
+        }
+        self.sort.record(&mut pass);
+        for fetch in &self.fetch {
+            fetch.record(&mut pass);
+        }
+        self.bin.record(&mut pass);
+    }
+}
+
+fn sources<'a>(lists: &'a ViewLists, factory: &'a Factory) -> Vec<Source<'a>> {
+    let mut sources = Vec::new();
+    let rows: Vec<LightRow> = lists.storage.library.main_scene().light.point.iter().map(LightRow::from).collect();
+    if !rows.is_empty() {
+        let buffer = factory.filled("scene's lights", &rows, BufferUsages::STORAGE);
+        let pass = factory.pass().bind("camera", &lists.camera).bind("scene_lights", &buffer);
+        sources.push(Source {
+            pass,
+            count: rows.len() as u32,
+            weigh: "weigh_scene_lights",
+            fetch: "fetch_scene_lights",
+        });
+    }
+    for inputs in lists.inputs(factory).filter(|inputs| shines(inputs.pool)) {
+        for list in inputs.lists {
+            let count = list.layout.slots;
+            sources.push(Source { pass: inputs.pass(list), count, weigh: "weigh_particles", fetch: "fetch_particles" });
+        }
+    }
+    sources
+}

@@ -1,0 +1,112 @@
+//! Smoke's shadow on itself and on the ground: a grid, square to the sun, of how much light gets through to each point.
+//!
+//! ```text
+//! deposit      each puff adds its optical depth to the columns that it covers, as the sun sees it
+//! integrate    each column is summed away from the sun
+//! ```
+//!
+//! It is an opacity shadow map (Kim and Neumann, 2001) that is filled with integer atomics, so it needs no sort and no
+//! draw. A puff adds only where its ramp of depth starts and ends, so a thick one costs what a thin one does.
+
+use glam::{UVec3, Vec3, uvec3};
+
+use super::{LightUniform, Lighting, shadows};
+use crate::{
+    compile::traits::Traits,
+    gpu::{
+        Gpu, factory::Factory, flags::ShaderFlags, pass_builder::Dispatch, version::describe_texture,
+        workgroups::squares,
+    },
+    render::{
+        camera::{Camera, CameraUniform},
+        inputs::PoolInputs,
+        lists::ViewLists,
+    },
+    scene::Scene,
+    storage::buffers::{Pool, Storage},
+};
+
+const FILE: &str = "render/light/smoke";
+pub(crate) const SMOKE_SIDE: u32 = 128;
+pub(crate) const SMOKE_SLICES: u32 = 64;
+const TEXELS: UVec3 = uvec3(SMOKE_SIDE, SMOKE_SIDE, SMOKE_SLICES);
+
+pub(in crate::render) struct SmokeMap {
+    pub texture: wgpu::TextureView,
+    pub filter: wgpu::Sampler,
+    deposits: wgpu::Buffer,
+    camera: wgpu::Buffer,
+}
+
+pub(in crate::render) struct SmokePasses(Vec<Dispatch>);
+
+fn has_smoke(pool: &Pool) -> bool {
+    pool.compiled.features.traits.contains(Traits::SMOKE)
+}
+
+impl SmokeMap {
+    /// If the scene asks for shadows, and has smoke to cast them.
+    pub fn new(factory: &Factory, storage: &Storage) -> Option<Self> {
+        (storage.library.main_scene().light.shadows && storage.pools.iter().any(has_smoke)).then(|| {
+            let mut descriptor = describe_texture("smoke map", TEXELS.truncate(), wgpu::TextureFormat::Rgba8Unorm);
+            descriptor.dimension = wgpu::TextureDimension::D3;
+            descriptor.size.depth_or_array_layers = SMOKE_SLICES;
+            descriptor.usage |= wgpu::TextureUsages::STORAGE_BINDING;
+            Self {
+                texture: factory.described_texture(&descriptor),
+                filter: factory.gpu.bilinear_sampler(),
+                deposits: factory.storage("smoke deposits", 4 * u64::from(TEXELS.element_product())),
+                camera: factory.uniform("sun's camera for smoke", CameraUniform::default()),
+            }
+        })
+    }
+
+    pub(super) fn aim(
+        &self,
+        queue: &wgpu::Queue,
+        scene: &Scene,
+        camera: &Camera,
+        anchor: Vec3,
+        light: &mut LightUniform,
+    ) {
+        let (sun, _) = shadows::sun_camera(scene, camera, anchor, TEXELS, [-1.0, 1.0]);
+        light.smoke_from_world = sun.clip_from_view * sun.view_from_world;
+        let uniform = CameraUniform::new(&sun, anchor, &shadows::formats(), *light);
+        queue.write_buffer(&self.camera, 0, bytemuck::bytes_of(&uniform));
+    }
+}
+
+impl SmokePasses {
+    pub fn new(lists: &ViewLists, factory: &Factory) -> Option<Self> {
+        // A few puffs are likely to be large, so several threads share the rows of each.
+        const ENOUGH_THREADS: u32 = 1 << 17;
+        const MOST_THREADS_EACH: u32 = 16;
+
+        let map = lists.lighting.smoke_map.as_ref()?;
+        let unlit = Lighting::default();
+        let mut dispatches = Vec::new();
+        for inputs in lists.inputs(factory).filter(|inputs| has_smoke(inputs.pool)) {
+            let flags = ShaderFlags::CASTING | ShaderFlags::CULLING;
+            let inputs = PoolInputs { camera: &map.camera, flags, lighting: &unlit, ..inputs };
+            let slots = inputs.lists[0].layout.slots;
+            let threads_each =
+                if factory.gpu.is_software() { 1 } else { (ENOUGH_THREADS / slots).clamp(1, MOST_THREADS_EACH) };
+            let workgroups = factory.gpu.thread_each(slots).with_z(threads_each);
+            dispatches.push(inputs.pool_pass().bind("smoke_deposits", &map.deposits).dispatch(
+                FILE,
+                "deposit_smoke",
+                workgroups,
+            ));
+        }
+        let pass = factory.pass().bind("smoke_deposits", &map.deposits).bind("smoke_output", &map.texture);
+        dispatches.push(pass.dispatch(FILE, "integrate_smoke", squares(TEXELS.truncate(), 8)));
+        Some(Self(dispatches))
+    }
+
+    pub fn record(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) {
+        let mut pass = gpu.compute_pass(encoder, "shadows");
+        for dispatch in &self.0 {
+            dispatch.record(&mut pass);
+        }
+    }
+}
