@@ -38,6 +38,8 @@ pub const BUILTIN_SCENES: &[BuiltinScene] = builtin_scenes![
     "galaxy",
     "attractor",
     "campfire",
+    "explosion",
+    "portal",
     "asteroids",
     "flock",
     "dam-break"
