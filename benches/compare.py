@@ -61,6 +61,17 @@ KINDS = {
     "alpha trails": 'blend = "alpha"\ntrail = { length = 0.5 }',
     "alpha cubes": 'blend = "alpha"\nmesh = "cube"\nspin = 90',
     "opaque rocks": 'mesh = "rock"\nspin = 90',
+    "scaled quads": 'blend = "alpha"\nscale = [1, 3]\nangle = 30\npivot = [0, -0.5]',
+    "scrolling rings": 'blend = "add"\nmesh = "ring"\nsprite = "noise"\nscroll = [1, 0]',
+    "dissolving pixel art": 'blend = "alpha"\nsprite = "soft"\nfilter = "nearest"\ndissolve = { edge = 0.1 }',
+    "mapped cubes": 'mesh = "cube"\nspin = 90\nsprite = "noise"\nnormal_map = "billows"\nrim = {}\ncutout = 0',
+    "own shading": 'blend = "alpha"\nwgsl = "fn shade(f: Fragment) -> vec4f { return f.color * f.uv.x; }"',
+    "lit puffs": 'blend = "alpha"\nsprite = "soft"\nshading = "lit"',
+    "six-way puffs": 'blend = "alpha"\nsix_way = {}\nflipbook = { columns = 4, rows = 4 }\nmotion_vectors = { map = "billows", strength = 0.01 }',
+    "multiplying quads": 'blend = "multiply"\nsprite = "soft"',
+    "haze": 'blend = "distort"\nsprite = "soft"',
+    "decals": 'decal = true\nsprite = "soft"',
+    "lights": 'blend = "add"\nlight = { radius = 0.5 }',
 }
 # The size in metres of one pixel at the workloads' centre, at 1080p.
 PIXEL = 0.023
@@ -292,6 +303,8 @@ def looks(bench):
     soft, book = 'sprite = "soft"', 'sprite = "smoke"\nflipbook = { columns = 4, rows = 4, blend = true }'
     floor = '[[collider]]\ntype = "plane"\npoint = [0, -8, 0]\ncolor = "#888"\nemitters = []\n'
     lit = {"shading": '"lit"\nspin = 90'}
+    lights = emitter("light = { intensity = 0.5, radius = 2 }", 333, 0)
+    puff = {"sprite": json.dumps(str(workload("puffs").with_name("puff.png")))}
     model = bench.options.model
     cases = [(f"**debris of {model.name}** (targets 4 and 16)", "debris", 1e6, "", "", {"mesh": json.dumps(str(model.resolve()))})] if model else []
     cases += [
@@ -302,6 +315,10 @@ def looks(bench):
         ("smoke with a flipbook and soft edges", "smoke", 250e3, book + "\nsoftness = 1", floor, {}),
         ("debris, lit rocks", "debris", 1e6, "", "", lit | {"mesh": '["rock", "boulder", "shard", "slab"]'}),
         ("**debris, lit, with shadows** (target 4)", "debris", 1e6, "", "[light]\nshadows = true\n", lit),
+        ("debris, lit", "debris", 1e6, "", "", lit),
+        ("**The same with 1,000 particle lights** (target 1.5 more)", "debris", 1e6, "", lights, lit),
+        ("puffs", "puffs", 2000, "", "", puff),
+        ("**The same, lit, with shadows** (target twice as long)", "puffs", 2000, 'shading = "lit"', "[light]\nshadows = true\n", puff),
     ]
     rows = []
     for label, name, count, keys, tables, changes in cases:

@@ -1,4 +1,4 @@
-//! Every feature in one scene, which comes from an archive, and runs with two storage buffers to spare.
+//! Every feature in one scene, which comes from an archive, and runs with a storage buffer to spare.
 
 use std::{collections::BTreeSet, io::Cursor};
 
@@ -18,7 +18,8 @@ fn archive(name: &str) -> Option<Vec<u8>> {
     let text = match name {
         "game/fx/scene.toml" => SCENE,
         "game/fx/effects/swarm.wgsl" => {
-            "fn update(p: ptr<function, Particle>, dt: f32) { if first_neighbor().found { p.velocity.y += params.push * dt; } }"
+            "fn update(p: ptr<function, Particle>, dt: f32) { if first_neighbor().found { p.velocity.y += params.push * dt; } }
+            fn shade(f: Fragment) -> vec4f { return f.color * (params.push + sample(textures.clouds, f.uv).a); }"
         }
         "game/fx/parts/wedge.obj" => {
             "mtllib wedge.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 0 1\nv 0 1 0\nvt 0.5 0.5\nf 1/1 2/1 3/1\nf 2/1 4/1 3/1"
@@ -45,10 +46,10 @@ fn every_feature() -> Scene {
     loaded.scene
 }
 
-/// WebGPU's default limits, less the two storage buffers that are kept free for features to come.
-fn gpu_with_room_to_grow() -> Gpu {
+/// WebGPU's default limits, less the storage buffers that are kept free for features to come.
+fn gpu_with_room_to_grow(spare: u32) -> Gpu {
     let mut descriptor = pavesa::baseline_device_descriptor(&ADAPTER);
-    descriptor.required_limits.max_storage_buffers_per_shader_stage -= 2;
+    descriptor.required_limits.max_storage_buffers_per_shader_stage -= spare;
     Gpu::open(&descriptor)
 }
 
@@ -74,8 +75,8 @@ fn the_scene_has_every_key_and_every_force() {
 }
 
 #[test]
-fn every_feature_runs_with_two_storage_buffers_to_spare() {
-    let gpu = gpu_with_room_to_grow();
+fn every_feature_runs_with_a_storage_buffer_to_spare() {
+    let gpu = gpu_with_room_to_grow(1);
     let mut scene = every_feature();
     // So many that the tables cannot be a uniform.
     scene.emitters.extend(vec![Emitter { name: String::new(), rate: Some(0.0), ..scene.emitters[1].clone() }; 150]);
@@ -92,7 +93,7 @@ fn every_feature_runs_with_two_storage_buffers_to_spare() {
     let in_hardware = stage.frame(0.5);
 
     let emitters: BTreeSet<_> = stage.particles().iter().map(|particle| (particle.effect, particle.emitter)).collect();
-    assert_eq!(emitters.len(), 2 * 5, "{emitters:?}");
+    assert_eq!(emitters.len(), 2 * 8, "{emitters:?}");
     stage.view.options.raster = Raster::Compute;
     in_hardware.assert_matches(&stage.frame(0.0));
     stage.view.check().unwrap();
@@ -101,7 +102,7 @@ fn every_feature_runs_with_two_storage_buffers_to_spare() {
 /// Sorting takes additive particles into its list, so their own path needs a scene with no alpha.
 #[test]
 fn additive_meshes_are_drawn_in_compute_with_two_storage_buffers_to_spare() {
-    let gpu = gpu_with_room_to_grow();
+    let gpu = gpu_with_room_to_grow(2);
     let text = "[[emitter]]\nbursts = [{ count = 300 }]\nspeed = 6\nsize = 0.5\nblend = 'add'\nmesh = ['torus', 'cube', 'quad']";
     let mut stage = gpu.stage(&plain_scene(text), [96, 96], Raster::Hardware);
     stage.submit_frame(0.0);

@@ -152,3 +152,28 @@ fn motion_vectors_move_a_spot_between_frames_and_leave_no_ghost() {
     )
     .assert_is(0.08, |place| uv_of(place).map(|uv| DVec3::splat(spot(uv, path[0].lerp(path[1], 0.25)))));
 }
+
+#[test]
+fn a_bad_value_or_a_missing_texture_is_an_error_at_its_line() {
+    for (keys, message) in [
+        ("scale = [1, -1]", "scale[1]: must be at least 0"),
+        ("pivot = [1]", "pivot: "),
+        ("angle.over_life = [0, 1]", "is set once"),
+        ("mesh = { type = 'ring', width = 2 }", "mesh.width: must be at most 1"),
+        ("mesh = { type = 'disc' }", "unknown name `disc`"),
+        ("tiling = [1, nan]", "tiling[1]: must be a finite number"),
+        ("filter = 'cubic'", "unknown name `cubic`"),
+        ("dissolve = { mask = 'gone.png' }", "dissolve.mask: cannot read"),
+        ("dissolve.over_life = [0, 2]", "dissolve.over_life[1]: must be at most 1"),
+        ("normal_map = 'gone.png'", "normal_map: cannot read"),
+        ("textures.loop = 'soft'", "must be a name that WGSL allows"),
+        ("motion_vectors = { map = 'soft', strength = 0.1 }", "needs a `flipbook`"),
+        ("six_way = {}", "is for lit quads with blend"),
+        ("light.intensity = -1", "light.intensity: must be at least 0"),
+        ("decal = true\nmesh = 'cube'", "is only for the mesh"),
+    ] {
+        let error =
+            pavesa::Scene::from_toml(&format!("[[emitter]]\nrate = 1\n{keys}"), "a.toml").unwrap_err().to_string();
+        assert!(error.starts_with("a.toml:3:") && error.contains(message), "{error}");
+    }
+}

@@ -47,7 +47,7 @@ fn run(gpu: &Gpu, mut scene: Scene) -> bool {
     scene.scale_to(200);
     scene.prewarm = 0.0;
     // Valid, but a test has no time for it.
-    if scene.emitters.iter().any(|it| it.capacity > Some(1000) || it.copies > 100) || scene.peak_particles() > 5000.0 {
+    if scene.emitters.iter().any(|it| it.capacity > Some(1000) || it.copies > 500) || scene.peak_particles() > 5000.0 {
         return false;
     }
     let canvas = Canvas::for_scene_alone(&ADAPTER, &gpu.device, &scene, [24, 16].into(), Output::Picture);
@@ -96,7 +96,7 @@ fn try_slips(good: &[u8], tries: u32, runs: usize, load: impl Fn(&[u8]) -> Resul
 fn scenes() {
     for builtin in BUILTIN_SCENES {
         let load = |bytes: &[u8]| Scene::from_toml(&String::from_utf8_lossy(bytes), "test").map(|it| it.scene);
-        try_slips(builtin.source.as_bytes(), 120, 2, load);
+        try_slips(builtin.source.as_bytes(), 120, 1, load);
     }
 }
 

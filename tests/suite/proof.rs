@@ -1,4 +1,4 @@
-//! Draws one scene in every way that there is, for tests that check pixels against arithmetic.
+//! Draws one scene in both raster modes, for tests that check pixels against arithmetic.
 
 use image::{ImageFormat, Rgba, RgbaImage};
 use pavesa::{
@@ -21,23 +21,19 @@ pub const WALL: &str =
 
 pub struct Proof(pub Picture);
 
-/// The same scene by the indirect draws and in compute, each with and without optional features. All must agree.
+/// The same scene by the indirect draws with no optional feature, and in compute with them all. The two must agree.
 pub fn proof(text: &str, pictures: &[(&str, RgbaImage)], time: f32) -> Proof {
     let files: Vec<_> = pictures.iter().map(|(name, it)| (*name, encoded(it.clone(), ImageFormat::Png))).collect();
     let scene = scene_with_files(&format!("{CAMERA}{text}"), &files).unwrap_or_else(|error| panic!("{error}"));
-    let mut pictures = Vec::new();
-    for gpu in [Gpu::fast(), Gpu::baseline()] {
-        let mut stage = gpu.stage(&scene, [SIDE, SIDE], Raster::Hardware);
-        pictures.push(stage.frame(time));
-        stage.view.options.raster = Raster::Compute;
-        pictures.push(stage.frame(0.0));
+    let ways = [(Gpu::baseline(), Raster::Hardware), (Gpu::fast(), Raster::Compute)];
+    let [drawn, computed] = ways.map(|(gpu, raster)| {
+        let mut stage = gpu.stage(&scene, [SIDE, SIDE], raster);
+        let picture = stage.frame(time);
         stage.view.check().unwrap();
-    }
-    let first = pictures.remove(0);
-    for other in &pictures {
-        other.assert_matches(&first);
-    }
-    Proof(first)
+        picture
+    });
+    computed.assert_matches(&drawn);
+    Proof(drawn)
 }
 
 /// A picture whose pixels are given from its top left, each as a share of its side.

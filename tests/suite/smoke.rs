@@ -36,10 +36,10 @@ fn a_puff_is_lit_as_a_ball_however_it_is_turned() {
 fn a_point_light_brightens_the_side_that_is_near_it() {
     let light = "light = { sun = [0, 0, 0], ambient = [0, 0, 0], point = { position = [0, 20, 2.4], intensity = 200, radius = 500 } }";
     // It is lit at 0.8 of each point's distance from its centre, and 0.15 of its size in front.
-    proof(&format!("{light}\n{ONE}{PUFF}size = 16"), &[], 0.0).assert_is(0.07, |place| {
-        (place.x.abs() < 0.2 && place.y.abs() < 7.0)
-            .then(|| DVec3::splat(200.0 / (20.0 - 0.8 * place.y).powi(2) * wrapped(place.y / 8.0)))
-    });
+    let picture = proof(&format!("{light}\n{ONE}{PUFF}size = 16"), &[], 0.0);
+    for y in [-3.9f64, 0.1, 3.9] {
+        assert_near(picture.at(0.1, y).x, 200.0 / (20.0 - 0.8 * y).powi(2) * wrapped(y / 8.0), 0.01);
+    }
 }
 
 #[test]

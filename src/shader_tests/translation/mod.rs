@@ -48,6 +48,24 @@ const THE_REST: &str = "post = { msaa = 4, tonemap = 'filmic' }
     [[collider]]
     type = 'depth'";
 
+/// And the materials that they leave out.
+const MATERIALS: &str = "post.msaa = 4
+    sky = {}
+    light.point = {}
+    [[emitter]]
+    mesh = 'cube'
+    sprite = 'smoke'
+    filter = 'nearest'
+    normal_map = 'smoke'
+    flipbook = { columns = 4, rows = 4 }
+    motion_vectors = { map = 'smoke', strength = 0.1 }
+    textures = { a = 'soft' }
+    wgsl = '''
+    fn birth(p: ptr<function, Particle>) { *p = Particle(vec3f(), vec3f(), vec4f(), 1, true, 0, 0, 0, 0); }
+    fn shade(f: Fragment) -> vec4f { return sample_clamped(textures.a, f.uv); }'''
+    [[emitter]]
+    blend = 'distort'";
+
 fn scene(text: &str) -> Scene {
     Scene::from_toml(text, "test").unwrap().scene
 }
@@ -80,6 +98,7 @@ fn build_pipelines(required_features: Features, scene: Scene, false_color: Optio
     let (mut particles, camera) =
         (ParticleSystem::new(&device, &queue, &scene).unwrap(), Camera::from_viewpoint(&scene.camera, canvas.size()));
     let mut view = particles.create_view(&device, canvas.formats());
+    view.host_albedo = Some(scene.background);
     if is_live {
         view.options.false_color = false_color;
         particles.expect_changes().unwrap();
@@ -112,6 +131,10 @@ fn every_shader_translates_with_no_hazard() {
     build_pipelines(Features::empty(), scene(&format!("post.msaa = 4\n{lit_meshes}")), None);
     build_pipelines(accelerated, scene("[[emitter]]"), Some(FalseColor::Mesh));
     build_pipelines(Features::empty(), with_vector_field(scene(THE_REST)), Some(FalseColor::Level));
+
+    build_pipelines(Features::empty(), scene(MATERIALS), None);
+    let in_place = Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
+    build_pipelines(in_place, scene("sky = {}\n[[emitter]]\nblend = 'distort'"), None);
 
     let built = std::mem::take(&mut *BUILT_IN_TESTS.lock().unwrap());
     let mut functions = BTreeSet::new();

@@ -156,7 +156,7 @@ impl Reader<'_> {
         match schema["type"].as_str().or(schema["type"][0].as_str()) {
             Some("boolean") => Kind::Flag,
             Some(kind @ ("number" | "integer")) => Kind::Number { is_whole: kind == "integer" },
-            Some("array") if schema["maxItems"] == 3 => Kind::Numbers,
+            Some("array") if schema["maxItems"] == 2 || schema["maxItems"] == 3 => Kind::Numbers,
             Some("array") => Kind::List(Box::new(self.kind(&schema["items"]))),
             Some("object") if schema["properties"].is_object() => Kind::Table(self.fields(schema)),
             Some("object") => Kind::Named(Box::new(self.kind(&schema["additionalProperties"]))),

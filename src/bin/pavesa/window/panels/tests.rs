@@ -244,6 +244,8 @@ fn looking_at_a_scene_does_not_change_it() {
 fn the_defaults_that_the_editor_shows_are_the_real_ones() {
     fn spelt_out(fields: &[Field]) -> Json {
         let value = |field: &Field| match &field.kind {
+            // An emitter's is left out by default.
+            Kind::Table(inner) if inner[0].key == "intensity" => None,
             Kind::Table(inner) if ["camera", "light", "post"].contains(&field.key.as_str()) => Some(spelt_out(inner)),
             Kind::Table(inner) if field.key == "trail" => Some(spelt_out(inner)),
             Kind::List(each) if field.key == "emitter" => {
