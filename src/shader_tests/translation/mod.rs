@@ -11,7 +11,7 @@ use wgpu::{Features, naga};
 
 use self::hazards::{Hazard, hazards_in};
 use crate::{
-    gpu::{pipelines::BUILT_IN_TESTS, shader_files::SOURCES},
+    gpu::{flags::ShaderFlags, pipelines::BUILT_IN_TESTS, shader_files::SOURCES},
     post::canvas::{Canvas, Output},
     render::{
         camera::Camera,
@@ -133,10 +133,12 @@ fn every_shader_translates_with_no_hazard() {
     build_pipelines(Features::empty(), with_vector_field(scene(THE_REST)), Some(FalseColor::Level));
 
     build_pipelines(Features::empty(), scene(MATERIALS), None);
-    let in_place = Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
-    build_pipelines(in_place, scene("sky = {}\n[[emitter]]\nblend = 'distort'"), None);
 
-    let built = std::mem::take(&mut *BUILT_IN_TESTS.lock().unwrap());
+    let mut built = std::mem::take(&mut *BUILT_IN_TESTS.lock().unwrap());
+    // This device cannot read and write a colour target, so it builds neither of these.
+    for (file, entry) in [("render/distortion", "replace_in_compute"), ("render/light/backdrop", "paint_sky")] {
+        built.insert(super::link_with(file, entry, ShaderFlags::STORAGE_TARGET), Vec::new());
+    }
     let mut functions = BTreeSet::new();
     for (wgsl, constants) in built {
         let constants: Vec<_> = constants.into_iter().map(|(name, value)| (name, value as f64)).collect();
