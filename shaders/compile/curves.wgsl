@@ -19,7 +19,8 @@ struct ColorCurve {
 struct ValueRows {
     pick: vec2u,
     over_life: vec2u,
-    @size(16) by_speed: vec2u,
+    by_speed: vec2u,
+    factor: vec2u,
 }
 
 // The start of one straight piece of a curve.
@@ -70,7 +71,7 @@ fn value_at(rows: vec2u, place: f32) -> vec4f {
     return keyframe.value + keyframe.slope * (place - keyframe.at);
 }
 
-// Each lane of a range has a chance of its own.
+// Without its factor. Each lane of a range has a chance of its own.
 fn value_of(rows: ValueRows, chances: vec4f, progress: f32, speed: f32) -> vec4f {
     let picked = keyframe_before(rows.pick, chances.x);
     return (picked.value + picked.slope * chances) * value_at(rows.over_life, progress) * value_at(rows.by_speed, speed);

@@ -3,6 +3,7 @@
 // A `vec2u` that is named for a table is a first row in it and a count.
 
 import package::compile::curves::{ColorCurve, Curve, ValueRows};
+import package::compile::tracks::Track;
 
 // What all copies of an emitter share. An emitter has a row for each source of its births.
 struct Emitter {
@@ -14,8 +15,7 @@ struct Emitter {
     collision_radius: f32,
     direction: vec3f, // Zero means outward.
     spread: f32, // 1 - cos(half-angle)
-    turn_axis: vec3f,
-    turn: u32, // Its turn in one step, out of 2^32, so that it wraps exactly.
+    track: Track,
     axis: vec3f,
     orientation: u32,
     pivot: vec3f,
@@ -38,8 +38,16 @@ struct Emitter {
     size_by_speed: vec2u,
     color_by_speed: vec2u,
     spin_over_life: vec2u,
-    path: vec2u, // With the time of the latest jump in w.
-    path_degrees: vec2u,
+    // What the time and a parameter multiply each by: see `factor_at`.
+    speed_factor: vec2u,
+    lifetime_factor: vec2u,
+    size_factor: vec2u,
+    spin_factor: vec2u,
+    color_factor: vec2u,
+    rate_factor: vec2u,
+    flow: vec2u,
+    path_trains: vec2u,
+    parent_ages: vec2f, // Between which a parent has children all through its life.
     shape_samples: vec2u,
     radial_forces: vec2u,
     noises: vec2u,
@@ -58,11 +66,10 @@ struct Emitter {
     trail_points: u32, // 0 if it has no trail.
     largest_radius: f32,
     traits: u32,
+    more_traits: u32,
     program: u32,
     step_seconds: f32,
     birth_interval: f32, // Of a steady stream, or of one parent's children.
-    turns_a_step: f32,
-    lap_steps: u32, // Of a looping path, or 0.
     life_steps: u32, // No particle is needed for longer.
     inherit_velocity: f32,
     source: u32,

@@ -15,6 +15,7 @@ struct Noise {
     drift: vec3u, // Its travel in one step, out of 2^32 for a period, so that it wraps exactly.
     strength: f32,
     frequency: f32,
+    loop_steps: u32, // 0 unless it drifts in a scene that loops.
 }
 
 struct Field {

@@ -16,3 +16,9 @@ struct Train {
     opens: u32, // It fires only from this step of the simulation,
     closes: u32, // through this one.
 }
+
+// A run of steps that each have the same births, before their parameter. `src/scene/flow.rs` says why.
+struct FlowPiece {
+    last_step: u32,
+    @size(12) each_step: f32,
+}

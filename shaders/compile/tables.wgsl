@@ -4,13 +4,14 @@ import package::compile::colliders::Collider;
 import package::compile::curves::Keyframe;
 import package::compile::emitters::Emitter;
 import package::compile::forces::{Field, Noise, RadialForce};
-import package::compile::schedule::Train;
+import package::compile::schedule::{FlowPiece, Train};
 import package::generated::table_lengths::{
-    COLLIDER_ROWS, EMITTER_ROWS, FIELD_ROWS, KEYFRAME_ROWS, NOISE_ROWS, RADIAL_FORCE_ROWS, TRAIN_ROWS,
+    COLLIDER_ROWS, EMITTER_ROWS, FIELD_ROWS, FLOW_ROWS, KEYFRAME_ROWS, NOISE_ROWS, RADIAL_FORCE_ROWS, TRAIN_ROWS,
 };
 // Read the first five through `tables`, which is a uniform if they fit one.
 @if(!short_tables) public import package::compile::tables::all_tables as tables;
 
+// On OpenGL, each struct in a uniform must be a multiple of 16 bytes, and start at one.
 struct ShortTables {
     emitters: array<Emitter, EMITTER_ROWS>,
     radial_forces: array<RadialForce, RADIAL_FORCE_ROWS>,
@@ -27,6 +28,7 @@ struct AllTables {
     colliders: array<Collider, COLLIDER_ROWS>,
     keyframes: array<Keyframe, KEYFRAME_ROWS>,
     trains: array<Train, TRAIN_ROWS>,
+    flows: array<FlowPiece, FLOW_ROWS>,
     host_rows: array<vec4u>,
 }
 

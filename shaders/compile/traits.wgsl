@@ -34,10 +34,20 @@ const HAS_CUSTOM = 0x8000000u;
 const DETAILED = 0x10000000u;
 const SHINES = 0x20000000u;
 const SMOKE = 0x40000000u;
+const DIRECTED = 0x80000000u;
+
+// These are in a second word.
+const KEEPS_LIFETIME = 0x1u;
+const DIRECTED_SPEED = 0x2u;
 
 // Those that any emitter of the pool has, so that the compiler can drop the code for the rest.
 override POOL_TRAITS: u32;
+override MORE_POOL_TRAITS: u32;
 
 fn has(emitter: u32, wanted: u32) -> bool {
     return (POOL_TRAITS & wanted) != 0 && (tables.emitters[emitter].traits & wanted) != 0;
+}
+
+fn has_more(emitter: u32, wanted: u32) -> bool {
+    return (MORE_POOL_TRAITS & wanted) != 0 && (tables.emitters[emitter].more_traits & wanted) != 0;
 }

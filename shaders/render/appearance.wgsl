@@ -1,6 +1,6 @@
 // Works out a particle's instance: how large it is, which way it faces, and what it looks like.
 
-import package::compile::curves::{CURVE_SPIN, area_under, number_at, value_at, value_of};
+import package::compile::curves::{CURVE_SPIN, area_under, number_at, value_at};
 import package::compile::geometry::meshes;
 import package::compile::materials::{MATERIAL_SIX_WAY, MATERIAL_STARTS_AT_RANDOM, material_at};
 import package::compile::tables::tables;
@@ -17,7 +17,7 @@ import package::render::camera::{camera, screen_from_clip, step_on_screen, towar
 import package::render::facing::{Turn, face_mesh, face_quad};
 import package::render::instance::{Instance, LifeSoFar, ProgramInputs, is_quad_mesh, orient, shape_of};
 import package::scene::pose::{NO_ROTATION, combine, rotation_about};
-import package::storage::particle::{Identity, Life, color_of, custom_state_of, motion_of, size_of};
+import package::storage::particle::{Identity, Life, color_of, custom_state_of, factor_of, motion_of, size_of, whole_value_of};
 import package::storage::rings::rings;
 import package::storage::state::{Motion, SPIN_REST, load_number};
 
@@ -46,7 +46,7 @@ fn instance_at(motion: Motion, particle: Identity, life: Life, mesh: u32) -> Ins
     @if(details) add_details(&instance, particle, life);
     @if(six_way)
     if (material_at(instance.material).options & MATERIAL_SIX_WAY) != 0 {
-        let glow = value_of(tables.emitters[particle.emitter].glow, vec4f(random(particle.hash, FOR_GLOW)), life.progress, length(motion.velocity));
+        let glow = whole_value_of(particle, tables.emitters[particle.emitter].glow, vec4f(random(particle.hash, FOR_GLOW)), life, motion.velocity);
         instance.glow = min(glow.rgb * glow.a, vec3f(BRIGHTEST));
     }
 
@@ -92,14 +92,14 @@ fn add_details(instance: ptr<function, Instance>, particle: Identity, life: Life
         let ring = &rings[particle.ring];
         let custom = custom_state_of(particle);
         let numbers = array(custom.x, custom.y, custom.z, custom.w);
-        instance.program = ProgramInputs(numbers, ring.step, emitter.step_seconds, ring.rewind, ring.plan.first_parameter);
+        instance.program = ProgramInputs(numbers, ring.loop_step, emitter.step_seconds, ring.rewind, ring.plan.first_parameter);
     }
 }
 
 // The largest factor goes into the size, which so stays a bound.
 fn apply_scale(instance: ptr<function, Instance>, particle: Identity, life: Life, velocity: vec3f, is_quad: bool) {
     let chances = vec3f(random(particle.hash, FOR_SCALE), random(particle.hash, FOR_SCALE + 1), random(particle.hash, FOR_SCALE + 2));
-    let scale = value_of(tables.emitters[particle.emitter].scale, chances.xyzz, life.progress, length(velocity)).xyz;
+    let scale = whole_value_of(particle, tables.emitters[particle.emitter].scale, chances.xyzz, life, velocity).xyz;
     let largest = max(max(scale.x, scale.y), select(scale.z, 0.0, is_quad));
     instance.size *= select(largest, 0.0, is_quad && scale.x * scale.y == 0.0);
     instance.scale = clamp(scale / max(largest, 1e-30), vec3f(1e-4), vec3f(1e4));
@@ -114,10 +114,10 @@ fn spin_angle(particle: Identity, life: Life) -> f32 {
     if has(particle.emitter, SPINS_UNEVENLY) {
         seconds = area_under(emitter.spin_over_life, saturate(seconds / life.lifetime)) * life.lifetime;
     }
-    let degrees = number_at(emitter.spin, CURVE_SPIN, random(particle.hash, FOR_SPIN)) * seconds;
+    let degrees = number_at(emitter.spin, CURVE_SPIN, random(particle.hash, FOR_SPIN)) * factor_of(particle, emitter.spin_factor).x * seconds;
     var start = random(particle.hash, FOR_SPIN_START);
     if has(particle.emitter, ANGLED) {
-        start = value_at(emitter.angle.pick, start).x / 360.0;
+        start = value_at(emitter.angle.pick, start).x * factor_of(particle, emitter.angle.factor).x / 360.0;
     }
     return TAU * fract(degrees / 360.0 + start);
 }

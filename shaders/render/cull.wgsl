@@ -3,7 +3,7 @@
 import package::compile::geometry::meshes;
 import package::compile::materials::{MATERIAL_OUTLINED, material_at};
 import package::compile::tables::tables;
-import package::compile::traits::{SCALED, has};
+import package::compile::traits::{DIRECTED, SCALED, has};
 import package::gpu::dispatch::{THREADS, Thread, item_of, threads_in_all};
 import package::render::appearance::motion_to_draw;
 import package::render::camera::{
@@ -42,7 +42,7 @@ fn cull_slot(slot: u32) -> CullResult {
     }
     // Most particles that are out of view can be dropped before anything is worked out about them.
     @if(!axes && !dynamic)
-    if !has(particle.emitter, SCALED) && !in_frustum(motion_to_draw(particle).position, tables.emitters[particle.emitter].largest_radius) {
+    if !has(particle.emitter, SCALED | DIRECTED) && !in_frustum(motion_to_draw(particle).position, tables.emitters[particle.emitter].largest_radius) {
         return CULLED;
     }
     let instance = instance_of(particle);

@@ -2,12 +2,13 @@
 
 import package::compile::emitters::{FROM_CODE, FROM_SCHEDULE};
 import package::compile::tables::tables;
+import package::compile::tracks::step_in_lap;
 import package::compile::traits::{LOCAL, MOVES};
 import package::gpu::dispatch::{THREADS, Thread, item_of};
 import package::scene::pose::{Pose, blend_poses, change, compose};
 import package::simulate::events::{GENERATION, events_before};
 import package::simulate::path::{anchor_for, leg_at, pose_on};
-import package::simulate::schedule::{firings_in, single_trains_in, train_at};
+import package::simulate::schedule::{WHOLE, firings_in, flow_in, train_at, train_count, trains_due};
 import package::storage::anchor::measured_from;
 import package::storage::host_rows::request_at;
 import package::storage::rings::{Ring, RingPlan, rings};
@@ -48,6 +49,7 @@ fn advance(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     let step = ring.step + u32(stepping);
     ring.stepping = u32(stepping);
     ring.step = step;
+    ring.loop_step = step_in_lap(step, emitter.track.loop_steps);
     ring.rewind = frame.rewind;
     @if(dynamic) follow_effect(index, frame);
     @if(!dynamic)
@@ -61,7 +63,7 @@ fn advance(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
         ring.recent = 0;
     }
     var births = 0u;
-    if emitter.source == FROM_SCHEDULE && stepping && step <= frame.births_stop_after {
+    if emitter.source == FROM_SCHEDULE && stepping && step <= min(frame.births_stop_after, plan.last_birth_step) {
         births = count_scheduled(index, step);
     }
     @if(dynamic)
@@ -94,6 +96,7 @@ fn adopt_plan(index: u32) {
         *ring = Ring();
         ring.born = plans[index].born_at_start;
         ring.step = plans[index].step_at_start;
+        ring.flow_phase = plans[index].flow_phase_at_start;
     }
     ring.plan = plans[index];
 }
@@ -125,13 +128,17 @@ fn follow_effect(index: u32, frame: EffectFrame) {
 
 fn count_scheduled(index: u32, step: u32) -> u32 {
     let ring = &rings[index];
-    let emitter = plans[index].emitter;
-    let due = single_trains_in(emitter, step);
-    ring.due_trains = due;
-    var births = 0u;
-    for (var place = 0u; place < tables.emitters[emitter].repeating_trains.y + due.y; place++) {
-        let train = train_at(emitter, due, place);
-        let firings = firings_in(train, step);
+    let emitter = &tables.emitters[ring.plan.emitter];
+    if emitter.track.loop_steps != 0 && ring.loop_step == 1 {
+        ring.born = vec2u();
+        ring.flow_phase = 1u << 31;
+    }
+    ring.due_trains = trains_due(emitter.single_trains, ring.loop_step);
+    ring.due_on_path = trains_due(emitter.path_trains, step_in_lap(ring.loop_step, emitter.track.lap_steps));
+    var births = count_flow(index);
+    for (var place = 0u; place < train_count(index); place++) {
+        let train = train_at(index, place);
+        let firings = firings_in(train, ring.loop_step);
         if firings.count > 0 {
             births += firings.count * train.count;
             ring.last_birth_step = step;
@@ -139,6 +146,20 @@ fn count_scheduled(index: u32, step: u32) -> u32 {
         }
     }
     return births;
+}
+
+fn count_flow(index: u32) -> u32 {
+    let ring = &rings[index];
+    let emitter = &tables.emitters[ring.plan.emitter];
+    if emitter.flow.y == 0 || ring.step == 0 {
+        return 0;
+    }
+    let births = flow_in(ring.plan.emitter, ring.loop_step, ring.plan.first_parameter);
+    let fraction = u32(fract(births) * WHOLE);
+    ring.flow_phase += fraction;
+    ring.flow_births = u32(births) + u32(ring.flow_phase < fraction);
+    ring.flow_interval = emitter.step_seconds / max(births, 1e-20);
+    return ring.flow_births;
 }
 
 // Written so that nothing overflows in a ring of billions.

@@ -3,16 +3,16 @@
 import package::compile::curves::{CURVE_SPEED, number_at};
 import package::compile::emitters::{FROM_CODE, FROM_SCHEDULE, SHAPE_ANNULUS, SHAPE_BALL, SHAPE_SPHERE, SHAPE_TRIANGLES};
 import package::compile::tables::tables;
-import package::compile::traits::{INHERITS_VELOCITY, LOCAL, has};
+import package::compile::traits::{DIRECTED_SPEED, INHERITS_VELOCITY, LOCAL, has, has_more};
 import package::gpu::random::{FOR_DIRECTION, FOR_SPEED, FOR_SPREAD, random, random_direction, random_on_cap};
 import package::scene::pose::{Pose, compose, pose_point, pose_vector, undo};
 import package::simulate::events::{events_before, load_event};
 import package::simulate::path::{anchor_for, emitter_moves, leg_at, outer_pose, pose_on, velocity_of_point};
-import package::simulate::schedule::{firings_in, train_at};
+import package::simulate::schedule::{WHOLE, firings_in, train_at, train_count};
 import package::simulate::shapes::{ShapePoint, sample_shape};
 import package::storage::anchor::{anchor_near, measured_from};
 import package::storage::host_rows::request_at;
-import package::storage::particle::{Identity, hash_of};
+import package::storage::particle::{Identity, birth_by_place, factor_at_birth, hash_of};
 import package::storage::rings::rings;
 import package::storage::state::Motion;
 
@@ -55,7 +55,11 @@ fn emit(slot_holder: Identity) -> Newborn {
     if emitter.spread > 0.0 {
         direction = basis_around(direction) * random_on_cap(particle.hash, FOR_SPREAD, emitter.spread);
     }
-    var velocity = pose_vector(origin.pose, direction * number_at(emitter.speed, CURVE_SPEED, random(particle.hash, FOR_SPEED)));
+    var speed = number_at(emitter.speed, CURVE_SPEED, random(particle.hash, FOR_SPEED));
+    if has_more(particle.emitter, DIRECTED_SPEED) {
+        speed *= factor_at_birth(particle, emitter.speed_factor, rings[particle.ring].step, origin.age).x;
+    }
+    var velocity = pose_vector(origin.pose, direction * speed);
     if is_outward && dot(velocity, origin.normal) < 0.0 {
         velocity = reflect(velocity, normalize(origin.normal));
     }
@@ -80,7 +84,7 @@ fn surface_normal(particle: Identity, origin: Origin, sample: ShapePoint) -> vec
 
 fn origin_of(particle: Identity) -> Origin {
     let ring = &rings[particle.ring];
-    var origin = Origin(particle.anchor, ring.pose, vec3f(), 0, vec3f(), vec3f(1), particle.birth);
+    var origin = Origin(particle.anchor, ring.pose, vec3f(), 0, vec3f(), vec3f(1), birth_by_place(particle.ring, particle.younger));
     @if(children) {
         descend(particle, &origin);
     }
@@ -101,10 +105,14 @@ fn origin_of(particle: Identity) -> Origin {
 
 fn scheduled_age(particle: Identity) -> f32 {
     let ring = &rings[particle.ring];
-    var younger = particle.younger;
-    for (var index = tables.emitters[particle.emitter].repeating_trains.y + ring.due_trains.y; index > 0; index--) {
-        let train = train_at(particle.emitter, ring.due_trains, index - 1);
-        let firings = firings_in(train, ring.step);
+    if particle.younger < ring.flow_births {
+        let age = (f32(particle.younger) + f32(ring.flow_phase) / WHOLE) * ring.flow_interval;
+        return min(age, tables.emitters[particle.emitter].step_seconds);
+    }
+    var younger = particle.younger - ring.flow_births;
+    for (var index = train_count(particle.ring); index > 0; index--) {
+        let train = train_at(particle.ring, index - 1);
+        let firings = firings_in(train, ring.loop_step);
         if younger < firings.count * train.count {
             return fma(f32(younger / train.count), train.interval, firings.youngest_age);
         }

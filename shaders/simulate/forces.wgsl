@@ -3,6 +3,7 @@
 import package::compile::forces::{Field, Noise, RadialForce};
 import package::compile::tables::{baked_at, tables};
 import package::compile::traits::{SCENERY, has};
+import package::gpu::random::TAU;
 import package::scene::pose::{pose_point, rotate, rotate_back};
 @if(stirred) import package::simulate::host_inputs::stir_at;
 import package::simulate::noise::{NOISE_PERIOD, curl_noise, skew};
@@ -49,7 +50,7 @@ fn net_force_on(particle: Identity, start: Motion, seconds: f32) -> NetForce {
     }
     @if(noises)
     for (var index = 0u; index < emitter.noises.y; index++) {
-        net.acceleration += noise_at(tables.noises[emitter.noises.x + index], halfway, ring.step);
+        net.acceleration += looping_noise_at(tables.noises[emitter.noises.x + index], halfway, ring.loop_step);
     }
     @if(fields)
     for (var index = 0u; index < emitter.fields.y; index++) {
@@ -69,6 +70,18 @@ fn net_force_on(particle: Identity, start: Motion, seconds: f32) -> NetForce {
         net.acceleration += stir_at(SplitPoint(particle.anchor, start.position), ring.step);
     }
     return net;
+}
+
+// Over a loop, the pattern fades into what it was one loop before. Two unrelated patterns keep their strength if the
+// squares of their shares add up to 1.
+fn looping_noise_at(noise: Noise, point: SplitPoint, step: u32) -> vec3f {
+    let now = noise_at(noise, point, step);
+    @if(looping_noises)
+    if noise.loop_steps != 0 {
+        let angle = TAU / 4 * smoothstep(0.0, 1.0, f32(step) / f32(noise.loop_steps));
+        return now * cos(angle) + noise_at(noise, point, step - noise.loop_steps) * sin(angle);
+    }
+    return now;
 }
 
 fn noise_at(noise: Noise, point: SplitPoint, step: u32) -> vec3f {

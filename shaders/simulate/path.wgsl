@@ -2,10 +2,11 @@
 
 import package::compile::curves::keyframe_before;
 import package::compile::tables::tables;
+import package::compile::tracks::{Track, step_in_lap};
 import package::compile::traits::{MOVES, has};
 import package::gpu::random::TAU;
 import package::scene::pose::{Pose, are_same, blend_poses, combine, compose, pose_point, pose_vector, rotation_about};
-import package::simulate::schedule::{WHOLE, step_in_lap};
+import package::simulate::schedule::WHOLE;
 import package::storage::anchor::{anchor_near, measured_from};
 import package::storage::particle::Identity;
 import package::storage::rings::rings;
@@ -23,12 +24,16 @@ struct Leg {
     since_jump: f32, // Seconds since the path last jumped or started again.
 }
 
-// `ago` steps before the end of `step`.
 fn leg_at(emitter: u32, step: u32, ago: f32) -> Leg {
-    let row = &tables.emitters[emitter];
-    let seconds = max(f32(step_in_lap(step, row.lap_steps)) - ago, 0.0) * row.step_seconds;
-    let place = keyframe_before(row.path, seconds);
-    let degrees = keyframe_before(row.path_degrees, seconds);
+    let track = tables.emitters[emitter].track;
+    return leg_on(track, step_in_lap(step, track.loop_steps), ago);
+}
+
+// `ago` steps before the end of `step`, which counts from the start of any loop.
+fn leg_on(track: Track, step: u32, ago: f32) -> Leg {
+    let seconds = max(f32(step_in_lap(step, track.lap_steps)) - ago, 0.0) * track.step_seconds;
+    let place = keyframe_before(track.positions, seconds);
+    let degrees = keyframe_before(track.degrees, seconds);
 
     var leg: Leg;
     leg.waypoint = place.value.xyz;
@@ -36,9 +41,9 @@ fn leg_at(emitter: u32, step: u32, ago: f32) -> Leg {
     leg.velocity = place.slope.xyz;
     leg.angles = fract((degrees.value.xyz + degrees.slope.xyz * (seconds - degrees.at)) / 360.0);
     leg.angle_rates = degrees.slope.xyz / 360.0;
-    leg.turn_axis = row.turn_axis;
-    leg.turned = fract(f32(step * row.turn) / WHOLE - ago * row.turns_a_step);
-    leg.turn_rate = row.turns_a_step / row.step_seconds;
+    leg.turn_axis = track.turn_axis;
+    leg.turned = fract(f32(step * track.turn) / WHOLE - ago * track.turns_a_step);
+    leg.turn_rate = track.turns_a_step / track.step_seconds;
     leg.since_jump = seconds - place.value.w;
     return leg;
 }

@@ -39,8 +39,9 @@ fn report(particle: Identity, took_step: bool, trajectory: Trajectory, ages: vec
                 counts = impacts;
                 age = ages.y - trajectory.impact.ago;
             } else {
-                counts = vec2u(min(ages, vec2f(death)) / emitter.birth_interval + 0.5);
-                age = (f32(counts.y) - 0.5) * emitter.birth_interval;
+                let window = emitter.parent_ages;
+                counts = vec2u(max(min(ages, vec2f(min(death, window.y))) - window.x, vec2f()) / emitter.birth_interval + 0.5);
+                age = window.x + (f32(counts.y) - 0.5) * emitter.birth_interval;
             }
             counts = min(counts, vec2u(emitter.most_events));
         }

@@ -23,8 +23,8 @@ fn run_program(particle: Identity, start: Motion, age: f32, seconds: f32, is_new
     }
     let ring = &rings[particle.ring];
     let slot = particle.slot;
-    let now = Moment(ring.step, emitter.step_seconds, seconds);
-    prepare_helpers(now, scramble(particle.hash + scramble(ring.step)), ring.plan.first_parameter);
+    let now = Moment(ring.loop_step, emitter.step_seconds, seconds);
+    prepare_helpers(now, scramble(particle.hash + scramble(ring.loop_step)), ring.plan.first_parameter);
     @if(searching) prepare_neighbors(particle, start.position);
 
     let point = in_effect(particle.ring, particle.anchor, start.position);

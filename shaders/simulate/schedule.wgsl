@@ -2,16 +2,15 @@
 
 import package::compile::schedule::Train;
 import package::compile::tables::{all_tables, tables};
+import package::compile::tracks::step_in_lap;
+import package::storage::host_rows::factor_at;
+import package::storage::rings::rings;
 
 const WHOLE = 4294967296.0;
 
 struct Firings {
     count: u32,
     youngest_age: f32, // At the end of the step.
-}
-
-fn step_in_lap(step: u32, lap_steps: u32) -> u32 {
-    return select(step, (step - 1) % max(lap_steps, 1) + 1, lap_steps != 0 && step != 0);
 }
 
 fn firings_in(train: Train, step: u32) -> Firings {
@@ -25,23 +24,49 @@ fn firings_in(train: Train, step: u32) -> Firings {
     return Firings(due - dropped, (f32(dropped) + f32(phase) / WHOLE) * train.interval);
 }
 
-// The rows of the bursts that fire once, and in this step.
-fn single_trains_in(emitter: u32, step: u32) -> vec2u {
-    let first = single_trains_before(emitter, step);
-    return vec2u(first, single_trains_before(emitter, step + 1) - first);
+// Of trains that lie in order and take turns, those that fire in this step.
+fn trains_due(rows: vec2u, step: u32) -> vec2u {
+    let first = trains_before(rows, step, false);
+    return vec2u(first, trains_before(rows, step + 1, true) - first);
 }
 
-fn single_trains_before(emitter: u32, step: u32) -> u32 {
-    var rows = tables.emitters[emitter].single_trains;
+// The row after those that end, or start, before a step.
+fn trains_before(all_rows: vec2u, step: u32, by_start: bool) -> u32 {
+    var rows = all_rows;
     while rows.y > 0 {
         let half = rows.y / 2;
-        rows = select(vec2u(rows.x, half), vec2u(rows.x + half + 1, rows.y - half - 1), all_tables.trains[rows.x + half].first_step < step);
+        let train = &all_tables.trains[rows.x + half];
+        let is_before = select(train.last_step, train.first_step, by_start) < step;
+        rows = select(vec2u(rows.x, half), vec2u(rows.x + half + 1, rows.y - half - 1), is_before);
     }
     return rows.x;
 }
 
-// A step's births are numbered train by train: those that repeat, and then those that are `due`.
-fn train_at(emitter: u32, due: vec2u, index: u32) -> Train {
-    let repeating = tables.emitters[emitter].repeating_trains;
-    return all_tables.trains[select(due.x + index - repeating.y, repeating.x + index, index < repeating.y)];
+fn train_count(ring: u32) -> u32 {
+    return tables.emitters[rings[ring].plan.emitter].repeating_trains.y + rings[ring].due_on_path.y + rings[ring].due_trains.y;
+}
+
+// A step's births are numbered train by train: those that repeat, those along a path, and single ones. A flow's come last.
+fn train_at(ring: u32, index: u32) -> Train {
+    let repeating = tables.emitters[rings[ring].plan.emitter].repeating_trains;
+    let on_path = rings[ring].due_on_path;
+    var row = repeating.x + index;
+    row = select(row, on_path.x + index - repeating.y, index >= repeating.y);
+    row = select(row, rings[ring].due_trains.x + index - repeating.y - on_path.y, index >= repeating.y + on_path.y);
+    return all_tables.trains[row];
+}
+
+// The births of an emitter's flow in one step. `Flow::count_after` in `src/scene/flow.rs` does the same.
+fn flow_in(emitter: u32, step: u32, first_parameter: u32) -> f32 {
+    const MOST_IN_A_STEP = 1e9;
+
+    let rows = tables.emitters[emitter].flow;
+    var piece = rows.x;
+    for (var count = rows.y; count > 1; count -= count / 2) {
+        if all_tables.flows[piece + count / 2 - 1].last_step < step {
+            piece += count / 2;
+        }
+    }
+    let factor = factor_at(tables.emitters[emitter].rate_factor, 0, first_parameter).x;
+    return clamp(all_tables.flows[piece].each_step * factor, 0.0, MOST_IN_A_STEP);
 }

@@ -3,8 +3,8 @@
 import package::compile::emitters::FROM_SCHEDULE;
 import package::compile::tables::tables;
 import package::compile::traits::{
-    ANCHORED, BOUNCES, COUNTS_IMPACTS, HAS_CUSTOM, LOCAL, MORTAL, NUMBERED, ON_SURFACE, ORIENTED, SCALED, STOPS_SPINNING,
-    TIMED, TINTED, has,
+    ANCHORED, BOUNCES, COUNTS_IMPACTS, HAS_CUSTOM, KEEPS_LIFETIME, LOCAL, MORTAL, NUMBERED, ON_SURFACE, ORIENTED, SCALED,
+    STOPS_SPINNING, TIMED, TINTED, has, has_more,
 };
 import package::gpu::dispatch::{THREADS, Thread, item_of};
 import package::simulate::carry::sweep_carried;
@@ -18,12 +18,13 @@ import package::simulate::path::emitter_moves;
 import package::simulate::report::report;
 @if(programs) import package::simulate::run_program::run_program;
 import package::storage::particle::{
-    HEADING_SPEED, Identity, age_at_death, age_of, carried, identify, lives_on, moving_anchor, without_heading,
+    HEADING_SPEED, Identity, age_at_death, age_of, carried, factor_at_birth, identify, lives_on, moving_anchor,
+    picked_lifetime, without_heading,
 };
 import package::storage::rings::{chunk, rings};
 import package::storage::state::{
-    ANCHOR, BIRTH, BOUNCE, CUSTOM, DEATH, IMPACTS, Motion, NORMAL, NUMBER, POSITION, SCALE, SPIN_REST, TINT, VELOCITY, cell,
-    load_number, state, store_color, store_number, store_vector,
+    ANCHOR, BIRTH, BOUNCE, CUSTOM, DEATH, IMPACTS, LIFETIME, Motion, NORMAL, NUMBER, POSITION, SCALE, SPIN_REST, TINT,
+    VELOCITY, cell, load_number, state, store_color, store_number, store_vector,
 };
 import package::storage::trail::record_trail_point;
 
@@ -132,6 +133,10 @@ fn record_birth(newborn: Newborn) {
     }
     if has(emitter, SCALED) {
         store_number(SCALE, slot, 1);
+    }
+    if has_more(emitter, KEEPS_LIFETIME) {
+        let factor = factor_at_birth(newborn.particle, tables.emitters[emitter].lifetime_factor, rings[newborn.particle.ring].step, newborn.age);
+        store_number(LIFETIME, slot, max(picked_lifetime(newborn.particle) * factor.x, 1e-9));
     }
     if has(emitter, HAS_CUSTOM) {
         store_color(CUSTOM, slot, vec4f());

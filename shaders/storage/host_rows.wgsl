@@ -1,5 +1,6 @@
 // What the CPU writes at the end of the tables while effects play: spawn requests, and then parameters.
 
+import package::compile::curves::value_at;
 import package::compile::tables::all_tables;
 import package::scene::pose::Pose;
 
@@ -25,4 +26,21 @@ fn request_at(index: u32) -> SpawnRequest {
 
 fn host_vector(row: u32) -> vec4f {
     return bitcast<vec4f>(all_tables.host_rows[row]);
+}
+
+// What a curve over time and a parameter multiply a value by.
+//
+// `factor` has the curve's first keyframe, and then its count, the parameter's place plus 1, and a bit if that has an alpha.
+fn factor_at(factor: vec2u, seconds: f32, first_parameter: u32) -> vec4f {
+    var product = vec4f(1);
+    let keyframes = factor.y & 0xffff;
+    if keyframes != 0 {
+        product = value_at(vec2u(factor.x, keyframes), seconds);
+    }
+    let parameter = extractBits(factor.y, 16, 8);
+    if parameter != 0 {
+        let given = host_vector(first_parameter + parameter - 1);
+        product *= vec4f(given.rgb, select(1.0, given.a, factor.y >> 31 != 0));
+    }
+    return product;
 }

@@ -1,18 +1,21 @@
 // A plain particle stores only its position and velocity. The rest follows from its birth number.
 
 import package::compile::curves::{
-    CURVE_COLOR, CURVE_COLOR_OVER_LIFE, CURVE_LIFETIME, CURVE_MESH, CURVE_SIZE, CURVE_SIZE_OVER_LIFE, color_at, number_at,
-    value_at,
+    CURVE_COLOR, CURVE_COLOR_OVER_LIFE, CURVE_LIFETIME, CURVE_MESH, CURVE_SIZE, CURVE_SIZE_OVER_LIFE, ValueRows, color_at,
+    number_at, value_at, value_of,
 };
 import package::compile::tables::tables;
+import package::compile::tracks::step_in_lap;
 import package::compile::traits::{
-    ANCHORED, BOUNCES, FOLLOWS_SPEED, HAS_CUSTOM, LOCAL, MORTAL, NUMBERED, ORIENTED, SCALED, SCENERY, TIMED, TINTED, has,
+    ANCHORED, BOUNCES, DIRECTED, FOLLOWS_SPEED, HAS_CUSTOM, KEEPS_LIFETIME, LOCAL, MORTAL, NUMBERED, ORIENTED, SCALED,
+    SCENERY, TIMED, TINTED, has, has_more,
 };
 import package::gpu::random::{FOR_COLOR, FOR_MESH, FOR_SIZE, fraction_of, random, scramble};
 import package::scene::pose::{Pose, pose_point, pose_vector};
+import package::storage::host_rows::factor_at;
 import package::storage::rings::{chunk, rings};
 import package::storage::state::{
-    ANCHOR, BIRTH, BOUNCE, Bounce, CUSTOM, DEATH, Motion, NUMBER, PAGE, PAGES, POSITION, SCALE, TINT, VELOCITY,
+    ANCHOR, BIRTH, BOUNCE, Bounce, CUSTOM, DEATH, LIFETIME, Motion, NUMBER, PAGE, PAGES, POSITION, SCALE, TINT, VELOCITY,
     along_bounce, cell, load_color, load_number, load_vector, state,
 };
 
@@ -46,8 +49,7 @@ fn identify(slot: u32) -> Identity {
     let younger = select(IN_NO_RING, head - 1 - place + select(size, 0u, place < head), slot < chunk.slots && place < size);
     let exists = younger < rings[ring].filled;
 
-    let born = rings[ring].born;
-    var birth = vec2u(born.x - 1 - younger, born.y - u32(born.x <= younger));
+    var birth = birth_by_place(ring, younger);
     if has(emitter, NUMBERED) && exists {
         birth = vec2u(state[cell(NUMBER, slot)], state[cell(NUMBER + 1, slot)]);
     }
@@ -56,6 +58,11 @@ fn identify(slot: u32) -> Identity {
         anchor = load_vector(ANCHOR, slot) + moving_anchor(ring, emitter);
     }
     return Identity(slot, ring, emitter, younger, birth, hash_of(birth, ring), anchor, exists);
+}
+
+fn birth_by_place(ring: u32, younger: u32) -> vec2u {
+    let born = rings[ring].born;
+    return vec2u(born.x - 1 - younger, born.y - u32(born.x <= younger));
 }
 
 // The part of a particle's anchor that follows its emitter.
@@ -83,8 +90,38 @@ fn place_by_age(particle: Identity) -> u32 {
     return select(plan.first_slot + plan.size - 1 - particle.younger, particle.slot, particle.younger == IN_NO_RING);
 }
 
-fn lifetime_of(particle: Identity) -> f32 {
+fn picked_lifetime(particle: Identity) -> f32 {
     return number_at(tables.emitters[particle.emitter].lifetime, CURVE_LIFETIME, fraction_of(particle.hash));
+}
+
+fn lifetime_of(particle: Identity) -> f32 {
+    if has_more(particle.emitter, KEEPS_LIFETIME) {
+        return load_number(LIFETIME, particle.slot);
+    }
+    return picked_lifetime(particle);
+}
+
+// For a particle that had this age at the end of this step, in which it was born.
+fn factor_at_birth(particle: Identity, factor: vec2u, step: u32, age: f32) -> vec4f {
+    let track = &tables.emitters[particle.emitter].track;
+    var in_loop = step_in_lap(step, track.loop_steps);
+    // The very end of a loop is the start of the next.
+    if in_loop == track.loop_steps && age == 0.0 {
+        in_loop = 0;
+    }
+    return factor_at(factor, max(f32(in_loop) * track.step_seconds - age, 0.0), rings[particle.ring].plan.first_parameter);
+}
+
+// By the time of its birth, and its parameter's present value.
+fn factor_of(particle: Identity, factor: vec2u) -> vec4f {
+    if !has(particle.emitter, DIRECTED) || factor.y == 0 {
+        return vec4f(1);
+    }
+    return factor_at_birth(particle, factor, state[cell(BIRTH, particle.slot)], load_number(BIRTH + 1, particle.slot));
+}
+
+fn whole_value_of(particle: Identity, rows: ValueRows, chances: vec4f, life: Life, velocity: vec3f) -> vec4f {
+    return max(value_of(rows, chances, life.progress, length(velocity)) * factor_of(particle, rows.factor), vec4f());
 }
 
 // Without this, rounding would decide whether a picture at the very moment of a birth or a death shows it.
@@ -180,6 +217,7 @@ fn size_of(particle: Identity, life: Life, velocity: vec3f) -> f32 {
     if has(particle.emitter, FOLLOWS_SPEED) {
         size *= value_at(emitter.size_by_speed, length(velocity)).x;
     }
+    size *= factor_of(particle, emitter.size_factor).x;
     if has(particle.emitter, SCALED) {
         size *= load_number(SCALE, particle.slot);
     }
@@ -196,6 +234,10 @@ fn color_of(particle: Identity, life: Life, velocity: vec3f) -> vec4f {
     color *= color_at(emitter.color_over_life, CURVE_COLOR_OVER_LIFE, life.progress);
     if has(particle.emitter, FOLLOWS_SPEED) {
         color *= value_at(emitter.color_by_speed, length(velocity));
+    }
+    if has(particle.emitter, DIRECTED) {
+        color *= factor_of(particle, emitter.color_factor);
+        color.a = min(color.a, 1.0);
     }
     if has(particle.emitter, TINTED) {
         color *= load_color(TINT, particle.slot);

@@ -23,6 +23,8 @@ struct RingPlan {
     trail: u32, // The ring that holds its trails.
     trail_of: u32, // The ring whose trails it holds. It has no particles of its own.
     revision: u32, // Changes when any of this, or its emitter, may have.
+    flow_phase_at_start: u32,
+    last_birth_step: u32, // After which a larger ring has taken over.
 }
 
 // One source of one copy of an emitter. Its particles take its slots in order of birth, round and round.
@@ -35,8 +37,13 @@ struct Ring {
     shown: Pose, // How it differs at the moment of the picture.
     anchor: vec3f,
     step: u32, // The step taken last. Step 0 ends at the moment when the simulation starts.
-    born: vec2u, // Births so far: the low word, then the high word.
+    born: vec2u, // Births so far, or so far in this loop: the low word, then the high word.
     due_trains: vec2u,
+    due_on_path: vec2u,
+    loop_step: u32, // The same step, counted from the start of a loop.
+    flow_phase: u32, // How far its flow is towards the next birth, out of 2^32.
+    flow_births: u32, // In this step.
+    flow_interval: f32,
     stepping: u32, // Whether it is taking one. Each effect has its own clock.
     rewind: f32, // How far the simulation is ahead of the picture: under one step.
     head: u32, // Where the next birth goes.

@@ -20,6 +20,7 @@ override SPIN_REST: u32; // Seconds that it has rested before, and those that it
 override SQUEEZE: u32; // How far motion has pressed a liquid past its rest density, and a running mean of that.
 override NORMAL: u32; // Of the surface that bore it, or zero. In local space, it is in its emitter's axes.
 override CUSTOM: u32; // Four numbers that are a program's own.
+override LIFETIME: u32;
 override ANCHOR: u32; // In local space, it is measured from its ring's anchor, which moves.
 // After the columns, the ring of each page of slots.
 override PAGES: u32;

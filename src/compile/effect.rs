@@ -2,6 +2,8 @@
 
 use std::{collections::HashMap, sync::Arc};
 
+use glam::Vec4;
+
 use super::{
     ring_specs::{RingSpec, share_out_ids},
     role::{Role, Source},
@@ -12,8 +14,9 @@ use super::{
 use crate::{
     error::Error,
     scene::{
-        Blend, Collider, Emitter, MeshSource, Orientation, Scene,
+        Blend, Collider, Emitter, MeshSource, Orientation, Scene, Trail,
         anchor::NEAR_ORIGIN,
+        path::Tempo,
         population::{Census, ImpactBudget},
     },
 };
@@ -23,6 +26,13 @@ pub(crate) struct CompiledEffect {
     pub authored: Scene,
     /// As it is run: with its scenery.
     pub scene: Scene,
+    /// As its particles are counted: with each parameter at the most that its rings have room for.
+    pub(super) sized: Scene,
+    /// For each parameter, that value. It is infinite for one that takes no room.
+    pub bounds: Vec<f32>,
+    /// Whether any value has a parameter that changes where particles go, or how many there are.
+    pub is_steered: bool,
+    budget: ImpactBudget,
     /// The main scene's colliders that act on everything, if this is another scene.
     pub(super) outer_colliders: Vec<Collider>,
     pub census: Census,
@@ -53,15 +63,40 @@ impl CompiledEffect {
     ) -> Result<Arc<Self>, Error> {
         authored.validate()?;
         let scenery = Scenery::new(authored, earlier.map(|earlier| &earlier.scenery));
+        let outer_colliders = main.map(colliders_for_all).unwrap_or_default();
+        let mut bounds = vec![f32::INFINITY; authored.parameters.len()];
+        let defaults = authored.default_parameters();
+        for index in authored.sizing_parameters() {
+            bounds[index] = defaults[index].x.max(0.0);
+        }
+        Self::build(authored, outer_colliders, scenery, budget, bounds)
+    }
+
+    /// The same effect with room for these parameters. Its roles and its tables are as they were.
+    pub fn with_room_for(&self, parameters: &[Vec4]) -> Result<Arc<Self>, Error> {
+        // At least twice what it was, so that a parameter that creeps up seldom needs new rings.
+        let raised = |(&bound, value): (&f32, &Vec4)| if value.x > bound { value.x.max(2.0 * bound) } else { bound };
+        let bounds = self.bounds.iter().zip(parameters).map(raised).collect();
+        Self::build(&self.authored, self.outer_colliders.clone(), self.scenery.clone(), self.budget, bounds)
+    }
+
+    fn build(
+        authored: &Scene,
+        outer_colliders: Vec<Collider>,
+        scenery: Scenery,
+        budget: ImpactBudget,
+        bounds: Vec<f32>,
+    ) -> Result<Arc<Self>, Error> {
         let scene = as_run(authored, &scenery);
+        let sized = with_parameters_at(&bounds, &scene);
         let mut substeps = authored.substeps_by_emitter();
         substeps.resize(scene.emitters.len(), 1);
         let (step_groups, step_group_of) = step_groups(&substeps);
 
         let mut effect = Self {
             authored: authored.clone(),
-            outer_colliders: main.map(colliders_for_all).unwrap_or_default(),
-            census: Census::in_substeps(&scene, &substeps)?,
+            outer_colliders,
+            census: Census::in_substeps(&sized, &substeps)?,
             roles: Vec::new(),
             schedules: Vec::new(),
             rings: Vec::new(),
@@ -71,25 +106,47 @@ impl CompiledEffect {
             travellers: (0..scene.emitters.len()).filter(|&it| scene.emitters[it].rate_by_distance > 0.0).collect(),
             first_numbers: first_numbers(&scene.emitters),
             scene,
+            sized,
+            is_steered: authored.has_steering_parameters(),
+            bounds,
+            budget,
             scenery,
         };
         effect.roles = effect.find_roles();
         for head in 0..effect.scene.emitters.len() {
-            effect.add_family(head, budget);
+            effect.add_family(head);
         }
+        effect.fill_its_loop();
         share_out_ids(&mut effect.rings);
         Ok(Arc::new(effect))
     }
 
-    fn add_family(&mut self, head: usize, budget: ImpactBudget) {
+    /// Whether code can raise a parameter past the room that there is.
+    pub fn can_grow(&self) -> bool {
+        self.bounds.iter().any(|bound| bound.is_finite())
+    }
+
+    /// So that time 0 has all that the loops before it would have left.
+    fn fill_its_loop(&mut self) {
+        let tempo = self.scene.tempo(1);
+        let Some(period) = tempo.loop_seconds() else { return };
+        let memory = self.step_groups.iter().map(|group| group.memory.div_ceil(group.substeps)).max().unwrap_or(0);
+        self.scene.prewarm += f64::from(memory / tempo.loop_steps + 1) * period;
+    }
+
+    fn add_family(&mut self, head: usize) {
         let family = self.census.lineage.family(head);
-        let rooms = self.census.rooms(&self.scene, &self.outer_colliders, budget, &family, None);
+        let rooms = self.census.rooms(&self.sized, &self.outer_colliders, self.budget, &family, None);
         let births = &self.census.births[head];
         let step_rate = self.step_rate_of(head);
-        self.schedules.push(Schedule::new(births, step_rate, rooms[0].slots));
+        let is_enabled = self.scene.emitters[head].enabled;
+        let schedule = is_enabled.then(|| Schedule::new(births, self.tempo_of(head), rooms[0].slots));
+        self.schedules.push(schedule.unwrap_or_default());
 
-        let memory = (self.census.memory(&self.scene, &family) * step_rate).ceil() as u32;
-        let last_birth = if self.is_scenery(head) { 0 } else { (births.last() * step_rate + 1.0) as u32 };
+        let memory = (self.census.memory(&self.sized, &family) * step_rate).ceil() as u32;
+        let memory = if is_enabled { memory } else { 0 };
+        let last_birth =
+            if self.is_scenery(head) || !is_enabled { 0 } else { (births.last() * step_rate + 1.0) as u32 };
         let group = &mut self.step_groups[self.step_group_of[head]];
         group.memory = group.memory.max(memory);
         group.last_birth = group.last_birth.max(last_birth);
@@ -110,6 +167,10 @@ impl CompiledEffect {
     /// Whether any particle may be born so far from the scene's origin that it needs an anchor.
     pub fn reaches_far(&self) -> bool {
         self.scene.emitters.iter().any(|emitter| emitter.farthest_reach() >= NEAR_ORIGIN)
+    }
+
+    pub fn tempo_of(&self, emitter: usize) -> Tempo {
+        self.scene.tempo(self.step_groups[self.step_group_of[emitter]].substeps)
     }
 
     /// With its substeps.
@@ -155,12 +216,30 @@ fn as_run(authored: &Scene, scenery: &Scenery) -> Scene {
     for emitter in &mut scene.emitters {
         emitter.orientation = emitter.orientation.or(usual_orientation(emitter));
         map_meshes(emitter);
+        if let Some(trail) = &mut emitter.trail {
+            fit_to_loop(trail, authored.tempo(1));
+        }
         if emitter.decal && emitter.blend == Blend::Opaque {
             emitter.blend = Blend::Alpha;
         }
     }
     scene.emitters.extend(scenery.emitters(authored));
     scene
+}
+
+fn with_parameters_at(bounds: &[f32], scene: &Scene) -> Scene {
+    let mut scene = scene.clone();
+    for (parameter, &bound) in scene.parameters.values_mut().zip(bounds).filter(|(_, bound)| bound.is_finite()) {
+        *parameter = bound.into();
+    }
+    scene.with_lifetimes_scaled()
+}
+
+/// Its points must fall on the same steps of each loop.
+fn fit_to_loop(trail: &mut Trail, tempo: Tempo) {
+    while !tempo.loop_steps.is_multiple_of(trail.points(tempo.step_rate).0) {
+        trail.segments += 1;
+    }
 }
 
 /// A sprite takes the place of a mesh's own textures.

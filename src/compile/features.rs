@@ -78,6 +78,7 @@ pub(crate) struct MaterialFeatures {
 pub(crate) struct ForceFeatures {
     pub has_radial_forces: bool,
     pub has_noises: bool,
+    pub has_looping_noises: bool,
     pub has_fields: bool,
     pub has_colliders: bool,
     pub has_mesh_colliders: bool,
@@ -119,7 +120,8 @@ impl PoolFeatures {
         let columns = self.traits.columns().map(|(name, columns)| (name, columns.start.into()));
         columns.chain([
             ("PAGES", self.traits.column_count().into()),
-            ("POOL_TRAITS", self.traits.bits().into()),
+            ("POOL_TRAITS", self.traits.words()[0].into()),
+            ("MORE_POOL_TRAITS", self.traits.words()[1].into()),
             ("KEYED_CURVES", self.keyed_curves.into()),
             ("ONLY_RING", self.only_ring.map_or(-1, i64::from)),
             ("ONLY_EMITTER", self.only_emitter.map_or(-1, i64::from)),
@@ -238,6 +240,7 @@ impl ForceFeatures {
     pub fn shader_flags(self) -> ShaderFlags {
         ShaderFlags::RADIAL_FORCES.when(self.has_radial_forces)
             | ShaderFlags::NOISES.when(self.has_noises)
+            | ShaderFlags::LOOPING_NOISES.when(self.has_looping_noises)
             | ShaderFlags::FIELDS.when(self.has_fields)
             | ShaderFlags::COLLIDERS.when(self.has_colliders)
             | ShaderFlags::MESH_COLLIDERS.when(self.has_mesh_colliders)

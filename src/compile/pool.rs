@@ -226,7 +226,7 @@ impl PoolMember<'_> {
     /// Added light, a glow, and a colour from a parent or a program have no bound.
     fn brightest(&self, most_light: Option<f32>) -> Option<f32> {
         if self.emitter.blend != Blend::Alpha
-            || self.traits.intersects(Traits::TINTED | Traits::DETAILED)
+            || self.traits.intersects(Traits::TINTED | Traits::DETAILED | Traits::DIRECTED)
             || self.emitter.premultiplied
         {
             return None;

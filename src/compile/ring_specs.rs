@@ -36,7 +36,7 @@ impl CompiledEffect {
     /// The rings for up to `births` from code within [`StepGroup::memory`](super::step_groups::StepGroup::memory).
     pub fn rings_for_code(&self, head: usize, copy: u32, births: u64) -> Vec<RingSpec> {
         let family = self.census.lineage.family(head);
-        let rooms = self.census.rooms(&self.scene, &self.outer_colliders, ImpactBudget::Small, &family, Some(births));
+        let rooms = self.census.rooms(&self.sized, &self.outer_colliders, ImpactBudget::Small, &family, Some(births));
         self.family_rings(&family, &rooms, Source::Code, copy)
     }
 

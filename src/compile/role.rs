@@ -72,7 +72,15 @@ impl CompiledEffect {
         let traits = [
             // An event must be found in exactly one step, which takes ages that agree from step to step.
             (Traits::TIMED, !is_steady || has_program || can_be_killed || emitter.sub_emitters().next().is_some()),
-            (Traits::NUMBERED, link.is_some()),
+            (Traits::TIMED, emitter.has_directed_looks()),
+            (Traits::DIRECTED, emitter.has_directed_looks()),
+            (Traits::DIRECTED_SPEED, emitter.speed.is_directed()),
+            (Traits::KEEPS_LIFETIME, emitter.lifetime.is_directed()),
+            // A loop numbers its births afresh each time round.
+            (
+                Traits::NUMBERED,
+                link.is_some() || (role.source == Source::Schedule && self.scene.loop_seconds.is_some()),
+            ),
             (Traits::TINTED, has_program || inherits_color || colored_shape),
             (Traits::SCALED, has_program),
             (Traits::MORTAL, has_program || can_be_killed),

@@ -12,6 +12,7 @@ use crate::{
 };
 
 /// The mesh of each collider that is drawn, and what that was made from.
+#[derive(Clone)]
 pub(super) struct Scenery {
     horizon: f32,
     meshes: Vec<(Solid, Option<MeshSource>)>,

@@ -5,6 +5,10 @@ use bytemuck::{Pod, Zeroable};
 use crate::{
     scene::births::{Births, Train},
     scene::steps::in_steps,
+    scene::{
+        flow::{Flow, FlowPiece},
+        path::Tempo,
+    },
 };
 
 #[repr(C)]
@@ -24,11 +28,35 @@ pub(crate) struct TrainRow {
     pub closes: u32,
 }
 
-#[derive(Clone, PartialEq)]
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct FlowRow {
+    pub last_step: u32,
+    pub each_step: f32,
+    padding: [u32; 2],
+}
+
+impl From<&FlowPiece> for FlowRow {
+    fn from(&FlowPiece { last_step, each_step }: &FlowPiece) -> Self {
+        Self { last_step, each_step, padding: [0; 2] }
+    }
+}
+
+/// How far an emitter's births have come.
+#[derive(Default)]
+pub(crate) struct Progress {
+    pub born: u64,
+    /// Its flow's share of the way to the next one, out of 2^32.
+    pub flow_phase: u32,
+}
+
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Schedule {
     pub repeating: Vec<TrainRow>,
     pub single: Vec<TrainRow>,
-    pub lap_steps: u32,
+    pub along_path: Vec<TrainRow>,
+    pub flow: Option<Flow>,
+    loop_steps: u32,
 }
 
 /// One firing, in 32.32 fixed point.
@@ -36,7 +64,8 @@ const WHOLE: f64 = (1u64 << 32) as f64;
 
 impl Schedule {
     /// A firing gives at most `slots` births, since more would only replace one another.
-    pub fn new(births: &Births, step_rate: f64, slots: u64) -> Self {
+    pub fn new(births: &Births, tempo: Tempo, slots: u64) -> Self {
+        let Tempo { step_rate, loop_steps } = tempo;
         let step_of = |seconds| in_steps(seconds, step_rate).ceil() as u32;
         let row = |train| TrainRow::new(train, step_rate, slots);
         let lap_steps = births.lap.map_or(0, step_of);
@@ -44,15 +73,22 @@ impl Schedule {
         let closes = step_of(births.end);
         let on_path = births.along_path.iter().filter_map(row).map(|row| TrainRow { lap_steps, opens, closes, ..row });
         Self {
-            repeating: births.repeating.iter().filter_map(row).chain(on_path).collect(),
+            repeating: births.repeating.iter().filter_map(row).collect(),
+            along_path: on_path.collect(),
             single: births.single.iter().filter_map(row).collect(),
-            lap_steps,
+            flow: births.flow.clone(),
+            loop_steps,
         }
     }
 
-    pub fn born_before(&self, step: u32) -> u64 {
+    /// In a loop, it counts from the loop's start. `rate_factor` is the value of the rate's parameter, or 1.
+    pub fn progress_before(&self, step: u32, rate_factor: f32) -> Progress {
+        let steps_done = step.saturating_sub(1);
+        let step = steps_done.checked_rem(self.loop_steps).map_or(step, |in_loop| in_loop + 1);
+        let flowed = self.flow.as_ref().map_or(0, |flow| flow.count_after(step.saturating_sub(1), rate_factor));
         let born = |train: &TrainRow| train.fired_before(step).wrapping_mul(train.count.into());
-        self.repeating.iter().chain(&self.single).map(born).fold(0, u64::wrapping_add)
+        let trains = self.repeating.iter().chain(&self.single).chain(&self.along_path);
+        Progress { born: trains.map(born).fold((flowed >> 32) as u64, u64::wrapping_add), flow_phase: flowed as u32 }
     }
 }
 

@@ -5,10 +5,10 @@ use std::ops::Range;
 bitflags::bitflags! {
     /// As in `shaders/compile/traits.wgsl`.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub(crate) struct Traits: u32 {
+    pub(crate) struct Traits: u64 {
         /// Its age does not follow from its birth number.
         const TIMED = 0x1;
-        /// Its birth number comes from its parent's, not from its slot.
+        /// Its birth number comes from its parent's or from its loop, and not from its slot.
         const NUMBERED = 0x2;
         /// It has a colour from a parent, a shape or a program.
         const TINTED = 0x4;
@@ -60,11 +60,18 @@ bitflags::bitflags! {
         const SHINES = 0x20000000;
         /// It is lit as a volume, and hides the sun from what is behind it.
         const SMOKE = 0x40000000;
+        /// Something that it shows follows the time of its birth, or a parameter.
+        const DIRECTED = 0x80000000;
+
+        // Shaders ask for the rest with `has_more`.
+        /// Its lifetime does, and so is stored.
+        const KEEPS_LIFETIME = 0x1 << 32;
+        const DIRECTED_SPEED = 0x2 << 32;
     }
 }
 
 /// Each group of columns in `shaders/storage/state.wgsl`: the trait that calls for it, its name and its width.
-const GROUPS: [(Traits, &str, u32); 13] = [
+const GROUPS: [(Traits, &str, u32); 14] = [
     (Traits::empty(), "POSITION", 6),
     (Traits::TIMED, "BIRTH", 2),
     (Traits::NUMBERED, "NUMBER", 2),
@@ -77,10 +84,16 @@ const GROUPS: [(Traits, &str, u32); 13] = [
     (Traits::LIQUID, "SQUEEZE", 2),
     (Traits::ON_SURFACE, "NORMAL", 3),
     (Traits::HAS_CUSTOM, "CUSTOM", 4),
+    (Traits::KEEPS_LIFETIME, "LIFETIME", 1),
     (Traits::ANCHORED, "ANCHOR", 3),
 ];
 
 impl Traits {
+    /// The low word and the high one.
+    pub fn words(self) -> [u32; 2] {
+        [self.bits() as u32, (self.bits() >> 32) as u32]
+    }
+
     /// Every group, with no columns if these traits do not call for it.
     pub fn columns(self) -> impl Iterator<Item = (&'static str, Range<u32>)> {
         GROUPS.into_iter().scan(0, move |next, (needs, name, width)| {

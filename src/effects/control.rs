@@ -1,6 +1,6 @@
 //! What a host can do to one effect while it plays.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::{
     Effects,
@@ -145,8 +145,8 @@ impl<'a> Control<'a> {
 
     /// Makes room for all of them before it takes any, so that a failure changes nothing.
     fn queue(&mut self, mut all_births: Vec<Births>) -> Result<(), Error> {
-        all_births.retain(|births| births.count > 0);
         let (instance, rings) = self.instance_and_rings();
+        all_births.retain(|births| births.count > 0 && instance.compiled.scene.emitters[births.copy.emitter].enabled);
         let mut rings_made = instance.rings_made_for_code;
         let mut new_families = Vec::new();
         for &Births { copy, count, .. } in &all_births {
@@ -177,7 +177,9 @@ impl<'a> Control<'a> {
         Ok(())
     }
 
-    /// Changes one of its scene's `[parameters]`, for this effect alone. Nothing is compiled again.
+    /// Changes one of its scene's `[parameters]`, for this effect alone. Nothing is compiled again, and no particle is lost.
+    ///
+    /// A rate or a lifetime that this raises makes its own room, which can fail for want of memory.
     pub fn set_parameter(&mut self, name: &str, value: impl Into<Parameter>) -> Result<(), Error> {
         let (wgsl_type, _, vector) = value.into().parts();
         let instance = self.instance_mut();
@@ -189,8 +191,29 @@ impl<'a> Control<'a> {
         if declared_type != wgsl_type || !limits::are_modest(vector.as_ref()) {
             return Err(Error::Argument(format!("parameter `{name}` needs a finite {declared_type}")));
         }
+        if vector.x > instance.compiled.bounds[index] {
+            self.make_room_for(index, vector)?;
+        }
+        let instance = self.instance_mut();
         instance.parameters[index] = vector;
+        instance.has_changed_course = instance.compiled.is_steered;
         self.effects.parameters_changed = true;
+        Ok(())
+    }
+
+    /// Gives the births that are to come larger rings.
+    fn make_room_for(&mut self, parameter: usize, value: Vec4) -> Result<(), Error> {
+        let (instance, rings) = self.instance_and_rings();
+        let mut parameters = instance.parameters.clone();
+        parameters[parameter] = value;
+        let larger = instance.compiled.with_room_for(&parameters)?;
+        let successors = instance.add_larger_rings(&larger, rings);
+        let rows: Vec<u32> = successors.iter().flat_map(|successor| &successor.rows).copied().collect();
+        self.effects.admit(self.simulation, &rows, self.effects.instances.len(), self.effects.spawn_requests)?;
+
+        let (instance, rings) = self.instance_and_rings();
+        instance.parameters = parameters;
+        instance.grow_into(larger, successors, rings);
         Ok(())
     }
 

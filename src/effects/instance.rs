@@ -1,6 +1,6 @@
 //! One effect that is playing: its clock, its place and its rings.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, ops::Range, sync::Arc};
 
 use glam::Vec4;
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     compile::{effect::CompiledEffect, ring_specs::RingSpec},
+    error::Error,
     scene::transform::Transform,
     storage::{
         rings::{RingAllocator, RingOwner},
@@ -27,7 +28,11 @@ pub(super) struct EffectInstance {
     pub compiled: Arc<CompiledEffect>,
     /// One for each of the effect's step groups.
     pub timelines: Vec<Timeline>,
+    /// The row of each of the compiled effect's rings.
+    rows: Vec<u32>,
     pub parameters: Vec<Vec4>,
+    /// Whether its particles were born under other parameters, so that a seek must replay them.
+    pub has_changed_course: bool,
     pub is_paused: bool,
     pub leaves_when_done: bool,
     pub clock: Clock,
@@ -39,6 +44,13 @@ pub(super) struct EffectInstance {
     /// Whether the next picture is at the clock's own moment, because it was just set.
     holds: bool,
     removed_at: Option<Clock>,
+}
+
+/// The rings that take over from one family.
+pub(super) struct Successor {
+    /// Among the compiled effect's rings.
+    places: Range<usize>,
+    pub rows: Vec<u32>,
 }
 
 impl EffectInstance {
@@ -55,7 +67,9 @@ impl EffectInstance {
             effect,
             compiled: compiled.clone(),
             timelines: Vec::new(),
-            parameters: default_parameters(compiled),
+            rows: Vec::new(),
+            parameters: compiled.scene.default_parameters(),
+            has_changed_course: false,
             is_paused: false,
             leaves_when_done: false,
             clock: clock_at_start(compiled),
@@ -72,7 +86,8 @@ impl EffectInstance {
     fn start_timelines(&mut self, at: Transform, rings: &mut RingAllocator) {
         let compiled = self.compiled.clone();
         self.timelines = compiled.step_groups.iter().map(|&step_group| Timeline::new(step_group, at)).collect();
-        for (row, spec) in self.add_rings(&compiled.rings, 0, rings).into_iter().zip(&compiled.rings) {
+        self.rows = self.add_rings(&compiled.rings, 0, rings);
+        for (&row, spec) in self.rows.iter().zip(&compiled.rings) {
             self.timelines[compiled.step_group_of[spec.head]].rings.push(row);
         }
     }
@@ -93,7 +108,40 @@ impl EffectInstance {
 
     /// The rows of the rings for the emitters' own births.
     pub fn rows(&self) -> Vec<u32> {
-        self.timelines.iter().flat_map(|timeline| &timeline.rings).copied().collect()
+        self.rows.clone()
+    }
+
+    /// New rings for each family that has other rooms in `larger`. They have the old ones' seeds, and still need a place.
+    pub fn add_larger_rings(&self, larger: &CompiledEffect, rings: &mut RingAllocator) -> Vec<Successor> {
+        let owner = RingOwner { instance: self.handle.index, effect: self.effect };
+        let mut successors = Vec::new();
+        let mut first = 0;
+        for family in larger.rings.chunk_by(|one, next| (one.head, one.copy) == (next.head, next.copy)) {
+            let places = first..first + family.len();
+            first = places.end;
+            if *family != self.compiled.rings[places.clone()] {
+                let mut seeds =
+                    Vec::from_iter(self.rows[places.clone()].iter().map(|&row| rings.seed_of(row))).into_iter();
+                successors.push(Successor { places, rows: rings.add(owner, family, || seeds.next().unwrap_or(0)) });
+            }
+        }
+        successors
+    }
+
+    pub fn grow_into(&mut self, larger: Arc<CompiledEffect>, successors: Vec<Successor>, rings: &mut RingAllocator) {
+        for Successor { places, rows } in successors {
+            let timeline = &mut self.timelines[larger.step_group_of[larger.rings[places.start].head]];
+            timeline.hand_over(&self.rows[places.clone()], &rows, rings, &self.parameters);
+            self.rows[places].copy_from_slice(&rows);
+        }
+        self.compiled = larger;
+        self.follow_step_groups();
+    }
+
+    fn follow_step_groups(&mut self) {
+        for (timeline, &step_group) in self.timelines.iter_mut().zip(&self.compiled.step_groups) {
+            timeline.step_group = step_group;
+        }
     }
 
     pub fn spawn_queue_of(&mut self, emitter: usize) -> &mut SpawnQueue {
@@ -113,17 +161,24 @@ impl EffectInstance {
     }
 
     /// Unless its particles survive, it starts afresh: at the same time, or at 0 if that would take every step again.
-    pub fn switch_to(&mut self, compiled: &Arc<CompiledEffect>, particles_survive: bool, rings: &mut RingAllocator) {
-        if compiled.scene.parameters != self.compiled.scene.parameters {
-            self.parameters = default_parameters(compiled);
+    pub fn switch_to(
+        &mut self,
+        compiled: &Arc<CompiledEffect>,
+        particles_survive: bool,
+        rings: &mut RingAllocator,
+    ) -> Result<(), Error> {
+        let has_grown = self.parameters.iter().zip(&compiled.bounds).any(|(value, bound)| value.x > *bound);
+        let keeps_parameters = compiled.scene.parameters == self.compiled.scene.parameters;
+        if !keeps_parameters {
+            self.parameters = compiled.scene.default_parameters();
         }
+        let compiled =
+            &if keeps_parameters && has_grown { compiled.with_room_for(&self.parameters)? } else { compiled.clone() };
+        let has_the_same_rings = compiled.rings == self.compiled.rings;
         self.compiled = compiled.clone();
-        if particles_survive {
-            self.timelines
-                .iter_mut()
-                .zip(&compiled.step_groups)
-                .for_each(|(timeline, &step_group)| timeline.step_group = step_group);
-            return;
+        if particles_survive && has_the_same_rings {
+            self.follow_step_groups();
+            return Ok(());
         }
         self.release(rings);
         self.families_made.clear();
@@ -132,6 +187,7 @@ impl EffectInstance {
         let same_moment = |clock: Clock| start.at(clock.time()).unwrap_or(start);
         self.clock = if compiled.scene.has_neighbors() { start } else { same_moment(self.clock) };
         self.removed_at = self.removed_at.map(same_moment);
+        Ok(())
     }
 
     pub fn restart(&mut self, rings: &mut RingAllocator) {
@@ -140,8 +196,9 @@ impl EffectInstance {
     }
 
     pub fn set_clock(&mut self, clock: Clock, rings: &mut RingAllocator) {
+        let has_changed_course = std::mem::take(&mut self.has_changed_course);
         for timeline in &mut self.timelines {
-            if timeline.step_at(clock) < timeline.step_at(self.clock) {
+            if has_changed_course || timeline.step_at(clock) < timeline.step_at(self.clock) {
                 timeline.start_afresh(rings);
             }
         }
@@ -188,7 +245,7 @@ impl EffectInstance {
         }
         self.holds = false;
         for (timeline, frame) in self.timelines.iter_mut().zip(frames) {
-            *frame = timeline.advance(before, self.clock, rings, requests);
+            *frame = timeline.advance(before, self.clock, &self.parameters, rings, requests);
             if let Some(clock) = self.removed_at {
                 frame.births_stop_after = timeline.step_at(clock);
             }
@@ -198,8 +255,4 @@ impl EffectInstance {
 
 fn clock_at_start(compiled: &CompiledEffect) -> Clock {
     Clock::new(&compiled.scene, compiled.step_groups.last().map_or(1, |step_group| step_group.substeps))
-}
-
-fn default_parameters(compiled: &CompiledEffect) -> Vec<Vec4> {
-    compiled.scene.parameters.values().map(|value| value.parts().2).collect()
 }

@@ -59,7 +59,9 @@ impl Effects {
             spawn_requests: 0,
             parameters_changed: true,
         };
-        let library = EffectLibrary::new(gpu, vec![compiled], false, None)?;
+        // So that raising a parameter builds no pipeline.
+        let can_grow = compiled.can_grow();
+        let library = EffectLibrary::new(gpu, vec![compiled], can_grow, None)?;
         let simulation = effects.switch_to(&library, &HostInputs::new(gpu))?;
         Ok((effects, simulation))
     }
@@ -173,9 +175,10 @@ impl Effects {
             ..*self
         };
         for instance in edited.instances.iter_mut().flatten() {
-            instance.switch_to(&effects[instance.effect], survives[instance.effect], &mut edited.rings);
+            instance.switch_to(&effects[instance.effect], survives[instance.effect], &mut edited.rings)?;
         }
-        let library = EffectLibrary::new(&old.gpu, effects, old.is_dynamic, Some(old))?;
+        let is_dynamic = old.is_dynamic || effects[0].can_grow();
+        let library = EffectLibrary::new(&old.gpu, effects, is_dynamic, Some(old))?;
         let simulation = edited.switch_to(&library, host_inputs)?;
         Ok((edited, simulation))
     }

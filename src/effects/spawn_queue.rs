@@ -104,7 +104,7 @@ impl SpawnQueue {
         for family in self.families.values_mut().flatten().filter(|family| !family.waiting.is_empty()) {
             if !family.has_started {
                 family.has_started = true;
-                rings.restart(&family.rows, step.wrapping_add(1));
+                rings.restart(&family.rows, step.wrapping_add(1), &[]);
             }
             rings.request_births(family.rows[0], uvec2(requests.len() as u32, family.waiting.len() as u32));
             let mut births = 0;

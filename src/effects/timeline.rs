@@ -1,6 +1,6 @@
 //! How far the emitters of one step group of one playing effect have come, and what they are to do in the next frame.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::{clock::Clock, spawn_queue::SpawnQueue};
 use crate::{
@@ -17,6 +17,8 @@ pub(super) struct Timeline {
     pub step_group: StepGroup,
     /// For the emitters' own births.
     pub rings: Vec<u32>,
+    /// Those that larger ones have taken over from, each with the last step in which it had births.
+    outgrown: Vec<(Vec<u32>, u32)>,
     pub spawn_queue: SpawnQueue,
     pub track: Track,
     /// The step that comes next, once the rings have been set.
@@ -60,6 +62,7 @@ impl Timeline {
         Self {
             step_group,
             rings: Vec::new(),
+            outgrown: Vec::new(),
             spawn_queue: SpawnQueue::default(),
             track: Track::standing(at),
             next_step: None,
@@ -78,7 +81,25 @@ impl Timeline {
 
     pub fn release(&mut self, rings: &mut RingAllocator) {
         rings.release(&self.rings);
+        self.release_outgrown(u32::MAX, rings);
         self.spawn_queue.cancel(rings);
+    }
+
+    /// From the next step, the births of a family go to the rows `new`. Its particles live on where they are.
+    pub fn hand_over(&mut self, old: &[u32], new: &[u32], rings: &mut RingAllocator, parameters: &[Vec4]) {
+        self.rings.retain(|row| !old.contains(row));
+        self.rings.extend(new);
+        let next_step = self.next_step.unwrap_or(1);
+        rings.end_births(old, next_step - 1);
+        rings.restart(new, next_step, parameters);
+        self.outgrown.push((old.to_vec(), next_step - 1));
+    }
+
+    /// Those whose last birth was before the step `oldest_birth`.
+    fn release_outgrown(&mut self, oldest_birth: u32, rings: &mut RingAllocator) {
+        for (rows, _) in self.outgrown.extract_if(.., |(_, last_birth)| *last_birth < oldest_birth) {
+            rings.release(&rows);
+        }
     }
 
     /// For a frame that takes the effect's clock from `before` to `now`. Births go on.
@@ -86,6 +107,7 @@ impl Timeline {
         &mut self,
         before: Clock,
         now: Clock,
+        parameters: &[Vec4],
         rings: &mut RingAllocator,
         requests: &mut Vec<SpawnRequest>,
     ) -> EffectFrame {
@@ -100,7 +122,10 @@ impl Timeline {
         let next = self.next_step.filter(|next| (earliest..=end).contains(next));
         self.next_step = Some(end);
         if next.is_none() {
-            rings.restart(&self.rings, earliest);
+            rings.restart(&self.rings, earliest, parameters);
+        }
+        if !self.outgrown.is_empty() {
+            self.release_outgrown(if next.is_some() { oldest_birth } else { u32::MAX }, rings);
         }
         let steps = end - next.unwrap_or(earliest);
 

@@ -69,97 +69,98 @@ bitflags::bitflags! {
         const SIX_WAY = 1 << 47;
         const RADIAL_FORCES = 1 << 48;
         const NOISES = 1 << 49;
-        const FIELDS = 1 << 50;
-        const COLLIDERS = 1 << 51;
-        const MESH_COLLIDERS = 1 << 52;
+        const LOOPING_NOISES = 1 << 50;
+        const FIELDS = 1 << 51;
+        const COLLIDERS = 1 << 52;
+        const MESH_COLLIDERS = 1 << 53;
 
         // One generation of a pool: see `Generation`.
-        const GENERATIONS = 1 << 53;
-        const CHILDREN = 1 << 54;
-        const PARENTS = 1 << 55;
-        const PROGRAMS = 1 << 56;
-        const SEARCHING = 1 << 57;
-        const NEIGHBOR_FORCES = 1 << 58;
-        const BAKED_SHAPES = 1 << 59;
+        const GENERATIONS = 1 << 54;
+        const CHILDREN = 1 << 55;
+        const PARENTS = 1 << 56;
+        const PROGRAMS = 1 << 57;
+        const SEARCHING = 1 << 58;
+        const NEIGHBOR_FORCES = 1 << 59;
+        const BAKED_SHAPES = 1 << 60;
 
         // The host and its device.
         /// The host has stirred the particles.
-        const STIRRED = 1 << 60;
+        const STIRRED = 1 << 61;
         /// `scene_depth` is bound.
-        const HAS_DEPTH = 1 << 61;
+        const HAS_DEPTH = 1 << 62;
         /// It has several samples a pixel.
-        const MULTISAMPLED = 1 << 62;
+        const MULTISAMPLED = 1 << 63;
         /// A draw record's `first_instance` may be more than 0.
-        const FIRST_INSTANCE = 1 << 63;
+        const FIRST_INSTANCE = 1 << 64;
         /// One 64-bit atomic adds all three channels of a pixel.
-        const PACKED_SUMS = 1 << 64;
+        const PACKED_SUMS = 1 << 65;
         /// One 64-bit atomic holds a depth and a colour.
-        const WIDE_ATOMICS = 1 << 65;
+        const WIDE_ATOMICS = 1 << 66;
         /// Compute draws to four samples a pixel.
-        const FOUR_SAMPLES = 1 << 66;
+        const FOUR_SAMPLES = 1 << 67;
         /// A layer has an alpha for each of them.
-        const ALPHA_BY_SAMPLE = 1 << 67;
+        const ALPHA_BY_SAMPLE = 1 << 68;
         /// `scene_color` has several samples a pixel.
-        const MULTISAMPLED_COLOR = 1 << 68;
+        const MULTISAMPLED_COLOR = 1 << 69;
         /// Compute can read and write the colour target.
-        const STORAGE_TARGET = 1 << 69;
+        const STORAGE_TARGET = 1 << 70;
 
         // A view's optional stages.
         /// The shadow map is bound.
-        const SHADOWS = 1 << 70;
+        const SHADOWS = 1 << 71;
         /// So is the map of what smoke lets through.
-        const SMOKE_SHADOWS = 1 << 71;
+        const SMOKE_SHADOWS = 1 << 72;
         /// The pass draws one of those maps.
-        const CASTING = 1 << 72;
-        const POINT_LIGHTS = 1 << 73;
+        const CASTING = 1 << 73;
+        const POINT_LIGHTS = 1 << 74;
         /// Any of those, which need to know where a surface is.
-        const LIT_BY_PLACE = 1 << 74;
-        const SKY = 1 << 75;
-        const FOG = 1 << 76;
+        const LIT_BY_PLACE = 1 << 75;
+        const SKY = 1 << 76;
+        const FOG = 1 << 77;
         /// Decals are projected onto the depth, and are not drawn as quads.
-        const PROJECTING = 1 << 77;
+        const PROJECTING = 1 << 78;
         /// Particles that were hidden are held back.
-        const OCCLUSION = 1 << 78;
+        const OCCLUSION = 1 << 79;
         /// All survivors go in the first bin, so there is nothing to count.
-        const ONE_BIN = 1 << 79;
+        const ONE_BIN = 1 << 80;
         /// Translucent particles are culled against the depth pyramid.
-        const DEPTH_CULLING = 1 << 80;
+        const DEPTH_CULLING = 1 << 81;
         /// The pass fills the second round of draws.
-        const LATE = 1 << 81;
+        const LATE = 1 << 82;
         /// Small particles are drawn in compute.
-        const COMPUTE_RASTER = 1 << 82;
+        const COMPUTE_RASTER = 1 << 83;
         /// The cull draws the quads among them.
-        const QUAD_SPLATS = 1 << 83;
+        const QUAD_SPLATS = 1 << 84;
         /// Tiles may meet more than sprites.
-        const TRIANGLES = 1 << 84;
+        const TRIANGLES = 1 << 85;
         /// Tiles work out a large sprite once for each 2 by 2 pixels.
-        const HALF_RESOLUTION = 1 << 85;
-        const FALSE_COLOR = 1 << 86;
-        const BY_MESH = 1 << 87;
-        const BY_LEVEL = 1 << 88;
-        const BY_PATH = 1 << 89;
+        const HALF_RESOLUTION = 1 << 86;
+        const FALSE_COLOR = 1 << 87;
+        const BY_MESH = 1 << 88;
+        const BY_LEVEL = 1 << 89;
+        const BY_PATH = 1 << 90;
 
         // Which pass it is, where that decides whether a buffer can be written.
-        const ADVANCING = 1 << 90;
-        const SIMULATING = 1 << 91;
-        const BUILDING = 1 << 92;
-        const CULLING = 1 << 93;
-        const GROUPING = 1 << 94;
-        const SCATTERING = 1 << 95;
-        const INDEXING = 1 << 96;
-        const PLANNING = 1 << 97;
-        const MARKING = 1 << 98;
-        const LISTING = 1 << 99;
-        const COLORING = 1 << 100;
-        const RESOLVING = 1 << 101;
-        const COMPOSITING = 1 << 102;
+        const ADVANCING = 1 << 91;
+        const SIMULATING = 1 << 92;
+        const BUILDING = 1 << 93;
+        const CULLING = 1 << 94;
+        const GROUPING = 1 << 95;
+        const SCATTERING = 1 << 96;
+        const INDEXING = 1 << 97;
+        const PLANNING = 1 << 98;
+        const MARKING = 1 << 99;
+        const LISTING = 1 << 100;
+        const COLORING = 1 << 101;
+        const RESOLVING = 1 << 102;
+        const COMPOSITING = 1 << 103;
 
         // Post-processing.
-        const BLOOM = 1 << 103;
-        const TRANSPARENT = 1 << 104;
-        const NEUTRAL = 1 << 105;
-        const FILMIC = 1 << 106;
-        const SRGB_OUTPUT = 1 << 107;
+        const BLOOM = 1 << 104;
+        const TRANSPARENT = 1 << 105;
+        const NEUTRAL = 1 << 106;
+        const FILMIC = 1 << 107;
+        const SRGB_OUTPUT = 1 << 108;
     }
 }
 

@@ -17,6 +17,7 @@ pub(crate) const SOURCES: &[(&str, &str)] = sources![
     "compile/materials",
     "compile/schedule",
     "compile/tables",
+    "compile/tracks",
     "compile/traits",
     "gpu/dispatch",
     "gpu/full_screen",

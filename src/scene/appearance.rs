@@ -176,7 +176,7 @@ impl Emitter {
 
     /// Whether its sides may differ in scale, or it has a pivot.
     pub(crate) fn is_shaped(&self) -> bool {
-        self.scale.all().any(|scale| scale.0 != Vec3::ONE) || self.pivot != Vec3::ZERO
+        self.scale.all().any(|scale| scale.0 != Vec3::ONE) || self.scale.is_directed() || self.pivot != Vec3::ZERO
     }
 
     /// The most that its size is multiplied by along any axis.

@@ -4,24 +4,35 @@ use std::collections::BTreeMap;
 
 use glam::{Quat, Vec2, Vec3};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{
-    Direction, Dissolve, Filter, Flipbook, Flock, Liquid, MeshSource, MotionVectors, Orientation, ParticleLight,
-    Program, Rim, Shape, SixWay, Sprite, SubEmitter, Trail, Value,
+    Direction, Dissolve, Ease, Filter, Flipbook, Flock, Liquid, MeshSource, MotionVectors, Orientation, ParticleLight,
+    Pick, Program, Rim, Shape, SixWay, Sprite, SubEmitter, Trail, Value, Waypoint,
     one_or_several::OneOrSeveral,
+    path::Path,
     vector::{Scale, Xy, XyOrXyz, Xyz},
 };
 use crate::assets::{color::Color, mesh::BuiltinMesh};
 
 /// A source of particles.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, remote = "Self")]
+#[schemars(rename = "Emitter")]
 pub struct Emitter {
     /// What forces, colliders, sub-emitters and code call it.
     pub name: String,
+    /// Whether it has any births. The other emitters' particles are the same either way.
+    pub enabled: bool,
     /// Births a second. Without it, 100, or 0 if there are bursts, a rate by distance or a parent.
+    #[serde(skip)]
     pub rate: Option<f64>,
+    /// A curve over time, or a parameter, that multiplies `rate`. In a file, the one key `rate` has both.
+    #[serde(rename = "rate")]
+    #[schemars(
+        description = "Births a second. Without it, 100, or 0 if there are bursts, a rate by distance or a parent."
+    )]
+    pub rate_factor: Option<Value<f64>>,
     /// Births for each metre that the emitter travels.
     pub rate_by_distance: f64,
     /// Groups of particles that are born at one moment.
@@ -43,10 +54,15 @@ pub struct Emitter {
     /// The centre of the shape.
     #[serde(with = "Xyz")]
     pub position: Vec3,
-    /// Places to pass through in straight lines, instead of standing at `position`.
+    /// Places to pass through, instead of standing at `position`.
     pub path: Vec<Waypoint>,
     /// Whether the path starts again after its last waypoint.
     pub path_loop: bool,
+    /// Whether the path curves through its waypoints.
+    pub path_smooth: bool,
+    /// How it speeds up and slows down along the path.
+    #[schemars(extend("default" = "none"))]
+    pub path_ease: Ease,
     /// Degrees about X, then Y, then Z.
     #[serde(with = "Xyz")]
     pub rotation: Vec3,
@@ -190,7 +206,9 @@ impl Default for Emitter {
     fn default() -> Self {
         Self {
             name: String::new(),
+            enabled: true,
             rate: None,
+            rate_factor: None,
             rate_by_distance: 0.0,
             bursts: Vec::new(),
             start: 0.0,
@@ -202,6 +220,8 @@ impl Default for Emitter {
             position: Vec3::ZERO,
             path: Vec::new(),
             path_loop: false,
+            path_smooth: false,
+            path_ease: Ease::None,
             rotation: Vec3::ZERO,
             turn: Vec3::ZERO,
             inherit_velocity: 0.0,
@@ -260,11 +280,43 @@ impl Default for Emitter {
     }
 }
 
+impl<'de> Deserialize<'de> for Emitter {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut emitter = Self::deserialize(deserializer)?;
+        emitter.rate = emitter.rate_factor.as_mut().and_then(Value::take_constant);
+        emitter.rate_factor = emitter.rate_factor.filter(Value::has_parts);
+        Ok(emitter)
+    }
+}
+
+impl Serialize for Emitter {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut in_file = self.clone();
+        if let Some(rate) = self.rate {
+            in_file.rate_factor.get_or_insert_default().pick = Some(Pick::Constant(rate));
+        }
+        Self::serialize(&in_file, serializer)
+    }
+}
+
 impl Emitter {
-    /// Births a second, with the default filled in.
+    /// Births a second before their factor, with the default filled in.
     pub(crate) fn births_per_second(&self, has_parent: bool) -> f64 {
         let has_other_births = has_parent || !self.bursts.is_empty() || self.rate_by_distance > 0.0;
-        self.rate.unwrap_or(if has_other_births { 0.0 } else { 100.0 })
+        let usual = if has_other_births { 0.0 } else { 100.0 };
+        self.rate.unwrap_or(if self.rate_factor.is_some() { 1.0 } else { usual })
+    }
+
+    pub(crate) fn own_path(&self) -> Path<'_> {
+        Path { waypoints: &self.path, loops: self.path_loop, is_smooth: self.path_smooth, ease: self.path_ease }
+    }
+
+    /// Whether any value that its particles show follows the time or a parameter.
+    pub(crate) fn has_directed_looks(&self) -> bool {
+        let lights = self.light.iter().flat_map(|it| [&it.intensity, &it.radius]);
+        let mut numbers = [&self.size, &self.spin].into_iter().chain(&self.angle).chain(lights);
+        let mut colors = [&self.color].into_iter().chain(self.six_way.iter().map(|maps| &maps.glow));
+        numbers.any(Value::is_directed) || colors.any(Value::is_directed) || self.scale.is_directed()
     }
 
     /// Whether a force or a collider with these `emitters` acts on it.
@@ -354,20 +406,6 @@ impl Default for Burst {
     fn default() -> Self {
         Self { time: 0.0, count: 100, every: None, times: None }
     }
-}
-
-/// Where a moving emitter is at one time.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Waypoint {
-    /// Seconds from the start of the simulation. Two waypoints at one time make a jump.
-    pub time: f64,
-    /// In metres.
-    #[serde(with = "Xyz")]
-    pub position: Vec3,
-    /// Degrees about X, Y and Z, added to the emitter's.
-    #[serde(default, with = "Xyz")]
-    pub rotation: Vec3,
 }
 
 /// What a particle does when its emitter moves.

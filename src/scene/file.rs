@@ -244,7 +244,7 @@ fn find<'a, 'text>(document: &'a Node<'text>, path: &KeyPath) -> (&'a Node<'text
 fn reword(message: &str, shared_keys: &[&str]) -> String {
     for (theirs, ours) in [("unknown field `", "key"), ("unknown variant `", "name")] {
         if let Some((word, expected)) = message.strip_prefix(theirs).and_then(|rest| rest.rsplit_once("`, ex")) {
-            if ours == "key" && ["seed", "step_rate", "prewarm", "background"].contains(&word) {
+            if ours == "key" && ["seed", "step_rate", "prewarm", "loop", "background"].contains(&word) {
                 return format!("`{word}` belongs at the top of the file, above every [section]");
             }
             let advice = suggestion(word, expected.split('`').skip(1).step_by(2).chain(shared_keys.iter().copied()));

@@ -23,6 +23,8 @@ pub const KEYS: usize = 256;
 pub const STEP_RATE: f64 = 10_000.0;
 /// Seconds of prewarm.
 pub const PREWARM: f64 = 86_400.0;
+/// Seconds of a loop, and of all that descends from one birth in it.
+pub const LOOP: f64 = 3600.0;
 /// A colour channel: about the most that a 16-bit float holds.
 pub const BRIGHTNESS: f64 = 60_000.0;
 /// Point lights in a scene, and all that shine at full strength in one view, particles included.

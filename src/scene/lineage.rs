@@ -19,6 +19,11 @@ pub struct SubEmitter {
     pub count: u32,
     /// Only for `while_alive`: times a second. Without it, 30.
     pub rate: Option<f32>,
+    /// Only for `while_alive`: the parent's age in seconds at which it starts.
+    #[serde(default)]
+    pub from: f32,
+    /// Only for `while_alive`: the age at which it stops. Without it, at the parent's death.
+    pub until: Option<f32>,
     /// Only for `on_collision`: how many of a particle's first impacts count. Without it, all.
     pub limit: Option<u32>,
     /// The share of the parent's velocity that a child is born with. Without it, the child emitter's own key.
@@ -39,10 +44,17 @@ impl SubEmitter {
             emitter: emitter.to_owned(),
             count,
             rate: None,
+            from: 0.0,
+            until: None,
             limit: None,
             inherit_velocity: None,
             inherit_color: false,
         }
+    }
+
+    /// How much of a parent's life is in its window.
+    pub(crate) fn seconds_of(&self, lifetime: f64) -> f64 {
+        (self.until.map_or(lifetime, |until| lifetime.min(until.into())) - f64::from(self.from)).max(0.0)
     }
 
     pub(crate) fn times_a_second(&self) -> f32 {

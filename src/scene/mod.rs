@@ -11,6 +11,7 @@ mod builtin;
 mod collider;
 mod emitter;
 mod file;
+pub(crate) mod flow;
 mod force;
 mod light;
 pub mod limits;
@@ -22,6 +23,7 @@ mod meshes;
 mod neighbors;
 mod one_or_several;
 mod parameter;
+pub(crate) mod path;
 mod peak;
 pub(crate) mod population;
 mod program;
@@ -52,7 +54,7 @@ pub use appearance::{Flipbook, Orientation, Sprite, Trail};
 pub use assets::Assets;
 pub use builtin::{BUILTIN_SCENES, BuiltinScene};
 pub use collider::{Collider, Solid};
-pub use emitter::{Blend, Burst, Emitter, Shading, Space, Waypoint};
+pub use emitter::{Blend, Burst, Emitter, Shading, Space};
 pub use file::{LoadedScene, SceneError};
 pub use force::{Attractor, CurlNoise, Drag, Force, ForceKind, Gravity, VectorField, Vortex, Wind};
 pub use light::{Fog, Light, ParticleLight, PointLight, Sky};
@@ -61,6 +63,7 @@ pub use liquid::Liquid;
 pub use meshes::MeshSource;
 pub use neighbors::Flock;
 pub use parameter::Parameter;
+pub use path::{Ease, Waypoint};
 pub use program::Program;
 pub use shape::{Direction, Shape};
 pub use surface::{Dissolve, Filter, MotionVectors, Rim, SixWay};
@@ -85,6 +88,9 @@ pub struct Scene {
     pub step_rate: f64,
     /// Seconds simulated before time 0. Emitters count their times from the start of these.
     pub prewarm: f64,
+    /// The seconds after which the picture repeats, from time 0. It is rounded to whole steps.
+    #[serde(rename = "loop")]
+    pub loop_seconds: Option<f64>,
     /// The colour behind the particles. With an alpha below 1, pictures are transparent.
     #[schemars(extend("default" = "#000"))]
     pub background: Color,
@@ -110,7 +116,7 @@ pub struct Scene {
     /// What the particles bounce off.
     #[serde(rename = "collider")]
     pub colliders: Vec<Collider>,
-    /// Values that custom WGSL reads as `params.name`, and that can change without compiling it again.
+    /// Values that code can change with no compiling. Others name them as their `parameter`, and custom WGSL reads them.
     #[serde(skip_serializing_if = "is_default")]
     pub parameters: BTreeMap<String, Parameter>,
 }
@@ -125,6 +131,7 @@ impl Default for Scene {
             seed: 0,
             step_rate: 60.0,
             prewarm: 0.0,
+            loop_seconds: None,
             background: Color::BLACK,
             camera: Viewpoint::default(),
             light: Light::default(),
@@ -144,6 +151,12 @@ impl Scene {
     pub fn schema() -> String {
         let generator = schemars::generate::SchemaSettings::draft07().into_generator();
         format!("{:#}", generator.into_root_schema_for::<Self>().as_value())
+    }
+
+    /// For emitters that cut each step into this many.
+    pub(crate) fn tempo(&self, substeps: u32) -> path::Tempo {
+        let loop_steps = self.loop_seconds.map_or(0, |seconds| (seconds * self.step_rate).round().max(1.0) as u32);
+        path::Tempo { step_rate: self.step_rate * f64::from(substeps), loop_steps: loop_steps.saturating_mul(substeps) }
     }
 
     /// Whether any particle writes depth, or is drawn only where there is some. Without one, a picture needs no depth buffer.

@@ -1,4 +1,4 @@
-//! Values that a scene's own WGSL reads, and that code can change.
+//! Values that code can change while an effect plays. They multiply a scene's values, and its own WGSL reads them.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,9 @@ use glam::{Vec2, Vec3, Vec4};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// A value that custom WGSL reads as `params.name`.
+use super::{Scene, Value};
+
+/// A value that others name as their `parameter`, and that custom WGSL reads as `params.name`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected a number, or a list of 2 to 4 numbers")]
 #[non_exhaustive]
@@ -34,6 +36,46 @@ impl Parameter {
 }
 
 pub(super) type Parameters = BTreeMap<String, Parameter>;
+
+impl Scene {
+    /// In order, as shaders read them.
+    pub(crate) fn default_parameters(&self) -> Vec<Vec4> {
+        self.parameters.values().map(|value| value.parts().2).collect()
+    }
+
+    /// A value's parameter, and its place among them all.
+    pub(crate) fn parameter_of<T>(&self, value: &Value<T>) -> Option<(usize, Parameter)> {
+        let name = value.parameter.as_ref()?;
+        self.parameters.iter().enumerate().find(|(_, (known, _))| *known == name).map(|(index, (_, it))| (index, *it))
+    }
+
+    /// What its parameter multiplies a rate or a lifetime by.
+    pub(crate) fn factor_of<T>(&self, value: &Value<T>) -> f32 {
+        self.parameter_of(value).map_or(1.0, |(_, parameter)| parameter.parts().2.x.max(0.0))
+    }
+
+    /// For counting particles: each lifetime's numbers are multiplied by its parameter.
+    pub(crate) fn with_lifetimes_scaled(&self) -> Self {
+        let mut scene = self.clone();
+        for emitter in scene.emitters.iter_mut().filter(|emitter| emitter.lifetime.parameter.is_some()) {
+            emitter.lifetime.scale(self.factor_of(&emitter.lifetime));
+        }
+        scene
+    }
+
+    /// Whether any value has one that changes where particles go, or how many there are.
+    pub(crate) fn has_steering_parameters(&self) -> bool {
+        self.sizing_parameters().next().is_some()
+            || self.emitters.iter().any(|emitter| emitter.speed.parameter.is_some())
+    }
+
+    /// The places of the parameters that decide how much room its particles need.
+    pub(crate) fn sizing_parameters(&self) -> impl Iterator<Item = usize> {
+        let of_rates = self.emitters.iter().filter_map(|emitter| self.parameter_of(emitter.rate_factor.as_ref()?));
+        let of_lifetimes = self.emitters.iter().filter_map(|emitter| self.parameter_of(&emitter.lifetime));
+        of_rates.chain(of_lifetimes).map(|(index, _)| index)
+    }
+}
 
 macro_rules! parameter_from {
     ($($variant:ident($kind:ty)),*) => {$(

@@ -2,6 +2,7 @@
 
 use super::{
     Scene,
+    flow::Flow,
     lineage::{Member, Trigger},
     population::Census,
 };
@@ -55,11 +56,16 @@ impl Scene {
     }
 
     fn peak(&self) -> Moment {
+        if self.validate().is_ok() { self.with_lifetimes_scaled().peak_as_it_is() } else { Moment::default() }
+    }
+
+    fn peak_as_it_is(&self) -> Moment {
         // Each try looks at every cohort, so a long list of them is sampled.
         const MOST_SAMPLES: usize = 200_000;
 
-        let Some(census) = self.validate().and_then(|()| Census::new(self)).ok() else { return Moment::default() };
-        let heads = (0..self.emitters.len()).filter(|&head| !census.births[head].is_empty());
+        let Ok(census) = Census::new(self) else { return Moment::default() };
+        let heads =
+            (0..self.emitters.len()).filter(|&head| self.emitters[head].enabled && !census.births[head].is_empty());
         let cohorts: Vec<Cohort> = heads.flat_map(|head| self.cohorts(&census, head)).collect();
         let mut tries: Vec<(f64, f64)> =
             cohorts.iter().flat_map(|cohort| self.moments_to_try(&census, cohort)).collect();
@@ -92,9 +98,13 @@ impl Scene {
                         .impacts_in_a_life(parent, self.colliders.iter().filter(|it| parent.is_among(&it.emitters)));
                     (most.min(1.0).midpoint(most), 0.0, life.mean)
                 }
-                Trigger::Life => (life.mean * f64::from(link.sub.times_a_second()), 0.0, life.mean),
+                Trigger::Life => {
+                    let seconds = link.sub.seconds_of(life.mean);
+                    let start = f64::from(link.sub.from);
+                    (seconds * f64::from(link.sub.times_a_second()), start, start + seconds)
+                }
             };
-            let each = parent.each * events * f64::from(link.sub.count);
+            let each = parent.each * events * f64::from(link.sub.count) * f64::from(self.emitters[emitter].enabled);
             cohorts.push(Cohort {
                 head,
                 emitter,
@@ -128,7 +138,21 @@ impl Scene {
             let shown = firing(filling.min(PATIENCE)).max(firing(after_prewarm));
             (firing(filling) + cohort.latest + 1e-6, shown + cohort.latest + spreading)
         };
-        trains.map(moment).collect()
+        let mut moments: Vec<_> = trains.map(moment).collect();
+        let mut opens = births.start;
+        for closes in births.flow.iter().flat_map(Flow::ends) {
+            let filled = closes.min(opens + filling);
+            moments.push((filled, filled.min(opens + PATIENCE)));
+            opens = closes;
+        }
+        // A loop is full from its start.
+        if let Some(period) = self.tempo(1).loop_seconds() {
+            for (time, worth_seeing) in &mut moments {
+                *time += (filling / period).ceil() * period;
+                *worth_seeing %= period;
+            }
+        }
+        moments
     }
 
     fn alive_at(&self, census: &Census, cohort: &Cohort, time: f64) -> f64 {

@@ -71,7 +71,11 @@ impl Emitter {
                 values.iter().copied().fold(0.0, f32::max),
             ),
         };
-        Lifetimes { shortest: shortest.into(), mean: mean.into(), longest: longest.into() }
+        let over_time = || self.lifetime.over_time.iter().flat_map(|curve| &curve.keys).copied();
+        let most = over_time().reduce(f32::max).unwrap_or(1.0);
+        // Code may lower a parameter at any time.
+        let least = if self.lifetime.parameter.is_some() { 0.0 } else { over_time().reduce(f32::min).unwrap_or(1.0) };
+        Lifetimes { shortest: (shortest * least).into(), mean: (mean * most).into(), longest: (longest * most).into() }
     }
 
     /// The seconds for which a particle's trail outlasts it.
@@ -114,9 +118,11 @@ impl Census {
     pub fn in_substeps(scene: &Scene, substeps: &[u32]) -> Result<Self, Box<Problem>> {
         let lineage = Lineage::new(scene)?;
         let step_rates: Vec<f64> = substeps.iter().map(|&count| scene.step_rate * f64::from(count)).collect();
-        let emitters = scene.emitters.iter().enumerate();
-        let births =
-            emitters.map(|(index, it)| Births::new(it, lineage.has_parent(index), step_rates[index])).collect();
+        let births_of = |(index, emitter): (usize, &Emitter)| {
+            let rate_factor = emitter.rate_factor.as_ref().map_or(1.0, |factor| scene.factor_of(factor));
+            Births::new(emitter, lineage.has_parent(index), rate_factor.into(), scene.tempo(substeps[index]))
+        };
+        let births = scene.emitters.iter().enumerate().map(births_of).collect();
         Ok(Self { lineage, births, step_rates })
     }
 
@@ -150,6 +156,9 @@ impl Census {
         tree.afford_true_bounds(affordable);
         let room = |(place, member): (usize, &Member)| {
             let emitter = &scene.emitters[member.emitter];
+            if tree.is_switched_off(place) {
+                return Room { slots: 0, most_alive: 0 };
+            }
             let life = emitter.lifetimes();
             let slots = tree.most_within(place, tree.seconds_in_a_slot(member.emitter)).min(emitter.most_kept());
             let streamed = (place == 0 && ordered.is_none() && life.shortest < life.longest).then(|| {
@@ -175,6 +184,12 @@ struct Tree<'a> {
 }
 
 impl Tree<'_> {
+    /// Such a member keeps a ring, so that the other rings keep their seeds.
+    fn is_switched_off(&self, place: usize) -> bool {
+        let Member { emitter, from } = self.family[place];
+        !self.scene.emitters[emitter].enabled || from.is_some_and(|(parent, _)| self.is_switched_off(parent))
+    }
+
     /// Lifts the allowance of each link whose true bound takes at most `slots`, with all that descends from it.
     fn afford_true_bounds(&mut self, slots: f64) {
         for (place, slots_each) in self.slots_for_each_birth().into_iter().enumerate() {
@@ -202,7 +217,7 @@ impl Tree<'_> {
             let events = match link.trigger {
                 Trigger::Death => 1.0,
                 Trigger::Impact => link.impacts_in_a_life(parent, self.colliders_of(parent)),
-                Trigger::Life => parent.lifetimes().longest * f64::from(link.sub.times_a_second()),
+                Trigger::Life => link.sub.seconds_of(parent.lifetimes().longest) * f64::from(link.sub.times_a_second()),
             };
             slots[parent_place] += slots[place] * events * f64::from(link.sub.count);
         }
@@ -250,9 +265,9 @@ impl Tree<'_> {
             }
             Trigger::Life => {
                 let rate = f64::from(sub.times_a_second());
-                let touched = parents(seconds + life.longest);
-                (touched * (rate * seconds.min(life.longest)).ceil())
-                    .min(parents(life.longest) * rate * seconds + touched)
+                let window = sub.seconds_of(life.longest);
+                let touched = parents(seconds + window);
+                (touched * (rate * seconds.min(window)).ceil()).min(parents(window) * rate * seconds + touched)
             }
         };
         events * f64::from(sub.count)

@@ -57,7 +57,7 @@ impl Default for Dissolve {
 impl Dissolve {
     pub(crate) fn level(&self) -> Value<f32> {
         let curve = Curve { keys: self.over_life.clone(), at: self.at.clone() };
-        Value { pick: None, over_life: Some(curve), by_speed: None }
+        Value { over_life: Some(curve), ..Value::default() }
     }
 }
 

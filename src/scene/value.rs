@@ -11,7 +11,7 @@ use serde::{
     },
 };
 
-/// A per-particle value: what is picked at birth, times each curve. A missing part is 1.
+/// A per-particle value: what is picked at birth, times each curve, times a parameter. A missing part is 1.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Value<T> {
     /// Chosen once for each particle.
@@ -20,6 +20,10 @@ pub struct Value<T> {
     pub over_life: Option<Curve<T>>,
     /// Follows the particle's speed in m/s.
     pub by_speed: Option<Curve<T>>,
+    /// Follows its effect's time in seconds. A particle takes it at birth.
+    pub over_time: Option<Curve<T>>,
+    /// The name of one of the scene's parameters.
+    pub parameter: Option<String>,
 }
 
 /// How a particle gets a value at birth.
@@ -50,11 +54,40 @@ pub struct Curve<T> {
     /// At least one value.
     pub keys: Vec<T>,
     /// Where each key stands, in rising order. Empty spaces them evenly from 0 to 1.
-    /// For speeds, two places space any number of keys between them.
+    /// For speeds and times, two places space any number of keys between them.
     pub at: Vec<f32>,
 }
 
+/// With no parts, it is 1.
+impl<T> Default for Value<T> {
+    fn default() -> Self {
+        Self { pick: None, over_life: None, by_speed: None, over_time: None, parameter: None }
+    }
+}
+
 impl<T> Value<T> {
+    /// Whether it follows the time or a parameter.
+    pub(crate) fn is_directed(&self) -> bool {
+        self.over_time.is_some() || self.parameter.is_some()
+    }
+
+    /// Takes its pick out, if that is the same for all.
+    pub(super) fn take_constant(&mut self) -> Option<T>
+    where
+        T: PartialEq,
+    {
+        match self.pick.take() {
+            Some(Pick::Constant(constant)) => return Some(constant),
+            Some(Pick::Range { min, max }) if min == max => return Some(min),
+            other => self.pick = other,
+        }
+        None
+    }
+
+    pub(super) fn has_parts(&self) -> bool {
+        self.pick.is_some() || self.curves().next().is_some() || self.parameter.is_some()
+    }
+
     /// Drawn uniformly, once for each particle.
     pub fn range(min: T, max: T) -> Self {
         Pick::Range { min, max }.into()
@@ -62,7 +95,7 @@ impl<T> Value<T> {
 
     /// Passes through evenly spaced keys from birth to death.
     pub fn over_life(keys: impl Into<Vec<T>>) -> Self {
-        Self { pick: None, over_life: Some(Curve { keys: keys.into(), at: Vec::new() }), by_speed: None }
+        Self { over_life: Some(Curve { keys: keys.into(), at: Vec::new() }), ..Self::default() }
     }
 
     /// The values that bound the pick.
@@ -76,7 +109,7 @@ impl<T> Value<T> {
     }
 
     fn curves(&self) -> impl Iterator<Item = &Curve<T>> {
-        self.over_life.iter().chain(&self.by_speed)
+        self.over_life.iter().chain(&self.by_speed).chain(&self.over_time)
     }
 
     /// Every value that was written down.
@@ -103,7 +136,7 @@ impl Value<f32> {
 
 impl<T> From<Pick<T>> for Value<T> {
     fn from(pick: Pick<T>) -> Self {
-        Self { pick: Some(pick), over_life: None, by_speed: None }
+        Self { pick: Some(pick), ..Self::default() }
     }
 }
 
@@ -135,6 +168,8 @@ pub(crate) fn shares(weights: &[f32], choices: usize) -> impl Iterator<Item = f3
 #[serde(deny_unknown_fields)]
 #[schemars(inline)]
 struct Table<T> {
+    /// A constant.
+    value: Option<T>,
     /// One end of a range, from which each particle draws uniformly.
     min: Option<T>,
     /// The other end.
@@ -151,6 +186,12 @@ struct Table<T> {
     by_speed: Option<Vec<T>>,
     /// The speed at each of those keys, or at the first and the last.
     speeds: Option<Vec<f32>>,
+    /// Keys over the effect's time. A particle takes it at birth.
+    over_time: Option<Vec<T>>,
+    /// The seconds at each of those keys, or at the first and the last.
+    times: Option<Vec<f32>>,
+    /// The name of one of the scene's `[parameters]`, which multiplies it.
+    parameter: Option<String>,
 }
 
 impl<T> TryFrom<Table<T>> for Value<T> {
@@ -165,6 +206,10 @@ impl<T> TryFrom<Table<T>> for Value<T> {
             (_, _, Some(_), _) => return Err("give `palette`, or `min` and `max`, but not both"),
             _ => return Err("a range needs both `min` and `max`"),
         };
+        let pick = match (pick, table.value) {
+            (Some(_), Some(_)) => return Err("give `value`, or a range or a palette, but not both"),
+            (pick, constant) => pick.or(constant.map(Pick::Constant)),
+        };
         let over_life = match (table.over_life, table.at) {
             (None, Some(_)) => return Err("`at` places the keys of `over_life`, which is missing"),
             (keys, at) => keys.map(|keys| Curve { keys, at: at.unwrap_or_default() }),
@@ -174,27 +219,34 @@ impl<T> TryFrom<Table<T>> for Value<T> {
             (None, None) => None,
             _ => return Err("`by_speed` and `speeds` go together, as in speeds = [0, 10]"),
         };
-        if pick.is_none() && over_life.is_none() && by_speed.is_none() {
-            return Err("give `min` and `max`, `palette`, `over_life` or `by_speed`");
+        let over_time = match (table.over_time, table.times) {
+            (Some(keys), Some(at)) => Some(Curve { keys, at }),
+            (None, None) => None,
+            _ => return Err("`over_time` and `times` go together, as in times = [0, 2]"),
+        };
+        let value = Self { pick, over_life, by_speed, over_time, parameter: table.parameter };
+        if !value.has_parts() {
+            return Err("give `min` and `max`, `palette`, `over_life`, `by_speed`, `over_time` or `parameter`");
         }
-        Ok(Self { pick, over_life, by_speed })
+        Ok(value)
     }
 }
 
 impl<T: Serialize> Serialize for Value<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let has_curves = self.curves().next().is_some();
+        let has_curves = self.curves().next().is_some() || self.parameter.is_some();
+        let constant = if let Some(Pick::Constant(constant)) = &self.pick { Some(constant) } else { None };
         let (range, palette) = match &self.pick {
             None if !has_curves => return Err(serde::ser::Error::custom("it has neither a pick nor a curve")),
             None => (None, None),
             Some(Pick::Constant(constant)) if !has_curves => return constant.serialize(serializer),
-            // A table has no key for a constant.
-            Some(Pick::Constant(constant)) => (Some((constant, constant)), None),
+            Some(Pick::Constant(_)) => (None, None),
             Some(Pick::Range { min, max }) => (Some((min, max)), None),
             Some(Pick::Palette { values, weights }) => (None, Some((values, weights))),
         };
         let unless_empty = |numbers: &Vec<f32>| (!numbers.is_empty()).then(|| numbers.clone());
         let table = Table {
+            value: constant,
             min: range.map(|(min, _)| min),
             max: range.map(|(_, max)| max),
             palette: palette.map(|(values, _)| values.iter().collect()),
@@ -203,6 +255,9 @@ impl<T: Serialize> Serialize for Value<T> {
             at: self.over_life.as_ref().and_then(|curve| unless_empty(&curve.at)),
             by_speed: self.by_speed.as_ref().map(|curve| curve.keys.iter().collect()),
             speeds: self.by_speed.as_ref().map(|curve| curve.at.clone()),
+            over_time: self.over_time.as_ref().map(|curve| curve.keys.iter().collect()),
+            times: self.over_time.as_ref().map(|curve| curve.at.clone()),
+            parameter: self.parameter.clone(),
         };
         table.serialize(serializer)
     }

@@ -10,7 +10,7 @@ use crate::{
     compile::{
         features::{Blending, GeometryFeatures, MaterialFeatures, PoolFeatures},
         geometry::MeshLevels,
-        schedule::TrainRow,
+        schedule::{FlowRow, TrainRow},
         tables::{
             colliders::ColliderRow,
             curves::{ColorCurve, Keyframe, NumberCurve, ValueRows},
@@ -19,6 +19,7 @@ use crate::{
             forces::{Field, Noise, RadialForce},
             materials::MaterialRow,
             neighbors::NeighborSettings,
+            tracks::TrackRow,
         },
     },
     gpu::{
@@ -76,25 +77,27 @@ fn shared_structs_match_naga() {
         "compile/geometry" MeshLevels = MeshLevels { errors first_lod count first_computable largest_size kind number least_bias extent }
         "compile/curves" ColorCurve = ColorCurve { start slope rows }
         "compile/curves" Curve = NumberCurve { start slope rows }
-        "compile/curves" ValueRows = ValueRows { pick over_life by_speed }
+        "compile/curves" ValueRows = ValueRows { pick over_life by_speed factor }
         "compile/curves" Keyframe = Keyframe { value slope at }
         "compile/materials" Material = MaterialRow { roughness metalness emission sprite frames frame_rate cutout softness shape options }
         "compile/details" Details = DetailRow {
             tiling scroll frame_texels program normal_map edge_color edge mask fade motion_map motion_strength rim_color rim_power textures distortion positive_map negative_map
         }
+        "compile/tracks" Track = TrackRow { turn_axis turn positions degrees turns_a_step step_seconds lap_steps loop_steps }
+        "compile/schedule" FlowPiece = FlowRow { last_step each_step }
         "scene/pose" Pose = Transform { rotation position scale }
         "storage/rings" Chunk = ChunkUniform { first_slot slots column_length instance_capacity lod_count first_stepped first_place }
         "compile/emitters" Emitter = EmitterRow {
-            acceleration drag shape_size shape shape_center collision_radius direction spread turn_axis turn axis orientation pivot sort_bias speed
+            acceleration drag shape_size shape shape_center collision_radius direction spread track axis orientation pivot sort_bias speed
             lifetime size size_over_life spin mesh color color_over_life scale angle dissolve glow light_intensity light_radius neighbors size_by_speed color_by_speed spin_over_life
-            path path_degrees shape_samples radial_forces noises fields colliders repeating_trains single_trains trail_width trail_color material stretch trail_material trail_mesh
-            trail_seconds trail_steps trail_points largest_radius traits
-            program step_seconds birth_interval turns_a_step lap_steps life_steps inherit_velocity source generation
+            speed_factor lifetime_factor size_factor spin_factor color_factor rate_factor flow path_trains parent_ages shape_samples radial_forces noises fields colliders repeating_trains single_trains trail_width trail_color material stretch trail_material trail_mesh
+            trail_seconds trail_steps trail_points largest_radius traits more_traits
+            program step_seconds birth_interval life_steps inherit_velocity source generation
             births_each most_events
         }
         "storage/rings" RingPlan = RingPlan {
             home emitter effect_frame first_slot size seed parent first_child next_sibling first_event first_parameter requests
-            requests_serial start_serial born_at_start step_at_start trail trail_of revision
+            requests_serial start_serial born_at_start step_at_start trail trail_of revision flow_phase_at_start last_birth_step
         }
         "compile/emitters" NeighborSettings = NeighborSettings {
             center radius cell group number separation alignment cohesion avoidance min_speed max_speed avoid_distance viscosity
@@ -104,7 +107,7 @@ fn shared_structs_match_naga() {
         "compile/geometry" MeshRange = MeshRange { index_count first_index base_vertex }
         "simulate/advance" EffectFrame = EffectFrame { start end shown steps last_step births_stop_after rewind }
         "compile/forces" Field = Field { from_center center least strength cells_a_metre drag cells first_sample }
-        "compile/forces" Noise = Noise { drift strength frequency }
+        "compile/forces" Noise = Noise { drift strength frequency loop_steps }
         "compile/forces" RadialForce = RadialForce { position radius axis falloff strength }
         "simulate/host_inputs" HostInputsUniform = HostInputsUniform { clip_from_world world_from_clip eye anchor origin radius direction strength }
         "simulate/overruns" Overrun = Counter { count emitter }

@@ -115,7 +115,8 @@ fn tables_lie_in_the_same_order() {
 
 #[test]
 fn flags_have_the_same_bits() {
-    assert_family("compile/traits", "", &bits_of::<Traits>());
+    let in_its_word = |(name, bit): (_, Traits)| (name, bit.words().into_iter().sum());
+    assert_family("compile/traits", "", &Vec::from_iter(Traits::all().iter_names().map(in_its_word)));
     assert_family("compile/colliders", "COLLIDER_", &bits_of::<ColliderOptions>());
     assert_family("compile/materials", "MATERIAL_", &bits_of::<MaterialOptions>());
 }

@@ -190,7 +190,7 @@ fn search_passes(factory: &Factory, storage: &Storage, grid: &Grid, host_inputs:
     let traits = traits_in_grid(storage);
     let force_flags = pools_in_grid(storage).map(|pool| pool.compiled.features.forces.shader_flags()).collect();
     let pass = || {
-        let pass = storage.pass(factory).flags(force_flags).constant("POOL_TRAITS", traits.bits());
+        let pass = storage.pass(factory).flags(force_flags).constant("POOL_TRAITS", traits.words()[0]);
         grid.bind(pass).bind_host_inputs(host_inputs)
     };
     let each_place = factory.gpu.thread_each(grid.size.places);

@@ -17,7 +17,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use glam::{UVec2, Vec3, uvec2};
+use glam::{UVec2, Vec3, Vec4, uvec2};
 
 use super::{
     buffers::Storage,
@@ -32,6 +32,7 @@ use crate::{
         library::EffectLibrary,
         ring_specs::{FIRST_ID_FROM_CODE, RingSpec},
         role::Source,
+        schedule::Progress,
     },
     error::Error,
     scene::transform::Transform,
@@ -140,7 +141,7 @@ impl RingAllocator {
         let mut rows: Vec<u32> = Vec::with_capacity(specs.len());
         for &spec in specs {
             let row = self.take_row();
-            let mut plan = RingPlan { seed: seed(), ..RingPlan::default() };
+            let mut plan = RingPlan { seed: seed(), last_birth_step: u32::MAX, ..RingPlan::default() };
             let mut parent_slots = 0;
             if spec.is_trail {
                 plan.trail_of = rows[rows.len() - spec.parent_back];
@@ -252,13 +253,25 @@ impl RingAllocator {
         self.serial
     }
 
-    /// Empties the rings, and makes `step` their next one.
-    pub fn restart(&mut self, rows: &[u32], step: u32) {
+    pub fn seed_of(&self, row: u32) -> u32 {
+        self.get(row).map_or(0, |ring| ring.plan.seed)
+    }
+
+    /// Gives the rings no births of their own after `step`.
+    pub fn end_births(&mut self, rows: &[u32], step: u32) {
+        for &row in rows {
+            self.change(row).plan.last_birth_step = step;
+        }
+    }
+
+    /// Empties the rings, and makes `step` their next one, as if their effect had always had these parameters.
+    pub fn restart(&mut self, rows: &[u32], step: u32, parameters: &[Vec4]) {
         let serial = self.next_serial();
         let library = self.storage().library.clone();
         for &row in rows {
             let ring = self.change(row);
-            let born = ring.born_before(step, &library);
+            let Progress { born, flow_phase } = ring.progress_before(step, &library, parameters);
+            ring.plan.flow_phase_at_start = flow_phase;
             ring.plan.born_at_start = uvec2(born as u32, (born >> 32) as u32);
             ring.plan.step_at_start = step.wrapping_sub(1);
             ring.plan.start_serial = serial;
@@ -325,10 +338,15 @@ impl Ring {
     }
 
     /// Only a schedule's births can be counted without taking the steps.
-    fn born_before(&self, step: u32, library: &EffectLibrary) -> u64 {
+    fn progress_before(&self, step: u32, library: &EffectLibrary, parameters: &[Vec4]) -> Progress {
         let effect = &library.effects[self.owner.effect];
         let role = effect.roles[self.spec.role];
-        if role.source == Source::Schedule { effect.schedules[role.emitter].born_before(step) } else { 0 }
+        if role.source != Source::Schedule {
+            return Progress::default();
+        }
+        let rate_factor = effect.scene.emitters[role.emitter].rate_factor.as_ref();
+        let parameter = rate_factor.and_then(|factor| effect.scene.parameter_of(factor));
+        effect.schedules[role.emitter].progress_before(step, parameter.map_or(1.0, |(index, _)| parameters[index].x))
     }
 
     fn pending_move(&self) -> Option<Move> {

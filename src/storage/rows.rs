@@ -6,7 +6,7 @@ use glam::{UVec2, Vec3};
 use crate::scene::transform::Transform;
 
 /// The size of `Ring` in `shaders/storage/rings.wgsl`: a plan, and then what only the GPU knows.
-pub(crate) const RING_BYTES: usize = 352;
+pub(crate) const RING_BYTES: usize = 400;
 
 /// What the CPU decides about a ring. `shaders/storage/rings.wgsl` describes the fields.
 #[repr(C)]
@@ -31,6 +31,9 @@ pub(crate) struct RingPlan {
     pub trail: u32,
     pub trail_of: u32,
     pub revision: u32,
+    pub flow_phase_at_start: u32,
+    pub last_birth_step: u32,
+    pub padding: UVec2,
 }
 
 /// What one step group of one effect does in this frame. `shaders/simulate/advance.wgsl` describes the fields.

@@ -1,6 +1,5 @@
 // Picks the point lights that matter most to a view.
 
-import package::compile::curves::value_of;
 import package::compile::tables::tables;
 import package::compile::traits::{SHINES, has};
 import package::gpu::dispatch::{THREADS, Thread, item_of};
@@ -9,7 +8,7 @@ import package::gpu::sort::{DROPPED, Pairs};
 import package::render::appearance::motion_to_draw;
 import package::render::camera::camera;
 import package::render::light::points::{FULL_LIGHTS, KEPT_LIGHTS, PointLight};
-import package::storage::particle::{Identity, color_of, identify, life_of};
+import package::storage::particle::{Identity, color_of, identify, life_of, whole_value_of};
 import package::storage::rings::rings;
 
 // Where this source's lights lie among the pairs.
@@ -39,8 +38,8 @@ fn particle_light(particle: Identity) -> PointLight {
     let emitter = &tables.emitters[particle.emitter];
     let motion = motion_to_draw(particle);
     let chances = vec4f(random(particle.hash, FOR_LIGHT));
-    let intensity = value_of(emitter.light_intensity, chances, life.progress, length(motion.velocity)).x;
-    let radius = value_of(emitter.light_radius, chances, life.progress, length(motion.velocity)).x;
+    let intensity = whole_value_of(particle, emitter.light_intensity, chances, life, motion.velocity).x;
+    let radius = whole_value_of(particle, emitter.light_radius, chances, life, motion.velocity).x;
     let color = color_of(particle, life, motion.velocity);
     // A larger effect looks the same from as much farther away.
     let scale = rings[particle.ring].effect.scale;

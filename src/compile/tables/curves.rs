@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, UVec3, Vec4};
 
 use super::append;
-use crate::scene::{Curve, Pick, Value, shares};
+use crate::scene::{Curve, Parameter, Pick, Scene, Value, shares};
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -35,7 +35,7 @@ pub(crate) struct ValueRows {
     pub pick: UVec2,
     pub over_life: UVec2,
     pub by_speed: UVec2,
-    padding: UVec2,
+    pub factor: UVec2,
 }
 
 #[repr(C)]
@@ -57,13 +57,21 @@ pub(super) struct Curves {
 }
 
 impl Curves {
-    /// All three parts.
-    pub fn value<T>(&mut self, value: &Value<T>, vector: impl Fn(&T) -> Vec4) -> ValueRows {
+    /// Its curve over time and its parameter, as `factor_at` in `shaders/storage/host_rows.wgsl` reads them.
+    pub fn factor<T>(&mut self, scene: &Scene, value: &Value<T>, vector: impl Fn(&T) -> Vec4) -> UVec2 {
+        let rows = value.over_time.as_ref().map_or(UVec2::ZERO, |curve| self.by_speed(Some(curve), vector));
+        let Some((index, parameter)) = scene.parameter_of(value) else { return rows };
+        let has_alpha = matches!(parameter, Parameter::Vec4(_));
+        rows.with_y(rows.y | (index as u32 + 1) << 16 | u32::from(has_alpha) << 31)
+    }
+
+    /// All of its parts.
+    pub fn value<T>(&mut self, scene: &Scene, value: &Value<T>, vector: impl Fn(&T) -> Vec4) -> ValueRows {
         ValueRows {
             pick: self.pick(value.pick.as_ref(), &vector).rows,
             over_life: self.over_life(value.over_life.as_ref(), &vector).rows,
             by_speed: self.by_speed(value.by_speed.as_ref(), &vector),
-            padding: UVec2::ZERO,
+            factor: self.factor(scene, value, &vector),
         }
     }
 

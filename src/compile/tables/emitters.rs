@@ -3,17 +3,18 @@
 use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, Vec3, Vec4, vec3};
+use glam::{UVec2, Vec2, Vec3, Vec4, vec3};
 
 use super::{
     TableBuilder, append,
     curves::{ColorCurve, NumberCurve, ValueRows},
     neighbors::NeighborSettings,
+    tracks::{Stance, TrackRow},
 };
 use crate::{
     assets::{color::Color, mesh::BuiltinMesh},
     compile::{atlas::Atlas, pool::PoolMember, role::Source},
-    scene::{Direction, Emitter, MeshSource, Orientation, Pick, Shape, limits, lineage::Trigger},
+    scene::{Direction, Emitter, MeshSource, Orientation, Pick, Shape, Value, limits, lineage::Trigger},
 };
 
 #[repr(C)]
@@ -27,8 +28,7 @@ pub(crate) struct EmitterRow {
     pub collision_radius: f32,
     pub direction: Vec3,
     pub spread: f32,
-    pub turn_axis: Vec3,
-    pub turn: u32,
+    pub track: TrackRow,
     pub axis: Vec3,
     pub orientation: u32,
     pub pivot: Vec3,
@@ -51,8 +51,15 @@ pub(crate) struct EmitterRow {
     pub size_by_speed: UVec2,
     pub color_by_speed: UVec2,
     pub spin_over_life: UVec2,
-    pub path: UVec2,
-    pub path_degrees: UVec2,
+    pub speed_factor: UVec2,
+    pub lifetime_factor: UVec2,
+    pub size_factor: UVec2,
+    pub spin_factor: UVec2,
+    pub color_factor: UVec2,
+    pub rate_factor: UVec2,
+    pub flow: UVec2,
+    pub path_trains: UVec2,
+    pub parent_ages: Vec2,
     pub shape_samples: UVec2,
     pub radial_forces: UVec2,
     pub noises: UVec2,
@@ -71,17 +78,17 @@ pub(crate) struct EmitterRow {
     pub trail_points: u32,
     pub largest_radius: f32,
     pub traits: u32,
+    pub more_traits: u32,
     pub program: u32,
     pub step_seconds: f32,
     pub birth_interval: f32,
-    pub turns_a_step: f32,
-    pub lap_steps: u32,
     pub life_steps: u32,
     pub inherit_velocity: f32,
     pub source: u32,
     pub generation: u32,
     pub births_each: u32,
     pub most_events: u32,
+    pub(super) padding: [u32; 3],
 }
 
 /// The shaders' `SHAPE_` constants.
@@ -154,7 +161,7 @@ impl EmitterRow {
     /// With what sets one of the emitter's roles apart.
     pub(super) fn in_role(mut self, member: &PoolMember) -> Self {
         let PoolMember { compiled, role, traits, .. } = member;
-        self.traits = traits.bits();
+        [self.traits, self.more_traits] = traits.words();
         self.generation = role.generation;
         self.inherit_velocity = compiled.inherited_velocity(role);
         let Some(link) = compiled.link_of(role) else {
@@ -162,7 +169,7 @@ impl EmitterRow {
             return Self { source: source as u32, ..self };
         };
 
-        self.births_each = link.sub.count;
+        self.births_each = if member.emitter.enabled { link.sub.count } else { 0 };
         self.birth_interval = 0.0;
         self.most_events = 1;
         match link.trigger {
@@ -175,7 +182,10 @@ impl EmitterRow {
             }
             Trigger::Life => {
                 let rate = link.sub.times_a_second();
-                let longest_life = compiled.scene.emitters[link.parent].lifetimes().longest;
+                let parent = &compiled.scene.emitters[link.parent];
+                let longest_life =
+                    if parent.lifetime.parameter.is_some() { limits::MAGNITUDE } else { parent.lifetimes().longest };
+                self.parent_ages = Vec2::new(link.sub.from, link.sub.until.unwrap_or(f32::MAX));
                 self.source = BirthSource::Life as u32;
                 self.most_events = (longest_life * f64::from(rate) + 1.0) as u32;
                 self.birth_interval = rate.recip();
@@ -192,7 +202,7 @@ impl TableBuilder {
         self.set_timing(member, &mut row);
         self.set_path(member, &mut row);
         self.set_shape(member.emitter, &mut row);
-        self.set_values(member.emitter, meshes, &mut row);
+        self.set_values(member, meshes, &mut row);
         set_orientation(member.emitter, &mut row);
         self.set_trail(member, meshes, &mut row);
         self.forces.apply(member, &mut self.baked, &mut row);
@@ -215,31 +225,20 @@ impl TableBuilder {
         row.single_trains = append(&mut self.trains, schedule.single.iter().copied());
         row.step_seconds = step_rate.recip() as f32;
         row.birth_interval = schedule.repeating.first().map_or(0.0, |stream| stream.interval);
-        row.lap_steps = schedule.lap_steps;
-        row.life_steps = (emitter.longest_shown() * step_rate + 3.0) as u32;
+        row.path_trains = append(&mut self.trains, schedule.along_path.iter().copied());
+        row.flow = append(&mut self.flows, schedule.flow.iter().flat_map(|flow| &flow.pieces).map(Into::into));
+        if let Some(factor) = &emitter.rate_factor {
+            // Its curve is in the flow.
+            let parameter = Value { parameter: factor.parameter.clone(), ..Value::default() };
+            row.rate_factor = self.curves.factor(&compiled.scene, &parameter, number);
+        }
+        let longest = if emitter.lifetime.parameter.is_some() { f64::INFINITY } else { emitter.longest_shown() };
+        row.life_steps = (longest * step_rate + 3.0) as u32;
     }
 
     fn set_path(&mut self, PoolMember { emitter, compiled, role, .. }: &PoolMember, row: &mut EmitterRow) {
-        let stretch = compiled.census.births[role.emitter].path_stretch;
-        let waypoints = emitter.path.iter().map(|it| ((it.time * stretch) as f32, it.position, it.rotation));
-        let standing = emitter.path.is_empty().then_some((0.0, emitter.position, Vec3::ZERO));
-        let mut positions = Vec::new();
-        let mut angles = Vec::new();
-        let mut last_jump = 0.0;
-        for (time, position, degrees) in waypoints.chain(standing) {
-            if positions.last().is_some_and(|&(earlier, _)| earlier == time) {
-                last_jump = time;
-            }
-            positions.push((time, position.extend(last_jump)));
-            angles.push((time, (emitter.rotation + degrees).extend(0.0)));
-        }
-        row.path = self.curves.through(&positions);
-        row.path_degrees = self.curves.through(&angles);
-
-        let turns_a_step = emitter.turn.as_dvec3().length() / 360.0 / compiled.step_rate_of(role.emitter);
-        row.turn_axis = emitter.turn.normalize_or(Vec3::Y);
-        row.turn = (turns_a_step.fract() * 2f64.powi(32)).round() as u32;
-        row.turns_a_step = turns_a_step as f32;
+        let stance = Stance { position: emitter.position, degrees: emitter.rotation, turn: emitter.turn };
+        row.track = self.curves.track(emitter.own_path(), stance, compiled.tempo_of(role.emitter));
     }
 
     fn set_shape(&mut self, emitter: &Emitter, row: &mut EmitterRow) {
@@ -273,8 +272,19 @@ impl TableBuilder {
         row.spread = (1.0 - f64::from(emitter.spread).to_radians().cos()) as f32;
     }
 
-    fn set_values(&mut self, emitter: &Emitter, meshes: &MeshNumbers, row: &mut EmitterRow) {
+    fn set_values(
+        &mut self,
+        PoolMember { emitter, compiled, .. }: &PoolMember,
+        meshes: &MeshNumbers,
+        row: &mut EmitterRow,
+    ) {
         let curves = &mut self.curves;
+        let scene = &compiled.scene;
+        row.speed_factor = curves.factor(scene, &emitter.speed, number);
+        row.lifetime_factor = curves.factor(scene, &emitter.lifetime, number);
+        row.size_factor = curves.factor(scene, &emitter.size, number);
+        row.spin_factor = curves.factor(scene, &emitter.spin, number);
+        row.color_factor = curves.factor(scene, &emitter.color, color);
         row.speed = curves.pick(emitter.speed.pick.as_ref(), number).into();
         row.lifetime = curves.pick(emitter.lifetime.pick.as_ref(), number).into();
         row.size = curves.pick(emitter.size.pick.as_ref(), number).into();
@@ -286,21 +296,21 @@ impl TableBuilder {
         row.spin = curves.pick(emitter.spin.pick.as_ref(), number).into();
         row.spin_over_life = curves.with_areas(emitter.spin.over_life.as_ref());
         if emitter.is_shaped() {
-            row.scale = curves.value(&emitter.scale, |scale| scale.0.extend(1.0));
+            row.scale = curves.value(scene, &emitter.scale, |scale| scale.0.extend(1.0));
             row.pivot = emitter.pivot;
         }
         if let Some(dissolve) = &emitter.dissolve {
-            row.dissolve = curves.value(&dissolve.level(), number);
+            row.dissolve = curves.value(scene, &dissolve.level(), number);
         }
         if let Some(maps) = &emitter.six_way {
-            row.glow = curves.value(&maps.glow, color);
+            row.glow = curves.value(scene, &maps.glow, color);
         }
         if let Some(light) = &emitter.light {
-            row.light_intensity = curves.value(&light.intensity, number);
-            row.light_radius = curves.value(&light.radius, number);
+            row.light_intensity = curves.value(scene, &light.intensity, number);
+            row.light_radius = curves.value(scene, &light.radius, number);
         }
         if let Some(angle) = &emitter.angle {
-            row.angle = curves.value(angle, number);
+            row.angle = curves.value(scene, angle, number);
         }
 
         let values = emitter.meshes.iter().map(|mesh| f32::from(meshes[mesh])).collect();

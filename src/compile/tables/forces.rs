@@ -8,7 +8,9 @@ use glam::{DVec3, UVec2, UVec3, Vec3};
 use super::{append, baked::Baked, emitters::EmitterRow};
 use crate::{
     compile::pool::PoolMember,
-    scene::{Attractor, CurlNoise, ForceKind, VectorField, Vortex, rotation_from_degrees, transform::Transform},
+    scene::{
+        Attractor, CurlNoise, ForceKind, VectorField, Vortex, path::Tempo, rotation_from_degrees, transform::Transform,
+    },
 };
 
 #[repr(C)]
@@ -28,7 +30,8 @@ pub(crate) struct Noise {
     pub drift: UVec3,
     pub strength: f32,
     pub frequency: f32,
-    padding: UVec3,
+    pub loop_steps: u32,
+    padding: UVec2,
 }
 
 #[repr(C)]
@@ -73,7 +76,7 @@ impl Forces {
         let felt: Vec<usize> = (0..all.len()).filter(|&index| emitter.is_among(&all[index].emitters)).collect();
         let key = (effect, compiled.step_group_of[role.emitter], felt.clone());
         let rows = self.known.get(&key).copied().unwrap_or_else(|| {
-            self.add(felt.iter().map(|&index| &all[index].kind), compiled.step_rate_of(role.emitter), baked)
+            self.add(felt.iter().map(|&index| &all[index].kind), compiled.tempo_of(role.emitter), baked)
         });
         self.known.insert(key, rows);
 
@@ -82,7 +85,7 @@ impl Forces {
         *row = EmitterRow { acceleration, drag, radial_forces, noises, fields, ..*row };
     }
 
-    fn add<'a>(&mut self, forces: impl Iterator<Item = &'a ForceKind>, step_rate: f64, baked: &mut Baked) -> ForceRows {
+    fn add<'a>(&mut self, forces: impl Iterator<Item = &'a ForceKind>, tempo: Tempo, baked: &mut Baked) -> ForceRows {
         let mut rows = ForceRows::default();
         let mut radial_forces = Vec::new();
         let mut noises = Vec::new();
@@ -97,7 +100,7 @@ impl Forces {
                 }
                 ForceKind::Attractor(attractor) => radial_forces.push(attractor.into()),
                 ForceKind::Vortex(vortex) => radial_forces.push(vortex.into()),
-                ForceKind::CurlNoise(noise) => noises.push(Noise::new(noise, step_rate)),
+                ForceKind::CurlNoise(noise) => noises.push(Noise::new(noise, tempo)),
                 ForceKind::VectorField(ref field) => fields.push(Field::new(field, baked)),
             }
         }
@@ -144,11 +147,12 @@ impl Field {
 pub(crate) const NOISE_PERIOD: f64 = 1024.0;
 
 impl Noise {
-    fn new(CurlNoise { strength, scale, drift }: CurlNoise, step_rate: f64) -> Self {
-        let cells = drift.as_dvec3() / f64::from(scale) / step_rate;
+    fn new(CurlNoise { strength, scale, drift }: CurlNoise, tempo: Tempo) -> Self {
+        let cells = drift.as_dvec3() / f64::from(scale) / tempo.step_rate;
         // As the lattice of `shaders/simulate/noise.wgsl` is.
         let skewed = cells + DVec3::splat(cells.element_sum() / 3.0);
         let drift = ((skewed / NOISE_PERIOD).rem_euclid(DVec3::ONE) * 2f64.powi(32)).as_uvec3();
-        Self { drift, strength, frequency: scale.recip(), ..Self::default() }
+        let loop_steps = if drift == UVec3::ZERO { 0 } else { tempo.loop_steps };
+        Self { drift, strength, frequency: scale.recip(), loop_steps, ..Self::default() }
     }
 }

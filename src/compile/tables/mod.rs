@@ -4,8 +4,8 @@
 //! curve, is a run of rows in another table, which it names by a first row and a count. The tables lie end to end:
 //!
 //! ```text
-//! emitters │ radial forces │ noises │ fields │ colliders │ keyframes │ trains │ host rows
-//! └──────────── a uniform too, if they fit one ──────────┘                      └ written as effects play
+//! emitters │ radial forces │ noises │ fields │ colliders │ keyframes │ trains │ flows │ host rows
+//! └──────────── a uniform too, if they fit one ──────────┘                              └ written as effects play
 //! ```
 //!
 //! A buffer for each would be plainer, but WebGPU allows a stage only eight. So they are the arrays of one WGSL struct,
@@ -23,6 +23,7 @@ pub(crate) mod forces;
 pub(crate) mod materials;
 pub(crate) mod neighbors;
 mod programs;
+pub(crate) mod tracks;
 
 use std::{collections::HashMap, ops::Range, sync::Arc};
 
@@ -43,7 +44,7 @@ use super::{
     atlas::Atlas,
     features::{ForceFeatures, MaterialFeatures},
     pool::PoolMember,
-    schedule::TrainRow,
+    schedule::{FlowRow, TrainRow},
 };
 use crate::{
     error::Error,
@@ -67,6 +68,7 @@ pub(crate) struct Tables {
 pub(crate) struct TableBuilder {
     emitters: Vec<EmitterRow>,
     trains: Vec<TrainRow>,
+    flows: Vec<FlowRow>,
     curves: Curves,
     forces: Forces,
     colliders: Colliders,
@@ -89,6 +91,7 @@ impl TableBuilder {
         let long = vec![
             Table::new("KEYFRAME_ROWS", &self.curves.keyframes, 1024),
             Table::new("TRAIN_ROWS", &self.trains, 128),
+            Table::new("FLOW_ROWS", &self.flows, 1024),
         ];
         (short, long)
     }
@@ -150,6 +153,7 @@ impl TableBuilder {
         ForceFeatures {
             has_radial_forces: rows.iter().any(|row| row.radial_forces.y > 0),
             has_noises: rows.iter().any(|row| row.noises.y > 0),
+            has_looping_noises: rows.iter().any(|row| row.noises.y > 0 && row.track.loop_steps > 0),
             has_fields: rows.iter().any(|row| row.fields.y > 0),
             has_colliders: rows.iter().any(|row| row.colliders.y > 0),
             has_mesh_colliders: rows.iter().any(|row| self.colliders.include_a_mesh(row.colliders)),

@@ -7,7 +7,7 @@ use glam::Vec3;
 use crate::{
     assets::color::Color,
     error::problem::{KeyPath, Problem},
-    scene::{BandKind, Curve, MeshSource, Pick, Value, limits, program},
+    scene::{BandKind, Curve, MeshSource, Pick, Value, limits, path::Path, program},
 };
 
 pub type Checked = Result<(), Box<Problem>>;
@@ -35,6 +35,10 @@ pub fn value<T>(at: &KeyPath, value: &Value<T>, check: impl Fn(KeyPath, &T) -> C
         list(at.key("by_speed"), &curve.keys, &check)?;
         places(at.key("speeds"), curve, 2, NOT_NEGATIVE)?;
     }
+    if let Some(curve) = &value.over_time {
+        list(at.key("over_time"), &curve.keys, &check)?;
+        places(at.key("times"), curve, 2, NOT_NEGATIVE)?;
+    }
     Ok(())
 }
 
@@ -42,6 +46,27 @@ pub fn numbers(at: &KeyPath, numbers: &Value<f32>, range: RangeInclusive<f64>) -
     value(at, numbers, |at, &each| number(at, each, range.clone()))?;
     let Some(Pick::Range { min, max }) = numbers.pick else { return Ok(()) };
     require(at.key("min"), min <= max, &format!("min {min} is above max {max}; swap them"))
+}
+
+/// For a value that is not a particle's, and so has no range and no life.
+pub fn same_for_all<T>(at: &KeyPath, value: &Value<T>) -> Checked {
+    let is_shared =
+        matches!(value.pick, None | Some(Pick::Constant(_))) && value.over_life.is_none() && value.by_speed.is_none();
+    require(at.clone(), is_shared, "is the same for all particles; it takes `value`, `over_time` and `parameter`")
+}
+
+pub fn path(at: &KeyPath, path: Path) -> Checked {
+    at_most(at.key("path"), path.waypoints.len(), limits::WAYPOINTS, "waypoints")?;
+    let mut latest = 0.0;
+    for (index, waypoint) in path.waypoints.iter().enumerate() {
+        let at = at.key("path").index(index);
+        number(at.key("time"), waypoint.time, NOT_NEGATIVE)?;
+        require(at.key("time"), waypoint.time >= latest, "is before the last waypoint's; put them in order of time")?;
+        vector(at.key("position"), waypoint.position, ANY)?;
+        vector(at.key("rotation"), waypoint.rotation, ANY)?;
+        latest = waypoint.time;
+    }
+    require(at.key("path_loop"), !path.loops || latest > 0.0, "needs a `path` that takes some time")
 }
 
 pub fn set_at_birth(at: &KeyPath, value: &Value<f32>) -> Checked {

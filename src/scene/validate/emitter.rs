@@ -28,6 +28,11 @@ pub fn emitter(index: usize, emitter: &Emitter) -> Checked {
             "is only for `while_alive`; use `count`",
         )?;
         optional(at.key("rate"), sub.rate, POSITIVE)?;
+        for (key, is_given) in [("from", sub.from != 0.0), ("until", sub.until.is_some())] {
+            require(at.key(key), !is_given || trigger == Trigger::Life, "is only for `while_alive`")?;
+        }
+        number(at.key("from"), sub.from, NOT_NEGATIVE)?;
+        optional(at.key("until"), sub.until, f64::from(sub.from)..=limits::MAGNITUDE)?;
         require(at.key("limit"), sub.limit.is_none() || trigger == Trigger::Impact, "is only for `on_collision`")?;
         optional(at.key("limit"), sub.limit, 1.0..=limits::IMPACTS.into())?;
         optional(at.key("inherit_velocity"), sub.inherit_velocity, ANY)?;
@@ -51,6 +56,11 @@ fn geometry(at: &KeyPath, emitter: &Emitter) -> Checked {
 
 fn births(at: &KeyPath, emitter: &Emitter) -> Checked {
     optional(at.key("rate"), emitter.rate, RATE)?;
+    if let Some(factor) = &emitter.rate_factor {
+        same_for_all(&at.key("rate"), factor)?;
+        require(at.key("rate"), factor.pick.is_none(), "has its constant in `rate`, and not in `rate_factor`")?;
+        value(&at.key("rate"), factor, |at, &each| number(at, each, RATE))?;
+    }
     number(at.key("rate_by_distance"), emitter.rate_by_distance, RATE)?;
     number(at.key("start"), emitter.start, NOT_NEGATIVE)?;
     optional(at.key("duration"), emitter.duration, POSITIVE)?;
@@ -83,17 +93,7 @@ fn place(at: &KeyPath, emitter: &Emitter) -> Checked {
     }
     number(at.key("copy_turn"), emitter.copy_turn, ANY)?;
     number(at.key("inherit_velocity"), emitter.inherit_velocity, ANY)?;
-    at_most(at.key("path"), emitter.path.len(), limits::WAYPOINTS, "waypoints")?;
-    let mut latest = 0.0;
-    for (index, waypoint) in emitter.path.iter().enumerate() {
-        let at = at.key("path").index(index);
-        number(at.key("time"), waypoint.time, NOT_NEGATIVE)?;
-        require(at.key("time"), waypoint.time >= latest, "is before the last waypoint's; put them in order of time")?;
-        vector(at.key("position"), waypoint.position, ANY)?;
-        vector(at.key("rotation"), waypoint.rotation, ANY)?;
-        latest = waypoint.time;
-    }
-    require(at.key("path_loop"), !emitter.path_loop || latest > 0.0, "needs a `path` that takes some time")
+    path(at, emitter.own_path())
 }
 
 fn values(at: &KeyPath, emitter: &Emitter) -> Checked {

@@ -1,6 +1,7 @@
 //! Finds values that make no sense, in scenes from files and from code alike.
 
 mod checks;
+mod direction;
 mod emitter;
 mod light;
 mod neighbors;
@@ -63,7 +64,10 @@ impl Scene {
                 at_most(at.key("resolution"), cells, limits::COLLIDER_CELLS, "cells in all mesh colliders")?;
             }
         }
-        self.validate_programs().and_then(|()| neighbors::neighbors(self))
+        self.validate_programs()?;
+        direction::parameters(self)?;
+        neighbors::neighbors(self)?;
+        direction::looping(self)
     }
 
     fn validate_materials_and_meshes(&self) -> Checked {
