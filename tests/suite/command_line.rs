@@ -178,3 +178,20 @@ fn completions_know_the_options() {
         assert!(finish(&mut pavesa(folder().path(), ["--completions", shell]), 0).0.contains("transparent"), "{shell}");
     }
 }
+
+/// GLSL lays uniforms out by other rules than WGSL, and nothing between the two pads them.
+#[test]
+fn opengl_draws_what_vulkan_does() {
+    let folder = folder();
+    let scenery =
+        "[[collider]]\ntype = 'plane'\npoint = [0, -2, 0]\ncolor = '#888'\n[sky]\n[fog]\n[light]\nshadows = true";
+    fs::write(folder.path().join("b.toml"), format!("{SCENE}\n{scenery}")).unwrap();
+    let [opengl, vulkan] = ["gl", "vulkan"].map(|backend| {
+        let mut command =
+            pavesa(folder.path(), "b.toml --render b.png --time 1 --size 64x48 --raster hardware".split(' '));
+        assert!(!finish(command.env("WGPU_BACKEND", backend), 0).1.contains("warning"));
+        Picture::load(&folder.path().join("b.png"))
+    });
+    let differing = opengl.rgba.iter().zip(&vulkan.rgba).filter(|(one, other)| one.abs_diff(**other) > 4).count();
+    assert!(differing < opengl.rgba.len() / 100, "{differing}");
+}
