@@ -102,8 +102,9 @@ impl Scene {
             "has no effect without blend = \"distort\"",
         );
         warn(!emitter.textures.is_empty() && !emitter.has_own_shading(), "textures", "only a `fn shade` reads these");
-        let is_lit = emitter.is_lit() || emitter.rim.is_some() || emitter.has_own_shading();
-        warn(emitter.normal_map.is_some() && !is_lit, "normal_map", "has no effect without shading = \"lit\"");
+        let uses_normals =
+            emitter.is_lit() || emitter.rim.is_some() || emitter.has_own_shading() || emitter.blend == Blend::Distort;
+        warn(emitter.normal_map.is_some() && !uses_normals, "normal_map", "has no effect without shading = \"lit\"");
         warn(
             opaque && emitter.softness > 0.0,
             "softness",
