@@ -33,6 +33,7 @@ const MATERIAL_DECAL = 32768u;
 const MATERIAL_SIX_WAY = 65536u;
 const MATERIAL_PREMULTIPLIED = 131072u;
 const MATERIAL_VOLUME = 262144u; // Its quads are lit as volumes.
+const MATERIAL_TURNS_TO_SUN = 524288u;
 
 const MOST_MATERIALS = 1281;
 

@@ -1,8 +1,9 @@
 // The light on a point of a particle. Fragment shaders and compute drawing both end here.
 
-import package::compile::materials::Material;
+import package::compile::materials::{MATERIAL_TURNS_TO_SUN, Material, material_at};
 import package::gpu::half_floats::BRIGHTEST;
 import package::render::camera::camera;
+import package::render::instance::Instance;
 import package::render::light::atmosphere::blurred_sky;
 import package::render::light::points::{color_of_light, find_light, light_arriving, walk_lights};
 import package::render::light::sun::sunlit_shares;
@@ -12,6 +13,17 @@ struct SurfacePoint {
     position: vec3f,
     normal: vec3f,
     toward_eye: vec3f,
+    clearance: f32, // Nothing that is this near shadows it.
+}
+
+// What turns to the camera turns to the sun to cast its shadow, and so cuts through itself.
+fn shadow_clearance(instance: Instance) -> f32 {
+    var reach = instance.size;
+    @if(axes)
+    if instance.has_axes {
+        reach = 3.0 * max(length(instance.axes.near_side), length(instance.axes.far_side));
+    }
+    return select(0.0, reach, (material_at(instance.material).options & MATERIAL_TURNS_TO_SUN) != 0);
 }
 
 // `color` is premultiplied, and so is the result.
@@ -44,7 +56,8 @@ fn reflected(color: vec3f, material: Material, surface: SurfacePoint) -> vec3f {
     let alpha = max(material.roughness * material.roughness, 0.01);
     let brdf = Brdf(normalize(surface.normal), normalize(surface.toward_eye), color * (1.0 - material.metalness), f0, f90, alpha);
 
-    var light = camera.light.sun * sunlit_shares(surface.position, brdf.normal).x * response(brdf, camera.light.toward_sun);
+    let clear_of_itself = surface.position + camera.light.toward_sun * surface.clearance;
+    var light = camera.light.sun * sunlit_shares(clear_of_itself, brdf.normal).x * response(brdf, camera.light.toward_sun);
     @if(point_lights) {
         var walk = walk_lights(surface.position);
         while find_light(&walk) {

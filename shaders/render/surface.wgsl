@@ -13,7 +13,7 @@ import package::render::light::volume::{is_volume, light_in_volume};
 import package::render::mesh_vertex::{Vertex, color_of_vertex, is_quad_vertex};
 import package::render::paint::{Paint, PaintPoint, apply_paint, has_option, paint_of_mesh, paint_of_quad};
 import package::render::quad::{growth, pixels_a_metre_at, place_on_quad, quad_pixels};
-import package::render::shading::{SurfacePoint, shade};
+import package::render::shading::{SurfacePoint, shade, shadow_clearance};
 
 // Tiny triangles are paid for by the word of vertex output, so there is as little as can be, and as
 // little of it `flat`, which costs an H100 a sixth more.
@@ -33,6 +33,7 @@ struct Varyings {
     @if(fragment_effects) @location(8) @interpolate(flat) paint: vec4u,
     @if(paint_options) @location(9) @interpolate(flat) paint_options: vec4u,
     @if(details || volumes) @location(10) @interpolate(flat) paint_extras: vec2u,
+    @if(surface_normals && shadows && materials && !casting) @location(11) clearance: f32,
 }
 
 const SHADED = 0.0; // Its vertices have its colour already.
@@ -87,6 +88,7 @@ fn transform_vertex(instance: Instance, vertex: Vertex) -> Varyings {
                 fragment.toward_eye = toward_eye(instance.position + placed.offset);
                 @if(lit_by_place) { fragment.position = instance.position + placed.offset; }
                 @if(materials) { fragment.material = f32(instance.material); }
+                @if(shadows && materials) { fragment.clearance = shadow_clearance(instance); }
             }
         }
         @if(carries_alpha) { fragment.color = color; }
@@ -107,7 +109,7 @@ fn billboard_color(instance: Instance) -> vec4f {
         let light = light_in_volume(instance, vec2f()).total + material_at(instance.material).emission;
         return vec4f(min(instance.color.rgb * light, vec3f(BRIGHTEST)), instance.color.a);
     }
-    let center = SurfacePoint(instance.position, camera.back, toward_eye(instance.position));
+    let center = SurfacePoint(instance.position, camera.back, toward_eye(instance.position), 0);
     return shade(instance.color, instance.lit, material_at(instance.material), center);
 }
 
@@ -180,7 +182,8 @@ fn color_of_fragment(fragment: Varyings, slopes: Slopes) -> vec4f {
     }
     @if(surface_normals && !casting)
     if kind != SHADED {
-        var surface = SurfacePoint(vec3f(), normal, fragment.toward_eye);
+        var surface = SurfacePoint(vec3f(), normal, fragment.toward_eye, 0);
+        @if(shadows && materials) { surface.clearance = fragment.clearance; }
         @if(lit_by_place) { surface.position = fragment.position; }
         @if(materials) let material = material_at(u32(round(fragment.material)));
         @if(!materials) let material = material_at(0);

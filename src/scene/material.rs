@@ -7,7 +7,7 @@ use std::{
 
 use glam::Vec2;
 
-use super::{Blend, Dissolve, Emitter, Filter, Flipbook, MotionVectors, Rim, Sprite};
+use super::{Blend, Dissolve, Emitter, Filter, Flipbook, MotionVectors, Orientation, Rim, Sprite};
 use crate::assets::sprites::BuiltinSprite;
 
 /// Emitters that look alike have equal materials, and count once against [`limits::LOOKS`](super::limits::LOOKS).
@@ -25,6 +25,8 @@ pub(crate) struct Material {
     pub is_trail: bool,
     pub is_premultiplied: bool,
     pub is_volume: bool,
+    /// Whether it is lit pixel by pixel, and shows the sun another face than it shows the camera.
+    pub turns_to_sun: bool,
     pub details: Option<Details>,
 }
 
@@ -94,8 +96,15 @@ impl Material {
         let book = self.flipbook;
         let numbers =
             [self.roughness, self.metalness, self.emission, self.cutout, self.softness, book.rate.unwrap_or(0.0)];
-        let switches =
-            [book.blend, book.random_start, self.is_antialiased, self.is_opaque_sprite, self.is_trail, self.is_volume];
+        let switches = [
+            book.blend,
+            book.random_start,
+            self.is_antialiased,
+            self.is_opaque_sprite,
+            self.is_trail,
+            self.is_volume,
+            self.turns_to_sun,
+        ];
         let picture = self.sprite.as_ref().map(|sprite| (address(sprite), self.is_premultiplied));
         (bits(numbers), switches, picture, book.grid(), self.frames(), self.details.as_ref().map(Details::identity))
     }
@@ -133,8 +142,19 @@ impl Emitter {
             is_trail: false,
             is_premultiplied: self.premultiplied,
             is_volume: self.is_volume(),
+            turns_to_sun: self.turns_to_sun(),
             details: self.details(),
         }
+    }
+
+    fn turns_to_sun(&self) -> bool {
+        let turns = match self.orientation {
+            None => self.has_quads() && self.has_details(),
+            Some(Orientation::Camera) => self.has_solid_meshes() || self.has_details(),
+            Some(Orientation::Velocity | Orientation::Axis) => self.has_quads(),
+            Some(_) => false,
+        };
+        turns && self.is_lit() && self.blend == Blend::Opaque && !self.decal
     }
 
     fn softness_in_effect(&self) -> f32 {
@@ -174,6 +194,7 @@ impl Emitter {
             is_opaque_sprite: self.blend == Blend::Opaque && trail.sprite.is_some(),
             is_trail: true,
             is_volume: false,
+            turns_to_sun: self.is_lit(),
             // These have the frames of the particle's own sprite.
             details: self.details().map(|details| Details {
                 normal_map: None,

@@ -71,3 +71,23 @@ fn scenery_has_its_colliders_outline_at_every_moment_and_is_no_particle() {
         assert!(stage.particles().is_empty() && stage.system.count_alive(&gpu.queue).unwrap() == 0);
     }
 }
+
+#[test]
+fn what_turns_to_the_camera_does_not_shadow_itself() {
+    let looks =
+        ["mesh = 'ring'", "orientation = 'axis'", "mesh = 'cube'\norientation = 'camera'", "rim = {}", "trail = {}"];
+    for look in looks {
+        let [plain, shadowed] = [false, true].map(|shadows| {
+            let light = format!("light = {{ direction = [-1, -0.5, -1], shadows = {shadows} }}");
+            let size = if look == "trail = {}" {
+                "size = 2\nspeed = 12\ndirection = [0, 1, 0]"
+            } else {
+                "size = 12\nspeed = 0"
+            };
+            let emitter = format!("[[emitter]]\nbursts = [{{ count = 1 }}]\nshading = 'lit'\n{size}\n{look}");
+            crate::proof::proof(&format!("{light}\n{emitter}"), &[], 0.5).0
+        });
+        assert!(plain.lit_pixels() > 100);
+        assert!(shadowed.light(1) > 0.97 * plain.light(1), "{look}: {} of {}", shadowed.light(1), plain.light(1));
+    }
+}

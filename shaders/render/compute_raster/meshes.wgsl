@@ -12,7 +12,7 @@ import package::render::draw_args::{DrawArgs, draws};
 import package::render::instance::{Instance, listed_instance, normal_on_mesh, offset_on_mesh};
 import package::render::light::atmosphere::through_fog;
 import package::render::mesh_vertex::{color_of_vertex, index_at, vertices};
-import package::render::shading::{SurfacePoint, shade};
+import package::render::shading::{SurfacePoint, shade, shadow_clearance};
 import package::render::surface::transform_vertex;
 import package::render::survivor::ROUTE_COMPUTE;
 import package::storage::rings::chunk;
@@ -90,7 +90,7 @@ fn color_at_weights(instance: Instance, corners: vec3u, weights: vec3f) -> vec4f
         let blended = mat3x3f(a.normal, b.normal, c.normal) * weights;
         let normal = select(blended, cross(b.position - a.position, c.position - a.position), all(blended == vec3f()));
         let position = instance.position + offset_on_mesh(instance, mat3x3f(a.position, b.position, c.position) * weights);
-        surface = SurfacePoint(position, normal_on_mesh(instance, normal), toward_eye(position));
+        surface = SurfacePoint(position, normal_on_mesh(instance, normal), toward_eye(position), shadow_clearance(instance));
         @if(vertex_colors) {
             color *= mat3x4f(color_of_vertex(a), color_of_vertex(b), color_of_vertex(c)) * weights;
         }

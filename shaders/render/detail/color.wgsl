@@ -17,7 +17,7 @@ import package::render::facing::direction_or;
 import package::render::instance::{Instance, listed_instance};
 import package::render::light::atmosphere::through_fog;
 import package::render::paint::{PAINT_WRAPS, Paint, PaintPoint, cutoff_at, has_option, on_texture, share_shown};
-import package::render::shading::{SurfacePoint, shade};
+import package::render::shading::{SurfacePoint, shade, shadow_clearance};
 
 // What the cull is drawing. It is in no list.
 var<private> splatted_instance: Instance;
@@ -33,7 +33,7 @@ fn detailed_color(tint: vec4f, paint: Paint, point: PaintPoint, depth: f32, norm
     let instance = instance_with(paint);
     let position = unproject(point.pixel, depth);
     let facing = normalize(select(normal, quad_normal(instance), all(normal == vec3f())));
-    var surface = SurfacePoint(position, facing, toward_eye(position));
+    var surface = SurfacePoint(position, facing, toward_eye(position), shadow_clearance(instance));
     let lookup = lookup_at(instance, paint, on_texture(paint.options.w, point));
 
     var color = tint;

@@ -55,6 +55,7 @@ bitflags::bitflags! {
         const SIX_WAY = 65536;
         const PREMULTIPLIED = 131072;
         const VOLUME = 262144;
+        const TURNS_TO_SUN = 524288;
     }
 }
 
@@ -136,6 +137,7 @@ impl MaterialRow {
             (MaterialOptions::OUTLINED, is_outlined),
             (MaterialOptions::PREMULTIPLIED, material.is_premultiplied),
             (MaterialOptions::VOLUME, material.is_volume),
+            (MaterialOptions::TURNS_TO_SUN, material.turns_to_sun),
         ];
         Self {
             roughness: material.roughness,
