@@ -28,6 +28,8 @@ fn sample_named(texture: u32, uv: vec2f, repeats: bool) -> vec4f {
     }
 }
 
+// Light that is only added keeps a trace of alpha, so that multiplying by that brings it back.
 fn straightened(color: vec4f) -> vec4f {
-    return vec4f(color.rgb / max(color.a, 1e-6), color.a);
+    let alpha = max(color.a, 1e-6);
+    return vec4f(color.rgb / alpha, select(color.a, alpha, any(color.rgb > vec3f())));
 }
