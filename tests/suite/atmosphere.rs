@@ -79,3 +79,10 @@ fn fog_lets_through_what_a_sum_along_the_way_gives() {
     let small = proof(&format!("{fog}{ONE}color = [1, 0, 0]\nsize = 1\nmesh = 'cube'\nshading = 'unlit'"), &[], 0.0);
     assert_near(small.at(0.1, 0.1).x, clear_to(0.1), 0.01);
 }
+
+#[test]
+fn a_transparent_background_hides_the_sky() {
+    let scene = crate::harness::plain_scene(&format!("background = [0, 0, 0, 0]\n[sky]\n{ONE}size = 4"));
+    let picture = crate::harness::Gpu::fast().stage(&scene, [20, 20], pavesa::Raster::Auto).frame(0.0);
+    assert_eq!(picture.rgba.as_chunks().0.iter().filter(|&&[_, _, _, alpha]| alpha > 0).count(), 16);
+}

@@ -28,7 +28,8 @@ pub(in crate::render) struct Backdrop {
 impl Backdrop {
     pub fn new(lists: &ViewLists, factory: &Factory, formats: &TargetFormats, mode: &DrawMode) -> Self {
         let pass = || lists.lighting.bind(factory.pass()).bind("camera", &lists.camera);
-        let mut has_sky_to_draw = lists.storage.library.main_scene().sky.is_some();
+        let scene = lists.storage.library.main_scene();
+        let mut has_sky_to_draw = scene.sky.is_some() && scene.background.0.w > 0.0;
         let mut layers = Vec::new();
         if let DrawMode::OwnPasses(key) = mode {
             let depth = key.readable_depth();
