@@ -16,6 +16,7 @@ struct LightUniform {
     horizon: vec4f,
     ground: vec4f,
     host_albedo: vec4f,
+    veil: vec4f, // A translucent plane, or zero.
 }
 
 struct CameraUniform {

@@ -3,7 +3,7 @@
 import package::compile::geometry::meshes;
 import package::compile::materials::{MATERIAL_OUTLINED, material_at};
 import package::compile::tables::tables;
-import package::compile::traits::{DIRECTED, SCALED, has};
+import package::compile::traits::{DIRECTED, SCALED, SCENERY, has};
 import package::gpu::dispatch::{THREADS, Thread, item_of, threads_in_all};
 import package::render::appearance::motion_to_draw;
 import package::render::camera::{
@@ -114,6 +114,13 @@ fn distance_to_sort_by(particle: Identity, instance: Instance, is_quad: bool) ->
     @if(axes)
     if is_quad && lies_flat(emitter.orientation) && !is_segment(particle) {
         distance += abs(dot(instance.axes.reach, camera.back)) + abs(dot(instance.axes.near_side, camera.back));
+    }
+    // A plane goes by its horizon. What is beyond it goes further yet, by a power of two, which keeps its order.
+    @if(mixed) {
+        let is_beyond = dot(camera.light.veil, vec4f(instance.position, 1)) * dot(camera.light.veil, camera.eye) < 0.0;
+        if is_beyond && !(has(particle.emitter, SCENERY) && emitter.sort_bias < 0.0) {
+            distance = max(distance, 1e-3) * 0x1p24;
+        }
     }
     return distance;
 }

@@ -70,7 +70,7 @@ fn shared_structs_match_naga() {
         "render/mesh_vertex" Vertex = Vertex { position faces_camera normal texture uv color }
         "render/camera" LightUniform = LightUniform {
             shadow_from_world smoke_from_world cluster_from_world toward_sun shadow_texel sun fog_density ambient fog_base fog_color fog_height
-            zenith horizon ground host_albedo
+            zenith horizon ground host_albedo veil
         }
         "render/light/points" PointLight = LightRow { position radius color }
         "render/survivor" Bin = Bin { next start count }

@@ -21,7 +21,7 @@ use super::camera::Camera;
 use crate::{
     assets::color::Color,
     gpu::{factory::Factory, flags::ShaderFlags, pass_builder::PassBuilder},
-    scene::Scene,
+    scene::{Scene, Solid},
     storage::buffers::Storage,
 };
 
@@ -44,6 +44,7 @@ pub(crate) struct LightUniform {
     pub horizon: Vec4,
     pub ground: Vec4,
     pub host_albedo: Vec4,
+    pub veil: Vec4,
 }
 
 /// The textures that those stages fill, and that shading reads. Each is there only if the scenes need it.
@@ -112,7 +113,18 @@ impl LightUniform {
             zenith: sky.zenith.0,
             horizon: sky.horizon.0,
             ground: sky.ground.0,
+            veil: veil(scene, anchor).unwrap_or_default(),
             ..Self::default()
         }
     }
+}
+
+/// The equation of the first translucent plane.
+fn veil(scene: &Scene, anchor: Vec3) -> Option<Vec4> {
+    scene.colliders.iter().find_map(|collider| match (&collider.solid, collider.color) {
+        (&Solid::Plane { point, normal }, Some(Color(color))) if color.w < 1.0 => {
+            Some(normal.extend(normal.dot(anchor - point)))
+        }
+        _ => None,
+    })
 }
