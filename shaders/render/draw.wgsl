@@ -1,5 +1,6 @@
 // Draws one instance of a mesh for each particle. `surface.wgsl` does the work of both stages.
 
+import package::gpu::scene_depth::depth_sample;
 import package::render::instance::listed_instance;
 import package::render::mesh_vertex::Vertex;
 import package::render::surface::{Slopes, Varyings, color_of_fragment, transform_vertex};
@@ -36,7 +37,12 @@ fn slopes_of(fragment: Varyings) -> Slopes {
 }
 
 @fragment
-fn color_fragment(fragment: Varyings) -> @location(0) vec4f {
+fn color_fragment(
+    fragment: Varyings,
+    // On an outline, only some of a pixel's samples are within a decal.
+    @if(projecting && multisampled) @builtin(sample_index) sample_index: u32,
+) -> @location(0) vec4f {
+    @if(projecting && multisampled) { depth_sample = sample_index; }
     let color = color_of_fragment(fragment, slopes_of(fragment));
     @if(cutouts)
     if color.a < 0.0 {

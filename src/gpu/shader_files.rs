@@ -71,6 +71,7 @@ pub(crate) const SOURCES: &[(&str, &str)] = sources![
     "render/paint",
     "render/pyramid",
     "render/quad",
+    "render/scene_surface",
     "render/shading",
     "render/surface",
     "render/survivor",

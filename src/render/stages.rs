@@ -229,5 +229,7 @@ fn can_use_four_samples(inputs: &PoolInputs, formats: &TargetFormats) -> bool {
 
     // Compute shares a pixel's light among its samples, which shows if the target cuts each one off at white.
     let keeps_all_light = matches!(formats.color, Rgba16Float | Rgba32Float | Rg11b10Ufloat);
-    formats.sample_count == 4 && !inputs.factory.gpu.is_gl() && (keeps_all_light || inputs.features().is_opaque())
+    // A decal has a colour for each sample.
+    let suits_pool = (keeps_all_light || inputs.features().is_opaque()) && !inputs.features().is_decals();
+    formats.sample_count == 4 && !inputs.factory.gpu.is_gl() && suits_pool
 }

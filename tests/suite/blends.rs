@@ -102,3 +102,30 @@ fn scenery_with_alpha_is_translucent() {
         uv_of(place).map(|uv| waves(uv).lerp(DVec3::Y, if place.x > 0.0 { 0.25 } else { 0.0 }))
     });
 }
+
+#[test]
+fn a_translucent_plane_tints_only_what_is_beyond_it() {
+    let water = "[[collider]]\ntype = 'plane'\nnormal = [0, 0, 1]\ncolor = [0, 0, 1, 0.75]\nemitters = []";
+    let quad = |x, z| format!("{ONE}blend = 'alpha'\nsize = 8\ncolor = '#f00'\nposition = [{x}, 0, {z}]\n");
+    let picture = proof(&format!("{AMBIENT_ONLY}background = '#000'\n{}{}{water}", quad(-5, -2), quad(5, 2)), &[], 0.0);
+    assert!(picture.at(-5.0, 0.0).abs_diff_eq(dvec3(0.25, 0.0, 0.75), 0.03), "{}", picture.at(-5.0, 0.0));
+    assert!(picture.at(5.0, 0.0).abs_diff_eq(DVec3::X, 0.03));
+}
+
+#[test]
+fn a_decal_keeps_off_the_back_of_a_wall() {
+    let decal = format!("{AMBIENT_ONLY}{WALL}{ONE}decal = true\naxis = [0, 0, -1]\nsize = 16\ncolor = '#f00'");
+    proof(&decal, &[], 0.0).assert_is(0.03, |_| Some(DVec3::ONE));
+}
+
+#[test]
+fn with_msaa_a_decal_reaches_the_outline_of_what_is_before_it() {
+    let cube =
+        format!("{ONE}mesh = 'cube'\nsize = 4\nposition = [0, 0, 5]\nspin = 40\ncolor = '#000'\nshading = 'unlit'\n");
+    let decal = format!("{ONE}decal = true\naxis = [0, 0, 1]\nsize = 40\nscale = [1, 1, 0.05]\ncolor = '#000'\n");
+    let mut scene = plain_scene(&format!("{WALL}{cube}{decal}"));
+    scene.post.msaa = 4;
+    for raster in [Raster::Hardware, Raster::Compute] {
+        assert_eq!(Gpu::fast().stage(&scene, [96, 96], raster).frame(0.5).lit_pixels(), 0);
+    }
+}

@@ -7,6 +7,7 @@ import package::render::camera::{camera, screen_from_clip, steps_on_plane, unpro
 import package::render::detail::color::{detailed_color, instance_with, quad_normal};
 import package::render::instance::{Instance, decal_reach};
 import package::render::paint::{Paint, PaintPoint, has_option};
+import package::render::scene_surface::scene_normal;
 
 // Its top left and its bottom right, in pixels.
 fn decal_bounds(instance: Instance) -> vec4f {
@@ -50,6 +51,8 @@ fn decal_color(tint: vec4f, paint: Paint, pixel: vec2i) -> vec4f {
     if !(height < 1.0 && all(abs(from_middle) < vec2f(limit))) {
         return vec4f();
     }
+    // It does not show through a thin wall.
+    let facing = smoothstep(-0.5, -0.2, dot(scene_normal(pixel, position), normal));
     let point = PaintPoint(pixel, 0, from_middle + 0.5, uv_from_world * steps_on_plane(position, normal));
-    return detailed_color(tint, paint, point, depth, normal) * saturate((1.0 - height) / FADE);
+    return detailed_color(tint, paint, point, depth, normal) * (facing * saturate((1.0 - height) / FADE));
 }

@@ -6,9 +6,9 @@ import package::gpu::scene_depth::scene_depth_at;
 import package::render::camera::{camera, toward_eye, unproject};
 import package::render::compute_raster::layer::lay_over;
 import package::render::compute_raster::samples::Samples;
-import package::render::facing::direction_or;
 import package::render::light::atmosphere::{share_past_fog, sky_color, through_fog};
 import package::render::light::points::{color_of_light, find_light, light_arriving, walk_lights};
+import package::render::scene_surface::scene_normal;
 
 fn far_depth() -> f32 {
     return f32(camera.depth_flip != 0);
@@ -47,18 +47,6 @@ fn color_sky(@builtin(position) position: vec4f) -> @location(0) vec4f {
     return vec4f(min(sky_at(vec2i(position.xy)), vec3f(BRIGHTEST)), 1);
 }
 
-// To the next pixel along one axis. Of the two sides it takes the shorter, which does not cross an outline.
-fn step_on_scene(pixel: vec2i, position: vec3f, axis: vec2i) -> vec3f {
-    let after = scene_position(pixel + axis) - position;
-    let before = position - scene_position(pixel - axis);
-    return select(after, before, dot(before, before) < dot(after, after));
-}
-
-fn scene_position(pixel: vec2i) -> vec3f {
-    let is_in_picture = all(pixel >= vec2i()) && all(pixel < vec2i(camera.size));
-    return select(vec3f(1e15), unproject(pixel, scene_depth_at(clamp(pixel, vec2i(), vec2i(camera.size) - 1))), is_in_picture);
-}
-
 @compute @workgroup_size(16, 16)
 fn light_the_host(@builtin(global_invocation_id) id: vec3u) {
     let pixel = vec2i(id.xy);
@@ -69,9 +57,7 @@ fn light_the_host(@builtin(global_invocation_id) id: vec3u) {
     let depth = scene_depth_at(pixel);
     if depth != far_depth() {
         let position = unproject(pixel, depth);
-        let across = direction_or(step_on_scene(pixel, position, vec2i(1, 0)), camera.right);
-        let down = direction_or(step_on_scene(pixel, position, vec2i(0, 1)), -camera.up);
-        let normal = direction_or(cross(down, across), camera.back);
+        let normal = scene_normal(pixel, position);
         var walk = walk_lights(position);
         while find_light(&walk) {
             let arriving = light_arriving(walk, position, 0);
