@@ -19,6 +19,7 @@ struct Collider {
     friction: f32,
     options: u32,
     tree: u32, // The first sample of a mesh's triangles.
+    actor: u32,
 }
 
 const SOLID_PLANE = 0u; // Below y = 0.

@@ -53,6 +53,7 @@ struct Emitter {
     noises: vec2u,
     fields: vec2u,
     colliders: vec2u,
+    actors: vec2u,
     repeating_trains: vec2u,
     single_trains: vec2u,
     trail_width: vec2u,

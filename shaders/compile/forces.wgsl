@@ -9,6 +9,7 @@ struct RadialForce {
     axis: vec3f, // Zero for an attractor, which makes a vortex's line a point.
     falloff: f32,
     strength: vec3f, // Around, inward and along.
+    actor: u32,
 }
 
 struct Noise {
@@ -16,11 +17,13 @@ struct Noise {
     strength: f32,
     frequency: f32,
     loop_steps: u32, // 0 unless it drifts in a scene that loops.
+    actor: u32,
 }
 
 struct Field {
     from_center: Pose, // Into the grid's own space.
     center: vec3f,
+    actor: u32,
     least: vec3f,
     strength: f32,
     cells_a_metre: vec3f,

@@ -6,6 +6,7 @@ import package::compile::tracks::step_in_lap;
 import package::compile::traits::{LOCAL, MOVES};
 import package::gpu::dispatch::{THREADS, Thread, item_of};
 import package::scene::pose::{Pose, blend_poses, change, compose};
+import package::simulate::direct::{StepsAgo, direct_actors};
 import package::simulate::events::{GENERATION, events_before};
 import package::simulate::path::{anchor_for, leg_at, pose_on};
 import package::simulate::schedule::{WHOLE, firings_in, flow_in, train_at, train_count, trains_due};
@@ -55,6 +56,11 @@ fn advance(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     @if(!dynamic)
     if is_revised || (emitter.traits & (MOVES | LOCAL)) != 0 {
         follow_effect(index, frame);
+    }
+
+    @if(actors) {
+        let past_picture = frame.rewind - f32(frame.last_step - step) * emitter.step_seconds;
+        direct_actors(index, StepsAgo(effect_frames[0].last_step, effect_frames[0].rewind - past_picture));
     }
 
     // Whatever was born before the last trim is dead by now, so its slots need not be looked at.

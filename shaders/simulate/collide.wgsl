@@ -5,7 +5,7 @@ import package::compile::colliders::kills_on_contact;
 import package::compile::tables::tables;
 import package::simulate::forces::{NetForce, drift};
 import package::simulate::slide::{FreePath, Supports, slide};
-import package::simulate::sweep::{Contact, Segment, first_contact, is_buried, share_before};
+import package::simulate::sweep::{Contact, Segment, first_contact, is_buried, relative_to, share_before, travel_of, velocity_of};
 import package::storage::particle::Identity;
 import package::storage::state::{Bounce, Motion};
 
@@ -49,12 +49,14 @@ fn collide(particle: Identity, trajectory: ptr<function, Trajectory>, net: NetFo
     var supports = Supports();
     for (var hits = 0; hits < MOST_HITS; hits++) {
         let chord = trajectory.end.position - path.start.position;
-        let contact = first_contact(particle, Segment(path.start.position, chord, supports.newer.normal, mover == CARRIED_BY_EFFECT));
+        let segment = Segment(path.start.position, chord, supports.newer.normal, mover == CARRIED_BY_EFFECT, path.seconds * grip);
+        let contact = first_contact(particle, segment);
         if !contact.found {
             return;
         }
         let collider = &tables.colliders[contact.row];
         let kills = kills_on_contact(contact.row);
+        let own_velocity = velocity_of(contact, path.seconds);
         trajectory.is_rubbed = trajectory.is_rubbed || collider.friction > 0.0;
 
         // On a slope, the support itself turns the pull towards a wall.
@@ -65,7 +67,7 @@ fn collide(particle: Identity, trajectory: ptr<function, Trajectory>, net: NetFo
         // A bounce slower than this would be over within two steps.
         let step_seconds = tables.emitters[particle.emitter].step_seconds;
         let at_rest = sqrt(pressing * (pressing * step_seconds * step_seconds + 8.0 * contact.skin)) + 1e-3 * length(path.start.velocity);
-        let is_slow = abs(dot(path.start.velocity, contact.normal)) <= at_rest || (mover != OWN_MOTION && !kills);
+        let is_slow = abs(dot(path.start.velocity - own_velocity, contact.normal)) <= at_rest || (mover != OWN_MOTION && !kills);
         let leans = contact.at_start && !is_buried(contact) && is_slow;
 
         if leans || (hits >= MOST_BOUNCES && !kills) {
@@ -75,10 +77,13 @@ fn collide(particle: Identity, trajectory: ptr<function, Trajectory>, net: NetFo
             }
         } else {
             let arrival = arrive(contact, path, trajectory.end, net);
-            let approach = max(-dot(arrival.motion.velocity, contact.normal), 0.0);
-            let velocity = rebound_velocity(arrival.motion.velocity, contact, grip, at_rest);
+            let approach = max(-dot(arrival.motion.velocity - own_velocity, contact.normal), 0.0);
+            let velocity = rebound_velocity(arrival.motion.velocity - own_velocity, contact, grip, at_rest) + own_velocity;
             // The next sweep starts from the chord, which is known to be clear. The parabola may have passed a thin wall.
-            let on_chord = path.start.position + onto_plane(contact, chord * share_before(contact, chord));
+            let share = share_before(contact, chord);
+            var on_chord = path.start.position + onto_plane(contact, chord * share, share);
+            // The sweep takes the collider from where it is when the parabola arrives.
+            on_chord += travel_of(contact) * (1.0 - arrival.left / max(path.seconds, 1e-12) - share);
             trajectory.end = drift(Motion(arrival.motion.position, velocity), net, arrival.left);
             path = FreePath(Motion(on_chord, velocity), trajectory.end, arrival.left, grip);
             supports = Supports();
@@ -100,9 +105,9 @@ fn collide(particle: Identity, trajectory: ptr<function, Trajectory>, net: NetFo
     trajectory.end = path.start;
 }
 
-// A move from the start of the path, made to end on a contact's plane.
-fn onto_plane(contact: Contact, moved: vec3f) -> vec3f {
-    return moved - contact.normal * (contact.start_height + dot(moved, contact.normal));
+// A move over a share of the path, made to end on a contact's plane.
+fn onto_plane(contact: Contact, moved: vec3f, share: f32) -> vec3f {
+    return moved - contact.normal * (contact.start_height + dot(moved - travel_of(contact) * share, contact.normal));
 }
 
 struct Arrival {
@@ -117,10 +122,11 @@ fn arrive(contact: Contact, path: FreePath, end: Motion, net: NetForce) -> Arriv
     let launch = select(path.start.velocity * path.seconds, chord, net.drag * path.seconds > 0.5);
     var share = 0.0;
     if !is_buried(contact) {
-        share = crossing(max(contact.start_height, 0.0), dot(launch, contact.normal), dot(chord, contact.normal));
+        let rise = dot(relative_to(contact, launch), contact.normal);
+        share = crossing(max(contact.start_height, 0.0), rise, dot(relative_to(contact, chord), contact.normal));
     }
     let moved = (launch + (chord - launch) * share) * share;
-    let motion = Motion(path.start.position + onto_plane(contact, moved), mix(path.start.velocity, end.velocity, share));
+    let motion = Motion(path.start.position + onto_plane(contact, moved, share), mix(path.start.velocity, end.velocity, share));
     return Arrival(motion, path.seconds - path.seconds * share);
 }
 

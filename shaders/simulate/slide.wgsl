@@ -3,7 +3,7 @@
 import package::compile::colliders::SOLID_HOLLOW;
 import package::compile::tables::tables;
 import package::simulate::solids::{obstacle_at, surface_near};
-import package::simulate::sweep::{Contact, collision_radius, sinks};
+import package::simulate::sweep::{Contact, collision_radius, sinks, travel_of, velocity_of};
 import package::storage::particle::Identity;
 import package::storage::state::Motion;
 
@@ -36,14 +36,24 @@ fn slide(particle: Identity, supports: ptr<function, Supports>, contact: Contact
             if partner.found {
                 supports.older = partner;
             }
-            return follow_bowls(particle, Supports(contact, partner), path.start.position, end);
+            return follow_bowls(particle, Supports(contact, partner), path, end);
         }
         partner = earlier.newer;
         if tries == 1 {
             partner = earlier.older;
         }
     }
-    return Motion(path.start.position, vec3f());
+    // In a corner, it goes with whichever side moves least.
+    var slowest = contact;
+    @if(moving_colliders) {
+        if earlier.newer.found && length(earlier.newer.travel) < length(slowest.travel) {
+            slowest = earlier.newer;
+        }
+        if earlier.older.found && length(earlier.older.travel) < length(slowest.travel) {
+            slowest = earlier.older;
+        }
+    }
+    return Motion(path.start.position + travel_of(slowest), velocity_of(slowest, path.seconds));
 }
 
 // How far to push along each of two normals, to gain `lacking` along each.
@@ -69,7 +79,31 @@ fn projected(pair: Supports, vector: vec3f, heights: vec2f) -> vec3f {
     return pushed(pair, vector, pushes(pair, -heights - along_normals(pair, vector)));
 }
 
+// The travel that keeps to both, and is otherwise that of the one with more friction.
+fn shared_travel(pair: Supports) -> vec3f {
+    @if(!moving_colliders) return vec3f();
+    @if(moving_colliders) {
+        let older_grips = pair.older.found && tables.colliders[pair.older.row].friction > tables.colliders[pair.newer.row].friction;
+        let advances = vec2f(dot(pair.newer.travel, pair.newer.normal), dot(pair.older.travel, pair.older.normal));
+        return projected(pair, select(pair.newer.travel, pair.older.travel, older_grips), -advances);
+    }
+}
+
+// It slides in the frame in which both supports stand still.
 fn slide_along(pair: Supports, path: FreePath) -> Motion {
+    @if(!moving_colliders) return slide_along_still(pair, path);
+    @if(moving_colliders) {
+        let travel = shared_travel(pair);
+        let velocity = travel / max(path.seconds, 1e-12);
+        var seen = path;
+        seen.start.velocity -= velocity;
+        seen.end = Motion(path.end.position - travel, path.end.velocity - velocity);
+        let end = slide_along_still(pair, seen);
+        return Motion(end.position + travel, end.velocity + velocity);
+    }
+}
+
+fn slide_along_still(pair: Supports, path: FreePath) -> Motion {
     var heights = vec2f(pair.newer.start_height, pair.older.start_height);
     // In a slot that it only just fits, to leave one side is to enter the other.
     if dot(pair.newer.normal, pair.older.normal) < -0.9999 {
@@ -91,7 +125,9 @@ fn slide_along(pair: Supports, path: FreePath) -> Motion {
 }
 
 // A bowl curves up from under a path along its tangent.
-fn follow_bowls(particle: Identity, pair: Supports, start: vec3f, straight: Motion) -> Motion {
+fn follow_bowls(particle: Identity, pair: Supports, path: FreePath, straight: Motion) -> Motion {
+    let start = path.start.position;
+    let velocity = shared_travel(pair) / max(path.seconds, 1e-12);
     var end = straight;
     for (var tries = 0; tries < 3; tries++) {
         let bent = Supports(tangent_near(particle, pair.newer, start, end.position), tangent_near(particle, pair.older, start, end.position));
@@ -99,7 +135,7 @@ fn follow_bowls(particle: Identity, pair: Supports, start: vec3f, straight: Moti
         if all(heights == vec2f()) {
             break;
         }
-        end = Motion(end.position + projected(bent, vec3f(), heights), projected(bent, end.velocity, vec2f()));
+        end = Motion(end.position + projected(bent, vec3f(), heights), projected(bent, end.velocity - velocity, vec2f()) + velocity);
     }
     return end;
 }

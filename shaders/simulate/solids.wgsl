@@ -2,9 +2,10 @@
 
 import package::compile::colliders::{SOLID_DEPTH, SOLID_HOLLOW, SOLID_MESH, SOLID_ROUNDED_BOX, is_outer};
 import package::compile::tables::{baked_at, tables};
-import package::scene::pose::{Pose, combine, pose_point, rotate_back, undo};
+import package::scene::pose::{Pose, combine, pose_point, pose_vector, rotate_back, undo};
 @if(has_depth) import package::simulate::host_inputs::plane_seen_at;
 import package::simulate::triangles::{nearest_triangle, separation_from};
+import package::storage::actors::{actor_at, seen_by, travel_with};
 import package::storage::anchor::{SplitPoint, in_effect, offset_from};
 import package::storage::rings::rings;
 
@@ -18,14 +19,37 @@ struct Obstacle {
     triangle: u32, // Of a mesh, or 0.
 }
 
-// Measured from a collider's centre, in the space that the collider stands still in.
-fn from_center(ring: u32, row: u32, anchor: vec3f, position: vec3f) -> vec3f {
-    var point = SplitPoint(anchor, position);
+fn in_its_scene(ring: u32, row: u32, anchor: vec3f, position: vec3f) -> SplitPoint {
     @if(dynamic)
     if !is_outer(row) {
-        point = in_effect(ring, anchor, position);
+        return in_effect(ring, anchor, position);
+    }
+    return SplitPoint(anchor, position);
+}
+
+// Measured from a collider's centre, in the space that the collider stands still in. One that moves is where the step
+// leaves it.
+fn from_center(ring: u32, row: u32, anchor: vec3f, position: vec3f) -> vec3f {
+    let point = in_its_scene(ring, row, anchor, position);
+    @if(moving_colliders)
+    if tables.colliders[row].actor != 0 {
+        return seen_by(actor_at(ring, tables.colliders[row].actor), point);
     }
     return offset_from(tables.colliders[row].center, point);
+}
+
+// How far a collider would take a point that was fixed to it, in the last `seconds` of the step.
+fn travel_at(ring: u32, row: u32, anchor: vec3f, position: vec3f, seconds: f32) -> vec3f {
+    if tables.colliders[row].actor == 0 {
+        return vec3f();
+    }
+    let present = actor_at(ring, tables.colliders[row].actor);
+    let travel = travel_with(present, offset_from(present.position, in_its_scene(ring, row, anchor, position)), seconds);
+    @if(dynamic)
+    if !is_outer(row) {
+        return pose_vector(rings[ring].effect, travel);
+    }
+    return travel;
 }
 
 // For numbers of about this size.
@@ -38,6 +62,10 @@ fn obstacle_at(ring: u32, row: u32, anchor: vec3f, extent: f32, radius: f32) -> 
     let collider = &tables.colliders[row];
     var from_world = collider.from_center;
     from_world.position = pose_point(from_world, from_center(ring, row, anchor, vec3f()));
+    @if(moving_colliders)
+    if collider.actor != 0 {
+        from_world.rotation = combine(from_world.rotation, actor_at(ring, collider.actor).rotation * vec4f(-1, -1, -1, 1));
+    }
     @if(dynamic)
     if !is_outer(row) {
         let to_effect = undo(rings[ring].effect);
@@ -58,11 +86,18 @@ fn obstacle_at(ring: u32, row: u32, anchor: vec3f, extent: f32, radius: f32) -> 
     return Obstacle(row, anchor, from_world, skin, radius + skins * skin, 0);
 }
 
-// A quick bound, to rule most colliders out.
-fn least_distance(ring: u32, row: u32, anchor: vec3f, position: vec3f) -> f32 {
+// A quick bound, to rule most colliders out. It holds for the last `seconds` of the step.
+fn least_distance(ring: u32, row: u32, anchor: vec3f, position: vec3f, seconds: f32) -> f32 {
     let collider = &tables.colliders[row];
     let point = from_center(ring, row, anchor, position);
     var least = dot(collider.plane, vec4f(point, 1)) + collider.ball.w * distance(collider.ball.xyz, point);
+    @if(moving_colliders)
+    if collider.actor != 0 {
+        let present = actor_at(ring, collider.actor);
+        let moved = length(present.velocity) * seconds;
+        least -= moved + length(present.spin) * seconds * (length(point) + moved);
+        least = select(1e30, least, present.is_acting);
+    }
     @if(dynamic)
     if !is_outer(row) {
         least *= rings[ring].effect.scale;

@@ -5,7 +5,9 @@
 import package::compile::colliders::{SOLID_DEPTH, SOLID_HOLLOW, SOLID_MESH, is_outer};
 import package::compile::tables::tables;
 import package::scene::pose::{pose_point, pose_vector};
-import package::simulate::solids::{Obstacle, least_distance, least_distance_to_mesh, obstacle_at, surface_near, surface_seen};
+import package::simulate::solids::{
+    Obstacle, least_distance, least_distance_to_mesh, obstacle_at, surface_near, surface_seen, travel_at,
+};
 import package::simulate::triangles::{TriangleSearch, next_triangle, node_at};
 import package::storage::particle::Identity;
 import package::storage::rings::rings;
@@ -15,6 +17,7 @@ struct Segment {
     chord: vec3f,
     ground: vec3f, // The normal of what it slides on, or zero.
     meets_only_outer: bool,
+    seconds: f32, // For which colliders move meanwhile.
 }
 
 // The plane that touches a collider where a segment meets it.
@@ -26,6 +29,22 @@ struct Contact {
     start_height: f32, // Above that plane. Negative if the segment starts inside.
     row: u32,
     skin: f32,
+    travel: vec3f, // Of the collider there, while the segment lasts.
+}
+
+// A move that takes as long as the segment, as the collider sees it.
+fn relative_to(contact: Contact, moved: vec3f) -> vec3f {
+    return moved - travel_of(contact);
+}
+
+fn travel_of(contact: Contact) -> vec3f {
+    @if(moving_colliders) return contact.travel;
+    @if(!moving_colliders) return vec3f();
+}
+
+fn velocity_of(contact: Contact, seconds: f32) -> vec3f {
+    @if(moving_colliders) return contact.travel / max(seconds, 1e-12);
+    @if(!moving_colliders) return vec3f();
 }
 
 // In skins. Colliders that are meant to be flush differ by less, so a sliding particle steps over a lip this high.
@@ -46,11 +65,19 @@ fn first_contact(particle: Identity, segment: Segment) -> Contact {
     var first_rank = 1.0;
     for (var row = rows.x; row < rows.x + rows.y; row++) {
         let is_left_out = segment.meets_only_outer && !is_outer(row);
-        if is_left_out || least_distance(particle.ring, row, particle.anchor, segment.start) > reach {
+        if is_left_out || least_distance(particle.ring, row, particle.anchor, segment.start, segment.seconds) > reach {
             continue;
         }
         var obstacle = obstacle_at(particle.ring, row, particle.anchor, extent, radius);
-        @if(mesh_colliders) var search = triangles_near(obstacle, segment);
+        // A collider that moves is swept in its own frame.
+        var seen = segment;
+        var travel = vec3f();
+        @if(moving_colliders) {
+            travel = travel_at(particle.ring, row, particle.anchor, segment.start, segment.seconds);
+            seen.start += travel;
+            seen.chord -= travel;
+        }
+        @if(mesh_colliders) var search = triangles_near(obstacle, seen);
         loop {
             @if(mesh_colliders) {
                 obstacle.triangle = next_triangle(&search, max(first_rank, 0.0));
@@ -58,7 +85,8 @@ fn first_contact(particle: Identity, segment: Segment) -> Contact {
                     break;
                 }
             }
-            let contact = contact_past_lips(obstacle, segment);
+            var contact = contact_past_lips(obstacle, seen);
+            contact.travel = travel;
             let rank = rank_of(contact, segment.chord);
             if contact.found && (rank < first_rank || !first.found) {
                 first = contact;
@@ -97,7 +125,7 @@ fn rank_of(contact: Contact, chord: vec3f) -> f32 {
 
 // How much of the segment lies before the contact.
 fn share_before(contact: Contact, chord: vec3f) -> f32 {
-    return saturate(contact.start_height / max(-dot(chord, contact.normal), 1e-30));
+    return saturate(contact.start_height / max(-dot(relative_to(contact, chord), contact.normal), 1e-30));
 }
 
 // A solid's surface is one skin below where a particle rests, and one born on it is not inside. Nor is one that
@@ -108,7 +136,7 @@ fn is_buried(contact: Contact) -> bool {
 
 // Whether a move takes a particle into a contact's plane by more than rounding could.
 fn sinks(contact: Contact, chord: vec3f) -> bool {
-    let rise = dot(chord, contact.normal);
+    let rise = dot(relative_to(contact, chord), contact.normal);
     let leeway = select(0.0, 0.5 * contact.skin, contact.at_start);
     return (rise < -0.2 * contact.skin || is_buried(contact)) && contact.start_height + rise < -leeway;
 }
@@ -138,7 +166,7 @@ fn contact_with(obstacle: Obstacle, start: vec3f, chord: vec3f) -> Contact {
         let seen = surface_seen(obstacle, start + chord);
         let height = seen.height - dot(chord, seen.normal);
         let is_hit = seen.height < -0.5 * skin && height > -tables.colliders[obstacle.row].radius;
-        return Contact(is_hit, height <= skin, true, seen.normal, height, obstacle.row, skin);
+        return Contact(is_hit, height <= skin, true, seen.normal, height, obstacle.row, skin, vec3f());
     }
     var surface = surface_near(obstacle, start);
     if surface.height > length(chord) + skin {
@@ -146,7 +174,7 @@ fn contact_with(obstacle: Obstacle, start: vec3f, chord: vec3f) -> Contact {
     }
     let is_hollow = tables.colliders[obstacle.row].solid == SOLID_HOLLOW;
     var share = 0.0;
-    var touch = Contact(surface.height <= skin, true, surface.is_flat, surface.normal, surface.height, obstacle.row, skin);
+    var touch = Contact(surface.height <= skin, true, surface.is_flat, surface.normal, surface.height, obstacle.row, skin, vec3f());
     if touch.found {
         let does_sink = sinks(touch, chord);
         if does_sink && (touch.is_flat || is_hollow) {
@@ -169,7 +197,7 @@ fn contact_with(obstacle: Obstacle, start: vec3f, chord: vec3f) -> Contact {
     for (var tries = 0; tries < 32; tries++) {
         let slope = dot(chord, surface.normal);
         let start_height = surface.height - share * slope;
-        let here = Contact(true, start_height <= skin, surface.is_flat, surface.normal, start_height, obstacle.row, skin);
+        let here = Contact(true, start_height <= skin, surface.is_flat, surface.normal, start_height, obstacle.row, skin, vec3f());
         let is_touching = surface.height <= skin && (!is_hollow || surface.height >= -skin);
         if is_touching && (is_hollow || (here.is_flat && sinks(here, chord))) {
             return here;

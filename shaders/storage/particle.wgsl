@@ -177,10 +177,15 @@ struct Life {
     alive: bool,
 }
 
+// Scenery is born in every step for as long as its collider is there.
+fn is_standing_scenery(particle: Identity) -> bool {
+    return rings[particle.ring].last_birth_step == rings[particle.ring].step;
+}
+
 fn life_at(particle: Identity, age: f32) -> Life {
     let lifetime = lifetime_of(particle);
     let alive = age >= -ROUNDING * tables.emitters[particle.emitter].step_seconds && age < age_at_death(particle);
-    return Life(max(age, 0.0), lifetime, saturate(age / lifetime), alive || has(particle.emitter, SCENERY));
+    return Life(max(age, 0.0), lifetime, saturate(age / lifetime), select(alive, is_standing_scenery(particle), has(particle.emitter, SCENERY)));
 }
 
 // At the moment of the picture.

@@ -35,6 +35,8 @@ struct Ring {
     pose: Pose, // Its own at the end of the step, measured from its anchor.
     carry: Pose, // How that changed in the step.
     shown: Pose, // How it differs at the moment of the picture.
+    acceleration: vec3f, // Of the gravities, winds and drags that change over time.
+    drag: f32,
     anchor: vec3f,
     step: u32, // The step taken last. Step 0 ends at the moment when the simulation starts.
     born: vec2u, // Births so far, or so far in this loop: the low word, then the high word.

@@ -213,6 +213,8 @@ impl CompiledEffect {
 
 fn as_run(authored: &Scene, scenery: &Scenery) -> Scene {
     let mut scene = authored.clone();
+    scene.forces.retain(|force| force.animation.enabled);
+    scene.colliders.retain(|collider| collider.animation.enabled);
     for emitter in &mut scene.emitters {
         emitter.orientation = emitter.orientation.or(usual_orientation(emitter));
         map_meshes(emitter);
@@ -268,7 +270,11 @@ fn usual_orientation(emitter: &Emitter) -> Option<Orientation> {
 }
 
 fn colliders_for_all(main: &Scene) -> Vec<Collider> {
-    main.colliders.iter().filter(|collider| collider.emitters.is_none()).cloned().collect()
+    main.colliders
+        .iter()
+        .filter(|collider| collider.animation.enabled && collider.emitters.is_none())
+        .cloned()
+        .collect()
 }
 
 fn by_name(emitters: &[Emitter]) -> HashMap<String, Vec<usize>> {

@@ -80,6 +80,9 @@ pub(crate) struct ForceFeatures {
     pub has_noises: bool,
     pub has_looping_noises: bool,
     pub has_fields: bool,
+    pub has_changing_forces: bool,
+    /// Or any that come and go.
+    pub has_moving_colliders: bool,
     pub has_colliders: bool,
     pub has_mesh_colliders: bool,
 }
@@ -241,6 +244,8 @@ impl ForceFeatures {
         ShaderFlags::RADIAL_FORCES.when(self.has_radial_forces)
             | ShaderFlags::NOISES.when(self.has_noises)
             | ShaderFlags::LOOPING_NOISES.when(self.has_looping_noises)
+            | ShaderFlags::CHANGING_FORCES.when(self.has_changing_forces)
+            | ShaderFlags::MOVING_COLLIDERS.when(self.has_moving_colliders)
             | ShaderFlags::FIELDS.when(self.has_fields)
             | ShaderFlags::COLLIDERS.when(self.has_colliders)
             | ShaderFlags::MESH_COLLIDERS.when(self.has_mesh_colliders)

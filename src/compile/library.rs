@@ -45,6 +45,8 @@ pub(crate) struct EffectLibrary {
     /// Each playing effect has room for this many parameters, and for this many step groups.
     pub parameters_each: usize,
     pub step_groups_each: usize,
+    /// Each ring has room for the states of this many actors.
+    pub actors_each: usize,
     /// For each row of the table of emitters: its effect, and its place there.
     pub emitters_by_row: Arc<[(usize, usize)]>,
     /// By effect and role.
@@ -83,6 +85,7 @@ impl EffectLibrary {
             | ShaderFlags::ANCHORED.when(is_anchored)
             | ShaderFlags::FEW_RINGS.when(has_few_rings)
             | ShaderFlags::SEVERAL_GROUPS.when(is_dynamic || builder.has_several_groups())
+            | ShaderFlags::ACTORS.when(builder.actors_each() > 0)
             | ShaderFlags::SHORT_TABLES.when(tables.short.is_some())
             | geometry.shader_flags();
         let generated = Some(GeneratedFiles::new(builder.generated_files()));
@@ -106,6 +109,7 @@ impl EffectLibrary {
             gpu: gpu.clone(),
             parameters_each: effects.iter().map(|effect| effect.scene.parameters.len()).max().unwrap_or(0),
             step_groups_each: effects.iter().map(|effect| effect.step_groups.len()).max().unwrap_or(1),
+            actors_each: builder.actors_each(),
             effects,
             is_dynamic,
             is_anchored,
@@ -140,6 +144,7 @@ impl EffectLibrary {
 
 /// The roles that can have particles.
 fn members(effects: &[Arc<CompiledEffect>], is_dynamic: bool, shared_traits: Traits) -> Vec<PoolMember<'_>> {
+    let main_tempo = effects[0].scene.tempo(effects[0].step_groups[0].substeps);
     let mut members = Vec::new();
     for (effect, compiled) in effects.iter().enumerate() {
         let mut has_ring = vec![false; compiled.roles.len()];
@@ -151,7 +156,7 @@ fn members(effects: &[Arc<CompiledEffect>], is_dynamic: bool, shared_traits: Tra
             if has_ring[role_index] || code_can_reach {
                 let emitter = &compiled.scene.emitters[role.emitter];
                 let traits = role.traits | shared_traits;
-                members.push(PoolMember { effect, role_index, compiled, role, emitter, traits });
+                members.push(PoolMember { effect, role_index, compiled, role, emitter, traits, main_tempo });
             }
         }
     }

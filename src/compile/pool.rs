@@ -29,7 +29,7 @@ use super::{
 };
 use crate::{
     gpu::shader::ShaderOptions,
-    scene::{Blend, Emitter, MeshSource, Program, distinct_meshes},
+    scene::{Blend, Emitter, MeshSource, Program, distinct_meshes, path::Tempo},
 };
 
 pub(crate) struct CompiledPool {
@@ -55,6 +55,8 @@ pub(super) struct PoolMember<'a> {
     pub emitter: &'a Emitter,
     /// The role's, and those that all roles share.
     pub traits: Traits,
+    /// Of the main scene's first step group, by which its colliders move for other effects.
+    pub main_tempo: Tempo,
 }
 
 /// A pool whose rows are in the tables, while other pools may still add theirs.

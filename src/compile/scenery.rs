@@ -6,7 +6,7 @@ use glam::Vec3;
 use crate::{
     assets::mesh::{BuiltinMesh, Mesh},
     scene::{
-        Blend, Burst, Collider, Emitter, MeshSource, Scene, Shading, Solid, Space, anchor::anchor_near,
+        Blend, Burst, Collider, Emitter, MeshSource, Scene, Shading, Shape, Solid, Space, anchor::anchor_near,
         rotation_from_degrees, upright,
     },
 };
@@ -31,18 +31,34 @@ impl Scenery {
     }
 
     pub fn emitters(&self, scene: &Scene) -> impl Iterator<Item = Emitter> {
-        drawn(scene).zip(&self.meshes).filter_map(|(Collider { solid, color, roughness, metalness, .. }, (_, mesh))| {
+        drawn(scene).zip(&self.meshes).filter_map(|(collider, (_, mesh))| {
+            let Collider { solid, animation, color, roughness, metalness, .. } = collider;
             let color = (*color)?;
             let mesh = mesh.clone()?;
             let step = scene.step_rate.recip();
-            let (position, size) = mesh.mesh().frame(None);
+            let (offset, size) = mesh.mesh().frame(None);
+            // A picture shows the step that ends at or after it.
+            let [first, last] = animation.steps(scene.step_rate).map(f64::from);
+            let first = if first == 1.0 { 0.0 } else { first };
+            let (position, shape) = match animation.is_still() {
+                true => (center_of(solid, scene) + offset, Shape::Point {}),
+                false => (solid.center(), Shape::Line { start: offset, end: offset }),
+            };
             Some(Emitter {
                 bursts: vec![Burst { count: 1, every: Some(step), ..Burst::default() }],
                 capacity: Some(1),
                 lifetime: (step as f32).into(),
                 speed: 0.0.into(),
                 space: Space::Local,
-                position: center_of(solid, scene) + position,
+                start: first * step,
+                duration: animation.duration.map(|_| (last - first + 0.5).max(0.0) * step),
+                position,
+                shape,
+                path: animation.path.clone(),
+                path_loop: animation.path_loop,
+                path_smooth: animation.path_smooth,
+                path_ease: animation.path_ease,
+                turn: animation.turn,
                 size: size.into(),
                 color: color.into(),
                 meshes: vec![mesh],
@@ -67,17 +83,14 @@ fn sort_bias(solid: &Solid, size: f32) -> f32 {
 }
 
 fn drawn(scene: &Scene) -> impl Iterator<Item = &Collider> {
-    scene.colliders.iter().filter(|collider| collider.color.is_some())
+    scene.colliders.iter().filter(|collider| collider.animation.enabled && collider.color.is_some())
 }
 
 fn center_of(solid: &Solid, scene: &Scene) -> Vec3 {
     match *solid {
         // A plane has no middle, so its picture goes where a distant camera can see it.
         Solid::Plane { point, normal } => point + anchor_near(scene.camera.target - point).reject_from(normal),
-        Solid::Sphere { center, .. } | Solid::Box { center, .. } => center,
-        Solid::Capsule { start, end, .. } => start.midpoint(end),
-        Solid::Mesh { position, .. } => position,
-        Solid::Depth { .. } => Vec3::ZERO,
+        _ => solid.center(),
     }
 }
 

@@ -140,27 +140,32 @@ bitflags::bitflags! {
         const BY_LEVEL = 1 << 89;
         const BY_PATH = 1 << 90;
 
+        // Forces, colliders and targets that change over time: in any pool, and then in this one.
+        const ACTORS = 1 << 91;
+        const CHANGING_FORCES = 1 << 92;
+        const MOVING_COLLIDERS = 1 << 93;
+
         // Which pass it is, where that decides whether a buffer can be written.
-        const ADVANCING = 1 << 91;
-        const SIMULATING = 1 << 92;
-        const BUILDING = 1 << 93;
-        const CULLING = 1 << 94;
-        const GROUPING = 1 << 95;
-        const SCATTERING = 1 << 96;
-        const INDEXING = 1 << 97;
-        const PLANNING = 1 << 98;
-        const MARKING = 1 << 99;
-        const LISTING = 1 << 100;
-        const COLORING = 1 << 101;
-        const RESOLVING = 1 << 102;
-        const COMPOSITING = 1 << 103;
+        const ADVANCING = 1 << 94;
+        const SIMULATING = 1 << 95;
+        const BUILDING = 1 << 96;
+        const CULLING = 1 << 97;
+        const GROUPING = 1 << 98;
+        const SCATTERING = 1 << 99;
+        const INDEXING = 1 << 100;
+        const PLANNING = 1 << 101;
+        const MARKING = 1 << 102;
+        const LISTING = 1 << 103;
+        const COLORING = 1 << 104;
+        const RESOLVING = 1 << 105;
+        const COMPOSITING = 1 << 106;
 
         // Post-processing.
-        const BLOOM = 1 << 104;
-        const TRANSPARENT = 1 << 105;
-        const NEUTRAL = 1 << 106;
-        const FILMIC = 1 << 107;
-        const SRGB_OUTPUT = 1 << 108;
+        const BLOOM = 1 << 107;
+        const TRANSPARENT = 1 << 108;
+        const NEUTRAL = 1 << 109;
+        const FILMIC = 1 << 110;
+        const SRGB_OUTPUT = 1 << 111;
     }
 }
 

@@ -8,6 +8,7 @@ macro_rules! sources {
 
 /// Each file's path, without its extension, and its text.
 pub(crate) const SOURCES: &[(&str, &str)] = sources![
+    "compile/actors",
     "compile/colliders",
     "compile/curves",
     "compile/details",
@@ -84,6 +85,7 @@ pub(crate) const SOURCES: &[(&str, &str)] = sources![
     "simulate/custom/helpers",
     "simulate/custom/neighbors",
     "simulate/custom/particle",
+    "simulate/direct",
     "simulate/emit",
     "simulate/events",
     "simulate/forces",
@@ -107,6 +109,7 @@ pub(crate) const SOURCES: &[(&str, &str)] = sources![
     "simulate/step",
     "simulate/sweep",
     "simulate/triangles",
+    "storage/actors",
     "storage/anchor",
     "storage/host_rows",
     "storage/particle",

@@ -1,11 +1,11 @@
 //! Solids that particles bounce off, slide along or die on.
 
 use glam::Vec3;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use schemars::{JsonSchema, Schema};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::{
-    MeshSource,
+    Animation, MeshSource,
     shape::{left, one, ones, right},
     vector::Xyz,
 };
@@ -13,7 +13,12 @@ use crate::assets::color::Color;
 
 /// A solid, and what it does to the particles that reach it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(remote = "Self")]
+#[schemars(rename = "Collider", transform = with_either_start)]
 pub struct Collider {
+    /// When it is there, and how it moves.
+    #[serde(flatten)]
+    pub animation: Animation,
     /// Its shape and place.
     #[serde(flatten)]
     pub solid: Solid,
@@ -47,6 +52,7 @@ impl Collider {
 impl From<Solid> for Collider {
     fn from(solid: Solid) -> Self {
         Self {
+            animation: Animation::default(),
             solid,
             restitution: half(),
             friction: 0.0,
@@ -57,6 +63,56 @@ impl From<Solid> for Collider {
             metalness: 0.0,
         }
     }
+}
+
+// A capsule's `start` is a point if it is a list, and otherwise a time.
+impl<'de> Deserialize<'de> for Collider {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct InFile {
+            start: Option<toml::Value>,
+            #[serde(flatten, deserialize_with = "Collider::deserialize")]
+            collider: Collider,
+        }
+
+        let InFile { start: given, mut collider } = InFile::deserialize(deserializer)?;
+        let plainly = |error: toml::de::Error| de::Error::custom(error.message());
+        match (given, &mut collider.solid) {
+            (None, _) => {}
+            (Some(point), Solid::Capsule { start, .. }) if point.is_array() => {
+                *start = Xyz::deserialize(point).map_err(plainly)?;
+            }
+            (Some(time), _) => collider.animation.start = f64::deserialize(time).map_err(plainly)?,
+        }
+        Ok(collider)
+    }
+}
+
+impl Serialize for Collider {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Plain(#[serde(with = "Collider")] Collider);
+
+        if !matches!(self.solid, Solid::Capsule { .. }) || self.animation.start == 0.0 {
+            return Self::serialize(self, serializer);
+        }
+        let at_once = Self { animation: Animation { start: 0.0, ..self.animation.clone() }, ..self.clone() };
+        let mut table = toml::Table::try_from(Plain(at_once)).map_err(ser::Error::custom)?;
+        let point = table.insert("start".to_owned(), self.animation.start.into());
+        table.extend(point.map(|point| ("from".to_owned(), point)));
+        table.serialize(serializer)
+    }
+}
+
+fn with_either_start(schema: &mut Schema) {
+    let types = &mut schema.ensure_object()["properties"]["start"]["type"];
+    *types = if types == "array" { ["array", "number"] } else { ["number", "array"] }.into();
+}
+
+fn with_from(schema: &mut Schema) {
+    let properties = &mut schema.ensure_object()["properties"];
+    properties["from"] = properties["start"].clone();
+    properties["from"]["default"].take();
 }
 
 /// A collider's shape and place.
@@ -101,9 +157,10 @@ pub enum Solid {
         inside: bool,
     },
     /// Everything within a radius of a line between two points.
+    #[schemars(transform = with_from, transform = with_either_start)]
     Capsule {
-        /// The centre of one end.
-        #[serde(default = "left", with = "Xyz")]
+        /// The centre of one end. It may be spelt `from`, which leaves `start` for a time.
+        #[serde(default = "left", with = "Xyz", alias = "from")]
         start: Vec3,
         /// The centre of the other.
         #[serde(default = "right", with = "Xyz")]
@@ -138,6 +195,19 @@ pub enum Solid {
         #[serde(default = "half")]
         thickness: f32,
     },
+}
+
+impl Solid {
+    /// The point that a path moves, and that it turns about.
+    pub(crate) fn center(&self) -> Vec3 {
+        match *self {
+            Self::Plane { point, .. } => point,
+            Self::Sphere { center, .. } | Self::Box { center, .. } => center,
+            Self::Capsule { start, end, .. } => start.midpoint(end),
+            Self::Mesh { position, .. } => position,
+            Self::Depth { .. } => Vec3::ZERO,
+        }
+    }
 }
 
 fn half() -> f32 {

@@ -11,7 +11,7 @@ use toml::{
     de::{DeTable, DeValue, ValueDeserializer},
 };
 
-use super::{Assets, Collider, Force, Scene, Shape, limits, program::INLINE, validate::at_most};
+use super::{Animation, Assets, Collider, Force, Scene, Shape, limits, program::INLINE, validate::at_most};
 use crate::{
     assets::resolver::{self, FileError, FileSystem, Resolver},
     error::problem::{DECIMAL_HINT, KeyPath, Location, Problem, Segment, suggestion},
@@ -196,15 +196,15 @@ fn deserialize(document: &Node) -> Result<Scene, Box<Problem>> {
         // The keys that all forces or all colliders share are not in serde's list of those it expected.
         let (culprit, shared_keys) = match &key.0[..] {
             [Segment::Key(list), Segment::Index(_)] if list == "force" => {
-                (culprit::<Force>(node, message), &["emitters"][..])
+                (culprit::<Force>(node, message), [&["emitters"], Animation::KEYS].concat())
             }
             [Segment::Key(list), Segment::Index(_)] if list == "collider" => {
-                (culprit::<Collider>(node, message), Collider::SHARED_KEYS)
+                (culprit::<Collider>(node, message), [Collider::SHARED_KEYS, Animation::KEYS].concat())
             }
-            [.., Segment::Key(name)] if name == "shape" => (culprit::<Shape>(node, message), &[][..]),
-            _ => (None, &[][..]),
+            [.., Segment::Key(name)] if name == "shape" => (culprit::<Shape>(node, message), Vec::new()),
+            _ => (None, Vec::new()),
         };
-        Box::new(Problem::new(culprit.map_or(key.clone(), |name| key.key(name)), reword(message, shared_keys)))
+        Box::new(Problem::new(culprit.map_or(key.clone(), |name| key.key(name)), reword(message, &shared_keys)))
     })
 }
 

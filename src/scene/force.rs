@@ -6,22 +6,30 @@ use glam::Vec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{shape::one, vector::Xyz};
+use super::{Animation, ForceFactors, Value, force_factors::with_strength, shape::one, vector::Xyz};
 use crate::assets::vector_grid::VectorGrid;
 
 /// A force, and the emitters whose particles feel it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(remote = "Self")]
+#[schemars(rename = "Force")]
 pub struct Force {
+    /// When it acts, and how it moves.
+    #[serde(flatten)]
+    pub animation: Animation,
     /// Which force it is.
     #[serde(flatten)]
     pub kind: ForceKind,
+    /// What the time and parameters multiply its numbers by.
+    #[serde(skip)]
+    pub factors: ForceFactors,
     /// The names of the emitters that it acts on. Without it, all.
     pub emitters: Option<Vec<String>>,
 }
 
 impl From<ForceKind> for Force {
     fn from(kind: ForceKind) -> Self {
-        Self { kind, emitters: None }
+        Self { animation: Animation::default(), kind, factors: ForceFactors::default(), emitters: None }
     }
 }
 
@@ -46,9 +54,22 @@ pub enum ForceKind {
     VectorField(VectorField),
 }
 
+impl ForceKind {
+    /// The point that a path moves, and that it turns about.
+    pub(crate) fn center(&self) -> Vec3 {
+        match *self {
+            Self::Attractor(Attractor { position, .. })
+            | Self::Vortex(Vortex { position, .. })
+            | Self::VectorField(VectorField { position, .. }) => position,
+            _ => Vec3::ZERO,
+        }
+    }
+}
+
 /// A constant acceleration.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
+#[schemars(transform = with_strength)]
 pub struct Gravity {
     /// In m/s².
     #[serde(with = "Xyz")]
@@ -66,6 +87,7 @@ impl Default for Gravity {
 #[serde(default, deny_unknown_fields)]
 pub struct Drag {
     /// Per second, not negative.
+    #[schemars(with = "Value<f32>")]
     pub coefficient: f32,
 }
 
@@ -78,11 +100,13 @@ impl Default for Drag {
 /// Drag against moving air: `dv/dt = coefficient * (velocity - v)`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
+#[schemars(transform = with_strength)]
 pub struct Wind {
     /// The air's, in m/s.
     #[serde(with = "Xyz")]
     pub velocity: Vec3,
     /// Per second, not negative.
+    #[schemars(with = "Value<f32>")]
     pub coefficient: f32,
 }
 
@@ -100,6 +124,7 @@ pub struct Attractor {
     #[serde(with = "Xyz")]
     pub position: Vec3,
     /// In m/s² at one metre. A negative strength pushes.
+    #[schemars(with = "Value<f32>")]
     pub strength: f32,
     /// The size of the soft core, above 0.
     pub radius: f32,
@@ -124,10 +149,13 @@ pub struct Vortex {
     #[serde(with = "Xyz")]
     pub axis: Vec3,
     /// Around the line, in m/s² at one metre.
+    #[schemars(with = "Value<f32>")]
     pub strength: f32,
     /// Towards the line, in m/s² at one metre.
+    #[schemars(with = "Value<f32>")]
     pub pull: f32,
     /// Along the line, in m/s² at one metre.
+    #[schemars(with = "Value<f32>")]
     pub lift: f32,
     /// The size of the soft core, above 0.
     pub radius: f32,
@@ -146,6 +174,7 @@ impl Default for Vortex {
 #[serde(default, deny_unknown_fields)]
 pub struct CurlNoise {
     /// The typical acceleration, in m/s².
+    #[schemars(with = "Value<f32>")]
     pub strength: f32,
     /// The width of a swirl in metres, above 0.
     pub scale: f32,
@@ -170,6 +199,7 @@ pub struct VectorField {
     pub grid: Arc<VectorGrid>,
     /// Multiplies the vectors.
     #[serde(default = "one")]
+    #[schemars(with = "Value<f32>")]
     pub strength: f32,
     /// Where the grid's origin goes.
     #[serde(default, with = "Xyz")]

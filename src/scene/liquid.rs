@@ -134,7 +134,7 @@ impl Scene {
 
     /// With none, the Earth's stands in for whatever else presses the liquid.
     fn gravity_on(&self, emitter: &Emitter) -> Vec3 {
-        let felt = self.forces.iter().filter(|force| emitter.is_among(&force.emitters));
+        let felt = self.forces.iter().filter(|force| force.animation.enabled && emitter.is_among(&force.emitters));
         let pulls = felt.map(|force| match &force.kind {
             ForceKind::Gravity(gravity) => gravity.acceleration,
             _ => Vec3::ZERO,

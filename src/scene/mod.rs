@@ -4,6 +4,7 @@
 //! ([`Scene::load`]), from the built-in set ([`Scene::builtin`]) or from code, and knows nothing of wgpu.
 
 pub(crate) mod anchor;
+mod animation;
 mod appearance;
 mod assets;
 pub(crate) mod births;
@@ -13,6 +14,7 @@ mod emitter;
 mod file;
 pub(crate) mod flow;
 mod force;
+mod force_factors;
 mod light;
 pub mod limits;
 pub(crate) mod lineage;
@@ -50,6 +52,7 @@ pub use crate::{
     },
     error::problem::{KeyPath, Location, Problem},
 };
+pub use animation::Animation;
 pub use appearance::{Flipbook, Orientation, Sprite, Trail};
 pub use assets::Assets;
 pub use builtin::{BUILTIN_SCENES, BuiltinScene};
@@ -57,6 +60,7 @@ pub use collider::{Collider, Solid};
 pub use emitter::{Blend, Burst, Emitter, Shading, Space};
 pub use file::{LoadedScene, SceneError};
 pub use force::{Attractor, CurlNoise, Drag, Force, ForceKind, Gravity, VectorField, Vortex, Wind};
+pub use force_factors::ForceFactors;
 pub use light::{Fog, Light, ParticleLight, PointLight, Sky};
 pub use lineage::SubEmitter;
 pub use liquid::Liquid;

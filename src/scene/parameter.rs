@@ -67,6 +67,7 @@ impl Scene {
     pub(crate) fn has_steering_parameters(&self) -> bool {
         self.sizing_parameters().next().is_some()
             || self.emitters.iter().any(|emitter| emitter.speed.parameter.is_some())
+            || self.forces.iter().flat_map(|force| force.factors.by_key()).any(|(_, it)| it.parameter.is_some())
     }
 
     /// The places of the parameters that decide how much room its particles need.

@@ -84,7 +84,7 @@ impl<T> Value<T> {
         None
     }
 
-    pub(super) fn has_parts(&self) -> bool {
+    pub(crate) fn has_parts(&self) -> bool {
         self.pick.is_some() || self.curves().next().is_some() || self.parameter.is_some()
     }
 

@@ -12,6 +12,7 @@ use crate::{
         geometry::MeshLevels,
         schedule::{FlowRow, TrainRow},
         tables::{
+            actors::ActorRow,
             colliders::ColliderRow,
             curves::{ColorCurve, Keyframe, NumberCurve, ValueRows},
             details::DetailRow,
@@ -83,6 +84,7 @@ fn shared_structs_match_naga() {
         "compile/details" Details = DetailRow {
             tiling scroll frame_texels program normal_map edge_color edge mask fade motion_map motion_strength rim_color rim_power textures distortion positive_map negative_map
         }
+        "compile/actors" Actor = ActorRow { track acceleration drag scales part factors steps }
         "compile/tracks" Track = TrackRow { turn_axis turn positions degrees turns_a_step step_seconds lap_steps loop_steps }
         "compile/schedule" FlowPiece = FlowRow { last_step each_step }
         "scene/pose" Pose = Transform { rotation position scale }
@@ -90,7 +92,7 @@ fn shared_structs_match_naga() {
         "compile/emitters" Emitter = EmitterRow {
             acceleration drag shape_size shape shape_center collision_radius direction spread track axis orientation pivot sort_bias speed
             lifetime size size_over_life spin mesh color color_over_life scale angle dissolve glow light_intensity light_radius neighbors size_by_speed color_by_speed spin_over_life
-            speed_factor lifetime_factor size_factor spin_factor color_factor rate_factor flow path_trains parent_ages shape_samples radial_forces noises fields colliders repeating_trains single_trains trail_width trail_color material stretch trail_material trail_mesh
+            speed_factor lifetime_factor size_factor spin_factor color_factor rate_factor flow path_trains parent_ages shape_samples radial_forces noises fields colliders actors repeating_trains single_trains trail_width trail_color material stretch trail_material trail_mesh
             trail_seconds trail_steps trail_points largest_radius traits more_traits
             program step_seconds birth_interval life_steps inherit_velocity source generation
             births_each most_events
@@ -106,9 +108,9 @@ fn shared_structs_match_naga() {
         "render/draw_args" DrawArgs = DrawIndexedIndirectArgs { index_count instance_count first_index base_vertex first_instance }
         "compile/geometry" MeshRange = MeshRange { index_count first_index base_vertex }
         "simulate/advance" EffectFrame = EffectFrame { start end shown steps last_step births_stop_after rewind }
-        "compile/forces" Field = Field { from_center center least strength cells_a_metre drag cells first_sample }
-        "compile/forces" Noise = Noise { drift strength frequency loop_steps }
-        "compile/forces" RadialForce = RadialForce { position radius axis falloff strength }
+        "compile/forces" Field = Field { from_center center actor least strength cells_a_metre drag cells first_sample }
+        "compile/forces" Noise = Noise { drift strength frequency loop_steps actor }
+        "compile/forces" RadialForce = RadialForce { position radius axis falloff strength actor }
         "simulate/host_inputs" HostInputsUniform = HostInputsUniform { clip_from_world world_from_clip eye anchor origin radius direction strength }
         "simulate/overruns" Overrun = Counter { count emitter }
         "storage/host_rows" SpawnRequest = SpawnRequest { pose velocity interval age through stands_in }
@@ -116,7 +118,7 @@ fn shared_structs_match_naga() {
             first_step last_step first_firings dropped whole fraction phase interval count lap_steps opens closes
         }
         "compile/colliders" Collider = ColliderRow {
-            plane ball from_center half_size radius grid_points first_sample center solid restitution friction options tree
+            plane ball from_center half_size radius grid_points first_sample center solid restitution friction options tree actor
         }
         "simulate/inspect" ParticleRecord = ParticleRecord { position age velocity lifetime color birth ring size }
         "simulate/neighbors/grid" GridShape = GridShape { places buckets y_step z_step }

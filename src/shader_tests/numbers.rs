@@ -9,6 +9,7 @@ use crate::{
         library::FEW_RINGS,
         tables::{
             TableBuilder,
+            actors::Part,
             baked::BAKED_WIDTH,
             colliders::{ColliderOptions, SolidKind},
             emitters::{BirthSource, CurveBit, Facing, ShapeKind},
@@ -90,6 +91,7 @@ fn enums_have_the_same_numbers() {
     let curves = variants!(CurveBit: Speed SPEED, Lifetime LIFETIME, Size SIZE, SizeOverLife SIZE_OVER_LIFE, Spin SPIN,
         Mesh MESH, Color COLOR, ColorOverLife COLOR_OVER_LIFE);
     assert_family("compile/curves", "CURVE_", &curves);
+    assert_family("compile/actors", "PART_", &variants!(Part: Force FORCE, Body BODY, OuterBody OUTER_BODY));
     let solids = variants!(SolidKind: Plane PLANE, RoundedBox ROUNDED_BOX, Hollow HOLLOW, Mesh MESH, Depth DEPTH);
     assert_family("compile/colliders", "SOLID_", &solids);
 

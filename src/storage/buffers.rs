@@ -15,6 +15,7 @@ use crate::{
     compile::{
         library::{EffectLibrary, FEW_RINGS},
         pool::CompiledPool,
+        tables::actors::ACTOR_STATE_BYTES,
     },
     error::Error,
     gpu::{
@@ -33,7 +34,7 @@ pub(crate) struct Storage {
     pub event_places: u32,
     /// In the order in which they are drawn.
     pub pools: Vec<Pool>,
-    /// The library's tables, then the spawn requests, and then each playing effect's parameters.
+    /// The library's tables, then the spawn requests, each playing effect's parameters, and each ring's actors.
     pub tables: wgpu::Buffer,
     pub rings: wgpu::Buffer,
     pub plans: wgpu::Buffer,
@@ -62,8 +63,9 @@ impl Sizes {
     fn new(library: &EffectLibrary, layout: &Layout, rows: RowCounts) -> Self {
         let requests = rows.requests * size_of::<SpawnRequest>();
         let parameters = rows.instances * library.parameters_each * size_of::<Vec4>();
+        let actors = rows.rings * library.actors_each * ACTOR_STATE_BYTES;
         Self {
-            tables: (library.tables.packed.len() + requests + parameters) as u64,
+            tables: (library.tables.packed.len() + requests + parameters + actors) as u64,
             rings: (rows.rings.max(FEW_RINGS) * RING_BYTES) as u64,
             plans: (rows.rings * size_of::<RingPlan>()) as u64,
             effect_frames: (rows.instances * library.step_groups_each * size_of::<EffectFrame>()) as u64,

@@ -6,7 +6,7 @@ use glam::{UVec2, Vec3};
 use crate::scene::transform::Transform;
 
 /// The size of `Ring` in `shaders/storage/rings.wgsl`: a plan, and then what only the GPU knows.
-pub(crate) const RING_BYTES: usize = 400;
+pub(crate) const RING_BYTES: usize = 416;
 
 /// What the CPU decides about a ring. `shaders/storage/rings.wgsl` describes the fields.
 #[repr(C)]

@@ -3,6 +3,7 @@
 
 extern crate wgpu30 as wgpu;
 
+mod actors;
 mod all_features;
 mod any_scene;
 mod atmosphere;

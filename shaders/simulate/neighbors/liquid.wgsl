@@ -17,7 +17,7 @@ import package::simulate::neighbors::grid::{
     GridEntry, NeighborForce, entry_at, entry_count, find_more, liquid, position_at, scale_of, search_around,
     sorted_entries, squeeze_cell, store_force, take_found, velocity_at, way_between,
 };
-import package::simulate::neighbors::walls::{wall_near, wall_rows};
+import package::simulate::neighbors::walls::{wall_near, wall_rows, wall_velocity};
 import package::storage::rings::rings;
 
 // The square of the speed of sound. Ripples one spacing long grow if it passes about 1.9.
@@ -54,6 +54,7 @@ struct Walls {
     density: f32,
     gradient: vec3f,
     friction: f32,
+    velocity: vec3f, // Of the one with the most friction.
 }
 
 fn walls_near(entry: GridEntry, spacing: f32) -> Walls {
@@ -75,6 +76,10 @@ fn walls_near(entry: GridEntry, spacing: f32) -> Walls {
             let slope = 0.75 * fifth * (1.0 + reach * (5.0 + 8.0 * reach));
             walls.gradient = walls.gradient * (1.0 - share) - wall.normal * (slope * (1.0 - walls.density));
             walls.density += share * (1.0 - walls.density);
+            @if(moving_colliders)
+            if tables.colliders[row].friction > walls.friction {
+                walls.velocity = wall_velocity(entry.ring, row, entry.position);
+            }
             walls.friction = max(walls.friction, tables.colliders[row].friction);
         }
     }
@@ -169,7 +174,8 @@ fn press(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     let viscosity = emitter.neighbors.viscosity * seconds * scale * scale;
     let drag = rubbing * (viscosity + LEAST_VISCOSITY) + vec4f(-entry.velocity, 1) * (viscosity * 4.0 * length(walls.gradient));
     var change = force * (spacing / seconds) + support + drag.xyz / max(2.0 * drag.w, 1.0);
-    let sliding = entry.velocity - support * (dot(entry.velocity, support) / max(dot(support, support), 1e-30));
+    let past_walls = entry.velocity - walls.velocity;
+    let sliding = past_walls - support * (dot(past_walls, support) / max(dot(support, support), 1e-30));
     change -= sliding * min(walls.friction * length(support) / max(length(sliding), 1e-20), 0.5);
 
     shift *= spacing * min(LONGEST_SHIFT / max(length(shift), 1e-20), 1.0);

@@ -3,7 +3,7 @@
 import package::compile::colliders::SOLID_MESH;
 import package::compile::tables::tables;
 import package::simulate::neighbors::grid::grid_anchor;
-import package::simulate::solids::{Surface, least_distance, obstacle_at, surface_near, surface_of_mesh};
+import package::simulate::solids::{Surface, least_distance, obstacle_at, surface_near, surface_of_mesh, travel_at};
 import package::storage::rings::rings;
 
 // The rows of the colliders that a ring's particles meet: the first, and the end.
@@ -15,7 +15,7 @@ fn wall_rows(ring: u32) -> vec2u {
 // Its height is at least `reach` if it is no nearer than that.
 fn wall_near(ring: u32, row: u32, position: vec3f, reach: f32) -> Surface {
     let anchor = grid_anchor(ring);
-    if least_distance(ring, row, anchor, position) >= reach {
+    if least_distance(ring, row, anchor, position, 0) >= reach {
         return Surface(vec3f(), reach, false);
     }
     let obstacle = obstacle_at(ring, row, anchor, length(position), 0);
@@ -24,4 +24,9 @@ fn wall_near(ring: u32, row: u32, position: vec3f, reach: f32) -> Surface {
         return surface_of_mesh(obstacle, position);
     }
     return surface_near(obstacle, position);
+}
+
+fn wall_velocity(ring: u32, row: u32, position: vec3f) -> vec3f {
+    let seconds = tables.emitters[rings[ring].plan.emitter].step_seconds;
+    return travel_at(ring, row, grid_anchor(ring), position, seconds) / seconds;
 }

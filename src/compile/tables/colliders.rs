@@ -6,8 +6,10 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Quat, UVec2, UVec3, Vec3, Vec4};
 
 use super::{
+    actors::{ActorRow, Part},
     append,
     baked::{Baked, PlacedField},
+    curves::Curves,
 };
 use crate::{
     compile::pool::PoolMember,
@@ -30,6 +32,8 @@ pub(crate) struct ColliderRow {
     pub friction: f32,
     pub options: u32,
     pub tree: u32,
+    pub actor: u32,
+    padding: UVec3,
 }
 
 /// The shaders' `SOLID_` constants.
@@ -54,26 +58,54 @@ bitflags::bitflags! {
 #[derive(Default)]
 pub(super) struct Colliders {
     pub rows: Vec<ColliderRow>,
-    /// Emitters of one effect that meet the same colliders share their rows.
-    known: HashMap<(usize, Vec<usize>), UVec2>,
+    /// Emitters of one effect that meet the same colliders, after as many other actors, share their rows.
+    known: HashMap<(usize, Vec<usize>, usize), UVec2>,
 }
 
 impl Colliders {
     pub fn include_a_mesh(&self, rows: UVec2) -> bool {
-        self.rows[rows.x as usize..][..rows.y as usize].iter().any(|row| row.solid == SolidKind::Mesh as u32)
+        self.run(rows).iter().any(|row| row.solid == SolidKind::Mesh as u32)
     }
 
-    pub fn add(&mut self, member: &PoolMember, baked: &mut Baked) -> UVec2 {
-        let met = || member.compiled.colliders_of(member.role.emitter);
-        let key = (member.effect, met().map(|(index, _)| index).collect());
-        *self.known.entry(key).or_insert_with(|| {
-            let own_colliders = member.compiled.scene.colliders.len();
-            append(&mut self.rows, met().flat_map(|(index, collider)| rows_of(collider, index >= own_colliders, baked)))
-        })
+    pub fn include_an_actor(&self, rows: UVec2) -> bool {
+        self.run(rows).iter().any(|row| row.actor != 0)
+    }
+
+    fn run(&self, rows: UVec2) -> &[ColliderRow] {
+        &self.rows[rows.x as usize..][..rows.y as usize]
+    }
+
+    /// Those that change over time join `actors`.
+    pub fn add(
+        &mut self,
+        member: &PoolMember,
+        baked: &mut Baked,
+        curves: &mut Curves,
+        actors: &mut Vec<ActorRow>,
+    ) -> UVec2 {
+        let PoolMember { effect, compiled, role, main_tempo, .. } = *member;
+        let key = (effect, compiled.colliders_of(role.emitter).map(|(index, _)| index).collect(), actors.len());
+        let mut met = Vec::new();
+        for (index, collider) in compiled.colliders_of(role.emitter) {
+            let is_outer = index >= compiled.scene.colliders.len();
+            let mut actor = 0;
+            if !collider.animation.is_still() {
+                let (part, tempo) = if is_outer {
+                    (Part::OuterBody, main_tempo)
+                } else {
+                    (Part::Body, compiled.tempo_of(role.emitter))
+                };
+                actors.push(curves.actor(part, &collider.animation, collider.solid.center(), tempo));
+                actor = actors.len() as u32;
+            }
+            met.push((collider, is_outer, actor));
+        }
+        let rows = met.into_iter().flat_map(|(collider, is_outer, actor)| rows_of(collider, is_outer, actor, baked));
+        *self.known.entry(key).or_insert_with(|| append(&mut self.rows, rows))
     }
 }
 
-fn rows_of(collider: &Collider, is_outer: bool, baked: &mut Baked) -> Vec<ColliderRow> {
+fn rows_of(collider: &Collider, is_outer: bool, actor: u32, baked: &mut Baked) -> Vec<ColliderRow> {
     let mut options = ColliderOptions::empty();
     options.set(ColliderOptions::KILLS, collider.kill);
     options.set(ColliderOptions::OUTER, is_outer);
@@ -82,6 +114,7 @@ fn rows_of(collider: &Collider, is_outer: bool, baked: &mut Baked) -> Vec<Collid
         row.restitution = collider.restitution;
         row.friction = collider.friction;
         row.options = options.bits();
+        row.actor = actor;
     }
     rows
 }

@@ -65,6 +65,7 @@ pub(crate) struct EmitterRow {
     pub noises: UVec2,
     pub fields: UVec2,
     pub colliders: UVec2,
+    pub actors: UVec2,
     pub repeating_trains: UVec2,
     pub single_trains: UVec2,
     pub trail_width: UVec2,
@@ -88,7 +89,7 @@ pub(crate) struct EmitterRow {
     pub generation: u32,
     pub births_each: u32,
     pub most_events: u32,
-    pub(super) padding: [u32; 3],
+    pub(super) padding: [u32; 1],
 }
 
 /// The shaders' `SHAPE_` constants.
@@ -205,10 +206,11 @@ impl TableBuilder {
         self.set_values(member, meshes, &mut row);
         set_orientation(member.emitter, &mut row);
         self.set_trail(member, meshes, &mut row);
-        self.forces.apply(member, &mut self.baked, &mut row);
+        let mut actors = self.forces.apply(member, &mut self.baked, &mut self.curves, &mut row);
 
         let emitter = member.emitter;
-        row.colliders = self.colliders.add(member, &mut self.baked);
+        row.colliders = self.colliders.add(member, &mut self.baked, &mut self.curves, &mut actors);
+        row.actors = append(&mut self.actors, actors);
         // A drop rests on a surface about where a pool's lowest layer does.
         row.collision_radius = emitter.collision_radius.max(0.35 * emitter.liquid_spacing().unwrap_or(0.0));
         row.neighbors = self.groups.neighbors(member);

@@ -5,11 +5,18 @@ use std::collections::HashMap;
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, UVec2, UVec3, Vec3};
 
-use super::{append, baked::Baked, emitters::EmitterRow};
+use super::{
+    actors::{ActorRow, Part},
+    append,
+    baked::Baked,
+    curves::Curves,
+    emitters::EmitterRow,
+};
 use crate::{
     compile::pool::PoolMember,
     scene::{
-        Attractor, CurlNoise, ForceKind, VectorField, Vortex, path::Tempo, rotation_from_degrees, transform::Transform,
+        Attractor, CurlNoise, Drag, Force, ForceFactors, ForceKind, Value, VectorField, Vortex, path::Tempo,
+        rotation_from_degrees, transform::Transform,
     },
 };
 
@@ -21,7 +28,7 @@ pub(crate) struct RadialForce {
     pub axis: Vec3,
     pub falloff: f32,
     pub strength: Vec3,
-    padding: u32,
+    pub actor: u32,
 }
 
 #[repr(C)]
@@ -31,7 +38,8 @@ pub(crate) struct Noise {
     pub strength: f32,
     pub frequency: f32,
     pub loop_steps: u32,
-    padding: UVec2,
+    pub actor: u32,
+    padding: u32,
 }
 
 #[repr(C)]
@@ -39,7 +47,7 @@ pub(crate) struct Noise {
 pub(crate) struct Field {
     pub from_center: Transform,
     pub center: Vec3,
-    padding: u32,
+    pub actor: u32,
     pub least: Vec3,
     pub strength: f32,
     pub cells_a_metre: Vec3,
@@ -58,56 +66,90 @@ pub(super) struct Forces {
 }
 
 /// All the forces that one emitter feels.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 struct ForceRows {
-    /// Those that are the same everywhere, summed.
+    /// Those that are the same everywhere and always, summed.
     acceleration: Vec3,
     drag: f32,
     /// The rest, as a first row and a count in each table.
     radial_forces: UVec2,
     noises: UVec2,
     fields: UVec2,
+    actors: Vec<ActorRow>,
 }
 
 impl Forces {
-    pub fn apply(&mut self, member: &PoolMember, baked: &mut Baked, row: &mut EmitterRow) {
+    /// Returns the actors, which must come first among the emitter's.
+    pub fn apply(
+        &mut self,
+        member: &PoolMember,
+        baked: &mut Baked,
+        curves: &mut Curves,
+        row: &mut EmitterRow,
+    ) -> Vec<ActorRow> {
         let PoolMember { effect, compiled, role, emitter, .. } = *member;
         let all = &compiled.scene.forces;
         let felt: Vec<usize> = (0..all.len()).filter(|&index| emitter.is_among(&all[index].emitters)).collect();
         let key = (effect, compiled.step_group_of[role.emitter], felt.clone());
-        let rows = self.known.get(&key).copied().unwrap_or_else(|| {
-            self.add(felt.iter().map(|&index| &all[index].kind), compiled.tempo_of(role.emitter), baked)
-        });
-        self.known.insert(key, rows);
+        let known = self.known.get(&key).cloned();
+        let rows = known.unwrap_or_else(|| self.add(felt.iter().map(|&index| &all[index]), member, baked, curves));
+        self.known.insert(key, rows.clone());
 
         // Taken apart, so that a new kind of force cannot be left out.
-        let ForceRows { acceleration, drag, radial_forces, noises, fields } = rows;
+        let ForceRows { acceleration, drag, radial_forces, noises, fields, actors } = rows;
         *row = EmitterRow { acceleration, drag, radial_forces, noises, fields, ..*row };
+        actors
     }
 
-    fn add<'a>(&mut self, forces: impl Iterator<Item = &'a ForceKind>, tempo: Tempo, baked: &mut Baked) -> ForceRows {
+    fn add<'a>(
+        &mut self,
+        forces: impl Iterator<Item = &'a Force>,
+        PoolMember { compiled, role, .. }: &PoolMember,
+        baked: &mut Baked,
+        curves: &mut Curves,
+    ) -> ForceRows {
+        let tempo = compiled.tempo_of(role.emitter);
         let mut rows = ForceRows::default();
         let mut radial_forces = Vec::new();
         let mut noises = Vec::new();
         let mut fields = Vec::new();
         for force in forces {
-            match *force {
-                ForceKind::Gravity(gravity) => rows.acceleration += gravity.acceleration,
-                ForceKind::Drag(drag) => rows.drag += drag.coefficient,
-                ForceKind::Wind(wind) => {
-                    rows.acceleration += wind.velocity * wind.coefficient;
-                    rows.drag += wind.coefficient;
-                }
-                ForceKind::Attractor(attractor) => radial_forces.push(attractor.into()),
-                ForceKind::Vortex(vortex) => radial_forces.push(vortex.into()),
-                ForceKind::CurlNoise(noise) => noises.push(Noise::new(noise, tempo)),
-                ForceKind::VectorField(ref field) => fields.push(Field::new(field, baked)),
+            let changes = !force.animation.is_still() || force.factors.by_key().next().is_some();
+            let actor = if changes { rows.actors.len() as u32 + 1 } else { 0 };
+            let mut acceleration = Vec3::ZERO;
+            let mut drag = 0.0;
+            match force.kind {
+                ForceKind::Gravity(gravity) => acceleration = gravity.acceleration,
+                ForceKind::Drag(Drag { coefficient }) => drag = coefficient,
+                ForceKind::Wind(wind) => (acceleration, drag) = (wind.velocity * wind.coefficient, wind.coefficient),
+                ForceKind::Attractor(attractor) => radial_forces.push(RadialForce { actor, ..attractor.into() }),
+                ForceKind::Vortex(vortex) => radial_forces.push(RadialForce { actor, ..vortex.into() }),
+                ForceKind::CurlNoise(noise) => noises.push(Noise { actor, ..Noise::new(noise, tempo) }),
+                ForceKind::VectorField(ref field) => fields.push(Field { actor, ..Field::new(field, baked) }),
+            }
+            if changes {
+                let mut row = curves.actor(Part::Force, &force.animation, force.kind.center(), tempo);
+                curves.set_factors(&compiled.scene, factors_by_lane(force), &mut row);
+                rows.actors.push(ActorRow { acceleration, drag, ..row });
+            } else {
+                rows.acceleration += acceleration;
+                rows.drag += drag;
             }
         }
         rows.radial_forces = append(&mut self.radial_forces, radial_forces);
         rows.noises = append(&mut self.noises, noises);
         rows.fields = append(&mut self.fields, fields);
         rows
+    }
+}
+
+/// A radial force's are for around, inward and along.
+fn factors_by_lane(Force { kind, factors, .. }: &Force) -> [&Value<f32>; 3] {
+    let ForceFactors { strength, pull, lift, coefficient } = factors;
+    match kind {
+        ForceKind::Attractor(_) => [pull, strength, lift],
+        ForceKind::Vortex(_) => [strength, pull, lift],
+        _ => [strength, coefficient, lift],
     }
 }
 
@@ -120,7 +162,7 @@ impl From<Attractor> for RadialForce {
 impl From<Vortex> for RadialForce {
     fn from(Vortex { position, axis, strength, pull, lift, radius, falloff }: Vortex) -> Self {
         let strength = Vec3::new(strength, pull, lift);
-        Self { position, radius, falloff, strength, axis: axis.normalize(), padding: 0 }
+        Self { position, radius, falloff, strength, axis: axis.normalize(), actor: 0 }
     }
 }
 
@@ -132,7 +174,7 @@ impl Field {
         Self {
             from_center: Transform { rotation: rotation_from_degrees(rotation), position: Vec3::ZERO, scale }.inverse(),
             center: position,
-            padding: 0,
+            actor: 0,
             least: grid.least,
             strength: strength * follow.unwrap_or(1.0),
             cells_a_metre: grid.cells.as_vec3() / (grid.most - grid.least),

@@ -4,8 +4,8 @@
 //! curve, is a run of rows in another table, which it names by a first row and a count. The tables lie end to end:
 //!
 //! ```text
-//! emitters │ radial forces │ noises │ fields │ colliders │ keyframes │ trains │ flows │ host rows
-//! └──────────── a uniform too, if they fit one ──────────┘                              └ written as effects play
+//! emitters │ radial forces │ noises │ fields │ colliders │ keyframes │ trains │ flows │ actors │ host rows
+//! └──────────── a uniform too, if they fit one ──────────┘                                       └ written as effects play
 //! ```
 //!
 //! A buffer for each would be plainer, but WebGPU allows a stage only eight. So they are the arrays of one WGSL struct,
@@ -14,6 +14,7 @@
 //!
 //! Generating a shader for each emitter would need no tables, but then each edit would wait for the compiler.
 
+pub(crate) mod actors;
 pub(crate) mod baked;
 pub(crate) mod colliders;
 pub(crate) mod curves;
@@ -31,6 +32,7 @@ use bytemuck::Pod;
 use glam::{UVec2, uvec2};
 
 use self::{
+    actors::{ActorRow, Part},
     baked::Baked,
     colliders::Colliders,
     curves::Curves,
@@ -69,6 +71,7 @@ pub(crate) struct TableBuilder {
     emitters: Vec<EmitterRow>,
     trains: Vec<TrainRow>,
     flows: Vec<FlowRow>,
+    actors: Vec<ActorRow>,
     curves: Curves,
     forces: Forces,
     colliders: Colliders,
@@ -92,6 +95,7 @@ impl TableBuilder {
             Table::new("KEYFRAME_ROWS", &self.curves.keyframes, 1024),
             Table::new("TRAIN_ROWS", &self.trains, 128),
             Table::new("FLOW_ROWS", &self.flows, 1024),
+            Table::new("ACTOR_ROWS", &self.actors, 64),
         ];
         (short, long)
     }
@@ -140,8 +144,14 @@ impl TableBuilder {
         let (short, long) = self.layout();
         let declare = |table: &Table| format!("const {} = {};\n", table.length_name, table.length);
         let mut files = self.programs.files();
-        files.push(("table_lengths".to_owned(), short.iter().chain(&long).map(declare).collect()));
+        let actors_each = format!("const ACTORS_EACH = {};\n", self.actors_each());
+        files.push(("table_lengths".to_owned(), short.iter().chain(&long).map(declare).chain([actors_each]).collect()));
         files
+    }
+
+    /// How many actors each ring has room for. It goes up in steps too.
+    pub(super) fn actors_each(&self) -> usize {
+        self.emitters.iter().map(|row| row.actors.y as usize).max().unwrap_or(0).next_multiple_of(4)
     }
 
     pub(super) fn has_several_groups(&self) -> bool {
@@ -154,10 +164,16 @@ impl TableBuilder {
             has_radial_forces: rows.iter().any(|row| row.radial_forces.y > 0),
             has_noises: rows.iter().any(|row| row.noises.y > 0),
             has_looping_noises: rows.iter().any(|row| row.noises.y > 0 && row.track.loop_steps > 0),
+            has_changing_forces: rows.iter().any(|row| self.has_actor(row, |actor| actor.part == Part::Force as u32)),
+            has_moving_colliders: rows.iter().any(|row| self.colliders.include_an_actor(row.colliders)),
             has_fields: rows.iter().any(|row| row.fields.y > 0),
             has_colliders: rows.iter().any(|row| row.colliders.y > 0),
             has_mesh_colliders: rows.iter().any(|row| self.colliders.include_a_mesh(row.colliders)),
         }
+    }
+
+    fn has_actor(&self, row: &EmitterRow, test: impl Fn(&ActorRow) -> bool) -> bool {
+        self.actors[row.actors.x as usize..][..row.actors.y as usize].iter().any(test)
     }
 
     pub(super) fn material_features(&self, rows: &Range<u32>, members: &[PoolMember]) -> MaterialFeatures {

@@ -1,14 +1,47 @@
-//! Checks that each parameter which a value names is there, and that a scene which loops can.
+//! Checks what changes over time: parameters, animations and loops.
+
+use glam::Vec3;
 
 use super::checks::*;
 use crate::{
     error::problem::{KeyPath, suggestion},
-    scene::{Emitter, Parameter, Scene, Value, limits, population::Census},
+    scene::{Emitter, Parameter, Scene, Solid, Value, limits, population::Census},
 };
 
 pub fn parameters(scene: &Scene) -> Checked {
     for (index, emitter) in scene.emitters.iter().enumerate() {
         of_emitter(scene, &KeyPath::of("emitter").index(index), emitter)?;
+    }
+    for (index, force) in scene.forces.iter().enumerate() {
+        for (key, factor) in force.factors.by_key() {
+            let at = KeyPath::of("force").index(index).key(key);
+            require(at.clone(), force.kind.takes_factor(key), "is not for this type of force")?;
+            same_for_all(&at, factor)?;
+            numbers(&at, factor, if key == "coefficient" { NOT_NEGATIVE } else { ANY })?;
+            parameter(scene, at, factor, 1)?;
+        }
+    }
+    Ok(())
+}
+
+pub fn animations(scene: &Scene) -> Checked {
+    let of_forces =
+        scene.forces.iter().enumerate().map(|(index, it)| (KeyPath::of("force").index(index), &it.animation));
+    let of_colliders =
+        scene.colliders.iter().enumerate().map(|(index, it)| (KeyPath::of("collider").index(index), &it.animation));
+    for (at, animation) in of_forces.chain(of_colliders) {
+        number(at.key("start"), animation.start, NOT_NEGATIVE)?;
+        optional(at.key("duration"), animation.duration, NOT_NEGATIVE)?;
+        path(&at, animation.own_path())?;
+        vector(at.key("turn"), animation.turn, ANY)?;
+        let is_in_loop = scene.loop_seconds.is_none_or(|period| animation.start < period);
+        require(at.key("start"), is_in_loop, "is not within the `loop`, from whose start it counts")?;
+    }
+    for (index, collider) in
+        scene.colliders.iter().enumerate().filter(|(_, it)| matches!(it.solid, Solid::Depth { .. }))
+    {
+        let moves = !collider.animation.path.is_empty() || collider.animation.turn != Vec3::ZERO;
+        require(KeyPath::of("collider").index(index), !moves, "a depth buffer takes no `path` or `turn`")?;
     }
     Ok(())
 }

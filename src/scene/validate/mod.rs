@@ -66,6 +66,7 @@ impl Scene {
         }
         self.validate_programs()?;
         direction::parameters(self)?;
+        direction::animations(self)?;
         neighbors::neighbors(self)?;
         direction::looping(self)
     }

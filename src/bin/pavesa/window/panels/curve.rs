@@ -13,6 +13,7 @@ use super::{
 /// The keys of a table that hold a curve's values and their places.
 pub const OVER_LIFE: [&str; 2] = ["over_life", "at"];
 pub const BY_SPEED: [&str; 2] = ["by_speed", "speeds"];
+pub const OVER_TIME: [&str; 2] = ["over_time", "times"];
 
 struct Curve {
     keys: Vec<Json>,
@@ -44,7 +45,7 @@ pub fn show(ui: &mut Ui, kind: &Kind, table: &mut Map<String, Json>, [keys_name,
     let id = ui.scope_id().with(keys_name);
     let mut handling: Handling = ui.data(|data| data.get_temp(id)).unwrap_or_default();
     handling.chosen = handling.chosen.min(curve.keys.len() - 1);
-    let end = if keys_name == BY_SPEED[0] { f32::MAX } else { 1.0 };
+    let end = if keys_name == OVER_LIFE[0] { 1.0 } else { f32::MAX };
     curve.graph(ui, matches!(kind, Kind::Color), end, &mut handling);
     ui.horizontal(|ui| curve.chosen_key(ui, kind, end, &mut handling.chosen));
     ui.data_mut(|data| data.insert_temp(id, handling));

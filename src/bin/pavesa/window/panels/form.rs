@@ -4,7 +4,7 @@ use egui::{Align, Button, ComboBox, Label, Layout, Rect, RichText, ScrollArea, T
 use serde_json::{Map, Value as Json, json};
 
 use super::{
-    curve::{self, BY_SPEED, OVER_LIFE},
+    curve::{self, BY_SPEED, OVER_LIFE, OVER_TIME},
     schema::{Field, Kind, Variant},
     values::control,
 };
@@ -16,7 +16,7 @@ const MOST_ITEMS: usize = 64;
 /// Of an emitter's many keys, those that show even when they are left out.
 const USUAL: [&str; 11] =
     ["name", "position", "shape", "direction", "spread", "speed", "lifetime", "size", "color", "mesh", "blend"];
-const PICKS: [&str; 4] = ["min", "max", "palette", "weights"];
+const PICKS: [&str; 5] = ["value", "min", "max", "palette", "weights"];
 
 pub fn table(ui: &mut Ui, fields: &[Field], table: &mut Map<String, Json>) {
     let is_long = fields.len() > 16;
@@ -170,9 +170,10 @@ fn type_menu(ui: &mut Ui, variants: &[Variant], value: &mut Json) -> egui::Respo
                 let old = value.take();
                 let mut new = variant.blank();
                 for Field { key, kind, .. } in &variant.fields {
-                    // `size` is a vector for a box, and a number for a mesh.
+                    // Each of these is a vector for some types, and a number for others.
+                    let has_one_form = !["size", "start"].contains(&key.as_str());
                     if let Some(kept) =
-                        old.get(key).filter(|it| key != "size" || it.is_array() == matches!(kind, Kind::Numbers))
+                        old.get(key).filter(|it| has_one_form || it.is_array() == matches!(kind, Kind::Numbers))
                     {
                         new[key] = kept.clone();
                     }
@@ -185,18 +186,23 @@ fn type_menu(ui: &mut Ui, variants: &[Variant], value: &mut Json) -> egui::Respo
 }
 
 fn ways_to_vary(ui: &mut Ui, key: &str, each: &Kind, value: &mut Json) {
-    let mut parts =
-        value.as_object().cloned().unwrap_or_else(|| Map::from_iter([("palette".to_owned(), json!([value]))]));
-    let picked =
-        parts.get("min").or(parts.get("palette").and_then(|it| it.get(0))).cloned().unwrap_or_else(|| each.blank());
+    let mut parts = value.as_object().cloned().unwrap_or_else(|| Map::from_iter([("value".to_owned(), value.clone())]));
+    let first_of_palette = parts.get("palette").and_then(|it| it.get(0));
+    let picked = parts.get("value").or(parts.get("min")).or(first_of_palette).cloned().unwrap_or_else(|| each.blank());
+    let is_a_particles = !["rate", "strength", "pull", "lift", "coefficient"].contains(&key);
     let one = each.blank();
     let none = if matches!(each, Kind::Color) { json!("#00000000") } else { json!(0) };
     let ways = [
-        ("The same for all", json!({ "palette": [picked] }), true),
-        ("From a range", json!({ "min": picked, "max": picked }), true),
-        ("From a palette", json!({ "palette": [picked, picked] }), true),
-        ("Over life", json!({ "over_life": [one, none] }), !["speed", "lifetime"].contains(&key)),
+        ("The same for all", json!({ "value": picked }), true),
+        ("From a range", json!({ "min": picked, "max": picked }), is_a_particles),
+        ("From a palette", json!({ "palette": [picked, picked] }), is_a_particles),
+        (
+            "Over life",
+            json!({ "over_life": [one, none] }),
+            is_a_particles && !["speed", "lifetime", "arrive", "release"].contains(&key),
+        ),
         ("By speed", json!({ "by_speed": [none, one], "speeds": [0, 5] }), ["size", "color"].contains(&key)),
+        ("Over time", json!({ "over_time": [one, none], "times": [0, 2] }), !["arrive", "release"].contains(&key)),
     ];
     for (_, added, _) in ways.into_iter().filter(|(name, _, is_allowed)| *is_allowed && ui.button(*name).clicked()) {
         let added = added.as_object().cloned().unwrap_or_default();
@@ -207,10 +213,10 @@ fn ways_to_vary(ui: &mut Ui, key: &str, each: &Kind, value: &mut Json) {
     }
 }
 
-/// A palette of one is a constant, and a table with no parts is 1.
+/// A `value` alone is a constant, and a table with no parts is 1.
 fn simplest(parts: Map<String, Json>, each: &Kind) -> Json {
-    match parts.get("palette").and_then(Json::as_array).map(Vec::as_slice) {
-        Some([only]) if parts.len() == 1 => only.clone(),
+    match parts.get("value") {
+        Some(only) if parts.len() == 1 => only.clone(),
         _ if parts.is_empty() => each.blank(),
         _ => parts.into(),
     }
@@ -220,13 +226,18 @@ fn varying(ui: &mut Ui, each: &Kind, parts: &mut Map<String, Json>) {
     let had_parts = !parts.is_empty();
     let palette = Kind::List(Box::new(each.clone()));
     let weights = Kind::List(Box::new(Kind::Number { is_whole: false }));
-    for (key, kind) in PICKS.into_iter().zip([each, each, &palette, &weights]) {
+    for (key, kind) in PICKS.into_iter().zip([each, each, each, &palette, &weights]) {
         let standing = if key == "weights" { Standing::Removable } else { Standing::Required };
         if parts.get_mut(key).is_some_and(|part| row(ui, key, "", kind, part, standing)) {
             parts.shift_remove(key);
         }
     }
-    for names in [OVER_LIFE, BY_SPEED].into_iter().filter(|names| parts.contains_key(names[0])).collect::<Vec<_>>() {
+    if parts.get_mut("parameter").is_some_and(|name| row(ui, "parameter", "", &Kind::Text, name, Standing::Removable)) {
+        parts.shift_remove("parameter");
+    }
+    for names in
+        [OVER_LIFE, BY_SPEED, OVER_TIME].into_iter().filter(|names| parts.contains_key(names[0])).collect::<Vec<_>>()
+    {
         let heading = ui.horizontal(|ui| {
             ui.strong(names[0]);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.add(Button::new("×").frame(false)).clicked())
@@ -238,6 +249,6 @@ fn varying(ui: &mut Ui, each: &Kind, parts: &mut Map<String, Json>) {
         }
     }
     if had_parts && parts.is_empty() {
-        parts.insert("palette".to_owned(), json!([each.blank()]));
+        parts.insert("value".to_owned(), each.blank());
     }
 }

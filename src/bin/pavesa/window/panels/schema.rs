@@ -146,10 +146,12 @@ impl Reader<'_> {
             return Kind::Choice { names: names(schema), takes_files: false };
         }
         if schema["oneOf"].is_array() {
-            let variant = |it: &Json| Variant {
-                name: text(&it["properties"]["type"]["const"]),
-                help: text(&it["description"]),
-                fields: [self.fields(it), self.fields(schema)].concat(),
+            let variant = |it: &Json| {
+                let mut fields = self.fields(it);
+                // A capsule has a `start` of its own.
+                let shared = self.fields(schema).into_iter().filter(|field| !it["properties"][&field.key].is_object());
+                fields.extend(shared);
+                Variant { name: text(&it["properties"]["type"]["const"]), help: text(&it["description"]), fields }
             };
             return Kind::Tagged(items(&schema["oneOf"]).map(variant).collect());
         }
