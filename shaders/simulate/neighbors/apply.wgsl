@@ -32,7 +32,7 @@ fn apply_neighbor_forces(particle: Identity, is_new: bool, start: ptr<function, 
 // How much of a move can be made without entering a collider.
 fn clear_share(particle: Identity, start: vec3f, shift: vec3f) -> f32 {
     @if(colliders) {
-        let contact = first_contact(particle, Segment(start, shift, vec3f(), false));
+        let contact = first_contact(particle, Segment(start, shift, vec3f(), false, 0));
         if contact.found {
             return 0.9 * share_before(contact, shift);
         }
