@@ -17,7 +17,7 @@ use crate::{
         timer::GpuTimer,
     },
     render::{camera::Camera, view::View},
-    scene::{Scene, transform::Transform},
+    scene::{Scene, Viewpoint, transform::Transform},
     simulate::{
         host_inputs::Stir,
         inspect,
@@ -85,6 +85,17 @@ impl ParticleSystem {
     /// The main scene's seconds since the end of its prewarm.
     pub fn time(&self) -> f64 {
         self.effects.time()
+    }
+
+    /// The main scene's camera at that time.
+    pub fn viewpoint(&self) -> Viewpoint {
+        self.storage().library.main_scene().camera_at(self.time())
+    }
+
+    /// Has emitters with `follow = "camera"` follow this position from the next step on, or with `None` their scene's camera.
+    pub fn set_focus(&mut self, focus: Option<glam::Vec3>) -> Result<(), Error> {
+        self.effects.focus = focus.map(|point| Transform::at(point).checked()).transpose()?.map(|it| it.position);
+        Ok(())
     }
 
     fn storage(&self) -> &Arc<Storage> {

@@ -3,7 +3,7 @@
 import package::compile::emitters::{FROM_CODE, FROM_SCHEDULE};
 import package::compile::tables::tables;
 import package::compile::tracks::step_in_lap;
-import package::compile::traits::{LOCAL, MOVES};
+import package::compile::traits::{FOLLOWS, LOCAL, MOVES};
 import package::gpu::dispatch::{THREADS, Thread, item_of};
 import package::scene::pose::{Pose, blend_poses, change, compose};
 import package::simulate::direct::{StepsAgo, direct_actors};
@@ -23,6 +23,7 @@ struct EffectFrame {
     last_step: u32,
     births_stop_after: u32,
     rewind: f32,
+    focus: vec3f, // From the scene's camera to what a host has set in its place.
 }
 
 @group(0) @binding(53) var<storage> plans: array<RingPlan>;
@@ -52,6 +53,9 @@ fn advance(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     ring.step = step;
     ring.loop_step = step_in_lap(step, emitter.track.loop_steps);
     ring.rewind = frame.rewind;
+    if (emitter.more_traits & FOLLOWS) != 0 {
+        ring.plan.home.position = plan.home.position + frame.focus;
+    }
     @if(dynamic) follow_effect(index, frame);
     @if(!dynamic)
     if is_revised || (emitter.traits & (MOVES | LOCAL)) != 0 {

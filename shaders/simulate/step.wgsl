@@ -4,7 +4,7 @@ import package::compile::emitters::FROM_SCHEDULE;
 import package::compile::tables::tables;
 import package::compile::traits::{
     ANCHORED, BOUNCES, COUNTS_IMPACTS, HAS_CUSTOM, KEEPS_LIFETIME, LOCAL, MORTAL, NUMBERED, ON_SURFACE, ORIENTED, SCALED,
-    STOPS_SPINNING, TIMED, TINTED, has, has_more,
+    STOPS_SPINNING, TIMED, TINTED, WRAPS, has, has_more,
 };
 import package::gpu::dispatch::{THREADS, Thread, item_of};
 import package::simulate::carry::sweep_carried;
@@ -57,6 +57,7 @@ fn simulate(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
             ages = vec2f(0, seconds);
         } else {
             start = carried(particle);
+            start.position = wrapped(particle, start.position);
             ages = vec2f(age_of(particle, 1), age_of(particle, 0));
         }
         let heading = start.velocity;
@@ -96,6 +97,17 @@ fn simulate(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     @if(parents) {
         report(particle, takes_step, trajectory, ages);
     }
+}
+
+// Rain that the camera has left behind falls ahead of it instead.
+fn wrapped(particle: Identity, position: vec3f) -> vec3f {
+    if !has_more(particle.emitter, WRAPS) {
+        return position;
+    }
+    let ring = &rings[particle.ring];
+    let size = tables.emitters[particle.emitter].shape_size * ring.pose.scale;
+    let offset = position + (particle.anchor - ring.anchor) - ring.pose.position;
+    return position - round(offset / max(size, vec3f(1e-6))) * size * vec3f(1, 0, 1);
 }
 
 // Whether its emitter has taken it anywhere in this step. Only a scheduled birth is placed by the emitter's latest pose.

@@ -32,6 +32,8 @@ pub(crate) struct CompiledEffect {
     pub bounds: Vec<f32>,
     /// Whether any value has a parameter that changes where particles go, or how many there are.
     pub is_steered: bool,
+    /// Whether any emitter follows the camera.
+    pub has_followers: bool,
     budget: ImpactBudget,
     /// The main scene's colliders that act on everything, if this is another scene.
     pub(super) outer_colliders: Vec<Collider>,
@@ -108,6 +110,7 @@ impl CompiledEffect {
             scene,
             sized,
             is_steered: authored.has_steering_parameters(),
+            has_followers: authored.emitters.iter().any(|emitter| emitter.follow.is_some()),
             bounds,
             budget,
             scenery,
@@ -218,6 +221,10 @@ fn as_run(authored: &Scene, scenery: &Scenery) -> Scene {
     for emitter in &mut scene.emitters {
         emitter.orientation = emitter.orientation.or(usual_orientation(emitter));
         map_meshes(emitter);
+        if emitter.follow.is_some() {
+            (emitter.path, emitter.path_loop) = authored.path_beside_camera(emitter.position);
+            (emitter.path_smooth, emitter.path_ease) = Default::default();
+        }
         if let Some(trail) = &mut emitter.trail {
             fit_to_loop(trail, authored.tempo(1));
         }

@@ -2,7 +2,7 @@
 //! row of its own in the table of emitters, so that a particle pays only for what its source needs.
 
 use super::{effect::CompiledEffect, traits::Traits};
-use crate::scene::{Blend, Orientation, Program, Space, lineage::Link};
+use crate::scene::{Blend, Orientation, Program, Shape, Space, lineage::Link};
 
 /// An emitter, with one source of births.
 #[derive(Clone, Copy, PartialEq)]
@@ -69,6 +69,8 @@ impl CompiledEffect {
         let inherits_color = link.is_some_and(|link| link.sub.inherit_color);
         let colored_shape = emitter.shape.mesh().is_some_and(|source| source.mesh().has_colors());
         let meets_friction = self.colliders_of(role.emitter).any(|(_, it)| it.friction > 0.0 && !it.kill);
+        let follows = emitter.follow.is_some() && link.is_none();
+        let is_free = emitter.trail.is_none() && emitter.space == Space::World;
         let traits = [
             // An event must be found in exactly one step, which takes ages that agree from step to step.
             (Traits::TIMED, !is_steady || has_program || can_be_killed || emitter.sub_emitters().next().is_some()),
@@ -88,6 +90,8 @@ impl CompiledEffect {
             (Traits::COUNTS_IMPACTS, collides && !emitter.on_collision.is_empty()),
             (Traits::LOCAL, emitter.space == Space::Local),
             (Traits::MOVES, emitter.moves()),
+            (Traits::FOLLOWS, follows),
+            (Traits::WRAPS, follows && is_free && matches!(emitter.shape, Shape::Box { .. })),
             (Traits::INHERITS_VELOCITY, self.inherited_velocity(role) != 0.0),
             (Traits::INHERITS_COLOR, inherits_color),
             (Traits::FOLLOWS_SPEED, emitter.follows_speed()),

@@ -67,6 +67,10 @@ bitflags::bitflags! {
         /// Its lifetime does, and so is stored.
         const KEEPS_LIFETIME = 0x1 << 32;
         const DIRECTED_SPEED = 0x2 << 32;
+        /// Its emitter follows the camera.
+        const FOLLOWS = 0x4 << 32;
+        /// It leaves one side of that emitter's box, and comes in at the other.
+        const WRAPS = 0x8 << 32;
     }
 }
 

@@ -28,6 +28,10 @@ impl Effects {
             }
             let Some(instance) = entry else { continue };
             instance.advance(dt, &mut self.rings, &mut requests, frames);
+            if let Some(focus) = self.focus.filter(|_| instance.compiled.has_followers) {
+                let offset = instance.camera_to(focus);
+                frames.iter_mut().for_each(|frame| frame.focus = offset);
+            }
             for (timeline, frame) in instance.timelines.iter().zip(frames) {
                 steps.include(frame.steps, timeline.step_group.substeps > 1);
             }

@@ -251,6 +251,12 @@ impl EffectInstance {
             }
         }
     }
+
+    /// From its scene's camera to a point in the world, in the scene's own space.
+    pub fn camera_to(&self, point: glam::Vec3) -> glam::Vec3 {
+        let Transform { rotation, position, scale } = self.transform();
+        rotation.inverse() * (point - position) / scale - self.compiled.authored.camera_at(self.clock.time()).position
+    }
 }
 
 fn clock_at_start(compiled: &CompiledEffect) -> Clock {

@@ -39,6 +39,8 @@ pub(crate) struct Effects {
     /// Since the last frame.
     spawn_requests: usize,
     parameters_changed: bool,
+    /// What emitters follow in place of their scene's camera.
+    pub focus: Option<glam::Vec3>,
 }
 
 impl Effects {
@@ -58,6 +60,7 @@ impl Effects {
             spawned: 0,
             spawn_requests: 0,
             parameters_changed: true,
+            focus: None,
         };
         // So that raising a parameter builds no pipeline.
         let can_grow = compiled.can_grow();

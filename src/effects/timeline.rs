@@ -146,6 +146,8 @@ impl Timeline {
             shown: track.now,
             steps,
             last_step,
+            focus: Vec3::ZERO,
+            padding: 0,
             births_stop_after: u32::MAX,
             rewind: now.rewind(),
         }

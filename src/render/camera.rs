@@ -22,21 +22,22 @@ pub struct Camera {
 }
 
 impl Camera {
-    /// A scene's camera, with reversed depth and no far plane, as a [`Canvas`](crate::Canvas) expects.
+    /// A scene's camera, with reversed depth, as a [`Canvas`](crate::Canvas) expects. Only an orthographic one has a far
+    /// plane, at 100 times its height and its target's distance together.
     pub fn from_viewpoint(viewpoint: &Viewpoint, viewport: UVec2) -> Self {
         let forward = (viewpoint.target - viewpoint.position).normalize();
         // Looking straight up or down, Y cannot say which way is up.
         let up = if forward.cross(Vec3::Y).length() < 1e-6 { Vec3::Z * forward.y } else { Vec3::Y };
         let aspect = viewport.x as f32 / viewport.y as f32;
-        Self {
-            view_from_world: rh::view::look_to_mat4(viewpoint.position, forward, up),
-            clip_from_view: rh::proj::directx::perspective_infinite_reverse(
-                viewpoint.fov.to_radians(),
-                aspect,
-                viewpoint.near,
-            ),
-            viewport,
-        }
+        let clip_from_view = match viewpoint.orthographic {
+            None => rh::proj::directx::perspective_infinite_reverse(viewpoint.fov.to_radians(), aspect, viewpoint.near),
+            Some(height) => {
+                let half = Vec2::new(aspect, 1.0) * height / 2.0;
+                let far = viewpoint.near + 100.0 * (height + viewpoint.position.distance(viewpoint.target));
+                rh::proj::directx::orthographic(-half.x, half.x, -half.y, half.y, far, viewpoint.near)
+            }
+        };
+        Self { view_from_world: rh::view::look_to_mat4(viewpoint.position, forward, up), clip_from_view, viewport }
     }
 
     /// The anchor to draw from, in a world in which this camera's own origin is at `origin`.

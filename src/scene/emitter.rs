@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{
-    Direction, Dissolve, Ease, Filter, Flipbook, Flock, Liquid, MeshSource, MotionVectors, Orientation, ParticleLight,
-    Pick, Program, Rim, Shape, SixWay, Sprite, SubEmitter, Trail, Value, Waypoint,
+    Direction, Dissolve, Ease, Filter, Flipbook, Flock, Follow, Liquid, MeshSource, MotionVectors, Orientation,
+    ParticleLight, Pick, Program, Rim, Shape, SixWay, Sprite, SubEmitter, Trail, Value, Waypoint,
     one_or_several::OneOrSeveral,
     path::Path,
     vector::{Scale, Xy, XyOrXyz, Xyz},
@@ -54,6 +54,8 @@ pub struct Emitter {
     /// The centre of the shape.
     #[serde(with = "Xyz")]
     pub position: Vec3,
+    /// Measures `position` from the camera. A box's particles wrap round it from side to side, so that they fill the view.
+    pub follow: Option<Follow>,
     /// Places to pass through, instead of standing at `position`.
     pub path: Vec<Waypoint>,
     /// Whether the path starts again after its last waypoint.
@@ -218,6 +220,7 @@ impl Default for Emitter {
             copy_turn: 0.0,
             capacity: None,
             position: Vec3::ZERO,
+            follow: None,
             path: Vec::new(),
             path_loop: false,
             path_smooth: false,

@@ -9,6 +9,7 @@ mod appearance;
 mod assets;
 pub(crate) mod births;
 mod builtin;
+mod camera;
 mod collider;
 mod emitter;
 mod file;
@@ -40,7 +41,6 @@ mod warnings;
 
 use std::collections::BTreeMap;
 
-use glam::Vec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -56,6 +56,7 @@ pub use animation::Animation;
 pub use appearance::{Flipbook, Orientation, Sprite, Trail};
 pub use assets::Assets;
 pub use builtin::{BUILTIN_SCENES, BuiltinScene};
+pub use camera::{CameraPath, CameraWaypoint, Follow, Viewpoint};
 pub use collider::{Collider, Solid};
 pub use emitter::{Blend, Burst, Emitter, Shading, Space};
 pub use file::{LoadedScene, SceneError};
@@ -74,7 +75,6 @@ pub use surface::{Dissolve, Filter, MotionVectors, Rim, SixWay};
 pub use value::{Curve, Pick, Value};
 pub use vector::Scale;
 
-use self::vector::Xyz;
 pub(crate) use self::{
     material::{Details, Material},
     meshes::distinct_meshes,
@@ -84,7 +84,8 @@ pub(crate) use self::{
 
 /// Everything that a [`ParticleSystem`](crate::ParticleSystem) needs, and how to look at it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, remote = "Self")]
+#[schemars(rename = "Scene")]
 pub struct Scene {
     /// The same scene and seed give the same particles, bit for bit, on one adapter.
     pub seed: u64,
@@ -99,8 +100,12 @@ pub struct Scene {
     #[schemars(extend("default" = "#000"))]
     pub background: Color,
     /// Where the scene is seen from.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip)]
     pub camera: Viewpoint,
+    /// How that moves. In a file, the one table `camera` has both.
+    #[serde(rename = "camera", skip_serializing_if = "is_default")]
+    #[schemars(description = "Where the scene is seen from.")]
+    pub camera_path: CameraPath,
     /// What lights the particles whose shading is [`Shading::Lit`].
     #[serde(skip_serializing_if = "is_default")]
     pub light: Light,
@@ -138,6 +143,7 @@ impl Default for Scene {
             loop_seconds: None,
             background: Color::BLACK,
             camera: Viewpoint::default(),
+            camera_path: CameraPath::default(),
             light: Light::default(),
             sky: None,
             fog: None,
@@ -147,6 +153,22 @@ impl Default for Scene {
             colliders: Vec::new(),
             parameters: BTreeMap::new(),
         }
+    }
+}
+
+impl<'de> Deserialize<'de> for Scene {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut scene = Self::deserialize(deserializer)?;
+        scene.camera = scene.camera_path.replace_viewpoint(Viewpoint::default());
+        Ok(scene)
+    }
+}
+
+impl Serialize for Scene {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut in_file = self.clone();
+        in_file.camera_path.replace_viewpoint(self.camera);
+        Self::serialize(&in_file, serializer)
     }
 }
 
@@ -173,28 +195,6 @@ impl Scene {
     pub fn meshes(&self) -> Vec<&MeshSource> {
         let mut seen = std::collections::HashSet::new();
         self.named_meshes().map(|(_, mesh)| mesh).filter(|&mesh| seen.insert(mesh)).collect()
-    }
-}
-
-/// A perspective camera that stays upright.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Viewpoint {
-    /// Where the camera is.
-    #[serde(with = "Xyz")]
-    pub position: Vec3,
-    /// The point in the middle of the picture.
-    #[serde(with = "Xyz")]
-    pub target: Vec3,
-    /// The vertical field of view in degrees, between 0 and 180.
-    pub fov: f32,
-    /// Nothing nearer than this is drawn. There is no far limit.
-    pub near: f32,
-}
-
-impl Default for Viewpoint {
-    fn default() -> Self {
-        Self { position: Vec3::new(0.0, 2.0, 12.0), target: Vec3::ZERO, fov: 45.0, near: 0.1 }
     }
 }
 

@@ -103,8 +103,9 @@ impl Path<'_> {
     /// `None` if it has no waypoints.
     pub fn at(self, seconds: f64, tempo: Tempo) -> Option<Waypoint> {
         let last = self.waypoints.last()?;
-        let unstretched = seconds / self.stretch(tempo);
-        let time = if self.loops { unstretched % last.time } else { unstretched };
+        let in_loop = tempo.loop_seconds().map_or(seconds, |period| seconds.rem_euclid(period));
+        let unstretched = in_loop / self.stretch(tempo);
+        let time = if self.loops { unstretched.rem_euclid(last.time) } else { unstretched };
         let passed = self.waypoints.partition_point(|waypoint| waypoint.time <= time);
         let Some([from, to]) = passed.checked_sub(1).and_then(|leg| self.waypoints[leg..].first_chunk()) else {
             return Some(if passed == 0 { self.waypoints[0] } else { *last });

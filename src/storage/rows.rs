@@ -47,6 +47,8 @@ pub(crate) struct EffectFrame {
     pub last_step: u32,
     pub births_stop_after: u32,
     pub rewind: f32,
+    pub focus: Vec3,
+    pub padding: u32,
 }
 
 /// Births from code. `shaders/storage/host_rows.wgsl` describes the fields.

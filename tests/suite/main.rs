@@ -8,6 +8,7 @@ mod all_features;
 mod any_scene;
 mod atmosphere;
 mod blends;
+mod cameras;
 mod colliders;
 mod command_line;
 #[path = "../common/mod.rs"]

@@ -12,6 +12,8 @@ pub struct Renderer {
     pub camera: Camera,
     /// A second camera, to look at what the first has culled.
     pub onlooker: Option<Camera>,
+    /// Whether it looks through the scene's own camera, wherever that goes.
+    pub rides: bool,
     timer: Option<GpuTimer>,
 }
 
@@ -31,16 +33,20 @@ impl Renderer {
             canvas,
             camera: Camera::from_viewpoint(&scene.camera, size),
             onlooker: None,
+            rides: true,
             timer: None,
         };
-        renderer.look(&scene.camera, None);
+        renderer.look(&scene.camera_at(time), None);
         Ok(renderer)
     }
 
     /// The whole frame, in one encoder. Nothing is read back.
     pub fn record(&mut self, Gpu { queue, .. }: &Gpu, encoder: &mut wgpu::CommandEncoder, dt: f32) -> Result<()> {
+        self.particles.simulate(queue, encoder, dt);
+        if self.rides {
+            self.look(&self.particles.viewpoint(), None);
+        }
         let Self { particles, view, canvas, camera, .. } = self;
-        particles.simulate(queue, encoder, dt);
         canvas.clear(encoder);
         particles.draw(queue, encoder, view, camera, &canvas.targets());
         if let Some(onlooker) = &self.onlooker {

@@ -14,6 +14,7 @@ pub fn emitter(index: usize, emitter: &Emitter) -> Checked {
     births(at, emitter)?;
     place(at, emitter)?;
     shape(&at.key("shape"), &emitter.shape)?;
+    require(at.key("follow"), emitter.follow.is_none() || emitter.path.is_empty(), "cannot go with a `path`")?;
     values(at, emitter)?;
     geometry(at, emitter)?;
     surface(at, emitter)?;

@@ -9,6 +9,8 @@ mod surface;
 
 use std::collections::HashSet;
 
+use glam::Vec3;
+
 pub(super) use self::checks::at_most;
 use self::checks::*;
 use super::{Collider, ForceKind, Scene, Solid, distinct_meshes, limits, lineage::Lineage};
@@ -21,14 +23,7 @@ impl Scene {
         number(KeyPath::of("prewarm"), self.prewarm, 0.0..=limits::PREWARM)?;
         color(KeyPath::of("background"), &self.background)?;
 
-        let at = KeyPath::of("camera");
-        vector(at.key("position"), self.camera.position, ANY)?;
-        vector(at.key("target"), self.camera.target, ANY)?;
-        let apart = (self.camera.target - self.camera.position).try_normalize().is_some();
-        require(at.key("target"), apart, "must differ from the camera's position")?;
-        number(at.key("fov"), self.camera.fov, 0.001..=179.0)?;
-        number(at.key("near"), self.camera.near, POSITIVE)?;
-
+        self.validate_camera()?;
         light::light(self)?;
         number(KeyPath::of("post").key("bloom"), self.post.bloom, 0.0..=1.0)?;
         number(KeyPath::of("post").key("exposure"), self.post.exposure, 0.0..=limits::BRIGHTNESS)?;
@@ -69,6 +64,28 @@ impl Scene {
         direction::animations(self)?;
         neighbors::neighbors(self)?;
         direction::looping(self)
+    }
+
+    fn validate_camera(&self) -> Checked {
+        let looks_somewhere = |at: &KeyPath, position: Vec3, target: Vec3| {
+            vector(at.key("position"), position, ANY)?;
+            vector(at.key("target"), target, ANY)?;
+            require(
+                at.key("target"),
+                (target - position).try_normalize().is_some(),
+                "must differ from the camera's position",
+            )
+        };
+        let at = KeyPath::of("camera");
+        looks_somewhere(&at, self.camera.position, self.camera.target)?;
+        number(at.key("fov"), self.camera.fov, 0.001..=179.0)?;
+        number(at.key("near"), self.camera.near, POSITIVE)?;
+        optional(at.key("orthographic"), self.camera.orthographic, POSITIVE)?;
+        let waypoints = self.camera_waypoints();
+        for (index, waypoint) in waypoints.iter().enumerate() {
+            looks_somewhere(&at.key("path").index(index), waypoint.position, waypoint.rotation)?;
+        }
+        path(&at, self.camera_path.through(&waypoints))
     }
 
     fn validate_materials_and_meshes(&self) -> Checked {

@@ -39,6 +39,7 @@ impl Mouse {
     ) {
         const PIXELS_PER_NOTCH: f32 = 50.0;
 
+        let before = player.viewpoint;
         let viewpoint = &mut player.viewpoint;
         match *event {
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
@@ -68,18 +69,19 @@ impl Mouse {
             WindowEvent::PinchGesture { delta, .. } if delta.is_finite() => zoom(viewpoint, 10.0 * delta as f32),
             _ => {}
         }
+        player.rides &= player.viewpoint == before;
     }
 
     /// Sized by the picture, whose top left is at `corner`, so that it feels the same in a scene of any scale.
     pub fn stir(&self, viewpoint: &Viewpoint, corner: Vec2, size: UVec2) -> Option<Stir> {
         let (Some(Drag::Stir(sign)), Some(cursor)) = (self.drag, self.cursor) else { return None };
-        let slope = (viewpoint.fov.to_radians() / 2.0).tan();
-        let across = (cursor - corner - size.as_vec2() / 2.0) / size.y as f32 * 2.0 * slope;
+        let across = ((cursor - corner - size.as_vec2() / 2.0) / size.y as f32 * Vec2::new(1.0, -1.0)).extend(0.0);
         let world_from_view = Camera::from_viewpoint(viewpoint, size).view_from_world.inverse();
-        let height = 2.0 * slope * viewpoint.position.distance(viewpoint.target);
+        let height = viewpoint.height_at(viewpoint.position.distance(viewpoint.target));
+        let [at_eye, a_metre_on] = [0.0, 1.0].map(|distance| across * viewpoint.height_at(distance));
         Some(Stir {
-            origin: viewpoint.position,
-            direction: world_from_view.transform_vector3(Vec3::new(across.x, -across.y, -1.0)),
+            origin: viewpoint.position + world_from_view.transform_vector3(at_eye),
+            direction: world_from_view.transform_vector3(a_metre_on - at_eye + Vec3::NEG_Z),
             radius: 0.1 * height,
             strength: 3.0 * height * sign,
         })
@@ -103,12 +105,16 @@ fn pan(viewpoint: &mut Viewpoint, moved: Vec2) {
     let offset = viewpoint.position - viewpoint.target;
     let right = Vec3::Y.cross(offset).normalize_or(Vec3::X);
     let up = offset.normalize().cross(right);
-    let shift = (up * moved.y - right * moved.x) * 2.0 * offset.length() * (viewpoint.fov.to_radians() / 2.0).tan();
+    let shift = (up * moved.y - right * moved.x) * viewpoint.height_at(offset.length());
     viewpoint.position += shift;
     viewpoint.target += shift;
 }
 
 fn zoom(viewpoint: &mut Viewpoint, notches: f32) {
+    if let Some(height) = &mut viewpoint.orthographic {
+        *height = (*height * 0.9f32.powf(notches)).clamp(1e-6, 1e9);
+        return;
+    }
     let offset = viewpoint.position - viewpoint.target;
     let distance = (offset.length() * 0.9f32.powf(notches)).min(1e9).max(viewpoint.near);
     viewpoint.position = viewpoint.target + offset.normalize() * distance;

@@ -8,6 +8,8 @@ pub struct Player {
     /// Seconds of the scene for each real one.
     pub speed: f32,
     pub viewpoint: Viewpoint,
+    /// Whether that follows the scene's camera, which it does until the user moves it.
+    pub rides: bool,
     /// The camera that culls, while it is frozen.
     pub frozen: Option<Viewpoint>,
     pub options: DrawOptions,
@@ -27,6 +29,7 @@ impl Player {
             is_paused: false,
             speed: 1.0,
             viewpoint,
+            rides: true,
             frozen: None,
             options,
             stirs: false,

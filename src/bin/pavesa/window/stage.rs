@@ -183,11 +183,16 @@ impl Stage {
             if player.frozen.is_some() {
                 renderer.view.options.raster = Raster::Hardware;
             }
-            if let Err(error) = renderer.particles.stir(stir) {
+            renderer.rides = player.rides && player.frozen.is_none();
+            let focus = (!player.rides).then_some(player.viewpoint.position);
+            if let Err(error) = renderer.particles.stir(stir).and(renderer.particles.set_focus(focus)) {
                 workspace.problem = Some(error.to_string());
             }
             if let Err(error) = renderer.record(gpu, encoder, dt) {
                 workspace.report(&error);
+            }
+            if renderer.rides {
+                workspace.player.viewpoint = renderer.particles.viewpoint();
             }
         }
         self.readings.time = renderer.particles.time();

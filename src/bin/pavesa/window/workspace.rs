@@ -110,8 +110,9 @@ impl Workspace {
             Ok(loaded) => {
                 self.warnings = loaded.warnings.iter().map(ToString::to_string).collect();
                 (self.problem, self.files) = (None, loaded.files);
-                if loaded.scene.camera != self.written.camera {
-                    self.player.viewpoint = loaded.scene.camera;
+                if (loaded.scene.camera, &loaded.scene.camera_path) != (self.written.camera, &self.written.camera_path)
+                {
+                    (self.player.viewpoint, self.player.rides) = (loaded.scene.camera, true);
                 }
                 // A count that is set acts as a factor, or an edit to a rate would be scaled away.
                 let before = std::mem::replace(&mut self.own_particles, loaded.scene.peak_particles());
@@ -212,7 +213,7 @@ impl Workspace {
         let overrides = Overrides { seed: self.overrides.seed, ..Overrides::default() };
         match Origin::read(&path).and_then(|origin| Self::new(origin, overrides, self.player.options.raster)) {
             Ok(opened) => {
-                let player = Player { viewpoint: opened.player.viewpoint, frozen: None, ..self.player };
+                let player = Player { viewpoint: opened.player.viewpoint, rides: true, frozen: None, ..self.player };
                 let requests = vec![Request::Load { from_start: true }];
                 *self = Self { player, requests, affordable: self.affordable, ..opened };
                 self.keep_affordable();

@@ -26,7 +26,9 @@ const KEYS: &[(Modifiers, Key, &str, Action)] = &[
     (PLAIN, Key::CloseBracket, "Faster", |it, _| change_speed(&mut it.player, 2.0)),
     (PLAIN, Key::PageDown, "Next built-in scene", |it, _| open_builtin(it, 1)),
     (PLAIN, Key::PageUp, "Previous built-in scene", |it, _| open_builtin(it, BUILTIN_SCENES.len() - 1)),
-    (PLAIN, Key::C, "Back to the scene's camera", |it, _| it.player.viewpoint = it.scene.camera),
+    (PLAIN, Key::C, "Back to the scene's camera", |it, _| {
+        (it.player.viewpoint, it.player.rides) = (it.scene.camera, true)
+    }),
     (PLAIN, Key::E, "Edit", |_, open| open.edit ^= true),
     (PLAIN, Key::I, "Inspect", |_, open| open.inspect ^= true),
     (PLAIN, Key::P, "Hide or show the panels", |_, open| open.only_the_scene ^= true),

@@ -41,16 +41,18 @@ pub fn frozen_camera(painter: &Painter, player: &Player) {
     let [culling, seeing] = [&frozen, &player.viewpoint].map(|viewpoint| Camera::from_viewpoint(viewpoint, size));
     let clip_from_frozen = seeing.clip_from_view * seeing.view_from_world * culling.view_from_world.inverse();
     let depth = 2.0 * frozen.position.distance(frozen.target);
-    let half = vec2(area.aspect_ratio(), 1.0) * depth * (frozen.fov.to_radians() / 2.0).tan();
-    let corners =
-        [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, y)| Vec3::new(x * half.x, y * half.y, -depth));
+    let corners_at = |depth: f32| {
+        let half = vec2(area.aspect_ratio(), 1.0) * frozen.height_at(depth) / 2.0;
+        [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, y)| Vec3::new(x * half.x, y * half.y, -depth))
+    };
+    let corners = corners_at(depth);
 
     let on_screen = |clip: Vec4| -> Pos2 { area.center() + vec2(clip.x, -clip.y) / clip.w * area.size() / 2.0 };
     for (index, &corner) in corners.iter().enumerate() {
-        for other in [Vec3::ZERO, corners[(index + 1) % 4]] {
+        for other in [corners_at(0.0)[index], corners[(index + 1) % 4]] {
             let [a, b] = [corner, other].map(|point| clip_from_frozen * point.extend(1.0));
             // Each end is brought in front of the near plane.
-            let near = player.viewpoint.near;
+            let near = player.viewpoint.near.min(0.5);
             let cut = |end: Vec4, other: Vec4| {
                 if end.w < near { end.lerp(other, (near - end.w) / (other.w - end.w)) } else { end }
             };
