@@ -20,6 +20,10 @@ struct Emitter {
     orientation: u32,
     pivot: vec3f,
     sort_bias: f32,
+    target_size: vec3f,
+    target_shape: u32,
+    target_center: vec3f,
+    target_actor: u32,
     speed: Curve,
     lifetime: Curve,
     size: Curve,
@@ -54,6 +58,9 @@ struct Emitter {
     fields: vec2u,
     colliders: vec2u,
     actors: vec2u,
+    target_samples: vec2u,
+    arrive: vec2u,
+    release: vec2u,
     repeating_trains: vec2u,
     single_trains: vec2u,
     trail_width: vec2u,
@@ -110,6 +117,7 @@ const SHAPE_LINE = 4u;
 const SHAPE_CONE = 5u;
 const SHAPE_TRIANGLES = 6u;
 const SHAPE_POINTS = 7u;
+const SHAPE_PICTURE = 8u;
 
 const FACING_AS_USUAL = 0u; // Quads face the camera, and meshes tumble.
 const FACING_CAMERA = 1u;

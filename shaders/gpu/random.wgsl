@@ -20,6 +20,8 @@ const FOR_SUBPIXEL = 22u; // And the next one.
 const FOR_SCALE = 24u; // And the next two.
 const FOR_LIGHT = 27u; // And the next one.
 const FOR_GLOW = 29u;
+const FOR_TARGET = 30u;
+const FOR_ARRIVAL = 31u;
 
 // A bijection in which each input bit flips each output bit half of the time.
 // The multipliers come from Chris Wellons's hash prospector.

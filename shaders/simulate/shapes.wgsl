@@ -1,7 +1,8 @@
 // Picks a point of an emitter's shape, uniformly.
 
 import package::compile::emitters::{
-    SHAPE_ANNULUS, SHAPE_BALL, SHAPE_BOX, SHAPE_CONE, SHAPE_LINE, SHAPE_POINTS, SHAPE_SPHERE, SHAPE_TRIANGLES,
+    SHAPE_ANNULUS, SHAPE_BALL, SHAPE_BOX, SHAPE_CONE, SHAPE_LINE, SHAPE_PICTURE, SHAPE_POINTS, SHAPE_SPHERE,
+    SHAPE_TRIANGLES,
 };
 import package::compile::tables::{baked_at, tables};
 import package::compile::traits::{LIQUID, has};
@@ -22,25 +23,46 @@ fn even_chance(birth: u32, seed: u32) -> vec3f {
     return vec3f(((birth + seed) * STEPS) >> vec3u(8)) / 16777216.0;
 }
 
+struct Region {
+    size: vec3f,
+    kind: u32,
+    center: vec3f,
+    samples: vec2u,
+}
+
+fn chance_of_position(hash: u32) -> vec3f {
+    return vec3f(random(hash, FOR_POSITION), random(hash, FOR_POSITION + 1), random(hash, FOR_POSITION + 2));
+}
+
 fn sample_shape(particle: Identity) -> ShapePoint {
-    let emitter = particle.emitter;
-    let hash = particle.hash;
-    let size = tables.emitters[emitter].shape_size;
-    let center = tables.emitters[emitter].shape_center;
-    var chance = vec3f(random(hash, FOR_POSITION), random(hash, FOR_POSITION + 1), random(hash, FOR_POSITION + 2));
-    if has(emitter, LIQUID) {
+    let emitter = &tables.emitters[particle.emitter];
+    var chance = chance_of_position(particle.hash);
+    if has(particle.emitter, LIQUID) {
         chance = even_chance(particle.birth.x, rings[particle.ring].plan.seed);
     }
-    // Not a case of the switch, where a loop makes FXC fail.
+    return sample_region(Region(emitter.shape_size, emitter.shape, emitter.shape_center, emitter.shape_samples), chance, particle.hash);
+}
+
+fn sample_region(region: Region, chance: vec3f, hash: u32) -> ShapePoint {
+    let size = region.size;
+    let center = region.center;
+    // These two are not cases of the switch, where a loop makes FXC fail.
     @if(baked_shapes)
-    if tables.emitters[emitter].shape == SHAPE_TRIANGLES {
-        let sample = sample_triangles(tables.emitters[emitter].shape_samples, chance);
+    if region.kind == SHAPE_PICTURE {
+        // Each square is a centre and a side, and then a colour.
+        let first = weighted_pick(region.samples, 2, chance.z);
+        let square = baked_at(first);
+        return ShapePoint(size * vec3f(square.xy + (chance.xy - 0.5) * square.z, 0), vec3f(0, 0, 1), baked_at(first + 1));
+    }
+    @if(baked_shapes)
+    if region.kind == SHAPE_TRIANGLES {
+        let sample = sample_triangles(region.samples, chance);
         return ShapePoint(center + size * sample.offset, sample.outward, sample.color);
     }
     let angle = TAU * (chance.y - 0.5);
     var offset = (chance - 0.5) * size;
     var color = vec4f(1);
-    switch tables.emitters[emitter].shape {
+    switch region.kind {
         case SHAPE_ANNULUS: {
             offset = sqrt(mix(size.y * size.y, size.x * size.x, chance.x)) * vec3f(cos(angle), 0, sin(angle));
         }
@@ -60,7 +82,7 @@ fn sample_shape(particle: Identity) -> ShapePoint {
         @if(baked_shapes)
         case SHAPE_POINTS: {
             // Each is a position and a colour.
-            let points = tables.emitters[emitter].shape_samples;
+            let points = region.samples;
             let point = points.x + 2 * (random_bits(hash, FOR_POSITION) % points.y);
             offset = center + size * baked_at(point).xyz;
             color = baked_at(point + 1);
@@ -70,14 +92,20 @@ fn sample_shape(particle: Identity) -> ShapePoint {
     return ShapePoint(offset, offset, color);
 }
 
-// Each is three corners, with the share of the area before it in w, and then their colours.
-fn sample_triangles(triangles: vec2u, chance: vec3f) -> ShapePoint {
-    var first = triangles.x;
-    for (var count = triangles.y; count > 1; count -= count / 2) {
-        if baked_at(first + count / 2 * 6).w <= chance.z {
-            first += count / 2 * 6;
+// The first sample of one item of a list. The w of that has the share of the weight before it.
+fn weighted_pick(items: vec2u, samples_each: u32, chance: f32) -> u32 {
+    var first = items.x;
+    for (var count = items.y; count > 1; count -= count / 2) {
+        if baked_at(first + count / 2 * samples_each).w <= chance {
+            first += count / 2 * samples_each;
         }
     }
+    return first;
+}
+
+// Each is three corners, and then their colours.
+fn sample_triangles(triangles: vec2u, chance: vec3f) -> ShapePoint {
+    let first = weighted_pick(triangles, 6, chance.z);
     let weights = vec3f(1.0 - sqrt(chance.x), sqrt(chance.x) * vec2f(1.0 - chance.y, chance.y));
     let corners = mat3x3f(baked_at(first).xyz, baked_at(first + 1).xyz, baked_at(first + 2).xyz);
     let colors = mat3x4f(baked_at(first + 3), baked_at(first + 4), baked_at(first + 5));

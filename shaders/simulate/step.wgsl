@@ -4,7 +4,7 @@ import package::compile::emitters::FROM_SCHEDULE;
 import package::compile::tables::tables;
 import package::compile::traits::{
     ANCHORED, BOUNCES, COUNTS_IMPACTS, HAS_CUSTOM, KEEPS_LIFETIME, LOCAL, MORTAL, NUMBERED, ON_SURFACE, ORIENTED, SCALED,
-    STOPS_SPINNING, TIMED, TINTED, WRAPS, has, has_more,
+    STOPS_SPINNING, TARGETED, TIMED, TINTED, WRAPS, has, has_more,
 };
 import package::gpu::dispatch::{THREADS, Thread, item_of};
 import package::simulate::carry::sweep_carried;
@@ -17,14 +17,15 @@ import package::simulate::overruns::{REPLACED_CHILDREN, count_overrun};
 import package::simulate::path::emitter_moves;
 import package::simulate::report::report;
 @if(programs) import package::simulate::run_program::run_program;
+import package::simulate::steer::{ages_on_target, place_on_target, steered};
 import package::storage::particle::{
     HEADING_SPEED, Identity, age_at_death, age_of, carried, factor_at_birth, identify, lives_on, moving_anchor,
     picked_lifetime, without_heading,
 };
 import package::storage::rings::{chunk, rings};
 import package::storage::state::{
-    ANCHOR, BIRTH, BOUNCE, CUSTOM, DEATH, IMPACTS, LIFETIME, Motion, NORMAL, NUMBER, POSITION, SCALE, SPIN_REST, TINT,
-    VELOCITY, cell, load_number, state, store_color, store_number, store_vector,
+    ANCHOR, BIRTH, BOUNCE, CUSTOM, DEATH, IMPACTS, LIFETIME, Motion, NORMAL, NUMBER, PLACE, POSITION, SCALE, SPIN_REST,
+    TINT, VELOCITY, cell, load_number, state, store_color, store_number, store_vector,
 };
 import package::storage::trail::record_trail_point;
 
@@ -75,10 +76,16 @@ fn simulate(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
         var net = net_force_on(particle, start, seconds);
         @if(neighbor_forces) apply_neighbor_forces(particle, is_new, &start, &net, seconds);
         trajectory = free_trajectory(start, net, seconds);
+        var is_steered = false;
+        @if(actors)
+        if has_more(particle.emitter, TARGETED) && ages.x < ages_on_target(particle).y {
+            trajectory.end = steered(particle, start, net, ages.x, seconds);
+            is_steered = true;
+        }
         @if(colliders) {
             trajectory.impact = carried_path.impact;
             trajectory.killed = carried_path.killed;
-            if !trajectory.killed {
+            if !trajectory.killed && !is_steered {
                 collide(particle, &trajectory, net, OWN_MOTION);
             }
         }
@@ -140,8 +147,14 @@ fn record_birth(newborn: Newborn) {
         state[cell(NUMBER, slot)] = newborn.particle.birth.x;
         state[cell(NUMBER + 1, slot)] = newborn.particle.birth.y;
     }
+    var tint = newborn.tint;
+    if has_more(emitter, TARGETED) {
+        let place = place_on_target(newborn.particle);
+        store_vector(PLACE, slot, place.offset);
+        tint *= place.color;
+    }
     if has(emitter, TINTED) {
-        store_color(TINT, slot, newborn.tint);
+        store_color(TINT, slot, tint);
     }
     if has(emitter, SCALED) {
         store_number(SCALE, slot, 1);

@@ -21,6 +21,7 @@ override SQUEEZE: u32; // How far motion has pressed a liquid past its rest dens
 override NORMAL: u32; // Of the surface that bore it, or zero. In local space, it is in its emitter's axes.
 override CUSTOM: u32; // Four numbers that are a program's own.
 override LIFETIME: u32;
+override PLACE: u32; // On its target, in that one's own space.
 override ANCHOR: u32; // In local space, it is measured from its ring's anchor, which moves.
 // After the columns, the ring of each page of slots.
 override PAGES: u32;

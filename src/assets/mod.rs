@@ -3,6 +3,7 @@
 pub(crate) mod color;
 pub(crate) mod image;
 pub(crate) mod limits;
+mod logo;
 pub mod mesh;
 pub(crate) mod noise;
 pub(crate) mod resolver;

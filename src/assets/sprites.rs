@@ -9,10 +9,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     image::Image,
+    logo::logo,
     noise::{fractal, repeating_fractal},
 };
 
-/// A sprite that a scene can name without a file. All but the light maps are white, with their shape in their alpha.
+/// A sprite that a scene can name without a file. All but the light maps and the logo are white, with their shape in their alpha.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -29,17 +30,20 @@ pub enum BuiltinSprite {
     Billows,
     /// The other one.
     BillowsNegative,
+    /// pavesa's name.
+    Logo,
 }
 
 impl BuiltinSprite {
     pub(crate) fn image(self) -> Arc<Image> {
-        static DRAWN: [OnceLock<Arc<Image>>; 6] = [const { OnceLock::new() }; 6];
+        static DRAWN: [OnceLock<Arc<Image>>; 7] = [const { OnceLock::new() }; 7];
 
         let draw = || match self {
             Self::Soft => sheet(1, |place, _| (1.0 - place.length_squared()).max(0.0).powi(3)),
             Self::Smoke => sheet(4, smoke),
             Self::Flame => sheet(4, flame),
             Self::Noise => noise(),
+            Self::Logo => Arc::new(logo()),
             Self::Billows => embedded(include_bytes!("../../assets/textures/billows.png")),
             Self::BillowsNegative => embedded(include_bytes!("../../assets/textures/billows-negative.png")),
         };

@@ -198,7 +198,7 @@ impl PoolDraft<'_> {
                 has_programs: any(|emitter| emitter.wgsl.as_ref().is_some_and(Program::simulates)),
                 searches_neighbors: any(|emitter| emitter.wgsl.as_ref().is_some_and(Program::searches)),
                 has_neighbor_forces: any(|emitter| emitter.flock.is_some() || emitter.liquid.is_some()),
-                has_baked_shapes: any(|emitter| emitter.shape.mesh().is_some()),
+                has_baked_shapes: any(|emitter| emitter.shapes().any(crate::scene::Shape::is_baked)),
             }
         };
         numbers.iter().map(generation).collect()

@@ -67,7 +67,7 @@ impl CompiledEffect {
         let can_be_killed = self.colliders_of(role.emitter).any(|(_, collider)| collider.kill);
         let has_program = emitter.wgsl.as_ref().is_some_and(Program::simulates);
         let inherits_color = link.is_some_and(|link| link.sub.inherit_color);
-        let colored_shape = emitter.shape.mesh().is_some_and(|source| source.mesh().has_colors());
+        let colored_shape = emitter.shapes().any(Shape::has_colors);
         let meets_friction = self.colliders_of(role.emitter).any(|(_, it)| it.friction > 0.0 && !it.kill);
         let follows = emitter.follow.is_some() && link.is_none();
         let is_free = emitter.trail.is_none() && emitter.space == Space::World;
@@ -90,6 +90,7 @@ impl CompiledEffect {
             (Traits::COUNTS_IMPACTS, collides && !emitter.on_collision.is_empty()),
             (Traits::LOCAL, emitter.space == Space::Local),
             (Traits::MOVES, emitter.moves()),
+            (Traits::TARGETED, emitter.target.is_some()),
             (Traits::FOLLOWS, follows),
             (Traits::WRAPS, follows && is_free && matches!(emitter.shape, Shape::Box { .. })),
             (Traits::INHERITS_VELOCITY, self.inherited_velocity(role) != 0.0),

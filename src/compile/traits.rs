@@ -71,11 +71,13 @@ bitflags::bitflags! {
         const FOLLOWS = 0x4 << 32;
         /// It leaves one side of that emitter's box, and comes in at the other.
         const WRAPS = 0x8 << 32;
+        /// It has a place on a target.
+        const TARGETED = 0x10 << 32;
     }
 }
 
 /// Each group of columns in `shaders/storage/state.wgsl`: the trait that calls for it, its name and its width.
-const GROUPS: [(Traits, &str, u32); 14] = [
+const GROUPS: [(Traits, &str, u32); 15] = [
     (Traits::empty(), "POSITION", 6),
     (Traits::TIMED, "BIRTH", 2),
     (Traits::NUMBERED, "NUMBER", 2),
@@ -89,6 +91,7 @@ const GROUPS: [(Traits, &str, u32); 14] = [
     (Traits::ON_SURFACE, "NORMAL", 3),
     (Traits::HAS_CUSTOM, "CUSTOM", 4),
     (Traits::KEEPS_LIFETIME, "LIFETIME", 1),
+    (Traits::TARGETED, "PLACE", 3),
     (Traits::ANCHORED, "ANCHOR", 3),
 ];
 

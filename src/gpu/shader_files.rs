@@ -106,6 +106,7 @@ pub(crate) const SOURCES: &[(&str, &str)] = sources![
     "simulate/shapes",
     "simulate/slide",
     "simulate/solids",
+    "simulate/steer",
     "simulate/step",
     "simulate/sweep",
     "simulate/triangles",

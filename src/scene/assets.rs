@@ -9,7 +9,7 @@ use std::{
 
 use serde::Serializer;
 
-use super::{Emitter, ForceKind, MeshSource, Program, Scene, Solid, Sprite};
+use super::{Emitter, ForceKind, MeshSource, Program, Scene, Shape, Solid, Sprite};
 use crate::{
     assets::{
         image::Image,
@@ -92,8 +92,9 @@ impl Loader<'_> {
         for (index, mesh) in emitter.meshes.iter_mut().enumerate() {
             self.fill_mesh(if is_list { at.key("mesh").index(index) } else { at.key("mesh") }, mesh)?;
         }
-        if let Some(mesh) = emitter.shape.mesh_mut() {
-            self.fill_mesh(at.key("shape").key("mesh"), mesh)?;
+        self.fill_shape(&at.key("shape"), &mut emitter.shape)?;
+        if let Some(target) = &mut emitter.target {
+            self.fill_shape(&at.key("target").key("shape"), &mut target.shape)?;
         }
         for (at, sprite) in emitter.pictures_mut(at) {
             self.fill_sprite(at, sprite)?;
@@ -102,6 +103,13 @@ impl Loader<'_> {
             self.fill_program(at.key("wgsl"), program)?;
         }
         Ok(())
+    }
+
+    fn fill_shape(&mut self, at: &KeyPath, shape: &mut Shape) -> Filled {
+        if let Shape::Image { file, .. } = shape {
+            return self.fill_sprite(at.key("file"), file);
+        }
+        shape.mesh_mut().map_or(Ok(()), |mesh| self.fill_mesh(at.key("mesh"), mesh))
     }
 
     fn fill_mesh(&mut self, at: KeyPath, source: &mut MeshSource) -> Filled {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{
     Direction, Dissolve, Ease, Filter, Flipbook, Flock, Follow, Liquid, MeshSource, MotionVectors, Orientation,
-    ParticleLight, Pick, Program, Rim, Shape, SixWay, Sprite, SubEmitter, Trail, Value, Waypoint,
+    ParticleLight, Pick, Program, Rim, Shape, SixWay, Sprite, SubEmitter, Target, Trail, Value, Waypoint,
     one_or_several::OneOrSeveral,
     path::Path,
     vector::{Scale, Xy, XyOrXyz, Xyz},
@@ -200,8 +200,10 @@ pub struct Emitter {
     pub antialias: Option<bool>,
     /// Sorts a translucent particle as if it were this many metres nearer to the camera.
     pub sort_bias: f32,
-    /// A ribbon behind each particle.
+    /// A band behind each particle.
     pub trail: Option<Trail>,
+    /// A shape on which the particles gather.
+    pub target: Option<Target>,
 }
 
 impl Default for Emitter {
@@ -279,6 +281,7 @@ impl Default for Emitter {
             antialias: None,
             sort_bias: 0.0,
             trail: None,
+            target: None,
         }
     }
 }
@@ -325,6 +328,11 @@ impl Emitter {
     /// Whether a force or a collider with these `emitters` acts on it.
     pub(crate) fn is_among(&self, names: &Option<Vec<String>>) -> bool {
         names.as_ref().is_none_or(|names| names.contains(&self.name))
+    }
+
+    /// Its own, and its target's.
+    pub(crate) fn shapes(&self) -> impl Iterator<Item = &Shape> {
+        [&self.shape].into_iter().chain(self.target.iter().map(|target| &target.shape))
     }
 
     pub(crate) fn moves(&self) -> bool {

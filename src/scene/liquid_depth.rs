@@ -31,6 +31,7 @@ fn height_of(shape: &Shape, up: Vec3) -> f32 {
         Shape::Ring { radius, width } => (2.0 * radius + width) * tilt,
         Shape::Ball { radius } | Shape::Sphere { radius } => 2.0 * radius,
         Shape::Box { size } => size.dot(up.abs()),
+        Shape::Image { size, .. } => size * (up.x.abs() + up.y.abs()),
         Shape::Cone { radius, height } => (height * up.y.abs()).max(radius * tilt) + radius * tilt,
         Shape::Mesh { ref mesh, size } | Shape::Points { ref mesh, size } => bounds(&mesh.mesh(), size).dot(up.abs()),
     }

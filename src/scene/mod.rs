@@ -33,6 +33,7 @@ mod program;
 mod shape;
 pub(crate) mod steps;
 mod surface;
+mod target;
 pub(crate) mod transform;
 mod validate;
 mod value;
@@ -72,6 +73,7 @@ pub use path::{Ease, Waypoint};
 pub use program::Program;
 pub use shape::{Direction, Shape};
 pub use surface::{Dissolve, Filter, MotionVectors, Rim, SixWay};
+pub use target::Target;
 pub use value::{Curve, Pick, Value};
 pub use vector::Scale;
 

@@ -9,7 +9,7 @@ use serde::{
     de::{self, SeqAccess, Visitor, value::SeqAccessDeserializer},
 };
 
-use super::{MeshSource, vector::Xyz};
+use super::{MeshSource, Sprite, vector::Xyz};
 
 /// The region in which an emitter's particles are born, uniformly.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -85,6 +85,14 @@ pub enum Shape {
         /// Centres the points, and makes this the diameter of their bounding sphere.
         size: Option<f32>,
     },
+    /// On a picture that stands in the XY plane, by its alpha. Particles take its colours.
+    Image {
+        /// A PNG or JPEG file, or a built-in sprite.
+        file: Sprite,
+        /// The length of its longer side.
+        #[serde(default = "one")]
+        size: f32,
+    },
 }
 
 impl Shape {
@@ -102,6 +110,15 @@ impl Shape {
             Self::Mesh { mesh, .. } | Self::Points { mesh, .. } => Some(mesh),
             _ => None,
         }
+    }
+
+    /// Whether its points are looked up, and not worked out.
+    pub(crate) fn is_baked(&self) -> bool {
+        self.mesh().is_some() || matches!(self, Self::Image { .. })
+    }
+
+    pub(crate) fn has_colors(&self) -> bool {
+        self.mesh().map_or(self.is_baked(), |source| source.mesh().has_colors())
     }
 
     pub(super) fn mesh_mut(&mut self) -> Option<&mut MeshSource> {

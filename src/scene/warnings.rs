@@ -43,7 +43,8 @@ impl Scene {
         let of_emitters = self.emitters.iter().enumerate().flat_map(|(index, emitter)| {
             let at = KeyPath::of("emitter").index(index);
             let shape = emitter.shape.mesh().map(|mesh| (at.key("shape"), mesh));
-            emitter.meshes.iter().map(move |mesh| (at.key("mesh"), mesh)).chain(shape)
+            let target = emitter.target.as_ref().and_then(|it| Some((at.key("target").key("shape"), it.shape.mesh()?)));
+            emitter.meshes.iter().map(move |mesh| (at.key("mesh"), mesh)).chain(shape).chain(target)
         });
         of_emitters.chain(self.colliders.iter().enumerate().filter_map(|(index, collider)| match &collider.solid {
             Solid::Mesh { mesh, .. } => Some((KeyPath::of("collider").index(index).key("mesh"), mesh)),

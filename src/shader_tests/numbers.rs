@@ -12,9 +12,10 @@ use crate::{
             actors::Part,
             baked::BAKED_WIDTH,
             colliders::{ColliderOptions, SolidKind},
-            emitters::{BirthSource, CurveBit, Facing, ShapeKind},
+            emitters::{BirthSource, CurveBit, Facing},
             forces::NOISE_PERIOD,
             materials::{MOST_MATERIALS, MaterialOptions},
+            shapes::ShapeKind,
         },
         traits::Traits,
     },
@@ -80,7 +81,7 @@ macro_rules! variants {
 #[test]
 fn enums_have_the_same_numbers() {
     let shapes = variants!(ShapeKind: Box BOX, Annulus ANNULUS, Ball BALL, Sphere SPHERE, Line LINE, Cone CONE,
-        Triangles TRIANGLES, Points POINTS);
+        Triangles TRIANGLES, Points POINTS, Picture PICTURE);
     assert_family("compile/emitters", "SHAPE_", &shapes);
     let facings = variants!(Facing: AsUsual AS_USUAL, Camera CAMERA, Velocity VELOCITY, AboutAxis ABOUT_AXIS,
         AlongAxis ALONG_AXIS, AtRandom AT_RANDOM, Surface SURFACE);

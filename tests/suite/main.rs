@@ -55,6 +55,7 @@ mod smoke;
 mod sorting;
 mod sprites;
 mod sub_emitters;
+mod targets;
 mod timing;
 mod trails;
 #[cfg(target_os = "linux")]

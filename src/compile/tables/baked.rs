@@ -1,12 +1,17 @@
 //! Lays out surfaces, point clouds and grids as the samples of one texture.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
 
 use glam::{UVec2, UVec3, Vec4, uvec2};
 
 use super::append;
 use crate::{
     assets::{
+        color::Color,
+        image::Image,
         mesh::{Vertex, distance_field::DistanceField},
         vector_grid::VectorGrid,
     },
@@ -33,6 +38,7 @@ pub(super) struct Baked {
     surfaces: HashMap<MeshSource, UVec2>,
     clouds: HashMap<MeshSource, UVec2>,
     distances: HashMap<(MeshSource, u32), Option<PlacedField>>,
+    pictures: HashMap<*const Image, UVec2>,
     vectors: HashMap<*const VectorGrid, u32>,
 }
 
@@ -60,6 +66,34 @@ impl Baked {
             let mesh = source.mesh();
             append(&mut self.samples, mesh.vertices.iter().flat_map(|it| [it.position.extend(0.0), it.color()]))
                 / uvec2(1, 2)
+        })
+    }
+
+    /// The first sample and the number of squares that show, in a picture whose longer side is 1. A square is a pixel, or
+    /// the most opaque one of a block.
+    pub fn picture(&mut self, image: &Arc<Image>) -> UVec2 {
+        const MOST_SQUARES_ACROSS: u32 = 1024;
+
+        *self.pictures.entry(Arc::as_ptr(image)).or_insert_with(|| {
+            let size = image.size();
+            let block = size.max_element().div_ceil(MOST_SQUARES_ACROSS);
+            let mut squares = BTreeMap::new();
+            for (x, y, pixel) in image.pixels.enumerate_pixels().filter(|(_, _, pixel)| pixel[3] > 0) {
+                let (weight, shown) = squares.entry((y / block, x / block)).or_insert((0, *pixel));
+                *weight += u64::from(pixel[3]);
+                *shown = if pixel[3] > shown[3] { *pixel } else { *shown };
+            }
+            let total: u64 = squares.values().map(|(weight, _)| weight).sum();
+            let side = block as f32 / size.max_element() as f32;
+            let mut before = 0;
+            let samples = squares.into_iter().flat_map(|((row, column), (weight, pixel))| {
+                let center = (uvec2(column, row).as_vec2() + 0.5 - size.as_vec2() / (2 * block) as f32) * side;
+                let share = (before as f64 / total as f64) as f32;
+                before += weight;
+                let Color(color) = Color::from_srgb(Vec4::from(pixel.0.map(f32::from)) / 255.0);
+                [Vec4::new(center.x, -center.y, side, share), color.with_w(1.0)]
+            });
+            append(&mut self.samples, samples) / uvec2(1, 2)
         })
     }
 

@@ -3,18 +3,21 @@
 use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, Vec2, Vec3, Vec4, vec3};
+use glam::{UVec2, Vec2, Vec3, Vec4};
 
 use super::{
-    TableBuilder, append,
+    TableBuilder,
+    actors::{ActorRow, Part},
+    append,
     curves::{ColorCurve, NumberCurve, ValueRows},
     neighbors::NeighborSettings,
+    shapes::region,
     tracks::{Stance, TrackRow},
 };
 use crate::{
     assets::{color::Color, mesh::BuiltinMesh},
     compile::{atlas::Atlas, pool::PoolMember, role::Source},
-    scene::{Direction, Emitter, MeshSource, Orientation, Pick, Shape, Value, limits, lineage::Trigger},
+    scene::{Direction, Emitter, MeshSource, Orientation, Pick, Value, limits, lineage::Trigger},
 };
 
 #[repr(C)]
@@ -33,6 +36,10 @@ pub(crate) struct EmitterRow {
     pub orientation: u32,
     pub pivot: Vec3,
     pub sort_bias: f32,
+    pub target_size: Vec3,
+    pub target_shape: u32,
+    pub target_center: Vec3,
+    pub target_actor: u32,
     pub speed: NumberCurve,
     pub lifetime: NumberCurve,
     pub size: NumberCurve,
@@ -66,6 +73,9 @@ pub(crate) struct EmitterRow {
     pub fields: UVec2,
     pub colliders: UVec2,
     pub actors: UVec2,
+    pub target_samples: UVec2,
+    pub arrive: UVec2,
+    pub release: UVec2,
     pub repeating_trains: UVec2,
     pub single_trains: UVec2,
     pub trail_width: UVec2,
@@ -89,20 +99,7 @@ pub(crate) struct EmitterRow {
     pub generation: u32,
     pub births_each: u32,
     pub most_events: u32,
-    pub(super) padding: [u32; 1],
-}
-
-/// The shaders' `SHAPE_` constants.
-#[derive(Clone, Copy)]
-pub(crate) enum ShapeKind {
-    Box,
-    Annulus,
-    Ball,
-    Sphere,
-    Line,
-    Cone,
-    Triangles,
-    Points,
+    pub(super) padding: [u32; 3],
 }
 
 /// The shaders' `FACING_` constants.
@@ -210,6 +207,7 @@ impl TableBuilder {
 
         let emitter = member.emitter;
         row.colliders = self.colliders.add(member, &mut self.baked, &mut self.curves, &mut actors);
+        self.set_target(member, &mut actors, &mut row);
         row.actors = append(&mut self.actors, actors);
         // A drop rests on a surface about where a pool's lowest layer does.
         row.collision_radius = emitter.collision_radius.max(0.35 * emitter.liquid_spacing().unwrap_or(0.0));
@@ -243,30 +241,29 @@ impl TableBuilder {
         row.track = self.curves.track(emitter.own_path(), stance, compiled.tempo_of(role.emitter));
     }
 
+    fn set_target(
+        &mut self,
+        PoolMember { emitter, compiled, role, .. }: &PoolMember,
+        actors: &mut Vec<ActorRow>,
+        row: &mut EmitterRow,
+    ) {
+        let Some(target) = &emitter.target else { return };
+        (row.target_shape, row.target_size, row.target_center, row.target_samples) =
+            region(&target.shape, &mut self.baked);
+        let never = Pick::Constant(f32::MAX);
+        row.arrive = self.curves.pick(target.arrive.pick.as_ref(), number).rows;
+        row.release =
+            self.curves.pick(target.release.as_ref().map_or(Some(&never), |ages| ages.pick.as_ref()), number).rows;
+
+        let position = target.position.unwrap_or(emitter.position);
+        let stance = Stance { position, degrees: target.rotation, turn: target.turn };
+        let track = self.curves.track(target.own_path(), stance, compiled.tempo_of(role.emitter));
+        actors.push(ActorRow { track, part: Part::Body as u32, ..ActorRow::default() });
+        row.target_actor = actors.len() as u32;
+    }
+
     fn set_shape(&mut self, emitter: &Emitter, row: &mut EmitterRow) {
-        let (kind, size) = match emitter.shape {
-            Shape::Point {} => (ShapeKind::Box, Vec3::ZERO),
-            Shape::Box { size } => (ShapeKind::Box, size),
-            Shape::Disc { radius } => (ShapeKind::Annulus, Vec3::X * radius),
-            Shape::Ring { radius, width } => {
-                (ShapeKind::Annulus, vec3(radius + width / 2.0, radius - width / 2.0, 0.0))
-            }
-            Shape::Ball { radius } => (ShapeKind::Ball, Vec3::X * radius),
-            Shape::Sphere { radius } => (ShapeKind::Sphere, Vec3::X * radius),
-            Shape::Line { start, end } => (ShapeKind::Line, end - start),
-            Shape::Cone { radius, height } => (ShapeKind::Cone, vec3(radius, height, 0.0)),
-            Shape::Mesh { ref mesh, size } if mesh.mesh().triangle_count() > 0 => {
-                row.shape_samples = self.baked.surface(mesh);
-                (ShapeKind::Triangles, Vec3::splat(mesh.mesh().frame(size).1))
-            }
-            Shape::Mesh { ref mesh, size } | Shape::Points { ref mesh, size } => {
-                row.shape_samples = self.baked.cloud(mesh);
-                (ShapeKind::Points, Vec3::splat(mesh.mesh().frame(size).1))
-            }
-        };
-        row.shape = kind as u32;
-        row.shape_size = size;
-        row.shape_center = emitter.shape.origin();
+        (row.shape, row.shape_size, row.shape_center, row.shape_samples) = region(&emitter.shape, &mut self.baked);
         row.direction = match emitter.direction {
             Direction::Outward => Vec3::ZERO,
             Direction::Along(direction) => direction.normalize(),

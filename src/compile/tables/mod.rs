@@ -24,6 +24,7 @@ pub(crate) mod forces;
 pub(crate) mod materials;
 pub(crate) mod neighbors;
 mod programs;
+pub(crate) mod shapes;
 pub(crate) mod tracks;
 
 use std::{collections::HashMap, ops::Range, sync::Arc};

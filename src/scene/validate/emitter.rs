@@ -3,7 +3,7 @@
 use super::{checks::*, surface::surface};
 use crate::{
     error::problem::KeyPath,
-    scene::{Direction, Emitter, Orientation, Program, Shape, limits, lineage::Trigger},
+    scene::{Direction, Emitter, Orientation, Program, Shape, Space, limits, lineage::Trigger},
 };
 
 /// `--particles` can scale a rate far past other magnitudes. Memory is what limits it.
@@ -15,6 +15,7 @@ pub fn emitter(index: usize, emitter: &Emitter) -> Checked {
     place(at, emitter)?;
     shape(&at.key("shape"), &emitter.shape)?;
     require(at.key("follow"), emitter.follow.is_none() || emitter.path.is_empty(), "cannot go with a `path`")?;
+    target(at, emitter)?;
     values(at, emitter)?;
     geometry(at, emitter)?;
     surface(at, emitter)?;
@@ -149,5 +150,28 @@ fn shape(at: &KeyPath, shape: &Shape) -> Checked {
         Shape::Box { size } => vector(at.key("size"), size, NOT_NEGATIVE),
         Shape::Cone { radius, height } => length("radius", radius).and(length("height", height)),
         Shape::Mesh { ref mesh, size } | Shape::Points { ref mesh, size } => mesh_size(at, mesh, size),
+        Shape::Image { ref file, size } => {
+            is_read(at.key("file"), file.unread_file())?;
+            let shows_anything = file.image().pixels.pixels().any(|pixel| pixel[3] > 0);
+            require(at.key("file"), shows_anything, "is wholly transparent, so it has no place for a particle")?;
+            length("size", size)
+        }
     }
+}
+
+fn target(at: &KeyPath, emitter: &Emitter) -> Checked {
+    let Some(target) = &emitter.target else { return Ok(()) };
+    let at = at.key("target");
+    require(at.clone(), emitter.space == Space::World, "is not for space = \"local\"; give it a `path` of its own")?;
+    shape(&at.key("shape"), &target.shape)?;
+    for (key, ages) in [("arrive", Some(&target.arrive)), ("release", target.release.as_ref())] {
+        let Some(ages) = ages else { continue };
+        set_at_birth(&at.key(key), ages)?;
+        require(at.key(key), !ages.is_directed(), "takes no `over_time` or `parameter`")?;
+        numbers(&at.key(key), ages, NOT_NEGATIVE)?;
+    }
+    vector(at.key("position"), target.position.unwrap_or_default(), ANY)?;
+    vector(at.key("rotation"), target.rotation, ANY)?;
+    vector(at.key("turn"), target.turn, ANY)?;
+    path(&at, target.own_path())
 }
