@@ -3,7 +3,7 @@
 import package::compile::curves::{CURVE_SPEED, number_at};
 import package::compile::emitters::{FROM_CODE, FROM_SCHEDULE, SHAPE_ANNULUS, SHAPE_BALL, SHAPE_SPHERE, SHAPE_TRIANGLES};
 import package::compile::tables::tables;
-import package::compile::traits::{DIRECTED_SPEED, INHERITS_VELOCITY, LOCAL, has, has_more};
+import package::compile::traits::{ATTACHED, DIRECTED_SPEED, INHERITS_VELOCITY, LOCAL, has, has_more};
 import package::gpu::random::{FOR_DIRECTION, FOR_SPEED, FOR_SPREAD, random, random_direction, random_on_cap};
 import package::scene::pose::{Pose, compose, pose_point, pose_vector, undo};
 import package::simulate::events::{events_before, load_event};
@@ -24,6 +24,7 @@ struct Origin {
     normal: vec3f, // Of the surface that it is on, or zero.
     color: vec3f,
     birth: vec2u,
+    record: u32, // The place of its parent's.
 }
 
 struct Newborn {
@@ -32,6 +33,7 @@ struct Newborn {
     age: f32,
     tint: vec4f,
     normal: vec3f,
+    record: u32,
 }
 
 fn emit(slot_holder: Identity) -> Newborn {
@@ -71,7 +73,7 @@ fn emit(slot_holder: Identity) -> Newborn {
         velocity += inherited * emitter.inherit_velocity;
     }
     let motion = Motion(pose_point(origin.pose, sample.offset), velocity);
-    return Newborn(particle, motion, origin.age, sample.color * vec4f(origin.color, 1), surface_normal(particle, origin, sample));
+    return Newborn(particle, motion, origin.age, sample.color * vec4f(origin.color, 1), surface_normal(particle, origin, sample), origin.record);
 }
 
 fn surface_normal(particle: Identity, origin: Origin, sample: ShapePoint) -> vec3f {
@@ -84,7 +86,7 @@ fn surface_normal(particle: Identity, origin: Origin, sample: ShapePoint) -> vec
 
 fn origin_of(particle: Identity) -> Origin {
     let ring = &rings[particle.ring];
-    var origin = Origin(particle.anchor, ring.pose, vec3f(), 0, vec3f(), vec3f(1), birth_by_place(particle.ring, particle.younger));
+    var origin = Origin(particle.anchor, ring.pose, vec3f(), 0, vec3f(), vec3f(1), birth_by_place(particle.ring, particle.younger), 0);
     @if(children) {
         descend(particle, &origin);
     }
@@ -179,6 +181,11 @@ fn descend(particle: Identity, origin: ptr<function, Origin>) {
     origin.age = event.age + earlier;
     origin.normal = event.normal;
     origin.color = event.color;
+    origin.record = place;
+    if has_more(particle.emitter, ATTACHED) {
+        origin.pose.position = event.position;
+        origin.normal = vec3f();
+    }
     let event_number = wide_multiply_add(event.birth, emitter.most_events, of_parent);
     origin.birth = wide_multiply_add(event_number, emitter.births_each, number % emitter.births_each);
 }

@@ -17,7 +17,7 @@ struct Event {
     velocity: vec3f,
     earlier: u32, // How many the parent had before this step.
     color: vec3f,
-    normal: vec3f, // Of an impact's surface, or zero.
+    normal: vec3f, // Of an impact's surface, or zero. For attached children, it is zero only if the parent is gone.
     birth: vec2u, // The parent's number.
     anchor: vec3f,
 }

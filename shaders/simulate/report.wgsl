@@ -2,7 +2,7 @@
 
 import package::compile::emitters::{FROM_DEATH, FROM_IMPACT};
 import package::compile::tables::tables;
-import package::compile::traits::{COUNTS_IMPACTS, INHERITS_COLOR, LOCAL, has};
+import package::compile::traits::{ATTACHED, COUNTS_IMPACTS, INHERITS_COLOR, LOCAL, has};
 import package::scene::pose::{pose_point, undo};
 import package::simulate::collide::Trajectory;
 import package::simulate::events::{Event, count_cell, events, store_event};
@@ -48,10 +48,16 @@ fn report(particle: Identity, took_step: bool, trajectory: Trajectory, ages: vec
 
         let place = rings[child].plan.first_event + plan.size - 1 - particle.younger;
         events.words[count_cell(place)] = counts.y - counts.x;
-        if counts.y > counts.x {
-            let ago = max(ages.y - age, 0.0);
+        // Children that are attached need to know, in every step, where it ends up, or that it is gone.
+        let holds_them = (emitter.more_traits & ATTACHED) != 0;
+        if holds_them && !took_step {
+            store_event(place, Event());
+        }
+        if counts.y > counts.x || (holds_them && took_step) {
+            let since_event = max(ages.y - age, 0.0);
+            let ago = select(since_event, 0.0, holds_them);
             var motion = motion_during(trajectory, ago);
-            var normal = vec3f();
+            var normal = vec3f(0, f32(holds_them), 0);
             var is_carried_ahead = has(particle.emitter, LOCAL);
             if emitter.source == FROM_IMPACT || (trajectory.killed && age == death) {
                 motion = trajectory.impact.motion;
@@ -69,7 +75,7 @@ fn report(particle: Identity, took_step: bool, trajectory: Trajectory, ages: vec
             if (emitter.traits & INHERITS_COLOR) != 0 {
                 color = color_of(particle, life_at(particle, age), motion.velocity).rgb;
             }
-            store_event(place, Event(motion.position, ago, motion.velocity, counts.x, color, normal, particle.birth, particle.anchor));
+            store_event(place, Event(motion.position, since_event, motion.velocity, counts.x, color, normal, particle.birth, particle.anchor));
         }
     }
 }

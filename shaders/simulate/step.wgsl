@@ -3,10 +3,11 @@
 import package::compile::emitters::FROM_SCHEDULE;
 import package::compile::tables::tables;
 import package::compile::traits::{
-    ANCHORED, BOUNCES, COUNTS_IMPACTS, HAS_CUSTOM, KEEPS_LIFETIME, LOCAL, MORTAL, NUMBERED, ON_SURFACE, ORIENTED, SCALED,
-    STOPS_SPINNING, TARGETED, TIMED, TINTED, WRAPS, has, has_more,
+    ANCHORED, ATTACHED, BOUNCES, COUNTS_IMPACTS, HAS_CUSTOM, KEEPS_LIFETIME, LOCAL, MORTAL, NUMBERED, ON_SURFACE, ORIENTED,
+    SCALED, STOPS_SPINNING, TARGETED, TIMED, TINTED, WRAPS, has, has_more,
 };
 import package::gpu::dispatch::{THREADS, Thread, item_of};
+import package::simulate::attach::{Carried, attach_newborn, follow_parent};
 import package::simulate::carry::sweep_carried;
 import package::simulate::collide::{OWN_MOTION, Trajectory, collide, free_trajectory};
 import package::simulate::emit::{Newborn, emit};
@@ -48,6 +49,7 @@ fn simulate(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     if takes_step {
         var start: Motion;
         var seconds = tables.emitters[particle.emitter].step_seconds;
+        var record = 0u;
         if is_new {
             @if(children) count_replaced(particle);
             let newborn = emit(particle);
@@ -55,11 +57,22 @@ fn simulate(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
             particle = newborn.particle;
             start = newborn.motion;
             seconds = newborn.age;
+            record = newborn.record;
             ages = vec2f(0, seconds);
         } else {
             start = carried(particle);
             start.position = wrapped(particle, start.position);
             ages = vec2f(age_of(particle, 1), age_of(particle, 0));
+        }
+        var held = Carried(start, vec3f());
+        @if(children)
+        if has_more(particle.emitter, ATTACHED) {
+            if is_new {
+                held = attach_newborn(particle, record, start);
+            } else {
+                held = follow_parent(particle, start);
+            }
+            start = held.own;
         }
         let heading = start.velocity;
         start.velocity = without_heading(particle, heading);
@@ -88,6 +101,11 @@ fn simulate(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
             if !trajectory.killed && !is_steered {
                 collide(particle, &trajectory, net, OWN_MOTION);
             }
+        }
+        @if(children)
+        if has_more(particle.emitter, ATTACHED) {
+            trajectory.start = Motion(trajectory.start.position - held.added * seconds, trajectory.start.velocity + held.added);
+            trajectory.end.velocity += held.added;
         }
         record_trajectory(particle, trajectory, heading, ages.y);
         record_spin(particle, trajectory, ages);

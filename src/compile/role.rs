@@ -91,6 +91,7 @@ impl CompiledEffect {
             (Traits::LOCAL, emitter.space == Space::Local),
             (Traits::MOVES, emitter.moves()),
             (Traits::TARGETED, emitter.target.is_some()),
+            (Traits::ATTACHED, link.is_some_and(|link| link.sub.attach)),
             (Traits::FOLLOWS, follows),
             (Traits::WRAPS, follows && is_free && matches!(emitter.shape, Shape::Box { .. })),
             (Traits::INHERITS_VELOCITY, self.inherited_velocity(role) != 0.0),

@@ -73,11 +73,13 @@ bitflags::bitflags! {
         const WRAPS = 0x8 << 32;
         /// It has a place on a target.
         const TARGETED = 0x10 << 32;
+        /// It moves with its parent.
+        const ATTACHED = 0x20 << 32;
     }
 }
 
 /// Each group of columns in `shaders/storage/state.wgsl`: the trait that calls for it, its name and its width.
-const GROUPS: [(Traits, &str, u32); 15] = [
+const GROUPS: [(Traits, &str, u32); 16] = [
     (Traits::empty(), "POSITION", 6),
     (Traits::TIMED, "BIRTH", 2),
     (Traits::NUMBERED, "NUMBER", 2),
@@ -92,6 +94,7 @@ const GROUPS: [(Traits, &str, u32); 15] = [
     (Traits::HAS_CUSTOM, "CUSTOM", 4),
     (Traits::KEEPS_LIFETIME, "LIFETIME", 1),
     (Traits::TARGETED, "PLACE", 3),
+    (Traits::ATTACHED, "PARENT", 8),
     (Traits::ANCHORED, "ANCHOR", 3),
 ];
 

@@ -80,6 +80,7 @@ pub(crate) const SOURCES: &[(&str, &str)] = sources![
     "render/units",
     "scene/pose",
     "simulate/advance",
+    "simulate/attach",
     "simulate/carry",
     "simulate/collide",
     "simulate/custom/helpers",

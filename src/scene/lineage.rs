@@ -24,6 +24,9 @@ pub struct SubEmitter {
     pub from: f32,
     /// Only for `while_alive`: the age at which it stops. Without it, at the parent's death.
     pub until: Option<f32>,
+    /// Only for `while_alive`: children move with the parent until it dies, and their emitter's `turn` takes them round it.
+    #[serde(default)]
+    pub attach: bool,
     /// Only for `on_collision`: how many of a particle's first impacts count. Without it, all.
     pub limit: Option<u32>,
     /// The share of the parent's velocity that a child is born with. Without it, the child emitter's own key.
@@ -46,6 +49,7 @@ impl SubEmitter {
             rate: None,
             from: 0.0,
             until: None,
+            attach: false,
             limit: None,
             inherit_velocity: None,
             inherit_color: false,

@@ -1,4 +1,4 @@
-//! Targets and pictures as shapes, against closed forms.
+//! Targets, pictures as shapes, and attached children, against closed forms.
 
 use image::{ImageFormat, Rgba, RgbaImage};
 use pavesa::glam::{Vec3, vec3};
@@ -60,4 +60,33 @@ fn a_picture_places_particles_by_its_alpha_and_colours_them() {
         }
         assert_near(particles.iter().filter(|it| it.color.0.x > 0.5).count() as f64, 3000.0, 90.0);
     }
+}
+
+#[test]
+fn attached_children_orbit_their_own_parent_and_fly_on_when_it_dies() {
+    let text = "[[emitter]]\nrate = 4\nspeed = 5\nlifetime = 2\nwhile_alive = { emitter = 'moon', rate = 10, until = 0.3, attach = true }
+        [[emitter]]\nname = 'moon'\nshape = { type = 'ring', radius = 0.1 }\nturn = [0, 180, 0]\nspeed = 0\nlifetime = 3
+        [[force]]\ntype = 'gravity'\nemitters = ['']";
+    let gpu = Gpu::fast();
+    let [now, later] = [7.0, 7.5].map(|time| gpu.particles(&scene(text), time));
+    let offset_from_parent = |all: &[pavesa::Particle], id| {
+        let moon = all.iter().find(|it| it.emitter == 1 && it.id == id)?;
+        let parent = all.iter().find(|it| it.emitter == 0 && it.position.distance(moon.position) < 0.11)?;
+        Some((parent.id, moon.position - parent.position, moon.velocity - parent.velocity))
+    };
+    let mut followed = 0;
+    for moon in now.iter().filter(|it| it.emitter == 1 && it.age < 1.2) {
+        let (parent, offset, velocity) = offset_from_parent(&now, moon.id).unwrap();
+        assert_near(offset.length(), 0.1, 1e-4);
+        assert_close(velocity, Vec3::Y.cross(offset) * std::f32::consts::PI, 1e-3);
+        let (same_parent, turned, _) = offset_from_parent(&later, moon.id).unwrap();
+        assert_eq!(parent, same_parent);
+        assert_close(turned, Vec3::Y.cross(offset), 1e-3);
+        followed += 1;
+    }
+    assert!(followed >= 12);
+    let orphan = now.iter().find(|it| it.emitter == 1 && (2.1..2.4).contains(&it.age)).unwrap();
+    let flown = later.iter().find(|it| it.emitter == 1 && it.id == orphan.id).unwrap();
+    assert!(orphan.velocity.y < -10.0);
+    assert_close(flown.position, orphan.position + orphan.velocity * 0.5, 1e-3);
 }

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::checks::*;
 use crate::{
     error::problem::{KeyPath, suggestion},
-    scene::{Emitter, Parameter, Scene, Solid, Value, limits, population::Census},
+    scene::{Emitter, Parameter, Scene, Solid, Space, Value, limits, lineage::Lineage, population::Census},
 };
 
 pub fn parameters(scene: &Scene) -> Checked {

@@ -30,7 +30,7 @@ pub fn emitter(index: usize, emitter: &Emitter) -> Checked {
             "is only for `while_alive`; use `count`",
         )?;
         optional(at.key("rate"), sub.rate, POSITIVE)?;
-        for (key, is_given) in [("from", sub.from != 0.0), ("until", sub.until.is_some())] {
+        for (key, is_given) in [("from", sub.from != 0.0), ("until", sub.until.is_some()), ("attach", sub.attach)] {
             require(at.key(key), !is_given || trigger == Trigger::Life, "is only for `while_alive`")?;
         }
         number(at.key("from"), sub.from, NOT_NEGATIVE)?;
