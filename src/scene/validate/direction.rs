@@ -37,6 +37,10 @@ pub fn animations(scene: &Scene) -> Checked {
         let is_in_loop = scene.loop_seconds.is_none_or(|period| animation.start < period);
         require(at.key("start"), is_in_loop, "is not within the `loop`, from whose start it counts")?;
     }
+    for link in &Lineage::new(scene)?.links {
+        let is_held_twice = link.sub.attach && scene.emitters[link.child].space == Space::Local;
+        require(KeyPath::of("emitter").index(link.child).key("space"), !is_held_twice, "cannot be local for children that `attach`")?;
+    }
     for (index, collider) in
         scene.colliders.iter().enumerate().filter(|(_, it)| matches!(it.solid, Solid::Depth { .. }))
     {
