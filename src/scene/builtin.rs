@@ -40,6 +40,8 @@ pub const BUILTIN_SCENES: &[BuiltinScene] = builtin_scenes![
     "campfire",
     "explosion",
     "portal",
+    "storm",
+    "logo",
     "asteroids",
     "flock",
     "dam-break"
