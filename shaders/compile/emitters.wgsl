@@ -24,6 +24,8 @@ struct Emitter {
     target_shape: u32,
     target_center: vec3f,
     target_actor: u32,
+    ribbon_across: vec3f, // Zero if it faces the camera.
+    ribbon_wander: f32,
     speed: Curve,
     lifetime: Curve,
     size: Curve,
@@ -72,6 +74,7 @@ struct Emitter {
     trail_seconds: f32,
     trail_steps: u32, // From one point of its position to the next.
     trail_points: u32, // 0 if it has no trail.
+    ribbon_is_smooth: u32,
     largest_radius: f32,
     traits: u32,
     more_traits: u32,

@@ -43,6 +43,7 @@ const FOLLOWS = 0x4u;
 const WRAPS = 0x8u;
 const TARGETED = 0x10u;
 const ATTACHED = 0x20u;
+const RIBBON = 0x40u;
 
 // Those that any emitter of the pool has, so that the compiler can drop the code for the rest.
 override POOL_TRAITS: u32;

@@ -1,12 +1,14 @@
-// Ribbons behind particles. Each segment has a slot, so it is culled, sorted and drawn like any other particle.
+// Bands behind particles. Each segment has a slot, so it is culled, sorted and drawn like any other particle.
 
 import package::compile::curves::value_at;
 import package::compile::tables::tables;
-import package::compile::traits::{ANCHORED, LIT, LOCAL, has};
-import package::render::appearance::{add_details, motion_to_draw, premultiply};
+import package::compile::traits::{ANCHORED, LOCAL, RIBBON, has, has_more};
+import package::render::appearance::{motion_to_draw, premultiply};
+import package::render::band::band_instance;
 import package::render::camera::camera;
 import package::render::facing::side_seen;
 import package::render::instance::{Axes, Instance};
+import package::render::ribbon::ribbon_piece;
 import package::storage::particle::{Identity, age_at_death, color_of, life_at, life_of, size_of};
 import package::storage::rings::rings;
 import package::storage::state::{ANCHOR, POSITION, load_vector};
@@ -21,7 +23,7 @@ fn load_trail_point(particle: Identity, point: u32) -> vec3f {
     return load_vector(POSITION, slot_of_trail_point(particle, point)) + (anchor - camera.anchor);
 }
 
-struct Ribbon {
+struct Wake {
     particle: Identity,
     head: vec3f,
     dead_for: f32, // A trail outlasts its particle, and runs out where that died.
@@ -31,14 +33,14 @@ struct Ribbon {
 }
 
 // A position, and how long before the picture it was. Joint 0 is the particle.
-fn joint(ribbon: Ribbon, number: u32) -> vec4f {
-    let emitter = &tables.emitters[ribbon.particle.emitter];
+fn joint(wake: Wake, number: u32) -> vec4f {
+    let emitter = &tables.emitters[wake.particle.emitter];
     let back = clamp(number, 1, emitter.trail_points - 1) - 1;
-    let ago = ribbon.since_point + f32(back * emitter.trail_steps) * emitter.step_seconds;
-    if number == 0 || ago < ribbon.dead_for {
-        return vec4f(ribbon.head, ribbon.dead_for);
+    let ago = wake.since_point + f32(back * emitter.trail_steps) * emitter.step_seconds;
+    if number == 0 || ago < wake.dead_for {
+        return vec4f(wake.head, wake.dead_for);
     }
-    return vec4f(load_trail_point(ribbon.particle, ribbon.latest_point + emitter.trail_points - back), min(ago, ribbon.age));
+    return vec4f(load_trail_point(wake.particle, wake.latest_point + emitter.trail_points - back), min(ago, wake.age));
 }
 
 fn speed_between(newer: vec4f, older: vec4f) -> f32 {
@@ -47,6 +49,9 @@ fn speed_between(newer: vec4f, older: vec4f) -> f32 {
 
 // Its size is 0 if there is nothing to draw.
 fn segment_instance(segment: Identity) -> Instance {
+    if has_more(segment.emitter, RIBBON) {
+        return ribbon_piece(segment);
+    }
     let particle = owner_of(segment);
     let age = life_of(particle).age;
     let dead_for = max(age - age_at_death(particle), 0.0);
@@ -64,10 +69,10 @@ fn segment_instance(segment: Identity) -> Instance {
     if dead_for > 0.0 {
         motion = load_trail_end(particle, camera.anchor);
     }
-    let ribbon = Ribbon(particle, motion.position, dead_for, age, latest % emitter.trail_points, since);
+    let wake = Wake(particle, motion.position, dead_for, age, latest % emitter.trail_points, since);
 
-    let near = joint(ribbon, number);
-    let whole = joint(ribbon, number + 1);
+    let near = joint(wake, number);
+    let whole = joint(wake, number + 1);
     if near.w >= min(emitter.trail_seconds, whole.w) {
         return Instance();
     }
@@ -75,8 +80,8 @@ fn segment_instance(segment: Identity) -> Instance {
     let along = vec2f(near.w, far.w) / min(emitter.trail_seconds, age);
 
     // Neighbours work out the joint that they share in the same way, so that they meet.
-    let ahead = joint(ribbon, max(number, 1) - 1);
-    let behind = joint(ribbon, number + 2);
+    let ahead = joint(wake, max(number, 1) - 1);
+    let behind = joint(wake, number + 2);
     let near_way = whole.xyz - ahead.xyz;
     let far_way = behind.xyz - near.xyz;
     // Far faster than both neighbours, it is no travel but a jump of the emitter that carries it.
@@ -88,22 +93,13 @@ fn segment_instance(segment: Identity) -> Instance {
     let half_width = 0.5 * size_of(particle, life, motion.velocity);
     let color = color_of(particle, life, motion.velocity);
 
-    var instance: Instance;
-    instance.position = 0.5 * (near.xyz + far.xyz);
-    instance.size = select(0.0, 2.0 * half_width, any(near.xyz != far.xyz));
-    instance.color = premultiply(particle, color * value_at(emitter.trail_color, along.x));
-    instance.scale = vec3f(1);
-    instance.lit = has(particle.emitter, LIT);
-    instance.material = emitter.trail_material;
-    instance.seed = particle.hash & 0xff;
-    @if(details) add_details(&instance, particle, life);
-    instance.has_axes = true;
-    instance.axes = Axes(
+    let axes = Axes(
         0.5 * (far.xyz - near.xyz),
         side_seen(near_way, near.xyz) * half_width * max(value_at(emitter.trail_width, along.x).x, 1e-3),
         side_seen(far_way, far.xyz) * half_width * max(value_at(emitter.trail_width, along.y).x, 1e-3),
         premultiply(particle, color * value_at(emitter.trail_color, along.y)),
         along,
     );
-    return instance;
+    let width = select(0.0, 2.0 * half_width, any(near.xyz != far.xyz));
+    return band_instance(particle, life, 0.5 * (near.xyz + far.xyz), width, color * value_at(emitter.trail_color, along.x), axes);
 }

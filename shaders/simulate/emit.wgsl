@@ -3,13 +3,13 @@
 import package::compile::curves::{CURVE_SPEED, number_at};
 import package::compile::emitters::{FROM_CODE, FROM_SCHEDULE, SHAPE_ANNULUS, SHAPE_BALL, SHAPE_SPHERE, SHAPE_TRIANGLES};
 import package::compile::tables::tables;
-import package::compile::traits::{ATTACHED, DIRECTED_SPEED, INHERITS_VELOCITY, LOCAL, has, has_more};
+import package::compile::traits::{ATTACHED, DIRECTED_SPEED, INHERITS_VELOCITY, LOCAL, RIBBON, has, has_more};
 import package::gpu::random::{FOR_DIRECTION, FOR_SPEED, FOR_SPREAD, random, random_direction, random_on_cap};
-import package::scene::pose::{Pose, compose, pose_point, pose_vector, undo};
+import package::scene::pose::{Pose, compose, pose_point, pose_vector, rotate, undo};
 import package::simulate::events::{events_before, load_event};
 import package::simulate::path::{anchor_for, emitter_moves, leg_at, outer_pose, pose_on, velocity_of_point};
 import package::simulate::schedule::{WHOLE, firings_in, train_at, train_count};
-import package::simulate::shapes::{ShapePoint, sample_shape};
+import package::simulate::shapes::{ShapePoint, sample_shape, wander_at};
 import package::storage::anchor::{anchor_near, measured_from};
 import package::storage::host_rows::request_at;
 import package::storage::particle::{Identity, birth_by_place, factor_at_birth, hash_of};
@@ -25,6 +25,7 @@ struct Origin {
     color: vec3f,
     birth: vec2u,
     record: u32, // The place of its parent's.
+    in_burst: vec2u, // Its place among those born at one moment, and their count.
 }
 
 struct Newborn {
@@ -34,6 +35,7 @@ struct Newborn {
     tint: vec4f,
     normal: vec3f,
     record: u32,
+    on_ribbon: vec4f, // As the columns of ALONG have it.
 }
 
 fn emit(slot_holder: Identity) -> Newborn {
@@ -46,7 +48,12 @@ fn emit(slot_holder: Identity) -> Newborn {
     particle.anchor = origin.anchor;
     particle.birth = origin.birth;
     particle.hash = hash_of(origin.birth, particle.ring);
-    let sample = sample_shape(particle);
+    let is_strung = has_more(particle.emitter, RIBBON) && origin.in_burst.y > 1;
+    let share = select(-1.0, f32(origin.in_burst.x) / f32(max(origin.in_burst.y, 2) - 1), is_strung);
+    var sample = sample_shape(particle, share);
+    if is_strung {
+        sample.offset += emitter.ribbon_wander * wander_at(share, hash_of(origin.birth - vec2u(origin.in_burst.x, 0), particle.ring));
+    }
 
     var direction = emitter.direction;
     let is_outward = all(direction == vec3f());
@@ -73,7 +80,9 @@ fn emit(slot_holder: Identity) -> Newborn {
         velocity += inherited * emitter.inherit_velocity;
     }
     let motion = Motion(pose_point(origin.pose, sample.offset), velocity);
-    return Newborn(particle, motion, origin.age, sample.color * vec4f(origin.color, 1), surface_normal(particle, origin, sample), origin.record);
+    let tint = sample.color * vec4f(origin.color, 1);
+    let across = select(rotate(origin.pose.rotation, emitter.ribbon_across), emitter.ribbon_across, has(particle.emitter, LOCAL));
+    return Newborn(particle, motion, origin.age, tint, surface_normal(particle, origin, sample), origin.record, vec4f(share, across));
 }
 
 fn surface_normal(particle: Identity, origin: Origin, sample: ShapePoint) -> vec3f {
@@ -86,7 +95,7 @@ fn surface_normal(particle: Identity, origin: Origin, sample: ShapePoint) -> vec
 
 fn origin_of(particle: Identity) -> Origin {
     let ring = &rings[particle.ring];
-    var origin = Origin(particle.anchor, ring.pose, vec3f(), 0, vec3f(), vec3f(1), birth_by_place(particle.ring, particle.younger), 0);
+    var origin = Origin(particle.anchor, ring.pose, vec3f(), 0, vec3f(), vec3f(1), birth_by_place(particle.ring, particle.younger), 0, vec2u(0, 1));
     @if(children) {
         descend(particle, &origin);
     }
@@ -96,7 +105,7 @@ fn origin_of(particle: Identity) -> Origin {
             take_request(particle, &origin);
             return origin;
         }
-        origin.age = scheduled_age(particle);
+        take_turn(particle, &origin);
         if emitter_moves(particle) && !has(particle.emitter, LOCAL) {
             let ago = origin.age / tables.emitters[particle.emitter].step_seconds;
             origin.pose = pose_on(leg_at(particle.emitter, ring.step, ago), outer_pose(particle, ago), 0);
@@ -105,22 +114,25 @@ fn origin_of(particle: Identity) -> Origin {
     return origin;
 }
 
-fn scheduled_age(particle: Identity) -> f32 {
+// Finds its birth among those that the schedule has in this step.
+fn take_turn(particle: Identity, origin: ptr<function, Origin>) {
     let ring = &rings[particle.ring];
     if particle.younger < ring.flow_births {
         let age = (f32(particle.younger) + f32(ring.flow_phase) / WHOLE) * ring.flow_interval;
-        return min(age, tables.emitters[particle.emitter].step_seconds);
+        origin.age = min(age, tables.emitters[particle.emitter].step_seconds);
+        return;
     }
     var younger = particle.younger - ring.flow_births;
     for (var index = train_count(particle.ring); index > 0; index--) {
         let train = train_at(particle.ring, index - 1);
         let firings = firings_in(train, ring.loop_step);
         if younger < firings.count * train.count {
-            return fma(f32(younger / train.count), train.interval, firings.youngest_age);
+            origin.age = fma(f32(younger / train.count), train.interval, firings.youngest_age);
+            origin.in_burst = vec2u(train.count - 1 - younger % train.count, train.count);
+            return;
         }
         younger -= firings.count * train.count;
     }
-    return 0;
 }
 
 // Births from code are at the moment of the picture, so that even the shortest life is drawn.
@@ -137,6 +149,10 @@ fn take_request(particle: Identity, origin: ptr<function, Origin>) {
     let before_picture = fma(f32(request.through - 1 - number), request.interval, request.age);
     origin.age = ring.rewind + before_picture;
     origin.velocity = request.velocity;
+    if has_more(particle.emitter, RIBBON) && request.interval == 0.0 {
+        let before = select(request_at(max(row, 1) - 1).through, 0u, row == ring.plan.requests.x);
+        origin.in_burst = vec2u(number, request.through) - before;
+    }
 
     if has(particle.emitter, LOCAL) {
         if request.stands_in != 0 {
@@ -182,6 +198,7 @@ fn descend(particle: Identity, origin: ptr<function, Origin>) {
     origin.normal = event.normal;
     origin.color = event.color;
     origin.record = place;
+    origin.in_burst = vec2u(number % emitter.births_each, emitter.births_each);
     if has_more(particle.emitter, ATTACHED) {
         origin.pose.position = event.position;
         origin.normal = vec3f();

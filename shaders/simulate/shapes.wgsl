@@ -6,7 +6,7 @@ import package::compile::emitters::{
 };
 import package::compile::tables::{baked_at, tables};
 import package::compile::traits::{LIQUID, has};
-import package::gpu::random::{FOR_POSITION, TAU, point_on_cap, random, random_bits};
+import package::gpu::random::{FOR_POSITION, TAU, point_on_cap, random, random_bits, random_direction, scramble};
 import package::storage::particle::Identity;
 import package::storage::rings::rings;
 
@@ -34,11 +34,15 @@ fn chance_of_position(hash: u32) -> vec3f {
     return vec3f(random(hash, FOR_POSITION), random(hash, FOR_POSITION + 1), random(hash, FOR_POSITION + 2));
 }
 
-fn sample_shape(particle: Identity) -> ShapePoint {
+// With a `share` that is not negative, a line or a ring is taken in order.
+fn sample_shape(particle: Identity, share: f32) -> ShapePoint {
     let emitter = &tables.emitters[particle.emitter];
     var chance = chance_of_position(particle.hash);
     if has(particle.emitter, LIQUID) {
         chance = even_chance(particle.birth.x, rings[particle.ring].plan.seed);
+    }
+    if share >= 0.0 && (emitter.shape == SHAPE_LINE || emitter.shape == SHAPE_ANNULUS) {
+        chance = vec3f(select(0.5, share, emitter.shape == SHAPE_LINE), share, 0);
     }
     return sample_region(Region(emitter.shape_size, emitter.shape, emitter.shape_center, emitter.shape_samples), chance, particle.hash);
 }
@@ -110,4 +114,17 @@ fn sample_triangles(triangles: vec2u, chance: vec3f) -> ShapePoint {
     let corners = mat3x3f(baked_at(first).xyz, baked_at(first + 1).xyz, baked_at(first + 2).xyz);
     let colors = mat3x4f(baked_at(first + 3), baked_at(first + 4), baked_at(first + 5));
     return ShapePoint(corners * weights, cross(corners[1] - corners[0], corners[2] - corners[0]), colors * weights);
+}
+
+// A jagged way from 0 to 1 that starts and ends at zero: the middle of each half is moved, by less each time.
+fn wander_at(share: f32, seed: u32) -> vec3f {
+    var sum = vec3f();
+    var reach = 1.0;
+    for (var pieces = 2u; pieces <= 128; pieces *= 2) {
+        let middle = u32(share * f32(pieces)) | 1;
+        let nearness = max(1.0 - abs(share * f32(pieces) - f32(middle)), 0.0);
+        sum += random_direction(scramble(seed + pieces + middle), FOR_POSITION) * (reach * nearness);
+        reach *= 0.6;
+    }
+    return sum;
 }

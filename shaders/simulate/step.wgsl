@@ -4,7 +4,7 @@ import package::compile::emitters::FROM_SCHEDULE;
 import package::compile::tables::tables;
 import package::compile::traits::{
     ANCHORED, ATTACHED, BOUNCES, COUNTS_IMPACTS, HAS_CUSTOM, KEEPS_LIFETIME, LOCAL, MORTAL, NUMBERED, ON_SURFACE, ORIENTED,
-    SCALED, STOPS_SPINNING, TARGETED, TIMED, TINTED, WRAPS, has, has_more,
+    RIBBON, SCALED, STOPS_SPINNING, TARGETED, TIMED, TINTED, WRAPS, has, has_more,
 };
 import package::gpu::dispatch::{THREADS, Thread, item_of};
 import package::simulate::attach::{Carried, attach_newborn, follow_parent};
@@ -25,8 +25,8 @@ import package::storage::particle::{
 };
 import package::storage::rings::{chunk, rings};
 import package::storage::state::{
-    ANCHOR, BIRTH, BOUNCE, CUSTOM, DEATH, IMPACTS, LIFETIME, Motion, NORMAL, NUMBER, PLACE, POSITION, SCALE, SPIN_REST,
-    TINT, VELOCITY, cell, load_number, state, store_color, store_number, store_vector,
+    ALONG, ANCHOR, BIRTH, BOUNCE, CUSTOM, DEATH, IMPACTS, LIFETIME, Motion, NORMAL, NUMBER, PLACE, POSITION, SCALE,
+    SPIN_REST, TINT, VELOCITY, cell, load_number, state, store_color, store_number, store_vector,
 };
 import package::storage::trail::record_trail_point;
 
@@ -180,6 +180,9 @@ fn record_birth(newborn: Newborn) {
     if has_more(emitter, KEEPS_LIFETIME) {
         let factor = factor_at_birth(newborn.particle, tables.emitters[emitter].lifetime_factor, rings[newborn.particle.ring].step, newborn.age);
         store_number(LIFETIME, slot, max(picked_lifetime(newborn.particle) * factor.x, 1e-9));
+    }
+    if has_more(emitter, RIBBON) {
+        store_color(ALONG, slot, newborn.on_ribbon);
     }
     if has(emitter, HAS_CUSTOM) {
         store_color(CUSTOM, slot, vec4f());

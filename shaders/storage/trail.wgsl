@@ -4,7 +4,7 @@
 // in them, round and round, every few steps. Each of those slots is also one segment to draw.
 
 import package::compile::tables::tables;
-import package::compile::traits::{ANCHORED, has};
+import package::compile::traits::{ANCHORED, RIBBON, has, has_more};
 import package::storage::particle::{IN_NO_RING, Identity, identify};
 import package::storage::rings::rings;
 import package::storage::state::{ANCHOR, Motion, POSITION, VELOCITY, load_vector, store_vector};
@@ -54,7 +54,7 @@ fn load_trail_end(particle: Identity, measured_from: vec3f) -> Motion {
 // A newborn overwrites every point, so that no segment leads to the slot's last particle.
 fn record_trail_point(particle: Identity, is_new: bool, born_at: vec3f, position: vec3f, last_alive: Motion) {
     let emitter = &tables.emitters[particle.emitter];
-    if emitter.trail_points == 0 {
+    if emitter.trail_points == 0 || has_more(particle.emitter, RIBBON) {
         return;
     }
     for (var point = 0u; is_new && point < emitter.trail_points; point++) {

@@ -225,6 +225,9 @@ fn as_run(authored: &Scene, scenery: &Scenery) -> Scene {
             (emitter.path, emitter.path_loop) = authored.path_beside_camera(emitter.position);
             (emitter.path_smooth, emitter.path_ease) = Default::default();
         }
+        if emitter.ribbon.is_some() {
+            emitter.trail = Some(Trail::for_a_ribbon(emitter.sprite.clone(), authored.step_rate));
+        }
         if let Some(trail) = &mut emitter.trail {
             fit_to_loop(trail, authored.tempo(1));
         }

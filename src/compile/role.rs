@@ -92,6 +92,7 @@ impl CompiledEffect {
             (Traits::MOVES, emitter.moves()),
             (Traits::TARGETED, emitter.target.is_some()),
             (Traits::ATTACHED, link.is_some_and(|link| link.sub.attach)),
+            (Traits::RIBBON, emitter.ribbon.is_some()),
             (Traits::FOLLOWS, follows),
             (Traits::WRAPS, follows && is_free && matches!(emitter.shape, Shape::Box { .. })),
             (Traits::INHERITS_VELOCITY, self.inherited_velocity(role) != 0.0),

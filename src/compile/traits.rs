@@ -75,11 +75,13 @@ bitflags::bitflags! {
         const TARGETED = 0x10 << 32;
         /// It moves with its parent.
         const ATTACHED = 0x20 << 32;
+        /// One band runs through it and its neighbours in order of birth.
+        const RIBBON = 0x40 << 32;
     }
 }
 
 /// Each group of columns in `shaders/storage/state.wgsl`: the trait that calls for it, its name and its width.
-const GROUPS: [(Traits, &str, u32); 16] = [
+const GROUPS: [(Traits, &str, u32); 17] = [
     (Traits::empty(), "POSITION", 6),
     (Traits::TIMED, "BIRTH", 2),
     (Traits::NUMBERED, "NUMBER", 2),
@@ -95,6 +97,7 @@ const GROUPS: [(Traits, &str, u32); 16] = [
     (Traits::KEEPS_LIFETIME, "LIFETIME", 1),
     (Traits::TARGETED, "PLACE", 3),
     (Traits::ATTACHED, "PARENT", 8),
+    (Traits::RIBBON, "ALONG", 4),
     (Traits::ANCHORED, "ANCHOR", 3),
 ];
 

@@ -6,7 +6,7 @@ use glam::{UVec2, Vec3};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::IntoDeserializer};
 
-use super::{Blend, Emitter, assets::serialize_file_name, one_or_several::OneOrSeveral};
+use super::{Blend, Emitter, assets::serialize_file_name, one_or_several::OneOrSeveral, vector::Xyz};
 use crate::assets::{color::Color, image::Image, sprites::BuiltinSprite};
 
 /// A picture on a particle.
@@ -158,7 +158,32 @@ impl Default for Trail {
     }
 }
 
+/// One band through an emitter's particles, in order of birth. It has their size, colour and sprite.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Ribbon {
+    /// Whether it curves through them. Otherwise it bends at each.
+    pub smooth: bool,
+    /// The way that its width lies, which turns with the emitter. Without it, it faces the camera.
+    #[serde(deserialize_with = "Xyz::optional")]
+    #[schemars(with = "Option<Xyz>")]
+    pub across: Option<Vec3>,
+    /// How many metres the middle of a burst strays from its shape, as lightning does. Its ends stay put.
+    pub wander: f32,
+}
+
+impl Default for Ribbon {
+    fn default() -> Self {
+        Self { smooth: true, across: None, wander: 0.0 }
+    }
+}
+
 impl Trail {
+    /// A ribbon is drawn in a trail's slots, of which this has four for each particle.
+    pub(crate) fn for_a_ribbon(sprite: Option<Sprite>, step_rate: f64) -> Self {
+        Self { length: (2.0 / step_rate) as f32, segments: 2, sprite, head: false, ..Self::default() }
+    }
+
     /// The steps from one recorded point to the next, and how many points are kept.
     pub(crate) fn points(&self, step_rate: f64) -> (u32, u32) {
         let steps = f64::from(self.length) * step_rate;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{
     Direction, Dissolve, Ease, Filter, Flipbook, Flock, Follow, Liquid, MeshSource, MotionVectors, Orientation,
-    ParticleLight, Pick, Program, Rim, Shape, SixWay, Sprite, SubEmitter, Target, Trail, Value, Waypoint,
+    ParticleLight, Pick, Program, Ribbon, Rim, Shape, SixWay, Sprite, SubEmitter, Target, Trail, Value, Waypoint,
     one_or_several::OneOrSeveral,
     path::Path,
     vector::{Scale, Xy, XyOrXyz, Xyz},
@@ -202,6 +202,8 @@ pub struct Emitter {
     pub sort_bias: f32,
     /// A band behind each particle.
     pub trail: Option<Trail>,
+    /// Draws one band through the particles, in place of each.
+    pub ribbon: Option<Ribbon>,
     /// A shape on which the particles gather.
     pub target: Option<Target>,
 }
@@ -281,6 +283,7 @@ impl Default for Emitter {
             antialias: None,
             sort_bias: 0.0,
             trail: None,
+            ribbon: None,
             target: None,
         }
     }

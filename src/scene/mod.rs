@@ -54,7 +54,7 @@ pub use crate::{
     error::problem::{KeyPath, Location, Problem},
 };
 pub use animation::Animation;
-pub use appearance::{Flipbook, Orientation, Sprite, Trail};
+pub use appearance::{Flipbook, Orientation, Ribbon, Sprite, Trail};
 pub use assets::Assets;
 pub use builtin::{BUILTIN_SCENES, BuiltinScene};
 pub use camera::{CameraPath, CameraWaypoint, Follow, Viewpoint};

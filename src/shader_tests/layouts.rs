@@ -90,10 +90,10 @@ fn shared_structs_match_naga() {
         "scene/pose" Pose = Transform { rotation position scale }
         "storage/rings" Chunk = ChunkUniform { first_slot slots column_length instance_capacity lod_count first_stepped first_place }
         "compile/emitters" Emitter = EmitterRow {
-            acceleration drag shape_size shape shape_center collision_radius direction spread track axis orientation pivot sort_bias target_size target_shape target_center target_actor speed
+            acceleration drag shape_size shape shape_center collision_radius direction spread track axis orientation pivot sort_bias target_size target_shape target_center target_actor ribbon_across ribbon_wander speed
             lifetime size size_over_life spin mesh color color_over_life scale angle dissolve glow light_intensity light_radius neighbors size_by_speed color_by_speed spin_over_life
             speed_factor lifetime_factor size_factor spin_factor color_factor rate_factor flow path_trains parent_ages shape_samples radial_forces noises fields colliders actors target_samples arrive release repeating_trains single_trains trail_width trail_color material stretch trail_material trail_mesh
-            trail_seconds trail_steps trail_points largest_radius traits more_traits
+            trail_seconds trail_steps trail_points ribbon_is_smooth largest_radius traits more_traits
             program step_seconds birth_interval life_steps inherit_velocity source generation
             births_each most_events
         }

@@ -64,7 +64,9 @@ fn all_keys(value: &Value, keys_of: fn(&Value) -> &Value) -> BTreeSet<String> {
 #[test]
 fn the_scene_has_every_key_and_every_force() {
     let schema: Value = serde_json::from_str(&Scene::schema()).unwrap();
-    let used = all_keys(&toml::from_str(SCENE).unwrap(), |table| table);
+    let mut used = all_keys(&toml::from_str(SCENE).unwrap(), |table| table);
+    // No scene with a flock can have this one. `loops.rs` tests it with the rest.
+    used.insert("loop".to_owned());
     let missing: Vec<_> = all_keys(&schema, |it| &it["properties"]).difference(&used).cloned().collect();
     assert!(missing.is_empty(), "add {missing:?} to tests/suite/every_feature.toml");
 

@@ -29,16 +29,17 @@ fn some_of(lines: &'static [&'static str], most: usize) -> impl Strategy<Value =
 fn emitter() -> impl Strategy<Value = String> {
     const KEYS: &[&str] = &[
         "position = V",
-        "path = [{ time = 0, position = V }, { time = N, position = V, rotation = V }]\npath_loop = true",
+        "path = [{ time = 0, position = V }, { time = N, position = V, rotation = V }]\npath_loop = true\npath_smooth = true",
         "turn = V",
         "space = 'local'",
         "inherit_velocity = N",
         "direction = V\nspread = 40",
-        "speed = { min = -1, max = N }",
+        "speed = { min = -1, max = N, over_time = [1, 0], times = [0, N] }",
         "size = { by_speed = [N, 0], speeds = [0, N] }",
         "collision_radius = N",
         "bursts = [{ count = 70, every = N }]",
-        "blend = 'alpha'",
+        "blend = 'alpha'\nribbon = { wander = N }",
+        "target = { arrive = N, release = N, turn = V, shape = { type = 'ball', radius = N } }",
         "flock = { radius = N, max_speed = N, avoid_distance = N }",
     ];
     const SHAPES: &[&str] = &[
@@ -46,19 +47,21 @@ fn emitter() -> impl Strategy<Value = String> {
         "shape = { type = 'line', start = V }",
         "shape = { type = 'mesh', mesh = 'crystal', size = N }",
     ];
-    (some_of(KEYS, 7), some_of(SHAPES, 1)).prop_map(|(keys, shape)| keys + &shape)
+    (some_of(KEYS, 8), some_of(SHAPES, 1))
+        .prop_map(|(keys, shape)| keys + &shape)
+        .prop_map(|text| if text.contains("target") { text.replace("space = 'local'", "") } else { text })
 }
 
 const WORLD: &[&str] = &[
     "[[force]]\ntype = 'gravity'\nacceleration = V",
-    "[[force]]\ntype = 'wind'\nvelocity = V\ncoefficient = N",
+    "[[force]]\ntype = 'wind'\nvelocity = V\ncoefficient = N\nstart = N\nturn = V",
     "[[force]]\ntype = 'attractor'\nstrength = N\nradius = 0.001\nfalloff = 4",
-    "[[force]]\ntype = 'vortex'\naxis = V\nstrength = N\nfalloff = 0",
+    "[[force]]\ntype = 'vortex'\naxis = V\nstrength = { over_time = [N, 0], times = [0, N] }\nfalloff = 0",
     "[[force]]\ntype = 'curl_noise'\nstrength = N\nscale = N\ndrift = V",
     "[[collider]]\ntype = 'plane'\nnormal = V\nfriction = N",
     "[[collider]]\ntype = 'sphere'\nradius = N\ninside = true\nrestitution = 1",
-    "[[collider]]\ntype = 'box'\ncenter = V\nrotation = V\nkill = true",
-    "[[collider]]\ntype = 'capsule'\nstart = V\nradius = N",
+    "[[collider]]\ntype = 'box'\ncenter = V\nrotation = V\nkill = true\nduration = N",
+    "[[collider]]\ntype = 'capsule'\nstart = V\nradius = N\nturn = V\npath = [{ time = 0, position = V }, { time = N, position = V }]",
     "[[collider]]\ntype = 'mesh'\nmesh = 'octahedron'\nsize = N\nresolution = 8",
 ];
 

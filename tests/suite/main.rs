@@ -48,6 +48,7 @@ mod programs;
 mod proof;
 mod raster_modes;
 mod refusals;
+mod ribbons;
 mod scale;
 mod scene_files;
 mod sliding;

@@ -40,6 +40,8 @@ pub(crate) struct EmitterRow {
     pub target_shape: u32,
     pub target_center: Vec3,
     pub target_actor: u32,
+    pub ribbon_across: Vec3,
+    pub ribbon_wander: f32,
     pub speed: NumberCurve,
     pub lifetime: NumberCurve,
     pub size: NumberCurve,
@@ -87,6 +89,7 @@ pub(crate) struct EmitterRow {
     pub trail_seconds: f32,
     pub trail_steps: u32,
     pub trail_points: u32,
+    pub ribbon_is_smooth: u32,
     pub largest_radius: f32,
     pub traits: u32,
     pub more_traits: u32,
@@ -99,7 +102,7 @@ pub(crate) struct EmitterRow {
     pub generation: u32,
     pub births_each: u32,
     pub most_events: u32,
-    pub(super) padding: [u32; 3],
+    pub(super) padding: [u32; 2],
 }
 
 /// The shaders' `FACING_` constants.
@@ -325,6 +328,11 @@ impl TableBuilder {
     fn set_trail(&mut self, member: &PoolMember, meshes: &MeshNumbers, row: &mut EmitterRow) {
         let Some(trail) = &member.emitter.trail else { return };
         (row.trail_steps, row.trail_points) = trail.points(member.compiled.step_rate_of(member.role.emitter));
+        if let Some(ribbon) = member.emitter.ribbon {
+            row.ribbon_across = ribbon.across.map_or(Vec3::ZERO, Vec3::normalize);
+            row.ribbon_wander = ribbon.wander;
+            row.ribbon_is_smooth = ribbon.smooth.into();
+        }
         row.trail_seconds = trail.length;
         row.trail_mesh = meshes[&MeshSource::from(BuiltinMesh::Quad)].into();
         row.trail_width = self.curves.even(trail.width.iter().map(number));

@@ -130,6 +130,14 @@ fn appearance(at: &KeyPath, emitter: &Emitter) -> Checked {
     require(at.key("stretch"), emitter.stretch == 0.0 || follows_velocity, "needs orientation = \"velocity\"")?;
     emitter.axis.map_or(Ok(()), |axis| direction(at.key("axis"), axis))?;
 
+    if let Some(ribbon) = emitter.ribbon {
+        let at = at.key("ribbon");
+        require(at.clone(), emitter.trail.is_none(), "cannot go with a `trail`")?;
+        require(at.clone(), !emitter.has_solid_meshes() && !emitter.decal, "takes no `mesh` or `decal`")?;
+        ribbon.across.map_or(Ok(()), |across| direction(at.key("across"), across))?;
+        number(at.key("wander"), ribbon.wander, NOT_NEGATIVE)?;
+    }
+
     let Some(trail) = &emitter.trail else { return Ok(()) };
     let at = at.key("trail");
     number(at.key("length"), trail.length, POSITIVE)?;
