@@ -82,7 +82,9 @@ impl Scene {
             "no [[collider]] in this file acts on this emitter",
         );
         warn(
-            emitter.size.largest(|&size| size) == 0.0 && emitter.light.is_none(),
+            emitter.size.largest(|&size| size) == 0.0
+                && emitter.light.is_none()
+                && emitter.sub_emitters().next().is_none(),
             "size",
             "these particles have no size, so they are invisible",
         );
