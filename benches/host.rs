@@ -77,5 +77,33 @@ fn cueing(criterion: &mut Criterion) {
     });
 }
 
-criterion_group!(benches, loading, packing, encoding, cueing);
+/// The whole of `simulate`, and the calls before it.
+fn directing(criterion: &mut Criterion) {
+    let (_, device, queue) = open_gpu();
+    let torch = "parameters = { heat = 1 }\n[[emitter]]\nrate = { value = 5, parameter = 'heat' }\nsize = { parameter = 'heat' }";
+    let mut particles = ParticleSystem::new(&device, &queue, &Scene::default()).unwrap();
+    let effect = particles.load_effect(&Scene::from_toml(torch, "torch").unwrap().scene).unwrap();
+    let handles: Vec<_> = (0..10_000).map(|_| particles.spawn(effect, Vec3::ZERO).unwrap()).collect();
+
+    criterion.bench_function("10,000 effects, each with a new parameter", |bencher| {
+        bencher.iter_custom(|frames| {
+            let frame = |number| {
+                let started = std::time::Instant::now();
+                let heat = 0.5 + (number % 50) as f32 / 100.0;
+                for &handle in &handles {
+                    particles.effect(handle).unwrap().set_parameter("heat", heat).unwrap();
+                }
+                let mut encoder = device.create_command_encoder(&Default::default());
+                particles.simulate(&queue, &mut encoder, 1.0 / 60.0);
+                let elapsed = started.elapsed();
+                // Uploads would pile up if nothing were submitted.
+                queue.submit([]);
+                elapsed
+            };
+            (0..frames).map(frame).sum()
+        })
+    });
+}
+
+criterion_group!(benches, directing, loading, packing, encoding, cueing);
 criterion_main!(benches);
