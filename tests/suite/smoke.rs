@@ -72,7 +72,8 @@ fn six_way_maps_show_the_side_that_the_light_comes_from() {
     let puff = format!(
         "{ONE}blend = 'alpha'\nsize = 16\nsix_way = {{ positive = 'p.png', negative = 'n.png', glow = [0, 0, 1] }}\n"
     );
-    let cases: [(_, _, fn(f64, f64) -> f64); 5] = [
+    type Shade = fn(f64, f64) -> f64;
+    let cases: [(_, _, Shade); 5] = [
         ("[-1, 0, 0]", "", |x, _| x),
         ("[0, 1, 0]", "", |_, y| y),
         ("[0, 0, 1]", "", |_, _| 0.3),

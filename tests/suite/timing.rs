@@ -83,7 +83,8 @@ fn paths_ease_and_curve() {
     let line = "path = [{ time = 0, position = [0, 0, 0] }, { time = 2, position = [8, 0, 0] }]";
     let arch = "path = [{ time = 0, position = [0, 0, 0] }, { time = 0.5, position = [0.25, 0, 0] }, \
         { time = 1.5, position = [2.25, 0, 0] }, { time = 2, position = [4, 0, 0] }]\npath_smooth = true";
-    let cases: [(String, fn(f32) -> f32); 4] = [
+    type Travel = fn(f32) -> f32;
+    let cases: [(String, Travel); 4] = [
         (format!("{line}\npath_ease = 'in'"), |time| 2.0 * time * time),
         (format!("{line}\npath_ease = 'out'"), |time| 8.0 - 2.0 * (2.0 - time).powi(2)),
         (format!("{line}\npath_ease = 'in_out'"), |time| time * time * (6.0 - 2.0 * time)),

@@ -39,10 +39,13 @@ const THE_REST: &str = "post = { msaa = 4, tonemap = 'filmic' }
     orientation = 'velocity'
     [[emitter]]
     flock = { radius = 1 }
+    [[emitter]]
+    liquid = {}
     [[collider]]
     type = 'mesh'
     mesh = 'cube'
     resolution = 4
+    turn = [0, 9, 0]
     friction = 1
     color = '#fff'
     [[collider]]
