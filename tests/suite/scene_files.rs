@@ -109,6 +109,7 @@ fn built_in_scenes_and_the_examples_in_the_docs_are_valid_with_no_warning() {
         include_str!("../../README.md"),
         include_str!("../../docs/scenes.md"),
         include_str!("../../docs/materials.md"),
+        include_str!("../../docs/direction.md"),
         include_str!("../../docs/neighbours.md"),
     ];
     let examples: Vec<_> = pages

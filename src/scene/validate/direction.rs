@@ -39,7 +39,11 @@ pub fn animations(scene: &Scene) -> Checked {
     }
     for link in &Lineage::new(scene)?.links {
         let is_held_twice = link.sub.attach && scene.emitters[link.child].space == Space::Local;
-        require(KeyPath::of("emitter").index(link.child).key("space"), !is_held_twice, "cannot be local for children that `attach`")?;
+        require(
+            KeyPath::of("emitter").index(link.child).key("space"),
+            !is_held_twice,
+            "cannot be local for children that `attach`",
+        )?;
     }
     for (index, collider) in
         scene.colliders.iter().enumerate().filter(|(_, it)| matches!(it.solid, Solid::Depth { .. }))
