@@ -95,7 +95,7 @@ impl TableBuilder {
         let long = vec![
             Table::new("KEYFRAME_ROWS", &self.curves.keyframes, 1024),
             Table::new("TRAIN_ROWS", &self.trains, 128),
-            Table::new("FLOW_ROWS", &self.flows, 1024),
+            Table::new("FLOW_ROWS", &self.flows, 256),
             Table::new("ACTOR_ROWS", &self.actors, 64),
         ];
         (short, long)
