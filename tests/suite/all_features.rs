@@ -95,7 +95,7 @@ fn every_feature_runs_with_a_storage_buffer_to_spare() {
     let in_hardware = stage.frame(0.5);
 
     let emitters: BTreeSet<_> = stage.particles().iter().map(|particle| (particle.effect, particle.emitter)).collect();
-    assert_eq!(emitters.len(), 2 * 8, "{emitters:?}");
+    assert_eq!(emitters.len(), 2 * 9, "{emitters:?}");
     stage.view.options.raster = Raster::Compute;
     in_hardware.assert_matches(&stage.frame(0.0));
     stage.view.check().unwrap();

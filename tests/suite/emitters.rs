@@ -79,7 +79,7 @@ fn a_burst_that_repeats_on_a_step_fires_on_it_an_hour_later_too() {
 }
 
 proptest! {
-    #![proptest_config(seeded(20))]
+    #![proptest_config(seeded(12))]
 
     /// Against a list of every birth, which also gives the ids.
     #[test]

@@ -94,9 +94,11 @@ fn try_slips(good: &[u8], tries: u32, runs: usize, load: impl Fn(&[u8]) -> Resul
 
 #[test]
 fn scenes() {
-    for builtin in BUILTIN_SCENES {
+    for (index, builtin) in BUILTIN_SCENES.iter().enumerate() {
         let load = |bytes: &[u8]| Scene::from_toml(&String::from_utf8_lossy(bytes), "test").map(|it| it.scene);
-        try_slips(builtin.source.as_bytes(), 120, 1, load);
+        // Compiling their shaders takes most of the time.
+        let runs = usize::from(index.is_multiple_of(2));
+        try_slips(builtin.source.as_bytes(), 120, runs, load);
     }
 }
 

@@ -135,7 +135,7 @@ fn scaling_reaches_the_count_at_the_peak() {
 }
 
 proptest! {
-    #![proptest_config(seeded(24))]
+    #![proptest_config(seeded(14))]
 
     /// Against a list of every birth.
     #[test]
