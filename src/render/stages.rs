@@ -23,7 +23,7 @@ use crate::gpu::{
 
 /// How a host uses a view. The passes are built again when this changes.
 #[derive(Clone, PartialEq)]
-#[expect(clippy::large_enum_variant, reason = "a view has one")]
+#[allow(clippy::large_enum_variant, reason = "a view has only one, and it is large only on wgpu 30")]
 pub(super) enum DrawMode {
     /// `prepare`, and then `render` in a pass of the host's. Of the optional stages, only those that light it can be had.
     HostPass,
