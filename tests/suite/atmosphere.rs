@@ -35,14 +35,7 @@ fn the_sky_is_behind_everything_in_either_way_of_drawing() {
         }
         assert_eq!(picture.at(32, 32), [255; 3]);
 
-        let camera = stage.camera();
-        gpu.submit(|encoder| {
-            stage.canvas.clear(encoder);
-            stage.system.prepare(&gpu.queue, encoder, &mut stage.view, &camera);
-            stage.system.render(&mut stage.canvas.begin_pass(encoder), &stage.view);
-            stage.canvas.finish(encoder, None);
-        });
-        let in_a_pass = stage.canvas.read_picture(&gpu.queue).unwrap();
+        let in_a_pass = stage.pixels_in_a_pass();
         assert!(in_a_pass.iter().zip(&picture.rgba).all(|(one, other)| one.abs_diff(*other) <= 1));
     }
 }
@@ -82,7 +75,7 @@ fn fog_lets_through_what_a_sum_along_the_way_gives() {
 
 #[test]
 fn a_transparent_background_hides_the_sky() {
-    let scene = crate::harness::plain_scene(&format!("background = [0, 0, 0, 0]\n[sky]\n{ONE}size = 4"));
-    let picture = crate::harness::Gpu::fast().stage(&scene, [20, 20], pavesa::Raster::Auto).frame(0.0);
+    let scene = plain_scene(&format!("background = [0, 0, 0, 0]\n[sky]\n{ONE}size = 4"));
+    let picture = Gpu::fast().stage(&scene, [20, 20], Raster::Auto).frame(0.0);
     assert_eq!(picture.rgba.as_chunks().0.iter().filter(|&&[_, _, _, alpha]| alpha > 0).count(), 16);
 }

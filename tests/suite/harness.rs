@@ -160,6 +160,18 @@ impl Stage<'_> {
         });
     }
 
+    /// The same moment again, by `prepare` and `render`, as a host with a pass of its own draws it.
+    pub fn pixels_in_a_pass(&mut self) -> Vec<u8> {
+        let (queue, camera) = (&self.gpu.queue, self.camera());
+        self.gpu.submit(|encoder| {
+            self.canvas.clear(encoder);
+            self.system.prepare(queue, encoder, &mut self.view, &camera);
+            self.system.render(&mut self.canvas.begin_pass(encoder), &self.view);
+            self.canvas.finish(encoder, None);
+        });
+        self.canvas.read_picture(queue).unwrap()
+    }
+
     pub fn draws(&self) -> Vec<DrawRecord> {
         self.view.read_draws(&self.gpu.queue).unwrap()
     }

@@ -41,14 +41,7 @@ fn a_particle_out_of_view_casts_its_shadow_on_scenery_and_on_other_particles() {
         assert_near(in_shade as f64, std::f64::consts::PI * 900.0 * 2f64.sqrt(), 100.0);
         assert_eq!(picture.at(100, 100), [0; 3]);
 
-        let camera = stage.camera();
-        gpu.submit(|encoder| {
-            stage.canvas.clear(encoder);
-            stage.system.prepare(&gpu.queue, encoder, &mut stage.view, &camera);
-            stage.system.render(&mut stage.canvas.begin_pass(encoder), &stage.view);
-            stage.canvas.finish(encoder, None);
-        });
-        assert!(stage.canvas.read_picture(&gpu.queue).unwrap() == picture.rgba);
+        assert!(stage.pixels_in_a_pass() == picture.rgba);
     }
 }
 
