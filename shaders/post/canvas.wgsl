@@ -16,12 +16,25 @@ struct PostUniform {
 @group(0) @binding(45) var picture: texture_2d<f32>;
 @group(0) @binding(46) var glare: texture_2d<f32>;
 @group(0) @binding(47) var finished: texture_storage_2d<rgba8unorm, write>;
+@group(0) @binding(89) var samples: texture_multisampled_2d<f32>;
 
 @compute @workgroup_size(16, 16)
 fn clear_picture(@builtin(global_invocation_id) id: vec3u) {
     if all(id.xy < textureDimensions(blank)) {
         textureStore(blank, id.xy, post.background);
     }
+}
+
+@compute @workgroup_size(16, 16)
+fn resolve_samples(@builtin(global_invocation_id) id: vec3u) {
+    if any(id.xy >= textureDimensions(blank)) {
+        return;
+    }
+    var sum = vec4f();
+    for (var sample = 0u; sample < textureNumSamples(samples); sample++) {
+        sum += textureLoad(samples, id.xy, sample);
+    }
+    textureStore(blank, id.xy, sum / f32(textureNumSamples(samples)));
 }
 
 // Linear light from 0 to 1.

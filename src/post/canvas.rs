@@ -172,7 +172,9 @@ impl Canvas {
 
     /// Adds bloom, and maps the light to 8 bits. With [`Output::Surface`], that goes to `surface`.
     pub fn finish(&self, encoder: &mut wgpu::CommandEncoder, surface: Option<&wgpu::TextureView>) {
-        if let Some(samples) = &self.textures.samples {
+        if let Some(in_compute) = &self.textures.resolve {
+            in_compute.record(&mut self.gpu.compute_pass(encoder, "tonemap"));
+        } else if let Some(samples) = &self.textures.samples {
             resolve(encoder, samples, &self.textures.color);
         }
         if let Some(bloom) = &self.textures.bloom {

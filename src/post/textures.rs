@@ -47,6 +47,8 @@ pub(super) struct CanvasTextures {
     pub samples: Option<wgpu::TextureView>,
     pub depth: Option<wgpu::TextureView>,
     pub clear: Dispatch,
+    /// Averages the samples, unless a render pass does.
+    pub resolve: Option<Dispatch>,
     pub bloom: Option<Bloom>,
     pub tonemapper: Tonemapper,
     pub bytes: u64,
@@ -87,8 +89,13 @@ impl CanvasTextures {
 
         let uniform = factory.uniform("post", settings.uniform());
         let bilinear = gpu.bilinear_sampler();
-        let clear_pass = factory.pass().bind("post", &uniform).bind("blank", &color);
-        let clear = clear_pass.dispatch("post/canvas", "clear_picture", squares(size, WORKGROUP_PIXELS));
+        let fill_color = |entry| {
+            let pass = factory.pass().bind("post", &uniform).bind("blank", &color).bind("samples", samples.as_ref());
+            pass.dispatch("post/canvas", entry, squares(size, WORKGROUP_PIXELS))
+        };
+        let clear = fill_color("clear_picture");
+        let resolves_in_compute = samples.is_some() && !gpu.is_software() && !gpu.is_gl();
+        let resolve = resolves_in_compute.then(|| fill_color("resolve_samples"));
         let bloom = (settings.post.bloom > 0.0).then(|| Bloom::new(&factory, &color, size, &bilinear));
         let tonemap_pass = factory
             .pass()
@@ -100,7 +107,7 @@ impl CanvasTextures {
         let tonemapper = Tonemapper::new(&factory, tonemap_pass, settings.output, size);
 
         factory.finish_pipelines()?;
-        Ok(Self { size, color, samples, depth, clear, bloom, tonemapper, bytes: factory.bytes() })
+        Ok(Self { size, color, samples, depth, clear, resolve, bloom, tonemapper, bytes: factory.bytes() })
     }
 }
 
