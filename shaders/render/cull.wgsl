@@ -3,25 +3,27 @@
 import package::compile::geometry::meshes;
 import package::compile::materials::{MATERIAL_OUTLINED, material_at};
 import package::compile::tables::tables;
-import package::compile::traits::{DIRECTED, SCALED, SCENERY, has};
+import package::compile::traits::{DIRECTED, SCALED, has};
 import package::gpu::dispatch::{THREADS, Thread, item_of, threads_in_all};
 import package::render::appearance::motion_to_draw;
 import package::render::camera::{
     camera, clearance, distance_along_view, in_frustum, is_empty, outline_of, pixels_around, pixels_within, project,
     reach_of,
 };
-@if(compute_raster) import package::render::compute_raster::fall_back::count_small_mesh;
+import package::render::compute_raster::cover::is_in_the_open;
+@if(mesh_splats) import package::render::compute_raster::fall_back::count_small_mesh;
 import package::render::compute_raster::splat::{is_small_mesh, splat_if_small, splat_if_thin};
 import package::render::compute_raster::sprite::billboard_sprite;
 import package::render::detail::color::splatted_instance;
-import package::render::facing::lies_flat;
 @if(false_color) import package::render::false_color::in_false_color;
-import package::render::instance::{Instance, is_quad_mesh, radius_of};
+import package::render::instance::{is_quad_mesh, radius_of};
+import package::render::order::{distance_to_sort_by, place_in_order, sort_key};
 import package::render::pyramid::is_covered;
-import package::render::survivor::{NO_SURVIVOR, ROUTE_COMPUTE, indirect_route, instance_of, mesh_drawn, survivor, survivors};
-import package::storage::particle::{Identity, identify, place_by_age};
-import package::storage::rings::{chunk, rings};
-import package::storage::trail::{is_segment, number_of, owner_of};
+import package::render::survivor::{
+    NO_SURVIVOR, ROUTE_COMPUTE, indirect_route, instance_of, is_drawable, mesh_drawn, survivor, survivors,
+};
+import package::storage::particle::identify;
+import package::storage::rings::chunk;
 
 // A coarser level is used while it strays from the full mesh by less than this many pixels.
 const ERROR_ALLOWED = 0.5;
@@ -35,9 +37,7 @@ const CULLED = CullResult(NO_SURVIVOR, 0);
 
 fn cull_slot(slot: u32) -> CullResult {
     let particle = identify(slot);
-    @if(trails) let is_there = particle.exists || is_segment(particle);
-    @if(!trails) let is_there = particle.exists;
-    if !is_there {
+    if !is_drawable(particle) {
         return CULLED;
     }
     // Most particles that are out of view can be dropped before anything is worked out about them.
@@ -61,6 +61,8 @@ fn cull_slot(slot: u32) -> CullResult {
     @if(false_color) let splatted = in_false_color(instance, mesh, 0, ROUTE_COMPUTE);
     @if(details) { splatted_instance = splatted; }
     let distance = distance_to_sort_by(particle, instance, is_quad);
+    @if(quad_splats && sorted) let may_splat = is_in_the_open(particle, instance.position, radius, distance);
+    @if(!sorted) let may_splat = true;
     var level = 0u;
     var route = indirect_route(slot);
     if is_quad && !instance.has_axes {
@@ -68,7 +70,7 @@ fn cull_slot(slot: u32) -> CullResult {
             return CULLED;
         }
         @if(quad_splats)
-        if splat_if_small(splatted, particle.hash) {
+        if may_splat && splat_if_small(splatted, particle.hash) {
             return CULLED;
         }
         if is_empty(pixels_within(billboard_sprite(instance).bounds, camera.edge_margin)) {
@@ -77,7 +79,7 @@ fn cull_slot(slot: u32) -> CullResult {
     } else if is_quad {
         // Its fringe may double it.
         @if(quad_splats && axes)
-        if clearance(instance.position) > 2.0 * radius && splat_if_thin(splatted, particle.hash) {
+        if may_splat && clearance(instance.position) > 2.0 * radius && splat_if_thin(splatted, particle.hash) {
             return CULLED;
         }
     } else {
@@ -87,7 +89,7 @@ fn cull_slot(slot: u32) -> CullResult {
             if is_empty(pixels_around(outline.center, reach_of(outline) + camera.edge_margin)) {
                 return CULLED;
             }
-            @if(compute_raster)
+            @if(mesh_splats)
             if level >= meshes[mesh].first_computable && !instance.has_axes && is_small_mesh(reach_of(outline), particle.hash) {
                 route = ROUTE_COMPUTE;
                 @if(opaque) count_small_mesh(meshes[mesh].first_lod + level);
@@ -105,24 +107,6 @@ fn cull_slot(slot: u32) -> CullResult {
         level = select(1u, level_for(mesh, instance.size, distance_along_view(instance.position), distance), is_outlined);
     }
     return CullResult(survivor(slot, level, route), distance);
-}
-
-fn distance_to_sort_by(particle: Identity, instance: Instance, is_quad: bool) -> f32 {
-    let emitter = &tables.emitters[particle.emitter];
-    var distance = distance_along_view(instance.position) - emitter.sort_bias;
-    // A flat quad goes by its farthest corner, so that it does not paint over what stands on it.
-    @if(axes)
-    if is_quad && lies_flat(emitter.orientation) && !is_segment(particle) {
-        distance += abs(dot(instance.axes.reach, camera.back)) + abs(dot(instance.axes.near_side, camera.back));
-    }
-    // A plane goes by its horizon. What is beyond it goes further yet, by a power of two, which keeps its order.
-    @if(mixed) {
-        let is_beyond = dot(camera.light.veil, vec4f(instance.position, 1)) * dot(camera.light.veil, camera.eye) < 0.0;
-        if is_beyond && !(has(particle.emitter, SCENERY) && emitter.sort_bias < 0.0) {
-            distance = max(distance, 1e-3) * 0x1p24;
-        }
-    }
-    return distance;
 }
 
 fn level_for(mesh: u32, size: f32, distance: f32, sort_distance: f32) -> u32 {
@@ -182,21 +166,4 @@ fn cull(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
         let key = select(sort_key(result.distance), NO_SURVIVOR, result.word == NO_SURVIVOR);
         survivors.list[place_in_order(identify(slot))] = vec2u(key, result.word);
     }
-}
-
-fn place_in_order(particle: Identity) -> u32 {
-    @if(trails)
-    if is_segment(particle) {
-        let plan = &rings[particle.ring].plan;
-        let notes = tables.emitters[particle.emitter].trail_points;
-        let owner = place_by_age(owner_of(particle)) - rings[plan.trail_of].plan.first_slot;
-        return plan.first_slot + owner * notes + notes - 1 - number_of(particle);
-    }
-    return place_by_age(particle);
-}
-
-// From far to near. Positive floats have the order of their bits, and negative ones the opposite.
-fn sort_key(distance: f32) -> u32 {
-    let bits = bitcast<u32>(distance);
-    return select(0x7fffffff - bits, bits, bits > 0x7fffffff);
 }

@@ -9,6 +9,7 @@ import package::render::detail::color::detailed_color;
 import package::render::detail::decal::{decal_color, decal_corner};
 import package::render::instance::{Instance, is_detailed, normal_on_mesh, offset_on_mesh, orient, shape_of};
 import package::render::light::atmosphere::through_fog;
+import package::render::light::deferred::shade_pixel;
 import package::render::light::volume::{is_volume, light_in_volume};
 import package::render::mesh_vertex::{Vertex, color_of_vertex, is_quad_vertex};
 import package::render::paint::{Paint, PaintPoint, apply_paint, has_option, paint_of_mesh, paint_of_quad};
@@ -185,9 +186,9 @@ fn color_of_fragment(fragment: Varyings, slopes: Slopes) -> vec4f {
         var surface = SurfacePoint(vec3f(), normal, fragment.toward_eye, 0);
         @if(shadows && materials) { surface.clearance = fragment.clearance; }
         @if(lit_by_place) { surface.position = fragment.position; }
-        @if(materials) let material = material_at(u32(round(fragment.material)));
-        @if(!materials) let material = material_at(0);
-        color = shade(color, true, material, surface);
+        @if(materials) let material = u32(round(fragment.material));
+        @if(!materials) let material = 0u;
+        color = shade_pixel(color, true, material, surface);
     }
     @if(fragment_effects) {
         color = apply_paint(color, paint_in(fragment), paint_point(fragment, slopes));

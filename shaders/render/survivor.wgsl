@@ -36,7 +36,12 @@ fn route_of(word: u32) -> u32 {
     return word >> 30;
 }
 
-// This and `instance_of` take a particle, or a segment of a trail.
+// This and the next two take a particle, or a segment of a trail.
+fn is_drawable(particle: Identity) -> bool {
+    @if(trails) return particle.exists || is_segment(particle);
+    @if(!trails) return particle.exists;
+}
+
 fn mesh_drawn(particle: Identity) -> u32 {
     @if(trails)
     if is_segment(particle) {

@@ -43,6 +43,10 @@ pub(crate) struct CompiledPool {
     pub brightest: Option<f32>,
     /// Whether some are so faint that a target of half floats would stop adding them up.
     pub is_faint: bool,
+    /// About what share of its particles need no place in an order.
+    pub splattable_share: f64,
+    /// Whether it has scenery, or any lit particle that could fill the picture as that does.
+    pub has_large_surfaces: bool,
 }
 
 /// One role of one effect.
@@ -181,8 +185,18 @@ impl PoolDraft<'_> {
             generations: self.generations(),
             has_substeps: self.members.iter().any(|member| member.substeps() > 1),
             is_faint: self.members.iter().any(PoolMember::is_faint),
+            splattable_share: self.splattable_share(),
+            has_large_surfaces: self.members.iter().any(PoolMember::is_large_surface),
             brightest: self.members.iter().try_fold(1.0, |most, member| Some(member.brightest(most_light)?.max(most))),
         }
+    }
+
+    fn splattable_share(&self) -> f64 {
+        if self.blending != Blending::Sorted {
+            return 1.0;
+        }
+        let adding = self.members.iter().filter(|member| !member.traits.contains(Traits::COVERS));
+        adding.map(PoolMember::weight).sum::<f64>() / self.members.iter().map(PoolMember::weight).sum::<f64>()
     }
 
     fn generations(&self) -> Vec<Generation> {
@@ -208,6 +222,19 @@ impl PoolDraft<'_> {
 impl PoolMember<'_> {
     fn substeps(&self) -> u32 {
         self.compiled.step_groups[self.compiled.step_group_of[self.role.emitter]].substeps
+    }
+
+    /// The slots that it has by itself. Code may give it more, so it never counts as none.
+    fn weight(&self) -> f64 {
+        let rings = self.compiled.rings.iter().filter(|ring| ring.role == self.role_index);
+        1.0 + rings.map(|ring| ring.room.slots as f64).sum::<f64>()
+    }
+
+    fn is_large_surface(&self) -> bool {
+        const LEAST_METRES: f32 = 10.0;
+
+        let is_large = self.traits.contains(Traits::SCENERY) || self.emitter.size.largest(|&size| size) >= LEAST_METRES;
+        self.emitter.is_lit() && is_large
     }
 
     fn is_faint(&self) -> bool {

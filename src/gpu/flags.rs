@@ -117,55 +117,57 @@ bitflags::bitflags! {
         const LIT_BY_PLACE = 1 << 75;
         const SKY = 1 << 76;
         const FOG = 1 << 77;
+        /// Opaque pixels are lit afterwards, in compute.
+        const DEFERRING = 1 << 78;
         /// Decals are projected onto the depth, and are not drawn as quads.
-        const PROJECTING = 1 << 78;
+        const PROJECTING = 1 << 79;
         /// Particles that were hidden are held back.
-        const OCCLUSION = 1 << 79;
+        const OCCLUSION = 1 << 80;
         /// All survivors go in the first bin, so there is nothing to count.
-        const ONE_BIN = 1 << 80;
+        const ONE_BIN = 1 << 81;
         /// Translucent particles are culled against the depth pyramid.
-        const DEPTH_CULLING = 1 << 81;
+        const DEPTH_CULLING = 1 << 82;
         /// The pass fills the second round of draws.
-        const LATE = 1 << 82;
-        /// Small particles are drawn in compute.
-        const COMPUTE_RASTER = 1 << 83;
-        /// The cull draws the quads among them.
-        const QUAD_SPLATS = 1 << 84;
+        const LATE = 1 << 83;
+        /// Small meshes are drawn in compute.
+        const MESH_SPLATS = 1 << 84;
+        /// The cull draws small quads.
+        const QUAD_SPLATS = 1 << 85;
         /// Tiles may meet more than sprites.
-        const TRIANGLES = 1 << 85;
+        const TRIANGLES = 1 << 86;
         /// Tiles work out a large sprite once for each 2 by 2 pixels.
-        const HALF_RESOLUTION = 1 << 86;
-        const FALSE_COLOR = 1 << 87;
-        const BY_MESH = 1 << 88;
-        const BY_LEVEL = 1 << 89;
-        const BY_PATH = 1 << 90;
+        const HALF_RESOLUTION = 1 << 87;
+        const FALSE_COLOR = 1 << 88;
+        const BY_MESH = 1 << 89;
+        const BY_LEVEL = 1 << 90;
+        const BY_PATH = 1 << 91;
 
         // Forces, colliders and targets that change over time: in any pool, and then in this one.
-        const ACTORS = 1 << 91;
-        const CHANGING_FORCES = 1 << 92;
-        const MOVING_COLLIDERS = 1 << 93;
+        const ACTORS = 1 << 92;
+        const CHANGING_FORCES = 1 << 93;
+        const MOVING_COLLIDERS = 1 << 94;
 
         // Which pass it is, where that decides whether a buffer can be written.
-        const ADVANCING = 1 << 94;
-        const SIMULATING = 1 << 95;
-        const BUILDING = 1 << 96;
-        const CULLING = 1 << 97;
-        const GROUPING = 1 << 98;
-        const SCATTERING = 1 << 99;
-        const INDEXING = 1 << 100;
-        const PLANNING = 1 << 101;
-        const MARKING = 1 << 102;
-        const LISTING = 1 << 103;
-        const COLORING = 1 << 104;
-        const RESOLVING = 1 << 105;
-        const COMPOSITING = 1 << 106;
+        const ADVANCING = 1 << 95;
+        const SIMULATING = 1 << 96;
+        const BUILDING = 1 << 97;
+        const CULLING = 1 << 98;
+        const GROUPING = 1 << 99;
+        const SCATTERING = 1 << 100;
+        const INDEXING = 1 << 101;
+        const PLANNING = 1 << 102;
+        const MARKING = 1 << 103;
+        const LISTING = 1 << 104;
+        const COLORING = 1 << 105;
+        const RESOLVING = 1 << 106;
+        const COMPOSITING = 1 << 107;
 
         // Post-processing.
-        const BLOOM = 1 << 107;
-        const TRANSPARENT = 1 << 108;
-        const NEUTRAL = 1 << 109;
-        const FILMIC = 1 << 110;
-        const SRGB_OUTPUT = 1 << 111;
+        const BLOOM = 1 << 108;
+        const TRANSPARENT = 1 << 109;
+        const NEUTRAL = 1 << 110;
+        const FILMIC = 1 << 111;
+        const SRGB_OUTPUT = 1 << 112;
     }
 }
 

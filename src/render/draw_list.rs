@@ -192,8 +192,7 @@ pub(super) struct Grouping(Vec<Dispatch>);
 impl Grouping {
     /// For the late route, or else for all before it.
     pub fn new(inputs: &PoolInputs, list: &DrawList, route: Route) -> Self {
-        let has_routes =
-            inputs.hidden.is_some() || (inputs.splat_target.is_some() && inputs.features().geometry.has_meshes);
+        let has_routes = inputs.hidden.is_some() || inputs.splats_meshes();
         let has_one_bin = list.layout.lod_count == 1 && !has_routes;
         let flags = ShaderFlags::LATE.when(route == Route::Late) | ShaderFlags::ONE_BIN.when(has_one_bin);
         let pass = || inputs.pass(list).flags(ShaderFlags::GROUPING | flags);

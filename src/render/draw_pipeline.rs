@@ -5,6 +5,7 @@ use std::mem::offset_of;
 use super::{
     draw_list::{Bin, DrawList},
     inputs::PoolInputs,
+    light::deferred::SURFACE_FORMAT,
 };
 use crate::{
     assets::mesh::Vertex,
@@ -43,6 +44,13 @@ const VERTEX_BUFFERS: [Option<wgpu::VertexBufferLayout>; 2] = [
 
 pub(super) fn color_pipeline(inputs: &PoolInputs, list: &DrawList, formats: &TargetFormats) -> DrawPipeline {
     finish_color_pipeline(inputs.pass(list), inputs.features(), formats, list.has_first_instance)
+}
+
+/// It leaves its pixels for [`DeferredLight`](super::light::deferred::DeferredLight).
+pub(super) fn surface_pipeline(inputs: &PoolInputs, list: &DrawList, formats: &TargetFormats) -> DrawPipeline {
+    let pass = inputs.pass(list).flags(ShaderFlags::DEFERRING);
+    let formats = TargetFormats { color: SURFACE_FORMAT, ..*formats };
+    finish_color_pipeline(pass, inputs.features(), &formats, list.has_first_instance)
 }
 
 fn finish_color_pipeline(

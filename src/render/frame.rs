@@ -17,6 +17,7 @@
 
 use super::{
     draw_list::Route,
+    light::deferred::DeferredLight,
     stages::{Destination, FramePasses, PoolPasses},
 };
 use crate::gpu::{Gpu, passes::DepthAccess, targets::Targets};
@@ -80,6 +81,10 @@ impl PoolPasses {
     fn record(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, targets: &Targets) {
         self.reset(encoder);
         self.cull(&mut gpu.compute_pass(encoder, "cull"));
+        if let Some(deferred) = &self.deferred_light {
+            self.draw_and_then_light(gpu, encoder, targets, deferred);
+            return;
+        }
         self.draw(&mut targets.pass(gpu, encoder, "draw", self.depth_access));
         self.draw_uncovered(gpu, encoder, targets);
         if let Some(compute) = &self.compute_raster {
@@ -101,6 +106,9 @@ impl PoolPasses {
         if let Some(build_pyramid) = &self.pyramid_for_cull {
             build_pyramid.record(pass);
         }
+        if let Some(compute) = &self.compute_raster {
+            compute.before_cull(pass);
+        }
         for list in &self.lists {
             list.cull(pass);
         }
@@ -120,18 +128,36 @@ impl PoolPasses {
         if let Some(compute) = &self.compute_raster {
             compute.composite_opaque(pass);
         }
+        self.draw_lists(pass, Route::Early);
+    }
+
+    fn draw_lists(&self, pass: &mut wgpu::RenderPass, route: Route) {
         for list in &self.lists {
-            list.draw(pass, Route::Early);
+            list.draw(pass, route);
         }
+    }
+
+    fn draw_and_then_light(
+        &self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        targets: &Targets,
+        deferred: &DeferredLight,
+    ) {
+        if let Some(compute) = &self.compute_raster {
+            compute.composite_opaque(&mut targets.pass(gpu, encoder, "draw", DepthAccess::Write));
+        }
+        let surfaces = Targets::new(&deferred.surfaces, targets.depth);
+        deferred.clear(gpu, encoder);
+        self.draw_lists(&mut surfaces.pass(gpu, encoder, "draw", DepthAccess::Write), Route::Early);
+        self.draw_uncovered(gpu, encoder, &surfaces);
+        deferred.light.record(gpu, encoder, targets);
     }
 
     /// Occlusion culling tests what it held back against the depth so far, and draws what shows after all.
     fn draw_uncovered(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, targets: &Targets) {
         let Some(occlusion) = &self.occlusion else { return };
         occlusion.record(&mut gpu.compute_pass(encoder, "occlusion"));
-        let mut pass = targets.pass(gpu, encoder, "draw", DepthAccess::Write);
-        for list in &self.lists {
-            list.draw(&mut pass, Route::Late);
-        }
+        self.draw_lists(&mut targets.pass(gpu, encoder, "draw", DepthAccess::Write), Route::Late);
     }
 }

@@ -9,7 +9,7 @@ use super::{
     occlusion::Pyramid,
 };
 use crate::{
-    compile::features::PoolFeatures,
+    compile::features::{Blending, PoolFeatures},
     gpu::{factory::Factory, flags::ShaderFlags, pass_builder::PassBuilder},
     storage::buffers::{Pool, Storage},
 };
@@ -43,6 +43,12 @@ impl<'a> PoolInputs<'a> {
     /// Whether the cull itself tests the pyramid.
     pub fn culls_by_depth(&self) -> bool {
         self.pyramid.is_some() && !self.features().is_opaque()
+    }
+
+    /// Whether compute draws its small meshes.
+    pub fn splats_meshes(&self) -> bool {
+        let features = self.features();
+        self.splat_target.is_some() && features.geometry.has_meshes && features.blending != Blending::Sorted
     }
 
     /// Starts a pass over one chunk's particles and their draw list.
@@ -79,16 +85,16 @@ impl<'a> PoolInputs<'a> {
             .bind("pyramid", self.pyramid.as_ref().map(|pyramid| &pyramid.texture))
             .flags(ShaderFlags::OCCLUSION.when(self.hidden.is_some()))
             .bind("hidden", self.hidden.as_ref().map(|hidden| &hidden[list.chunk]));
-        let pass = self.lighting.bind(pass);
+        let pass = self.lighting.bind(pass).flags(ShaderFlags::MESH_SPLATS.when(self.splats_meshes()));
 
         match &self.splat_target {
             None => pass,
             Some(SplatTarget::Opaque(target)) => pass
-                .flags(ShaderFlags::COMPUTE_RASTER | ShaderFlags::WIDE_ATOMICS.when(target.method == Method::OnePass))
+                .flags(ShaderFlags::WIDE_ATOMICS.when(target.method == Method::OnePass))
                 .flags(ShaderFlags::QUAD_SPLATS.when(target.method != Method::TwoPasses))
                 .bind("nearest", &target.nearest),
             Some(SplatTarget::Additive(target)) => pass
-                .flags(ShaderFlags::COMPUTE_RASTER | ShaderFlags::QUAD_SPLATS)
+                .flags(ShaderFlags::QUAD_SPLATS)
                 .flags(ShaderFlags::PACKED_SUMS.when(target.is_packed))
                 .bind("light_sums", &target.sums)
                 .bind("carries", &target.carries),

@@ -6,8 +6,12 @@ use super::{
     compute_raster::ComputeRaster,
     distortion::Distortion,
     draw_list::{ListPasses, Route},
+    draw_pipeline::surface_pipeline,
     inputs::PoolInputs,
-    light::{backdrop::Backdrop, points::PointLightPasses, shadows::ShadowPasses, smoke::SmokePasses},
+    light::{
+        backdrop::Backdrop, deferred::DeferredLight, points::PointLightPasses, shadows::ShadowPasses,
+        smoke::SmokePasses,
+    },
     lists::ViewLists,
     occlusion::{Occlusion, Pyramid},
     options::{DrawOptions, Raster},
@@ -82,6 +86,7 @@ pub(super) struct PoolPasses {
     pub depth_access: DepthAccess,
     pub compute_raster: Option<ComputeRaster>,
     pub occlusion: Option<Occlusion>,
+    pub deferred_light: Option<DeferredLight>,
     /// Builds the depth pyramid that a translucent pool is culled against.
     pub pyramid_for_cull: Option<Dispatch>,
 }
@@ -155,6 +160,7 @@ impl PoolPasses {
             depth_access: DepthAccess::Write,
             compute_raster: None,
             occlusion: None,
+            deferred_light: None,
             pyramid_for_cull: None,
         }
     }
@@ -205,13 +211,20 @@ impl PoolPasses {
         inputs.flags |= ShaderFlags::FOUR_SAMPLES.when(has_four_samples && raster != Raster::Hardware);
         inputs.splat_target = ComputeRaster::splat_target(&inputs, formats, key.size, raster, max_particles);
 
-        Self {
+        let mut passes = Self {
             depth_access: if is_soft && reads_depth { DepthAccess::Read } else { DepthAccess::Write },
             compute_raster: ComputeRaster::new(&inputs, formats, key, raster, max_particles),
             occlusion: Occlusion::new(&inputs),
             pyramid_for_cull: inputs.pyramid.as_ref().filter(|_| inputs.culls_by_depth()).map(|it| it.builder(&inputs)),
-            ..Self::plain(&inputs, formats)
-        }
+            deferred_light: DeferredLight::new(&inputs, formats, key, raster),
+            ..Self::empty(Destination::Targets)
+        };
+        let list_passes = |list| match passes.deferred_light {
+            Some(_) => ListPasses::with_pipeline(&inputs, list, surface_pipeline(&inputs, list, formats)),
+            None => ListPasses::new(&inputs, list, formats),
+        };
+        passes.lists = inputs.lists.iter().map(list_passes).collect();
+        passes
     }
 
     /// Its rounds of indirect draws.

@@ -21,7 +21,7 @@ use crate::{
     },
     gpu::{shader_files::SOURCES, workgroups::THREADS},
     render::{
-        compute_raster::opaque::MOST_PATCHES,
+        compute_raster::{additive::{COVER_PIXELS, MOST_COVER_PATCHES}, opaque::MOST_PATCHES},
         draw_list::{MOST_SLOTS_EACH, Route},
         light::{
             points::{CLUSTERS, KEPT_LIGHTS},
@@ -135,6 +135,8 @@ fn sizes_and_limits_are_the_same() {
         ("render/atlas", "CELLS_ACROSS", CELLS_ACROSS.into()),
         ("render/mesh_vertex", "OUTLINE_CORNER", OUTLINE_CORNER.into()),
         ("render/compute_raster/opaque", "MOST_PATCHES", MOST_PATCHES.into()),
+        ("render/compute_raster/cover", "COVER_PIXELS", COVER_PIXELS.into()),
+        ("render/compute_raster/additive", "MOST_COVER_PATCHES", MOST_COVER_PATCHES.into()),
         ("render/cull", "ERROR_ALLOWED", ERROR_ALLOWED.into()),
         ("render/cull", "MOST_SLOTS_EACH", MOST_SLOTS_EACH.into()),
         ("render/detail/own_shading", "SHADE_TURNS", limits::SHADE_TURNS.into()),

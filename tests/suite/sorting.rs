@@ -82,12 +82,16 @@ fn opaque_comes_first_then_quads_and_meshes_by_distance_and_ties_keep_their_orde
 #[test]
 fn a_pile_on_one_tile_is_drawn_whole() {
     // Among large quads that call for tiles, 9,000 faint ones crowd a single tile.
-    let text = "[[emitter]]\nbursts = [{ count = 40 }]\nblend = 'alpha'\nsize = 40\ncolor = [0, 0, 1, 0.01]\nposition = [0, 0, -1]
+    let text = "[[emitter]]\nbursts = [{ count = 40 }]\nblend = 'alpha'\nsize = 40\ncolor = [0, 0, 1, 0.01]\nposition = [0, 0, DEPTH]
         [[emitter]]\nbursts = [{ count = 9000 }]\nblend = 'add'\nsize = 0.3\nposition = [0.5, 0.5, 0]\ncolor = [0.004, 0, 0]";
     let gpu = Gpu::fast();
-    let mut stage = gpu.stage(&plain_scene(text), [128, 128], Raster::Compute);
-    assert_eq!(stage.frame(0.0).at(67, 60)[0], 255);
-    assert_eq!(stage.instances(), 9040);
+    // Behind those quads they keep their place in the list. In front, they are splatted.
+    for (depth, listed) in [("0.01", 9040), ("-1", 0)] {
+        let scene = plain_scene(&text.replace("DEPTH", depth));
+        let mut stage = gpu.stage(&scene, [128, 128], Raster::Compute);
+        assert_eq!(stage.frame(0.0).at(67, 60)[0], 255);
+        assert_eq!(stage.instances(), listed);
+    }
 }
 
 /// An emitter of one particle that stays where it is.

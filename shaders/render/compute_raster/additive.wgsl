@@ -15,7 +15,15 @@ const UNITS = 65536.0;
 @if(packed_sums && !resolving) @group(0) @binding(33) var<storage, read_write> light_sums: array<atomic<u64>>;
 @if(packed_sums && resolving) @group(0) @binding(33) var<storage, read_write> light_sums: array<u64>;
 @if(!packed_sums) @group(0) @binding(33) var<storage, read_write> light_sums: array<array<atomic<u32>, 3>>;
-@group(0) @binding(34) var<storage, read_write> carries: array<array<atomic<u32>, 3>>;
+@group(0) @binding(34) var<storage, read_write> carries: Carries;
+
+const MOST_COVER_PATCHES = 65536;
+
+struct Carries {
+    // For `cover.wgsl`. It is here so that the cull needs no more buffers.
+    nearest_cover: array<atomic<u32>, MOST_COVER_PATCHES>,
+    pixels: array<array<atomic<u32>, 3>>,
+}
 
 // `rounding` is at random, so that particles fainter than one unit still add up to the right amount.
 fn write_pixel(pixel: vec2i, hit: Hit, color: vec3f, rounding: f32) {
@@ -32,7 +40,7 @@ fn write_pixel(pixel: vec2i, hit: Hit, color: vec3f, rounding: f32) {
     if any(carried != vec3u()) {
         @if(packed_sums) atomicOr(&light_sums[index], u64(1));
         for (var channel = 0; channel < 3; channel++) {
-            atomicAdd(&carries[index][channel], carried[channel]);
+            atomicAdd(&carries.pixels[index][channel], carried[channel]);
         }
     }
 }
@@ -60,7 +68,7 @@ fn add_to_low_digits(index: u32, value: vec3u) -> vec3u {
 
 // Each `take` reads a pixel, and zeroes it for the next frame.
 fn take_carries(index: u32) -> vec3u {
-    return vec3u(atomicExchange(&carries[index][0], 0), atomicExchange(&carries[index][1], 0), atomicExchange(&carries[index][2], 0));
+    return vec3u(atomicExchange(&carries.pixels[index][0], 0), atomicExchange(&carries.pixels[index][1], 0), atomicExchange(&carries.pixels[index][2], 0));
 }
 
 @if(packed_sums)

@@ -24,6 +24,8 @@ struct Sprite {
     @if(!axes) depth: f32,
 }
 
+const UNLIMITED = 1e30;
+
 fn billboard_sprite(instance: Instance) -> Sprite {
     let screen = project(instance.position);
     let size = shape_of(instance) * instance.size;
@@ -49,7 +51,7 @@ fn billboard_sprite(instance: Instance) -> Sprite {
         sprite.depth = screen.z;
     }
     // An upright one is just its bounds, which are rounded as a rasteriser does it.
-    @if(axes || spin) { sprite.limit = select(limit, vec2f(1e30), roll.y == 0.0); }
+    @if(axes || spin) { sprite.limit = select(limit, vec2f(UNLIMITED), roll.y == 0.0); }
     return sprite;
 }
 
@@ -116,6 +118,9 @@ fn hit_sprite(sprite: Sprite, pixel: vec2i) -> Hit {
     }
     @if(projecting) return Hit(covered, SampleWords(0xffffffffu));
     @if(axes && !projecting) {
+        if sprite.limit.x == UNLIMITED {
+            return Hit(covered, nearness_of_samples(Samples(sprite.depth.z)));
+        }
         let offset = vec3f(from_middle(sprite, pixel), 1);
         let slopes = sprite.uv_from_screen;
         let place = slopes * offset;

@@ -16,6 +16,7 @@ import package::render::detail::sampling::straightened;
 import package::render::facing::direction_or;
 import package::render::instance::{Instance, listed_instance};
 import package::render::light::atmosphere::through_fog;
+import package::render::light::deferred::shade_pixel;
 import package::render::paint::{PAINT_WRAPS, Paint, PaintPoint, cutoff_at, has_option, on_texture, share_shown};
 import package::render::shading::{SurfacePoint, shade, shadow_clearance};
 
@@ -86,7 +87,7 @@ fn lit_color(instance: Instance, paint: Paint, color: vec4f, surface: SurfacePoi
     if has_option(paint, MATERIAL_VOLUME) && !has_option(paint, PAINT_WRAPS) {
         return lit_smoke(instance, paint, color, uv, lookup);
     }
-    @if(lit_details) return shade(color, instance.lit, material_at(instance.material), surface);
+    @if(lit_details) return shade_pixel(color, instance.lit, instance.material, surface);
     @if(!lit_details) return shade(color, false, material_at(instance.material), surface);
 }
 

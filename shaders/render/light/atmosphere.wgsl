@@ -33,8 +33,8 @@ fn share_past_fog(start: vec3f, travel: vec3f) -> f32 {
 
 // For a premultiplied colour at a pixel and a depth.
 fn through_fog(color: vec4f, pixel: vec2i, depth: f32) -> vec4f {
-    @if(!fog || distorting) return color;
-    @if(fog && !distorting) {
+    @if(!fog || distorting || deferring) return color;
+    @if(fog && !distorting && !deferring) {
         let position = unproject(pixel, depth);
         let to_eye = toward_eye(position) * select(distance_along_view(position), 1.0, camera.eye.w != 0.0);
         let clear = share_past_fog(position, to_eye);

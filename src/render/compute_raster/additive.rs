@@ -7,10 +7,18 @@ use super::layer::{Layer, WORKGROUP_PIXELS};
 use crate::{
     compile::features::Blending,
     gpu::{
-        factory::Factory, flags::ShaderFlags, pass_builder::PassBuilder, targets::TargetFormats, workgroups::squares,
+        factory::Factory,
+        flags::ShaderFlags,
+        pass_builder::{Dispatch, PassBuilder},
+        targets::TargetFormats,
+        workgroups::squares,
     },
     render::{inputs::PoolInputs, stages::TargetKey},
 };
+
+pub(crate) const COVER_PIXELS: u32 = 32;
+pub(crate) const MOST_COVER_PATCHES: u32 = 65_536;
+const COVER_BYTES: u64 = 4 * MOST_COVER_PATCHES as u64;
 
 pub(in crate::render) struct AdditiveSplats {
     pub sums: wgpu::Buffer,
@@ -19,19 +27,39 @@ pub(in crate::render) struct AdditiveSplats {
     pub is_packed: bool,
 }
 
+/// Finds where the splats of a sorted list may go: see `shaders/render/compute_raster/cover.wgsl`.
+pub(super) struct Cover {
+    carries: wgpu::Buffer,
+    pub mark: Dispatch,
+}
+
+impl Cover {
+    pub fn new(inputs: &PoolInputs, splats: &AdditiveSplats) -> Self {
+        let workgroups = inputs.factory.gpu.thread_each(inputs.lists[0].layout.slots);
+        let mark = inputs.pool_pass().dispatch("render/compute_raster/cover", "mark_cover", workgroups);
+        Self { carries: splats.carries.clone(), mark }
+    }
+
+    pub fn reset(&self, encoder: &mut wgpu::CommandEncoder) {
+        encoder.clear_buffer(&self.carries, 0, Some(COVER_BYTES));
+    }
+}
+
 impl AdditiveSplats {
     /// `None` if the picture is too large for the device.
     pub(super) fn new(factory: &Factory, size: UVec2) -> Option<Self> {
         const THREE_WORDS: u64 = 12;
 
         let pixels = size.as_u64vec2().element_product();
-        if pixels * THREE_WORDS > factory.gpu.binding_limit() {
+        let carry_bytes = COVER_BYTES + pixels * THREE_WORDS;
+        let patches = squares(size, COVER_PIXELS).element_product();
+        if carry_bytes > factory.gpu.binding_limit() || patches > MOST_COVER_PATCHES {
             return None;
         }
         let is_packed = factory.gpu.has(Features::SHADER_INT64 | Features::SHADER_INT64_ATOMIC_ALL_OPS);
         Some(Self {
             sums: factory.storage("light sums", pixels * if is_packed { 8 } else { THREE_WORDS }),
-            carries: factory.storage("light carries", pixels * THREE_WORDS),
+            carries: factory.storage("light carries", carry_bytes),
             is_packed,
         })
     }

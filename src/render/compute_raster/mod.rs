@@ -5,7 +5,7 @@
 //! are blended tile by tile. Everything else stays with the indirect draws of the same frame, and so
 //! does everything on a device that lacks what a method needs.
 
-mod additive;
+pub(crate) mod additive;
 pub(super) mod layer;
 pub(crate) mod opaque;
 pub(crate) mod tiles;
@@ -13,7 +13,7 @@ pub(crate) mod tiles;
 use glam::UVec2;
 
 use self::{
-    additive::AdditiveSplats,
+    additive::{AdditiveSplats, Cover},
     layer::Layer,
     opaque::{Method, OpaqueComposite, OpaqueSplats},
     tiles::Tiles,
@@ -40,6 +40,7 @@ pub(super) enum SplatTarget {
 pub(super) struct ComputeRaster {
     opaque: Option<OpaqueComposite>,
     additive: Option<Layer>,
+    cover: Option<Cover>,
     tiles: Option<Tiles>,
     /// For each chunk.
     fall_backs: Vec<Dispatch>,
@@ -56,13 +57,17 @@ impl ComputeRaster {
         max_particles: u64,
     ) -> Option<SplatTarget> {
         let features = inputs.features();
-        if features.is_decals() || !raster.allows(splats_can_win(features, max_particles, size)) {
+        let share = inputs.pool.compiled.splattable_share;
+        let candidates = (max_particles as f64 * share) as u64;
+        if features.is_decals() || share == 0.0 || !raster.allows(splats_can_win(features, candidates, size)) {
             return None;
         }
         match features.blending {
             Blending::Opaque => OpaqueSplats::new(inputs, formats, size).map(SplatTarget::Opaque),
-            Blending::Additive => AdditiveSplats::new(inputs.factory, size).map(SplatTarget::Additive),
-            Blending::Sorted | Blending::Multiplying | Blending::Distorting => None,
+            Blending::Additive | Blending::Sorted => {
+                AdditiveSplats::new(inputs.factory, size).map(SplatTarget::Additive)
+            }
+            Blending::Multiplying | Blending::Distorting => None,
         }
     }
 
@@ -81,10 +86,13 @@ impl ComputeRaster {
         }
         match &inputs.splat_target {
             Some(SplatTarget::Opaque(target)) => methods.opaque = Some(target.composite(inputs, formats)),
-            Some(SplatTarget::Additive(_)) => methods.additive = Some(AdditiveSplats::resolve(inputs, formats, key)),
+            Some(SplatTarget::Additive(target)) => {
+                methods.additive = Some(AdditiveSplats::resolve(inputs, formats, key));
+                methods.cover = (inputs.features().blending == Blending::Sorted).then(|| Cover::new(inputs, target));
+            }
             None => return methods.tiles.is_some().then_some(methods),
         }
-        if inputs.features().geometry.has_meshes {
+        if inputs.splats_meshes() {
             let may_fall_back = methods.opaque.is_some() && raster == Raster::Auto;
             methods.add_small_meshes(inputs, may_fall_back);
         }
@@ -114,6 +122,15 @@ impl ComputeRaster {
         }
         if let Some(tiles) = &self.tiles {
             tiles.reset(encoder);
+        }
+        if let Some(cover) = &self.cover {
+            cover.reset(encoder);
+        }
+    }
+
+    pub fn before_cull(&self, pass: &mut wgpu::ComputePass) {
+        if let Some(cover) = &self.cover {
+            cover.mark.record(pass);
         }
     }
 
@@ -149,7 +166,7 @@ impl ComputeRaster {
 }
 
 impl Raster {
-    fn allows(self, can_win: bool) -> bool {
+    pub(super) fn allows(self, can_win: bool) -> bool {
         match self {
             Self::Auto => can_win,
             Self::Hardware => false,
@@ -160,6 +177,6 @@ impl Raster {
 
 fn splats_can_win(features: &PoolFeatures, max_particles: u64, size: UVec2) -> bool {
     // Clearing and compositing this many pixels cost about what one particle does in hardware.
-    let pixels_each = if features.geometry.has_meshes { 256 } else { 64 };
+    let pixels_each = if features.geometry.has_meshes && features.blending != Blending::Sorted { 256 } else { 64 };
     max_particles * pixels_each >= size.as_u64vec2().element_product()
 }

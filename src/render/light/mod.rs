@@ -1,13 +1,15 @@
-//! What lights a view, beyond a sun and ambient light. Each part is a stage that comes before any particle is drawn.
+//! What lights a view, beyond a sun and ambient light. Each part is a stage. All but the last come before any particle is drawn.
 //!
 //! ```text
 //! shadows.rs    the sun's depth map of what is opaque
 //! smoke.rs      how much of the sun gets through lit smoke
 //! points.rs     the point lights that matter most, binned into clusters of the view
 //! backdrop.rs   the sky, and point lights on the host's own pixels
+//! deferred.rs   light on large opaque surfaces, after they are drawn
 //! ```
 
 pub(super) mod backdrop;
+pub(super) mod deferred;
 pub(crate) mod points;
 pub(super) mod shadows;
 pub(crate) mod smoke;

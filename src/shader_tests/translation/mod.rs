@@ -138,10 +138,18 @@ fn every_shader_translates_with_no_hazard() {
     build_pipelines(Features::empty(), scene(MATERIALS), None);
 
     let mut built = std::mem::take(&mut *BUILT_IN_TESTS.lock().unwrap());
-    // This device cannot read and write a colour target, so it builds neither of these.
-    for (file, entry) in [("render/distortion", "replace_in_compute"), ("render/light/backdrop", "paint_sky")] {
+    // This device counts as a CPU, and cannot read and write a colour target. So it builds none of these.
+    for (file, entry) in [
+        ("post/canvas", "resolve_samples"),
+        ("render/distortion", "replace_in_compute"),
+        ("render/light/backdrop", "paint_sky"),
+        ("render/light/deferred", "clear_surfaces"),
+        ("render/light/deferred", "light_surfaces"),
+    ] {
         built.insert(super::link_with(file, entry, ShaderFlags::STORAGE_TARGET), Vec::new());
     }
+    let deferring = ShaderFlags::DEFERRING | ShaderFlags::OPAQUE;
+    built.insert(super::link_with("render/draw", "color_fragment", deferring), Vec::new());
     let mut functions = BTreeSet::new();
     for (wgsl, constants) in built {
         let constants: Vec<_> = constants.into_iter().map(|(name, value)| (name, value as f64)).collect();
