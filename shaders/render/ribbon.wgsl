@@ -24,6 +24,7 @@ struct Knot {
     across: vec3f, // Zero if it faces the camera.
     share: f32, // Of the way through its burst, or negative in a stream.
     along: f32, // Its place on the sprite.
+    age: f32,
 }
 
 fn knot_of(particle: Identity) -> Knot {
@@ -39,7 +40,7 @@ fn knot_of(particle: Identity) -> Knot {
     }
     let half_width = 0.5 * size_of(particle, life, motion.velocity);
     let color = color_of(particle, life, motion.velocity);
-    return Knot(true, motion.position, half_width, color, across, share, select(share, life.progress, share < 0.0));
+    return Knot(true, motion.position, half_width, color, across, share, select(share, life.progress, share < 0.0), life.age);
 }
 
 // Of the particle that was born this many later.
@@ -57,6 +58,18 @@ fn knot_after(particle: Identity, births: i32) -> Knot {
 fn are_joined(newer: Knot, older: Knot) -> bool {
     let is_stream = newer.share < 0.0 && older.share < 0.0;
     return newer.is_there && older.is_there && (is_stream || (newer.share > older.share && older.share >= 0.0));
+}
+
+// The metres and the seconds between two knots, or zero if they are not joined.
+fn gap_between(newer: Knot, older: Knot) -> vec2f {
+    return select(vec2f(), vec2f(distance(newer.position, older.position), older.age - newer.age), are_joined(newer, older));
+}
+
+// Whether a stream's emitter jumped, or moved while it had no births, to judge by the gaps around this one.
+fn is_break(gap: vec2f, around: vec2f, knot: Knot) -> bool {
+    let has_jumped = gap.x * around.y > 8.0 * around.x * gap.y && around.x > 0.0;
+    let has_paused = all(gap > vec2f(3, 6) * around);
+    return knot.share < 0.0 && around.y > 0.0 && (has_jumped || has_paused);
 }
 
 // The curve from one knot to the next, and the way that it runs at each.
@@ -104,9 +117,17 @@ fn ribbon_piece(segment: Identity) -> Instance {
     }
     let newer = knot_after(particle, 1);
     let older = knot_after(particle, -2);
+    let gap = gap_between(start, end);
+    let newer_gap = gap_between(newer, start);
+    let older_gap = gap_between(end, older);
+    if is_break(gap, max(newer_gap, older_gap), start) {
+        return Instance();
+    }
     let chord = end.position - start.position;
-    let leaving = way_between(select(chord, start.position - newer.position, are_joined(newer, start)), chord);
-    let arriving = way_between(select(chord, older.position - end.position, are_joined(end, older)), chord);
+    let follows_newer = are_joined(newer, start) && !is_break(newer_gap, gap, start);
+    let follows_older = are_joined(end, older) && !is_break(older_gap, gap, start);
+    let leaving = way_between(select(chord, start.position - newer.position, follows_newer), chord);
+    let arriving = way_between(select(chord, older.position - end.position, follows_older), chord);
     let span = Span(start, end, leaving, arriving, emitter.ribbon_is_smooth != 0);
     let near = edge_at(span, f32(number_of(segment)) / f32(emitter.trail_points));
     let far = edge_at(span, f32(number_of(segment) + 1) / f32(emitter.trail_points));

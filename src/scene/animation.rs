@@ -5,10 +5,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    is_default,
+    Scene, is_default,
     path::{Ease, Path, Waypoint},
     vector::Xyz,
 };
+use crate::error::problem::KeyPath;
 
 /// When a force or a collider acts, and how it moves. In a file, these keys stand among its own.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -68,5 +69,14 @@ impl Animation {
     pub(crate) fn steps(&self, step_rate: f64) -> [u32; 2] {
         let end = self.duration.map_or(f64::INFINITY, |duration| self.start + duration);
         [(self.start * step_rate).round() + 1.0, (end * step_rate).round()].map(|step| step as u32)
+    }
+}
+
+impl Scene {
+    /// Of its forces and its colliders.
+    pub(super) fn animations(&self) -> impl Iterator<Item = (KeyPath, &Animation)> {
+        let of_forces = self.forces.iter().enumerate().map(|(index, it)| ("force", index, &it.animation));
+        let of_colliders = self.colliders.iter().enumerate().map(|(index, it)| ("collider", index, &it.animation));
+        of_forces.chain(of_colliders).map(|(key, index, animation)| (KeyPath::of(key).index(index), animation))
     }
 }

@@ -71,18 +71,28 @@ impl<'de> Deserialize<'de> for Collider {
         #[derive(Deserialize)]
         struct InFile {
             start: Option<toml::Value>,
+            from: Option<toml::Value>,
             #[serde(flatten, deserialize_with = "Collider::deserialize")]
             collider: Collider,
         }
 
-        let InFile { start: given, mut collider } = InFile::deserialize(deserializer)?;
+        let InFile { start: given, from, mut collider } = InFile::deserialize(deserializer)?;
         let plainly = |error: toml::de::Error| de::Error::custom(error.message());
-        match (given, &mut collider.solid) {
-            (None, _) => {}
-            (Some(point), Solid::Capsule { start, .. }) if point.is_array() => {
+        let is_capsule = matches!(collider.solid, Solid::Capsule { .. });
+        let (point, time) =
+            if is_capsule && given.as_ref().is_some_and(toml::Value::is_array) { (given, None) } else { (None, given) };
+        if let Some(time) = time {
+            collider.animation.start = f64::deserialize(time).map_err(plainly)?;
+        }
+        match (point, from, &mut collider.solid) {
+            (None, None, _) => {}
+            (Some(point), None, Solid::Capsule { start, .. }) | (None, Some(point), Solid::Capsule { start, .. }) => {
                 *start = Xyz::deserialize(point).map_err(plainly)?;
             }
-            (Some(time), _) => collider.animation.start = f64::deserialize(time).map_err(plainly)?,
+            _ if is_capsule => {
+                return Err(de::Error::custom("`from` and a `start` that is a list are one point; keep one"));
+            }
+            _ => return Err(de::Error::custom("only a capsule has `from`")),
         }
         Ok(collider)
     }

@@ -204,8 +204,29 @@ fn deserialize(document: &Node) -> Result<Scene, Box<Problem>> {
             [.., Segment::Key(name)] if name == "shape" => (culprit::<Shape>(node, message), Vec::new()),
             _ => (None, Vec::new()),
         };
-        Box::new(Problem::new(culprit.map_or(key.clone(), |name| key.key(name)), reword(message, &shared_keys)))
+        let key = culprit.map_or(key.clone(), |name| key.key(name));
+        let message = misshapen(&key, message).map_or_else(|| reword(message, &shared_keys), str::to_owned);
+        Box::new(Problem::new(key, message))
     })
+}
+
+/// For a table in place of a vector, or the reverse, where serde's message would lead the wrong way.
+fn misshapen(key: &KeyPath, message: &str) -> Option<&'static str> {
+    const LISTS_OF_TABLES: [&str; 5] = ["emitter", "force", "collider", "bursts", "path"];
+
+    match &key.0[..] {
+        [Segment::Key(list), Segment::Index(_), Segment::Key(name), Segment::Index(_), ..]
+            if list == "emitter" && name == "target" =>
+        {
+            Some("expected a table, as in { position = [1, 2, 3] }")
+        }
+        [.., Segment::Key(name)]
+            if message.ends_with("map, expected a sequence") && !LISTS_OF_TABLES.contains(&name.as_str()) =>
+        {
+            Some("expected a plain list, as in [1, 0, 0]; this takes no curve, but a force's `strength` does")
+        }
+        _ => None,
+    }
 }
 
 /// serde blames the whole of a table that has a `type`. Trying its keys one at a time finds the bad one.

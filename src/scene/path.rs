@@ -157,9 +157,10 @@ impl Path<'_> {
         let after = if is_closed { (leg + 1) % legs } else { leg + 1 };
         // The slope of the parabola through a waypoint and its two neighbours.
         let joined = |other: Option<usize>, alone: f32| match other.and_then(|other| self.slope(other)) {
-            Some((other, other_seconds)) => {
-                [0, 1].map(|it| own[it].lerp(other[it], seconds / (seconds + other_seconds)))
-            }
+            Some((other, other_seconds)) => [0, 1].map(|it| {
+                let is_at_a_hold = own[it] == Vec3::ZERO || other[it] == Vec3::ZERO;
+                if is_at_a_hold { Vec3::ZERO } else { own[it].lerp(other[it], seconds / (seconds + other_seconds)) }
+            }),
             None => scaled(alone.min(1.0)),
         };
         [joined(before, at_start), joined(Some(after), at_end)]

@@ -4,7 +4,7 @@ use glam::Vec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Ease, Shape, Value, Waypoint, path::Path, vector::Xyz};
+use super::{Ease, Emitter, Shape, Value, Waypoint, path::Path, vector::Xyz};
 
 /// A shape on which each particle has a place of its own. It arrives there at rest, holds, and may be let go.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -18,7 +18,7 @@ pub struct Target {
     pub arrive: Value<f32>,
     /// The age at which it is let go. Without it, never.
     pub release: Option<Value<f32>>,
-    /// The centre of the shape, in the scene. Without it, the emitter's `position`.
+    /// The centre of the shape, in the scene. Without it, the emitter's, even as that moves.
     #[serde(deserialize_with = "Xyz::optional")]
     #[schemars(with = "Option<Xyz>")]
     pub position: Option<Vec3>,
@@ -57,6 +57,11 @@ impl Default for Target {
 }
 
 impl Target {
+    /// Its own, or the emitter's if it is given no place.
+    pub(crate) fn path_beside<'a>(&'a self, emitter: &'a Emitter) -> Path<'a> {
+        if self.position.is_none() && self.path.is_empty() { emitter.own_path() } else { self.own_path() }
+    }
+
     pub(crate) fn own_path(&self) -> Path<'_> {
         Path { waypoints: &self.path, loops: self.path_loop, is_smooth: self.path_smooth, ease: self.path_ease }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Blend, Emitter, MeshSource, Scene, Solid, Sprite, limits, population::Census};
+use super::{Blend, Emitter, MeshSource, Scene, Solid, Sprite, limits, lineage::Link, population::Census};
 use crate::{
     assets::{color::Color, sprites::BuiltinSprite},
     error::problem::{KeyPath, Problem},
@@ -29,6 +29,7 @@ impl Scene {
             let slip = "it may stand too deep to keep its volume at the highest step rate; give a larger `spacing`";
             warnings.push(Problem::new(KeyPath::of("emitter").index(rate.emitter).key("liquid"), slip));
         }
+        warnings.extend(self.timing_slips());
         let Ok(census) = Census::new(self) else { return warnings };
         let slips = (0..self.emitters.len()).flat_map(|index| {
             let at = KeyPath::of("emitter").index(index);
@@ -52,6 +53,37 @@ impl Scene {
         }))
     }
 
+    /// Where a loop, or the length of a step, changes what was asked for.
+    fn timing_slips(&self) -> Vec<Problem> {
+        const CUT: &str = "this runs past the end of the `loop`, and is cut off there";
+
+        let period = self.loop_seconds.unwrap_or(f64::INFINITY);
+        let is_cut = |start: f64, duration: Option<f64>| duration.is_some_and(|it| start + it > period + 1e-9);
+        let mut slips = Vec::new();
+        for (index, emitter) in self.emitters.iter().enumerate() {
+            let at = KeyPath::of("emitter").index(index);
+            if is_cut(emitter.start, emitter.duration) {
+                slips.push(Problem::new(at.key("duration"), CUT));
+            }
+            let seconds = emitter.duration.unwrap_or(f64::INFINITY).min(period - emitter.start);
+            let births = emitter.rate.filter(|_| emitter.rate_factor.is_none()).unwrap_or(0.0) * seconds;
+            if period.is_finite() && (births - births.round()).abs() > 0.05 * births {
+                let slip = format!("each loop has a whole number of births, and this gives {births:.2}");
+                slips.push(Problem::new(at.key("rate"), slip));
+            }
+        }
+        for (at, animation) in self.animations() {
+            let [first, last] = animation.steps(self.step_rate);
+            if is_cut(animation.start, animation.duration) {
+                slips.push(Problem::new(at.key("duration"), CUT));
+            } else if last < first {
+                slips.push(Problem::new(at.key("duration"), "this is under one step, so it never acts"));
+            }
+        }
+        slips.truncate(MOST_WARNINGS);
+        slips
+    }
+
     fn slips(&self, census: &Census, index: usize) -> Vec<(&'static str, String)> {
         let emitter = &self.emitters[index];
         let births = &census.births[index];
@@ -66,7 +98,7 @@ impl Scene {
             "nothing is ever born here; give a rate or a burst, or fire bursts from code",
         );
         warn(
-            barren && emitter.rate_by_distance > 0.0,
+            barren && emitter.rate_by_distance > 0.0 && emitter.follow.is_none(),
             "rate_by_distance",
             "nothing is born here until the emitter moves; give a `path`, or move it from code",
         );
@@ -124,6 +156,16 @@ impl Scene {
                 && emitter.flipbook.is_none(),
             "six_way",
             "this is a sheet of 16 puffs; add flipbook = { columns = 4, rows = 4, random_start = true }",
+        );
+        let is_in_a_stream = |link: &Link| link.child == index && link.sub.count == 1;
+        let has_parents_at_once = |link: &Link| {
+            census.births[link.parent].most_within(self.emitters[link.parent].lifetimes().longest * 0.999) > 1.0
+        };
+        warn(
+            emitter.ribbon.is_some()
+                && census.lineage.links.iter().any(|it| is_in_a_stream(it) && has_parents_at_once(it)),
+            "ribbon",
+            "this joins the children of different parents; for a band behind each parent, give that a `trail`",
         );
         let needed = births.most_within(emitter.lifetimes().longest * (1.0 - 1e-6));
         warn(

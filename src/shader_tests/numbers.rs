@@ -21,7 +21,10 @@ use crate::{
     },
     gpu::{shader_files::SOURCES, workgroups::THREADS},
     render::{
-        compute_raster::{additive::{COVER_PIXELS, MOST_COVER_PATCHES}, opaque::MOST_PATCHES},
+        compute_raster::{
+            additive::{COVER_PIXELS, MOST_COVER_PATCHES},
+            opaque::MOST_PATCHES,
+        },
         draw_list::{MOST_SLOTS_EACH, Route},
         light::{
             points::{CLUSTERS, KEPT_LIGHTS},

@@ -68,3 +68,20 @@ fn lightning_wanders_between_fixed_ends() {
     }
     assert!(bolts[0][32].distance(bolts[1][32]) > 0.1);
 }
+
+#[test]
+fn a_ribbon_breaks_at_a_jump_and_at_a_pause() {
+    let path = |corner: &str| {
+        format!(
+            "path = [{{ time = 0, position = [-8, 5, 0] }}, {{ time = 0.4, position = [8, 5, 0] }},
+        {{ time = {corner}, position = [-8, -5, 0] }}, {{ time = 1, position = [8, -5, 0] }}]"
+        )
+    };
+    let pause = "rate = { over_time = [100, 100, 0, 0, 100], times = [0, 0.4, 0.4, 0.6, 0.6] }";
+    for keys in [path("0.4"), format!("{}\n{pause}", path("0.6"))] {
+        let picture = proof(&format!("[[emitter]]\nspeed = 0\nsize = 2\nribbon = {{}}\n{keys}"), &[], 1.0);
+        picture.assert_is(0.0, |place| {
+            (place.x.abs() < 7.0).then(|| DVec3::splat(((place.y.abs() - 5.0).abs() < 1.0).into()))
+        });
+    }
+}

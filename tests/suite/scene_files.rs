@@ -80,6 +80,10 @@ fn long_lines_and_control_characters_do_not_reach_the_terminal() {
 #[test]
 fn likely_slips_get_a_warning() {
     for (text, part) in [
+        ("loop = 1\n[[emitter]]\nrate = 1.4", "this gives 1.40"),
+        ("loop = 2\n[[emitter]]\nstart = 1.5\nduration = 1", "cut off"),
+        ("[[emitter]]\n[[force]]\ntype = 'drag'\nduration = 0.005", "never acts"),
+        ("[[emitter]]\nwhile_alive.emitter = 'a'\n[[emitter]]\nname = 'a'\nribbon = {}", "different parents"),
         ("seed = 1", "empty"),
         ("[[emitter]]\nrate = 0", "nothing is ever born"),
         ("[[emitter]]\ncolor = [1, 1, 1, 0.5]", "no effect on opaque"),

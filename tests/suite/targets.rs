@@ -90,3 +90,10 @@ fn attached_children_orbit_their_own_parent_and_fly_on_when_it_dies() {
     assert!(orphan.velocity.y < -10.0);
     assert_close(flown.position, orphan.position + orphan.velocity * 0.5, 1e-3);
 }
+
+#[test]
+fn a_target_with_no_place_goes_with_its_emitter_and_a_smooth_path_holds() {
+    let text = "[[emitter]]\nbursts = [{ count = 1 }]\nlifetime = 9\ntarget = { arrive = 0.2 }\npath_smooth = true
+        path = [{ time = 0, position = [0, 0, 0] }, { time = 0.5, position = [4, 0, 0] }, { time = 3, position = [4, 0, 0] }]";
+    assert_close(Gpu::fast().particles(&scene(text), 1.0)[0].position, vec3(4.0, 0.0, 0.0), 1e-3);
+}

@@ -260,7 +260,7 @@ impl TableBuilder {
 
         let position = target.position.unwrap_or(emitter.position);
         let stance = Stance { position, degrees: target.rotation, turn: target.turn };
-        let track = self.curves.track(target.own_path(), stance, compiled.tempo_of(role.emitter));
+        let track = self.curves.track(target.path_beside(emitter), stance, compiled.tempo_of(role.emitter));
         actors.push(ActorRow { track, part: Part::Body as u32, ..ActorRow::default() });
         row.target_actor = actors.len() as u32;
     }

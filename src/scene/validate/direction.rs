@@ -25,11 +25,7 @@ pub fn parameters(scene: &Scene) -> Checked {
 }
 
 pub fn animations(scene: &Scene) -> Checked {
-    let of_forces =
-        scene.forces.iter().enumerate().map(|(index, it)| (KeyPath::of("force").index(index), &it.animation));
-    let of_colliders =
-        scene.colliders.iter().enumerate().map(|(index, it)| (KeyPath::of("collider").index(index), &it.animation));
-    for (at, animation) in of_forces.chain(of_colliders) {
+    for (at, animation) in scene.animations() {
         number(at.key("start"), animation.start, NOT_NEGATIVE)?;
         optional(at.key("duration"), animation.duration, NOT_NEGATIVE)?;
         path(&at, animation.own_path())?;
