@@ -86,6 +86,7 @@ cfg_select! {
         pub use gpu::sort::RadixSort;
         pub use gpu::{
             device::{baseline_device_descriptor, fast_device_descriptor},
+            shared_pipelines::SharedPipelines,
             targets::{TargetFormats, Targets},
             timer::{GpuTimer, PassTimes},
         };
@@ -118,7 +119,7 @@ cfg_select! {
             )*};
         }
 
-        debug_by_name!(Canvas, Control<'_>, Download, GpuTimer, ParticleSystem, RadixSort, View);
+        debug_by_name!(Canvas, Control<'_>, Download, GpuTimer, ParticleSystem, RadixSort, SharedPipelines, View);
     }
 }
 

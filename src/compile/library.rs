@@ -20,6 +20,7 @@ use crate::{
         Gpu,
         flags::ShaderFlags,
         shader::{GeneratedFiles, ShaderOptions},
+        shared_pipelines::Lease,
     },
     scene::{MeshSource, Scene, distinct_meshes},
 };
@@ -51,6 +52,7 @@ pub(crate) struct EffectLibrary {
     pub emitters_by_row: Arc<[(usize, usize)]>,
     /// By effect and role.
     locations: Vec<Vec<RoleLocation>>,
+    _lease: Lease,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -88,8 +90,9 @@ impl EffectLibrary {
             | ShaderFlags::ACTORS.when(builder.actors_each() > 0)
             | ShaderFlags::SHORT_TABLES.when(tables.short.is_some())
             | geometry.shader_flags();
-        let generated = Some(GeneratedFiles::new(builder.generated_files()));
-        let shader_options = ShaderOptions { flags, generated, ..ShaderOptions::default() };
+        let generated = GeneratedFiles::new(builder.generated_files());
+        let lease = gpu.pipelines.lease(&generated);
+        let shader_options = ShaderOptions { flags, generated: Some(generated), ..ShaderOptions::default() };
 
         let locations = locations(&effects, &drafts);
         let light = &effects[0].scene.light;
@@ -120,6 +123,7 @@ impl EffectLibrary {
             shader_options,
             emitters_by_row,
             locations,
+            _lease: lease,
         }))
     }
 

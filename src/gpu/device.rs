@@ -10,9 +10,11 @@ use wgpu::Features;
 /// | `SHADER_INT64`, `SHADER_INT64_ATOMIC_MIN_MAX` | small opaque particles are drawn in compute |
 /// | `SHADER_INT64_ATOMIC_ALL_OPS` | a small additive particle takes one atomic a pixel, not three |
 /// | `TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES` | compute blends straight into an HDR target |
+/// | `PIPELINE_CACHE` | see [`SharedPipelines`](crate::SharedPipelines) |
 /// | `TIMESTAMP_QUERY` | [`GpuTimer`](crate::GpuTimer) works |
 pub fn fast_device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
     let useful = Features::INDIRECT_FIRST_INSTANCE
+        | Features::PIPELINE_CACHE
         | Features::SHADER_INT64
         | Features::SHADER_INT64_ATOMIC_MIN_MAX
         | Features::SHADER_INT64_ATOMIC_ALL_OPS

@@ -1,13 +1,20 @@
 //! Makes the buffers, textures and passes of one owner, such as a view.
 
-use std::sync::Arc;
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+};
 
 use bytemuck::Pod;
 use glam::UVec2;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages, util::DeviceExt};
 
 use super::{
-    Gpu, memory::MemoryCounter, pass_builder::PassBuilder, pipelines::PendingPipelines, shader::ShaderOptions,
+    Gpu,
+    memory::MemoryCounter,
+    pass_builder::{PassBuilder, Pending},
+    pipelines::locked,
+    shader::ShaderOptions,
     version::describe_texture,
 };
 use crate::error::Error;
@@ -16,17 +23,35 @@ use crate::error::Error;
 pub(crate) struct Factory {
     pub gpu: Arc<Gpu>,
     memory: MemoryCounter,
-    pub(super) pending: PendingPipelines,
+    pending: Mutex<Vec<Arc<dyn Pending>>>,
+    scratch: Scratch,
+}
+
+/// Buffers and textures of a picture's size, which hold nothing from one stage to the next.
+///
+/// So a view's pools all use the same ones, and they outlast its passes.
+#[derive(Clone, Default)]
+pub(crate) struct Scratch(Arc<ScratchStore>);
+
+#[derive(Default)]
+struct ScratchStore {
+    buffers: Mutex<HashMap<(&'static str, u64), wgpu::Buffer>>,
+    textures: Mutex<HashMap<&'static str, wgpu::TextureView>>,
+    memory: MemoryCounter,
 }
 
 impl Factory {
     pub fn new(gpu: &Arc<Gpu>) -> Self {
-        Self { gpu: gpu.clone(), memory: MemoryCounter::default(), pending: PendingPipelines::default() }
+        Self::with_scratch(gpu, &Scratch::default())
+    }
+
+    pub fn with_scratch(gpu: &Arc<Gpu>, scratch: &Scratch) -> Self {
+        Self { gpu: gpu.clone(), memory: MemoryCounter::default(), pending: Mutex::default(), scratch: scratch.clone() }
     }
 
     /// All that it has allocated.
     pub fn bytes(&self) -> u64 {
-        self.memory.bytes()
+        self.memory.bytes() + self.scratch.0.memory.bytes()
     }
 
     /// Starts a pass whose shader owes nothing to a scene.
@@ -40,7 +65,52 @@ impl Factory {
 
     /// Waits for the pipelines of the passes made since the last call, and fails if the device cannot run one.
     pub fn finish_pipelines(&self) -> Result<(), Error> {
-        self.pending.finish()
+        let pending = std::mem::take(&mut *locked(&self.pending));
+        pending.iter().find_map(|pass| pass.error()).map_or(Ok(()), |cause| Err(Error::Shader(cause)))
+    }
+
+    /// The same, and makes their bind groups, which their first frame otherwise would.
+    pub fn finish_passes(&self) -> Result<(), Error> {
+        let pending = locked(&self.pending).clone();
+        self.finish_pipelines()?;
+        for pass in pending {
+            pass.make_bind_group();
+        }
+        Ok(())
+    }
+
+    /// Whether finishing would take no wait.
+    pub fn are_pipelines_built(&self) -> bool {
+        locked(&self.pending).iter().all(|pass| pass.is_built())
+    }
+
+    pub(super) fn add_pending(&self, pass: Arc<dyn Pending>) {
+        locked(&self.pending).push(pass);
+    }
+
+    /// As [`storage`](Self::storage), but from its [`Scratch`].
+    pub fn scratch_storage(&self, label: &'static str, size: u64) -> wgpu::Buffer {
+        let mut buffers = locked(&self.scratch.0.buffers);
+        buffers.entry((label, size)).or_insert_with(|| self.for_scratch(|it| it.storage(label, size))).clone()
+    }
+
+    /// As [`texture`](Self::texture), but from its [`Scratch`]. One label must always have one size and format.
+    pub fn scratch_texture(
+        &self,
+        label: &'static str,
+        size: UVec2,
+        format: TextureFormat,
+        also: TextureUsages,
+    ) -> wgpu::TextureView {
+        let mut textures = locked(&self.scratch.0.textures);
+        textures.entry(label).or_insert_with(|| self.for_scratch(|it| it.texture(label, size, format, also))).clone()
+    }
+
+    fn for_scratch<T>(&self, allocate: impl FnOnce(&Self) -> T) -> T {
+        let factory = Self::new(&self.gpu);
+        let allocated = allocate(&factory);
+        self.scratch.0.memory.add(factory.bytes());
+        allocated
     }
 
     /// A zeroed storage buffer.

@@ -11,6 +11,7 @@ pub(crate) mod readback;
 pub(crate) mod render_state;
 pub(crate) mod shader;
 pub(crate) mod shader_files;
+pub(crate) mod shared_pipelines;
 pub(crate) mod sort;
 pub(crate) mod targets;
 pub(crate) mod timer;
@@ -19,11 +20,7 @@ pub(crate) mod workgroups;
 
 use std::sync::{Arc, Mutex};
 
-use self::{
-    pass_builder::{create_compute_pipeline, create_render_pipeline},
-    pipelines::{Pipelines, locked},
-    timer::GpuTimer,
-};
+use self::{pipelines::locked, shared_pipelines::SharedPipelines, timer::GpuTimer};
 
 /// A device, the pipelines built on it so far, and the timer for its passes.
 pub(crate) struct Gpu {
@@ -32,8 +29,7 @@ pub(crate) struct Gpu {
     queue: Option<wgpu::Queue>,
     pub limits: wgpu::Limits,
     pub device_type: wgpu::DeviceType,
-    compute_pipelines: Pipelines<wgpu::ComputePipeline>,
-    render_pipelines: Pipelines<wgpu::RenderPipeline>,
+    pub pipelines: SharedPipelines,
     timer: Mutex<Option<GpuTimer>>,
 }
 
@@ -44,8 +40,7 @@ impl Gpu {
             device: device.clone(),
             limits: device.limits(),
             device_type: device.adapter_info().device_type,
-            compute_pipelines: Pipelines::new(create_compute_pipeline),
-            render_pipelines: Pipelines::new(create_render_pipeline),
+            pipelines: SharedPipelines::of(device),
             timer: Mutex::default(),
         })
     }

@@ -74,7 +74,7 @@ impl<'a> PassBuilder<'a> {
     pub fn dispatch(self, file: &'static str, entry: &'static str, workgroups: UVec3) -> Dispatch {
         let gpu = &self.factory.gpu;
         let key = PipelineKey { file, entries: vec![entry], options: self.options.clone(), state: None };
-        let built = gpu.compute_pipelines.get(&gpu.device, key);
+        let built = gpu.pipelines.0.compute.get(key);
         Dispatch { bound: self.finish(entry, built, wgpu::ComputePipeline::get_bind_group_layout), workgroups }
     }
 
@@ -82,7 +82,7 @@ impl<'a> PassBuilder<'a> {
     pub fn draw_pipeline(self, file: &'static str, entries: [&'static str; 2], state: RenderState) -> DrawPipeline {
         let gpu = &self.factory.gpu;
         let key = PipelineKey { file, entries: entries.to_vec(), options: self.options.clone(), state: Some(state) };
-        let built = gpu.render_pipelines.get(&gpu.device, key);
+        let built = gpu.pipelines.0.render.get(key);
         DrawPipeline(self.finish(file, built, wgpu::RenderPipeline::get_bind_group_layout))
     }
 
@@ -92,8 +92,7 @@ impl<'a> PassBuilder<'a> {
         label: &'static str,
         built: Arc<Lazy<Built<P>>>,
         layout_of: fn(&P, u32) -> wgpu::BindGroupLayout,
-    ) -> Bound<P> {
-        self.factory.pending.add(built.clone());
+    ) -> Arc<Bound<P>> {
         let device = self.factory.gpu.device.clone();
         let resources = self.resources;
         let awaited = built.clone();
@@ -109,7 +108,9 @@ impl<'a> PassBuilder<'a> {
                 entries: &awaited.bindings.iter().map(entry).collect::<Vec<_>>(),
             })
         };
-        Bound { built, bind_group: LazyLock::new(Box::new(make_bind_group)) }
+        let bound = Arc::new(Bound { built, bind_group: LazyLock::new(Box::new(make_bind_group)) });
+        self.factory.add_pending(bound.clone());
+        bound
     }
 }
 
@@ -119,9 +120,31 @@ struct Bound<P> {
     bind_group: Lazy<wgpu::BindGroup>,
 }
 
+/// A pass that has been asked for, and may yet fail.
+pub(super) trait Pending: Send + Sync {
+    fn is_built(&self) -> bool;
+    /// Waits for its pipeline, and gives why wgpu refused that.
+    fn error(&self) -> Option<String>;
+    fn make_bind_group(&self);
+}
+
+impl<P: Send + Sync> Pending for Bound<P> {
+    fn is_built(&self) -> bool {
+        LazyLock::get(&self.built).is_some()
+    }
+
+    fn error(&self) -> Option<String> {
+        self.built.error.clone()
+    }
+
+    fn make_bind_group(&self) {
+        LazyLock::force(&self.bind_group);
+    }
+}
+
 /// A compute shader, ready to run.
 pub(crate) struct Dispatch {
-    bound: Bound<wgpu::ComputePipeline>,
+    bound: Arc<Bound<wgpu::ComputePipeline>>,
     workgroups: UVec3,
 }
 
@@ -134,7 +157,7 @@ impl Dispatch {
 }
 
 /// A render pipeline, ready to draw with.
-pub(crate) struct DrawPipeline(Bound<wgpu::RenderPipeline>);
+pub(crate) struct DrawPipeline(Arc<Bound<wgpu::RenderPipeline>>);
 
 impl DrawPipeline {
     pub fn bind(&self, pass: &mut wgpu::RenderPass) {
@@ -145,6 +168,7 @@ impl DrawPipeline {
 
 pub(super) fn create_compute_pipeline(
     device: &wgpu::Device,
+    cache: Option<&wgpu::PipelineCache>,
     key: &PipelineKey,
     module: &wgpu::ShaderModule,
     constants: &[(&str, f64)],
@@ -156,12 +180,13 @@ pub(super) fn create_compute_pipeline(
         entry_point: Some(key.entries[0]),
         // The shaders set what they read.
         compilation_options: wgpu::PipelineCompilationOptions { zero_initialize_workgroup_memory: false, constants },
-        cache: None,
+        cache,
     })
 }
 
 pub(super) fn create_render_pipeline(
     device: &wgpu::Device,
+    cache: Option<&wgpu::PipelineCache>,
     key: &PipelineKey,
     module: &wgpu::ShaderModule,
     _: &[(&str, f64)],
@@ -186,7 +211,7 @@ pub(super) fn create_render_pipeline(
             targets: &state.colors,
         }),
         multiview_mask: None,
-        cache: None,
+        cache,
     })
 }
 

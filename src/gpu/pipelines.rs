@@ -5,7 +5,8 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock},
+    panic::{self, AssertUnwindSafe},
+    sync::{Arc, Condvar, LazyLock, Mutex, MutexGuard, OnceLock},
     thread::{self, JoinHandle},
 };
 
@@ -13,7 +14,6 @@ use super::{
     render_state::RenderState,
     shader::{self, LinkedShader, ShaderOptions},
 };
-use crate::error::Error;
 
 /// A value that is made on first use, unless another thread has made it by then.
 pub(super) type Lazy<T> = LazyLock<T, Box<dyn FnOnce() -> T + Send>>;
@@ -42,11 +42,12 @@ pub(super) struct Built<P> {
     /// The name and number of each binding that it uses.
     pub bindings: Vec<(String, u32)>,
     /// Why wgpu refused it.
-    error: Option<String>,
+    pub error: Option<String>,
 }
 
 /// Makes a pipeline of one kind from its shader and the values of its `override`s.
-pub(super) type Create<P> = fn(&wgpu::Device, &PipelineKey, &wgpu::ShaderModule, &[(&str, f64)]) -> P;
+pub(super) type Create<P> =
+    fn(&wgpu::Device, Option<&wgpu::PipelineCache>, &PipelineKey, &wgpu::ShaderModule, &[(&str, f64)]) -> P;
 
 /// Each shader that has been built, and its constants.
 #[cfg(test)]
@@ -59,12 +60,48 @@ type Version = Option<u64>;
 type ByText<P> = Mutex<HashMap<TextKey, (Version, Arc<OnceLock<Built<P>>>)>>;
 
 pub(super) struct Pipelines<P> {
+    compiler: Arc<Compiler>,
     create: Create<P>,
     by_key: Mutex<HashMap<PipelineKey, Arc<Lazy<Built<P>>>>>,
     by_text: Arc<ByText<P>>,
-    /// From the one that was wanted longest ago.
-    versions: Mutex<Vec<u64>>,
     builders: Mutex<Vec<JoinHandle<()>>>,
+}
+
+/// What all pipelines of one device are built with.
+pub(super) struct Compiler {
+    pub device: wgpu::Device,
+    pub cache: Mutex<Option<wgpu::PipelineCache>>,
+    /// How many more threads may be building.
+    vacancies: Mutex<usize>,
+    on_vacancy: Condvar,
+}
+
+impl Compiler {
+    #[expect(unsafe_code)]
+    pub fn new(device: &wgpu::Device) -> Self {
+        // The rest are for a game that plays on meanwhile.
+        const CORES_LEFT: usize = 2;
+
+        let empty = wgpu::PipelineCacheDescriptor { label: Some("pavesa"), data: None, fallback: true };
+        let has_cache = device.features().contains(wgpu::Features::PIPELINE_CACHE);
+        // SAFETY: only a cache's saved data can be unsound, and this has none.
+        let cache = has_cache.then(|| unsafe { device.create_pipeline_cache(&empty) });
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        Self {
+            device: device.clone(),
+            cache: Mutex::new(cache),
+            vacancies: Mutex::new(cores.saturating_sub(CORES_LEFT).max(2)),
+            on_vacancy: Condvar::new(),
+        }
+    }
+
+    fn in_turn(&self, work: impl FnOnce()) {
+        *self.on_vacancy.wait_while(locked(&self.vacancies), |left| *left == 0).expect("no panic holds the lock") -= 1;
+        // Whoever uses the pipeline meets the panic again.
+        _ = panic::catch_unwind(AssertUnwindSafe(work));
+        *locked(&self.vacancies) += 1;
+        self.on_vacancy.notify_one();
+    }
 }
 
 impl PipelineKey {
@@ -74,35 +111,31 @@ impl PipelineKey {
 }
 
 impl<P: Clone + Send + Sync + 'static> Pipelines<P> {
-    pub fn new(create: Create<P>) -> Self {
+    pub fn new(compiler: &Arc<Compiler>, create: Create<P>) -> Self {
         Self {
+            compiler: compiler.clone(),
             create,
             by_key: Mutex::default(),
             by_text: Arc::default(),
-            versions: Mutex::default(),
             builders: Mutex::default(),
         }
     }
 
     /// Returns at once. The first use of the result waits for it.
-    pub fn get(&self, device: &wgpu::Device, key: PipelineKey) -> Arc<Lazy<Built<P>>> {
-        if let Some(version) = key.version() {
-            self.forget_old_versions(version);
-        }
-        locked(&self.by_key).entry(key).or_insert_with_key(|key| self.start(device.clone(), key.clone())).clone()
+    pub fn get(&self, key: PipelineKey) -> Arc<Lazy<Built<P>>> {
+        locked(&self.by_key).entry(key).or_insert_with_key(|key| self.start(key.clone())).clone()
     }
 
-    fn start(&self, device: wgpu::Device, key: PipelineKey) -> Arc<Lazy<Built<P>>> {
-        // Shader compilers recurse deeply.
-        const STACK_BYTES: usize = 16 << 20;
-
+    fn start(&self, key: PipelineKey) -> Arc<Lazy<Built<P>>> {
         log::debug!("building a pipeline from {}", key.file);
         let create = self.create;
         let by_text = self.by_text.clone();
-        let built: Arc<Lazy<_>> = Arc::new(LazyLock::new(Box::new(move || build(&device, &key, &by_text, create))));
+        let compiler = self.compiler.clone();
+        let built: Arc<Lazy<_>> = Arc::new(LazyLock::new(Box::new(move || build(&compiler, &key, &by_text, create))));
 
         let ahead = built.clone();
-        let builder = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || _ = LazyLock::force(&ahead));
+        let compiler = self.compiler.clone();
+        let builder = compiling_thread().spawn(move || compiler.in_turn(|| _ = LazyLock::force(&ahead)));
         let mut builders = locked(&self.builders);
         builders.retain(|builder| !builder.is_finished());
         // With no thread to be had, the first use builds it.
@@ -110,22 +143,19 @@ impl<P: Clone + Send + Sync + 'static> Pipelines<P> {
         built
     }
 
-    /// Each edit to a scene's WGSL makes new pipelines. Those of a few versions are kept, for undoing.
-    fn forget_old_versions(&self, latest: u64) {
-        const VERSIONS_KEPT: usize = 3;
-
-        let mut versions = locked(&self.versions);
-        versions.retain(|&version| version != latest);
-        versions.push(latest);
-        if versions.len() > VERSIONS_KEPT {
-            let oldest = Some(versions.remove(0));
-            locked(&self.by_key).retain(|key, _| key.version() != oldest);
-            locked(&self.by_text).retain(|_, (version, _)| *version != oldest);
-        }
+    /// Those of one version of the generated files.
+    pub fn forget(&self, version: u64) {
+        locked(&self.by_key).retain(|key, _| key.version() != Some(version));
+        locked(&self.by_text).retain(|_, (wanted_with, _)| *wanted_with != Some(version));
     }
 }
 
-fn build<P: Clone>(device: &wgpu::Device, key: &PipelineKey, by_text: &ByText<P>, create: Create<P>) -> Built<P> {
+/// Shader compilers recurse deeply.
+pub(crate) fn compiling_thread() -> thread::Builder {
+    thread::Builder::new().name("pavesa compiler".to_owned()).stack_size(16 << 20)
+}
+
+fn build<P: Clone>(compiler: &Compiler, key: &PipelineKey, by_text: &ByText<P>, create: Create<P>) -> Built<P> {
     let linked = shader::link(key.file, &key.entries, &key.options);
     #[cfg(test)]
     locked(&BUILT_IN_TESTS).insert(linked.wgsl.clone(), linked.constants.clone());
@@ -137,17 +167,19 @@ fn build<P: Clone>(device: &wgpu::Device, key: &PipelineKey, by_text: &ByText<P>
         *version = key.version();
         shared.clone()
     };
-    shared.get_or_init(|| compile(device, key, linked, create)).clone()
+    shared.get_or_init(|| compile(compiler, key, linked, create)).clone()
 }
 
-fn compile<P>(device: &wgpu::Device, key: &PipelineKey, linked: LinkedShader, create: Create<P>) -> Built<P> {
+fn compile<P>(compiler: &Compiler, key: &PipelineKey, linked: LinkedShader, create: Create<P>) -> Built<P> {
+    let device = &compiler.device;
+    let cache = locked(&compiler.cache).clone();
     // A driver's compiler fails with an internal error, and wgpu's own checks with a validation error.
     let internal = device.push_error_scope(wgpu::ErrorFilter::Internal);
     let validation = device.push_error_scope(wgpu::ErrorFilter::Validation);
 
     let module = shader::compile(device, key.file, linked.wgsl);
     let constants: Vec<_> = linked.constants.iter().map(|(name, value)| (name.as_str(), *value as f64)).collect();
-    let pipeline = create(device, key, &module, &constants);
+    let pipeline = create(device, cache.as_ref(), key, &module, &constants);
 
     let invalid = pollster::block_on(validation.pop());
     let failed = pollster::block_on(internal.pop());
@@ -163,26 +195,6 @@ impl<P> Drop for Pipelines<P> {
     }
 }
 
-/// Pipelines that have been asked for, and may yet fail.
-#[derive(Default)]
-pub(super) struct PendingPipelines(Mutex<Vec<AwaitError>>);
-
-type AwaitError = Box<dyn FnOnce() -> Option<String> + Send>;
-
-impl PendingPipelines {
-    pub fn add<P: Send + Sync + 'static>(&self, built: Arc<Lazy<Built<P>>>) {
-        locked(&self.0).push(Box::new(move || built.error.clone()));
-    }
-
-    pub fn finish(&self) -> Result<(), Error> {
-        let pending = std::mem::take(&mut *locked(&self.0));
-        match pending.into_iter().find_map(|await_error| await_error()) {
-            Some(cause) => Err(Error::Shader(cause)),
-            None => Ok(()),
-        }
-    }
-}
-
-pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().expect("no panic holds the lock")
 }

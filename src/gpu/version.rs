@@ -12,6 +12,19 @@ pub(crate) fn encodes_srgb(format: wgpu::TextureFormat) -> bool {
     }
 }
 
+pub(crate) fn is_same_device(one: &wgpu::Device, other: &wgpu::Device) -> bool {
+    if one != other || !cfg!(feature = "wgpu-30") {
+        return one == other;
+    }
+    // In 30, the first devices of two instances are equal. Only one device catches the other's errors.
+    let outer = other.push_error_scope(wgpu::ErrorFilter::Validation);
+    let inner = one.push_error_scope(wgpu::ErrorFilter::Validation);
+    _ = other.create_sampler(&wgpu::SamplerDescriptor { anisotropy_clamp: 0, ..Default::default() });
+    let is_caught = pollster::block_on(inner.pop()).is_some();
+    drop(outer);
+    is_caught
+}
+
 /// A flat texture of one level and one sample, which shaders can read.
 pub(crate) fn describe_texture(label: &str, size: UVec2, format: wgpu::TextureFormat) -> wgpu::TextureDescriptor<'_> {
     wgpu::TextureDescriptor {

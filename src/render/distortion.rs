@@ -42,8 +42,9 @@ impl Distortion {
     }
 
     pub fn new(inputs: &PoolInputs, picture: &wgpu::TextureView, formats: &TargetFormats, key: &TargetKey) -> Self {
-        let texture =
-            |label, also| inputs.factory.texture(label, key.size, FORMAT, TextureUsages::STORAGE_BINDING | also);
+        let texture = |label, also| {
+            inputs.factory.scratch_texture(label, key.size, FORMAT, TextureUsages::STORAGE_BINDING | also)
+        };
         let offsets = texture("offsets", TextureUsages::RENDER_ATTACHMENT);
         let moved = texture("moved picture", TextureUsages::empty());
         let pass = inputs

@@ -39,8 +39,12 @@ impl Pyramid {
 
         let blocks = squares(size, BLOCK_PIXELS);
         let usage = wgpu::TextureUsages::STORAGE_BINDING;
-        let texture =
-            factory.texture("depth pyramid", blocks.truncate() * BLOCK_TEXELS, wgpu::TextureFormat::R32Uint, usage);
+        let texture = factory.scratch_texture(
+            "depth pyramid",
+            blocks.truncate() * BLOCK_TEXELS,
+            wgpu::TextureFormat::R32Uint,
+            usage,
+        );
         Self { texture, blocks }
     }
 

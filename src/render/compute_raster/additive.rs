@@ -58,8 +58,8 @@ impl AdditiveSplats {
         }
         let is_packed = factory.gpu.has(Features::SHADER_INT64 | Features::SHADER_INT64_ATOMIC_ALL_OPS);
         Some(Self {
-            sums: factory.storage("light sums", pixels * if is_packed { 8 } else { THREE_WORDS }),
-            carries: factory.storage("light carries", carry_bytes),
+            sums: factory.scratch_storage("light sums", pixels * if is_packed { 8 } else { THREE_WORDS }),
+            carries: factory.scratch_storage("light carries", carry_bytes),
             is_packed,
         })
     }

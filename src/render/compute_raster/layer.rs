@@ -39,7 +39,12 @@ impl Layer {
         }
         let factory = pass.factory();
         let texture = |label| {
-            factory.texture(label, key.size, wgpu::TextureFormat::Rgba16Float, wgpu::TextureUsages::STORAGE_BINDING)
+            factory.scratch_texture(
+                label,
+                key.size,
+                wgpu::TextureFormat::Rgba16Float,
+                wgpu::TextureUsages::STORAGE_BINDING,
+            )
         };
         let layer = texture("layer");
         let has_alpha = blending == Blending::Sorted;

@@ -57,7 +57,11 @@ impl OpaqueSplats {
         let patches = squares(size, PATCH_PIXELS).element_product();
         let has_work = method != Method::TwoPasses || inputs.features().geometry.has_meshes;
         let is_able = bytes <= gpu.binding_limit() && patches <= MOST_PATCHES && formats.depth.is_some();
-        (has_work && is_able).then(|| Self { nearest: inputs.factory.storage("nearest", bytes), method, patches })
+        (has_work && is_able).then(|| Self {
+            nearest: inputs.factory.scratch_storage("nearest", bytes),
+            method,
+            patches,
+        })
     }
 
     pub(super) fn composite(&self, inputs: &PoolInputs, formats: &TargetFormats) -> OpaqueComposite {

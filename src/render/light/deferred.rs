@@ -42,7 +42,7 @@ impl DeferredLight {
             return None;
         }
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::STORAGE_BINDING;
-        let surfaces = inputs.factory.texture("surfaces", key.size, SURFACE_FORMAT, usage);
+        let surfaces = inputs.factory.scratch_texture("surfaces", key.size, SURFACE_FORMAT, usage);
         let workgroups = squares(key.size, WORKGROUP_PIXELS);
         let clear =
             inputs.factory.pass().bind("blank_surfaces", &surfaces).dispatch(FILE, "clear_surfaces", workgroups);
