@@ -76,6 +76,7 @@ cfg_select! {
         };
         pub use effects::{
             control::Control,
+            events::{Event, Events},
             handles::{Effect, Handle},
             particles::Particle,
         };
@@ -95,16 +96,19 @@ cfg_select! {
             download::Download,
         };
         pub use render::{
-            camera::Camera,
-            options::{DrawOptions, FalseColor, Raster},
+            camera::{Camera, Viewport},
+            environment::{Cascade, Cone, Environment, FogFalloff, HostFog, HostLight, HostShadows},
+            options::{DrawOptions, FalseColor, Raster, Thinning},
             records::DrawRecord,
             view::View,
         };
         pub use scene::{Scene, transform::Transform};
         pub use simulate::{
             host_inputs::Stir,
+            host_meshes::HostMesh,
             neighbors::Crowding,
             overruns::{Overrun, OverrunKind},
+            world::{HostCollider, HostShape},
         };
         pub use system::ParticleSystem;
 

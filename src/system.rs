@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use glam::Vec3;
+
 use crate::{
     effects::{
         Effects,
         control::Control,
+        events::Events,
         handles::{Effect, Handle},
         particles::Particle,
     },
@@ -24,6 +27,7 @@ use crate::{
         neighbors::Crowding,
         overruns::{Overrun, read_overruns},
         step::Simulation,
+        world::HostCollider,
     },
     storage::buffers::Storage,
 };
@@ -54,7 +58,7 @@ impl ParticleSystem {
     /// Makes what one camera needs to draw the particles. `device` is the one that the system was made on.
     pub fn create_view(&self, device: &wgpu::Device, formats: TargetFormats) -> View {
         debug_assert_eq!(device, &self.storage().gpu().device, "a view lives on its system's device");
-        View::new(self.storage(), formats)
+        View::new(self.storage(), formats, &self.effects.views)
     }
 
     /// Moves time on by `dt` seconds, in as many fixed steps as that takes. Call it once for each submit.
@@ -62,7 +66,7 @@ impl ParticleSystem {
     /// No time is dropped, so a host that can stall should cap `dt`.
     pub fn simulate(&mut self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder, dt: f32) {
         let steps = self.effects.start_frame(&mut self.simulation, queue, encoder, dt);
-        self.simulation.record(queue, encoder, steps);
+        self.simulation.record(queue, encoder, &steps);
     }
 
     /// Jumps the main scene to any time, at the cost of at most one lifetime of steps. It submits them itself, and may wait.
@@ -79,7 +83,7 @@ impl ParticleSystem {
         let mut encoder = self.storage().gpu().encoder("seek");
         let steps = self.effects.start_frame(&mut self.simulation, queue, &mut encoder, 0.0);
         queue.submit([encoder.finish()]);
-        self.simulation.submit(queue, steps)
+        self.simulation.submit(queue, &steps)
     }
 
     /// The main scene's seconds since the end of its prewarm.
@@ -89,11 +93,13 @@ impl ParticleSystem {
 
     /// The main scene's camera at that time.
     pub fn viewpoint(&self) -> Viewpoint {
-        self.storage().library.main_scene().camera_at(self.time())
+        let viewpoint = self.storage().library.main_scene().camera_at(self.time());
+        let origin = self.effects.world.scene_origin.as_vec3();
+        Viewpoint { position: origin + viewpoint.position, target: origin + viewpoint.target, ..viewpoint }
     }
 
     /// Has emitters with `follow = "camera"` follow this position from the next step on, or with `None` their scene's camera.
-    pub fn set_focus(&mut self, focus: Option<glam::Vec3>) -> Result<(), Error> {
+    pub fn set_focus(&mut self, focus: Option<Vec3>) -> Result<(), Error> {
         self.effects.focus = focus.map(|point| Transform::at(point).checked()).transpose()?.map(|it| it.position);
         Ok(())
     }
@@ -107,6 +113,75 @@ impl ParticleSystem {
     /// This builds its pipelines, and each view builds its own in the next frame. Nothing done with it later builds any.
     pub fn load_effect(&mut self, scene: &Scene) -> Result<Effect, Error> {
         self.effects.load(&mut self.simulation, scene)
+    }
+
+    /// As [`load_effect`](Self::load_effect), but it returns at once, and other threads do the work.
+    ///
+    /// They also build what each view needs that has drawn a frame. Spawn it once it [is ready](Self::is_ready).
+    pub fn start_loading(&mut self, scene: impl Into<Arc<Scene>>) -> Effect {
+        self.effects.start_loading(&mut self.simulation, scene.into())
+    }
+
+    /// As [`edit`](Self::edit), but it returns at once. The old scene plays on until the new one [is ready](Self::is_ready).
+    pub fn start_editing(&mut self, effect: Effect, scene: impl Into<Arc<Scene>>) -> Result<(), Error> {
+        self.effects.start_editing(&mut self.simulation, effect, scene.into())
+    }
+
+    /// Whether the load and all edits of an effect are done. It never waits.
+    ///
+    /// If one has failed, it returns that error, once. The effect is then as it was before.
+    pub fn is_ready(&mut self, effect: Effect) -> Result<bool, Error> {
+        self.effects.is_ready(&mut self.simulation, effect)
+    }
+
+    /// Whether any spawn of an effect is [unfinished](Self::is_unfinished).
+    pub fn is_playing(&self, effect: Effect) -> bool {
+        self.effects.is_playing(effect)
+    }
+
+    /// Whether a spawned effect may still have particles, even if it has been removed.
+    pub fn is_unfinished(&self, handle: Handle) -> bool {
+        self.effects.is_unfinished(handle)
+    }
+
+    /// Ends an effect wherever it is playing, particles and all. Its memory is freed in the background.
+    pub fn unload_effect(&mut self, effect: Effect) -> Result<(), Error> {
+        self.effects.unload(effect)
+    }
+
+    /// Lets effects sleep while none of these cameras can see them, or with `None` wakes them all. Call it in each frame.
+    ///
+    /// The cameras measure from the world's origin. An effect that is asleep costs next to nothing. One that comes into
+    /// view all at once shows a few frames late, as if it had never stopped.
+    pub fn sleep_unless_seen_by(&mut self, cameras: Option<&[Camera]>) {
+        self.effects.set_watchers(cameras);
+    }
+
+    /// Sets the velocity of the air, for forces of the type `host_wind`.
+    pub fn set_wind(&mut self, velocity: Vec3) -> Result<(), Error> {
+        self.effects.world.set_wind(velocity)
+    }
+
+    /// Replaces the solids that colliders of the type `host` stand for, up to
+    /// [`limits::HOST_COLLIDERS`](crate::scene::limits::HOST_COLLIDERS).
+    pub fn set_colliders(&mut self, colliders: &[HostCollider]) -> Result<(), Error> {
+        self.effects.world.set_colliders(colliders)
+    }
+
+    /// Adds `offset` to the position of all that the system has, the main scene included, for a host that moves its
+    /// world's origin. Nothing is swept or stretched by it. The first use builds a pipeline.
+    pub fn shift_world(&mut self, offset: Vec3) -> Result<(), Error> {
+        self.effects.shift(&mut self.simulation, offset)
+    }
+
+    /// Takes the deaths and impacts since the last call, as part of `encoder`. `then` runs in a later submit or poll,
+    /// and nothing waits. If no emitter has `events`, it runs at once and nothing is read.
+    pub fn read_events_later(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        then: impl FnOnce(Result<Events, Error>) + Send + 'static,
+    ) {
+        self.effects.read_events_later(&self.simulation, encoder, then);
     }
 
     /// Builds now what the first move or burst of the main scene would. Loading an effect does so too.
@@ -160,7 +235,7 @@ impl ParticleSystem {
 
     /// Decides, on the GPU, what [`render`](Self::render) will draw. The CPU never sees the counts.
     pub fn prepare(&self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder, view: &mut View, camera: &Camera) {
-        view.prepare(self.storage(), queue, encoder, camera);
+        view.prepare(self.storage(), &self.effects.playing, queue, encoder, camera);
     }
 
     /// Records the indirect draws in the host's pass, which should hold its opaque geometry already.
@@ -184,7 +259,7 @@ impl ParticleSystem {
         camera: &Camera,
         targets: &Targets,
     ) {
-        view.draw(self.storage(), queue, encoder, camera, targets);
+        view.draw(self.storage(), &self.effects.playing, queue, encoder, camera, targets);
     }
 
     /// Shows from another camera what the view's last [`draw`](Self::draw) gave to the indirect draws, and so what it

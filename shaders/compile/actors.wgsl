@@ -18,3 +18,4 @@ struct Actor {
 const PART_FORCE = 0u;
 const PART_BODY = 1u; // A collider or a target.
 const PART_OUTER_BODY = 2u; // The main scene's, and so on that one's clock.
+const PART_HOST_WIND = 3u; // A wind whose velocity the host sets.

@@ -87,6 +87,7 @@ struct Emitter {
     generation: u32, // Above that of any emitter that it can descend from.
     births_each: u32, // For each of a parent's events.
     most_events: u32, // Of one parent.
+    number: u32, // Its place in its scene.
 }
 
 // What an emitter's particles feel of their neighbours. `src/scene/neighbors.rs` describes a flock's and a liquid's.
@@ -121,6 +122,7 @@ const SHAPE_CONE = 5u;
 const SHAPE_TRIANGLES = 6u;
 const SHAPE_POINTS = 7u;
 const SHAPE_PICTURE = 8u;
+const SHAPE_HOST = 9u;
 
 const FACING_AS_USUAL = 0u; // Quads face the camera, and meshes tumble.
 const FACING_CAMERA = 1u;

@@ -44,6 +44,8 @@ const WRAPS = 0x8u;
 const TARGETED = 0x10u;
 const ATTACHED = 0x20u;
 const RIBBON = 0x40u;
+const ANNOUNCES_DEATHS = 0x80u;
+const ANNOUNCES_IMPACTS = 0x100u;
 
 // Those that any emitter of the pool has, so that the compiler can drop the code for the rest.
 override POOL_TRAITS: u32;

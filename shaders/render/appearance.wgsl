@@ -14,6 +14,7 @@ import package::gpu::random::{
     random_direction,
 };
 import package::render::camera::{camera, screen_from_clip, step_on_screen, toward_eye};
+import package::render::choice::tinted;
 import package::render::facing::{Turn, face_mesh, face_quad};
 import package::render::instance::{Instance, LifeSoFar, ProgramInputs, is_quad_mesh, orient, shape_of};
 import package::scene::pose::{NO_ROTATION, combine, rotation_about};
@@ -21,7 +22,9 @@ import package::storage::particle::{Identity, Life, color_of, custom_state_of, f
 import package::storage::rings::rings;
 import package::storage::state::{Motion, SPIN_REST, load_number};
 
-fn premultiply(particle: Identity, color: vec4f) -> vec4f {
+// It takes its effect's tint too.
+fn premultiply(particle: Identity, own: vec4f) -> vec4f {
+    let color = tinted(particle, own);
     return vec4f(min(color.rgb * color.a, vec3f(BRIGHTEST)), select(0.0, color.a, has(particle.emitter, COVERS)));
 }
 
@@ -46,8 +49,9 @@ fn instance_at(motion: Motion, particle: Identity, life: Life, mesh: u32) -> Ins
     @if(details) add_details(&instance, particle, life);
     @if(six_way)
     if (material_at(instance.material).options & MATERIAL_SIX_WAY) != 0 {
-        let glow = whole_value_of(particle, tables.emitters[particle.emitter].glow, vec4f(random(particle.hash, FOR_GLOW)), life, motion.velocity);
-        instance.glow = min(glow.rgb * glow.a, vec3f(BRIGHTEST));
+        let own = whole_value_of(particle, tables.emitters[particle.emitter].glow, vec4f(random(particle.hash, FOR_GLOW)), life, motion.velocity);
+        let glow = tinted(particle, vec4f(own.rgb, 1)) * own.a;
+        instance.glow = min(glow.rgb, vec3f(BRIGHTEST));
     }
 
     var angle = 0.0;

@@ -17,6 +17,21 @@ struct LightUniform {
     ground: vec4f,
     host_albedo: vec4f,
     veil: vec4f, // A translucent plane, or zero.
+    // The rest is for a host's light.
+    cascades: array<mat4x4f, 4>, // To clip space.
+    cascade_layers: vec4u,
+    cascade_texels: vec4f, // In metres, or 0 for one that is not there.
+    fog_curve: vec4f, // Where a linear fog starts, how fast it thickens, 1 if the depth is squared, and the most that fog hides.
+    exposure: f32,
+    most_gain: f32, // That a tint and the exposure can give a colour.
+    @size(8) most_light: f32, // From the sun and the sky.
+}
+
+// Which particles a view draws, and so its sun.
+struct Choice {
+    viewer: vec3f,
+    layers: u32,
+    thinning: vec4f, // The distance at which it starts, how fast it goes on, and the least share that it leaves.
 }
 
 struct CameraUniform {
@@ -34,6 +49,10 @@ struct CameraUniform {
     pixels_per_metre: vec2f, // Where clip-space w is 1.
     from_depth: vec4f, // A depth d is (x d + y) / (z d + w) beyond the near plane.
     anchor: vec3f, // All drawing measures the world from here.
+    frame_seconds: f32, // Since the last picture, on the main scene's clock.
+    viewport: vec4f, // The top left and the bottom right of what it may draw on.
+    earlier_clip_from_world: mat4x4f, // In the last frame.
+    choice: Choice,
     light: LightUniform,
 }
 
@@ -121,7 +140,7 @@ fn snapped_bounds(center: vec2f, reach: vec2f) -> vec4f {
 
 // The pixels of the picture whose centres lie within `margin` of those bounds.
 fn pixels_within(bounds: vec4f, margin: f32) -> PixelRect {
-    let pixels = vec4i(clamp(ceil(bounds + (vec4f(-margin, -margin, margin, margin) - 0.5)), vec4f(), camera.size.xyxy));
+    let pixels = vec4i(clamp(ceil(bounds + (vec4f(-margin, -margin, margin, margin) - 0.5)), camera.viewport.xyxy, camera.viewport.zwzw));
     return PixelRect(pixels.xy, pixels.zw);
 }
 
@@ -131,6 +150,10 @@ fn pixels_around(center: vec2f, reach: vec2f) -> PixelRect {
 
 fn is_empty(rect: PixelRect) -> bool {
     return any(rect.end <= rect.first);
+}
+
+fn is_in_viewport(pixel: vec2i) -> bool {
+    return all((vec2f(pixel) >= camera.viewport.xy) & (vec2f(pixel) < camera.viewport.zw));
 }
 
 fn pixel_index(pixel: vec2i) -> u32 {

@@ -23,7 +23,7 @@ import package::render::survivor::{
     NO_SURVIVOR, ROUTE_COMPUTE, indirect_route, instance_of, is_drawable, mesh_drawn, survivor, survivors,
 };
 import package::storage::particle::identify;
-import package::storage::rings::chunk;
+import package::storage::rings::{chunk, rings};
 
 // A coarser level is used while it strays from the full mesh by less than this many pixels.
 const ERROR_ALLOWED = 0.5;
@@ -41,8 +41,10 @@ fn cull_slot(slot: u32) -> CullResult {
         return CULLED;
     }
     // Most particles that are out of view can be dropped before anything is worked out about them.
-    @if(!axes && !dynamic)
-    if !has(particle.emitter, SCALED | DIRECTED) && !in_frustum(motion_to_draw(particle).position, tables.emitters[particle.emitter].largest_radius) {
+    @if(dynamic) let scale = rings[particle.ring].effect.scale;
+    @if(!dynamic) let scale = 1.0;
+    @if(!axes)
+    if !has(particle.emitter, SCALED | DIRECTED) && !in_frustum(motion_to_draw(particle).position, tables.emitters[particle.emitter].largest_radius * scale) {
         return CULLED;
     }
     let instance = instance_of(particle);

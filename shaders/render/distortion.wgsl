@@ -2,7 +2,7 @@
 
 import package::gpu::full_screen::full_screen_corner;
 import package::gpu::scene_depth::scene_depth_at;
-import package::render::camera::{camera, distance_at_depth};
+import package::render::camera::{camera, distance_at_depth, is_in_viewport};
 
 @if(!multisampled_color) @group(0) @binding(72) var scene_color: texture_2d<f32>;
 @if(multisampled_color) @group(0) @binding(72) var scene_color: texture_multisampled_2d<f32>;
@@ -14,7 +14,7 @@ import package::render::camera::{camera, distance_at_depth};
 fn is_moved(pixel: vec2u) -> bool {
     const LEAST_PIXELS = 1.0 / 64;
 
-    return all(pixel < vec2u(camera.size)) && length(textureLoad(offsets, pixel, 0).xy) > LEAST_PIXELS;
+    return is_in_viewport(vec2i(pixel)) && length(textureLoad(offsets, pixel, 0).xy) > LEAST_PIXELS;
 }
 
 @compute @workgroup_size(16, 16)
@@ -30,7 +30,7 @@ fn refract_picture(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let offset = textureLoad(offsets, id.xy, 0).xyz;
-    let source = clamp(vec2f(id.xy) + offset.xy, vec2f(), camera.size - 1.0);
+    let source = clamp(vec2f(id.xy) + offset.xy, camera.viewport.xy, camera.viewport.zw - 1.0);
     var sum = vec4f();
     for (var corner = 0; corner < 4; corner++) {
         var pixel = min(vec2i(source) + vec2i(corner % 2, corner / 2), vec2i(camera.size) - 1);

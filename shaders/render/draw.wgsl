@@ -4,6 +4,7 @@ import package::gpu::scene_depth::depth_sample;
 import package::render::instance::listed_instance;
 import package::render::light::deferred::packed_surface;
 import package::render::mesh_vertex::Vertex;
+import package::render::motion::motion_vector;
 import package::render::surface::{Slopes, Varyings, color_of_fragment, transform_vertex};
 import package::render::units::{BATCH_UNITS, corner_of_unit, unit_at, units};
 
@@ -37,23 +38,27 @@ fn slopes_of(fragment: Varyings) -> Slopes {
     return slopes;
 }
 
-@if(deferring) alias Written = vec4u;
-@if(!deferring) alias Written = vec4f;
+struct Written {
+    @if(!deferring) @location(0) color: vec4f,
+    @if(deferring) @location(0) surface: vec4u,
+    @if(moving) @location(1) motion: vec2f,
+}
 
 @fragment
 fn color_fragment(
     fragment: Varyings,
     // On an outline, only some of a pixel's samples are within a decal.
     @if(projecting && multisampled) @builtin(sample_index) sample_index: u32,
-) -> @location(0) Written {
+) -> Written {
     @if(projecting && multisampled) { depth_sample = sample_index; }
     let color = color_of_fragment(fragment, slopes_of(fragment));
     @if(cutouts)
     if color.a < 0.0 {
         discard;
     }
-    @if(deferring) return packed_surface(color.rgb);
-    @if(!deferring) return color;
+    @if(deferring) return Written(packed_surface(color.rgb));
+    @if(moving) return Written(color, motion_vector(fragment.clip.xy, fragment.earlier));
+    @if(!deferring && !moving) return Written(color);
 }
 
 // The sun's view needs only depth.

@@ -3,9 +3,11 @@
 // The CPU does not know how many survivors there are, so a fixed number of workgroups share them out.
 
 import package::gpu::dispatch::{THREADS, Thread};
+import package::gpu::half_floats::pack_halves;
 @if(false_color) import package::render::false_color::in_false_color;
 import package::render::instance::{instances, is_quad_mesh, pack_instance};
 import package::render::light::volume::{fill_patch, is_volume};
+import package::render::motion::{travel_in_frame, travels};
 import package::render::survivor::{
     ROUTE_LATE, bin_of, bins, instance_of, level_of, mesh_drawn, route_of, slot_of, survivors, survivors_listed,
 };
@@ -41,6 +43,7 @@ fn scatter(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
             if is_volume(instance) && is_quad_mesh(mesh_drawn(particle)) {
                 fill_patch(&instance);
             }
+            @if(moving) { travels[place] = pack_halves(vec4f(travel_in_frame(particle), 0)); }
             instances[place] = pack_instance(instance, is_quad_mesh(mesh_drawn(particle)));
         }
     }

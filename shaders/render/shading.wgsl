@@ -74,9 +74,10 @@ fn reflected(color: vec3f, material: Material, surface: SurfacePoint) -> vec3f {
     return light + brdf.diffuse * ambient_from(brdf.normal) + surroundings;
 }
 
-// It is brighter from above.
+// A scene's is brighter from above.
 fn ambient_from(direction: vec3f) -> vec3f {
-    return camera.light.ambient * (0.65 + 0.35 * direction.y);
+    @if(host_light) return camera.light.ambient;
+    @if(!host_light) return camera.light.ambient * (0.65 + 0.35 * direction.y);
 }
 
 // Schlick's approximation.

@@ -12,6 +12,7 @@ import package::render::light::atmosphere::through_fog;
 import package::render::light::deferred::shade_pixel;
 import package::render::light::volume::{is_volume, light_in_volume};
 import package::render::mesh_vertex::{Vertex, color_of_vertex, is_quad_vertex};
+import package::render::motion::earlier_clip;
 import package::render::paint::{Paint, PaintPoint, apply_paint, has_option, paint_of_mesh, paint_of_quad};
 import package::render::quad::{growth, pixels_a_metre_at, place_on_quad, quad_pixels};
 import package::render::shading::{SurfacePoint, shade, shadow_clearance};
@@ -35,6 +36,7 @@ struct Varyings {
     @if(paint_options) @location(9) @interpolate(flat) paint_options: vec4u,
     @if(details || volumes) @location(10) @interpolate(flat) paint_extras: vec2u,
     @if(surface_normals && shadows && materials && !casting) @location(11) clearance: f32,
+    @if(moving) @location(12) earlier: vec3f,
 }
 
 const SHADED = 0.0; // Its vertices have its colour already.
@@ -65,6 +67,7 @@ fn transform_vertex(instance: Instance, vertex: Vertex) -> Varyings {
         @if(fragment_effects) { paint = paint_of_mesh(instance, vertex.texture); }
     }
     fragment.clip = camera.clip_from_world * vec4f(instance.position + placed.offset, 1);
+    @if(moving) { fragment.earlier = earlier_clip(instance, instance.position + placed.offset); }
     @if(projecting) { fragment.clip = decal_corner(instance, vertex.position.xy); }
     @if(fragment_effects) {
         fragment.uv = placed.uv;

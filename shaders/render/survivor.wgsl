@@ -5,11 +5,12 @@
 import package::compile::geometry::meshes;
 import package::compile::tables::tables;
 import package::render::appearance::{instance_at, motion_to_draw, steady_if_tiny};
+import package::render::choice::{may_be_in_view, thin_out};
 import package::render::instance::Instance;
 import package::render::trail::segment_instance;
 import package::storage::particle::{Identity, identify, life_of, mesh_of};
 import package::storage::rings::chunk;
-import package::storage::trail::is_segment;
+import package::storage::trail::{is_segment, owner_of};
 
 const ROUTE_EARLY = 0u; // The indirect draws.
 const ROUTE_COMPUTE = 1u; // Small meshes, drawn in compute.
@@ -38,8 +39,8 @@ fn route_of(word: u32) -> u32 {
 
 // This and the next two take a particle, or a segment of a trail.
 fn is_drawable(particle: Identity) -> bool {
-    @if(trails) return particle.exists || is_segment(particle);
-    @if(!trails) return particle.exists;
+    @if(trails) return (particle.exists || is_segment(particle)) && may_be_in_view(particle.ring);
+    @if(!trails) return particle.exists && may_be_in_view(particle.ring);
 }
 
 fn mesh_drawn(particle: Identity) -> u32 {
@@ -54,13 +55,16 @@ fn mesh_drawn(particle: Identity) -> u32 {
 fn instance_of(particle: Identity) -> Instance {
     @if(trails)
     if is_segment(particle) {
-        return segment_instance(particle);
+        var segment = segment_instance(particle);
+        @if(thinning) thin_out(&segment, owner_of(particle));
+        return segment;
     }
     let life = life_of(particle);
     if !life.alive {
         return Instance();
     }
     var instance = instance_at(motion_to_draw(particle), particle, life, mesh_of(particle));
+    @if(thinning) thin_out(&instance, particle);
     @if(opaque) steady_if_tiny(&instance, particle.hash);
     return instance;
 }

@@ -12,7 +12,7 @@ import package::simulate::path::{anchor_for, leg_at, pose_on};
 import package::simulate::schedule::{WHOLE, firings_in, flow_in, train_at, train_count, trains_due};
 import package::storage::anchor::measured_from;
 import package::storage::host_rows::request_at;
-import package::storage::rings::{Ring, RingPlan, rings};
+import package::storage::rings::{Presence, Ring, RingPlan, rings};
 
 // What one playing effect does in this frame.
 struct EffectFrame {
@@ -24,6 +24,9 @@ struct EffectFrame {
     births_stop_after: u32,
     rewind: f32,
     focus: vec3f, // From the scene's camera to what a host has set in its place.
+    replays_until: u32, // The steps before this one only catch up with the past.
+    presence: Presence,
+    host_triangles: vec2u,
 }
 
 @group(0) @binding(53) var<storage> plans: array<RingPlan>;
@@ -41,6 +44,7 @@ fn advance(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     if is_revised {
         adopt_plan(index);
     }
+    @if(dynamic) { ring.presence = effect_frames[plan.effect_frame].presence; }
     if plan.size == 0 || plan.trail_of != 0 {
         return;
     }
@@ -56,16 +60,18 @@ fn advance(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     if (emitter.more_traits & FOLLOWS) != 0 {
         ring.plan.home.position = plan.home.position + frame.focus;
     }
-    @if(dynamic) follow_effect(index, frame);
+    ring.is_replaying = u32(step < frame.replays_until);
+    ring.past_picture = frame.rewind - f32(frame.last_step - step) * emitter.step_seconds;
+    @if(dynamic) {
+        ring.host_triangles = frame.host_triangles;
+        follow_effect(index, frame);
+    }
     @if(!dynamic)
     if is_revised || (emitter.traits & (MOVES | LOCAL)) != 0 {
         follow_effect(index, frame);
     }
 
-    @if(actors) {
-        let past_picture = frame.rewind - f32(frame.last_step - step) * emitter.step_seconds;
-        direct_actors(index, StepsAgo(effect_frames[0].last_step, effect_frames[0].rewind - past_picture));
-    }
+    @if(actors) direct_actors(index, StepsAgo(effect_frames[0].last_step, effect_frames[0].rewind - ring.past_picture));
 
     // Whatever was born before the last trim is dead by now, so its slots need not be looked at.
     if stepping && step % emitter.life_steps == 0 {

@@ -1,12 +1,12 @@
 // Works out where a ring's actors are in this step, and how strong.
 
-import package::compile::actors::{Actor, PART_FORCE, PART_OUTER_BODY};
+import package::compile::actors::{Actor, PART_FORCE, PART_HOST_WIND, PART_OUTER_BODY};
 import package::compile::tables::{all_tables, tables};
 import package::compile::tracks::step_in_lap;
 import package::scene::pose::{NO_POSE, Pose, change, rotate};
 import package::simulate::path::{leg_on, pose_on};
 import package::storage::actors::{ActorState, store_actor};
-import package::storage::host_rows::factor_at;
+import package::storage::host_rows::{WIND_ROW, factor_at, host_vector};
 import package::storage::rings::rings;
 
 // A moment, as so many steps before the end of one.
@@ -32,10 +32,11 @@ fn direct_actors(index: u32, on_main_clock: StepsAgo) {
         moment.step = step_in_lap(moment.step, actor.track.loop_steps);
 
         var present: ActorState;
-        if actor.part == PART_FORCE {
+        if actor.part == PART_FORCE || actor.part == PART_HOST_WIND {
             present = force_in_step(actor, moment.step, ring.plan.first_parameter);
             let factors = present.factors;
-            ring.acceleration += rotate(present.rotation, actor.acceleration) * (factors.x * factors.y);
+            let of_wind = host_vector(WIND_ROW).xyz * (actor.drag / ring.effect.scale);
+            ring.acceleration += select(rotate(present.rotation, actor.acceleration), of_wind, actor.part == PART_HOST_WIND) * (factors.x * factors.y);
             ring.drag += max(actor.drag * factors.y * factors.z, 0.0);
         } else {
             present = body_at(actor, moment, emitter.step_seconds);

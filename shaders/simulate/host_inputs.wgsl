@@ -14,6 +14,7 @@ struct HostInputsUniform {
     radius: f32,
     direction: vec3f,
     strength: f32,
+    shift: vec3f, // Of the whole world, since the last frame.
 }
 
 // Two of the same, read at an index that the compiler cannot know. `shaders/storage/rings.wgsl` says why.

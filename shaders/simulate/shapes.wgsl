@@ -1,12 +1,13 @@
 // Picks a point of an emitter's shape, uniformly.
 
 import package::compile::emitters::{
-    SHAPE_ANNULUS, SHAPE_BALL, SHAPE_BOX, SHAPE_CONE, SHAPE_LINE, SHAPE_PICTURE, SHAPE_POINTS, SHAPE_SPHERE,
+    SHAPE_ANNULUS, SHAPE_BALL, SHAPE_BOX, SHAPE_CONE, SHAPE_HOST, SHAPE_LINE, SHAPE_PICTURE, SHAPE_POINTS, SHAPE_SPHERE,
     SHAPE_TRIANGLES,
 };
 import package::compile::tables::{baked_at, tables};
 import package::compile::traits::{LIQUID, has};
 import package::gpu::random::{FOR_POSITION, TAU, point_on_cap, random, random_bits, random_direction, scramble};
+import package::simulate::host_mesh::host_triangle_at;
 import package::storage::particle::Identity;
 import package::storage::rings::rings;
 
@@ -14,6 +15,7 @@ struct ShapePoint {
     offset: vec3f,
     outward: vec3f, // Of any length. Zero if no way is more outward than another.
     color: vec4f,
+    velocity: vec3f, // Only on the host's mesh.
 }
 
 // Points for successive births that never clump as random ones do, from the powers of the root of x⁴ = x + 1.
@@ -44,6 +46,12 @@ fn sample_shape(particle: Identity, share: f32) -> ShapePoint {
     if share >= 0.0 && (emitter.shape == SHAPE_LINE || emitter.shape == SHAPE_ANNULUS) {
         chance = vec3f(select(0.5, share, emitter.shape == SHAPE_LINE), share, 0);
     }
+    @if(host_shapes)
+    if emitter.shape == SHAPE_HOST && rings[particle.ring].host_triangles.y > 0 {
+        let triangle = host_triangle_at(rings[particle.ring].host_triangles, chance.z);
+        let weights = weights_in_triangle(chance.xy);
+        return ShapePoint(triangle.corners * weights, normal_of_triangle(triangle.corners), vec4f(1), triangle.velocities * weights);
+    }
     return sample_region(Region(emitter.shape_size, emitter.shape, emitter.shape_center, emitter.shape_samples), chance, particle.hash);
 }
 
@@ -56,12 +64,12 @@ fn sample_region(region: Region, chance: vec3f, hash: u32) -> ShapePoint {
         // Each square is a centre and a side, and then a colour.
         let first = weighted_pick(region.samples, 2, chance.z);
         let square = baked_at(first);
-        return ShapePoint(size * vec3f(square.xy + (chance.xy - 0.5) * square.z, 0), vec3f(0, 0, 1), baked_at(first + 1));
+        return ShapePoint(size * vec3f(square.xy + (chance.xy - 0.5) * square.z, 0), vec3f(0, 0, 1), baked_at(first + 1), vec3f());
     }
     @if(baked_shapes)
     if region.kind == SHAPE_TRIANGLES {
         let sample = sample_triangles(region.samples, chance);
-        return ShapePoint(center + size * sample.offset, sample.outward, sample.color);
+        return ShapePoint(center + size * sample.offset, sample.outward, sample.color, vec3f());
     }
     let angle = TAU * (chance.y - 0.5);
     var offset = (chance - 0.5) * size;
@@ -93,7 +101,7 @@ fn sample_region(region: Region, chance: vec3f, hash: u32) -> ShapePoint {
         }
         case SHAPE_BOX, default: {}
     }
-    return ShapePoint(offset, offset, color);
+    return ShapePoint(offset, offset, color, vec3f());
 }
 
 // The first sample of one item of a list. The w of that has the share of the weight before it.
@@ -110,10 +118,18 @@ fn weighted_pick(items: vec2u, samples_each: u32, chance: f32) -> u32 {
 // Each is three corners, and then their colours.
 fn sample_triangles(triangles: vec2u, chance: vec3f) -> ShapePoint {
     let first = weighted_pick(triangles, 6, chance.z);
-    let weights = vec3f(1.0 - sqrt(chance.x), sqrt(chance.x) * vec2f(1.0 - chance.y, chance.y));
+    let weights = weights_in_triangle(chance.xy);
     let corners = mat3x3f(baked_at(first).xyz, baked_at(first + 1).xyz, baked_at(first + 2).xyz);
     let colors = mat3x4f(baked_at(first + 3), baked_at(first + 4), baked_at(first + 5));
-    return ShapePoint(corners * weights, cross(corners[1] - corners[0], corners[2] - corners[0]), colors * weights);
+    return ShapePoint(corners * weights, normal_of_triangle(corners), colors * weights, vec3f());
+}
+
+fn weights_in_triangle(chance: vec2f) -> vec3f {
+    return vec3f(1.0 - sqrt(chance.x), sqrt(chance.x) * vec2f(1.0 - chance.y, chance.y));
+}
+
+fn normal_of_triangle(corners: mat3x3f) -> vec3f {
+    return cross(corners[1] - corners[0], corners[2] - corners[0]);
 }
 
 // A jagged way from 0 to 1 that starts and ends at zero: the middle of each half is moved, by less each time.

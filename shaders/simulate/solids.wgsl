@@ -5,8 +5,9 @@ import package::compile::tables::{baked_at, tables};
 import package::scene::pose::{Pose, combine, pose_point, pose_vector, rotate_back, undo};
 @if(has_depth) import package::simulate::host_inputs::plane_seen_at;
 import package::simulate::triangles::{nearest_triangle, separation_from};
-import package::storage::actors::{actor_at, seen_by, travel_with};
+import package::storage::actors::{FIRST_HOST_ACTOR, actor_at, seen_by, travel_with};
 import package::storage::anchor::{SplitPoint, in_effect, offset_from};
+import package::storage::host_rows::{SCENE_ORIGIN_ROW, host_vector};
 import package::storage::rings::rings;
 
 // A collider as one particle meets it.
@@ -23,6 +24,8 @@ fn in_its_scene(ring: u32, row: u32, anchor: vec3f, position: vec3f) -> SplitPoi
     @if(dynamic)
     if !is_outer(row) {
         return in_effect(ring, anchor, position);
+    } else if tables.colliders[row].actor < FIRST_HOST_ACTOR {
+        return SplitPoint(anchor - host_vector(SCENE_ORIGIN_ROW).xyz, position);
     }
     return SplitPoint(anchor, position);
 }

@@ -7,6 +7,7 @@ import package::compile::traits::{
     RIBBON, SCALED, STOPS_SPINNING, TARGETED, TIMED, TINTED, WRAPS, has, has_more,
 };
 import package::gpu::dispatch::{THREADS, Thread, item_of};
+import package::simulate::announce::announce;
 import package::simulate::attach::{Carried, attach_newborn, follow_parent};
 import package::simulate::carry::sweep_carried;
 import package::simulate::collide::{OWN_MOTION, Trajectory, collide, free_trajectory};
@@ -109,6 +110,7 @@ fn simulate(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
         }
         record_trajectory(particle, trajectory, heading, ages.y);
         record_spin(particle, trajectory, ages);
+        @if(announcing) announce(particle, trajectory, ages);
         @if(trails) {
             // It moves to the end of the step in which it dies, unless a collider has killed it and turned it back.
             let end = trajectory.end;

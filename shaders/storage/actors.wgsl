@@ -3,9 +3,10 @@
 // The states lie at the end of the host rows, because a stage may have only eight storage buffers.
 
 import package::compile::tables::all_tables;
-import package::scene::pose::{rotate_back, rotation_about};
+import package::scene::pose::{combine, rotate_back, rotation_about};
 import package::storage::anchor::{SplitPoint, offset_from};
-import package::storage::host_rows::host_vector;
+import package::storage::host_rows::{FIRST_COLLIDER_ROW, host_vector};
+import package::storage::rings::rings;
 import package::generated::table_lengths::ACTORS_EACH;
 
 // In its effect's space. A force is as it is halfway through the step, and a body as it is at the end.
@@ -18,7 +19,14 @@ struct ActorState {
     factors: vec3f, // A force's, which has no velocity. They are zero while it does not act.
 }
 
+// That of the host's first collider. Their states are the same for all rings.
+const FIRST_HOST_ACTOR = 0x10000u;
+
 fn first_row_of_actor(ring: u32, actor: u32) -> u32 {
+    @if(dynamic)
+    if actor >= FIRST_HOST_ACTOR {
+        return FIRST_COLLIDER_ROW + 4 * (actor - FIRST_HOST_ACTOR);
+    }
     return arrayLength(&all_tables.host_rows) - 4 * (ring * ACTORS_EACH + actor);
 }
 
@@ -27,7 +35,16 @@ fn actor_at(ring: u32, actor: u32) -> ActorState {
     let row = first_row_of_actor(ring, actor);
     let place = host_vector(row + 1);
     let rates = host_vector(row + 2).xyz;
-    return ActorState(host_vector(row), place.xyz, place.w != 0.0, rates, host_vector(row + 3).xyz, rates);
+    var present = ActorState(host_vector(row), place.xyz, place.w != 0.0, rates, host_vector(row + 3).xyz, rates);
+    @if(dynamic)
+    if actor >= FIRST_HOST_ACTOR && present.is_acting {
+        // A replay has no record of where it was long ago.
+        let seconds = max(rings[ring].past_picture, -0.25);
+        let rate = length(present.spin);
+        present.position += present.velocity * seconds;
+        present.rotation = combine(rotation_about(present.spin / max(rate, 1e-20), rate * seconds), present.rotation);
+    }
+    return present;
 }
 
 fn store_actor(ring: u32, actor: u32, present: ActorState) {

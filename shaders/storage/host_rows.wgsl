@@ -1,8 +1,13 @@
-// What the CPU writes at the end of the tables while effects play: spawn requests, and then parameters.
+// What the CPU writes at the end of the tables while effects play: the world's rows, spawn requests, and then parameters.
 
 import package::compile::curves::value_at;
 import package::compile::tables::all_tables;
 import package::scene::pose::Pose;
+
+const WIND_ROW = 0u;
+const SCENE_ORIGIN_ROW = 1u; // Where shifts have taken the main scene's origin.
+const FIRST_COLLIDER_ROW = 2u; // Each of the host's has the four rows of an actor's state, at the moment of the picture.
+const FIRST_REQUEST_ROW = 130u;
 
 // Births from code. The last of them is at `pose`, and the others lead up to it.
 struct SpawnRequest {
@@ -17,10 +22,11 @@ struct SpawnRequest {
 fn request_at(index: u32) -> SpawnRequest {
     const ROWS_EACH = 4u;
 
-    let rotation = host_vector(ROWS_EACH * index);
-    let place = host_vector(ROWS_EACH * index + 1);
-    let motion = host_vector(ROWS_EACH * index + 2);
-    let rest = all_tables.host_rows[ROWS_EACH * index + 3];
+    let first = FIRST_REQUEST_ROW + ROWS_EACH * index;
+    let rotation = host_vector(first);
+    let place = host_vector(first + 1);
+    let motion = host_vector(first + 2);
+    let rest = all_tables.host_rows[first + 3];
     return SpawnRequest(Pose(rotation, place.xyz, place.w), motion.xyz, motion.w, bitcast<f32>(rest.x), rest.y, rest.z);
 }
 

@@ -25,6 +25,15 @@ struct RingPlan {
     revision: u32, // Changes when any of this, or its emitter, may have.
     flow_phase_at_start: u32,
     last_birth_step: u32, // After which a larger ring has taken over.
+    handle: vec2u, // Of its playing effect, for events.
+}
+
+// What a view needs to know of a playing effect.
+struct Presence {
+    bounds: vec4f, // A ball round all that it shows.
+    tint: vec4f,
+    layers: u32, // None, if it is hidden.
+    seconds: f32, // Since the last picture, by its own clock.
 }
 
 // One source of one copy of an emitter. Its particles take its slots in order of birth, round and round.
@@ -35,6 +44,7 @@ struct Ring {
     pose: Pose, // Its own at the end of the step, measured from its anchor.
     carry: Pose, // How that changed in the step.
     shown: Pose, // How it differs at the moment of the picture.
+    presence: Presence,
     acceleration: vec3f, // Of the gravities, winds and drags that change over time.
     drag: f32,
     anchor: vec3f,
@@ -42,6 +52,9 @@ struct Ring {
     born: vec2u, // Births so far, or so far in this loop: the low word, then the high word.
     due_trains: vec2u,
     due_on_path: vec2u,
+    host_triangles: vec2u, // Of the mesh that the host has given its effect: the first, and how many.
+    is_replaying: u32,
+    past_picture: f32, // Seconds from the moment of the picture to the end of the step.
     loop_step: u32, // The same step, counted from the start of a loop.
     flow_phase: u32, // How far its flow is towards the next birth, out of 2^32.
     flow_births: u32, // In this step.

@@ -37,17 +37,19 @@ fn store_trail_point(particle: Identity, point: u32, position: vec3f) {
     }
 }
 
+const END_ANCHOR_POINT = 2u;
+
 // Its particle's latest motion while alive. Points have no velocity, so this and its anchor are kept there.
 fn store_trail_end(particle: Identity, motion: Motion) {
     store_vector(VELOCITY, slot_of_trail_point(particle, 0), motion.position);
     store_vector(VELOCITY, slot_of_trail_point(particle, 1), motion.velocity);
-    store_vector(VELOCITY, slot_of_trail_point(particle, 2), particle.anchor);
+    store_vector(VELOCITY, slot_of_trail_point(particle, END_ANCHOR_POINT), particle.anchor);
 }
 
 fn load_trail_end(particle: Identity, measured_from: vec3f) -> Motion {
     let position = load_vector(VELOCITY, slot_of_trail_point(particle, 0));
     let velocity = load_vector(VELOCITY, slot_of_trail_point(particle, 1));
-    let anchor = load_vector(VELOCITY, slot_of_trail_point(particle, 2));
+    let anchor = load_vector(VELOCITY, slot_of_trail_point(particle, END_ANCHOR_POINT));
     return Motion(position + (anchor - measured_from), velocity);
 }
 

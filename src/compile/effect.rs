@@ -14,10 +14,11 @@ use super::{
 use crate::{
     error::Error,
     scene::{
-        Blend, Collider, Emitter, MeshSource, Orientation, Scene, Trail,
+        Blend, Collider, Emitter, ForceKind, MeshSource, Orientation, Scene, Shape, Solid, Trail,
         anchor::NEAR_ORIGIN,
         path::Tempo,
         population::{Census, ImpactBudget},
+        reach::Reach,
     },
 };
 
@@ -34,9 +35,17 @@ pub(crate) struct CompiledEffect {
     pub is_steered: bool,
     /// Whether any emitter follows the camera.
     pub has_followers: bool,
+    /// Unless no bound follows from its scene.
+    pub reach: Option<Reach>,
+    /// Whether it meets the host's colliders, feels its wind or is born on its mesh.
+    pub needs_the_host: bool,
+    /// Whether a short replay gives the particles that it would have had, and nobody would miss it meanwhile.
+    pub can_sleep: bool,
+    /// Nothing that was born more than this many seconds ago matters.
+    pub memory: f64,
     budget: ImpactBudget,
     /// The main scene's colliders that act on everything, if this is another scene.
-    pub(super) outer_colliders: Vec<Collider>,
+    pub outer_colliders: Vec<Collider>,
     pub census: Census,
     pub roles: Vec<Role>,
     /// For each emitter.
@@ -111,6 +120,10 @@ impl CompiledEffect {
             sized,
             is_steered: authored.has_steering_parameters(),
             has_followers: authored.emitters.iter().any(|emitter| emitter.follow.is_some()),
+            reach: None,
+            needs_the_host: false,
+            can_sleep: false,
+            memory: 0.0,
             bounds,
             budget,
             scenery,
@@ -120,12 +133,41 @@ impl CompiledEffect {
             effect.add_family(head);
         }
         effect.fill_its_loop();
+        effect.survey();
         share_out_ids(&mut effect.rings);
         Ok(Arc::new(effect))
     }
 
+    fn survey(&mut self) {
+        // A longer replay would keep an effect unseen for too many frames.
+        const LONGEST_REPLAY: f64 = 30.0;
+
+        let scene = &self.scene;
+        let solids = || scene.colliders.iter().chain(&self.outer_colliders).map(|collider| &collider.solid);
+        self.needs_the_host = solids().any(|solid| *solid == Solid::Host {})
+            || scene.forces.iter().any(|force| matches!(force.kind, ForceKind::HostWind(_)))
+            || scene.emitters.iter().any(|emitter| emitter.shape == Shape::Host {});
+        self.reach = Reach::of(scene, &self.census.lineage, &self.outer_colliders);
+        let steps = self.step_groups.iter().map(|group| group.memory.div_ceil(group.substeps)).max().unwrap_or(0);
+        self.memory = f64::from(steps) / scene.step_rate;
+        self.can_sleep = self.reach.is_some()
+            && self.memory <= LONGEST_REPLAY
+            && !solids().any(Solid::is_the_hosts)
+            && scene.emitters.iter().all(|emitter| emitter.events.is_empty());
+    }
+
+    /// Whether it would meet the same colliders beside this main scene.
+    pub fn suits(&self, main: &Scene) -> bool {
+        self.outer_colliders == colliders_for_all(main)
+    }
+
+    /// Whether its shaders must take the rings for changing, even if code never moves it.
+    pub fn is_dynamic(&self) -> bool {
+        self.can_grow() || self.needs_the_host
+    }
+
     /// Whether code can raise a parameter past the room that there is.
-    pub fn can_grow(&self) -> bool {
+    fn can_grow(&self) -> bool {
         self.bounds.iter().any(|bound| bound.is_finite())
     }
 

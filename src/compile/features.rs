@@ -264,6 +264,8 @@ pub(crate) struct Generation {
     pub searches_neighbors: bool,
     pub has_neighbor_forces: bool,
     pub has_baked_shapes: bool,
+    pub has_host_shapes: bool,
+    pub has_events: bool,
 }
 
 impl Generation {
@@ -275,5 +277,7 @@ impl Generation {
             | ShaderFlags::SEARCHING.when(self.searches_neighbors)
             | ShaderFlags::NEIGHBOR_FORCES.when(self.has_neighbor_forces)
             | ShaderFlags::BAKED_SHAPES.when(self.has_baked_shapes)
+            | ShaderFlags::HOST_SHAPES.when(self.has_host_shapes)
+            | ShaderFlags::ANNOUNCING.when(self.has_events)
     }
 }

@@ -50,6 +50,8 @@ pub(crate) struct EffectLibrary {
     pub actors_each: usize,
     /// For each row of the table of emitters: its effect, and its place there.
     pub emitters_by_row: Arc<[(usize, usize)]>,
+    /// By effect and step group, the pools that it has particles in.
+    pub pools_used: Vec<Vec<Vec<usize>>>,
     /// By effect and role.
     locations: Vec<Vec<RoleLocation>>,
     _lease: Lease,
@@ -95,21 +97,18 @@ impl EffectLibrary {
         let shader_options = ShaderOptions { flags, generated: Some(generated), ..ShaderOptions::default() };
 
         let locations = locations(&effects, &drafts);
-        let light = &effects[0].scene.light;
-        let has_point_lights = !light.point.is_empty() || members.iter().any(|it| it.emitter.light.is_some());
-        let from_afar = 1.0 + 4.0 * light.sun.0.max_element() + light.ambient.0.max_element();
-        let most_light = (!has_point_lights).then_some(from_afar);
         let mut pools = Vec::new();
         for (index, draft) in drafts.iter().enumerate() {
             let only_ring = if is_dynamic { None } else { only_ring_in(index, &effects[0], &locations[0]) };
             let features = draft.features(&builder, only_ring);
-            pools.push(Arc::new(draft.finish(features, &shader_options, &geometry, most_light)));
+            pools.push(Arc::new(draft.finish(features, &shader_options, &geometry)));
         }
         let in_order = drafts.iter().flat_map(|draft| &draft.members);
         let emitters_by_row = in_order.map(|member| (member.effect, member.role.emitter)).collect();
 
         Ok(Arc::new(Self {
             gpu: gpu.clone(),
+            pools_used: pools_used(&effects, &drafts),
             parameters_each: effects.iter().map(|effect| effect.scene.parameters.len()).max().unwrap_or(0),
             step_groups_each: effects.iter().map(|effect| effect.step_groups.len()).max().unwrap_or(1),
             actors_each: builder.actors_each(),
@@ -129,6 +128,15 @@ impl EffectLibrary {
 
     pub fn location(&self, effect: usize, role: usize) -> RoleLocation {
         self.locations[effect][role]
+    }
+
+    /// The most slots of a pool that one more playing effect can take.
+    pub fn largest_spawn_in(&self, pool: usize) -> u64 {
+        let slots_of = |(effect, locations): (&Arc<CompiledEffect>, &Vec<RoleLocation>)| {
+            let rings = effect.rings.iter().filter(|ring| locations[ring.role].pool == pool);
+            rings.map(|ring| ring.room.slots).fold(0, u64::saturating_add)
+        };
+        self.effects.iter().zip(&self.locations).skip(1).map(slots_of).max().unwrap_or(0)
     }
 
     /// Its light, sky and fog are those of all.
@@ -190,6 +198,19 @@ fn locations(effects: &[Arc<CompiledEffect>], drafts: &[PoolDraft]) -> Vec<Vec<R
         }
     }
     locations
+}
+
+fn pools_used(effects: &[Arc<CompiledEffect>], drafts: &[PoolDraft]) -> Vec<Vec<Vec<usize>>> {
+    let mut used: Vec<Vec<Vec<usize>>> = effects.iter().map(|it| vec![Vec::new(); it.step_groups.len()]).collect();
+    for (pool, draft) in drafts.iter().enumerate() {
+        for member in &draft.members {
+            let pools = &mut used[member.effect][member.compiled.step_group_of[member.role.emitter]];
+            if pools.last() != Some(&pool) {
+                pools.push(pool);
+            }
+        }
+    }
+    used
 }
 
 /// The row of a pool's ring, if it has exactly one. The rings of a scene that is not dynamic are rows 1, 2, 3 and so on.

@@ -29,7 +29,7 @@ use super::{
 };
 use crate::{
     gpu::shader::ShaderOptions,
-    scene::{Blend, Emitter, MeshSource, Program, distinct_meshes, path::Tempo},
+    scene::{Blend, Emitter, MeshSource, Program, Shape, distinct_meshes, path::Tempo},
 };
 
 pub(crate) struct CompiledPool {
@@ -38,8 +38,7 @@ pub(crate) struct CompiledPool {
     pub shader_options: ShaderOptions,
     pub lods: LodTable,
     pub generations: Vec<Generation>,
-    pub has_substeps: bool,
-    /// The most light that any stack of these particles can give, if there is such a bound.
+    /// The most light that any stack of these particles can give under a light of 1, if there is such a bound.
     pub brightest: Option<f32>,
     /// Whether some are so faint that a target of half floats would stop adding them up.
     pub is_faint: bool,
@@ -168,13 +167,7 @@ impl PoolDraft<'_> {
         }
     }
 
-    pub fn finish(
-        &self,
-        features: PoolFeatures,
-        library_options: &ShaderOptions,
-        geometry: &Geometry,
-        most_light: Option<f32>,
-    ) -> CompiledPool {
+    pub fn finish(&self, features: PoolFeatures, library_options: &ShaderOptions, geometry: &Geometry) -> CompiledPool {
         let mut shader_options = library_options.clone();
         shader_options.flags |= features.shader_flags();
         shader_options.constants.extend(features.shader_constants());
@@ -183,11 +176,10 @@ impl PoolDraft<'_> {
             shader_options,
             lods: geometry.lod_table(&self.members, &self.meshes, &features),
             generations: self.generations(),
-            has_substeps: self.members.iter().any(|member| member.substeps() > 1),
             is_faint: self.members.iter().any(PoolMember::is_faint),
             splattable_share: self.splattable_share(),
             has_large_surfaces: self.members.iter().any(PoolMember::is_large_surface),
-            brightest: self.members.iter().try_fold(1.0, |most, member| Some(member.brightest(most_light)?.max(most))),
+            brightest: self.members.iter().try_fold(1.0, |most, member| Some(member.brightest()?.max(most))),
         }
     }
 
@@ -212,7 +204,9 @@ impl PoolDraft<'_> {
                 has_programs: any(|emitter| emitter.wgsl.as_ref().is_some_and(Program::simulates)),
                 searches_neighbors: any(|emitter| emitter.wgsl.as_ref().is_some_and(Program::searches)),
                 has_neighbor_forces: any(|emitter| emitter.flock.is_some() || emitter.liquid.is_some()),
-                has_baked_shapes: any(|emitter| emitter.shapes().any(crate::scene::Shape::is_baked)),
+                has_baked_shapes: any(|emitter| emitter.shapes().any(Shape::is_baked)),
+                has_host_shapes: any(|emitter| emitter.shape == Shape::Host {}),
+                has_events: any(|emitter| !emitter.events.is_empty()),
             }
         };
         numbers.iter().map(generation).collect()
@@ -220,10 +214,6 @@ impl PoolDraft<'_> {
 }
 
 impl PoolMember<'_> {
-    fn substeps(&self) -> u32 {
-        self.compiled.step_groups[self.compiled.step_group_of[self.role.emitter]].substeps
-    }
-
     /// The slots that it has by itself. Code may give it more, so it never counts as none.
     fn weight(&self) -> f64 {
         let rings = self.compiled.rings.iter().filter(|ring| ring.role == self.role_index);
@@ -253,14 +243,13 @@ impl PoolMember<'_> {
     }
 
     /// Added light, a glow, and a colour from a parent or a program have no bound.
-    fn brightest(&self, most_light: Option<f32>) -> Option<f32> {
+    fn brightest(&self) -> Option<f32> {
         if self.emitter.blend != Blend::Alpha
             || self.traits.intersects(Traits::TINTED | Traits::DETAILED | Traits::DIRECTED)
             || self.emitter.premultiplied
         {
             return None;
         }
-        let lighting = if self.emitter.is_lit() { most_light? } else { 1.0 };
-        Some(self.emitter.color.largest(|color| color.0.max_element()) * (self.emitter.emission + lighting))
+        Some(self.emitter.color.largest(|color| color.0.max_element()) * (self.emitter.emission + 1.0))
     }
 }

@@ -2,7 +2,7 @@
 //! row of its own in the table of emitters, so that a particle pays only for what its source needs.
 
 use super::{effect::CompiledEffect, traits::Traits};
-use crate::scene::{Blend, Orientation, Program, Shape, Space, lineage::Link};
+use crate::scene::{Blend, EventKind, Orientation, Program, Shape, Space, lineage::Link};
 
 /// An emitter, with one source of births.
 #[derive(Clone, Copy, PartialEq)]
@@ -74,7 +74,9 @@ impl CompiledEffect {
         let traits = [
             // An event must be found in exactly one step, which takes ages that agree from step to step.
             (Traits::TIMED, !is_steady || has_program || can_be_killed || emitter.sub_emitters().next().is_some()),
-            (Traits::TIMED, emitter.has_directed_looks()),
+            (Traits::TIMED, emitter.has_directed_looks() || !emitter.events.is_empty()),
+            (Traits::ANNOUNCES_DEATHS, emitter.events.contains(&EventKind::Death)),
+            (Traits::ANNOUNCES_IMPACTS, emitter.events.contains(&EventKind::Impact)),
             (Traits::DIRECTED, emitter.has_directed_looks()),
             (Traits::DIRECTED_SPEED, emitter.speed.is_directed()),
             (Traits::KEEPS_LIFETIME, emitter.lifetime.is_directed()),

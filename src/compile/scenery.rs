@@ -105,7 +105,7 @@ fn mesh_of(solid: &Solid, horizon: f32) -> Option<Mesh> {
         BuiltinMesh::Cube.mesh().reshaped(name, |corner| corner.signum() * size / 2.0, rotation, inside)
     };
     match *solid {
-        Solid::Depth { .. } => None,
+        Solid::Depth { .. } | Solid::Host {} => None,
         Solid::Plane { normal, .. } => cuboid("plane", Vec3::new(horizon, 0.0, horizon), upright(normal), false),
         Solid::Sphere { radius, inside, .. } => rounded(Vec3::ZERO, radius, inside).map(|it| it.named("sphere")),
         Solid::Capsule { start, end, radius, inside } => rounded(end - start, radius, inside),

@@ -77,6 +77,9 @@ bitflags::bitflags! {
         const ATTACHED = 0x20 << 32;
         /// One band runs through it and its neighbours in order of birth.
         const RIBBON = 0x40 << 32;
+        /// The host can hear of these.
+        const ANNOUNCES_DEATHS = 0x80 << 32;
+        const ANNOUNCES_IMPACTS = 0x100 << 32;
     }
 }
 

@@ -4,6 +4,7 @@ use glam::{Vec3, Vec4};
 
 use super::{
     Effects,
+    bounds::UNBOUNDED,
     handles::Handle,
     instance::EffectInstance,
     spawn_queue::{EmitterCopy, SpawnKind},
@@ -11,8 +12,8 @@ use super::{
 use crate::{
     compile::ring_specs::FIRST_ID_FROM_CODE,
     error::{Error, problem::no_emitter_named},
-    scene::{Parameter, limits, transform::Transform},
-    simulate::step::Simulation,
+    scene::{Color, Parameter, limits, transform::Transform},
+    simulate::{host_meshes::HostMesh, step::Simulation},
     storage::rings::RingAllocator,
 };
 
@@ -51,6 +52,13 @@ impl<'a> Control<'a> {
         (instances[self.handle.index as usize].as_mut().expect("a control borrows its effect"), rings)
     }
 
+    /// Readies it for a change that a replay would not repeat.
+    fn make_changeable(&mut self) -> Result<(), Error> {
+        self.effects.make_dynamic(self.simulation)?;
+        self.instance_mut().is_waking = false;
+        self.effects.wake(self.simulation, self.handle.index as usize)
+    }
+
     /// Where it was last put.
     pub fn transform(&self) -> Transform {
         self.instance().transform()
@@ -64,10 +72,13 @@ impl<'a> Control<'a> {
     /// Has it travel there during the next frame. Births are spread along the way, and rates by distance count it.
     pub fn move_to(&mut self, transform: impl Into<Transform>) -> Result<(), Error> {
         let end = transform.into().checked()?;
+        if end == self.transform() && self.handle != Handle::SCENE {
+            return Ok(());
+        }
         if self.instance().is_paused {
             return self.teleport(end);
         }
-        self.effects.make_dynamic(self.simulation)?;
+        self.make_changeable()?;
         let travel = end.position - self.transform().position;
         if !self.instance().compiled.travellers.is_empty() {
             self.travel(end, travel)?;
@@ -108,7 +119,7 @@ impl<'a> Control<'a> {
     /// Puts it there at once, with no births along the way. Particles in local space come along.
     pub fn teleport(&mut self, transform: impl Into<Transform>) -> Result<(), Error> {
         let transform = transform.into().checked()?;
-        self.effects.make_dynamic(self.simulation)?;
+        self.make_changeable()?;
         self.instance_mut().teleport(transform);
         Ok(())
     }
@@ -130,7 +141,7 @@ impl<'a> Control<'a> {
             let names = compiled.scene.emitters.iter().map(|emitter| emitter.name.as_str());
             return Err(Error::Argument(no_emitter_named(name, names)));
         };
-        self.effects.make_dynamic(self.simulation)?;
+        self.make_changeable()?;
         let mut all_births = Vec::new();
         for &emitter in indices {
             let copies = if matches!(kind, SpawnKind::At(_)) { 1 } else { compiled.scene.emitters[emitter].copies };
@@ -140,7 +151,10 @@ impl<'a> Control<'a> {
                 count: count.into(),
             }));
         }
-        self.queue(all_births)
+        self.queue(all_births)?;
+        let (SpawnKind::At(place) | SpawnKind::AtEmitter(place) | SpawnKind::Along { end: place, .. }) = kind;
+        self.instance_mut().bounds.visit(place, 0.0);
+        Ok(())
     }
 
     /// Makes room for all of them before it takes any, so that a failure changes nothing.
@@ -162,7 +176,7 @@ impl<'a> Control<'a> {
 
         let rows: Vec<u32> = new_families.iter().flat_map(|(_, rows, _)| rows).copied().collect();
         let requests = self.effects.spawn_requests + all_births.len();
-        self.effects.admit(self.simulation, &rows, self.effects.instances.len(), requests)?;
+        self.effects.admit(self.simulation, &rows, requests)?;
 
         self.effects.spawn_requests = requests;
         let instance = self.instance_mut();
@@ -191,12 +205,22 @@ impl<'a> Control<'a> {
         if declared_type != wgsl_type || !limits::are_modest(vector.as_ref()) {
             return Err(Error::Argument(format!("parameter `{name}` needs a finite {declared_type}")));
         }
-        if vector.x > instance.compiled.bounds[index] {
+        if vector == instance.parameters[index] {
+            return Ok(());
+        }
+        if instance.compiled.is_steered && (instance.seat.is_none() || instance.is_waking) {
+            self.make_changeable()?;
+        }
+        if vector.x > self.instance().compiled.bounds[index] {
             self.make_room_for(index, vector)?;
         }
         let instance = self.instance_mut();
         instance.parameters[index] = vector;
         instance.has_changed_course = instance.compiled.is_steered;
+        instance.bounds.outdate();
+        if instance.has_changed_course {
+            instance.bounds.disturb();
+        }
         self.effects.parameters_changed = true;
         Ok(())
     }
@@ -209,12 +233,71 @@ impl<'a> Control<'a> {
         let larger = instance.compiled.with_room_for(&parameters)?;
         let successors = instance.add_larger_rings(&larger, rings);
         let rows: Vec<u32> = successors.iter().flat_map(|successor| &successor.rows).copied().collect();
-        self.effects.admit(self.simulation, &rows, self.effects.instances.len(), self.effects.spawn_requests)?;
+        self.effects.admit(self.simulation, &rows, self.effects.spawn_requests)?;
 
         let (instance, rings) = self.instance_and_rings();
         instance.parameters = parameters;
         instance.grow_into(larger, successors, rings);
         Ok(())
+    }
+
+    /// Gives its emitters whose shape is `host` a mesh to bear particles on, or takes that away.
+    ///
+    /// Each `simulate` reads the mesh again. With `inherit_velocity`, particles take the velocity of their place on it.
+    pub fn set_mesh(&mut self, mesh: Option<&HostMesh>) -> Result<(), Error> {
+        let meshes = &mut self.effects.meshes;
+        let Some(mesh) = mesh else {
+            meshes.remove(self.handle.index);
+            return Ok(());
+        };
+        meshes.set(self.handle.index, mesh)?;
+        self.simulation.set_host_inputs(self.simulation.host_inputs().with_meshes(meshes))
+    }
+
+    /// Multiplies the colour that it is drawn in, and that of its lights. Opaque particles take no alpha.
+    pub fn set_tint(&mut self, tint: Color) -> Result<(), Error> {
+        if !limits::are_modest(tint.0.as_ref()) || tint.0.min_element() < 0.0 || tint.0.w > 1.0 {
+            return Err(Error::Argument(format!(
+                "a tint needs finite numbers from 0 up, and an alpha up to 1: {tint:?}"
+            )));
+        }
+        self.effects.make_dynamic(self.simulation)?;
+        self.instance_mut().tint = tint.0;
+        Ok(())
+    }
+
+    /// Puts it in these layers, one for each bit. It starts in the first. See [`View::layers`](crate::View::layers).
+    pub fn set_layers(&mut self, layers: u32) -> Result<(), Error> {
+        self.effects.make_dynamic(self.simulation)?;
+        self.instance_mut().layers = layers;
+        Ok(())
+    }
+
+    /// Hides it from every view, with its lights and its shadows, or shows it again. It plays on meanwhile.
+    pub fn set_visible(&mut self, visible: bool) -> Result<(), Error> {
+        self.effects.make_dynamic(self.simulation)?;
+        self.instance_mut().is_visible = visible;
+        Ok(())
+    }
+
+    /// Has its clock run this many times as fast as the host's, from 0 to 100.
+    pub fn set_speed(&mut self, speed: f32) -> Result<(), Error> {
+        if !(0.0..=100.0).contains(&speed) {
+            return Err(Error::Argument(format!("a speed of {speed} is not from 0 to 100")));
+        }
+        self.instance_mut().speed = speed;
+        Ok(())
+    }
+
+    /// The centre and the radius of a ball round all that it showed in the last frame, if that follows from its scene.
+    pub fn bounds(&self) -> Option<(Vec3, f32)> {
+        let ball = self.instance().bounds.ball;
+        (ball.w < UNBOUNDED.w).then(|| (ball.truncate(), ball.w))
+    }
+
+    /// Whether it is out of sight and not simulated, or has yet to catch up since.
+    pub fn is_asleep(&self) -> bool {
+        self.instance().seat.is_none() || self.instance().is_waking
     }
 
     /// Stops its clock, or lets it run again. Its particles are still drawn.

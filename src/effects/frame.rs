@@ -2,11 +2,19 @@
 
 use glam::Vec4;
 
-use super::Effects;
+use super::{Effects, bounds::UNBOUNDED, sleep::MOST_WOKEN};
 use crate::{
     simulate::step::{Simulation, Steps},
-    storage::rows::EffectFrame,
+    storage::rows::{EffectFrame, SpawnRequest},
 };
+
+/// What a frame tells the GPU.
+struct Orders {
+    /// For each seat, one for each step group.
+    frames: Vec<EffectFrame>,
+    requests: Vec<SpawnRequest>,
+    steps: Steps,
+}
 
 impl Effects {
     /// Returns the steps that the frame takes.
@@ -17,35 +25,12 @@ impl Effects {
         encoder: &mut wgpu::CommandEncoder,
         dt: f32,
     ) -> Steps {
-        let frames_each = self.library().step_groups_each;
-        let mut frames = vec![EffectFrame::default(); self.instances.len() * frames_each];
-        let mut requests = Vec::with_capacity(self.spawn_requests);
-        let mut steps = Steps::default();
-        for ((entry, index), frames) in self.instances.iter_mut().zip(0..).zip(frames.chunks_mut(frames_each)) {
-            if let Some(mut finished) = entry.take_if(|instance| instance.has_finished()) {
-                finished.release(&mut self.rings);
-                self.free_indices.push(index);
-            }
-            let Some(instance) = entry else { continue };
-            instance.advance(dt, &mut self.rings, &mut requests, frames);
-            if let Some(focus) = self.focus.filter(|_| instance.compiled.has_followers) {
-                let offset = instance.camera_to(focus);
-                frames.iter_mut().for_each(|frame| frame.focus = offset);
-            }
-            for (timeline, frame) in instance.timelines.iter().zip(frames) {
-                steps.include(frame.steps, timeline.step_group.substeps > 1);
-            }
-        }
-        // Births from code do not wait for a step.
-        if !requests.is_empty() {
-            steps.include(1, false);
-        }
+        self.keep_loading(simulation);
+        self.run_clocks(simulation, dt);
+        let Orders { frames, requests, steps } = self.advance_the_seated(simulation, queue);
         self.spawn_requests = 0;
+        self.resize_buffers(simulation, requests.len());
 
-        if self.rings.is_due_to_shrink() {
-            // If even the smaller buffers cannot be had, the large ones still do.
-            _ = self.repack(simulation, self.instances.len(), requests.len());
-        }
         let is_new_storage = self.rings.upload(queue, encoder);
         let storage = self.rings.storage();
         queue.write_buffer(&storage.effect_frames, 0, bytemuck::cast_slice(&frames));
@@ -56,16 +41,105 @@ impl Effects {
             storage.write_parameters(queue, &self.all_parameters());
         }
         self.parameters_changed = false;
+        self.world.upload(queue, storage, is_new_storage);
+        self.meshes.record(encoder);
         steps
+    }
+
+    /// And lets effects finish, fall asleep and wake.
+    fn run_clocks(&mut self, simulation: &mut Simulation, dt: f32) {
+        let scene_origin = self.world.scene_origin.as_vec3();
+        // A stir can take a particle anywhere.
+        let is_stirred = simulation.host_inputs().was_stirred;
+        let mut woken = 0;
+        for index in 0..self.instances.len() {
+            let Some(instance) = &mut self.instances[index] else { continue };
+            if instance.has_finished() {
+                self.retire(index);
+                continue;
+            }
+            instance.run_clock(dt);
+            instance.update_bounds(scene_origin);
+            if is_stirred {
+                instance.bounds.ball = UNBOUNDED;
+            }
+            let is_wanted = self.watchers.as_ref().is_none_or(|watchers| watchers.would_miss(instance));
+            if !is_wanted {
+                instance.leave_seat(&mut self.seats, &mut self.rings);
+            } else if instance.seat.is_none() && woken < MOST_WOKEN {
+                woken += 1;
+                instance.is_waking = true;
+                // If there is no room for it, it is tried again in the next frame.
+                _ = self.wake(simulation, index);
+            }
+        }
+    }
+
+    fn advance_the_seated(&mut self, simulation: &Simulation, queue: &wgpu::Queue) -> Orders {
+        let library = self.library().clone();
+        let frames_each = library.step_groups_each;
+        let spare_steps = self.steps_for_waking(simulation);
+        let mut frames = vec![EffectFrame::default(); self.seats.count() * frames_each];
+        let mut requests = Vec::with_capacity(self.spawn_requests);
+        let mut steps = Steps(vec![0; library.pools.len()]);
+        self.playing.effects.clear();
+        self.playing.scene_origin = self.world.scene_origin;
+        for (seat, index) in self.seats.taken() {
+            let instance = self.instances[index].as_mut().expect("a seat's holder is playing");
+            let frames = &mut frames[seat * frames_each..][..instance.timelines.len()];
+            let earlier_requests = requests.len();
+            let presence = instance.advance(spare_steps, &mut self.rings, &mut requests, frames);
+            self.playing.effects.push((instance.effect, presence));
+
+            let host_triangles = self.meshes.start_frame(queue, index as u32, presence.seconds);
+            let focus = self.focus.filter(|_| instance.compiled.has_followers).map(|focus| instance.camera_to(focus));
+            // Births from code do not wait for a step.
+            let least_steps = u32::from(requests.len() > earlier_requests);
+            for (frame, pools) in frames.iter_mut().zip(&library.pools_used[instance.effect]) {
+                frame.presence = presence;
+                frame.host_triangles = host_triangles;
+                frame.focus = focus.unwrap_or_default();
+                for &pool in pools {
+                    steps.0[pool] = steps.0[pool].max(frame.steps).max(least_steps);
+                }
+            }
+        }
+        Orders { frames, requests, steps }
+    }
+
+    /// How many a waking effect may take in this frame, beyond those of the frame itself.
+    fn steps_for_waking(&self, simulation: &Simulation) -> u32 {
+        if self.watchers.is_none() {
+            return u32::MAX;
+        }
+        let library = self.library();
+        let mut is_stepped = vec![false; library.pools.len()];
+        let seated = self.seats.taken().filter_map(|(_, index)| self.instances[index].as_ref());
+        for instance in seated.filter(|instance| instance.is_waking) {
+            for &pool in library.pools_used[instance.effect].iter().flatten() {
+                is_stepped[pool] = true;
+            }
+        }
+        simulation.spare_steps(&is_stepped)
+    }
+
+    fn resize_buffers(&mut self, simulation: &mut Simulation, requests: usize) {
+        let is_due_to_shrink = self.rings.is_due_to_shrink();
+        if !self.background.resizes_buffers && is_due_to_shrink {
+            // If even the smaller buffers cannot be had, the large ones still do.
+            _ = self.repack(simulation, requests);
+        } else if self.background.resizes_buffers && (is_due_to_shrink || self.rings.is_nearly_full(self.seats.count()))
+        {
+            self.start_job(simulation);
+        }
     }
 
     fn all_parameters(&self) -> Vec<Vec4> {
         let each = self.library().parameters_each;
-        let mut all = vec![Vec4::ZERO; self.instances.len() * each];
-        for (instance, values) in self.instances.iter().zip(all.chunks_mut(each)) {
-            if let Some(instance) = instance {
-                values[..instance.parameters.len()].copy_from_slice(&instance.parameters);
-            }
+        let mut all = vec![Vec4::ZERO; self.seats.count() * each];
+        for (seat, index) in self.seats.taken() {
+            let parameters = &self.instances[index].as_ref().expect("a seat's holder is playing").parameters;
+            all[seat * each..][..parameters.len()].copy_from_slice(parameters);
         }
         all
     }

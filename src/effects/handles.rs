@@ -10,12 +10,13 @@ use std::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Effect {
     pub(super) index: usize,
+    pub(super) serial: u32,
     pub(super) issuer: Issuer,
 }
 
 impl Effect {
     /// The scene that the system was made with.
-    pub const SCENE: Self = Self { index: 0, issuer: Issuer::ANY };
+    pub const SCENE: Self = Self { index: 0, serial: 0, issuer: Issuer::ANY };
 }
 
 /// One effect that is playing. A handle is never used again for another, and only the system that gave it accepts it.

@@ -2,12 +2,14 @@
 
 use std::{collections::HashMap, ops::Range, sync::Arc};
 
-use glam::Vec4;
+use glam::{Vec3, Vec4, uvec2};
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
 use super::{
+    bounds::{Bounds, Moment},
     clock::Clock,
     handles::Handle,
+    seats::Seats,
     spawn_queue::{EmitterCopy, SpawnQueue},
     timeline::{Timeline, Track},
 };
@@ -17,7 +19,7 @@ use crate::{
     scene::transform::Transform,
     storage::{
         rings::{RingAllocator, RingOwner},
-        rows::{EffectFrame, SpawnRequest},
+        rows::{EffectFrame, Presence, SpawnRequest},
     },
 };
 
@@ -26,6 +28,16 @@ pub(super) struct EffectInstance {
     pub handle: Handle,
     pub effect: usize,
     pub compiled: Arc<CompiledEffect>,
+    /// `None` while it sleeps, when it has no rings.
+    pub seat: Option<u32>,
+    /// Whether it is catching up, a few steps in each frame.
+    pub is_waking: bool,
+    pub bounds: Bounds,
+    pub tint: Vec4,
+    pub layers: u32,
+    pub is_visible: bool,
+    /// Its clock's seconds for each of the host's.
+    pub speed: f32,
     /// One for each of the effect's step groups.
     pub timelines: Vec<Timeline>,
     /// The row of each of the compiled effect's rings.
@@ -36,6 +48,8 @@ pub(super) struct EffectInstance {
     pub is_paused: bool,
     pub leaves_when_done: bool,
     pub clock: Clock,
+    /// At the start of the frame.
+    earlier_clock: Clock,
     /// For each emitter that has a rate by distance, how far it is towards its next birth.
     pub owed: Vec<f64>,
     pub rings_made_for_code: u64,
@@ -54,38 +68,68 @@ pub(super) struct Successor {
 }
 
 impl EffectInstance {
-    /// Its rings still need a place.
-    pub fn new(
-        handle: Handle,
-        effect: usize,
-        compiled: &Arc<CompiledEffect>,
-        at: Transform,
-        rings: &mut RingAllocator,
-    ) -> Self {
-        let mut instance = Self {
+    /// It is asleep until it takes a seat.
+    pub fn new(handle: Handle, effect: usize, compiled: &Arc<CompiledEffect>, at: Transform) -> Self {
+        Self {
             handle,
             effect,
             compiled: compiled.clone(),
-            timelines: Vec::new(),
+            seat: None,
+            is_waking: false,
+            bounds: Bounds::new(at),
+            tint: Vec4::ONE,
+            layers: 1,
+            is_visible: true,
+            speed: 1.0,
+            timelines: timelines_of(compiled, at),
             rows: Vec::new(),
             parameters: compiled.scene.default_parameters(),
             has_changed_course: false,
             is_paused: false,
             leaves_when_done: false,
             clock: clock_at_start(compiled),
+            earlier_clock: clock_at_start(compiled),
             owed: Vec::new(),
             rings_made_for_code: 0,
             families_made: HashMap::new(),
             holds: true,
             removed_at: None,
-        };
-        instance.start_timelines(at, rings);
-        instance
+        }
     }
 
-    fn start_timelines(&mut self, at: Transform, rings: &mut RingAllocator) {
+    /// Returns the rows of its rings, which still need a place.
+    pub fn take_seat(&mut self, seat: u32, rings: &mut RingAllocator) -> Vec<u32> {
+        self.seat = Some(seat);
+        self.add_own_rings(rings);
+        self.rows.clone()
+    }
+
+    /// Unless it has none.
+    pub fn leave_seat(&mut self, seats: &mut Seats, rings: &mut RingAllocator) {
+        let Some(seat) = self.seat else { return };
+        seats.give_back(seat);
+        self.release(rings);
+        self.forget_seat();
+    }
+
+    /// For when its rings are gone already.
+    pub fn forget_seat(&mut self) {
+        self.seat = None;
+        self.timelines = timelines_of(&self.compiled, self.transform());
+    }
+
+    /// Whether it would come back from sleep as it is.
+    pub fn can_be_replayed(&self) -> bool {
+        self.bounds.is_settled() && (self.seat.is_none() || self.timelines.iter().all(|it| it.spawn_queue.is_empty()))
+    }
+
+    fn owner(&self) -> RingOwner {
+        let seat = self.seat.expect("only an effect that is awake gets rings");
+        RingOwner { seat, handle: uvec2(self.handle.index, self.handle.serial as u32), effect: self.effect }
+    }
+
+    fn add_own_rings(&mut self, rings: &mut RingAllocator) {
         let compiled = self.compiled.clone();
-        self.timelines = compiled.step_groups.iter().map(|&step_group| Timeline::new(step_group, at)).collect();
         self.rows = self.add_rings(&compiled.rings, 0, rings);
         for (&row, spec) in self.rows.iter().zip(&compiled.rings) {
             self.timelines[compiled.step_group_of[spec.head]].rings.push(row);
@@ -103,17 +147,12 @@ impl EffectInstance {
     fn add_rings(&self, specs: &[RingSpec], salt: u64, rings: &mut RingAllocator) -> Vec<u32> {
         let seed = self.compiled.scene.seed ^ self.handle.serial.rotate_right(24) ^ salt;
         let mut seeds = Xoshiro256PlusPlus::seed_from_u64(seed);
-        rings.add(RingOwner { instance: self.handle.index, effect: self.effect }, specs, || seeds.random())
-    }
-
-    /// The rows of the rings for the emitters' own births.
-    pub fn rows(&self) -> Vec<u32> {
-        self.rows.clone()
+        rings.add(self.owner(), specs, || seeds.random())
     }
 
     /// New rings for each family that has other rooms in `larger`. They have the old ones' seeds, and still need a place.
     pub fn add_larger_rings(&self, larger: &CompiledEffect, rings: &mut RingAllocator) -> Vec<Successor> {
-        let owner = RingOwner { instance: self.handle.index, effect: self.effect };
+        let owner = self.owner();
         let mut successors = Vec::new();
         let mut first = 0;
         for family in larger.rings.chunk_by(|one, next| (one.head, one.copy) == (next.head, next.copy)) {
@@ -153,10 +192,21 @@ impl EffectInstance {
     }
 
     pub fn move_to(&mut self, transform: Transform) {
+        if transform != self.transform() {
+            self.bounds.visit(transform, transform.position.distance(self.transform().position));
+        }
         self.timelines.iter_mut().for_each(|timeline| timeline.track.now = transform);
     }
 
+    pub fn shift(&mut self, offset: Vec3) {
+        self.bounds.shift(offset);
+        self.timelines.iter_mut().for_each(|timeline| timeline.shift(offset));
+    }
+
     pub fn teleport(&mut self, transform: Transform) {
+        if transform != self.transform() {
+            self.bounds.visit(transform, 0.0);
+        }
         self.timelines.iter_mut().for_each(|timeline| timeline.track = Track::standing(transform));
     }
 
@@ -176,13 +226,19 @@ impl EffectInstance {
             &if keeps_parameters && has_grown { compiled.with_room_for(&self.parameters)? } else { compiled.clone() };
         let has_the_same_rings = compiled.rings == self.compiled.rings;
         self.compiled = compiled.clone();
+        self.bounds.outdate();
         if particles_survive && has_the_same_rings {
+            // They may be where the new scene could never have put them.
+            self.bounds.lose_track();
             self.follow_step_groups();
             return Ok(());
         }
         self.release(rings);
         self.families_made.clear();
-        self.start_timelines(self.transform(), rings);
+        self.timelines = timelines_of(compiled, self.transform());
+        if self.seat.is_some() {
+            self.add_own_rings(rings);
+        }
         let start = clock_at_start(compiled);
         let same_moment = |clock: Clock| start.at(clock.time()).unwrap_or(start);
         self.clock = if compiled.scene.has_neighbors() { start } else { same_moment(self.clock) };
@@ -227,36 +283,66 @@ impl EffectInstance {
         may_leave && self.timelines.iter().all(is_over)
     }
 
-    pub fn release(&mut self, rings: &mut RingAllocator) {
+    fn release(&mut self, rings: &mut RingAllocator) {
         self.timelines.iter_mut().for_each(|timeline| timeline.release(rings));
     }
 
-    /// Moves the clock on, and fills a frame for each timeline.
+    pub fn run_clock(&mut self, dt: f32) {
+        self.earlier_clock = self.clock;
+        if !self.holds && !self.is_paused {
+            self.clock = self.clock.after(dt * self.speed);
+        }
+        self.holds = false;
+    }
+
+    fn seconds_in_frame(&self) -> f32 {
+        self.clock.seconds_since(self.earlier_clock) as f32
+    }
+
+    pub fn update_bounds(&mut self, scene_origin: Vec3) {
+        if self.bounds.is_changing() {
+            let (clock, seconds) = (self.clock.seconds(), self.seconds_in_frame());
+            let now =
+                Moment { transform: self.transform(), parameters: &self.parameters, clock, seconds, scene_origin };
+            self.bounds.update(now, &self.compiled);
+        }
+    }
+
+    /// Fills a frame for each timeline. If it is waking, it takes at most `spare_steps` to catch up.
     pub fn advance(
         &mut self,
-        dt: f32,
+        spare_steps: u32,
         rings: &mut RingAllocator,
         requests: &mut Vec<SpawnRequest>,
         frames: &mut [EffectFrame],
-    ) {
-        let before = self.clock;
-        if !self.holds && !self.is_paused {
-            self.clock = before.after(dt);
-        }
-        self.holds = false;
+    ) -> Presence {
+        let spare_steps = if self.is_waking { spare_steps } else { u32::MAX };
+        self.is_waking = false;
         for (timeline, frame) in self.timelines.iter_mut().zip(frames) {
-            *frame = timeline.advance(before, self.clock, &self.parameters, rings, requests);
+            *frame = timeline.advance([self.earlier_clock, self.clock], spare_steps, &self.parameters, rings, requests);
+            self.is_waking |= frame.last_step < timeline.step_at(self.clock);
             if let Some(clock) = self.removed_at {
                 frame.births_stop_after = timeline.step_at(clock);
             }
         }
+        Presence {
+            bounds: self.bounds.ball,
+            tint: self.tint,
+            layers: if self.is_visible && !self.is_waking { self.layers } else { 0 },
+            seconds: self.seconds_in_frame(),
+            ..Presence::default()
+        }
     }
 
     /// From its scene's camera to a point in the world, in the scene's own space.
-    pub fn camera_to(&self, point: glam::Vec3) -> glam::Vec3 {
+    pub fn camera_to(&self, point: Vec3) -> Vec3 {
         let Transform { rotation, position, scale } = self.transform();
         rotation.inverse() * (point - position) / scale - self.compiled.authored.camera_at(self.clock.time()).position
     }
+}
+
+fn timelines_of(compiled: &CompiledEffect, at: Transform) -> Vec<Timeline> {
+    compiled.step_groups.iter().map(|&step_group| Timeline::new(step_group, at)).collect()
 }
 
 fn clock_at_start(compiled: &CompiledEffect) -> Clock {

@@ -3,44 +3,67 @@
 //! Whatever needs more room packs the rings into new buffers, and builds a simulation for those. Both can fail, so
 //! both are done before anything is changed.
 
+mod background;
+mod bounds;
+mod changes;
 pub(crate) mod clock;
 pub(crate) mod control;
+pub(crate) mod events;
 mod frame;
 pub(crate) mod handles;
 mod instance;
+mod loading;
 pub(crate) mod particles;
+mod seats;
+mod sleep;
 mod spawn_queue;
 mod timeline;
 
 use std::sync::Arc;
 
+use glam::Vec3;
+
 use self::{
+    background::Background,
+    changes::{Housing, with_the_budget_that_fits},
     control::Control,
     handles::{Effect, Handle, Issuer},
     instance::EffectInstance,
+    loading::Slots,
+    seats::Seats,
+    sleep::Watchers,
 };
 use crate::{
     compile::{effect::CompiledEffect, library::EffectLibrary},
     error::Error,
     gpu::Gpu,
-    render::draw_pipeline::start_trial_pipelines,
+    render::{draw_pipeline::start_trial_pipelines, view::prepared::ViewLinks},
     scene::{Scene, population::ImpactBudget, transform::Transform},
-    simulate::{host_inputs::HostInputs, step::Simulation},
-    storage::{buffers::Storage, rings::RingAllocator},
+    simulate::{host_inputs::HostInputs, host_meshes::HostMeshes, step::Simulation, world::World},
+    storage::{buffers::Storage, rings::RingAllocator, rows::Playing},
 };
 
 pub(crate) struct Effects {
+    background: Background,
     rings: RingAllocator,
     issuer: Issuer,
+    slots: Slots,
     /// By the index in their handles.
     instances: Vec<Option<EffectInstance>>,
     free_indices: Vec<u32>,
+    seats: Seats,
     spawned: u64,
     /// Since the last frame.
     spawn_requests: usize,
     parameters_changed: bool,
     /// What emitters follow in place of their scene's camera.
-    pub focus: Option<glam::Vec3>,
+    pub focus: Option<Vec3>,
+    /// With none, no effect sleeps.
+    watchers: Option<Watchers>,
+    pub world: World,
+    meshes: HostMeshes,
+    pub playing: Playing,
+    pub views: ViewLinks,
 }
 
 impl Effects {
@@ -51,21 +74,37 @@ impl Effects {
     fn within(budget: ImpactBudget, gpu: &Arc<Gpu>, scene: &Scene) -> Result<(Self, Simulation), Error> {
         let compiled = CompiledEffect::new(scene, None, budget, None)?;
         let mut rings = RingAllocator::new();
-        let main = EffectInstance::new(Handle::SCENE, 0, &compiled, Transform::IDENTITY, &mut rings);
-        let mut effects = Self {
+        let mut seats = Seats::default();
+        let mut main = EffectInstance::new(Handle::SCENE, 0, &compiled, Transform::IDENTITY);
+        main.take_seat(seats.take(0), &mut rings);
+
+        let is_dynamic = compiled.is_dynamic();
+        let library = EffectLibrary::new(gpu, vec![compiled], is_dynamic, None)?;
+        // These compile while the simulation's do.
+        let trial = start_trial_pipelines(&library);
+        let meshes = HostMeshes::new(gpu, 1);
+        let Housing { packing, simulation } = Housing::new(&rings, &library, 1, 0, &HostInputs::new(gpu, &meshes))?;
+        trial.finish_pipelines()?;
+        rings.move_into(packing);
+
+        let effects = Self {
+            background: Background::default(),
             rings,
             issuer: Issuer::unique(),
+            slots: Slots::with_main_scene(),
             instances: vec![Some(main)],
             free_indices: Vec::new(),
+            seats,
             spawned: 0,
             spawn_requests: 0,
             parameters_changed: true,
             focus: None,
+            watchers: None,
+            world: World::default(),
+            meshes,
+            playing: Playing::default(),
+            views: ViewLinks::default(),
         };
-        // So that raising a parameter builds no pipeline.
-        let can_grow = compiled.can_grow();
-        let library = EffectLibrary::new(gpu, vec![compiled], can_grow, None)?;
-        let simulation = effects.switch_to(&library, &HostInputs::new(gpu))?;
         Ok((effects, simulation))
     }
 
@@ -78,112 +117,21 @@ impl Effects {
         self.rings.storage_in_use()
     }
 
-    fn compiled(&self, effect: Effect) -> Result<&Arc<CompiledEffect>, Error> {
-        if !self.issuer.accepts(effect.issuer) {
-            let message = "that effect belongs to another system; load its scene in this one";
-            return Err(Error::Argument(message.to_owned()));
-        }
-        Ok(&self.library().effects[effect.index])
-    }
-
-    /// Packs the rings for another library, and returns their simulation. If it fails, nothing changes.
-    fn switch_to(&mut self, library: &Arc<EffectLibrary>, host_inputs: &HostInputs) -> Result<Simulation, Error> {
-        // These compile while the simulation's do.
-        let trial = start_trial_pipelines(library);
-        let packing = self.rings.pack(library, self.instances.len(), self.spawn_requests)?;
-        let simulation = Simulation::new(&packing.storage, host_inputs.clone())?;
-        trial.finish_pipelines()?;
-        self.rings.move_into(packing);
-        Ok(simulation)
-    }
-
-    /// Packs the rings afresh, with room for this many instances and spawn requests. If it fails, nothing changes.
-    fn repack(&mut self, simulation: &mut Simulation, instances: usize, requests: usize) -> Result<(), Error> {
-        let packing = self.rings.pack(self.library(), instances, requests)?;
-        *simulation = Simulation::new(&packing.storage, simulation.host_inputs().clone())?;
-        self.rings.move_into(packing);
+    /// Packs the rings afresh, with room for this many spawn requests. If it fails, nothing changes.
+    fn repack(&mut self, simulation: &mut Simulation, requests: usize) -> Result<(), Error> {
+        let housing =
+            Housing::new(&self.rings, self.library(), self.seats.count(), requests, simulation.host_inputs())?;
+        *simulation = housing.simulation;
+        self.rings.move_into(housing.packing);
         Ok(())
     }
 
     /// Places new rings, in larger buffers if need be. If it fails, they are forgotten.
-    fn admit(
-        &mut self,
-        simulation: &mut Simulation,
-        rows: &[u32],
-        instances: usize,
-        requests: usize,
-    ) -> Result<(), Error> {
-        if self.rings.try_to_place(rows, instances, requests) {
+    fn admit(&mut self, simulation: &mut Simulation, rows: &[u32], requests: usize) -> Result<(), Error> {
+        if self.rings.try_to_place(rows, self.seats.count(), requests) {
             return Ok(());
         }
-        self.repack(simulation, instances, requests).inspect_err(|_| self.rings.forget(rows))
-    }
-
-    /// Builds the shaders that let code spawn, move and fire, unless that has been done.
-    pub fn make_dynamic(&mut self, simulation: &mut Simulation) -> Result<(), Error> {
-        if self.library().is_dynamic {
-            return Ok(());
-        }
-        self.switch_to_dynamic(simulation, self.library().effects.clone())
-    }
-
-    fn switch_to_dynamic(
-        &mut self,
-        simulation: &mut Simulation,
-        effects: Vec<Arc<CompiledEffect>>,
-    ) -> Result<(), Error> {
-        let library = EffectLibrary::new(&self.library().gpu, effects, true, Some(self.library()))?;
-        *simulation = self.switch_to(&library, simulation.host_inputs())?;
-        Ok(())
-    }
-
-    pub fn load(&mut self, simulation: &mut Simulation, scene: &Scene) -> Result<Effect, Error> {
-        let mut effects = self.library().effects.clone();
-        let effect = Effect { index: effects.len(), issuer: self.issuer };
-        effects.push(CompiledEffect::new(scene, Some(&effects[0].scene), ImpactBudget::Small, None)?);
-        self.switch_to_dynamic(simulation, effects)?;
-        Ok(effect)
-    }
-
-    pub fn edit(&mut self, simulation: &mut Simulation, effect: Effect, scene: &Scene) -> Result<(), Error> {
-        self.compiled(effect)?;
-        let host_inputs = simulation.host_inputs();
-        (*self, *simulation) = with_the_budget_that_fits(|budget| self.edited(budget, effect, scene, host_inputs))?;
-        Ok(())
-    }
-
-    /// The work is done on a copy, so that a failure leaves all as it was.
-    fn edited(
-        &self,
-        budget: ImpactBudget,
-        effect: Effect,
-        scene: &Scene,
-        host_inputs: &HostInputs,
-    ) -> Result<(Self, Simulation), Error> {
-        let old = self.library();
-        let mut scenes: Vec<&Scene> = old.effects.iter().map(|compiled| &compiled.authored).collect();
-        scenes[effect.index] = scene;
-        // The others meet the main scene's colliders, so they are all compiled again.
-        let mut effects = vec![CompiledEffect::new(scenes[0], None, budget, Some(&old.effects[0]))?];
-        for (&scene, earlier) in scenes.iter().zip(&old.effects).skip(1) {
-            effects.push(CompiledEffect::new(scene, Some(scenes[0]), ImpactBudget::Small, Some(earlier))?);
-        }
-        let survives: Vec<bool> = effects.iter().zip(&old.effects).map(|(new, old)| new.can_adopt(old)).collect();
-
-        let mut edited = Self {
-            rings: self.rings.unpacked_copy(),
-            instances: self.instances.clone(),
-            free_indices: self.free_indices.clone(),
-            parameters_changed: true,
-            ..*self
-        };
-        for instance in edited.instances.iter_mut().flatten() {
-            instance.switch_to(&effects[instance.effect], survives[instance.effect], &mut edited.rings)?;
-        }
-        let is_dynamic = old.is_dynamic || effects[0].can_grow();
-        let library = EffectLibrary::new(&old.gpu, effects, is_dynamic, Some(old))?;
-        let simulation = edited.switch_to(&library, host_inputs)?;
-        Ok((edited, simulation))
+        self.repack(simulation, requests).inspect_err(|_| self.rings.forget(rows))
     }
 
     pub fn spawn(
@@ -193,23 +141,49 @@ impl Effects {
         transform: Transform,
         leaves_when_done: bool,
     ) -> Result<Handle, Error> {
-        let compiled = self.compiled(effect)?.clone();
+        self.compiled(effect)?;
         let transform = transform.checked()?;
         self.make_dynamic(simulation)?;
 
-        let index = self.free_indices.last().copied().unwrap_or(self.instances.len() as u32);
+        let index = self.free_indices.pop().unwrap_or(self.instances.len() as u32);
         let handle = Handle { serial: self.spawned + 1, index, issuer: self.issuer };
-        let instance_count = self.instances.len().max(index as usize + 1);
-        let mut instance = EffectInstance::new(handle, effect.index, &compiled, transform, &mut self.rings);
+        let mut instance = EffectInstance::new(handle, effect.index, &self.library().effects[effect.index], transform);
         instance.leaves_when_done = leaves_when_done;
-        self.admit(simulation, &instance.rows(), instance_count, self.spawn_requests)?;
+        instance.update_bounds(self.world.scene_origin.as_vec3());
+        let is_wanted = self.watchers.as_ref().is_none_or(|watchers| watchers.would_miss(&instance));
 
-        self.instances.resize_with(instance_count, || None);
-        self.instances[index as usize] = Some(instance);
-        self.free_indices.pop();
+        let index = index as usize;
+        self.instances.resize_with(self.instances.len().max(index + 1), || None);
+        self.instances[index] = Some(instance);
+        if is_wanted {
+            self.wake(simulation, index).inspect_err(|_| self.retire(index))?;
+        }
         self.spawned += 1;
-        self.parameters_changed = true;
         Ok(handle)
+    }
+
+    /// Ends a playing effect at once, particles and all.
+    fn retire(&mut self, index: usize) {
+        let Some(mut instance) = self.instances[index].take() else { return };
+        instance.leave_seat(&mut self.seats, &mut self.rings);
+        self.meshes.remove(index as u32);
+        self.free_indices.push(index as u32);
+    }
+
+    /// Adds `offset` to every position.
+    pub fn shift(&mut self, simulation: &mut Simulation, offset: Vec3) -> Result<(), Error> {
+        Transform::at(offset).checked()?;
+        self.make_dynamic(simulation)?;
+        simulation.set_host_inputs(simulation.host_inputs().with_shift(offset))?;
+        for instance in self.instances.iter_mut().flatten() {
+            instance.shift(offset);
+        }
+        self.world.shift(offset);
+        self.focus = self.focus.map(|focus| focus + offset);
+        if let Some(watchers) = &mut self.watchers {
+            watchers.shift(offset);
+        }
+        Ok(())
     }
 
     /// The main scene's seconds since the end of its prewarm.
@@ -218,17 +192,16 @@ impl Effects {
     }
 
     pub fn control<'a>(&'a mut self, simulation: &'a mut Simulation, handle: Handle) -> Option<Control<'a>> {
-        let instance = self.instances.get(handle.index as usize)?.as_ref()?;
-        let is_the_same = instance.handle == handle && self.issuer.accepts(handle.issuer);
-        let is_still_held = handle == Handle::SCENE || !instance.is_removed();
-        (is_the_same && is_still_held).then(|| Control::new(self, simulation, handle))
+        let is_still_held = !self.instance(handle)?.is_removed() || handle == Handle::SCENE;
+        is_still_held.then(|| Control::new(self, simulation, handle))
     }
-}
 
-/// Room for impacts that may never happen must not keep a scene from running.
-fn with_the_budget_that_fits<T>(mut attempt: impl FnMut(ImpactBudget) -> Result<T, Error>) -> Result<T, Error> {
-    match attempt(ImpactBudget::Ample) {
-        Err(Error::OutOfMemory { .. } | Error::PastBindingLimit { .. }) => attempt(ImpactBudget::Shared),
-        outcome => outcome,
+    fn instance(&self, handle: Handle) -> Option<&EffectInstance> {
+        let instance = self.instances.get(handle.index as usize)?.as_ref()?;
+        (instance.handle == handle && self.issuer.accepts(handle.issuer)).then_some(instance)
+    }
+
+    pub fn is_unfinished(&self, handle: Handle) -> bool {
+        self.instance(handle).is_some()
     }
 }

@@ -47,7 +47,7 @@ impl Effects {
         let ring = self.rings.get(record.ring)?;
         let birth = u64::from(record.birth.x) | u64::from(record.birth.y) << 32;
         Some(Particle {
-            effect: self.instances[ring.owner.instance as usize].as_ref()?.handle,
+            effect: self.instances[ring.owner.handle.x as usize].as_ref()?.handle,
             emitter: ring.spec.number,
             id: birth.wrapping_mul(ring.spec.id_step).wrapping_add(ring.spec.id_offset),
             position: record.position,

@@ -116,6 +116,13 @@ impl SpawnQueue {
         }
     }
 
+    pub fn shift(&mut self, offset: Vec3) {
+        for (kind, _) in self.families.values_mut().flatten().flat_map(|family| &mut family.waiting) {
+            let (SpawnKind::AtEmitter(pose) | SpawnKind::At(pose) | SpawnKind::Along { end: pose, .. }) = kind;
+            pose.position += offset;
+        }
+    }
+
     pub fn cancel(&mut self, rings: &mut RingAllocator) {
         for family in self.families.values().flatten() {
             rings.release(&family.rows);

@@ -102,16 +102,26 @@ impl Timeline {
         }
     }
 
-    /// For a frame that takes the effect's clock from `before` to `now`. Births go on.
+    pub fn shift(&mut self, offset: Vec3) {
+        let Track { now, shown, earlier, ahead, .. } = &mut self.track;
+        for transform in [now, shown, earlier, ahead] {
+            transform.position += offset;
+        }
+        self.spawn_queue.shift(offset);
+    }
+
+    /// For a frame that takes the effect's clock from the first of `clocks` to the second. Births go on.
+    ///
+    /// If it is more than `spare_steps` behind the first, it stops short.
     pub fn advance(
         &mut self,
-        before: Clock,
-        now: Clock,
+        clocks: [Clock; 2],
+        spare_steps: u32,
         parameters: &[Vec4],
         rings: &mut RingAllocator,
         requests: &mut Vec<SpawnRequest>,
     ) -> EffectFrame {
-        let [before, now] = [before, now].map(|clock| clock.in_substeps(self.step_group.substeps));
+        let [before, now] = clocks.map(|clock| clock.in_substeps(self.step_group.substeps));
         let last_step = now.step();
 
         // Going back, or far ahead, starts afresh one memory before the goal. That gives the very same
@@ -120,14 +130,15 @@ impl Timeline {
         let earliest = if self.step_group.has_history { 0 } else { oldest_birth };
         let end = last_step.saturating_add(1);
         let next = self.next_step.filter(|next| (earliest..=end).contains(next));
-        self.next_step = Some(end);
         if next.is_none() {
             rings.restart(&self.rings, earliest, parameters);
         }
         if !self.outgrown.is_empty() {
             self.release_outgrown(if next.is_some() { oldest_birth } else { u32::MAX }, rings);
         }
-        let steps = end - next.unwrap_or(earliest);
+        let first_step = next.unwrap_or(earliest);
+        let steps = (end - first_step).min((last_step - before.step()).saturating_add(spare_steps));
+        self.next_step = Some(first_step + steps);
 
         let track = &mut self.track;
         track.elapsed += now.steps_since(before);
@@ -145,11 +156,11 @@ impl Timeline {
             end: if steps > 0 { track.look_ahead(now.steps_ahead()) } else { start },
             shown: track.now,
             steps,
-            last_step,
-            focus: Vec3::ZERO,
-            padding: 0,
+            last_step: first_step + steps - 1,
+            replays_until: if first_step < before.step() { before.step() + 1 } else { 0 },
             births_stop_after: u32::MAX,
             rewind: now.rewind(),
+            ..EffectFrame::default()
         }
     }
 }

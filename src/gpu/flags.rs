@@ -82,92 +82,102 @@ bitflags::bitflags! {
         const SEARCHING = 1 << 58;
         const NEIGHBOR_FORCES = 1 << 59;
         const BAKED_SHAPES = 1 << 60;
+        const HOST_SHAPES = 1 << 61;
+        const ANNOUNCING = 1 << 62;
 
         // The host and its device.
         /// The host has stirred the particles.
-        const STIRRED = 1 << 61;
+        const STIRRED = 1 << 63;
         /// `scene_depth` is bound.
-        const HAS_DEPTH = 1 << 62;
+        const HAS_DEPTH = 1 << 64;
         /// It has several samples a pixel.
-        const MULTISAMPLED = 1 << 63;
+        const MULTISAMPLED = 1 << 65;
         /// A draw record's `first_instance` may be more than 0.
-        const FIRST_INSTANCE = 1 << 64;
+        const FIRST_INSTANCE = 1 << 66;
         /// One 64-bit atomic adds all three channels of a pixel.
-        const PACKED_SUMS = 1 << 65;
+        const PACKED_SUMS = 1 << 67;
         /// One 64-bit atomic holds a depth and a colour.
-        const WIDE_ATOMICS = 1 << 66;
+        const WIDE_ATOMICS = 1 << 68;
         /// Compute draws to four samples a pixel.
-        const FOUR_SAMPLES = 1 << 67;
+        const FOUR_SAMPLES = 1 << 69;
         /// A layer has an alpha for each of them.
-        const ALPHA_BY_SAMPLE = 1 << 68;
+        const ALPHA_BY_SAMPLE = 1 << 70;
         /// `scene_color` has several samples a pixel.
-        const MULTISAMPLED_COLOR = 1 << 69;
+        const MULTISAMPLED_COLOR = 1 << 71;
         /// Compute can read and write the colour target.
-        const STORAGE_TARGET = 1 << 70;
+        const STORAGE_TARGET = 1 << 72;
 
         // A view's optional stages.
         /// The shadow map is bound.
-        const SHADOWS = 1 << 71;
+        const SHADOWS = 1 << 73;
         /// So is the map of what smoke lets through.
-        const SMOKE_SHADOWS = 1 << 72;
+        const SMOKE_SHADOWS = 1 << 74;
         /// The pass draws one of those maps.
-        const CASTING = 1 << 73;
-        const POINT_LIGHTS = 1 << 74;
+        const CASTING = 1 << 75;
+        const POINT_LIGHTS = 1 << 76;
         /// Any of those, which need to know where a surface is.
-        const LIT_BY_PLACE = 1 << 75;
-        const SKY = 1 << 76;
-        const FOG = 1 << 77;
+        const LIT_BY_PLACE = 1 << 77;
+        const SKY = 1 << 78;
+        const FOG = 1 << 79;
         /// Opaque pixels are lit afterwards, in compute.
-        const DEFERRING = 1 << 78;
+        const DEFERRING = 1 << 80;
+        /// The host gives the view its light, fog and exposure.
+        const HOST_LIGHT = 1 << 81;
+        /// And the sun's shadows.
+        const HOST_SHADOWS = 1 << 82;
+        /// Distant particles are left out.
+        const THINNING = 1 << 83;
+        /// Opaque particles write how far they have moved on the screen.
+        const MOVING = 1 << 84;
         /// Decals are projected onto the depth, and are not drawn as quads.
-        const PROJECTING = 1 << 79;
+        const PROJECTING = 1 << 85;
         /// Particles that were hidden are held back.
-        const OCCLUSION = 1 << 80;
+        const OCCLUSION = 1 << 86;
         /// All survivors go in the first bin, so there is nothing to count.
-        const ONE_BIN = 1 << 81;
+        const ONE_BIN = 1 << 87;
         /// Translucent particles are culled against the depth pyramid.
-        const DEPTH_CULLING = 1 << 82;
+        const DEPTH_CULLING = 1 << 88;
         /// The pass fills the second round of draws.
-        const LATE = 1 << 83;
+        const LATE = 1 << 89;
         /// Small meshes are drawn in compute.
-        const MESH_SPLATS = 1 << 84;
+        const MESH_SPLATS = 1 << 90;
         /// The cull draws small quads.
-        const QUAD_SPLATS = 1 << 85;
+        const QUAD_SPLATS = 1 << 91;
         /// Tiles may meet more than sprites.
-        const TRIANGLES = 1 << 86;
+        const TRIANGLES = 1 << 92;
         /// Tiles work out a large sprite once for each 2 by 2 pixels.
-        const HALF_RESOLUTION = 1 << 87;
-        const FALSE_COLOR = 1 << 88;
-        const BY_MESH = 1 << 89;
-        const BY_LEVEL = 1 << 90;
-        const BY_PATH = 1 << 91;
+        const HALF_RESOLUTION = 1 << 93;
+        const FALSE_COLOR = 1 << 94;
+        const BY_MESH = 1 << 95;
+        const BY_LEVEL = 1 << 96;
+        const BY_PATH = 1 << 97;
 
         // Forces, colliders and targets that change over time: in any pool, and then in this one.
-        const ACTORS = 1 << 92;
-        const CHANGING_FORCES = 1 << 93;
-        const MOVING_COLLIDERS = 1 << 94;
+        const ACTORS = 1 << 98;
+        const CHANGING_FORCES = 1 << 99;
+        const MOVING_COLLIDERS = 1 << 100;
 
         // Which pass it is, where that decides whether a buffer can be written.
-        const ADVANCING = 1 << 95;
-        const SIMULATING = 1 << 96;
-        const BUILDING = 1 << 97;
-        const CULLING = 1 << 98;
-        const GROUPING = 1 << 99;
-        const SCATTERING = 1 << 100;
-        const INDEXING = 1 << 101;
-        const PLANNING = 1 << 102;
-        const MARKING = 1 << 103;
-        const LISTING = 1 << 104;
-        const COLORING = 1 << 105;
-        const RESOLVING = 1 << 106;
-        const COMPOSITING = 1 << 107;
+        const ADVANCING = 1 << 101;
+        const SIMULATING = 1 << 102;
+        const BUILDING = 1 << 103;
+        const CULLING = 1 << 104;
+        const GROUPING = 1 << 105;
+        const SCATTERING = 1 << 106;
+        const INDEXING = 1 << 107;
+        const PLANNING = 1 << 108;
+        const MARKING = 1 << 109;
+        const LISTING = 1 << 110;
+        const COLORING = 1 << 111;
+        const RESOLVING = 1 << 112;
+        const COMPOSITING = 1 << 113;
 
         // Post-processing.
-        const BLOOM = 1 << 108;
-        const TRANSPARENT = 1 << 109;
-        const NEUTRAL = 1 << 110;
-        const FILMIC = 1 << 111;
-        const SRGB_OUTPUT = 1 << 112;
+        const BLOOM = 1 << 114;
+        const TRANSPARENT = 1 << 115;
+        const NEUTRAL = 1 << 116;
+        const FILMIC = 1 << 117;
+        const SRGB_OUTPUT = 1 << 118;
     }
 }
 

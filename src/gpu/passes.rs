@@ -56,8 +56,8 @@ impl Gpu {
 }
 
 /// Averages each pixel's samples into `target`.
-pub(crate) fn resolve(encoder: &mut wgpu::CommandEncoder, samples: &wgpu::TextureView, target: &wgpu::TextureView) {
-    let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Discard };
+pub(crate) fn resolve(encoder: &mut wgpu::CommandEncoder, samples: &wgpu::TextureView, target: &wgpu::TextureView, store: wgpu::StoreOp) {
+    let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store };
     let attachment =
         wgpu::RenderPassColorAttachment { view: samples, depth_slice: None, resolve_target: Some(target), ops };
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {

@@ -1,5 +1,7 @@
 //! What the host draws into.
 
+use glam::UVec2;
+
 use super::{Gpu, flags::ShaderFlags, pass_builder::PassBuilder, passes::DepthAccess, render_state::RenderState};
 
 /// The formats of the pass or the textures that a [`View`](crate::View) draws into.
@@ -59,7 +61,7 @@ impl TargetFormats {
 
 /// The textures that [`ParticleSystem::draw`](crate::ParticleSystem::draw) adds particles to.
 ///
-/// Each view must show the whole of a texture, at the size of the camera's viewport.
+/// Each view must show the whole of a texture, and all must have one size.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Targets<'a> {
@@ -67,12 +69,23 @@ pub struct Targets<'a> {
     pub color: &'a wgpu::TextureView,
     /// Needs `RENDER_ATTACHMENT`, and `TEXTURE_BINDING` for occlusion culling, drawing in compute, soft edges and decals.
     pub depth: Option<&'a wgpu::TextureView>,
+    /// For temporal antialiasing: two floats, such as `Rg16Float`, with `RENDER_ATTACHMENT`. `None` at first.
+    ///
+    /// Each opaque particle writes how far its pixels have moved since the view's last frame, in shares of the viewport
+    /// to the right and down. They then all take the indirect draws.
+    pub motion: Option<&'a wgpu::TextureView>,
+    /// With MSAA, a texture that `draw` resolves `color` into if it has drawn anything. `None` at first.
+    ///
+    /// Distortion reads this if it cannot read `color`.
+    pub resolved: Option<&'a wgpu::TextureView>,
+    /// A corner and a size, outside which passes draw nothing.
+    pub(crate) scissor: Option<[UVec2; 2]>,
 }
 
 impl<'a> Targets<'a> {
-    /// With MSAA, `color` is the texture with the samples, and the host resolves it afterwards.
+    /// With MSAA, `color` is the texture with the samples, which the host resolves afterwards.
     pub fn new(color: &'a wgpu::TextureView, depth: Option<&'a wgpu::TextureView>) -> Self {
-        Self { color, depth }
+        Self { color, depth, motion: None, resolved: None, scissor: None }
     }
 
     /// A pass that keeps what the colour target holds.
@@ -84,7 +97,12 @@ impl<'a> Targets<'a> {
         access: DepthAccess,
     ) -> wgpu::RenderPass<'e> {
         let depth = self.depth.map(|depth| (depth, access));
-        gpu.render_pass(encoder, label, &[(self.color, wgpu::LoadOp::Load)], depth)
+        let colors: Vec<_> = [self.color].into_iter().chain(self.motion).map(|it| (it, wgpu::LoadOp::Load)).collect();
+        let mut pass = gpu.render_pass(encoder, label, &colors, depth);
+        if let Some([corner, size]) = self.scissor {
+            pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
+        }
+        pass
     }
 }
 

@@ -120,10 +120,7 @@ impl Canvas {
 
     /// For [`ParticleSystem::draw`](crate::ParticleSystem::draw).
     pub fn targets(&self) -> Targets<'_> {
-        Targets {
-            color: self.textures.samples.as_ref().unwrap_or(&self.textures.color),
-            depth: self.textures.depth.as_ref(),
-        }
+        Targets::new(self.textures.samples.as_ref().unwrap_or(&self.textures.color), self.textures.depth.as_ref())
     }
 
     /// With [`Output::Picture`], the finished picture: `Rgba8Unorm` that holds sRGB, with `COPY_SRC`.
@@ -175,7 +172,7 @@ impl Canvas {
         if let Some(in_compute) = &self.textures.resolve {
             in_compute.record(&mut self.gpu.compute_pass(encoder, "tonemap"));
         } else if let Some(samples) = &self.textures.samples {
-            resolve(encoder, samples, &self.textures.color);
+            resolve(encoder, samples, &self.textures.color, wgpu::StoreOp::Discard);
         }
         if let Some(bloom) = &self.textures.bloom {
             bloom.record(&mut self.gpu.compute_pass(encoder, "bloom"));

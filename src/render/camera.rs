@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat4, DVec3, Mat4, UVec2, Vec2, Vec3, Vec4, camera::rh};
 
-use super::light::LightUniform;
+use super::light::uniform::LightUniform;
 use crate::{
     gpu::targets::TargetFormats,
     scene::{Viewpoint, anchor::anchor_near},
@@ -19,6 +19,32 @@ pub struct Camera {
     pub clip_from_view: Mat4,
     /// The picture's size in pixels. It picks levels of detail, and culls what falls between pixel centres.
     pub viewport: UVec2,
+}
+
+/// A rectangle of a target's pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Viewport {
+    /// Its top left.
+    pub corner: UVec2,
+    /// Its width and height.
+    pub size: UVec2,
+}
+
+/// A camera's six planes, facing inward.
+#[derive(Clone, Copy)]
+pub(crate) struct Frustum([Vec4; 6]);
+
+impl Frustum {
+    /// A ball is a centre and a radius.
+    pub fn touches(&self, ball: Vec4) -> bool {
+        self.0.iter().all(|plane| plane.dot(ball.with_w(1.0)) > -ball.w)
+    }
+
+    pub fn shift(&mut self, offset: Vec3) {
+        for plane in &mut self.0 {
+            plane.w -= plane.truncate().dot(offset);
+        }
+    }
 }
 
 impl Camera {
@@ -42,7 +68,37 @@ impl Camera {
 
     /// The anchor to draw from, in a world in which this camera's own origin is at `origin`.
     pub(crate) fn anchor(&self, origin: Vec3) -> Vec3 {
-        anchor_near(origin + self.view_from_world.inverse().w_axis.truncate())
+        anchor_near(origin + self.position())
+    }
+
+    pub(crate) fn position(&self) -> Vec3 {
+        self.view_from_world.inverse().w_axis.truncate()
+    }
+
+    pub(crate) fn frustum(&self) -> Frustum {
+        // The planes are found in view space, where a distant camera costs them no precision.
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| self.clip_from_view.row(row));
+        Frustum([w + x, w - x, w + y, w - y, z, w - z].map(|plane| match plane.truncate().length() {
+            0.0 => Vec4::W * f32::MAX,
+            length => self.view_from_world.transpose() * (plane / length),
+        }))
+    }
+
+    /// The camera for a whole target, of this size, that draws in a viewport what this one does.
+    pub fn in_viewport(&self, Viewport { corner, size }: Viewport, whole: UVec2) -> Self {
+        Self { viewport: size, ..*self }.placed_in(whole, corner.as_vec2())
+    }
+
+    /// The same, at any fraction of a pixel.
+    pub(crate) fn placed_in(&self, whole: UVec2, corner: Vec2) -> Self {
+        let scale = self.viewport.as_vec2() / whole.as_vec2();
+        let middle = (2.0 * corner / whole.as_vec2() + scale - 1.0) * Vec2::new(1.0, -1.0);
+        let placement = Mat4::from_translation(middle.extend(0.0)) * Mat4::from_scale(scale.extend(1.0));
+        Self { clip_from_view: placement * self.clip_from_view, viewport: whole, ..*self }
+    }
+
+    pub(crate) fn clip_from_world(&self) -> Mat4 {
+        self.clip_from_view * self.view_from_world
     }
 
     /// The same camera, for positions that are measured from `point`.
@@ -55,7 +111,7 @@ impl Camera {
     pub(crate) fn for_collisions(&self) -> DepthCamera {
         let anchor = self.anchor(Vec3::ZERO);
         let camera = self.measured_from(anchor.as_dvec3());
-        DepthCamera { anchor, clip_from_world: camera.clip_from_view * camera.view_from_world, eye: camera.eye() }
+        DepthCamera { anchor, clip_from_world: camera.clip_from_world(), eye: camera.eye() }
     }
 
     /// A point, or with w = 0 the direction to an orthographic camera.
@@ -82,23 +138,30 @@ pub(crate) struct CameraUniform {
     pub pixels_per_metre: Vec2,
     pub from_depth: Vec4,
     pub anchor: Vec3,
-    padding: u32,
+    pub frame_seconds: f32,
+    pub viewport: Vec4,
+    pub earlier_clip_from_world: Mat4,
+    pub choice: Choice,
     pub light: LightUniform,
+}
+
+/// Which particles a view draws. `shaders/render/camera.wgsl` describes the fields.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct Choice {
+    pub viewer: Vec3,
+    pub layers: u32,
+    pub thinning: Vec4,
 }
 
 impl CameraUniform {
     /// `camera` is measured from `anchor`.
-    pub fn new(camera: &Camera, anchor: Vec3, formats: &TargetFormats, light: LightUniform) -> Self {
+    pub fn new(camera: &Camera, anchor: Vec3, formats: &TargetFormats) -> Self {
         let Camera { view_from_world, clip_from_view, viewport } = *camera;
         let world_from_view = view_from_world.inverse();
         let back = world_from_view.z_axis.truncate();
 
-        // The planes are found in view space, where a distant camera costs them no precision.
-        let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_view.row(row));
-        let planes = [w + x, w - x, w + y, w - y, z, w - z].map(|plane| match plane.truncate().length() {
-            0.0 => Vec4::W * f32::MAX,
-            length => view_from_world.transpose() * (plane / length),
-        });
+        let Frustum(planes) = camera.frustum();
         let near = if planes[4].truncate().dot(back) < 0.0 { planes[4] } else { planes[5] };
 
         let [z_row, w_row] = [2, 3].map(|row| clip_from_view.inverse().row(row));
@@ -118,11 +181,28 @@ impl CameraUniform {
             back,
             near_offset: near.w,
             size,
-            pixels_per_metre: Vec2::new(x.x, y.y).abs() * size / 2.0,
+            pixels_per_metre: Vec2::new(clip_from_view.x_axis.x, clip_from_view.y_axis.y).abs() * size / 2.0,
             from_depth: Vec4::new(-z_row.z - to_near * w_row.z, -z_row.w - to_near * w_row.w, w_row.z, w_row.w),
             anchor,
-            padding: 0,
-            light,
+            viewport: Vec4::new(0.0, 0.0, size.x, size.y),
+            ..Self::default()
         }
+    }
+
+    /// The same particles in the same light, from another camera.
+    pub fn seen_from(&self, camera: &Camera, formats: &TargetFormats) -> Self {
+        Self { choice: self.choice, light: self.light, ..Self::new(camera, self.anchor, formats) }
+    }
+
+    /// For a camera that has been [placed](Camera::placed_in) in a viewport. `own` is the camera before that.
+    pub fn confine(&mut self, own: &Camera, Viewport { corner, size }: Viewport) {
+        self.planes = own.frustum().0;
+        self.viewport = Vec4::from((corner.as_vec2(), (corner + size).as_vec2().min(self.size)));
+    }
+
+    /// For a host's pass, whose own viewport moves the picture. Only a fragment's position shows that.
+    pub fn offset_fragments(&mut self, corner: UVec2) {
+        let in_clip = corner.as_vec2() / self.size * Vec2::new(-2.0, 2.0);
+        self.world_from_clip *= Mat4::from_translation(in_clip.extend(0.0));
     }
 }

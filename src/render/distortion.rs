@@ -16,6 +16,7 @@ use crate::gpu::{
     Gpu,
     flags::ShaderFlags,
     pass_builder::{Dispatch, DrawPipeline},
+    passes::resolve,
     targets::{TargetFormats, Targets},
     workgroups::squares,
 };
@@ -25,6 +26,8 @@ const FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 
 pub(super) struct Distortion {
     pub offsets: wgpu::TextureView,
+    /// If it reads that, and not the samples.
+    resolved: Option<wgpu::TextureView>,
     clear: Dispatch,
     refract: Dispatch,
     replace: Replace,
@@ -49,7 +52,7 @@ impl Distortion {
         let moved = texture("moved picture", TextureUsages::empty());
         let pass = inputs
             .pool_pass()
-            .flags(ShaderFlags::MULTISAMPLED_COLOR.when(formats.sample_count > 1))
+            .flags(ShaderFlags::MULTISAMPLED_COLOR.when(picture.texture().sample_count() > 1))
             .bind("scene_color", picture)
             .bind("offsets", &offsets)
             .bind("moved", &moved);
@@ -62,6 +65,7 @@ impl Distortion {
             Replace::InFragment(pass.clone().draw_pipeline(FILE, ["cover_picture", "replace_in_fragment"], state))
         };
         Self {
+            resolved: (picture.texture().sample_count() < formats.sample_count).then(|| picture.clone()),
             clear: writing_to(&offsets, "clear_offsets"),
             refract: writing_to(&moved, "refract_picture"),
             replace,
@@ -74,6 +78,9 @@ impl Distortion {
     }
 
     pub fn move_picture(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, targets: &Targets) {
+        if let Some(resolved) = &self.resolved {
+            resolve(encoder, targets.color, resolved, wgpu::StoreOp::Store);
+        }
         self.refract.record(&mut gpu.compute_pass(encoder, "distortion"));
         match &self.replace {
             Replace::InCompute(dispatch) => dispatch.record(&mut gpu.compute_pass(encoder, "distortion")),

@@ -65,6 +65,8 @@ pub(super) struct DrawList {
     pub bins: wgpu::Buffer,
     pub instances: wgpu::Buffer,
     pub records: wgpu::Buffer,
+    /// Only for motion vectors.
+    pub travels: Option<wgpu::Buffer>,
     /// Only for a mixed list.
     pub units: Option<wgpu::Buffer>,
     /// Only for one that has lit smoke.
@@ -77,7 +79,7 @@ pub(super) struct DrawList {
 }
 
 impl DrawList {
-    pub fn new(factory: &Factory, geometry: &Geometry, pool: &Pool, chunk: usize) -> Self {
+    pub fn new(factory: &Factory, geometry: &Geometry, pool: &Pool, chunk: usize, has_motion: bool) -> Self {
         let layout = pool.chunks[chunk].layout;
         let features = &pool.compiled.features;
         let sort =
@@ -96,6 +98,7 @@ impl DrawList {
             bins: factory.storage_for("bins", (bin_count + 1) * BIN_BYTES, BufferUsages::VERTEX),
             instances: factory.storage("instances", layout.instance_bytes(features)),
             records: factory.storage_for("draw records", bin_count * RECORD_BYTES, record_usage),
+            travels: has_motion.then(|| factory.storage("travels", 8 * u64::from(layout.instance_capacity))),
             units: features.geometry.is_mixed.then(|| factory.storage("units", layout.unit_bytes())),
             light_patches: features
                 .materials

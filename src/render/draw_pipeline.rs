@@ -43,23 +43,19 @@ const VERTEX_BUFFERS: [Option<wgpu::VertexBufferLayout>; 2] = [
 ];
 
 pub(super) fn color_pipeline(inputs: &PoolInputs, list: &DrawList, formats: &TargetFormats) -> DrawPipeline {
-    finish_color_pipeline(inputs.pass(list), inputs.features(), formats, list.has_first_instance)
+    let mut state = render_state(formats, inputs.features().blending, list.has_first_instance);
+    state.colors.extend(inputs.motion.map(|format| Some(format.into())));
+    finish_color_pipeline(inputs.pass(list), inputs.features(), state)
 }
 
 /// It leaves its pixels for [`DeferredLight`](super::light::deferred::DeferredLight).
 pub(super) fn surface_pipeline(inputs: &PoolInputs, list: &DrawList, formats: &TargetFormats) -> DrawPipeline {
     let pass = inputs.pass(list).flags(ShaderFlags::DEFERRING);
     let formats = TargetFormats { color: SURFACE_FORMAT, ..*formats };
-    finish_color_pipeline(pass, inputs.features(), &formats, list.has_first_instance)
+    finish_color_pipeline(pass, inputs.features(), render_state(&formats, Blending::Opaque, list.has_first_instance))
 }
 
-fn finish_color_pipeline(
-    pass: PassBuilder,
-    features: &PoolFeatures,
-    formats: &TargetFormats,
-    has_first_instance: bool,
-) -> DrawPipeline {
-    let state = render_state(formats, features.blending, has_first_instance);
+fn finish_color_pipeline(pass: PassBuilder, features: &PoolFeatures, state: RenderState) -> DrawPipeline {
     if features.geometry.is_mixed {
         return pass.draw_pipeline(FILE, ["pull_vertex", "color_fragment"], RenderState { buffers: &[], ..state });
     }
@@ -85,7 +81,7 @@ pub(crate) fn start_trial_pipelines(library: &EffectLibrary) -> Factory {
     for pool in &library.pools {
         let pass =
             factory.specialised_pass(&pool.shader_options).flags(ShaderFlags::FIRST_INSTANCE.when(has_first_instance));
-        finish_color_pipeline(pass, &pool.features, &formats, has_first_instance);
+        finish_color_pipeline(pass, &pool.features, render_state(&formats, pool.features.blending, has_first_instance));
     }
     factory
 }

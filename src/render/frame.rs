@@ -18,60 +18,70 @@
 use super::{
     draw_list::Route,
     light::deferred::DeferredLight,
+    needed::Needed,
     stages::{Destination, FramePasses, PoolPasses},
 };
-use crate::gpu::{Gpu, passes::DepthAccess, targets::Targets};
+use crate::gpu::{Gpu, passes::{DepthAccess, resolve}, targets::Targets};
 
 impl FramePasses {
     /// The whole frame, in passes of its own. It goes pool by pool, because translucent particles need the opaque ones' depth.
-    pub fn record(&self, encoder: &mut wgpu::CommandEncoder, targets: &Targets) {
+    pub fn record(&self, encoder: &mut wgpu::CommandEncoder, with_motion: &Targets, needed: &Needed) {
         let gpu = &self.factory.gpu;
-        self.record_light(encoder);
-        self.backdrop.record(gpu, encoder, targets);
-        for pool in &self.pools {
+        let targets = &Targets { motion: None, ..*with_motion };
+        self.record_light(encoder, needed);
+        let has_backdrop = self.backdrop.record(gpu, encoder, targets, needed);
+        for pool in self.pools_in_view(needed) {
             match &pool.destination {
                 Destination::Targets => pool.record(gpu, encoder, targets),
-                Destination::ColorAlone => pool.record(gpu, encoder, &Targets::new(targets.color, None)),
+                Destination::WithMotion => pool.record(gpu, encoder, with_motion),
+                Destination::ColorAlone => pool.record(gpu, encoder, &Targets { depth: None, ..*targets }),
                 Destination::Offsets(distortion) => {
                     distortion.clear(gpu, encoder);
-                    pool.record(gpu, encoder, &Targets::new(&distortion.offsets, None));
+                    pool.record(gpu, encoder, &Targets { color: &distortion.offsets, depth: None, ..*targets });
                     distortion.move_picture(gpu, encoder, targets);
                 }
                 Destination::Nowhere => {}
             }
         }
+        if let Some(resolved) = targets.resolved.filter(|_| has_backdrop || needed.pools.contains(&true)) {
+            resolve(encoder, targets.color, resolved, wgpu::StoreOp::Store);
+        }
     }
 
     /// For a host that draws in a pass of its own: all that comes before that pass.
-    pub fn record_culling(&self, encoder: &mut wgpu::CommandEncoder) {
+    pub fn record_culling(&self, encoder: &mut wgpu::CommandEncoder, needed: &Needed) {
         let gpu = &self.factory.gpu;
-        self.record_light(encoder);
-        for pool in &self.pools {
+        self.record_light(encoder, needed);
+        for pool in self.pools_in_view(needed) {
             pool.reset(encoder);
         }
         let mut pass = gpu.compute_pass(encoder, "cull");
-        for pool in &self.pools {
+        for pool in self.pools_in_view(needed) {
             pool.cull(&mut pass);
         }
     }
 
     /// And what goes in it.
-    pub fn record_draws(&self, pass: &mut wgpu::RenderPass) {
+    pub fn record_draws(&self, pass: &mut wgpu::RenderPass, needed: &Needed) {
         self.backdrop.draw(pass);
-        for pool in &self.pools {
+        for pool in self.pools_in_view(needed) {
             pool.draw(pass);
         }
     }
 
-    fn record_light(&self, encoder: &mut wgpu::CommandEncoder) {
+    fn pools_in_view(&self, needed: &Needed) -> impl Iterator<Item = &PoolPasses> {
+        self.pools.iter().zip(&needed.pools).filter(|(_, is_in_view)| **is_in_view).map(|(pool, _)| pool)
+    }
+
+    fn record_light(&self, encoder: &mut wgpu::CommandEncoder, needed: &Needed) {
         let gpu = &self.factory.gpu;
-        if let Some(shadows) = &self.shadows {
+        if let Some(shadows) = self.shadows.as_ref().filter(|_| needed.light) {
             shadows.record(gpu, encoder);
         }
-        if let Some(smoke) = &self.smoke {
+        if let Some(smoke) = self.smoke.as_ref().filter(|_| needed.light) {
             smoke.record(gpu, encoder);
         }
-        if let Some(point_lights) = &self.point_lights {
+        if let Some(point_lights) = self.point_lights.as_ref().filter(|_| needed.light) {
             point_lights.record(gpu, encoder);
         }
     }
@@ -147,7 +157,7 @@ impl PoolPasses {
         if let Some(compute) = &self.compute_raster {
             compute.composite_opaque(&mut targets.pass(gpu, encoder, "draw", DepthAccess::Write));
         }
-        let surfaces = Targets::new(&deferred.surfaces, targets.depth);
+        let surfaces = Targets { color: &deferred.surfaces, ..*targets };
         deferred.clear(gpu, encoder);
         self.draw_lists(&mut surfaces.pass(gpu, encoder, "draw", DepthAccess::Write), Route::Early);
         self.draw_uncovered(gpu, encoder, &surfaces);

@@ -22,8 +22,10 @@ pub(super) struct PoolInputs<'a> {
     /// One for each chunk.
     pub lists: &'a [Arc<DrawList>],
     pub camera: &'a wgpu::Buffer,
-    /// For false colour, for the sun's view, and for drawing in compute with MSAA.
+    /// For false colour and thinning, for the sun's view, and for drawing in compute with MSAA.
     pub flags: ShaderFlags,
+    /// The format of the motion vectors, if this pool writes them.
+    pub motion: Option<wgpu::TextureFormat>,
     pub lighting: &'a Lighting,
     /// The depth so far.
     pub scene_depth: Option<wgpu::Texture>,
@@ -66,6 +68,8 @@ impl<'a> PoolInputs<'a> {
             .bind("bins", &list.bins)
             .bind("instances", &list.instances)
             .bind("draws", &list.records)
+            .flags(ShaderFlags::MOVING.when(self.motion.is_some()))
+            .bind("travels", list.travels.as_ref())
             .bind("units", list.units.as_ref())
             .bind("light_patches", list.light_patches.as_ref().map(|patches| &patches.texture))
             .bind("patch_filter", list.light_patches.as_ref().map(|patches| &patches.filter))

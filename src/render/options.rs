@@ -60,3 +60,16 @@ impl FalseColor {
         ShaderFlags::FALSE_COLOR | by
     }
 }
+
+/// Leaves out a share of the particles that are far from a view's camera. Each fades in its turn, so none pops.
+///
+/// Scenery and ribbons are always drawn whole.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Thinning {
+    /// Within this many metres, all are drawn.
+    pub start: f32,
+    /// From there, the share falls evenly until this distance.
+    pub end: f32,
+    /// The share that is drawn beyond that, from 0 to 1.
+    pub least: f32,
+}

@@ -2,7 +2,7 @@
 
 use wgpu::util::DrawIndexedIndirectArgs;
 
-use super::{draw_list::Route, lists::ViewLists, stages::FramePasses};
+use super::{draw_list::Route, lists::ViewLists, needed::Needed, stages::FramePasses};
 use crate::{
     compile::{
         geometry::{BATCH_UNITS, MeshLod},
@@ -31,17 +31,22 @@ pub struct DrawRecord {
     pub args: DrawIndexedIndirectArgs,
 }
 
-/// In the order of drawing.
+/// In the order of drawing. A pool that the frame has left out has none.
 pub(super) fn read_records(
     lists: &ViewLists,
-    frame: Option<&FramePasses>,
+    frame: Option<(&FramePasses, &Needed)>,
     encoder: &mut wgpu::CommandEncoder,
     then: impl FnOnce(Result<Vec<DrawRecord>, Error>) + Send + 'static,
 ) {
     let mut parts = Vec::new();
     let mut records = Vec::new();
     for (index, pool) in lists.storage.pools.iter().enumerate() {
-        for &route in frame.map_or(&[Route::Early][..], |frame| frame.pools[index].routes()) {
+        for &route in
+            frame.map_or(
+                &[Route::Early][..],
+                |(frame, needed)| if needed.pools[index] { frame.pools[index].routes() } else { &[] },
+            )
+        {
             for list in &lists.by_pool[index] {
                 parts.push((&list.records, list.bytes_of_records(route)));
                 records.extend(blank_records(&pool.compiled, route));

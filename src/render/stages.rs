@@ -18,7 +18,7 @@ use super::{
 };
 use crate::compile::{features::Blending, library::EffectLibrary};
 use crate::gpu::{
-    factory::Factory,
+    factory::{Factory, Scratch},
     flags::ShaderFlags,
     pass_builder::Dispatch,
     passes::DepthAccess,
@@ -43,22 +43,32 @@ pub(super) struct TargetKey {
     pub lights_the_host: bool,
     /// Only where it is bound, so that a swap chain's changing textures rebuild nothing.
     pub color: Option<wgpu::TextureView>,
-    /// The same view, if particles distort it and shaders may read it.
+    /// The same view or its resolved one, if particles distort it and shaders may read it.
     pub color_to_distort: Option<wgpu::TextureView>,
     pub depth: Option<wgpu::Texture>,
+}
+
+impl DrawMode {
+    pub fn size(&self) -> Option<UVec2> {
+        match self {
+            Self::HostPass => None,
+            Self::OwnPasses(key) => Some(key.size),
+        }
+    }
 }
 
 impl TargetKey {
     pub fn new(targets: &Targets, formats: &TargetFormats, options: DrawOptions, library: &EffectLibrary) -> Self {
         let texture = targets.color.texture();
         let distorts = library.pools.iter().any(|pool| pool.features.blending == Blending::Distorting);
-        let is_readable = texture.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING);
+        let is_readable = |view: &&wgpu::TextureView| view.texture().usage().contains(wgpu::TextureUsages::TEXTURE_BINDING);
+        let picture = [targets.color].into_iter().chain(targets.resolved).find(is_readable);
         Self {
             size: UVec2::new(texture.width(), texture.height()),
             options,
             lights_the_host: false,
             color: formats.color_is_storage.then(|| targets.color.clone()),
-            color_to_distort: (distorts && is_readable).then(|| targets.color.clone()),
+            color_to_distort: picture.filter(|_| distorts).cloned(),
             depth: targets.depth.map(|depth| depth.texture().clone()),
         }
     }
@@ -69,7 +79,6 @@ impl TargetKey {
 }
 
 pub(super) struct FramePasses {
-    pub mode: DrawMode,
     pub factory: Factory,
     pub shadows: Option<ShadowPasses>,
     pub smoke: Option<SmokePasses>,
@@ -94,6 +103,8 @@ pub(super) struct PoolPasses {
 /// What a pool is drawn into.
 pub(super) enum Destination {
     Targets,
+    /// Those, and the motion vectors.
+    WithMotion,
     /// Decals read the depth, and are not tested against it.
     ColorAlone,
     Offsets(Box<Distortion>),
@@ -108,9 +119,9 @@ const MANY: u64 = 1 << 32;
 
 impl FramePasses {
     /// Its pipelines may still be compiling: see [`Factory::finish_pipelines`].
-    pub fn new(lists: &ViewLists, formats: &TargetFormats, mode: DrawMode) -> Self {
+    pub fn new(lists: &ViewLists, formats: &TargetFormats, mode: &DrawMode, scratch: &Scratch) -> Self {
         let is_dynamic = lists.storage.library.is_dynamic;
-        Self::for_sizes(lists, formats, mode, |max_particles| match max_particles {
+        Self::for_sizes(lists, formats, mode, scratch, |max_particles| match max_particles {
             _ if !is_dynamic => max_particles,
             ..=32_768 => FEW,
             _ => MANY,
@@ -118,17 +129,21 @@ impl FramePasses {
     }
 
     /// Starts on the pipelines that the pools of a dynamic system would need if they grew or shrank.
-    pub fn warm_up(lists: &ViewLists, formats: &TargetFormats, mode: &DrawMode) {
-        for max_particles in [FEW, MANY] {
-            Self::for_sizes(lists, formats, mode.clone(), |_| max_particles);
-        }
+    pub fn warm_up(lists: &ViewLists, formats: &TargetFormats, mode: &DrawMode, scratch: &Scratch) -> [Self; 2] {
+        [FEW, MANY].map(|max_particles| Self::for_sizes(lists, formats, mode, scratch, |_| max_particles))
     }
 
-    fn for_sizes(lists: &ViewLists, formats: &TargetFormats, mode: DrawMode, count_as: impl Fn(u64) -> u64) -> Self {
-        let factory = Factory::new(lists.storage.gpu());
+    fn for_sizes(
+        lists: &ViewLists,
+        formats: &TargetFormats,
+        mode: &DrawMode,
+        scratch: &Scratch,
+        count_as: impl Fn(u64) -> u64,
+    ) -> Self {
+        let factory = Factory::with_scratch(lists.storage.gpu(), scratch);
         let mut pools = Vec::new();
         for inputs in lists.inputs(&factory) {
-            pools.push(match &mode {
+            pools.push(match mode {
                 DrawMode::HostPass if inputs.features().blending == Blending::Distorting => PoolPasses::left_out(),
                 DrawMode::HostPass => PoolPasses::plain(&inputs, formats),
                 DrawMode::OwnPasses(key) => {
@@ -137,11 +152,11 @@ impl FramePasses {
                 }
             });
         }
-        let shadows = ShadowPasses::new(lists, &factory, &mode, count_as);
+        let shadows = ShadowPasses::new(lists, &factory, mode, count_as);
         let smoke = SmokePasses::new(lists, &factory);
         let point_lights = PointLightPasses::new(lists, &factory);
-        let backdrop = Backdrop::new(lists, &factory, formats, &mode);
-        Self { mode, factory, shadows, smoke, point_lights, backdrop, pools }
+        let backdrop = Backdrop::new(lists, &factory, formats, mode);
+        Self { factory, shadows, smoke, point_lights, backdrop, pools }
     }
 }
 
@@ -188,6 +203,13 @@ impl PoolPasses {
             inputs.flags |= ShaderFlags::PROJECTING;
             let passes = Self::with_stages(inputs, &TargetFormats { depth: None, ..*formats }, key, max_particles);
             return Self { destination: Destination::ColorAlone, ..passes };
+        }
+        if inputs.motion.is_some() {
+            let key = TargetKey { options: DrawOptions { raster: Raster::Hardware, ..key.options }, ..key.clone() };
+            return Self {
+                destination: Destination::WithMotion,
+                ..Self::with_stages(inputs, formats, &key, max_particles)
+            };
         }
         Self::with_stages(inputs, formats, key, max_particles)
     }

@@ -205,9 +205,15 @@ pub enum Solid {
         #[serde(default = "half")]
         thickness: f32,
     },
+    /// The solids that the host moves. It does nothing until the host gives the library some.
+    Host {},
 }
 
 impl Solid {
+    pub(crate) fn is_the_hosts(&self) -> bool {
+        matches!(self, Self::Depth { .. } | Self::Host {})
+    }
+
     /// The point that a path moves, and that it turns about.
     pub(crate) fn center(&self) -> Vec3 {
         match *self {
@@ -215,7 +221,7 @@ impl Solid {
             Self::Sphere { center, .. } | Self::Box { center, .. } => center,
             Self::Capsule { start, end, .. } => start.midpoint(end),
             Self::Mesh { position, .. } => position,
-            Self::Depth { .. } => Vec3::ZERO,
+            Self::Depth { .. } | Self::Host {} => Vec3::ZERO,
         }
     }
 }

@@ -7,8 +7,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{
-    Direction, Dissolve, Ease, Filter, Flipbook, Flock, Follow, Liquid, MeshSource, MotionVectors, Orientation,
-    ParticleLight, Pick, Program, Ribbon, Rim, Shape, SixWay, Sprite, SubEmitter, Target, Trail, Value, Waypoint,
+    Blend, Direction, Dissolve, Ease, EventKind, Filter, Flipbook, Flock, Follow, Liquid, MeshSource, MotionVectors,
+    Orientation, ParticleLight, Pick, Program, Ribbon, Rim, Shading, Shape, SixWay, Space, Sprite, SubEmitter, Target,
+    Trail, Value, Waypoint,
     one_or_several::OneOrSeveral,
     path::Path,
     vector::{Scale, Xy, XyOrXyz, Xyz},
@@ -105,6 +106,10 @@ pub struct Emitter {
     #[serde(deserialize_with = "OneOrSeveral::deserialize")]
     #[schemars(with = "OneOrSeveral<SubEmitter>")]
     pub while_alive: Vec<SubEmitter>,
+    /// What the host can hear of its particles.
+    #[serde(deserialize_with = "OneOrSeveral::deserialize")]
+    #[schemars(with = "OneOrSeveral<EventKind>")]
+    pub events: Vec<EventKind>,
     /// WGSL functions `birth`, `update` and `shade`, or the name of a .wgsl file that has them.
     pub wgsl: Option<Program>,
     /// Makes its particles steer by their neighbours.
@@ -242,6 +247,7 @@ impl Default for Emitter {
             on_death: Vec::new(),
             on_collision: Vec::new(),
             while_alive: Vec::new(),
+            events: Vec::new(),
             wgsl: None,
             flock: None,
             liquid: None,
@@ -420,43 +426,4 @@ impl Default for Burst {
     fn default() -> Self {
         Self { time: 0.0, count: 100, every: None, times: None }
     }
-}
-
-/// What a particle does when its emitter moves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Space {
-    /// It stays behind.
-    World,
-    /// It is carried along.
-    Local,
-}
-
-/// How a particle combines with what is behind it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Blend {
-    /// Hides it, and writes depth. Alpha is ignored.
-    Opaque,
-    /// Adds `rgb * a` to it.
-    Add,
-    /// Covers the share `a` of it. These particles are sorted from back to front.
-    Alpha,
-    /// Multiplies it by `rgb`, as strongly as `a` says.
-    Multiply,
-    /// Moves it, as strongly as `a` says. It has no colour of its own.
-    Distort,
-}
-
-/// Whether the scene's light falls on a particle.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Shading {
-    /// Its colour is that of its surface.
-    Lit,
-    /// Its colour is what the camera sees.
-    Unlit,
 }

@@ -44,6 +44,8 @@ pub enum ForceKind {
     Drag(Drag),
     /// Towards the velocity of the air.
     Wind(Wind),
+    /// The same, for the air that the host sets.
+    HostWind(HostWind),
     /// Towards a point.
     Attractor(Attractor),
     /// Around an axis.
@@ -113,6 +115,22 @@ pub struct Wind {
 impl Default for Wind {
     fn default() -> Self {
         Self { velocity: Vec3::X, coefficient: 1.0 }
+    }
+}
+
+/// A [`Wind`] whose velocity the host sets for all effects. Until it does, the air is still.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(transform = with_strength)]
+pub struct HostWind {
+    /// Per second, not negative.
+    #[schemars(with = "Value<f32>")]
+    pub coefficient: f32,
+}
+
+impl Default for HostWind {
+    fn default() -> Self {
+        Self { coefficient: 1.0 }
     }
 }
 

@@ -36,6 +36,7 @@ impl ForceKind {
         Some(match (self, key) {
             (Self::Drag(drag), "coefficient") => &mut drag.coefficient,
             (Self::Wind(wind), "coefficient") => &mut wind.coefficient,
+            (Self::HostWind(wind), "coefficient") => &mut wind.coefficient,
             (Self::Attractor(attractor), "strength") => &mut attractor.strength,
             (Self::Vortex(vortex), "strength") => &mut vortex.strength,
             (Self::Vortex(vortex), "pull") => &mut vortex.pull,
@@ -47,7 +48,7 @@ impl ForceKind {
     }
 
     pub(super) fn takes_factor(&self, key: &str) -> bool {
-        let has_vector = matches!(self, Self::Gravity(_) | Self::Wind(_));
+        let has_vector = matches!(self, Self::Gravity(_) | Self::Wind(_) | Self::HostWind(_));
         (has_vector && key == "strength") || self.clone().number_mut(key).is_some()
     }
 }

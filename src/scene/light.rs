@@ -4,7 +4,7 @@ use glam::Vec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Value, one_or_several::OneOrSeveral, vector::Xyz};
+use super::{Scene, Value, one_or_several::OneOrSeveral, vector::Xyz};
 use crate::assets::color::Color;
 
 /// A sun, ambient light that is brighter from above, and point lights.
@@ -125,5 +125,12 @@ pub struct Fog {
 impl Default for Fog {
     fn default() -> Self {
         Self { color: None, density: 0.02, base: 0.0, height: 20.0 }
+    }
+}
+
+impl Scene {
+    /// How far in front of the camera its shadows reach.
+    pub(crate) fn shadow_distance(&self) -> f32 {
+        self.light.shadow_distance.unwrap_or(2.0 * self.camera.position.distance(self.camera.target))
     }
 }

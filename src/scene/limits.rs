@@ -31,6 +31,10 @@ pub const BRIGHTNESS: f64 = 60_000.0;
 pub const LIGHTS: usize = 1024;
 /// Colliders.
 pub const COLLIDERS: usize = 256;
+/// Solids that a host can move at one time.
+pub const HOST_COLLIDERS: usize = 32;
+/// Deaths and impacts that are kept from one reading to the next.
+pub const EVENTS: usize = 4096;
 /// Cells along the longest side of a mesh collider.
 pub const RESOLUTION: u32 = 256;
 /// Cells in all different mesh colliders together, taking each as a cube.

@@ -25,7 +25,7 @@ impl Scene {
 fn height_of(shape: &Shape, up: Vec3) -> f32 {
     let tilt = up.with_y(0.0).length();
     match *shape {
-        Shape::Point {} => 0.0,
+        Shape::Point {} | Shape::Host {} => 0.0,
         Shape::Line { start, end } => (end - start).dot(up).abs(),
         Shape::Disc { radius } => 2.0 * radius * tilt,
         Shape::Ring { radius, width } => (2.0 * radius + width) * tilt,

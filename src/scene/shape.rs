@@ -93,6 +93,8 @@ pub enum Shape {
         #[serde(default = "one")]
         size: f32,
     },
+    /// On a mesh in the host's own buffers, by area. Until the host gives one, it is a point.
+    Host {},
 }
 
 impl Shape {

@@ -29,16 +29,23 @@ use crate::{
     },
     post::textures::PostUniform,
     render::{
-        camera::CameraUniform,
+        camera::{CameraUniform, Choice},
         compute_raster::tiles::{self, TileSettings},
         draw_list::Bin,
-        light::{LightUniform, points::LightRow},
+        light::{points::LightRow, uniform::LightUniform},
     },
     scene::transform::Transform,
-    simulate::{host_inputs::HostInputsUniform, inspect::ParticleRecord, neighbors::GridShape, overruns::Counter},
+    simulate::{
+        announcements::{self, Announcement},
+        host_inputs::HostInputsUniform,
+        host_meshes::{MeshLayout, TRIANGLE_BYTES},
+        inspect::ParticleRecord,
+        neighbors::GridShape,
+        overruns::Counter,
+    },
     storage::{
         chunk::ChunkUniform,
-        rows::{EffectFrame, RING_BYTES, RingPlan, SpawnRequest},
+        rows::{EffectFrame, Presence, RING_BYTES, RingPlan, SpawnRequest},
     },
 };
 
@@ -66,14 +73,16 @@ fn shared_structs_match_naga() {
     assert_layouts! {
         "post/canvas" PostUniform = PostUniform { background bloom exposure }
         "render/camera" CameraUniform = CameraUniform {
-            clip_from_world world_from_clip planes eye right depth_flip up edge_margin back near_offset size pixels_per_metre from_depth anchor light
+            clip_from_world world_from_clip planes eye right depth_flip up edge_margin back near_offset size pixels_per_metre from_depth anchor
+            frame_seconds viewport earlier_clip_from_world choice light
         }
+        "render/camera" Choice = Choice { viewer layers thinning }
         "render/mesh_vertex" Vertex = Vertex { position faces_camera normal texture uv color }
         "render/camera" LightUniform = LightUniform {
             shadow_from_world smoke_from_world cluster_from_world toward_sun shadow_texel sun fog_density ambient fog_base fog_color fog_height
-            zenith horizon ground host_albedo veil
+            zenith horizon ground host_albedo veil cascades cascade_layers cascade_texels fog_curve exposure most_gain most_light
         }
-        "render/light/points" PointLight = LightRow { position radius color }
+        "render/light/points" PointLight = LightRow { position radius color on_the_host cone }
         "render/survivor" Bin = Bin { next start count }
         "compile/geometry" MeshLevels = MeshLevels { errors first_lod count first_computable largest_size kind number least_bias extent }
         "compile/curves" ColorCurve = ColorCurve { start slope rows }
@@ -95,23 +104,26 @@ fn shared_structs_match_naga() {
             speed_factor lifetime_factor size_factor spin_factor color_factor rate_factor flow path_trains parent_ages shape_samples radial_forces noises fields colliders actors target_samples arrive release repeating_trains single_trains trail_width trail_color material stretch trail_material trail_mesh
             trail_seconds trail_steps trail_points ribbon_is_smooth largest_radius traits more_traits
             program step_seconds birth_interval life_steps inherit_velocity source generation
-            births_each most_events
+            births_each most_events number
         }
         "storage/rings" RingPlan = RingPlan {
             home emitter effect_frame first_slot size seed parent first_child next_sibling first_event first_parameter requests
-            requests_serial start_serial born_at_start step_at_start trail trail_of revision flow_phase_at_start last_birth_step
+            requests_serial start_serial born_at_start step_at_start trail trail_of revision flow_phase_at_start last_birth_step handle
         }
+        "storage/rings" Presence = Presence { bounds tint layers seconds }
+        "simulate/announce" Announcement = Announcement { position kind velocity emitter handle normal }
+        "simulate/host_mesh" MeshLayout = MeshLayout { first_triangle triangles first_word stride first_index index_bits per_second }
         "compile/emitters" NeighborSettings = NeighborSettings {
             center radius cell group number separation alignment cohesion avoidance min_speed max_speed avoid_distance viscosity
         }
         "render/compute_raster/tile_lists" TileSettings = TileSettings { capacity most_entries least_layers bearable_crowd opaque_below }
         "render/draw_args" DrawArgs = DrawIndexedIndirectArgs { index_count instance_count first_index base_vertex first_instance }
         "compile/geometry" MeshRange = MeshRange { index_count first_index base_vertex }
-        "simulate/advance" EffectFrame = EffectFrame { start end shown steps last_step births_stop_after rewind focus }
+        "simulate/advance" EffectFrame = EffectFrame { start end shown steps last_step births_stop_after rewind focus replays_until presence host_triangles }
         "compile/forces" Field = Field { from_center center actor least strength cells_a_metre drag cells first_sample }
         "compile/forces" Noise = Noise { drift strength frequency loop_steps actor }
         "compile/forces" RadialForce = RadialForce { position radius axis falloff strength actor }
-        "simulate/host_inputs" HostInputsUniform = HostInputsUniform { clip_from_world world_from_clip eye anchor origin radius direction strength }
+        "simulate/host_inputs" HostInputsUniform = HostInputsUniform { clip_from_world world_from_clip eye anchor origin radius direction strength shift }
         "simulate/overruns" Overrun = Counter { count emitter }
         "storage/host_rows" SpawnRequest = SpawnRequest { pose velocity interval age through stands_in }
         "compile/schedule" Train = TrainRow {
@@ -125,7 +137,9 @@ fn shared_structs_match_naga() {
         "gpu/sort" SortPass = SortPass { shift parts length }
     }
     assert_eq!(wgsl_layout("storage/rings", "Ring", ShaderFlags::empty()).0, RING_BYTES);
+    assert_eq!(wgsl_layout("simulate/host_mesh", "HostTriangle", ShaderFlags::empty()).0 as u64, TRIANGLE_BYTES);
     for (file, name, header_bytes) in [
+        ("simulate/announce", "Announcements", announcements::HEADER_BYTES as u64),
         ("gpu/sort", "Pairs", RadixSort::HEADER_BYTES),
         ("render/survivor", "Survivors", RadixSort::HEADER_BYTES),
         ("render/compute_raster/tile_lists", "TileLists", tiles::HEADER_BYTES),

@@ -9,7 +9,7 @@ use crate::{
         library::FEW_RINGS,
         tables::{
             TableBuilder,
-            actors::Part,
+            actors::{FIRST_HOST_ACTOR, Part},
             baked::BAKED_WIDTH,
             colliders::{ColliderOptions, SolidKind},
             emitters::{BirthSource, CurveBit, Facing},
@@ -33,12 +33,13 @@ use crate::{
         },
         options::FalseColor,
     },
-    scene::{anchor::NEAR_ORIGIN, limits, liquid::STIFFNESS},
+    scene::{EventKind, anchor::NEAR_ORIGIN, limits, liquid::STIFFNESS},
     simulate::{
         neighbors::Crowding,
         overruns::{KINDS, OverrunKind},
     },
     storage::{
+        buffers::FIRST_REQUEST_ROW,
         chunk::{PAGE, SLOT_BITS},
         events::event_words,
     },
@@ -84,7 +85,7 @@ macro_rules! variants {
 #[test]
 fn enums_have_the_same_numbers() {
     let shapes = variants!(ShapeKind: Box BOX, Annulus ANNULUS, Ball BALL, Sphere SPHERE, Line LINE, Cone CONE,
-        Triangles TRIANGLES, Points POINTS, Picture PICTURE);
+        Triangles TRIANGLES, Points POINTS, Picture PICTURE, Host HOST);
     assert_family("compile/emitters", "SHAPE_", &shapes);
     let facings = variants!(Facing: AsUsual AS_USUAL, Camera CAMERA, Velocity VELOCITY, AboutAxis ABOUT_AXIS,
         AlongAxis ALONG_AXIS, AtRandom AT_RANDOM, Surface SURFACE);
@@ -95,7 +96,12 @@ fn enums_have_the_same_numbers() {
     let curves = variants!(CurveBit: Speed SPEED, Lifetime LIFETIME, Size SIZE, SizeOverLife SIZE_OVER_LIFE, Spin SPIN,
         Mesh MESH, Color COLOR, ColorOverLife COLOR_OVER_LIFE);
     assert_family("compile/curves", "CURVE_", &curves);
-    assert_family("compile/actors", "PART_", &variants!(Part: Force FORCE, Body BODY, OuterBody OUTER_BODY));
+    assert_family(
+        "compile/actors",
+        "PART_",
+        &variants!(Part: Force FORCE, Body BODY, OuterBody OUTER_BODY, HostWind HOST_WIND),
+    );
+    assert_family("simulate/announce", "EVENT_", &variants!(EventKind: Death DEATH, Impact IMPACT));
     let solids = variants!(SolidKind: Plane PLANE, RoundedBox ROUNDED_BOX, Hollow HOLLOW, Mesh MESH, Depth DEPTH);
     assert_family("compile/colliders", "SOLID_", &solids);
 
@@ -161,6 +167,8 @@ fn sizes_and_limits_are_the_same() {
         ("simulate/neighbors/grid", "GROUPS", limits::GROUPS as f64),
         ("simulate/neighbors/liquid", "STIFFNESS", STIFFNESS),
         ("simulate/noise", "NOISE_PERIOD", NOISE_PERIOD),
+        ("storage/actors", "FIRST_HOST_ACTOR", FIRST_HOST_ACTOR.into()),
+        ("storage/host_rows", "FIRST_REQUEST_ROW", FIRST_REQUEST_ROW as f64),
         ("storage/anchor", "NEAR_ORIGIN", NEAR_ORIGIN.into()),
         ("storage/rings", "FEW_RINGS", FEW_RINGS as f64),
         ("storage/state", "PAGE", PAGE as f64),

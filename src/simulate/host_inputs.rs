@@ -1,10 +1,12 @@
-//! What the host brings to a step from outside its scenes: a hand that stirs, and a depth buffer to bounce off.
+//! What the host brings to a step from outside its scenes: a hand that stirs, a depth buffer to bounce off, its meshes,
+//! a shift of the origin, and a list for events.
 
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3, Vec4};
 
+use super::{announcements::create_list, host_meshes::HostMeshes};
 use crate::{
     error::Error,
     gpu::{Gpu, factory::Factory, flags::ShaderFlags, pass_builder::PassBuilder},
@@ -37,15 +39,20 @@ pub(crate) struct HostInputsUniform {
     pub radius: f32,
     pub direction: Vec3,
     pub strength: f32,
+    pub shift: Vec3,
+    more_padding: u32,
 }
 
-/// Neither is compiled into the step until the host first uses it.
+/// None is compiled into the step until the host first uses it.
 #[derive(Clone)]
 pub(crate) struct HostInputs {
     values: HostInputsUniform,
     buffer: wgpu::Buffer,
-    was_stirred: bool,
+    pub was_stirred: bool,
+    pub(super) was_shifted: bool,
     depth: Option<wgpu::Texture>,
+    triangles: wgpu::Buffer,
+    pub announcements: wgpu::Buffer,
 }
 
 /// The camera that drew a depth buffer.
@@ -57,10 +64,37 @@ pub(crate) struct DepthCamera {
 }
 
 impl HostInputs {
-    pub fn new(gpu: &Arc<Gpu>) -> Self {
+    pub fn new(gpu: &Arc<Gpu>, meshes: &HostMeshes) -> Self {
         let values = HostInputsUniform::default();
-        let buffer = Factory::new(gpu).uniform("host inputs", [values; 2]);
-        Self { values, buffer, was_stirred: false, depth: None }
+        let factory = Factory::new(gpu);
+        Self {
+            values,
+            buffer: factory.uniform("host inputs", [values; 2]),
+            was_stirred: false,
+            was_shifted: false,
+            depth: None,
+            triangles: meshes.triangles.clone(),
+            announcements: create_list(&factory),
+        }
+    }
+
+    pub fn with_meshes(&self, meshes: &HostMeshes) -> Self {
+        Self { triangles: meshes.triangles.clone(), ..self.clone() }
+    }
+
+    /// What the host has given so far moves too.
+    pub fn with_shift(&self, offset: Vec3) -> Self {
+        let mut shifted = Self { was_shifted: true, ..self.clone() };
+        let HostInputsUniform { shift, anchor, origin, .. } = &mut shifted.values;
+        for point in [shift, anchor, origin] {
+            *point += offset;
+        }
+        shifted
+    }
+
+    /// Whether there is one that the particles have yet to follow. Call it once they are uploaded.
+    pub(super) fn take_shift(&mut self) -> bool {
+        std::mem::take(&mut self.values.shift) != Vec3::ZERO
     }
 
     pub fn with_stir(&self, stir: Option<Stir>) -> Result<Self, Error> {
@@ -91,11 +125,14 @@ impl HostInputs {
 
     /// Whether passes that were built for `other` will do.
     pub(super) fn binds_as(&self, other: &Self) -> bool {
-        self.was_stirred == other.was_stirred && self.depth == other.depth
+        self.was_stirred == other.was_stirred
+            && self.was_shifted == other.was_shifted
+            && self.depth == other.depth
+            && self.triangles == other.triangles
     }
 
     pub(super) fn upload(&self, queue: &wgpu::Queue) {
-        if self.was_stirred || self.depth.is_some() {
+        if self.was_stirred || self.was_shifted || self.depth.is_some() {
             queue.write_buffer(&self.buffer, 0, bytemuck::bytes_of(&[self.values; 2]));
         }
     }
@@ -105,6 +142,8 @@ impl PassBuilder<'_> {
     pub(super) fn bind_host_inputs(self, inputs: &HostInputs) -> Self {
         self.flags(ShaderFlags::STIRRED.when(inputs.was_stirred))
             .bind("host_inputs", &inputs.buffer)
+            .bind("host_triangles", &inputs.triangles)
+            .bind("announcements", &inputs.announcements)
             .bind_scene_depth(inputs.depth.as_ref())
     }
 }

@@ -14,12 +14,15 @@ use std::{ops::Range, sync::Arc};
 
 use glam::UVec3;
 
-use super::{host_inputs::HostInputs, neighbors::Neighbors};
+use super::{host_inputs::HostInputs, host_meshes, neighbors::Neighbors};
 use crate::{
-    compile::features::Generation,
+    compile::{features::Generation, pool::CompiledPool, traits::Traits},
     error::Error,
     gpu::{factory::Factory, flags::ShaderFlags, pass_builder::Dispatch, readback::wait},
-    storage::buffers::Storage,
+    storage::{
+        buffers::{Pool, Storage},
+        chunk::Chunk,
+    },
 };
 
 /// It is built for one storage, and built again when the particles move to another.
@@ -29,30 +32,30 @@ pub(crate) struct Simulation {
     factory: Factory,
     advance: Dispatch,
     pub neighbors: Option<Neighbors>,
+    /// Those whose particles are in the grid of neighbours.
+    feeling_pools: Vec<usize>,
+    /// For each chunk, once the host has shifted the origin.
+    shifts: Vec<Dispatch>,
     /// The rest of one step, in order.
     stages: Vec<Stage>,
 }
 
 struct Stage {
     dispatch: Dispatch,
-    is_in_substeps: bool,
+    /// It runs in the steps that any of these takes.
+    pools: Vec<usize>,
 }
 
-/// How many times to run the step. Each ring takes its own steps first, and then stands still.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Steps {
-    pub all: u32,
-    /// The most for any emitter that has no substeps. A pool of those is left out of the rest.
-    pub whole: u32,
-}
+/// How many steps each pool takes. Each ring takes its own first, and then stands still.
+pub(crate) struct Steps(pub Vec<u32>);
 
 impl Steps {
-    /// Makes sure that there are at least this many.
-    pub fn include(&mut self, steps: u32, are_substeps: bool) {
-        self.all = self.all.max(steps);
-        if !are_substeps {
-            self.whole = self.whole.max(steps);
-        }
+    fn most_of(&self, pools: &[usize]) -> u32 {
+        pools.iter().map(|&pool| self.0[pool]).max().unwrap_or(0)
+    }
+
+    fn most(&self) -> u32 {
+        self.0.iter().copied().max().unwrap_or(0)
     }
 }
 
@@ -67,15 +70,30 @@ impl Simulation {
             .dispatch("simulate/advance", "advance", each_ring(storage));
         let neighbors = Neighbors::new(&factory, storage, &host_inputs)?;
 
+        let feeling_pools = pools_where(storage, |pool| pool.features.traits.contains(Traits::FEELS));
+        let shift = |(pool, chunk): (&Pool, &Chunk)| {
+            let pass = storage.chunk_pass(&factory, pool, chunk).flags(ShaderFlags::SIMULATING);
+            let workgroups = factory.gpu.thread_each(chunk.layout.slots);
+            pass.bind_host_inputs(&host_inputs).dispatch("simulate/shift", "shift_anchors", workgroups)
+        };
+        let shifts = storage.chunks().filter(|_| host_inputs.was_shifted).map(shift).collect();
+        let for_meshes = Factory::new(storage.gpu());
+        if !pools_where(storage, |pool| pool.generations.iter().any(|it| it.has_host_shapes)).is_empty() {
+            host_meshes::start_pipelines(&for_meshes);
+        }
+
+        let storage = storage.clone();
+        let last_generation = storage.library.last_generation();
         let mut simulation =
-            Self { storage: storage.clone(), host_inputs, factory, advance, neighbors, stages: Vec::new() };
-        for generation in 0..=storage.library.last_generation() {
+            Self { storage, host_inputs, factory, advance, neighbors, feeling_pools, shifts, stages: Vec::new() };
+        for generation in 0..=last_generation {
             if generation > 0 {
                 simulation.add_births_of_children(generation);
             }
             simulation.add_steps(generation);
         }
-        simulation.factory.finish_pipelines()?;
+        for_meshes.finish_pipelines()?;
+        simulation.factory.finish_passes()?;
         Ok(simulation)
     }
 
@@ -87,7 +105,8 @@ impl Simulation {
             pass().dispatch("simulate/events", "sum_blocks", UVec3::ONE),
             pass().flags(ShaderFlags::ADVANCING).dispatch("simulate/advance", "advance_children", each_ring(storage)),
         ];
-        self.stages.extend(dispatches.map(|dispatch| Stage { dispatch, is_in_substeps: true }));
+        let pools = pools_where(storage, |pool| pool.generations.iter().any(|it| it.number == generation));
+        self.stages.extend(dispatches.map(|dispatch| Stage { dispatch, pools: pools.clone() }));
     }
 
     /// One dispatch for each chunk that can hold particles of this generation.
@@ -98,7 +117,7 @@ impl Simulation {
             for (chunk_index, chunk) in pool.chunks.iter().enumerate() {
                 if let Some(slots) = chunk.layout.overlap(span) {
                     let dispatch = self.step_pass(pool_index, chunk_index, generation, slots);
-                    self.stages.push(Stage { dispatch, is_in_substeps: pool.compiled.has_substeps });
+                    self.stages.push(Stage { dispatch, pools: vec![pool_index] });
                 }
             }
         }
@@ -140,32 +159,48 @@ impl Simulation {
     }
 
     /// With no steps, the rings still learn the moment of the picture.
-    pub fn record(&self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder, steps: Steps) {
+    pub fn record(&mut self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder, steps: &Steps) {
         self.host_inputs.upload(queue);
         let mut pass = self.storage.gpu().compute_pass(encoder, "simulate");
-        if steps.all == 0 {
+        let stages: Vec<_> = self.stages.iter().map(|stage| (&stage.dispatch, steps.most_of(&stage.pools))).collect();
+        for step in 0..steps.most().max(1) {
             self.advance.record(&mut pass);
-        }
-        for step in 0..steps.all {
-            self.advance.record(&mut pass);
-            if let Some(neighbors) = &self.neighbors {
+            // Only now do the rings know where their slots are.
+            if self.host_inputs.take_shift() {
+                self.shifts.iter().for_each(|shift| shift.record(&mut pass));
+            }
+            if let Some(neighbors) = self.neighbors.as_ref().filter(|_| step < steps.most_of(&self.feeling_pools)) {
                 neighbors.record(&mut pass);
             }
-            for stage in self.stages.iter().filter(|stage| stage.is_in_substeps || step < steps.whole) {
-                stage.dispatch.record(&mut pass);
+            for (dispatch, _) in stages.iter().filter(|(_, steps)| step < *steps) {
+                dispatch.record(&mut pass);
             }
         }
     }
 
+    /// About how many more steps of these pools a frame can take within a millisecond.
+    pub fn spare_steps(&self, is_stepped: &[bool]) -> u32 {
+        // In microseconds, on the CPU and then on the GPU.
+        const BUDGET: f32 = 800.0;
+        const FOR_A_DISPATCH: f32 = 8.0;
+        const FOR_A_SLOT: f32 = 1e-4;
+
+        let stages = self.stages.iter().filter(|stage| stage.pools.iter().any(|&pool| is_stepped[pool]));
+        let pools = self.storage.pools.iter().zip(is_stepped).filter(|(_, is_stepped)| **is_stepped);
+        let slots: u64 = pools.map(|(pool, _)| pool.max_particles()).sum();
+        let each_step = (1 + stages.count()) as f32 * FOR_A_DISPATCH + slots as f32 * FOR_A_SLOT;
+        ((BUDGET / each_step) as u32).max(2)
+    }
+
     /// As `record`, but in submits of its own, each short enough not to make a driver reset the GPU.
-    pub fn submit(&self, queue: &wgpu::Queue, steps: Steps) -> Result<(), Error> {
-        let gpu = self.storage.gpu();
+    pub fn submit(&mut self, queue: &wgpu::Queue, steps: &Steps) -> Result<(), Error> {
+        let gpu = &self.storage.gpu().clone();
         let batch = self.steps_a_submit();
         let mut in_flight = None;
-        for done in (0..steps.all.max(1)).step_by(batch as usize) {
+        for done in (0..steps.most().max(1)).step_by(batch as usize) {
             let mut encoder = gpu.encoder("seek");
-            let part = Steps { all: (steps.all - done).min(batch), whole: steps.whole.saturating_sub(done) };
-            self.record(queue, &mut encoder, part);
+            let part = Steps(steps.0.iter().map(|steps| steps.saturating_sub(done).min(batch)).collect());
+            self.record(queue, &mut encoder, &part);
             let latest = queue.submit([encoder.finish()]);
             if let Some(earlier) = in_flight.replace(latest) {
                 wait(gpu, earlier)?;
@@ -183,6 +218,10 @@ impl Simulation {
         let searches = self.neighbors.as_ref().map_or(0, |neighbors| u64::from(neighbors.places()));
         (SLOT_STEPS_A_SUBMIT / (slots + SEARCH * searches).max(1)).clamp(1, 256) as u32
     }
+}
+
+fn pools_where(storage: &Storage, test: impl Fn(&CompiledPool) -> bool) -> Vec<usize> {
+    (0..storage.pools.len()).filter(|&index| test(&storage.pools[index].compiled)).collect()
 }
 
 fn each_ring(storage: &Storage) -> UVec3 {

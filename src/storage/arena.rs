@@ -5,7 +5,7 @@ use std::ops::Range;
 use range_alloc::RangeAllocator;
 
 /// Runs that are freed merge with their neighbours. A run may be empty.
-pub(super) struct Arena {
+pub(crate) struct Arena {
     ranges: RangeAllocator<u64>,
     used: u64,
 }

@@ -9,7 +9,7 @@ use super::{
     chunk::{Chunk, ChunkUniform},
     events,
     layout::Layout,
-    rows::{EffectFrame, RING_BYTES, RingPlan, RowCounts, SpawnRequest},
+    rows::{EffectFrame, RING_BYTES, RingPlan, RowCounts, SpawnRequest, WorldRows},
 };
 use crate::{
     compile::{
@@ -25,6 +25,8 @@ use crate::{
     },
 };
 
+pub(crate) const FIRST_REQUEST_ROW: usize = size_of::<WorldRows>() / size_of::<Vec4>();
+
 /// Buffers of fixed sizes. To grow, a new one is made, and the particles are copied over.
 pub(crate) struct Storage {
     pub library: Arc<EffectLibrary>,
@@ -34,7 +36,7 @@ pub(crate) struct Storage {
     pub event_places: u32,
     /// In the order in which they are drawn.
     pub pools: Vec<Pool>,
-    /// The library's tables, then the spawn requests, each playing effect's parameters, and each ring's actors.
+    /// The library's tables, then the world's rows, the spawn requests, each playing effect's parameters, and each ring's actors.
     pub tables: wgpu::Buffer,
     pub rings: wgpu::Buffer,
     pub plans: wgpu::Buffer,
@@ -65,7 +67,7 @@ impl Sizes {
         let parameters = rows.instances * library.parameters_each * size_of::<Vec4>();
         let actors = rows.rings * library.actors_each * ACTOR_STATE_BYTES;
         Self {
-            tables: (library.tables.packed.len() + requests + parameters + actors) as u64,
+            tables: (library.tables.packed.len() + size_of::<WorldRows>() + requests + parameters + actors) as u64,
             rings: (rows.rings.max(FEW_RINGS) * RING_BYTES) as u64,
             plans: (rows.rings * size_of::<RingPlan>()) as u64,
             effect_frames: (rows.instances * library.step_groups_each * size_of::<EffectFrame>()) as u64,
@@ -136,8 +138,19 @@ impl Storage {
         queue.write_buffer(&self.tables, 0, &self.library.tables.packed);
     }
 
+    pub fn write_world(&self, queue: &wgpu::Queue, world: &WorldRows) {
+        queue.write_buffer(&self.tables, self.host_row_offset(0), bytemuck::bytes_of(world));
+    }
+
+    /// Replaces rows of the library's tables, wherever shaders may read them.
+    pub fn patch_tables(&self, queue: &wgpu::Queue, offset: u64, bytes: &[u8]) {
+        for buffer in [&self.tables].into_iter().chain(&self.library.tables.short) {
+            queue.write_buffer(buffer, offset, bytes);
+        }
+    }
+
     pub fn write_requests(&self, queue: &wgpu::Queue, requests: &[SpawnRequest]) {
-        queue.write_buffer(&self.tables, self.host_row_offset(0), bytemuck::cast_slice(requests));
+        queue.write_buffer(&self.tables, self.host_row_offset(FIRST_REQUEST_ROW), bytemuck::cast_slice(requests));
     }
 
     /// Those of each playing effect in turn.
@@ -152,7 +165,7 @@ impl Storage {
     /// Among the host rows, which are vectors.
     pub(super) fn first_parameter(&self, instance: u32) -> usize {
         let request_rows = self.rows.requests * size_of::<SpawnRequest>() / size_of::<Vec4>();
-        request_rows + instance as usize * self.library.parameters_each
+        FIRST_REQUEST_ROW + request_rows + instance as usize * self.library.parameters_each
     }
 
     fn host_row_offset(&self, row: usize) -> u64 {

@@ -15,6 +15,8 @@ use crate::{compile::library::EffectLibrary, error::Error, gpu::workgroups::THRE
 const MOST_SLOTS_IN_A_POOL: u64 = u32::MAX as u64 - chunk::MOST_SLOTS;
 /// The room that a dynamic system starts with, and never shrinks below.
 const LEAST_SPARE: u64 = 4096;
+/// It has more for the first spawns of the effects that are loaded, up to this.
+const MOST_KEPT_READY: u64 = 32_768;
 
 /// What one ring asks for.
 #[derive(Clone, Copy)]
@@ -27,6 +29,8 @@ pub(super) struct RingRequest {
     pub events: u64,
     /// Whether code asked for it, in which case more are likely to follow.
     pub is_from_code: bool,
+    /// Its pool and its first slot, if it has particles to bring along.
+    pub was_at: Option<(usize, u32)>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -39,6 +43,9 @@ pub(super) struct RingLocation {
 pub(super) struct Layout {
     pools: Vec<Arena>,
     events: Arena,
+    is_dynamic: bool,
+    /// For each pool, the room that it had to spare when it was made.
+    spare: Vec<u64>,
     /// For each pool.
     pub chunks: Vec<Vec<ChunkUniform>>,
     /// Where each pool's rings of each generation were packed.
@@ -59,22 +66,40 @@ impl Layout {
         let mut layout = Self {
             pools: pools.collect::<Result<_, _>>()?,
             events: event_arena(library, requests)?,
+            is_dynamic: library.is_dynamic,
+            spare: Vec::new(),
             chunks: Vec::new(),
             spans: HashMap::new(),
         };
 
-        let mut order: Vec<usize> = (0..requests.len()).collect();
-        order.sort_by_key(|&index| requests[index].generation);
-        let mut locations = vec![RingLocation::default(); requests.len()];
-        for index in order {
-            let request = &requests[index];
-            locations[index] = layout.place(request).expect("there is room for all");
-            let first = locations[index].first_slot;
-            let span = layout.spans.entry((request.pool, request.generation)).or_insert(first..first);
-            span.end = first + request.slots as u32;
+        let locations = layout.place_afresh(requests).expect("there is room for all");
+        for (request, location) in requests.iter().zip(&locations) {
+            let slots = location.first_slot..location.first_slot + request.slots as u32;
+            let span = layout.spans.entry((request.pool, request.generation)).or_insert(slots.clone());
+            *span = span.start.min(slots.start)..span.end.max(slots.end);
         }
         layout.chunks = (0..library.pools.len()).map(|pool| layout.cut(library, pool, requests, &locations)).collect();
+        layout.spare = layout.pools.iter().map(|pool| pool.capacity() - pool.used()).collect();
         Ok((layout, locations))
+    }
+
+    /// Forgets all rings, and places these.
+    pub fn place_afresh(&mut self, requests: &[RingRequest]) -> Option<Vec<RingLocation>> {
+        for arena in self.pools.iter_mut().chain([&mut self.events]) {
+            *arena = Arena::new(arena.capacity());
+        }
+        let mut order: Vec<usize> = (0..requests.len()).collect();
+        if self.is_dynamic {
+            // Neighbours stay neighbours, and so are copied together.
+            order.sort_by_key(|&index| requests[index].was_at);
+        } else {
+            order.sort_by_key(|&index| requests[index].generation);
+        }
+        let mut locations = vec![RingLocation::default(); requests.len()];
+        for index in order {
+            locations[index] = self.place(&requests[index])?;
+        }
+        Some(locations)
     }
 
     /// Cuts a pool into chunks.
@@ -124,7 +149,11 @@ impl Layout {
 
     /// Whether packing afresh would save most of the work of a step.
     pub fn is_mostly_empty(&self) -> bool {
-        self.pools.iter().any(|pool| pool.capacity() > 4 * (pool.used() + 4 * LEAST_SPARE))
+        self.pools.iter().any(|pool| pool.capacity() > 4 * pool.used() + 2 * MOST_KEPT_READY)
+    }
+
+    pub fn is_nearly_full(&self) -> bool {
+        self.pools.iter().zip(&self.spare).any(|(pool, spare)| pool.capacity() - pool.used() < spare / 3)
     }
 
     pub fn slots_in(&self, pool: usize) -> u64 {
@@ -156,8 +185,9 @@ impl Demand {
 
 fn pool_arena(library: &EffectLibrary, pool: usize, requests: &[RingRequest]) -> Result<Arena, Error> {
     let features = &library.pools[pool].features;
-    let demand =
+    let mut demand =
         Demand::new(library, requests, |request| if request.pool == pool { request.padded_slots() } else { 0 });
+    demand.spare = demand.spare.max(library.largest_spawn_in(pool).saturating_mul(4).min(MOST_KEPT_READY));
     let stride = widest_stride(features);
     if demand.needed > MOST_SLOTS_IN_A_POOL {
         let needed = demand.needed.saturating_mul(stride + features.instance_stride());

@@ -6,7 +6,7 @@
 //! chunk    as much of a pool as fits one binding                        chunk.rs
 //! ```
 
-mod arena;
+pub(crate) mod arena;
 pub(crate) mod buffers;
 pub(crate) mod chunk;
 pub(crate) mod events;

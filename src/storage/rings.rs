@@ -38,10 +38,12 @@ use crate::{
     scene::transform::Transform,
 };
 
-/// The playing effect that a ring is part of. Both are 0 for the main scene.
+/// The playing effect that a ring is part of. All are 0 for the main scene.
 #[derive(Clone, Copy)]
 pub(crate) struct RingOwner {
-    pub instance: u32,
+    pub seat: u32,
+    /// The index in its handle, and the low word of the serial.
+    pub handle: UVec2,
     /// In the library.
     pub effect: usize,
 }
@@ -213,13 +215,30 @@ impl RingAllocator {
 
     /// Makes buffers for every ring, and for at least this many playing effects and spawn requests. It changes nothing.
     pub fn pack(&self, library: &Arc<EffectLibrary>, instances: usize, requests: usize) -> Result<Packing, Error> {
-        let ring_requests: Vec<_> = self.rings.iter().flatten().map(|ring| ring.request(library)).collect();
-        let (layout, first_locations) = Layout::pack(library, &ring_requests)?;
+        let (layout, first_locations) = Layout::pack(library, &self.requests(library))?;
         let wanted = RowCounts { rings: self.rows_in_use(), instances, requests };
         let storage = Storage::new(library, &layout, self.row_capacity.grown_for(wanted, library.is_dynamic))?;
         let pools = storage.pools.iter().enumerate();
         let pages = pools.map(|(index, pool)| PageTable::new(pool, layout.slots_in(index))).collect();
         Ok(Packing { storage: Arc::new(storage), layout, pages, first_locations })
+    }
+
+    /// A packing that was made from an earlier copy, with a place for each ring that there is now, if it has room.
+    pub fn refit(&self, mut packing: Packing, instances: usize, requests: usize) -> Option<Packing> {
+        let wanted = RowCounts { rings: self.rows_in_use(), instances, requests };
+        packing.first_locations = packing.layout.place_afresh(&self.requests(&packing.storage.library))?;
+        packing.storage.rows.holds(wanted).then_some(packing)
+    }
+
+    fn requests(&self, library: &EffectLibrary) -> Vec<RingRequest> {
+        self.rings.iter().flatten().map(|ring| ring.request(library)).collect()
+    }
+
+    /// Whether the next few spawns might find no room.
+    pub fn is_nearly_full(&self, instances: usize) -> bool {
+        let rings = self.rings.len() - self.free_rows.len();
+        let soon = RowCounts { rings: rings + rings / 4, instances: instances + instances / 4, requests: 0 };
+        !self.row_capacity.holds(soon) || self.packing().layout.is_nearly_full()
     }
 
     /// The next upload copies the particles over. No ring may have come or gone since the packing was made.
@@ -333,7 +352,8 @@ impl Ring {
             // Trails take no step of their own.
             generation: if self.spec.is_trail { u32::MAX } else { role.generation },
             events: self.parent_slots,
-            is_from_code: self.owner.instance != 0 || self.spec.id_offset >= FIRST_ID_FROM_CODE,
+            was_at: self.uploaded_location.map(|location| (location.pool, location.first_slot)),
+            is_from_code: self.owner.seat != 0 || self.spec.id_offset >= FIRST_ID_FROM_CODE,
         }
     }
 
@@ -360,16 +380,17 @@ impl Ring {
         let (rotation, offset) = effect.scene.emitters[self.spec.head].copy_placement(self.spec.copy);
         // A child is born where its parent is.
         let position = if self.spec.parent_back == 0 { offset } else { Vec3::ZERO };
-        let first_frame = self.owner.instance as usize * library.step_groups_each;
+        let first_frame = self.owner.seat as usize * library.step_groups_each;
         let location = self.location.unwrap_or_default();
         RingPlan {
             home: Transform { rotation, position, scale: 1.0 },
             emitter: library.location(self.owner.effect, self.spec.role).row,
             effect_frame: (first_frame + effect.step_group_of[self.spec.head]) as u32,
+            handle: self.owner.handle,
             first_slot: location.first_slot,
             size: self.spec.room.slots as u32,
             first_event: location.first_event,
-            first_parameter: storage.first_parameter(self.owner.instance) as u32,
+            first_parameter: storage.first_parameter(self.owner.seat) as u32,
             ..self.plan
         }
     }

@@ -1,12 +1,12 @@
 //! The rows that the CPU writes while effects play. They are all that it ever tells the simulation.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, Vec3};
+use glam::{DVec3, UVec2, Vec3, Vec4};
 
-use crate::scene::transform::Transform;
+use crate::scene::{limits, transform::Transform};
 
 /// The size of `Ring` in `shaders/storage/rings.wgsl`: a plan, and then what only the GPU knows.
-pub(crate) const RING_BYTES: usize = 416;
+pub(crate) const RING_BYTES: usize = 480;
 
 /// What the CPU decides about a ring. `shaders/storage/rings.wgsl` describes the fields.
 #[repr(C)]
@@ -33,7 +33,7 @@ pub(crate) struct RingPlan {
     pub revision: u32,
     pub flow_phase_at_start: u32,
     pub last_birth_step: u32,
-    pub padding: UVec2,
+    pub handle: UVec2,
 }
 
 /// What one step group of one effect does in this frame. `shaders/simulate/advance.wgsl` describes the fields.
@@ -48,7 +48,39 @@ pub(crate) struct EffectFrame {
     pub births_stop_after: u32,
     pub rewind: f32,
     pub focus: Vec3,
-    pub padding: u32,
+    pub replays_until: u32,
+    pub presence: Presence,
+    pub host_triangles: UVec2,
+    pub padding: UVec2,
+}
+
+/// What a view needs to know of a playing effect. `shaders/storage/rings.wgsl` describes the fields.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(crate) struct Presence {
+    pub bounds: Vec4,
+    pub tint: Vec4,
+    pub layers: u32,
+    pub seconds: f32,
+    pub padding: UVec2,
+}
+
+/// The host's rows that all effects share. `shaders/storage/host_rows.wgsl` describes the fields.
+#[repr(C)]
+#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
+pub(crate) struct WorldRows {
+    pub wind: Vec4,
+    pub scene_origin: Vec4,
+    pub colliders: [[Vec4; 4]; limits::HOST_COLLIDERS],
+}
+
+/// The effects that have particles, as the last `simulate` left them.
+#[derive(Default)]
+pub(crate) struct Playing {
+    /// Each with its effect's place in the library.
+    pub effects: Vec<(usize, Presence)>,
+    /// Where shifts have taken the origin of the main scene.
+    pub scene_origin: DVec3,
 }
 
 /// Births from code. `shaders/storage/host_rows.wgsl` describes the fields.
@@ -68,7 +100,7 @@ pub(crate) struct SpawnRequest {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct RowCounts {
     pub rings: usize,
-    /// Playing effects. Each has a frame for each step group, and parameters.
+    /// Seats, for the playing effects that are awake. Each has a frame for each step group, and parameters.
     pub instances: usize,
     pub requests: usize,
 }
@@ -83,8 +115,7 @@ impl RowCounts {
         const LEAST_IF_DYNAMIC: usize = 256;
 
         let grown = |now: usize, wanted: usize| match is_dynamic {
-            true if wanted <= now => now.max(LEAST_IF_DYNAMIC),
-            true => (wanted + wanted / 2).max(LEAST_IF_DYNAMIC),
+            true => (wanted + wanted / 2).max(now).max(LEAST_IF_DYNAMIC),
             false => wanted.max(1),
         };
         Self {

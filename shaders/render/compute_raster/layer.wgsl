@@ -5,6 +5,7 @@
 
 import package::gpu::full_screen::full_screen_corner;
 import package::gpu::half_floats::BRIGHTEST;
+import package::render::camera::is_in_viewport;
 import package::render::compute_raster::samples::{Samples, mean_of};
 
 @if(storage_target) @group(0) @binding(35) var layer: texture_storage_2d<rgba16float, read_write>;
@@ -18,7 +19,7 @@ import package::render::compute_raster::samples::{Samples, mean_of};
 fn lay_over(pixel: vec2i, light: vec3f, alpha: Samples) {
     let color = vec4f(light, mean_of(alpha));
     @if(storage_target)
-    if any(color != vec4f()) {
+    if any(color != vec4f()) && is_in_viewport(pixel) {
         @if(multiplying) let blended = textureLoad(layer, pixel) * (1.0 + color);
         @if(!multiplying) let blended = color + textureLoad(layer, pixel) * (1.0 - color.a);
         textureStore(layer, pixel, min(blended, vec4f(BRIGHTEST)));

@@ -23,7 +23,7 @@ struct TileSettings {
     most_entries: u32,
     least_layers: f32, // How deep the primitives must lie, over the whole picture, for tiles to win.
     bearable_crowd: u32, // In one block.
-    opaque_below: f32, // Once less than this gets through, what is behind cannot change the picture.
+    opaque_below: f32, // Once less than this gets through, what is behind cannot change the picture, in a light of 1.
 }
 
 struct TileLists {
@@ -111,7 +111,8 @@ fn survey(@builtin(local_invocation_index) local: u32) {
         gain -= TRIANGLE_PENALTY * f32(scan(work.y, local).total);
     }
     if local == 0 {
-        let layers = max(gain, 0.0) / f32(THREADS) * f32(count) / (camera.size.x * camera.size.y);
+        let shown = camera.viewport.zw - camera.viewport.xy;
+        let layers = max(gain, 0.0) / f32(THREADS) * f32(count) / (shown.x * shown.y);
         @if(sorted) let taken = select(0u, count, count <= tile_settings.capacity);
         @if(!sorted) let taken = min(count, tile_settings.capacity);
         tile_lists.nearest = range.y - 1;

@@ -70,7 +70,10 @@ fn blend_tiles(thread: Thread) {
 fn is_clear(blends: Blends) -> bool {
     @if(half_resolution) let clear = max(max(blends[0].clear, blends[1].clear), max(blends[2].clear, blends[3].clear));
     @if(!half_resolution) let clear = blends[0].clear;
-    return any(clear > Samples(tile_settings.opaque_below));
+    // Point lights have no bound.
+    @if(lighting && point_lights) return any(clear > Samples());
+    @if(lighting && !point_lights) return any(clear * (camera.light.most_gain * camera.light.most_light) > Samples(tile_settings.opaque_below));
+    @if(!lighting) return any(clear * camera.light.most_gain > Samples(tile_settings.opaque_below));
 }
 
 // Lists those of the block's next entries that touch this tile, unless no pixel has any use for them.

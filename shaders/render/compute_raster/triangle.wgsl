@@ -65,7 +65,7 @@ fn depth_on_triangle(triangle: Triangle, edges: vec3f) -> Samples {
 fn triangle_bounds(a: ScreenVertex, b: ScreenVertex, c: ScreenVertex) -> vec4f {
     let first = ceil(min(a.place, min(b.place, c.place)) - SAMPLE_REACH);
     let last = floor(max(a.place, max(b.place, c.place)) + SAMPLE_REACH);
-    return vec4f(max(first, vec2f()), min(last, camera.size - 1.0));
+    return vec4f(max(first, camera.viewport.xy), min(last, camera.viewport.zw - 1.0));
 }
 
 // What the fragment shader would give a pixel, from what the vertex shader gave the corners.

@@ -1,5 +1,6 @@
 // The sky and the fog.
 
+import package::gpu::half_floats::BRIGHTEST;
 import package::render::camera::{camera, distance_along_view, toward_eye, unproject};
 
 // Without the sun, whose highlight is worked out apart. `blur` is from 0, a mirror's view, to 1.
@@ -28,17 +29,30 @@ fn share_past_fog(start: vec3f, travel: vec3f) -> f32 {
     let lowest = (min(start.y, start.y + travel.y) - light.fog_base) / light.fog_height;
     let rise = max(abs(travel.y) / light.fog_height, 1e-3);
     let mean_density = light.fog_density * exp(min(-lowest, 40.0)) * (1.0 - exp(-rise)) / rise;
-    return exp(-mean_density * length(travel));
+    let depth = mean_density * length(travel);
+    @if(!host_light) return exp(-depth);
+    @if(host_light) {
+        let curve = light.fog_curve;
+        let clear = exp(-depth * select(1.0, depth, curve.z != 0.0)) * saturate(1.0 - (length(travel) - curve.x) * curve.y);
+        return mix(1.0, clear, curve.w);
+    }
 }
 
-// For a premultiplied colour at a pixel and a depth.
+// For a premultiplied colour at a pixel and a depth. All light that is drawn comes through here once, so it is exposed too.
 fn through_fog(color: vec4f, pixel: vec2i, depth: f32) -> vec4f {
     @if(!fog || distorting || deferring) return color;
     @if(fog && !distorting && !deferring) {
-        let position = unproject(pixel, depth);
-        let to_eye = toward_eye(position) * select(distance_along_view(position), 1.0, camera.eye.w != 0.0);
-        let clear = share_past_fog(position, to_eye);
+        var clear = 1.0;
+        if camera.light.fog_curve.w > 0.0 {
+            let position = unproject(pixel, depth);
+            clear = share_past_fog(position, toward_eye(position) * select(distance_along_view(position), 1.0, camera.eye.w != 0.0));
+        }
         @if(multiplying) return color * max(clear, 1e-6);
-        @if(!multiplying) return vec4f(mix(camera.light.fog_color * color.a, color.rgb, clear), color.a);
+        @if(!multiplying) return vec4f(exposed(mix(camera.light.fog_color * color.a, color.rgb, clear)), color.a);
     }
+}
+
+fn exposed(light: vec3f) -> vec3f {
+    @if(host_light) return min(light * camera.light.exposure, vec3f(BRIGHTEST));
+    @if(!host_light) return light;
 }

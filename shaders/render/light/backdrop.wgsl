@@ -6,8 +6,8 @@ import package::gpu::scene_depth::scene_depth_at;
 import package::render::camera::{camera, toward_eye, unproject};
 import package::render::compute_raster::layer::lay_over;
 import package::render::compute_raster::samples::Samples;
-import package::render::light::atmosphere::{share_past_fog, sky_color, through_fog};
-import package::render::light::points::{color_of_light, find_light, light_arriving, walk_lights};
+import package::render::light::atmosphere::{exposed, share_past_fog, sky_color, through_fog};
+import package::render::light::points::{color_on_the_host, find_light, light_arriving, walk_lights};
 import package::render::scene_surface::scene_normal;
 
 fn far_depth() -> f32 {
@@ -20,7 +20,7 @@ fn sky_at(pixel: vec2i) -> vec3f {
 
     let near = unproject(pixel, 0.5);
     let direction = -normalize(toward_eye(near));
-    @if(fog) return mix(camera.light.fog_color, sky_color(direction), share_past_fog(near, direction * HORIZON));
+    @if(fog) return exposed(mix(camera.light.fog_color, sky_color(direction), share_past_fog(near, direction * HORIZON)));
     @if(!fog) return sky_color(direction);
 }
 
@@ -61,7 +61,7 @@ fn light_the_host(@builtin(global_invocation_id) id: vec3u) {
         var walk = walk_lights(position);
         while find_light(&walk) {
             let arriving = light_arriving(walk, position, 0);
-            light += color_of_light(walk) * (arriving.strength * saturate(dot(normal, arriving.toward_light)));
+            light += color_on_the_host(walk) * (arriving.strength * saturate(dot(normal, arriving.toward_light)));
         }
         light = through_fog(vec4f(light * camera.light.host_albedo.rgb, 0), pixel, depth).rgb;
     }

@@ -7,7 +7,8 @@ import package::gpu::random::{FOR_LIGHT, random};
 import package::gpu::sort::{DROPPED, Pairs};
 import package::render::appearance::motion_to_draw;
 import package::render::camera::camera;
-import package::render::light::points::{FULL_LIGHTS, KEPT_LIGHTS, PointLight};
+import package::render::choice::{is_chosen, tinted};
+import package::render::light::points::{EVERY_WAY, FULL_LIGHTS, KEPT_LIGHTS, PointLight};
 import package::storage::particle::{Identity, color_of, identify, life_of, whole_value_of};
 import package::storage::rings::rings;
 
@@ -22,13 +23,8 @@ struct Candidates {
 @group(0) @binding(82) var<storage> scene_lights: array<PointLight>;
 @group(0) @binding(83) var kept_lights: texture_storage_2d<rgba32float, write>;
 
-fn scene_light(index: u32) -> PointLight {
-    let light = scene_lights[index];
-    return PointLight(light.position - camera.anchor, light.radius, light.color);
-}
-
 fn particle_light(particle: Identity) -> PointLight {
-    if !has(particle.emitter, SHINES) {
+    if !has(particle.emitter, SHINES) || !is_chosen(particle.ring) {
         return PointLight();
     }
     let life = life_of(particle);
@@ -40,10 +36,10 @@ fn particle_light(particle: Identity) -> PointLight {
     let chances = vec4f(random(particle.hash, FOR_LIGHT));
     let intensity = whole_value_of(particle, emitter.light_intensity, chances, life, motion.velocity).x;
     let radius = whole_value_of(particle, emitter.light_radius, chances, life, motion.velocity).x;
-    let color = color_of(particle, life, motion.velocity);
+    let color = tinted(particle, color_of(particle, life, motion.velocity));
     // A larger effect looks the same from as much farther away.
     let scale = rings[particle.ring].effect.scale;
-    return PointLight(motion.position, radius * scale, color.rgb * (color.a * intensity * scale * scale));
+    return PointLight(motion.position, radius * scale, color.rgb * (color.a * intensity * scale * scale), 1, EVERY_WAY);
 }
 
 // `favor` is from 0 to 1, and stays the same all its life. It sets lights that are alike so far apart that they seldom
@@ -74,13 +70,14 @@ fn candidate_at(rank: u32) -> u32 {
 fn keep_light(rank: u32, light: PointLight) {
     let share = saturate(f32(KEPT_LIGHTS - rank) / f32(KEPT_LIGHTS - FULL_LIGHTS));
     textureStore(kept_lights, vec2u(rank, 0), vec4f(light.position, light.radius));
-    textureStore(kept_lights, vec2u(rank, 1), vec4f(light.color * share, 0));
+    textureStore(kept_lights, vec2u(rank, 1), vec4f(light.color * share, light.on_the_host));
+    textureStore(kept_lights, vec2u(rank, 2), light.cone);
 }
 
 @compute @workgroup_size(THREADS)
 fn weigh_scene_lights(@builtin(global_invocation_id) id: vec3u) {
     if id.x < candidates.count {
-        weigh_light(id.x, scene_light(id.x), 1);
+        weigh_light(id.x, scene_lights[id.x], 1);
     }
 }
 
@@ -96,7 +93,7 @@ fn weigh_particles(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
 @compute @workgroup_size(THREADS)
 fn fetch_scene_lights(@builtin(global_invocation_id) id: vec3u) {
     if candidate_at(id.x) < candidates.count {
-        keep_light(id.x, scene_light(candidate_at(id.x)));
+        keep_light(id.x, scene_lights[candidate_at(id.x)]);
     }
 }
 

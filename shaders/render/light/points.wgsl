@@ -13,9 +13,13 @@ struct PointLight {
     position: vec3f,
     radius: f32,
     color: vec3f, // Times its intensity.
+    on_the_host: f32, // 0 for the host's own, which light its pixels already.
+    cone: vec4f, // Its product with the way to the light, and 1, is 1 within a spot light's cone and 0 outside.
 }
 
-// A column for each light: its position and radius, above its colour.
+const EVERY_WAY = vec4f(0, 0, 0, 1);
+
+// A column for each light: its position and radius, its colour, and its cone.
 @group(0) @binding(78) var point_lights: texture_2d<f32>;
 // A cluster's first word has a bit for each pair of its others that is not empty, and those have a bit for each light.
 @group(0) @binding(79) var light_clusters: texture_2d<u32>;
@@ -71,6 +75,11 @@ fn color_of_light(walk: LightWalk) -> vec3f {
     return textureLoad(point_lights, vec2u(walk.light, 1), 0).rgb;
 }
 
+fn color_on_the_host(walk: LightWalk) -> vec3f {
+    let texel = textureLoad(point_lights, vec2u(walk.light, 1), 0);
+    return texel.rgb * texel.a;
+}
+
 struct Arriving {
     toward_light: vec3f,
     strength: f32,
@@ -87,5 +96,8 @@ fn light_arriving(walk: LightWalk, position: vec3f, nearest: f32) -> Arriving {
     let reached = squared / (ball.w * ball.w);
     let window = saturate(1.0 - reached * reached);
     let closeness = inverseSqrt(max(squared, max(nearest * nearest, BULB_RADIUS * BULB_RADIUS)));
-    return Arriving(offset * closeness, window * window * closeness * closeness);
+    @if(host_light) let spot = saturate(dot(textureLoad(point_lights, vec2u(walk.light, 2), 0), vec4f(offset * closeness, 1)));
+    @if(!host_light) let spot = 1.0;
+    let root = window * spot * closeness;
+    return Arriving(offset * closeness, root * root);
 }

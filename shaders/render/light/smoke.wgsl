@@ -6,6 +6,7 @@ import package::compile::traits::{SMOKE, has};
 import package::gpu::dispatch::{THREADS, Thread, item_of};
 import package::gpu::random::{FOR_ROUNDING, random};
 import package::render::camera::{camera, pixels_within, project};
+import package::render::choice::is_chosen;
 import package::render::compute_raster::sprite::{billboard_sprite, color_on_sprite, hit_sprite};
 import package::render::detail::color::splatted_instance;
 import package::render::instance::is_quad_mesh;
@@ -32,7 +33,7 @@ fn deposit_smoke(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     const THICKNESS = 0.7;
 
     let particle = identify(item_of(thread, groups));
-    if !particle.exists || !has(particle.emitter, SMOKE) {
+    if !particle.exists || !has(particle.emitter, SMOKE) || !is_chosen(particle.ring) {
         return;
     }
     var instance = instance_of(particle);

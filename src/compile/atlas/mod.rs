@@ -15,7 +15,11 @@ use std::{
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec2, uvec2};
 
-use self::{cells::CellLayout, outline::Outline, texels::Texels};
+use self::{
+    cells::CellLayout,
+    outline::Outline,
+    texels::{MipLevels, Texels},
+};
 use crate::{
     assets::image::Image,
     error::Error,
@@ -88,9 +92,26 @@ pub(crate) struct Atlas {
     /// `None` if there are no pictures.
     pub bindings: Option<AtlasBindings>,
     pub bytes: u64,
-    /// Each one once, in the order given.
-    sheets: Vec<Sheet>,
-    places: HashMap<SheetKey, Placed>,
+    places: HashMap<SheetKey, (Placed, Arc<FilteredSheet>)>,
+}
+
+/// A sheet's frames, ready to be copied to their cells.
+struct FilteredSheet {
+    /// So that no other picture can take the address in its key.
+    _image: Arc<Image>,
+    cell_size: UVec2,
+    frames: Vec<(Outline, MipLevels)>,
+}
+
+impl FilteredSheet {
+    fn new(sheet: &Sheet, cell_size: UVec2) -> Arc<Self> {
+        let filter = |frame| {
+            let picture = texels::frame_of(sheet, frame, cell_size);
+            (Outline::of(&picture), MipLevels::new(picture, sheet.cutoff))
+        };
+        let frames = (0..sheet.grid.element_product()).map(filter).collect();
+        Arc::new(Self { _image: sheet.image.clone(), cell_size, frames })
+    }
 }
 
 impl Sheet {
@@ -129,12 +150,14 @@ impl Sheet {
 }
 
 impl Atlas {
-    /// If `earlier` has the same sheets, it does.
+    /// If `earlier` has these sheets and few others, it does. Otherwise only the new ones are filtered.
     pub(super) fn new(gpu: &Arc<Gpu>, mut sheets: Vec<Sheet>, earlier: Option<&Self>) -> Result<Self, Error> {
         let mut seen = HashSet::new();
         sheets.retain(|sheet| seen.insert(sheet.key()));
-        let is_same = |earlier: &&Self| earlier.sheets.iter().map(Sheet::key).eq(sheets.iter().map(Sheet::key));
-        if let Some(same) = earlier.filter(is_same) {
+        let will_do = |earlier: &&Self| {
+            earlier.places.len() <= 2 * sheets.len() && sheets.iter().all(|it| earlier.places.contains_key(&it.key()))
+        };
+        if let Some(same) = earlier.filter(will_do) {
             return Ok(same.clone());
         }
         if sheets.is_empty() {
@@ -150,11 +173,12 @@ impl Atlas {
 
             let cell = rows.len() as u32;
             let mut area = 0.0;
-            for (&corner, frame) in cells.corners.iter().zip(0..) {
-                let picture = texels::frame_of(sheet, frame, cells.size);
-                let outline = Outline::of(&picture);
+            let known = earlier.and_then(|earlier| earlier.places.get(&sheet.key())).map(|(_, filtered)| filtered);
+            let known = known.filter(|filtered| filtered.cell_size == cells.size).cloned();
+            let filtered = known.unwrap_or_else(|| FilteredSheet::new(sheet, cells.size));
+            for (&corner, (outline, levels)) in cells.corners.iter().zip(&filtered.frames) {
                 area += outline.area() / cells.corners.len() as f32;
-                texels.write(corner, picture, sheet.cutoff);
+                texels.write(corner, levels);
                 rows.push(CellRow {
                     corner: (corner * (65_536 / layout.side)).as_u16vec2().into(),
                     size: cells.size.map(u32::ilog2).as_u8vec2().into(),
@@ -163,7 +187,7 @@ impl Atlas {
                     outline: outline.to_bytes(),
                 });
             }
-            places.insert(sheet.key(), Placed { cell, has_tight_outlines: area <= MOST_AREA });
+            places.insert(sheet.key(), (Placed { cell, has_tight_outlines: area <= MOST_AREA }, filtered));
         }
 
         let factory = Factory::new(gpu);
@@ -172,11 +196,11 @@ impl Atlas {
             cells: table_of_cells(&factory, rows),
             trilinear: trilinear_sampler(gpu),
         };
-        Ok(Self { bindings: Some(bindings), bytes: factory.bytes(), sheets, places })
+        Ok(Self { bindings: Some(bindings), bytes: factory.bytes(), places })
     }
 
     pub(super) fn place_of(&self, sheet: &Sheet) -> Placed {
-        self.places[&sheet.key()]
+        self.places[&sheet.key()].0
     }
 }
 

@@ -11,6 +11,31 @@ pub(super) struct Texels {
     levels: Vec<Vec<[u8; 4]>>,
 }
 
+/// Of one cell, from the largest.
+pub(super) struct MipLevels {
+    width: usize,
+    levels: Vec<Vec<[u8; 4]>>,
+}
+
+impl MipLevels {
+    pub fn new(mut picture: Rgba32FImage, cutoff: Option<f32>) -> Self {
+        let encoded = |picture: &Rgba32FImage| picture.pixels().map(|it| Color(it.0.into()).to_srgb_bytes()).collect();
+        let width = picture.width() as usize;
+        let mut levels = vec![encoded(&picture)];
+        if let Some(cutoff) = cutoff {
+            for pixel in picture.pixels_mut() {
+                let texel = Vec4::from(pixel.0);
+                pixel.0 = if texel.w < cutoff { Vec4::ZERO } else { texel / texel.w }.to_array();
+            }
+        }
+        while picture.width().min(picture.height()) > 1 {
+            picture = halved(&picture);
+            levels.push(encoded(&picture));
+        }
+        Self { width, levels }
+    }
+}
+
 impl Texels {
     pub fn new(layout: &CellLayout) -> Self {
         let coarsest = layout.sheets.iter().map(|cells| cells.size.min_element().ilog2()).max().unwrap_or(0);
@@ -19,25 +44,13 @@ impl Texels {
     }
 
     /// Writes every level of one cell.
-    pub fn write(&mut self, corner: UVec2, mut picture: Rgba32FImage, cutoff: Option<f32>) {
-        self.write_level(0, corner, &picture);
-        if let Some(cutoff) = cutoff {
-            for pixel in picture.pixels_mut() {
-                let texel = Vec4::from(pixel.0);
-                pixel.0 = if texel.w < cutoff { Vec4::ZERO } else { texel / texel.w }.to_array();
+    pub fn write(&mut self, corner: UVec2, cell: &MipLevels) {
+        for (level, (atlas, texels)) in self.levels.iter_mut().zip(&cell.levels).enumerate() {
+            let corner = (corner >> level as u32).as_usizevec2();
+            let rows = atlas.chunks_mut(self.side as usize >> level).skip(corner.y);
+            for (row, own) in rows.zip(texels.chunks(cell.width >> level)) {
+                row[corner.x..][..own.len()].copy_from_slice(own);
             }
-        }
-        for level in 1..=picture.width().min(picture.height()).ilog2() {
-            picture = halved(&picture);
-            self.write_level(level, corner >> level, &picture);
-        }
-    }
-
-    fn write_level(&mut self, level: u32, corner: UVec2, picture: &Rgba32FImage) {
-        let row_length = self.side >> level;
-        let bytes = &mut self.levels[level as usize];
-        for (x, y, pixel) in picture.enumerate_pixels() {
-            bytes[((corner.y + y) * row_length + corner.x + x) as usize] = Color(pixel.0.into()).to_srgb_bytes();
         }
     }
 

@@ -12,6 +12,8 @@ use crate::scene::{Animation, Scene, Value, path::Tempo};
 
 /// The bytes that a ring has for the present state of each of its actors.
 pub(crate) const ACTOR_STATE_BYTES: usize = 64;
+/// That of the host's first collider. Their states are the same for all rings.
+pub(crate) const FIRST_HOST_ACTOR: u32 = 0x10000;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -31,6 +33,7 @@ pub(crate) enum Part {
     Force,
     Body,
     OuterBody,
+    HostWind,
 }
 
 impl Curves {

@@ -6,14 +6,14 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Quat, UVec2, UVec3, Vec3, Vec4};
 
 use super::{
-    actors::{ActorRow, Part},
+    actors::{ActorRow, FIRST_HOST_ACTOR, Part},
     append,
     baked::{Baked, PlacedField},
     curves::Curves,
 };
 use crate::{
     compile::pool::PoolMember,
-    scene::{Collider, Solid, rotation_from_degrees, transform::Transform, upright},
+    scene::{Collider, Solid, limits, rotation_from_degrees, transform::Transform, upright},
 };
 
 #[repr(C)]
@@ -71,6 +71,11 @@ impl Colliders {
         self.run(rows).iter().any(|row| row.actor != 0)
     }
 
+    /// The first row of each run that is kept for the host's colliders.
+    pub fn host_runs(&self) -> impl Iterator<Item = (usize, ColliderRow)> {
+        self.rows.iter().copied().enumerate().filter(|(_, row)| row.actor == FIRST_HOST_ACTOR)
+    }
+
     fn run(&self, rows: UVec2) -> &[ColliderRow] {
         &self.rows[rows.x as usize..][..rows.y as usize]
     }
@@ -108,15 +113,24 @@ impl Colliders {
 fn rows_of(collider: &Collider, is_outer: bool, actor: u32, baked: &mut Baked) -> Vec<ColliderRow> {
     let mut options = ColliderOptions::empty();
     options.set(ColliderOptions::KILLS, collider.kill);
-    options.set(ColliderOptions::OUTER, is_outer);
+    let is_the_hosts = collider.solid == Solid::Host {};
+    options.set(ColliderOptions::OUTER, is_outer || is_the_hosts);
     let mut rows = shapes(&collider.solid, baked);
-    for row in &mut rows {
+    for (row, number) in rows.iter_mut().zip(0..) {
         row.restitution = collider.restitution;
         row.friction = collider.friction;
         row.options = options.bits();
-        row.actor = actor;
+        row.actor = if is_the_hosts { FIRST_HOST_ACTOR + number } else { actor };
     }
     rows
+}
+
+impl ColliderRow {
+    /// The row for one of the host's colliders, in the run that starts with this one. `solid` must take one row.
+    pub fn for_the_host(self, number: u32, solid: &Solid) -> Self {
+        let Self { restitution, friction, options, actor, .. } = self;
+        Self { restitution, friction, options, actor: actor + number, ..shapes(solid, &mut Baked::default())[0] }
+    }
 }
 
 fn shapes(solid: &Solid, baked: &mut Baked) -> Vec<ColliderRow> {
@@ -156,6 +170,7 @@ fn shapes(solid: &Solid, baked: &mut Baked) -> Vec<ColliderRow> {
             let walls = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
             walls.map(|out| plane(center, rotation * (out * size / 2.0), rotation * -out)).collect()
         }
+        Solid::Host {} => vec![ColliderRow::default(); limits::HOST_COLLIDERS],
         Solid::Depth { thickness } => {
             vec![ColliderRow {
                 radius: thickness,

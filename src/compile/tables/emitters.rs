@@ -102,7 +102,8 @@ pub(crate) struct EmitterRow {
     pub generation: u32,
     pub births_each: u32,
     pub most_events: u32,
-    pub(super) padding: [u32; 2],
+    pub number: u32,
+    pub(super) padding: u32,
 }
 
 /// The shaders' `FACING_` constants.
@@ -199,7 +200,7 @@ impl EmitterRow {
 impl TableBuilder {
     /// What all of an emitter's roles share.
     pub(super) fn emitter_row(&mut self, member: &PoolMember, meshes: &MeshNumbers, atlas: &Atlas) -> EmitterRow {
-        let mut row = EmitterRow::default();
+        let mut row = EmitterRow { number: member.role.emitter as u32, ..EmitterRow::default() };
         self.set_timing(member, &mut row);
         self.set_path(member, &mut row);
         self.set_shape(member.emitter, &mut row);

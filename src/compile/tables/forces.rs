@@ -114,7 +114,10 @@ impl Forces {
         let mut noises = Vec::new();
         let mut fields = Vec::new();
         for force in forces {
-            let changes = !force.animation.is_still() || force.factors.by_key().next().is_some();
+            let part = if matches!(force.kind, ForceKind::HostWind(_)) { Part::HostWind } else { Part::Force };
+            let changes = matches!(part, Part::HostWind)
+                || !force.animation.is_still()
+                || force.factors.by_key().next().is_some();
             let actor = if changes { rows.actors.len() as u32 + 1 } else { 0 };
             let mut acceleration = Vec3::ZERO;
             let mut drag = 0.0;
@@ -122,13 +125,14 @@ impl Forces {
                 ForceKind::Gravity(gravity) => acceleration = gravity.acceleration,
                 ForceKind::Drag(Drag { coefficient }) => drag = coefficient,
                 ForceKind::Wind(wind) => (acceleration, drag) = (wind.velocity * wind.coefficient, wind.coefficient),
+                ForceKind::HostWind(wind) => drag = wind.coefficient,
                 ForceKind::Attractor(attractor) => radial_forces.push(RadialForce { actor, ..attractor.into() }),
                 ForceKind::Vortex(vortex) => radial_forces.push(RadialForce { actor, ..vortex.into() }),
                 ForceKind::CurlNoise(noise) => noises.push(Noise { actor, ..Noise::new(noise, tempo) }),
                 ForceKind::VectorField(ref field) => fields.push(Field { actor, ..Field::new(field, baked) }),
             }
             if changes {
-                let mut row = curves.actor(Part::Force, &force.animation, force.kind.center(), tempo);
+                let mut row = curves.actor(part, &force.animation, force.kind.center(), tempo);
                 curves.set_factors(&compiled.scene, factors_by_lane(force), &mut row);
                 rows.actors.push(ActorRow { acceleration, drag, ..row });
             } else {

@@ -35,7 +35,7 @@ use glam::{UVec2, uvec2};
 use self::{
     actors::{ActorRow, Part},
     baked::Baked,
-    colliders::Colliders,
+    colliders::{ColliderRow, Colliders},
     curves::Curves,
     emitters::EmitterRow,
     forces::Forces,
@@ -63,7 +63,9 @@ pub(crate) struct Tables {
     pub materials: wgpu::Buffer,
     pub material_details: Option<wgpu::TextureView>,
     pub baked: Option<wgpu::TextureView>,
-    /// Of those four.
+    /// For each run of rows that the host's colliders fill: where it starts, in bytes, and what its scene gives each row.
+    pub host_colliders: Vec<(u64, ColliderRow)>,
+    /// Of the buffers and textures.
     pub bytes: u64,
 }
 
@@ -130,7 +132,10 @@ impl TableBuilder {
 
         let factory = Factory::new(gpu);
         let fits_uniform = short_bytes as u64 <= gpu.limits.max_uniform_buffer_binding_size.min(64 << 10);
+        let colliders_start = short_bytes - short.last().map_or(0, Table::padded_bytes);
+        let offset_of = |row: usize| (colliders_start + row * size_of::<ColliderRow>()) as u64;
         Ok(Tables {
+            host_colliders: self.colliders.host_runs().map(|(first, row)| (offset_of(first), row)).collect(),
             short: fits_uniform.then(|| factory.filled("tables", &packed[..short_bytes], wgpu::BufferUsages::UNIFORM)),
             packed,
             materials: self.materials.buffer(&factory)?,
@@ -165,7 +170,7 @@ impl TableBuilder {
             has_radial_forces: rows.iter().any(|row| row.radial_forces.y > 0),
             has_noises: rows.iter().any(|row| row.noises.y > 0),
             has_looping_noises: rows.iter().any(|row| row.noises.y > 0 && row.track.loop_steps > 0),
-            has_changing_forces: rows.iter().any(|row| self.has_actor(row, |actor| actor.part == Part::Force as u32)),
+            has_changing_forces: rows.iter().any(|row| self.has_actor(row, is_force)),
             has_moving_colliders: rows.iter().any(|row| self.colliders.include_an_actor(row.colliders)),
             has_fields: rows.iter().any(|row| row.fields.y > 0),
             has_colliders: rows.iter().any(|row| row.colliders.y > 0),
@@ -206,6 +211,10 @@ impl TableBuilder {
     fn rows(&self, rows: &Range<u32>) -> &[EmitterRow] {
         &self.emitters[rows.start as usize..rows.end as usize]
     }
+}
+
+fn is_force(actor: &ActorRow) -> bool {
+    actor.part == Part::Force as u32 || actor.part == Part::HostWind as u32
 }
 
 /// One array of the WGSL struct.

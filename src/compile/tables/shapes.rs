@@ -17,6 +17,7 @@ pub(crate) enum ShapeKind {
     Triangles,
     Points,
     Picture,
+    Host,
 }
 
 /// Its kind, its size, its origin and its samples.
@@ -24,6 +25,7 @@ pub(super) fn region(shape: &Shape, baked: &mut Baked) -> (u32, Vec3, Vec3, UVec
     let mut samples = UVec2::ZERO;
     let (kind, size) = match *shape {
         Shape::Point {} => (ShapeKind::Box, Vec3::ZERO),
+        Shape::Host {} => (ShapeKind::Host, Vec3::ZERO),
         Shape::Box { size } => (ShapeKind::Box, size),
         Shape::Disc { radius } => (ShapeKind::Annulus, Vec3::X * radius),
         Shape::Ring { radius, width } => (ShapeKind::Annulus, vec3(radius + width / 2.0, radius - width / 2.0, 0.0)),

@@ -12,7 +12,9 @@ use crate::{
     },
     render::{
         compute_raster::layer::{Layer, WORKGROUP_PIXELS},
+        light::points::has_own_lights,
         lists::ViewLists,
+        needed::Needed,
         stages::DrawMode,
     },
 };
@@ -22,7 +24,8 @@ const FILE: &str = "render/light/backdrop";
 pub(in crate::render) struct Backdrop {
     /// Unless compute paints it, as a layer.
     sky: Option<DrawPipeline>,
-    layers: Vec<Layer>,
+    painted_sky: Option<Layer>,
+    host_light: Option<Layer>,
 }
 
 impl Backdrop {
@@ -30,7 +33,8 @@ impl Backdrop {
         let pass = || lists.lighting.bind(factory.pass()).bind("camera", &lists.camera);
         let scene = lists.storage.library.main_scene();
         let mut has_sky_to_draw = scene.sky.is_some() && scene.background.0.w > 0.0;
-        let mut layers = Vec::new();
+        let mut painted_sky = None;
+        let mut host_light = None;
         if let DrawMode::OwnPasses(key) = mode {
             let depth = key.readable_depth();
             let layer = |entry| {
@@ -38,24 +42,27 @@ impl Backdrop {
                 Layer::new(pass().bind_scene_depth(depth), Blending::Additive, shader, formats, key, None)
             };
             if has_sky_to_draw && formats.color_is_storage && depth == key.depth.as_ref() {
-                layers.push(layer("paint_sky"));
+                painted_sky = Some(layer("paint_sky"));
                 has_sky_to_draw = false;
             }
-            if key.lights_the_host && depth.is_some() && lists.lighting.point_lights.is_some() {
-                layers.push(layer("light_the_host"));
+            if key.lights_the_host && depth.is_some() && has_own_lights(&lists.storage) {
+                host_light = Some(layer("light_the_host"));
             }
         }
         let draw_sky = || pass().draw_pipeline(FILE, ["cover_far_plane", "color_sky"], formats.render_state(false));
-        Self { sky: has_sky_to_draw.then(draw_sky), layers }
+        Self { sky: has_sky_to_draw.then(draw_sky), painted_sky, host_light }
     }
 
-    pub fn record(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, targets: &Targets) {
+    /// Returns whether it has drawn anything.
+    pub fn record(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, targets: &Targets, needed: &Needed) -> bool {
         if self.sky.is_some() {
             self.draw(&mut targets.pass(gpu, encoder, "sky", DepthAccess::Write));
         }
-        for layer in &self.layers {
+        let host_light = self.host_light.as_ref().filter(|_| needed.own_lights);
+        for layer in self.painted_sky.iter().chain(host_light) {
             layer.record(gpu, encoder, targets);
         }
+        self.sky.is_some() || self.painted_sky.is_some() || host_light.is_some()
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass) {

@@ -12,8 +12,8 @@
 //! because drawing in compute has no storage buffer to spare.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, UVec2, UVec3, Vec3, uvec2, uvec3};
-use wgpu::{BufferUsages, TextureFormat, TextureUsages};
+use glam::{Mat4, UVec2, UVec3, Vec3, Vec4, uvec2, uvec3};
+use wgpu::{TextureFormat, TextureUsages};
 
 use crate::{
     compile::traits::Traits,
@@ -23,8 +23,12 @@ use crate::{
         pass_builder::{Dispatch, PassBuilder},
         sort::RadixSort,
     },
-    render::{camera::Camera, lists::ViewLists},
-    scene::{PointLight, limits},
+    render::{
+        camera::Camera,
+        environment::{Cone, HostLight},
+        lists::ViewLists,
+    },
+    scene::{Scene, limits},
     storage::buffers::{Pool, Storage},
 };
 
@@ -40,8 +44,11 @@ pub(crate) struct LightRow {
     pub position: Vec3,
     pub radius: f32,
     pub color: Vec3,
-    padding: u32,
+    pub on_the_host: f32,
+    pub cone: Vec4,
 }
+
+const ROW_BYTES: u64 = size_of::<LightRow>() as u64;
 
 /// Where one source's lights lie among the pairs that are sorted.
 #[repr(C)]
@@ -55,6 +62,8 @@ struct Candidates {
 pub(in crate::render) struct PointLights {
     pub kept: wgpu::TextureView,
     pub clusters: wgpu::TextureView,
+    /// The main scene's and then the host's, if there can be any.
+    given: Option<wgpu::Buffer>,
 }
 
 pub(in crate::render) struct PointLightPasses {
@@ -68,30 +77,60 @@ fn shines(pool: &Pool) -> bool {
     pool.compiled.features.traits.contains(Traits::SHINES)
 }
 
+/// Any but the host's.
+pub(super) fn has_own_lights(storage: &Storage) -> bool {
+    !storage.library.main_scene().light.point.is_empty() || storage.pools.iter().any(shines)
+}
+
 /// To clip-space x and y, the distance along the view, and clip-space w.
 pub(super) fn cluster_from_world(camera: &Camera) -> Mat4 {
-    let mut rows = (camera.clip_from_view * camera.view_from_world).transpose();
+    let mut rows = camera.clip_from_world().transpose();
     rows.z_axis = -camera.view_from_world.row(2);
     rows.transpose()
 }
 
-impl From<&PointLight> for LightRow {
-    fn from(light: &PointLight) -> Self {
-        let color = light.color.0.truncate() * light.color.0.w * light.intensity;
-        Self { position: light.position, radius: light.radius, color, padding: 0 }
+impl LightRow {
+    fn new(HostLight { point, cone }: HostLight, anchor: Vec3) -> Self {
+        let ramp = |Cone { direction, inner, outer }| {
+            let [inner, outer] = [inner, outer].map(|degrees: f32| degrees.to_radians().cos());
+            -direction.normalize_or_zero().extend(outer) / (inner - outer).max(1e-4)
+        };
+        let color = point.color.0.truncate() * point.color.0.w * point.intensity;
+        Self {
+            position: point.position - anchor,
+            radius: point.radius,
+            color,
+            on_the_host: 0.0,
+            cone: cone.map_or(Vec4::W, ramp),
+        }
     }
 }
 
 impl PointLights {
-    pub fn new(factory: &Factory, storage: &Storage) -> Option<Self> {
-        let has_any = !storage.library.main_scene().light.point.is_empty() || storage.pools.iter().any(shines);
+    pub fn new(factory: &Factory, storage: &Storage, has_environment: bool) -> Option<Self> {
+        let given = storage.library.main_scene().light.point.len() + if has_environment { limits::LIGHTS } else { 0 };
         let texture = |label, size, format| factory.texture(label, size, format, TextureUsages::STORAGE_BINDING);
         let words_each = 1 + KEPT_LIGHTS / 32;
         let cluster_texels = uvec2(CLUSTERS.x * words_each, CLUSTERS.y * CLUSTERS.z + 1);
-        has_any.then(|| Self {
-            kept: texture("point lights", uvec2(KEPT_LIGHTS, 2), TextureFormat::Rgba32Float),
+        (given > 0 || storage.pools.iter().any(shines)).then(|| Self {
+            kept: texture("point lights", uvec2(KEPT_LIGHTS, 3), TextureFormat::Rgba32Float),
             clusters: texture("light clusters", cluster_texels, TextureFormat::R32Uint),
+            given: (given > 0).then(|| factory.storage("given lights", given as u64 * ROW_BYTES)),
         })
+    }
+
+    /// Each comes with the view's anchor, as it measures that.
+    pub fn write(
+        &self,
+        queue: &wgpu::Queue,
+        (scene, in_scene): (&Scene, Vec3),
+        (of_host, in_world): (&[HostLight], Vec3),
+    ) {
+        let Some(buffer) = &self.given else { return };
+        let of_scene = scene.light.point.iter().map(|&light| LightRow { on_the_host: 1.0, ..LightRow::new(light.into(), in_scene) });
+        let mut rows: Vec<_> = of_scene.chain(of_host.iter().map(|&light| LightRow::new(light, in_world))).collect();
+        rows.resize((buffer.size() / ROW_BYTES) as usize, LightRow::default());
+        queue.write_buffer(buffer, 0, bytemuck::cast_slice(&rows));
     }
 }
 
@@ -156,13 +195,11 @@ impl PointLightPasses {
 
 fn sources<'a>(lists: &'a ViewLists, factory: &'a Factory) -> Vec<Source<'a>> {
     let mut sources = Vec::new();
-    let rows: Vec<LightRow> = lists.storage.library.main_scene().light.point.iter().map(LightRow::from).collect();
-    if !rows.is_empty() {
-        let buffer = factory.filled("scene's lights", &rows, BufferUsages::STORAGE);
-        let pass = factory.pass().bind("camera", &lists.camera).bind("scene_lights", &buffer);
+    if let Some(buffer) = lists.lighting.point_lights.as_ref().and_then(|lights| lights.given.as_ref()) {
+        let pass = factory.pass().bind("camera", &lists.camera).bind("scene_lights", buffer);
         sources.push(Source {
             pass,
-            count: rows.len() as u32,
+            count: (buffer.size() / ROW_BYTES) as u32,
             weigh: "weigh_scene_lights",
             fetch: "fetch_scene_lights",
         });

@@ -3,7 +3,7 @@
 
 use glam::{Mat4, UVec2, UVec3, Vec3, camera::rh};
 
-use super::{LightUniform, Lighting};
+use super::Lighting;
 use crate::render::{
     camera::{Camera, CameraUniform},
     compute_raster::ComputeRaster,
@@ -16,7 +16,6 @@ use crate::render::{
 };
 use crate::{
     gpu::{Gpu, factory::Factory, flags::ShaderFlags, passes::DepthAccess, targets::TargetFormats},
-    scene::Scene,
     storage::buffers::Storage,
 };
 
@@ -46,33 +45,33 @@ impl ShadowMap {
         let has_casters = storage.pools.iter().any(|pool| pool.compiled.features.is_opaque());
         (storage.library.main_scene().light.shadows && has_casters).then(|| Self {
             depth: factory.texture("shadow map", UVec2::splat(SIDE), FORMAT, wgpu::TextureUsages::RENDER_ATTACHMENT),
-            test: factory.gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-                label: Some("shadow test"),
-                mag_filter: wgpu::FilterMode::Linear,
-                min_filter: wgpu::FilterMode::Linear,
-                compare: Some(wgpu::CompareFunction::LessEqual),
-                ..Default::default()
-            }),
+            test: shadow_test(&factory.gpu, false),
             camera: factory.uniform("sun's camera", CameraUniform::default()),
         })
     }
 
-    pub(super) fn aim(
-        &self,
-        queue: &wgpu::Queue,
-        scene: &Scene,
-        camera: &Camera,
-        anchor: Vec3,
-        light: &mut LightUniform,
-    ) {
+    pub(super) fn aim(&self, queue: &wgpu::Queue, camera: &Camera, reach: f32, uniform: &mut CameraUniform) {
         // What casts a shadow may be far from it.
         const DEPTHS: [f32; 2] = [-8.0, 2.0];
 
-        let (sun, texel) = sun_camera(scene, camera, anchor, UVec3::splat(SIDE), DEPTHS);
-        light.shadow_from_world = sun.clip_from_view * sun.view_from_world;
-        light.shadow_texel = texel;
-        queue.write_buffer(&self.camera, 0, bytemuck::bytes_of(&CameraUniform::new(&sun, anchor, &formats(), *light)));
+        let (sun, texel) = sun_camera(camera, reach, uniform, UVec3::splat(SIDE), DEPTHS);
+        uniform.light.shadow_from_world = sun.clip_from_world();
+        uniform.light.shadow_texel = texel;
+        queue.write_buffer(&self.camera, 0, bytemuck::bytes_of(&uniform.seen_from(&sun, &formats())));
     }
+}
+
+/// It passes what is no farther from the sun than the map is.
+pub(super) fn shadow_test(gpu: &Gpu, reversed_depth: bool) -> wgpu::Sampler {
+    use wgpu::CompareFunction::{GreaterEqual, LessEqual};
+
+    gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+        label: Some("shadow test"),
+        mag_filter: wgpu::FilterMode::Linear,
+        min_filter: wgpu::FilterMode::Linear,
+        compare: Some(if reversed_depth { GreaterEqual } else { LessEqual }),
+        ..Default::default()
+    })
 }
 
 impl ShadowPasses {
@@ -94,8 +93,8 @@ impl ShadowPasses {
         let unlit = Lighting::default();
         let mut casters = Vec::new();
         for inputs in lists.inputs(factory).filter(|inputs| inputs.features().is_opaque()) {
-            let mut inputs =
-                PoolInputs { camera: &map.camera, flags: ShaderFlags::CASTING, lighting: &unlit, ..inputs };
+            let flags = ShaderFlags::CASTING | (inputs.flags & ShaderFlags::THINNING);
+            let mut inputs = PoolInputs { camera: &map.camera, flags, motion: None, lighting: &unlit, ..inputs };
             let max_particles = count_as(inputs.pool.max_particles());
             inputs.splat_target =
                 ComputeRaster::splat_target(&inputs, &formats(), key.size, options.raster, max_particles);
@@ -128,22 +127,21 @@ impl ShadowPasses {
 
 /// Covers a ball in front of the camera with `texels`. `depths` are the near and far planes, in radii from its centre.
 ///
-/// Both cameras are measured from `anchor`. It also returns the width of a texel in metres.
+/// Both cameras are measured from the uniform's anchor. It also returns the width of a texel in metres.
 pub(super) fn sun_camera(
-    scene: &Scene,
     camera: &Camera,
-    anchor: Vec3,
+    reach: f32,
+    uniform: &CameraUniform,
     texels: UVec3,
     depths: [f32; 2],
 ) -> (Camera, f32) {
-    let reach = scene.light.shadow_distance.unwrap_or(2.0 * scene.camera.position.distance(scene.camera.target));
     let radius = 0.6 * reach;
-    let direction = scene.light.direction.normalize();
+    let direction = -uniform.light.toward_sun;
     let turned = rh::view::look_to_mat4(Vec3::ZERO, direction, direction.any_orthonormal_vector());
     let center = turned.transform_point3(camera.view_from_world.inverse().transform_point3(Vec3::NEG_Z * 0.55 * reach));
     // It moves by whole texels, so that shadows' edges hold still while the camera moves.
     let texel = 2.0 * radius / texels.as_vec3();
-    let anchor_in_texels = turned.as_dmat4().transform_vector3(anchor.as_dvec3()) / texel.as_dvec3();
+    let anchor_in_texels = turned.as_dmat4().transform_vector3(uniform.anchor.as_dvec3()) / texel.as_dvec3();
     let off_grid = anchor_in_texels.fract().as_vec3();
     let snapped = ((center / texel + off_grid).round() - off_grid) * texel;
     let [near, far] = depths.map(|radii| radii * radius);

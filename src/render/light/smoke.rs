@@ -8,9 +8,9 @@
 //! It is an opacity shadow map (Kim and Neumann, 2001) that is filled with integer atomics, so it needs no sort and no
 //! draw. A puff adds only where its ramp of depth starts and ends, so a thick one costs what a thin one does.
 
-use glam::{UVec3, Vec3, uvec3};
+use glam::{UVec3, uvec3};
 
-use super::{LightUniform, Lighting, shadows};
+use super::{Lighting, shadows};
 use crate::{
     compile::traits::Traits,
     gpu::{
@@ -22,7 +22,6 @@ use crate::{
         inputs::PoolInputs,
         lists::ViewLists,
     },
-    scene::Scene,
     storage::buffers::{Pool, Storage},
 };
 
@@ -61,18 +60,10 @@ impl SmokeMap {
         })
     }
 
-    pub(super) fn aim(
-        &self,
-        queue: &wgpu::Queue,
-        scene: &Scene,
-        camera: &Camera,
-        anchor: Vec3,
-        light: &mut LightUniform,
-    ) {
-        let (sun, _) = shadows::sun_camera(scene, camera, anchor, TEXELS, [-1.0, 1.0]);
-        light.smoke_from_world = sun.clip_from_view * sun.view_from_world;
-        let uniform = CameraUniform::new(&sun, anchor, &shadows::formats(), *light);
-        queue.write_buffer(&self.camera, 0, bytemuck::bytes_of(&uniform));
+    pub(super) fn aim(&self, queue: &wgpu::Queue, camera: &Camera, reach: f32, uniform: &mut CameraUniform) {
+        let (sun, _) = shadows::sun_camera(camera, reach, uniform, TEXELS, [-1.0, 1.0]);
+        uniform.light.smoke_from_world = sun.clip_from_world();
+        queue.write_buffer(&self.camera, 0, bytemuck::bytes_of(&uniform.seen_from(&sun, &shadows::formats())));
     }
 }
 
@@ -86,7 +77,7 @@ impl SmokePasses {
         let unlit = Lighting::default();
         let mut dispatches = Vec::new();
         for inputs in lists.inputs(factory).filter(|inputs| has_smoke(inputs.pool)) {
-            let flags = ShaderFlags::CASTING | ShaderFlags::CULLING;
+            let flags = ShaderFlags::CASTING | ShaderFlags::CULLING | (inputs.flags & ShaderFlags::THINNING);
             let inputs = PoolInputs { camera: &map.camera, flags, lighting: &unlit, ..inputs };
             let slots = inputs.lists[0].layout.slots;
             let threads_each =

@@ -149,7 +149,7 @@ fn appearance(at: &KeyPath, emitter: &Emitter) -> Checked {
 fn shape(at: &KeyPath, shape: &Shape) -> Checked {
     let length = |key, length: f32| number(at.key(key), length, NOT_NEGATIVE);
     match *shape {
-        Shape::Point {} => Ok(()),
+        Shape::Point {} | Shape::Host {} => Ok(()),
         Shape::Line { start, end } => vector(at.key("start"), start, ANY).and(vector(at.key("end"), end, ANY)),
         Shape::Disc { radius } | Shape::Ball { radius } | Shape::Sphere { radius } => length("radius", radius),
         Shape::Ring { radius, width } => {
@@ -171,6 +171,7 @@ fn target(at: &KeyPath, emitter: &Emitter) -> Checked {
     let Some(target) = &emitter.target else { return Ok(()) };
     let at = at.key("target");
     require(at.clone(), emitter.space == Space::World, "is not for space = \"local\"; give it a `path` of its own")?;
+    require(at.key("shape"), target.shape != Shape::Host {}, "the host's mesh can bear particles, but is no target")?;
     shape(&at.key("shape"), &target.shape)?;
     for (key, ages) in [("arrive", Some(&target.arrive)), ("release", target.release.as_ref())] {
         let Some(ages) = ages else { continue };

@@ -143,6 +143,7 @@ fn force(at: &KeyPath, force: &ForceKind) -> Checked {
     match force {
         ForceKind::Gravity(gravity) => vector(at.key("acceleration"), gravity.acceleration, ANY),
         ForceKind::Drag(drag) => number(at.key("coefficient"), drag.coefficient, NOT_NEGATIVE),
+        ForceKind::HostWind(wind) => number(at.key("coefficient"), wind.coefficient, NOT_NEGATIVE),
         ForceKind::Wind(wind) => {
             vector(at.key("velocity"), wind.velocity, ANY)?;
             number(at.key("coefficient"), wind.coefficient, NOT_NEGATIVE)
@@ -185,6 +186,10 @@ fn collider(at: &KeyPath, collider: &Collider) -> Checked {
         }
         Solid::Capsule { start, end, radius, .. } => {
             any("start", start).and(any("end", end)).and(number(at.key("radius"), radius, POSITIVE))
+        }
+        Solid::Host {} => {
+            require(at.key("color"), collider.color.is_none(), "is not for the host's solids, which the host draws")?;
+            require(at.clone(), collider.animation.is_still(), "the host decides when and where its solids are")
         }
         Solid::Depth { thickness } => {
             require(at.key("color"), collider.color.is_none(), "is not for a depth buffer, which the host draws")?;

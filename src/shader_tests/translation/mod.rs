@@ -7,15 +7,19 @@ mod hazards;
 use std::collections::BTreeSet;
 
 use glam::{UVec2, Vec3};
-use wgpu::{Features, naga};
+use wgpu::{Features, TextureFormat, naga};
 
 use self::hazards::{Hazard, hazards_in};
 use crate::{
-    gpu::{flags::ShaderFlags, pipelines::BUILT_IN_TESTS, shader_files::SOURCES},
+    gpu::{
+        flags::ShaderFlags, pipelines::BUILT_IN_TESTS, shader_files::SOURCES, targets::Targets,
+        version::describe_texture,
+    },
     post::canvas::{Canvas, Output},
     render::{
         camera::Camera,
-        options::{FalseColor, Raster},
+        environment::{Environment, HostShadows},
+        options::{FalseColor, Raster, Thinning},
     },
     scene::{BUILTIN_SCENES, ForceKind, Scene, VectorGrid},
     simulate::host_inputs::Stir,
@@ -37,6 +41,10 @@ const THE_REST: &str = "post = { msaa = 4, tonemap = 'filmic' }
     space = 'local'
     spin = 90
     orientation = 'velocity'
+    [[emitter]]
+    shape.type = 'host'
+    events = 'death'
+    trail = {}
     [[emitter]]
     flock = { radius = 1 }
     [[emitter]]
@@ -80,8 +88,8 @@ fn with_vector_field(mut scene: Scene) -> Scene {
 }
 
 fn build_pipelines(required_features: Features, scene: Scene, false_color: Option<FalseColor>) {
-    // Only the paths that use optional features may take the last two of WebGPU's eight storage buffers.
-    let max_storage_buffers_per_shader_stage = if required_features.is_empty() { 6 } else { 16 };
+    // Only the paths that use optional features may take more than WebGPU's eight storage buffers.
+    let max_storage_buffers_per_shader_stage = if required_features.is_empty() { 8 } else { 16 };
     let required_limits = wgpu::Limits { max_storage_buffers_per_shader_stage, ..Default::default() };
     let noop =
         wgpu::NoopBackendOptions { limits: Some(required_limits.clone()), ..wgpu::NoopBackendOptions::enabled() };
@@ -101,10 +109,22 @@ fn build_pipelines(required_features: Features, scene: Scene, false_color: Optio
     let (mut particles, camera) =
         (ParticleSystem::new(&device, &queue, &scene).unwrap(), Camera::from_viewpoint(&scene.camera, canvas.size()));
     let mut view = particles.create_view(&device, canvas.formats());
+    let texture = |format, sample_count| {
+        let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::RENDER_ATTACHMENT;
+        device.create_texture(&wgpu::TextureDescriptor {
+            usage,
+            sample_count,
+            ..describe_texture("", canvas.size(), format)
+        })
+    };
     view.host_albedo = Some(scene.background);
     if is_live {
         view.options.false_color = false_color;
-        particles.expect_changes().unwrap();
+        view.thinning = Some(Thinning { start: 1.0, end: 2.0, least: 0.5 });
+        let texture = texture(TextureFormat::Depth32Float, 1);
+        let shadows = Some(HostShadows { texture, cascades: Vec::new(), reversed_depth: false });
+        view.environment = Some(Environment { shadows, ..Environment::default() });
+        particles.shift_world(Vec3::X).unwrap();
         particles.stir(Some(Stir { origin: Vec3::ZERO, direction: Vec3::X, radius: 1.0, strength: 1.0 })).unwrap();
         particles.collide_with_depth(canvas.targets().depth.map(|it| (it.texture(), &camera))).unwrap();
     }
@@ -115,6 +135,16 @@ fn build_pipelines(required_features: Features, scene: Scene, false_color: Optio
         view.options.raster = raster;
         view.options.half_resolution = is_live;
         particles.draw(&queue, &mut encoder, &mut view, &camera, &canvas.targets());
+    }
+    if is_live {
+        let motion = texture(TextureFormat::Rg16Float, scene.post.msaa).create_view(&Default::default());
+        particles.draw(
+            &queue,
+            &mut encoder,
+            &mut view,
+            &camera,
+            &Targets { motion: Some(&motion), ..canvas.targets() },
+        );
     }
     queue.submit([encoder.finish()]);
     particles.count_alive(&queue).and(particles.read_particles(&queue)).unwrap();

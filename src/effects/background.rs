@@ -1,0 +1,160 @@
+//! Makes [changes](super::changes) on another thread, while the effects play on.
+//!
+//! A job builds the library, buffers for a copy of the rings, the step's passes and each view's. All that is left for
+//! the host's thread is to give the present rings their places in those buffers. One job takes every change that is
+//! waiting. If it fails, they are tried in halves, to find the one to blame.
+
+use std::{collections::VecDeque, panic, sync::Arc, thread::JoinHandle};
+
+use super::{
+    Effects,
+    changes::{Change, Housing, changed_library, switched, with_the_budget_that_fits},
+    instance::EffectInstance,
+};
+use crate::{
+    compile::library::EffectLibrary,
+    error::Error,
+    gpu::pipelines::compiling_thread,
+    render::{draw_pipeline::start_trial_pipelines, view::prepared::ViewLink},
+    simulate::{host_inputs::HostInputs, step::Simulation},
+    storage::rings::RingAllocator,
+};
+
+#[derive(Default)]
+pub(super) struct Background {
+    /// With those of the job that is running, which come first. Each has the serial of its effect.
+    changes: VecDeque<(Change, u32)>,
+    /// With how many of those it has.
+    job: Option<(JoinHandle<Result<Housing, Error>>, usize)>,
+    /// The most for the next job, while the cause of a failure is sought.
+    most_changes: Option<usize>,
+    /// Whether jobs make more room, or less, ahead of need. A host that loads in the background wants that.
+    pub resizes_buffers: bool,
+}
+
+/// A program must not end while a thread is inside the driver.
+impl Drop for Background {
+    fn drop(&mut self) {
+        if let Some((job, _)) = self.job.take() {
+            _ = job.join();
+        }
+    }
+}
+
+impl Background {
+    pub fn add(&mut self, change: Change, serial: u32) {
+        self.changes.push_back((change, serial));
+    }
+
+    pub fn has_change_for(&self, index: usize) -> bool {
+        self.changes.iter().any(|(change, _)| change.index == index)
+    }
+}
+
+struct Job {
+    library: Arc<EffectLibrary>,
+    changes: Vec<Change>,
+    rings: RingAllocator,
+    /// Those whose rings the changes may replace.
+    instances: Vec<EffectInstance>,
+    seats: usize,
+    host_inputs: HostInputs,
+    views: Vec<Arc<ViewLink>>,
+}
+
+impl Job {
+    fn run(self) -> Result<Housing, Error> {
+        let housing = with_the_budget_that_fits(|budget| {
+            let library = match self.changes[..] {
+                [] => self.library.clone(),
+                _ => changed_library(&self.library, &self.changes, budget, true)?,
+            };
+            let mut rings = self.rings.unpacked_copy();
+            switched(self.instances.iter(), [&self.library, &library], &mut rings)?;
+            Housing::new(&rings, &library, self.seats, 0, &self.host_inputs)
+        })?;
+        let storage = &housing.packing.storage;
+        if self.views.is_empty() {
+            start_trial_pipelines(&storage.library).finish_pipelines()?;
+        }
+        for view in &self.views {
+            view.prepare(storage)?;
+        }
+        Ok(housing)
+    }
+}
+
+impl Effects {
+    /// Takes up what a job has made, and starts the next. It never waits.
+    pub(super) fn keep_loading(&mut self, simulation: &mut Simulation) {
+        if self.background.job.as_ref().is_some_and(|(job, _)| job.is_finished()) {
+            self.finish_job(simulation);
+        }
+        if !self.background.changes.is_empty() {
+            self.start_job(simulation);
+        }
+    }
+
+    pub(super) fn finish_loading(&mut self, simulation: &mut Simulation) {
+        while self.background.job.is_some() || !self.background.changes.is_empty() {
+            self.start_job(simulation);
+            self.finish_job(simulation);
+        }
+    }
+
+    /// Unless one is running. With no changes, it packs the rings afresh.
+    pub(super) fn start_job(&mut self, simulation: &Simulation) {
+        if self.background.job.is_some() {
+            return;
+        }
+        let waiting = self.background.changes.iter().map(|(change, _)| change.clone());
+        let changes: Vec<Change> = waiting.take(self.background.most_changes.unwrap_or(usize::MAX)).collect();
+        let count = changes.len();
+        let mut is_changed = vec![changes.iter().any(|change| change.index == 0); self.slots.len()];
+        for change in &changes {
+            is_changed[change.index] = true;
+        }
+        let job = Job {
+            library: self.library().clone(),
+            changes,
+            rings: self.rings.unpacked_copy(),
+            instances: self.instances.iter().flatten().filter(|it| is_changed[it.effect]).cloned().collect(),
+            seats: self.seats.count(),
+            host_inputs: simulation.host_inputs().clone(),
+            views: self.views.in_use(),
+        };
+        match compiling_thread().spawn(|| job.run()) {
+            Ok(thread) => self.background.job = Some((thread, count)),
+            Err(error) => self.conclude(count, Err(Error::Device(format!("no thread could be started: {error}")))),
+        }
+    }
+
+    fn finish_job(&mut self, simulation: &mut Simulation) {
+        let Some((job, count)) = self.background.job.take() else { return };
+        let outcome = job.join().unwrap_or_else(|cause| panic::resume_unwind(cause)).and_then(|housing| {
+            let library = housing.packing.storage.library.clone();
+            self.switch_to(simulation, &library, Some(housing))
+        });
+        self.conclude(count, outcome);
+    }
+
+    /// For the first `count` changes.
+    fn conclude(&mut self, count: usize, outcome: Result<(), Error>) {
+        let background = &mut self.background;
+        match outcome {
+            Ok(()) => {
+                for (change, serial) in background.changes.drain(..count) {
+                    self.slots.note_loaded(change.index, serial);
+                }
+            }
+            // Each spawn will find its own room, or fail.
+            Err(_) if count == 0 => background.resizes_buffers = false,
+            Err(_) if count > 1 => background.most_changes = Some(count / 2),
+            Err(error) => {
+                let (change, serial) = background.changes.pop_front().expect("the job had one change");
+                self.slots.note_failure(change.index, serial, error);
+                background.most_changes = None;
+            }
+        }
+    }
+}
