@@ -10,6 +10,15 @@ use crate::{
 
 /// More would bury the first ones.
 const MOST_WARNINGS: usize = 20;
+const NO_BIRTHS: &str = "nothing is ever born here; give a rate or a burst, or fire bursts from code";
+const NO_MOTION: &str = "nothing is born here until the emitter moves; give a `path`, or move it from code";
+
+impl Problem {
+    /// Whether it is a warning that holds only while no code fires or moves the scene, so that a game can ignore it.
+    pub fn is_mended_by_code(&self) -> bool {
+        [NO_BIRTHS, NO_MOTION].contains(&self.message.as_str())
+    }
+}
 
 impl Scene {
     /// The likely slips in a valid scene.
@@ -92,16 +101,8 @@ impl Scene {
         let opaque = emitter.blend == Blend::Opaque && !emitter.decal;
 
         let barren = births.is_empty() && !census.lineage.has_parent(index);
-        warn(
-            barren && emitter.rate_by_distance == 0.0,
-            "rate",
-            "nothing is ever born here; give a rate or a burst, or fire bursts from code",
-        );
-        warn(
-            barren && emitter.rate_by_distance > 0.0 && emitter.follow.is_none(),
-            "rate_by_distance",
-            "nothing is born here until the emitter moves; give a `path`, or move it from code",
-        );
+        warn(barren && emitter.rate_by_distance == 0.0, "rate", NO_BIRTHS);
+        warn(barren && emitter.rate_by_distance > 0.0 && emitter.follow.is_none(), "rate_by_distance", NO_MOTION);
         warn(
             emitter.duration.is_some_and(|duration| emitter.bursts.iter().any(|burst| burst.time >= duration)),
             "bursts",

@@ -40,7 +40,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let mut app = headless_app();
     let target = add_camera(app.world_mut(), &workload);
-    workload.spawn(app.world_mut(), count);
+    workload.spawn(app.world_mut(), count, &[Transform::IDENTITY]);
 
     // Five seconds in long steps reach the steady count.
     run(&mut app, 0.1, 50);

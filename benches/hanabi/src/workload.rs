@@ -2,6 +2,7 @@
 
 use bevy::{
     asset::RenderAssetUsages,
+    camera::primitives::Aabb,
     mesh::{SphereKind, SphereMeshBuilder},
     prelude::*,
 };
@@ -26,6 +27,9 @@ struct Look {
     stretch: Option<f32>,
     has_sprite: bool,
 }
+
+/// hanabi culls an effect only if it is given a box.
+const REACH: Vec3 = Vec3::splat(20.0);
 
 const SPARK: Look =
     Look { blend: AlphaMode::Add, scale: 0.05, color: vec4(1.0, 0.4, 0.1, 0.1), stretch: None, has_sprite: false };
@@ -52,8 +56,8 @@ impl Workload {
         })
     }
 
-    /// Adds emitters that keep about `count` particles alive in all.
-    pub fn spawn(&self, world: &mut World, count: u32) {
+    /// Adds emitters that keep about `count` particles alive at each place, while that is in view.
+    pub fn spawn(&self, world: &mut World, count: u32, places: &[Transform]) {
         let icosahedron = SphereMeshBuilder::new(1.0, SphereKind::Ico { subdivisions: 0 }).build();
         let icosahedron = world.resource_mut::<Assets<Mesh>>().add(icosahedron);
         let puff = world.resource_mut::<Assets<Image>>().add(puff());
@@ -61,9 +65,9 @@ impl Workload {
         for &(look, share) in &self.emitters {
             let alive = count as f32 * share / self.copies as f32;
             let effect = world.resource_mut::<Assets<EffectAsset>>().add(self.effect(look, alive));
-            for _ in 0..self.copies {
-                let mut emitter =
-                    world.spawn(ParticleEffect { prng_seed: seeds.next(), ..ParticleEffect::new(effect.clone()) });
+            for &place in places.iter().cycle().take(places.len() * self.copies as usize) {
+                let effect = ParticleEffect { prng_seed: seeds.next(), ..ParticleEffect::new(effect.clone()) };
+                let mut emitter = world.spawn((effect, place, Aabb::from_min_max(-REACH, REACH)));
                 if look.blend == AlphaMode::Opaque {
                     emitter.insert(EffectMesh(icosahedron.clone()));
                 }
@@ -96,7 +100,6 @@ impl Workload {
 
         let spawner = SpawnerSettings::rate((alive / MEAN_LIFETIME).into());
         let mut effect = EffectAsset::new((1.1 * alive) as u32 + 64, spawner, module)
-            .with_simulation_condition(SimulationCondition::Always)
             .with_alpha_mode(look.blend)
             .init(position)
             .init(velocity)
