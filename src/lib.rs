@@ -129,4 +129,5 @@ cfg_select! {
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
+#[doc = include_str!("../docs/games.md")]
 struct EmbeddingPage;

@@ -56,7 +56,12 @@ impl Gpu {
 }
 
 /// Averages each pixel's samples into `target`.
-pub(crate) fn resolve(encoder: &mut wgpu::CommandEncoder, samples: &wgpu::TextureView, target: &wgpu::TextureView, store: wgpu::StoreOp) {
+pub(crate) fn resolve(
+    encoder: &mut wgpu::CommandEncoder,
+    samples: &wgpu::TextureView,
+    target: &wgpu::TextureView,
+    store: wgpu::StoreOp,
+) {
     let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store };
     let attachment =
         wgpu::RenderPassColorAttachment { view: samples, depth_slice: None, resolve_target: Some(target), ops };

@@ -21,7 +21,11 @@ use super::{
     needed::Needed,
     stages::{Destination, FramePasses, PoolPasses},
 };
-use crate::gpu::{Gpu, passes::{DepthAccess, resolve}, targets::Targets};
+use crate::gpu::{
+    Gpu,
+    passes::{DepthAccess, resolve},
+    targets::Targets,
+};
 
 impl FramePasses {
     /// The whole frame, in passes of its own. It goes pool by pool, because translucent particles need the opaque ones' depth.

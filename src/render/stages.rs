@@ -61,7 +61,8 @@ impl TargetKey {
     pub fn new(targets: &Targets, formats: &TargetFormats, options: DrawOptions, library: &EffectLibrary) -> Self {
         let texture = targets.color.texture();
         let distorts = library.pools.iter().any(|pool| pool.features.blending == Blending::Distorting);
-        let is_readable = |view: &&wgpu::TextureView| view.texture().usage().contains(wgpu::TextureUsages::TEXTURE_BINDING);
+        let is_readable =
+            |view: &&wgpu::TextureView| view.texture().usage().contains(wgpu::TextureUsages::TEXTURE_BINDING);
         let picture = [targets.color].into_iter().chain(targets.resolved).find(is_readable);
         Self {
             size: UVec2::new(texture.width(), texture.height()),

@@ -127,7 +127,11 @@ impl PointLights {
         (of_host, in_world): (&[HostLight], Vec3),
     ) {
         let Some(buffer) = &self.given else { return };
-        let of_scene = scene.light.point.iter().map(|&light| LightRow { on_the_host: 1.0, ..LightRow::new(light.into(), in_scene) });
+        let of_scene = scene
+            .light
+            .point
+            .iter()
+            .map(|&light| LightRow { on_the_host: 1.0, ..LightRow::new(light.into(), in_scene) });
         let mut rows: Vec<_> = of_scene.chain(of_host.iter().map(|&light| LightRow::new(light, in_world))).collect();
         rows.resize((buffer.size() / ROW_BYTES) as usize, LightRow::default());
         queue.write_buffer(buffer, 0, bytemuck::cast_slice(&rows));
