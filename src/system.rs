@@ -144,6 +144,11 @@ impl ParticleSystem {
         self.effects.is_unfinished(handle)
     }
 
+    /// Ends a spawned effect at once, particles and all, even if it has been removed.
+    pub fn discard(&mut self, handle: Handle) {
+        self.effects.discard(handle);
+    }
+
     /// Ends an effect wherever it is playing, particles and all. Its memory is freed in the background.
     pub fn unload_effect(&mut self, effect: Effect) -> Result<(), Error> {
         self.effects.unload(effect)

@@ -9,12 +9,12 @@ use crate::{EffectAsset, convert::ToPavesa};
 
 /// Plays an effect where the entity is. Despawning it, or removing this, ends its births and lets its particles finish.
 ///
-/// It follows the entity's position and rotation, and the largest of its three scales.
+/// It follows the entity's position and rotation, and the largest of its three scales. A mirror in X or Y turns it round.
 #[derive(Component, Clone, Debug, Default)]
 #[require(Transform, Visibility)]
 pub struct ParticleEffect(pub Handle<EffectAsset>);
 
-/// Despawns the entity once its effect has had its last birth, and its particles have died. Spawn the two together.
+/// Despawns the entity once its effect has had its last birth, and its particles have died.
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct DespawnWhenFinished;
 

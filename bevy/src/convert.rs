@@ -48,6 +48,13 @@ impl ToPavesa for Transform {
     }
 }
 
+/// An effect cannot be mirrored. So it keeps the entity's X and Y, and its Z is whichever goes with those.
+pub(crate) fn unmirrored(transform: &GlobalTransform) -> Transform {
+    let mut affine = transform.affine();
+    affine.matrix3.z_axis *= affine.matrix3.determinant().signum();
+    GlobalTransform::from(affine).compute_transform()
+}
+
 /// As an effect takes it. One that is scaled to nothing has no rotation left, and is only very small.
 pub(crate) fn with_one_scale(transform: Transform) -> Transform {
     let rotation = if transform.rotation.is_finite() { transform.rotation } else { Quat::IDENTITY };

@@ -17,7 +17,7 @@ pub use self::{
         ColliderShape, CollisionCamera, DespawnWhenFinished, EffectParameters, EffectPlaying, EffectSpeed, EffectTint,
         EmitFromMesh, ParameterValue, ParticleCollider, ParticleEffect, ParticleSettings, ParticleView,
     },
-    messages::{Burst, ParticleEvent, Restart, Teleport},
+    messages::{Burst, Clear, ParticleEvent, Restart, Teleport},
 };
 
 /// All that a game needs to name.
@@ -25,9 +25,9 @@ pub mod prelude {
     pub use pavesa::{Thinning, scene::EventKind};
 
     pub use crate::{
-        Burst, ColliderShape, CollisionCamera, DespawnWhenFinished, EffectAsset, EffectParameters, EffectPlaying,
-        EffectSpeed, EffectTint, EmitFromMesh, ParticleCollider, ParticleEffect, ParticleEvent, ParticleSettings,
-        ParticleView, PavesaPlugin, Restart, Teleport,
+        Burst, Clear, ColliderShape, CollisionCamera, DespawnWhenFinished, EffectAsset, EffectParameters,
+        EffectPlaying, EffectSpeed, EffectTint, EmitFromMesh, ParticleCollider, ParticleEffect, ParticleEvent,
+        ParticleSettings, ParticleView, PavesaPlugin, Restart, Teleport,
     };
 }
 
@@ -42,12 +42,26 @@ impl Plugin for PavesaPlugin {
             .init_resource::<ParticleSettings>()
             .init_resource::<feedback::Feedback>()
             .add_message::<Burst>()
+            .add_message::<Clear>()
             .add_message::<Restart>()
             .add_message::<Teleport>()
             .add_message::<ParticleEvent>()
-            .add_systems(PreUpdate, feedback::deliver)
+            .add_systems(PreUpdate, (feedback::deliver, despawn_failures))
             .add_systems(PostUpdate, let_shaders_read_depth);
         render::build(app);
+    }
+}
+
+/// They would wait for ever.
+fn despawn_failures(
+    waiting: Query<(Entity, &ParticleEffect, Has<EffectPlaying>), With<DespawnWhenFinished>>,
+    (server, assets): (Res<AssetServer>, Res<Assets<EffectAsset>>),
+    mut commands: Commands,
+) {
+    for (entity, ParticleEffect(asset), is_playing) in &waiting {
+        if !is_playing && !assets.contains(asset) && server.load_state(asset).is_failed() {
+            commands.entity(entity).despawn();
+        }
     }
 }
 

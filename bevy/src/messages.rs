@@ -33,9 +33,14 @@ impl Burst {
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Restart(pub Entity);
 
-/// Makes this frame's change to an entity's transform a jump, so that no particles are born or swept along the way.
+/// Makes this frame's change to an entity's transform a jump, for its descendants too, so that no particles are
+/// born or swept along the way.
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Teleport(pub Entity);
+
+/// Removes at once the particles of all effects whose entities have gone, as at the end of a level.
+#[derive(Message, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Clear;
 
 /// A death or an impact, of a particle whose emitter lists that under `events`. It comes a few frames late.
 #[derive(Message, Clone, Debug, PartialEq)]

@@ -300,6 +300,11 @@ impl<'a> Control<'a> {
         self.instance().seat.is_none() || self.instance().is_waking
     }
 
+    /// Whether it removes itself after its last birth, as [`spawn_once`](crate::ParticleSystem::spawn_once) has it do.
+    pub fn set_removes_itself(&mut self, removes_itself: bool) {
+        self.instance_mut().leaves_when_done = removes_itself;
+    }
+
     /// Stops its clock, or lets it run again. Its particles are still drawn.
     pub fn set_paused(&mut self, paused: bool) {
         self.instance_mut().is_paused = paused;

@@ -266,7 +266,11 @@ impl EffectInstance {
 
     pub fn stop_births(&mut self) {
         self.removed_at.get_or_insert(self.clock);
+        // Nothing could start its clock again.
         self.is_paused = false;
+        if self.speed == 0.0 {
+            self.speed = 1.0;
+        }
     }
 
     pub fn is_removed(&self) -> bool {

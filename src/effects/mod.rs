@@ -201,6 +201,12 @@ impl Effects {
         (instance.handle == handle && self.issuer.accepts(handle.issuer)).then_some(instance)
     }
 
+    pub fn discard(&mut self, handle: Handle) {
+        if handle != Handle::SCENE && self.is_unfinished(handle) {
+            self.retire(handle.index as usize);
+        }
+    }
+
     pub fn is_unfinished(&self, handle: Handle) -> bool {
         self.instance(handle).is_some()
     }

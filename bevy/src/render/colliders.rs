@@ -3,17 +3,17 @@
 use bevy::{ecs::entity::EntityHashMap, prelude::*, render::Extract};
 use pavesa::{HostCollider, HostShape, scene::limits};
 
-use super::Runtime;
+use super::{Runtime, extract::Teleports};
 use crate::{convert::ToPavesa, prelude::*};
 
 pub(super) fn extract_colliders(
     mut runtime: ResMut<Runtime>,
     colliders: Extract<Query<(Entity, &ParticleCollider, &GlobalTransform)>>,
-    mut teleports: Extract<MessageReader<Teleport>>,
+    mut teleports: Extract<Teleports>,
     mut earlier: Local<EntityHashMap<Transform>>,
 ) {
-    for Teleport(entity) in teleports.read() {
-        earlier.remove(entity);
+    for entity in teleports.entities() {
+        earlier.remove(&entity);
     }
     let before = std::mem::take(&mut *earlier);
     let per_second = if runtime.seconds > 0.0 { runtime.seconds.recip() } else { 0.0 };

@@ -32,6 +32,8 @@ pub(super) struct Views {
     pub options: EntityHashMap<ParticleView>,
     pub for_collisions: Option<Entity>,
     pub may_sleep: bool,
+    /// Of all the active 3D cameras.
+    pub layers_in_3d: RenderLayers,
 }
 
 #[derive(QueryData)]
@@ -147,6 +149,7 @@ pub(super) fn draw_particles(
 
     let Stepper { runtime, views, queue, .. } = &mut stepper;
     let options = views.options.get(&entity).copied().unwrap_or_default();
+    let taken_in_3d = layer_bits.of_camera(&views.layers_in_3d);
     let formats = camera.formats();
     let create_view = || runtime.system.create_view(device.wgpu_device(), formats);
     let view = views.all.entry(entity).or_insert_with(create_view);
@@ -159,7 +162,8 @@ pub(super) fn draw_particles(
     view.thinning = options.thinning;
     view.host_albedo = options.albedo.filter(|_| camera.is_3d).map(|albedo| albedo.to_linear().to_pavesa());
     view.viewport = camera.viewport();
-    view.layers = layer_bits.of_camera(layers);
+    // A 2D camera over a 3D game is its user interface.
+    view.layers = layer_bits.of_camera(layers) & if camera.is_3d { u32::MAX } else { !taken_in_3d };
     view.jitter = camera.jitter.map_or(Vec2::ZERO, |jitter| -jitter.offset).to_pavesa();
     view.environment = camera.is_3d.then(|| lights.seen_by(&camera.surroundings, layers, camera.camera.exposure));
     runtime.system.draw(queue, context.command_encoder(), view, &camera_of(camera.view), &camera.targets());

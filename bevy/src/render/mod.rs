@@ -24,6 +24,7 @@ use bevy::{
         core_3d::{main_opaque_pass_3d, main_transparent_pass_3d},
         schedule::camera_driver,
     },
+    pbr::main_transmissive_pass_3d,
     prelude::*,
     render::{
         Render, RenderApp, RenderStartup, RenderSystems,
@@ -73,7 +74,10 @@ pub(crate) fn build(app: &mut App) {
         skinning::extract_meshes,
     );
     let prepare = (assets::load_assets, players::update_players, skinning::prepare_meshes, draw::watch_cameras);
-    let draw_3d = draw::draw_particles.after(main_opaque_pass_3d).before(main_transparent_pass_3d);
+    let draw_3d = draw::draw_particles
+        .after(main_opaque_pass_3d)
+        .before(main_transmissive_pass_3d)
+        .before(main_transparent_pass_3d);
     // Sprites are transparent, and a background would hide all that came before it.
     let draw_2d = draw::draw_particles.after(main_transparent_pass_2d);
     let is_running = || resource_exists::<Runtime>;

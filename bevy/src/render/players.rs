@@ -40,7 +40,7 @@ struct Player {
     wishes: Wishes,
     orders: Vec<Order>,
     /// Once its asset has loaded.
-    handle: Option<pavesa::Handle>,
+    playing: Option<(Effect, pavesa::Handle)>,
     /// As they were last given to it.
     parameters: EffectParameters,
 }
@@ -55,8 +55,11 @@ struct Listener {
 pub(super) struct Players {
     all: EntityHashMap<Player>,
     changed: Vec<Entity>,
-    /// With the entity that had each.
-    abandoned: Vec<(Entity, pavesa::Handle)>,
+    /// Since the last frame.
+    ended: Vec<(Entity, Player)>,
+    /// Their entities have gone, and their particles have not.
+    lingering: Vec<pavesa::Handle>,
+    pub is_clearing: bool,
     /// Those that are despawned when they finish.
     fleeting: EntityHashSet,
     listeners: HashMap<pavesa::Handle, Listener>,
@@ -65,18 +68,20 @@ pub(super) struct Players {
 }
 
 impl Players {
-    /// `None` for an entity that has no effect.
-    pub fn wish(&mut self, entity: Entity, wishes: Option<Wishes>) {
-        let mut earlier = self.all.remove(&entity);
-        let is_the_same = |player: &Player| wishes.as_ref().is_some_and(|it| it.asset == player.wishes.asset);
-        if let Some(ended) = earlier.take_if(|player| !is_the_same(player)) {
-            self.abandoned.extend(ended.handle.map(|handle| (entity, handle)));
-            self.fleeting.remove(&entity);
+    pub fn wish(&mut self, entity: Entity, wishes: Wishes) {
+        match self.all.get_mut(&entity) {
+            Some(player) if player.wishes.asset == wishes.asset => player.wishes = wishes,
+            _ => {
+                self.end(entity);
+                self.all.insert(entity, Player { wishes, orders: Vec::new(), playing: None, parameters: default() });
+            }
         }
-        let Some(wishes) = wishes else { return };
-        let (orders, handle, parameters) = earlier.map(|it| (it.orders, it.handle, it.parameters)).unwrap_or_default();
-        self.all.insert(entity, Player { wishes, orders, handle, parameters });
         self.changed.push(entity);
+    }
+
+    pub fn end(&mut self, entity: Entity) {
+        self.ended.extend(self.all.remove(&entity).map(|player| (entity, player)));
+        self.fleeting.remove(&entity);
     }
 
     pub fn order(&mut self, entity: Entity, order: Order) {
@@ -90,7 +95,7 @@ impl Players {
             }
             return;
         };
-        if player.handle.is_some() || player.orders.len() < MOST_WAITING {
+        if player.playing.is_some() || player.orders.len() < MOST_WAITING {
             player.orders.push(order);
             self.changed.push(entity);
         }
@@ -102,7 +107,7 @@ impl Players {
     }
 
     pub fn handle_of(&self, entity: Entity) -> Option<pavesa::Handle> {
-        self.all.get(&entity)?.handle
+        self.all.get(&entity)?.handle()
     }
 
     fn update(
@@ -115,17 +120,26 @@ impl Players {
         let player = self.all.get_mut(&entity)?;
         let loaded = effects.get(player.wishes.asset)?;
         let scene = loaded.scene.as_ref()?;
-        if player.handle.is_none() {
-            let spawned = player.wishes.spawn(&mut runtime.system, loaded.effect);
-            player.handle = Some(runtime.log(spawned)?);
-            self.fleeting.extend(player.wishes.despawns.then_some(entity));
+        // An asset that has been removed and added again is another effect.
+        if let Some((_, old)) = player.playing.take_if(|(effect, _)| *effect != loaded.effect) {
+            runtime.system.discard(old);
+        }
+        if player.playing.is_none() {
+            let spawned = runtime.system.spawn(loaded.effect, player.wishes.transform);
+            player.playing = Some((loaded.effect, runtime.log(spawned)?));
+            player.parameters = default();
             feedback.send(News::Playing(entity, true));
         }
-        let handle = player.handle?;
+        let handle = player.handle()?;
+        if player.wishes.despawns {
+            self.fleeting.insert(entity);
+        } else {
+            self.fleeting.remove(&entity);
+        }
         if scene.emitters.iter().any(|emitter| !emitter.events.is_empty()) {
             self.listeners.insert(handle, Listener { entity, scene: scene.clone() });
         }
-        for error in player.apply(&mut runtime.system.effect(handle)?, scene) {
+        for error in player.apply(&mut runtime.system.effect(handle)?, Some(scene)) {
             runtime.log(Err::<(), _>(format!("the particle effect of {entity}: {error}")));
         }
         Some(())
@@ -156,15 +170,13 @@ impl Players {
     }
 }
 
-impl Wishes {
-    fn spawn(&self, system: &mut ParticleSystem, effect: Effect) -> Result<pavesa::Handle, Error> {
-        if self.despawns { system.spawn_once(effect, self.transform) } else { system.spawn(effect, self.transform) }
-    }
-}
-
 impl Player {
-    /// One mistake does not hold up the rest.
-    fn apply(&mut self, control: &mut Control, scene: &Scene) -> Vec<Error> {
+    fn handle(&self) -> Option<pavesa::Handle> {
+        self.playing.map(|(_, handle)| handle)
+    }
+
+    /// One mistake does not hold up the rest. The scene has the values of parameters that are withdrawn.
+    fn apply(&mut self, control: &mut Control, scene: Option<&Scene>) -> Vec<Error> {
         let wishes = &self.wishes;
         let jumps = self.orders.iter().any(|order| matches!(order, Order::Teleport));
         let moved = if jumps { control.teleport(wishes.transform) } else { control.move_to(wishes.transform) };
@@ -175,10 +187,11 @@ impl Player {
             control.set_tint(wishes.tint),
             control.set_speed(wishes.speed),
         ];
+        control.set_removes_itself(wishes.despawns);
         let mut errors: Vec<Error> = settings.into_iter().filter_map(Result::err).collect();
         let earlier = std::mem::replace(&mut self.parameters, wishes.parameters.clone());
         let withdrawn = earlier.0.keys().filter(|name| !wishes.parameters.0.contains_key(*name));
-        let from_file = withdrawn.filter_map(|name| scene.parameters.get_key_value(name));
+        let from_file = withdrawn.filter_map(|name| scene?.parameters.get_key_value(name));
         for (name, &value) in from_file.chain(&wishes.parameters.0) {
             errors.extend(control.set_parameter(name, value).err());
         }
@@ -204,18 +217,28 @@ pub(super) fn update_players(
     effects: Res<LoadedEffects>,
     feedback: Res<Feedback>,
 ) {
-    for (entity, handle) in players.abandoned.drain(..) {
-        if let Some(control) = runtime.system.effect(handle) {
+    let Players { ended, lingering, is_clearing, .. } = &mut *players;
+    for (entity, mut player) in ended.drain(..) {
+        let Some(handle) = player.handle() else { continue };
+        if let Some(mut control) = runtime.system.effect(handle) {
+            let errors = player.apply(&mut control, None);
             control.remove();
+            errors.into_iter().for_each(|error| _ = runtime.log(Err::<(), _>(error)));
         }
+        lingering.push(handle);
         feedback.send(News::Playing(entity, false));
     }
+    if std::mem::take(is_clearing) {
+        lingering.iter().for_each(|&handle| runtime.system.discard(handle));
+    }
+    lingering.retain(|&handle| runtime.system.is_unfinished(handle));
+
     for entity in std::mem::take(&mut players.changed) {
         players.update(entity, &mut runtime, &effects, &feedback);
     }
     let Players { all, fleeting, .. } = &mut *players;
     fleeting.retain(|entity| {
-        let is_playing = all[entity].handle.is_some_and(|handle| runtime.system.is_unfinished(handle));
+        let is_playing = all[entity].handle().is_some_and(|handle| runtime.system.is_unfinished(handle));
         if !is_playing {
             feedback.send(News::Finished(*entity));
         }

@@ -19,7 +19,10 @@ use pavesa::{
 };
 
 use super::{Runtime, players::Players};
-use crate::{EmitFromMesh, convert::with_one_scale};
+use crate::{
+    EmitFromMesh,
+    convert::{unmirrored, with_one_scale},
+};
 
 const WORKGROUP: u32 = 256;
 const POSITION_BYTES: u64 = 16;
@@ -146,7 +149,7 @@ pub(super) fn extract_meshes(
         let (Some(mesh), Some(mut joints)) = (meshes.get(handle), world_from_joints.filter(|it| !it.is_empty())) else {
             continue;
         };
-        let effect_from_world = with_one_scale(place.compute_transform()).to_matrix().inverse();
+        let effect_from_world = with_one_scale(unmirrored(place)).to_matrix().inverse();
         joints.iter_mut().for_each(|joint| *joint = effect_from_world * *joint);
 
         let is_current = |skin: &Skin| {

@@ -3,6 +3,7 @@
 use bevy::{
     anti_alias::taa::TemporalAntiAliasing,
     camera::{Hdr, RenderTarget, Viewport, visibility::RenderLayers},
+    pbr::ScreenSpaceTransmission,
     prelude::*,
 };
 
@@ -101,4 +102,22 @@ fn temporal_antialiasing_smooths_an_edge_and_leaves_no_ghost() {
     let picture = Picture(headless::read(&mut game.app, &game.picture));
     assert_color(picture.at(1.0, 0.0), RED, 12);
     assert_color(picture.at(0.0, 0.0), BLACK, 12);
+}
+
+#[test]
+fn particles_show_through_transmissive_glass_and_not_again_in_a_user_interface() {
+    let mut game = Game::new();
+    game.add_camera((Hdr, ScreenSpaceTransmission::default()));
+    let over = Camera { order: 1, clear_color: ClearColorConfig::None, ..default() };
+    let target = RenderTarget::from(game.picture.clone());
+    game.world().spawn((Camera2d, Hdr, over, target));
+    let glass = StandardMaterial { specular_transmission: 1.0, perceptual_roughness: 0.0, ..default() };
+    game.add_mesh(Rectangle::new(9.0, 9.0), glass, Transform::from_xyz(0.0, 0.0, 0.1));
+    game.play(SQUARE, Transform::from_xyz(2.0, 2.0, 0.0));
+    let picture = game.look();
+    assert_color(picture.at(2.0, 2.0), RED, 20);
+    // That is where a 2D camera would have it.
+    assert!(
+        (0..4).all(|corner| picture.at(0.15 + 0.1 * (corner % 2) as f32, 0.15 + 0.1 * (corner / 2) as f32)[0] < 20)
+    );
 }

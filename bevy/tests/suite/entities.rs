@@ -1,6 +1,6 @@
 //! Components and messages.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use bevy_pavesa::prelude::*;
 
 use crate::{game::*, headless};
@@ -76,4 +76,47 @@ fn a_burst_waits_for_its_effect_to_load_and_its_deaths_are_heard() {
         assert_eq!((event.kind, event.entity, event.emitter.as_str()), (EventKind::Death, entity, "dot"));
         assert!(event.position.distance(vec3(1.0, 1.0, 0.0)) < 0.05, "{event:?}");
     }
+}
+
+#[test]
+fn a_despawn_keeps_its_last_burst_and_unfreezes_and_a_clear_ends_the_rest() {
+    let mut game = Game::new();
+    game.add_camera(());
+    let frozen = game.play(RISING, EffectSpeed(0.0));
+    let text = format!("{}name = 'dot'", SQUARE.replace("bursts = [{ count = 1 }]", "rate = 0"));
+    let bullet = game.play(&text, Transform::from_xyz(2.0, 0.0, 0.0));
+    let late = game.play(RISING, ());
+    game.world().write_message(Burst::new(bullet, "dot", 1));
+    game.world().despawn(bullet);
+    game.world().despawn(frozen);
+    game.insert(late, DespawnWhenFinished);
+    game.run(26);
+    let picture = game.look();
+    assert_eq!((picture.red_pixels(), picture.at(2.0, 0.0)), (100, RED));
+    assert!(game.world().get_entity(late).is_err());
+
+    game.world().write_message(Clear);
+    assert_eq!(game.look().red_pixels(), 0);
+}
+
+#[test]
+fn a_parent_can_be_mirrored_and_teleported_and_an_effect_disabled() {
+    let mut game = Game::new();
+    game.add_camera(());
+    let mirrored = |x| Transform::from_xyz(x, 0.0, 0.0).with_scale(vec3(1.0, -1.0, 1.0));
+    let parent = game.world().spawn((mirrored(-2.0), Visibility::default())).id();
+    let text = RISING.replace("bursts", "rate_by_distance = 20\nposition = [1, 0, 0]\nbursts");
+    let entity = game.play(&text, ChildOf(parent));
+    game.run(5);
+    game.insert(parent, mirrored(2.0));
+    game.world().write_message(Teleport(parent));
+    game.run(5);
+    let picture = game.look();
+    assert_eq!((picture.red_pixels(), picture.at(-1.0, -1.0)), (16, RED));
+
+    game.insert(entity, Disabled);
+    game.run(30);
+    assert_eq!(game.look().red_pixels(), 0);
+    game.world().entity_mut(entity).remove::<Disabled>();
+    assert_eq!(game.look().at(-1.0, -1.0), RED);
 }
