@@ -26,6 +26,8 @@ struct Emitter {
     target_actor: u32,
     ribbon_across: vec3f, // Zero if it faces the camera.
     ribbon_wander: f32,
+    medium_color: vec3f, // This, `ior` and `turbidity` are of a liquid's surface, or of glass.
+    ior: f32,
     speed: Curve,
     lifetime: Curve,
     size: Curve,
@@ -88,6 +90,7 @@ struct Emitter {
     births_each: u32, // For each of a parent's events.
     most_events: u32, // Of one parent.
     number: u32, // Its place in its scene.
+    turbidity: f32,
 }
 
 // What an emitter's particles feel of their neighbours. `src/scene/neighbors.rs` describes a flock's and a liquid's.
@@ -105,6 +108,9 @@ struct NeighborSettings {
     max_speed: f32,
     avoid_distance: f32,
     viscosity: f32,
+    tension: f32, // In spacings a second squared.
+    foam: f32,
+    substeps: u32,
 }
 
 const FROM_SCHEDULE = 0u;

@@ -46,6 +46,8 @@ const ATTACHED = 0x20u;
 const RIBBON = 0x40u;
 const ANNOUNCES_DEATHS = 0x80u;
 const ANNOUNCES_IMPACTS = 0x100u;
+const TAUT = 0x200u;
+const FOAM = 0x400u;
 
 // Those that any emitter of the pool has, so that the compiler can drop the code for the rest.
 override POOL_TRAITS: u32;

@@ -23,6 +23,7 @@ const FOR_GLOW = 29u;
 const FOR_TARGET = 30u;
 const FOR_ARRIVAL = 31u;
 const FOR_THINNING = 35u;
+const FOR_FOAM = 36u;
 
 // A bijection in which each input bit flips each output bit half of the time.
 // The multipliers come from Chris Wellons's hash prospector.

@@ -43,6 +43,7 @@ fn scatter(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
             if is_volume(instance) && is_quad_mesh(mesh_drawn(particle)) {
                 fill_patch(&instance);
             }
+            @if(glass) { instance.color = vec4f(vec4u(particle.emitter % 1024, particle.emitter / 1024, 0, 0)); }
             @if(moving) { travels[place] = pack_halves(vec4f(travel_in_frame(particle), 0)); }
             instances[place] = pack_instance(instance, is_quad_mesh(mesh_drawn(particle)));
         }

@@ -56,6 +56,15 @@ fn reflected(color: vec3f, material: Material, surface: SurfacePoint) -> vec3f {
     let alpha = max(material.roughness * material.roughness, 0.01);
     let brdf = Brdf(normalize(surface.normal), normalize(surface.toward_eye), color * (1.0 - material.metalness), f0, f90, alpha);
 
+    let light = direct_light(brdf, surface);
+    let mirrored = reflect(-brdf.view, brdf.normal);
+    @if(!sky) let surroundings = color * material.metalness * ambient_from(mirrored);
+    @if(sky) let surroundings = blurred_sky(mirrored, alpha) * fresnel(f0, f90 * (1.0 - material.roughness), dot(brdf.normal, brdf.view));
+    return light + brdf.diffuse * ambient_from(brdf.normal) + surroundings;
+}
+
+// From the sun and the point lights.
+fn direct_light(brdf: Brdf, surface: SurfacePoint) -> vec3f {
     let clear_of_itself = surface.position + camera.light.toward_sun * surface.clearance;
     var light = camera.light.sun * sunlit_shares(clear_of_itself, brdf.normal).x * response(brdf, camera.light.toward_sun);
     @if(point_lights) {
@@ -67,11 +76,7 @@ fn reflected(color: vec3f, material: Material, surface: SurfacePoint) -> vec3f {
             }
         }
     }
-
-    let mirrored = reflect(-brdf.view, brdf.normal);
-    @if(!sky) let surroundings = color * material.metalness * ambient_from(mirrored);
-    @if(sky) let surroundings = blurred_sky(mirrored, alpha) * fresnel(f0, f90 * (1.0 - material.roughness), dot(brdf.normal, brdf.view));
-    return light + brdf.diffuse * ambient_from(brdf.normal) + surroundings;
+    return light;
 }
 
 // A scene's is brighter from above.

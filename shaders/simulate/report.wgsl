@@ -2,10 +2,11 @@
 
 import package::compile::emitters::{FROM_DEATH, FROM_IMPACT};
 import package::compile::tables::tables;
-import package::compile::traits::{ATTACHED, COUNTS_IMPACTS, INHERITS_COLOR, LOCAL, has};
+import package::compile::traits::{ATTACHED, COUNTS_IMPACTS, FOAM, INHERITS_COLOR, LOCAL, has};
 import package::scene::pose::{pose_point, undo};
 import package::simulate::collide::Trajectory;
 import package::simulate::events::{Event, count_cell, events, store_event};
+@if(foaming) import package::simulate::neighbors::foam::gives_off_foam;
 import package::simulate::path::velocity_of_point;
 import package::storage::particle::{IN_NO_RING, Identity, age_at_death, color_of, life_at};
 import package::storage::rings::rings;
@@ -44,6 +45,10 @@ fn report(particle: Identity, took_step: bool, trajectory: Trajectory, ages: vec
                 age = window.x + (f32(counts.y) - 0.5) * emitter.birth_interval;
             }
             counts = min(counts, vec2u(emitter.most_events));
+            @if(foaming)
+            if (emitter.more_traits & FOAM) != 0 && counts.y > counts.x && !gives_off_foam(particle, trajectory.end, counts.x) {
+                counts.y = counts.x;
+            }
         }
 
         let place = rings[child].plan.first_event + plan.size - 1 - particle.younger;

@@ -1,9 +1,9 @@
 // Takes one step: each thread gives birth to its slot's particle, moves it, or finds it dead.
 
-import package::compile::emitters::FROM_SCHEDULE;
+import package::compile::emitters::{FROM_SCHEDULE, SHAPE_HOST};
 import package::compile::tables::tables;
 import package::compile::traits::{
-    ANCHORED, ATTACHED, BOUNCES, COUNTS_IMPACTS, HAS_CUSTOM, KEEPS_LIFETIME, LOCAL, MORTAL, NUMBERED, ON_SURFACE, ORIENTED,
+    ANCHORED, ATTACHED, BOUNCES, COUNTS_IMPACTS, FOAM, HAS_CUSTOM, KEEPS_LIFETIME, LOCAL, MORTAL, NUMBERED, ON_SURFACE, ORIENTED,
     RIBBON, SCALED, STOPS_SPINNING, TARGETED, TIMED, TINTED, WRAPS, has, has_more,
 };
 import package::gpu::dispatch::{THREADS, Thread, item_of};
@@ -15,6 +15,7 @@ import package::simulate::emit::{Newborn, emit};
 import package::simulate::events::GENERATION;
 import package::simulate::forces::{NetForce, net_force_on};
 @if(neighbor_forces) import package::simulate::neighbors::apply::apply_neighbor_forces;
+@if(foaming) import package::simulate::neighbors::foam::carry_foam;
 import package::simulate::overruns::{REPLACED_CHILDREN, count_overrun};
 import package::simulate::path::emitter_moves;
 import package::simulate::report::report;
@@ -89,6 +90,10 @@ fn simulate(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
 
         var net = net_force_on(particle, start, seconds);
         @if(neighbor_forces) apply_neighbor_forces(particle, is_new, &start, &net, seconds);
+        @if(foaming && children)
+        if has_more(particle.emitter, FOAM) {
+            carry_foam(particle, is_new, &start, &net);
+        }
         trajectory = free_trajectory(start, net, seconds);
         var is_steered = false;
         @if(actors)
@@ -144,6 +149,10 @@ fn was_carried(particle: Identity, is_new: bool) -> bool {
 
 // A newborn's slot still describes the particle that had it before.
 fn count_replaced(slot_holder: Identity) {
+    // Foam is meant to give way to newer foam.
+    if has_more(slot_holder.emitter, FOAM) {
+        return;
+    }
     let ring = &rings[slot_holder.ring];
     if slot_holder.younger < ring.replacing && age_of(slot_holder, 1) < age_at_death(slot_holder) {
         count_overrun(REPLACED_CHILDREN, slot_holder.emitter, 1);
@@ -194,6 +203,11 @@ fn record_birth(newborn: Newborn) {
     }
     if has(emitter, MORTAL) {
         store_number(DEATH, slot, NEVER);
+        // With no mesh from the host, it has nowhere to be born.
+        @if(host_shapes)
+        if tables.emitters[emitter].shape == SHAPE_HOST && rings[newborn.particle.ring].host_triangles.y == 0 {
+            store_number(DEATH, slot, 0);
+        }
     }
     if has(emitter, COUNTS_IMPACTS) {
         state[cell(IMPACTS, slot)] = 0;

@@ -23,6 +23,7 @@ override CUSTOM: u32; // Four numbers that are a program's own.
 override LIFETIME: u32;
 override PLACE: u32; // On its target, in that one's own space.
 override PARENT: u32; // Its parent's slot in that one's ring, number and position, and the velocity that it is carried with.
+override AFLOAT: u32; // 1 if a liquid is carrying it, and 0 if it is spray.
 override ALONG: u32; // Its share of the way through its burst, and the way across its ribbon.
 override ANCHOR: u32; // In local space, it is measured from its ring's anchor, which moves.
 // After the columns, the ring of each page of slots.

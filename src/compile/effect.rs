@@ -5,6 +5,8 @@ use std::{collections::HashMap, sync::Arc};
 use glam::Vec4;
 
 use super::{
+    features::Medium,
+    foam::{add_foam, foam_parents},
     ring_specs::{RingSpec, share_out_ids},
     role::{Role, Source},
     scenery::Scenery,
@@ -12,9 +14,10 @@ use super::{
     step_groups::{StepGroup, step_groups},
 };
 use crate::{
+    assets::mesh::BuiltinMesh,
     error::Error,
     scene::{
-        Blend, Collider, Emitter, ForceKind, MeshSource, Orientation, Scene, Shape, Solid, Trail,
+        Blend, Collider, Emitter, ForceKind, MeshSource, Orientation, Scene, Shading, Shape, Solid, Surface, Trail,
         anchor::NEAR_ORIGIN,
         path::Tempo,
         population::{Census, ImpactBudget},
@@ -22,10 +25,13 @@ use crate::{
     },
 };
 
+/// In spacings, as in `shaders/render/surfaces/medium.wgsl`.
+pub(crate) const DROP_WIDTH: f32 = 1.5;
+
 pub(crate) struct CompiledEffect {
     /// As it was given.
     pub authored: Scene,
-    /// As it is run: with its scenery.
+    /// As it is run: with its foam, and then its scenery.
     pub scene: Scene,
     /// As its particles are counted: with each parameter at the most that its rings have room for.
     pub(super) sized: Scene,
@@ -61,6 +67,10 @@ pub(crate) struct CompiledEffect {
     pub travellers: Vec<usize>,
     /// For each emitter, how many copies come before its first.
     pub(super) first_numbers: Vec<u32>,
+    /// For each emitter of foam, its liquid's.
+    foam_parents: Vec<usize>,
+    /// For each emitter.
+    pub(super) surfaces: Vec<Option<Surface>>,
     scenery: Scenery,
 }
 
@@ -101,6 +111,12 @@ impl CompiledEffect {
         let scene = as_run(authored, &scenery);
         let sized = with_parameters_at(&bounds, &scene);
         let mut substeps = authored.substeps_by_emitter();
+        let foam_parents: Vec<usize> = foam_parents(authored).collect();
+        for &parent in &foam_parents {
+            substeps.push(substeps[parent]);
+        }
+        let of_liquids = scene.emitters[..substeps.len()].iter().map(|emitter| emitter.liquid?.surface);
+        let surfaces = of_liquids.chain(scenery.surfaces(authored)).collect();
         substeps.resize(scene.emitters.len(), 1);
         let (step_groups, step_group_of) = step_groups(&substeps);
 
@@ -126,6 +142,8 @@ impl CompiledEffect {
             memory: 0.0,
             bounds,
             budget,
+            foam_parents,
+            surfaces,
             scenery,
         };
         effect.roles = effect.find_roles();
@@ -206,7 +224,22 @@ impl CompiledEffect {
 
     /// Whether an emitter only draws a collider.
     pub(super) fn is_scenery(&self, emitter: usize) -> bool {
-        emitter >= self.authored.emitters.len()
+        emitter >= self.authored.emitters.len() + self.foam_parents.len()
+    }
+
+    /// If an emitter is foam, the one that gives it off.
+    pub(super) fn liquid_under(&self, emitter: usize) -> Option<usize> {
+        self.foam_parents.get(emitter.checked_sub(self.authored.emitters.len())?).copied()
+    }
+
+    pub(super) fn medium_of(&self, emitter: usize) -> Medium {
+        match self.surfaces[emitter] {
+            None if self.liquid_under(emitter).is_some() => Medium::Foam,
+            None => Medium::Particles,
+            Some(_) if self.is_scenery(emitter) => Medium::Glass,
+            Some(surface) if surface.opaque => Medium::OpaqueLiquid,
+            Some(_) => Medium::ClearLiquid,
+        }
     }
 
     /// Whether any particle may be born so far from the scene's origin that it needs an anchor.
@@ -260,7 +293,9 @@ fn as_run(authored: &Scene, scenery: &Scenery) -> Scene {
     let mut scene = authored.clone();
     scene.forces.retain(|force| force.animation.enabled);
     scene.colliders.retain(|collider| collider.animation.enabled);
+    add_foam(&mut scene, authored);
     for emitter in &mut scene.emitters {
+        shape_drops(emitter);
         emitter.orientation = emitter.orientation.or(usual_orientation(emitter));
         map_meshes(emitter);
         if emitter.follow.is_some() {
@@ -279,6 +314,21 @@ fn as_run(authored: &Scene, scenery: &Scenery) -> Scene {
     }
     scene.emitters.extend(scenery.emitters(authored));
     scene
+}
+
+/// The particles under a liquid's surface are balls. They cast its shadow if it is opaque, and stand in for it where a
+/// view cannot refract.
+fn shape_drops(emitter: &mut Emitter) {
+    let spacing = emitter.liquid_spacing();
+    let (Some(liquid), Some(metres)) = (&mut emitter.liquid, spacing) else { return };
+    let Some(surface) = liquid.surface else { return };
+    liquid.spacing = spacing;
+    emitter.size = (DROP_WIDTH * metres).into();
+    emitter.meshes = vec![BuiltinMesh::Sphere.into()];
+    emitter.mesh_weights = Default::default();
+    emitter.sprite = None;
+    emitter.roughness = surface.roughness;
+    emitter.shading = Some(Shading::Lit);
 }
 
 fn with_parameters_at(bounds: &[f32], scene: &Scene) -> Scene {

@@ -15,10 +15,22 @@ pub(crate) enum Blending {
     Distorting,
 }
 
+/// What a pool's particles make up. All but the first are opaque pools.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Medium {
+    Particles,
+    Foam,
+    /// These three are drawn by `render/surfaces/`.
+    OpaqueLiquid,
+    ClearLiquid,
+    Glass,
+}
+
 /// Each feature is on if any emitter of the pool has it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PoolFeatures {
     pub blending: Blending,
+    pub medium: Medium,
     /// They decide which columns of state there are.
     pub traits: Traits,
     pub geometry: GeometryFeatures,
@@ -110,6 +122,7 @@ impl PoolFeatures {
                 .when(matches!(self.blending, Blending::Sorted | Blending::Multiplying) || self.materials.has_details())
             | ShaderFlags::MULTIPLYING.when(self.blending == Blending::Multiplying)
             | ShaderFlags::DISTORTING.when(self.blending == Blending::Distorting)
+            | ShaderFlags::GLASS.when(self.medium == Medium::Glass)
             | ShaderFlags::SORTED.when(self.blending == Blending::Sorted)
             | ShaderFlags::ORIENTED.when(self.traits.contains(Traits::ORIENTED))
             | ShaderFlags::SHAPED.when(self.traits.contains(Traits::SHAPED))
@@ -133,6 +146,19 @@ impl PoolFeatures {
 
     pub fn is_opaque(&self) -> bool {
         self.blending == Blending::Opaque
+    }
+
+    pub fn has_surface(&self) -> bool {
+        self.medium >= Medium::OpaqueLiquid
+    }
+
+    pub fn is_in_the_shadow_map(&self) -> bool {
+        self.is_opaque() && self.medium != Medium::ClearLiquid
+    }
+
+    /// Opaque particles are not, and nor are the decals on them.
+    pub fn is_in_the_air(&self) -> bool {
+        !self.is_opaque() && !self.is_decals()
     }
 
     /// A pool has nothing but decals, or none.
@@ -266,6 +292,8 @@ pub(crate) struct Generation {
     pub has_baked_shapes: bool,
     pub has_host_shapes: bool,
     pub has_events: bool,
+    /// Or the liquid that gives it off.
+    pub has_foam: bool,
 }
 
 impl Generation {
@@ -279,5 +307,6 @@ impl Generation {
             | ShaderFlags::BAKED_SHAPES.when(self.has_baked_shapes)
             | ShaderFlags::HOST_SHAPES.when(self.has_host_shapes)
             | ShaderFlags::ANNOUNCING.when(self.has_events)
+            | ShaderFlags::FOAMING.when(self.has_foam)
     }
 }

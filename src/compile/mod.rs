@@ -13,6 +13,7 @@
 pub(crate) mod atlas;
 pub(crate) mod effect;
 pub(crate) mod features;
+mod foam;
 pub(crate) mod geometry;
 pub(crate) mod library;
 pub(crate) mod pool;

@@ -21,7 +21,7 @@ use std::{
 use super::{
     atlas::Atlas,
     effect::CompiledEffect,
-    features::{Blending, Generation, GeometryFeatures, PoolFeatures},
+    features::{Blending, Generation, GeometryFeatures, Medium, PoolFeatures},
     geometry::{Geometry, LodTable},
     role::Role,
     tables::TableBuilder,
@@ -65,6 +65,7 @@ pub(super) struct PoolMember<'a> {
 /// A pool whose rows are in the tables, while other pools may still add theirs.
 pub(super) struct PoolDraft<'a> {
     blending: Blending,
+    medium: Medium,
     pub members: Vec<PoolMember<'a>>,
     meshes: Vec<&'a MeshSource>,
     /// In the table of emitters, one for each member.
@@ -77,6 +78,7 @@ struct PoolKey {
     /// Opaque particles are not, and nor are the decals on them.
     is_in_the_air: bool,
     blending: Blending,
+    medium: Medium,
     /// They make every instance of their pool larger.
     has_axes: bool,
     /// They make every fragment of their pool slower.
@@ -114,8 +116,17 @@ pub(super) fn sort_into_pools<'a>(
         let feels_neighbors = can_split && emitter.search_radius().is_some();
         let has_details = can_split && emitter.has_details();
         let shines = can_split && emitter.light.is_some();
-        let key =
-            PoolKey { is_in_the_air, blending, has_axes, has_fragment_effects, has_details, feels_neighbors, shines };
+        let medium = member.compiled.medium_of(member.role.emitter);
+        let key = PoolKey {
+            is_in_the_air,
+            blending,
+            medium,
+            has_axes,
+            has_fragment_effects,
+            has_details,
+            feels_neighbors,
+            shines,
+        };
         pools.entry(key).or_default().push(member);
     }
 
@@ -124,7 +135,7 @@ pub(super) fn sort_into_pools<'a>(
         // The quad comes last, which is where tiles look for it.
         meshes.sort_by_key(|mesh| mesh.is_quad());
         let rows = tables.add(&members, &meshes, atlas);
-        PoolDraft { blending: key.blending, members, meshes, rows }
+        PoolDraft { blending: key.blending, medium: key.medium, members, meshes, rows }
     };
     pools.into_iter().map(draft).collect()
 }
@@ -157,6 +168,7 @@ impl PoolDraft<'_> {
         };
         PoolFeatures {
             blending: self.blending,
+            medium: self.medium,
             traits,
             geometry,
             materials,
@@ -206,6 +218,7 @@ impl PoolDraft<'_> {
                 has_neighbor_forces: any(|emitter| emitter.flock.is_some() || emitter.liquid.is_some()),
                 has_baked_shapes: any(|emitter| emitter.shapes().any(Shape::is_baked)),
                 has_host_shapes: any(|emitter| emitter.shape == Shape::Host {}),
+                has_foam: self.medium == Medium::Foam || any(|it| it.liquid.is_some_and(|it| it.foam.is_some())),
                 has_events: any(|emitter| !emitter.events.is_empty()),
             }
         };

@@ -6,8 +6,8 @@ use glam::Vec3;
 use crate::{
     assets::mesh::{BuiltinMesh, Mesh},
     scene::{
-        Blend, Burst, Collider, Emitter, MeshSource, Scene, Shading, Shape, Solid, Space, anchor::anchor_near,
-        rotation_from_degrees, upright,
+        Blend, Burst, Collider, Color, Emitter, MeshSource, Scene, Shading, Shape, Solid, Space, Surface,
+        anchor::anchor_near, rotation_from_degrees, upright,
     },
 };
 
@@ -15,7 +15,8 @@ use crate::{
 #[derive(Clone)]
 pub(super) struct Scenery {
     horizon: f32,
-    meshes: Vec<(Solid, Option<MeshSource>)>,
+    /// With whether it is glass.
+    meshes: Vec<((Solid, bool), Option<MeshSource>)>,
 }
 
 impl Scenery {
@@ -23,17 +24,25 @@ impl Scenery {
     pub fn new(scene: &Scene, earlier: Option<&Self>) -> Self {
         let horizon = 100.0 * scene.camera.position.distance(scene.camera.target);
         let known = earlier.filter(|earlier| earlier.horizon == horizon).map_or(&[][..], |earlier| &earlier.meshes);
-        let meshes = drawn(scene).map(|Collider { solid, .. }| {
-            let made = || (solid.clone(), mesh_of(solid, horizon).map(MeshSource::from));
-            known.iter().find(|(other, _)| other == solid).map_or_else(made, Clone::clone)
+        let meshes = drawn(scene).map(|Collider { solid, surface, .. }| {
+            let key = (solid.clone(), surface.is_some());
+            // One sees a glass container from both sides.
+            let finished = |mesh: Mesh| if key.1 && is_container(solid) { mesh.as_a_shell() } else { Some(mesh) };
+            let made = || (key.clone(), mesh_of(solid, horizon).and_then(finished).map(MeshSource::from));
+            known.iter().find(|(other, _)| *other == key).map_or_else(made, Clone::clone)
         });
         Self { horizon, meshes: meshes.collect() }
     }
 
+    /// One for each of [`emitters`](Self::emitters).
+    pub fn surfaces(&self, scene: &Scene) -> impl Iterator<Item = Option<Surface>> {
+        drawn(scene).zip(&self.meshes).filter(|(_, (_, mesh))| mesh.is_some()).map(|(collider, _)| collider.surface)
+    }
+
     pub fn emitters(&self, scene: &Scene) -> impl Iterator<Item = Emitter> {
         drawn(scene).zip(&self.meshes).filter_map(|(collider, (_, mesh))| {
-            let Collider { solid, animation, color, roughness, metalness, .. } = collider;
-            let color = (*color)?;
+            let Collider { solid, animation, color, surface, roughness, metalness, .. } = collider;
+            let color = color.unwrap_or(Color::WHITE);
             let mesh = mesh.clone()?;
             let step = scene.step_rate.recip();
             let (offset, size) = mesh.mesh().frame(None);
@@ -62,7 +71,7 @@ impl Scenery {
                 size: size.into(),
                 color: color.into(),
                 meshes: vec![mesh],
-                roughness: *roughness,
+                roughness: surface.map_or(*roughness, |surface| surface.roughness),
                 metalness: *metalness,
                 blend: if color.0.w < 1.0 { Blend::Alpha } else { Blend::Opaque },
                 shading: Some(Shading::Lit),
@@ -75,15 +84,18 @@ impl Scenery {
 
 /// A plane or a container lies behind the particles that it holds. Any other solid has them all round it.
 fn sort_bias(solid: &Solid, size: f32) -> f32 {
-    match *solid {
-        Solid::Plane { .. } | Solid::Box { inside: true, .. } => -size / 2.0,
-        Solid::Sphere { inside: true, .. } | Solid::Capsule { inside: true, .. } => -size / 2.0,
-        _ => 0.0,
-    }
+    if is_container(solid) || matches!(solid, Solid::Plane { .. }) { -size / 2.0 } else { 0.0 }
+}
+
+fn is_container(solid: &Solid) -> bool {
+    matches!(
+        solid,
+        Solid::Box { inside: true, .. } | Solid::Sphere { inside: true, .. } | Solid::Capsule { inside: true, .. }
+    )
 }
 
 fn drawn(scene: &Scene) -> impl Iterator<Item = &Collider> {
-    scene.colliders.iter().filter(|collider| collider.animation.enabled && collider.color.is_some())
+    scene.colliders.iter().filter(|collider| collider.animation.enabled && collider.is_drawn())
 }
 
 fn center_of(solid: &Solid, scene: &Scene) -> Vec3 {

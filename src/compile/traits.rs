@@ -80,11 +80,15 @@ bitflags::bitflags! {
         /// The host can hear of these.
         const ANNOUNCES_DEATHS = 0x80 << 32;
         const ANNOUNCES_IMPACTS = 0x100 << 32;
+        /// It is a liquid with surface tension.
+        const TAUT = 0x200 << 32;
+        /// A liquid gives it off, and carries it.
+        const FOAM = 0x400 << 32;
     }
 }
 
 /// Each group of columns in `shaders/storage/state.wgsl`: the trait that calls for it, its name and its width.
-const GROUPS: [(Traits, &str, u32); 17] = [
+const GROUPS: [(Traits, &str, u32); 18] = [
     (Traits::empty(), "POSITION", 6),
     (Traits::TIMED, "BIRTH", 2),
     (Traits::NUMBERED, "NUMBER", 2),
@@ -101,6 +105,7 @@ const GROUPS: [(Traits, &str, u32); 17] = [
     (Traits::TARGETED, "PLACE", 3),
     (Traits::ATTACHED, "PARENT", 8),
     (Traits::RIBBON, "ALONG", 4),
+    (Traits::FOAM, "AFLOAT", 1),
     (Traits::ANCHORED, "ANCHOR", 3),
 ];
 

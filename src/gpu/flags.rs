@@ -157,27 +157,33 @@ bitflags::bitflags! {
         const CHANGING_FORCES = 1 << 99;
         const MOVING_COLLIDERS = 1 << 100;
 
+        // Liquids and glass.
+        const FOAMING = 1 << 101;
+        const LIQUID_SURFACES = 1 << 102;
+        const GLASS = 1 << 103;
+        const BEHIND_SURFACES = 1 << 104;
+
         // Which pass it is, where that decides whether a buffer can be written.
-        const ADVANCING = 1 << 101;
-        const SIMULATING = 1 << 102;
-        const BUILDING = 1 << 103;
-        const CULLING = 1 << 104;
-        const GROUPING = 1 << 105;
-        const SCATTERING = 1 << 106;
-        const INDEXING = 1 << 107;
-        const PLANNING = 1 << 108;
-        const MARKING = 1 << 109;
-        const LISTING = 1 << 110;
-        const COLORING = 1 << 111;
-        const RESOLVING = 1 << 112;
-        const COMPOSITING = 1 << 113;
+        const ADVANCING = 1 << 105;
+        const SIMULATING = 1 << 106;
+        const BUILDING = 1 << 107;
+        const CULLING = 1 << 108;
+        const GROUPING = 1 << 109;
+        const SCATTERING = 1 << 110;
+        const INDEXING = 1 << 111;
+        const PLANNING = 1 << 112;
+        const MARKING = 1 << 113;
+        const LISTING = 1 << 114;
+        const COLORING = 1 << 115;
+        const RESOLVING = 1 << 116;
+        const COMPOSITING = 1 << 117;
 
         // Post-processing.
-        const BLOOM = 1 << 114;
-        const TRANSPARENT = 1 << 115;
-        const NEUTRAL = 1 << 116;
-        const FILMIC = 1 << 117;
-        const SRGB_OUTPUT = 1 << 118;
+        const BLOOM = 1 << 118;
+        const TRANSPARENT = 1 << 119;
+        const NEUTRAL = 1 << 120;
+        const FILMIC = 1 << 121;
+        const SRGB_OUTPUT = 1 << 122;
     }
 }
 

@@ -8,6 +8,15 @@ use super::Gpu;
 pub(crate) const THREADS: u32 = 256;
 
 impl Gpu {
+    /// For slots that each cover some rows of pixels. A few are likely to be large, so several threads share each, by z.
+    pub fn threads_to_share_rows(&self, slots: u32) -> UVec3 {
+        const ENOUGH_THREADS: u32 = 1 << 17;
+        const MOST_THREADS_EACH: u32 = 16;
+
+        let threads_each = if self.is_software() { 1 } else { (ENOUGH_THREADS / slots).clamp(1, MOST_THREADS_EACH) };
+        self.thread_each(slots).with_z(threads_each)
+    }
+
     /// One thread for each item, folded into two dimensions if one is too short.
     pub fn thread_each(&self, items: u32) -> UVec3 {
         let workgroups = items.div_ceil(THREADS).max(1);

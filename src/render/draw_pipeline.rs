@@ -10,7 +10,7 @@ use super::{
 use crate::{
     assets::mesh::Vertex,
     compile::{
-        features::{Blending, PoolFeatures},
+        features::{Blending, Medium, PoolFeatures},
         library::EffectLibrary,
     },
     gpu::{
@@ -23,6 +23,7 @@ use crate::{
 };
 
 const FILE: &str = "render/draw";
+const GLASS_FILE: &str = "render/surfaces/glass";
 
 const VERTEX_BUFFERS: [Option<wgpu::VertexBufferLayout>; 2] = [
     Some(wgpu::VertexBufferLayout {
@@ -65,7 +66,24 @@ fn finish_color_pipeline(pass: PassBuilder, features: &PoolFeatures, state: Rend
 /// It has no colour target.
 pub(super) fn depth_pipeline(inputs: &PoolInputs, list: &DrawList, formats: &TargetFormats) -> DrawPipeline {
     let state = RenderState { colors: Vec::new(), ..render_state(formats, Blending::Opaque, list.has_first_instance) };
+    if inputs.features().medium == Medium::Glass {
+        return inputs.pass(list).draw_pipeline(GLASS_FILE, ["place_glass", "cast_glass"], state);
+    }
     inputs.pass(list).draw_pipeline(FILE, ["place_vertex", "cut_shadow"], state)
+}
+
+/// Its fragments write to a buffer, and leave the target as it is.
+pub(super) fn glass_pipeline(
+    pass: PassBuilder,
+    list: &DrawList,
+    fragment: &'static str,
+    format: wgpu::TextureFormat,
+    cull_mode: Option<wgpu::Face>,
+) -> DrawPipeline {
+    let mut state = render_state(&TargetFormats::new(format, None), Blending::Opaque, list.has_first_instance);
+    state.primitive.cull_mode = cull_mode;
+    state.colors = vec![Some(wgpu::ColorTargetState { write_mask: wgpu::ColorWrites::empty(), ..format.into() })];
+    pass.draw_pipeline(GLASS_FILE, ["place_glass", fragment], state)
 }
 
 /// Starts on each pool's drawing shaders, so that loading can fail if the device cannot run them.

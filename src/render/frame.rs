@@ -7,6 +7,7 @@
 //!   draw            the indirect draws
 //!   occlusion       draw what was wrongly held back                              optional
 //!   composite       blend in what compute has drawn                              optional
+//! surfaces          liquids and glass, before the translucent pools              optional
 //! distortion        move the picture by what the last pool has drawn             optional
 //! ```
 //!
@@ -34,18 +35,15 @@ impl FramePasses {
         let targets = &Targets { motion: None, ..*with_motion };
         self.record_light(encoder, needed);
         let has_backdrop = self.backdrop.record(gpu, encoder, targets, needed);
-        for pool in self.pools_in_view(needed) {
-            match &pool.destination {
-                Destination::Targets => pool.record(gpu, encoder, targets),
-                Destination::WithMotion => pool.record(gpu, encoder, with_motion),
-                Destination::ColorAlone => pool.record(gpu, encoder, &Targets { depth: None, ..*targets }),
-                Destination::Offsets(distortion) => {
-                    distortion.clear(gpu, encoder);
-                    pool.record(gpu, encoder, &Targets { color: &distortion.offsets, depth: None, ..*targets });
-                    distortion.move_picture(gpu, encoder, targets);
-                }
-                Destination::Nowhere => {}
-            }
+        let (solid, in_the_air) = (0..self.solid_pools, self.solid_pools..self.pools.len());
+        for pool in solid.filter(|&pool| needed.pools[pool]) {
+            self.pools[pool].record_to_its_destination(gpu, encoder, with_motion);
+        }
+        if let Some(surfaces) = &self.surfaces {
+            surfaces.record(gpu, encoder, targets, needed);
+        }
+        for pool in in_the_air.filter(|&pool| needed.pools[pool]) {
+            self.pools[pool].record_to_its_destination(gpu, encoder, with_motion);
         }
         if let Some(resolved) = targets.resolved.filter(|_| has_backdrop || needed.pools.contains(&true)) {
             resolve(encoder, targets.color, resolved, wgpu::StoreOp::Store);
@@ -92,7 +90,22 @@ impl FramePasses {
 }
 
 impl PoolPasses {
-    fn record(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, targets: &Targets) {
+    fn record_to_its_destination(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, with_motion: &Targets) {
+        let targets = &Targets { motion: None, ..*with_motion };
+        match &self.destination {
+            Destination::Targets => self.record(gpu, encoder, targets),
+            Destination::WithMotion => self.record(gpu, encoder, with_motion),
+            Destination::ColorAlone => self.record(gpu, encoder, &Targets { depth: None, ..*targets }),
+            Destination::Offsets(distortion) => {
+                distortion.clear(gpu, encoder);
+                self.record(gpu, encoder, &Targets { color: &distortion.offsets, depth: None, ..*targets });
+                distortion.move_picture(gpu, encoder, targets);
+            }
+            Destination::Nowhere | Destination::LeftOut => {}
+        }
+    }
+
+    pub fn record(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, targets: &Targets) {
         self.reset(encoder);
         self.cull(&mut gpu.compute_pass(encoder, "cull"));
         if let Some(deferred) = &self.deferred_light {

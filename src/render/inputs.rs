@@ -35,6 +35,8 @@ pub(super) struct PoolInputs<'a> {
     pub hidden: Option<Vec<wgpu::Buffer>>,
     /// The pixels that compute draws small particles to.
     pub splat_target: Option<SplatTarget>,
+    /// With these, only what is behind a refracting surface is drawn.
+    pub surface_depths: Option<wgpu::TextureView>,
 }
 
 impl<'a> PoolInputs<'a> {
@@ -89,6 +91,10 @@ impl<'a> PoolInputs<'a> {
             .bind("pyramid", self.pyramid.as_ref().map(|pyramid| &pyramid.texture))
             .flags(ShaderFlags::OCCLUSION.when(self.hidden.is_some()))
             .bind("hidden", self.hidden.as_ref().map(|hidden| &hidden[list.chunk]));
+        let pass = match &self.surface_depths {
+            Some(depths) => pass.flags(ShaderFlags::BEHIND_SURFACES).bind("surface_depths", depths),
+            None => pass,
+        };
         let pass = self.lighting.bind(pass).flags(ShaderFlags::MESH_SPLATS.when(self.splats_meshes()));
 
         match &self.splat_target {

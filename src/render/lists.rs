@@ -77,6 +77,7 @@ impl ViewLists {
             pyramid: None,
             hidden: None,
             splat_target: None,
+            surface_depths: None,
         })
     }
 }

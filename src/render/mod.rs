@@ -15,5 +15,6 @@ mod occlusion;
 pub(crate) mod options;
 pub(crate) mod records;
 mod stages;
+pub(crate) mod surfaces;
 mod units;
 pub(crate) mod view;

@@ -15,8 +15,12 @@ use super::{
     lists::ViewLists,
     occlusion::{Occlusion, Pyramid},
     options::{DrawOptions, Raster},
+    surfaces::Surfaces,
 };
-use crate::compile::{features::Blending, library::EffectLibrary};
+use crate::compile::{
+    features::{Blending, Medium},
+    library::EffectLibrary,
+};
 use crate::gpu::{
     factory::{Factory, Scratch},
     flags::ShaderFlags,
@@ -43,7 +47,7 @@ pub(super) struct TargetKey {
     pub lights_the_host: bool,
     /// Only where it is bound, so that a swap chain's changing textures rebuild nothing.
     pub color: Option<wgpu::TextureView>,
-    /// The same view or its resolved one, if particles distort it and shaders may read it.
+    /// The same view or its resolved one, if particles distort or refract it and shaders may read it.
     pub color_to_distort: Option<wgpu::TextureView>,
     pub depth: Option<wgpu::Texture>,
 }
@@ -60,7 +64,10 @@ impl DrawMode {
 impl TargetKey {
     pub fn new(targets: &Targets, formats: &TargetFormats, options: DrawOptions, library: &EffectLibrary) -> Self {
         let texture = targets.color.texture();
-        let distorts = library.pools.iter().any(|pool| pool.features.blending == Blending::Distorting);
+        let distorts = library
+            .pools
+            .iter()
+            .any(|pool| pool.features.blending == Blending::Distorting || pool.features.has_surface());
         let is_readable =
             |view: &&wgpu::TextureView| view.texture().usage().contains(wgpu::TextureUsages::TEXTURE_BINDING);
         let picture = [targets.color].into_iter().chain(targets.resolved).find(is_readable);
@@ -87,6 +94,9 @@ pub(super) struct FramePasses {
     pub backdrop: Backdrop,
     /// In the order in which they are drawn.
     pub pools: Vec<PoolPasses>,
+    pub surfaces: Option<Surfaces>,
+    /// How many pools come before those.
+    pub solid_pools: usize,
 }
 
 pub(super) struct PoolPasses {
@@ -109,8 +119,10 @@ pub(super) enum Destination {
     /// Decals read the depth, and are not tested against it.
     ColorAlone,
     Offsets(Box<Distortion>),
-    /// It distorts, but the picture cannot be read.
+    /// [`Surfaces`] draws it.
     Nowhere,
+    /// It needs a picture that cannot be read.
+    LeftOut,
 }
 
 /// Stages are chosen by how many particles there can be. A dynamic pool counts as having one of these two numbers, so
@@ -134,6 +146,12 @@ impl FramePasses {
         [FEW, MANY].map(|max_particles| Self::for_sizes(lists, formats, mode, scratch, |_| max_particles))
     }
 
+    pub fn warn_of_what_is_left_out(&self) {
+        if self.pools.iter().any(|pool| matches!(pool.destination, Destination::LeftOut)) {
+            log::warn!("glass and distortion are left out: they need `draw`, and a colour target with TEXTURE_BINDING");
+        }
+    }
+
     fn for_sizes(
         lists: &ViewLists,
         formats: &TargetFormats,
@@ -142,22 +160,30 @@ impl FramePasses {
         count_as: impl Fn(u64) -> u64,
     ) -> Self {
         let factory = Factory::with_scratch(lists.storage.gpu(), scratch);
-        let mut pools = Vec::new();
-        for inputs in lists.inputs(&factory) {
-            pools.push(match mode {
-                DrawMode::HostPass if inputs.features().blending == Blending::Distorting => PoolPasses::left_out(),
-                DrawMode::HostPass => PoolPasses::plain(&inputs, formats),
-                DrawMode::OwnPasses(key) => {
-                    let max_particles = count_as(inputs.pool.max_particles());
-                    PoolPasses::for_targets(inputs, formats, key, max_particles)
-                }
-            });
-        }
+        let passes_of = |inputs: PoolInputs| match mode {
+            _ if inputs.features().medium == Medium::Glass => PoolPasses::left_out(),
+            DrawMode::HostPass if inputs.features().blending == Blending::Distorting => PoolPasses::left_out(),
+            DrawMode::HostPass => PoolPasses::plain(&inputs, formats),
+            DrawMode::OwnPasses(key) => {
+                let max_particles = count_as(inputs.pool.max_particles());
+                PoolPasses::for_targets(inputs, formats, key, max_particles)
+            }
+        };
+        let surfaces = match mode {
+            DrawMode::HostPass => None,
+            DrawMode::OwnPasses(key) => Surfaces::new(lists, &factory, formats, key, passes_of),
+        };
+        let pools = lists.inputs(&factory).map(|inputs| match surfaces {
+            Some(_) if inputs.features().has_surface() => PoolPasses::empty(Destination::Nowhere),
+            _ => passes_of(inputs),
+        });
+        let pools = pools.collect();
+        let solid_pools = lists.inputs(&factory).take_while(|inputs| !inputs.features().is_in_the_air()).count();
         let shadows = ShadowPasses::new(lists, &factory, mode, count_as);
         let smoke = SmokePasses::new(lists, &factory);
         let point_lights = PointLightPasses::new(lists, &factory);
         let backdrop = Backdrop::new(lists, &factory, formats, mode);
-        Self { factory, shadows, smoke, point_lights, backdrop, pools }
+        Self { factory, shadows, smoke, point_lights, backdrop, pools, surfaces, solid_pools }
     }
 }
 
@@ -182,8 +208,7 @@ impl PoolPasses {
     }
 
     fn left_out() -> Self {
-        log::warn!("particles that distort are left out: they need `draw`, and a colour target with TEXTURE_BINDING");
-        Self::empty(Destination::Nowhere)
+        Self::empty(Destination::LeftOut)
     }
 
     fn for_targets(mut inputs: PoolInputs, formats: &TargetFormats, key: &TargetKey, max_particles: u64) -> Self {
@@ -253,7 +278,7 @@ impl PoolPasses {
     /// Its rounds of indirect draws.
     pub fn routes(&self) -> &'static [Route] {
         match self.destination {
-            Destination::Nowhere => &[],
+            Destination::Nowhere | Destination::LeftOut => &[],
             _ if self.occlusion.is_some() => &[Route::Early, Route::Late],
             _ => &[Route::Early],
         }

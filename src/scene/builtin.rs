@@ -44,7 +44,8 @@ pub const BUILTIN_SCENES: &[BuiltinScene] = builtin_scenes![
     "logo",
     "asteroids",
     "flock",
-    "dam-break"
+    "dam-break",
+    "pour"
 ];
 
 impl Scene {

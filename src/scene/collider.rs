@@ -5,7 +5,7 @@ use schemars::{JsonSchema, Schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::{
-    Animation, MeshSource,
+    Animation, MeshSource, Surface,
     shape::{left, one, ones, right},
     vector::Xyz,
 };
@@ -35,6 +35,8 @@ pub struct Collider {
     pub emitters: Option<Vec<String>>,
     /// Draws it as solid, lit scenery of this colour. Without it, it is invisible.
     pub color: Option<Color>,
+    /// Draws it as glass, in place of `color`.
+    pub surface: Option<Surface>,
     /// Of that scenery, from 0 to 1.
     #[serde(default = "half")]
     pub roughness: f32,
@@ -46,7 +48,11 @@ pub struct Collider {
 impl Collider {
     /// The keys that every kind of solid has.
     pub(super) const SHARED_KEYS: &[&str] =
-        &["restitution", "friction", "kill", "emitters", "color", "roughness", "metalness"];
+        &["restitution", "friction", "kill", "emitters", "color", "surface", "roughness", "metalness"];
+
+    pub(crate) fn is_drawn(&self) -> bool {
+        self.color.is_some() || self.surface.is_some()
+    }
 }
 
 impl From<Solid> for Collider {
@@ -59,6 +65,7 @@ impl From<Solid> for Collider {
             kill: false,
             emitters: None,
             color: None,
+            surface: None,
             roughness: half(),
             metalness: 0.0,
         }

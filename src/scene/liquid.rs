@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Emitter, ForceKind, Scene, limits,
+    Color, Emitter, ForceKind, Scene, Surface, limits,
     lineage::Lineage,
     population::{Census, ImpactBudget},
 };
@@ -23,6 +23,34 @@ pub struct Liquid {
     /// The deepest that it will stand, in metres, which sets how many substeps keep its volume. Without it, it
     /// is guessed from its volume, its shape and the colliders that hold it.
     pub depth: Option<f32>,
+    /// In newtons a metre, for a density of 1,000 kg/m³. Water's is 0.072.
+    pub surface_tension: f32,
+    /// Draws it as one body, in place of its particles.
+    pub surface: Option<Surface>,
+    /// Has it give off foam, spray and bubbles.
+    pub foam: Option<Foam>,
+}
+
+/// White specks that are born where a liquid traps air. They fly as spray, float as foam, and rise as bubbles.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Foam {
+    /// Multiplies how readily they are born.
+    pub amount: f32,
+    /// The longest that one lasts, in seconds.
+    pub lifetime: f32,
+    /// The largest one's diameter, in metres. Without it, 0.4 of the liquid's spacing.
+    pub size: Option<f32>,
+    /// Of each.
+    pub color: Color,
+    /// The most that there can be. Without it, one for every two particles of the liquid.
+    pub capacity: Option<u64>,
+}
+
+impl Default for Foam {
+    fn default() -> Self {
+        Self { amount: 1.0, lifetime: 2.0, size: None, color: Color::WHITE, capacity: None }
+    }
 }
 
 /// The square of the speed of sound, in spacings a step. `STIFFNESS` in `shaders/simulate/neighbors/liquid.wgsl` is the same.
@@ -31,6 +59,8 @@ pub(crate) const STIFFNESS: f64 = 1.2;
 const SQUEEZE: f64 = 0.015;
 /// Past this, in square spacings a step, explicit viscosity overshoots.
 const MOST_VISCOSITY: f64 = 0.1;
+/// Past this, in spacings a step squared, ripples on the surface grow.
+const MOST_TENSION: f64 = 0.05;
 /// In spacings. Code can fire any amount of liquid, so even none is given this.
 const LEAST_DEPTH: f64 = 12.0;
 
@@ -41,6 +71,15 @@ pub(super) struct LiquidRate {
     pub needed: f64,
     /// At its given `depth`, or else at the deepest that it seems able to stand.
     pub wanted: f64,
+}
+
+impl Liquid {
+    /// Its surface tension as an acceleration, in spacings a second squared.
+    pub(crate) fn tension_at(&self, spacing: f64) -> f64 {
+        const DENSITY: f64 = 1000.0;
+
+        f64::from(self.surface_tension) / (DENSITY * spacing.powi(3))
+    }
 }
 
 impl Emitter {
@@ -107,13 +146,23 @@ impl Scene {
                 let depth = liquid.depth.map_or(guess, f64::from);
                 // A column is squeezed by g * depth / (2 c²), and sound crosses about one spacing in a step.
                 let for_weight = (f64::from(gravity.length()) * depth / (2.0 * SQUEEZE * STIFFNESS)).sqrt() / spacing;
-                for_weight.max(f64::from(liquid.viscosity) / (MOST_VISCOSITY * spacing * spacing))
+                let for_tension = (liquid.tension_at(spacing) / MOST_TENSION).sqrt();
+                for_weight.max(for_tension).max(f64::from(liquid.viscosity) / (MOST_VISCOSITY * spacing * spacing))
             };
             let cube = count.cbrt().max(LEAST_DEPTH) * spacing;
             let column = self.likely_depth(emitter, (count * spacing.powi(3)) as f32, -gravity.normalize());
             Some(LiquidRate { emitter: index, needed: rate_at(cube), wanted: rate_at(cube.max(column.into())) })
         });
         rates.collect()
+    }
+
+    /// About how many particles one copy of a liquid's emitter has to give off foam. Code can fire any number.
+    pub(crate) fn most_liquid_of(&self, emitter: usize) -> u64 {
+        const LEAST: u64 = 8192;
+
+        let Emitter { group, copies, .. } = &self.emitters[emitter];
+        let count = self.liquid_counts().get(group.as_str()).copied().unwrap_or(0.0);
+        (count as u64).max(LEAST).div_ceil(u64::from(*copies).max(1)).max(2)
     }
 
     /// For each group, the most liquid particles that can be alive at once.

@@ -23,6 +23,7 @@ pub(crate) mod lineage;
 pub(crate) mod liquid;
 mod liquid_depth;
 mod material;
+mod medium;
 mod meshes;
 mod neighbors;
 mod one_or_several;
@@ -68,7 +69,8 @@ pub use force::{Attractor, CurlNoise, Drag, Force, ForceKind, Gravity, HostWind,
 pub use force_factors::ForceFactors;
 pub use light::{Fog, Light, ParticleLight, PointLight, Sky};
 pub use lineage::SubEmitter;
-pub use liquid::Liquid;
+pub use liquid::{Foam, Liquid};
+pub use medium::Surface;
 pub use meshes::MeshSource;
 pub use neighbors::Flock;
 pub use parameter::Parameter;
@@ -193,7 +195,7 @@ impl Scene {
     /// Whether any particle writes depth, or is drawn only where there is some. Without one, a picture needs no depth buffer.
     pub(crate) fn needs_depth(&self) -> bool {
         self.emitters.iter().any(|emitter| emitter.blend == Blend::Opaque || emitter.decal)
-            || self.colliders.iter().any(|collider| collider.color.is_some())
+            || self.colliders.iter().any(|collider| collider.is_drawn())
     }
 
     /// The different meshes of its particles, shapes and colliders, in order of first use.

@@ -35,6 +35,10 @@ impl Scene {
             if let Some(liquid) = &mut emitter.liquid {
                 let width = factor.cbrt().recip() as f32;
                 liquid.spacing = liquid.spacing.map(|spacing| spacing * width);
+                if let Some(foam) = &mut liquid.foam {
+                    foam.capacity = foam.capacity.map(scale);
+                    foam.size = foam.size.map(|size| size * width);
+                }
                 emitter.size.scale(width);
             }
         }

@@ -99,12 +99,12 @@ fn shared_structs_match_naga() {
         "scene/pose" Pose = Transform { rotation position scale }
         "storage/rings" Chunk = ChunkUniform { first_slot slots column_length instance_capacity lod_count first_stepped first_place }
         "compile/emitters" Emitter = EmitterRow {
-            acceleration drag shape_size shape shape_center collision_radius direction spread track axis orientation pivot sort_bias target_size target_shape target_center target_actor ribbon_across ribbon_wander speed
+            acceleration drag shape_size shape shape_center collision_radius direction spread track axis orientation pivot sort_bias target_size target_shape target_center target_actor ribbon_across ribbon_wander medium_color ior speed
             lifetime size size_over_life spin mesh color color_over_life scale angle dissolve glow light_intensity light_radius neighbors size_by_speed color_by_speed spin_over_life
             speed_factor lifetime_factor size_factor spin_factor color_factor rate_factor flow path_trains parent_ages shape_samples radial_forces noises fields colliders actors target_samples arrive release repeating_trains single_trains trail_width trail_color material stretch trail_material trail_mesh
             trail_seconds trail_steps trail_points ribbon_is_smooth largest_radius traits more_traits
             program step_seconds birth_interval life_steps inherit_velocity source generation
-            births_each most_events number
+            births_each most_events number turbidity
         }
         "storage/rings" RingPlan = RingPlan {
             home emitter effect_frame first_slot size seed parent first_child next_sibling first_event first_parameter requests
@@ -114,7 +114,7 @@ fn shared_structs_match_naga() {
         "simulate/announce" Announcement = Announcement { position kind velocity emitter handle normal }
         "simulate/host_mesh" MeshLayout = MeshLayout { first_triangle triangles first_word stride first_index index_bits per_second }
         "compile/emitters" NeighborSettings = NeighborSettings {
-            center radius cell group number separation alignment cohesion avoidance min_speed max_speed avoid_distance viscosity
+            center radius cell group number separation alignment cohesion avoidance min_speed max_speed avoid_distance viscosity tension foam substeps
         }
         "render/compute_raster/tile_lists" TileSettings = TileSettings { capacity most_entries least_layers bearable_crowd opaque_below }
         "render/draw_args" DrawArgs = DrawIndexedIndirectArgs { index_count instance_count first_index base_vertex first_instance }
@@ -154,6 +154,7 @@ fn instances_have_the_stride_that_their_features_say() {
     for bits in 0..16 {
         let features = PoolFeatures {
             blending: Blending::Opaque,
+            medium: crate::compile::features::Medium::Particles,
             traits: Default::default(),
             geometry: GeometryFeatures {
                 has_rotation: bits & 1 != 0,

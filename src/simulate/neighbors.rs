@@ -104,12 +104,13 @@ pub(crate) struct Grid {
 }
 
 impl Grid {
-    fn new(factory: &Factory, size: GridShape, has_liquid: bool) -> Result<Self, Error> {
+    fn new(factory: &Factory, size: GridShape, traits: Traits) -> Result<Self, Error> {
         const LIQUID_BYTES: u64 = 16;
 
         check_binding(&factory.gpu, "the flocks and liquids", size.bytes())?;
         let exchange_bytes = u64::from(size.places) * GridShape::ENTRY_BYTES;
-        let liquid_bytes = if has_liquid { u64::from(size.places) * LIQUID_BYTES } else { LIQUID_BYTES };
+        let parts = u64::from(traits.contains(Traits::LIQUID)) + u64::from(traits.contains(Traits::TAUT));
+        let liquid_bytes = (u64::from(size.places) * parts).max(1) * LIQUID_BYTES;
         let needed = size.bytes() + exchange_bytes + liquid_bytes + 2 * RadixSort::buffer_bytes(size.places);
         try_allocating(&factory.gpu, needed, || Self {
             size,
@@ -141,7 +142,7 @@ impl Neighbors {
             return Ok(None);
         }
         let size = GridShape::new(places.try_into().unwrap_or(u32::MAX));
-        let grid = Grid::new(factory, size, traits_in_grid(storage).contains(Traits::LIQUID))?;
+        let grid = Grid::new(factory, size, traits_in_grid(storage))?;
         let gathers = gather_passes(factory, storage, &grid, &first_places);
         let searches = search_passes(factory, storage, &grid, host_inputs);
         Ok(Some(Self { grid, gathers, searches, first_places }))
@@ -191,6 +192,7 @@ fn search_passes(factory: &Factory, storage: &Storage, grid: &Grid, host_inputs:
     let force_flags = pools_in_grid(storage).map(|pool| pool.compiled.features.forces.shader_flags()).collect();
     let pass = || {
         let pass = storage.pass(factory).flags(force_flags).constant("POOL_TRAITS", traits.words()[0]);
+        let pass = pass.constant("MORE_POOL_TRAITS", traits.words()[1]);
         grid.bind(pass).bind_host_inputs(host_inputs)
     };
     let each_place = factory.gpu.thread_each(grid.size.places);

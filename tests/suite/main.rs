@@ -63,5 +63,6 @@ mod sub_emitters;
 mod targets;
 mod timing;
 mod trails;
+mod water;
 #[cfg(target_os = "linux")]
 mod window;

@@ -2,6 +2,7 @@
 
 import package::gpu::half_floats::BRIGHTEST;
 import package::render::camera::{camera, distance_along_view, toward_eye, unproject};
+import package::render::surfaces::behind::is_behind_a_surface;
 
 // Without the sun, whose highlight is worked out apart. `blur` is from 0, a mirror's view, to 1.
 fn blurred_sky(direction: vec3f, blur: f32) -> vec3f {
@@ -38,8 +39,13 @@ fn share_past_fog(start: vec3f, travel: vec3f) -> f32 {
     }
 }
 
-// For a premultiplied colour at a pixel and a depth. All light that is drawn comes through here once, so it is exposed too.
+// For a premultiplied colour at a pixel and a depth. All light that is drawn comes through here once, so it is exposed
+// here too, and split at a refracting surface.
 fn through_fog(color: vec4f, pixel: vec2i, depth: f32) -> vec4f {
+    @if(behind_surfaces)
+    if !is_behind_a_surface(pixel, depth) {
+        return vec4f();
+    }
     @if(!fog || distorting || deferring) return color;
     @if(fog && !distorting && !deferring) {
         var clear = 1.0;

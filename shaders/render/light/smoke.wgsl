@@ -2,6 +2,7 @@
 //
 // Here the camera is the sun's, with a pixel for each column of the map.
 
+import package::compile::tables::tables;
 import package::compile::traits::{SMOKE, has};
 import package::gpu::dispatch::{THREADS, Thread, item_of};
 import package::gpu::random::{FOR_ROUNDING, random};
@@ -10,6 +11,7 @@ import package::render::choice::is_chosen;
 import package::render::compute_raster::sprite::{billboard_sprite, color_on_sprite, hit_sprite};
 import package::render::detail::color::splatted_instance;
 import package::render::instance::is_quad_mesh;
+import package::render::surfaces::medium::DROP_WIDTH;
 import package::render::survivor::{instance_of, mesh_drawn};
 import package::storage::particle::identify;
 
@@ -60,6 +62,42 @@ fn deposit_smoke(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
                 deposit_at(vec2u(vec2i(x, y)), start, each_slice);
                 deposit_at(vec2u(vec2i(x, y)), start + thickness, -each_slice);
             }
+        }
+    }
+}
+
+// Each drop adds to the four columns round it. Where many share a cell of the map, a few stand for all.
+@compute @workgroup_size(THREADS)
+fn deposit_liquid(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    const DROPS_A_CELL = 24.0;
+    // Even pure water turns some light aside: this much for each spacing.
+    const TURNED_ASIDE = 0.012;
+
+    let particle = identify(item_of(thread, groups));
+    if !particle.exists || !is_chosen(particle.ring) {
+        return;
+    }
+    let instance = instance_of(particle);
+    let spacing = instance.size / DROP_WIDTH;
+    let columns = spacing * camera.pixels_per_metre.y;
+    let slices = columns * f32(SMOKE_SLICES) / f32(SMOKE_SIDE);
+    let share = min(DROPS_A_CELL * columns * columns * slices, 1.0);
+    if random(particle.hash, FOR_ROUNDING) >= share {
+        return;
+    }
+    let emitter = &tables.emitters[particle.emitter];
+    let passing = clamp(dot(emitter.medium_color * instance.color.rgb, vec3f(1.0 / 3)), 1e-6, 1.0);
+    let depth = (TURNED_ASIDE + spacing * (emitter.turbidity - log(passing))) * columns * columns / share;
+    let place = project(instance.position);
+    let corner = place.xy - 0.5;
+    let start = max(place.z * f32(SMOKE_SLICES), 0.0);
+    for (var index = 0; index < 4; index++) {
+        let column = vec2i(floor(corner)) + vec2i(index % 2, index / 2);
+        let shares = select(1.0 - fract(corner), fract(corner), vec2(index % 2 == 1, index >= 2));
+        let amount = i32(min(depth, 4.0) * shares.x * shares.y * SMOKE_UNITS + 0.5);
+        if all(vec2u(column) < vec2u(SMOKE_SIDE)) {
+            deposit_at(vec2u(column), start, amount);
+            deposit_at(vec2u(column), start + 1.0, -amount);
         }
     }
 }

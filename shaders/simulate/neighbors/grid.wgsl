@@ -43,7 +43,8 @@ struct NeighborForce {
 // vectors, so that reaching it in another order wastes no memory traffic.
 @if(simulating) @group(0) @binding(65) var<storage> exchange: array<array<vec4u, 2>>;
 @if(!simulating) @group(0) @binding(65) var<storage, read_write> exchange: array<array<vec4u, 2>>;
-// A liquid's pressure and overlap for each entry in the grid, and then its SQUEEZE for each place.
+// A liquid's pressure and overlap for each entry in the grid, then its SQUEEZE for each place, and with surface
+// tension two more for each entry, for its way inward.
 @group(0) @binding(70) var<storage, read_write> liquid: array<vec2f>;
 
 // `Crowding::EXACT_UP_TO`.
@@ -53,6 +54,10 @@ const GROUPS = 1024u;
 
 fn squeeze_cell(place: u32) -> u32 {
     return grid_shape.places + place;
+}
+
+fn inward_cell(index: u32) -> u32 {
+    return 2 * (grid_shape.places + index);
 }
 
 fn position_at(index: u32) -> vec3f {

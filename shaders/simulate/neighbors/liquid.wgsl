@@ -7,16 +7,21 @@
 // Only a squeeze that motion has brought about makes pressure. The rest is overlap, from births on top of each other,
 // and is undone by moves that give no speed. So no way of emitting can blow a liquid up.
 //
+// Surface tension draws the surface in by its curvature, as in Morris, "Simulating surface tension with smoothed particle
+// hydrodynamics" (2000). That alone lets particles boil off, so they also attract each other a little. An attraction
+// that was strong enough to be all of the tension would set the liquid like a jelly.
+//
 // Lengths are in spacings and times in steps, so a particle's volume is 1.
 
 import package::compile::colliders::kills_on_contact;
 import package::compile::tables::tables;
-import package::compile::traits::{LIQUID, has};
+import package::compile::traits::{LIQUID, MORE_POOL_TRAITS, TAUT, has};
 import package::gpu::dispatch::{THREADS, Thread, item_of};
 import package::simulate::neighbors::grid::{
     GridEntry, NeighborForce, entry_at, entry_count, find_more, liquid, position_at, scale_of, search_around,
-    sorted_entries, squeeze_cell, store_force, take_found, velocity_at, way_between,
+    inward_cell, sorted_entries, squeeze_cell, store_force, take_found, velocity_at, way_between,
 };
+import package::simulate::neighbors::kernel::{steepness_at, weight_at};
 import package::simulate::neighbors::walls::{wall_near, wall_rows, wall_velocity};
 import package::storage::rings::rings;
 
@@ -34,20 +39,11 @@ const LEAST_VISCOSITY = 0.004;
 // How much overlap may turn into pressure in a step, so that rounding and large heaps are dealt with too.
 const CREEP = 2e-4;
 const LONGEST_SHIFT = 0.3;
-
-// Wendland's C2 kernel, which reaches two spacings, and keeps particles from pairing up.
-const PEAK = 0.417782;
-
-fn weight_at(distance: f32) -> f32 {
-    let left = 1.0 - 0.5 * distance;
-    return PEAK * left * left * left * left * (1.0 + 2.0 * distance);
-}
-
-// Times the offset to a neighbour, this is the gradient of its weight.
-fn steepness_at(distance: f32) -> f32 {
-    let left = 1.0 - 0.5 * distance;
-    return 5.0 * PEAK * left * left * left;
-}
+// These two are for a tension of 1, and are fitted together to the period of a drop.
+const BY_CURVATURE = 1.4;
+const COHESION = 0.15;
+// It takes away the heat that they set free as particles settle.
+const CALMING = 0.02;
 
 // Colliders count as still liquid, or particles would pack against them.
 struct Walls {
@@ -129,6 +125,28 @@ fn find_pressure(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     // A fixed factor, where that is stable, makes pressure a spring that can come to rest.
     let factor = min(STIFFNESS, 1.0 / ((dot(gradient, gradient) + squares) * max(density, 1.0) + 1e-6));
     liquid[own] = vec2f(max(foreseen, 0.0) * factor, overlap / (overlap + 1.0));
+    if has_tension() {
+        // Disorder gives a small gradient, which must not count as a surface.
+        let strength = length(gradient) * smoothstep(0.05, 0.25, length(gradient));
+        let inward = gradient / max(length(gradient), 1e-6);
+        liquid[inward_cell(own)] = inward.xy;
+        liquid[inward_cell(own) + 1] = vec2f(inward.z, strength);
+    }
+}
+
+// The way into the liquid, and how much of the surface is here.
+fn inward_at(index: u32) -> vec4f {
+    return vec4f(liquid[inward_cell(index)], liquid[inward_cell(index) + 1]);
+}
+
+fn has_tension() -> bool {
+    return (MORE_POOL_TRAITS & TAUT) != 0;
+}
+
+// Times the offset to a neighbour, this is the attraction to it.
+fn attraction_at(distance: f32) -> f32 {
+    let bump = distance * (2.0 - distance);
+    return COHESION * bump * bump * distance;
 }
 
 @compute @workgroup_size(THREADS)
@@ -144,6 +162,9 @@ fn press(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
 
     var force = vec3f();
     var shift = vec3f();
+    var pull = vec3f();
+    var turning = vec2f(0, 1e-3);
+    var calming = vec3f();
     // It finds itself too.
     var rubbing = vec4f(0, 0, 0, -2.0 * steepness_at(0));
     while find_more(&search) {
@@ -156,6 +177,13 @@ fn press(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
             force -= offset * (steepness * both.x);
             // Morris's Laplacian, and in w the sum of its weights.
             rubbing += vec4f(velocity_at(other) - entry.velocity, 1) * (2.0 * steepness);
+            if has_tension() {
+                let way = offset / max(distance, 1e-6);
+                pull += offset * attraction_at(distance);
+                let inward = inward_at(other);
+                turning += vec2f(dot(inward_at(own).xyz - inward.xyz, offset), distance * distance) * (steepness * inward.w);
+                calming += way * (steepness * dot(velocity_at(other) - entry.velocity, way));
+            }
             if both.y > 0.0 {
                 shift -= way_between(offset, distance, search.hash, own, other) * (0.5 * steepness * both.y);
             }
@@ -165,6 +193,12 @@ fn press(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     let emitter = &tables.emitters[rings[entry.ring].plan.emitter];
     let seconds = emitter.step_seconds;
     let spacing = 0.5 * search.radius;
+    if has_tension() {
+        let curvature = clamp(2.0 * turning.x / turning.y, -1.0, 1.0);
+        pull += inward_at(own).xyz * (BY_CURVATURE * inward_at(own).w * curvature);
+        force += pull * (emitter.neighbors.tension * seconds * seconds);
+        force += calming * (CALMING * sqrt(emitter.neighbors.tension) * seconds * seconds / spacing);
+    }
     let walls = walls_near(entry, spacing);
     let support = -own_pressure.x * walls.gradient * (spacing / seconds);
     shift -= 0.5 * own_pressure.y * walls.gradient;

@@ -10,7 +10,12 @@ use glam::{Vec2, Vec3, vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Band, BandKind, Draft, Mesh, Vertex, mapping::Projection, rocks::rock};
+use super::{
+    Band, BandKind, Draft, Mesh, Vertex,
+    mapping::Projection,
+    rocks::rock,
+    tableware::{spoon, tumbler},
+};
 
 /// Two triangles from four corners that go round anticlockwise.
 pub(crate) const QUAD_INDICES: [u32; 6] = [0, 1, 2, 0, 2, 3];
@@ -52,6 +57,10 @@ pub enum BuiltinMesh {
     Cylinder,
     /// An open cone, as tall as it is wide.
     Cone,
+    /// A drinking glass, upright.
+    Tumbler,
+    /// A spoon, upright, with its bowl at the bottom.
+    Spoon,
 }
 
 impl BuiltinMesh {
@@ -74,6 +83,8 @@ impl BuiltinMesh {
             Self::Ring => "ring",
             Self::Cylinder => "cylinder",
             Self::Cone => "cone",
+            Self::Tumbler => "tumbler",
+            Self::Spoon => "spoon",
         }
     }
 
@@ -120,6 +131,8 @@ impl BuiltinMesh {
             Self::Ring => Band::from(BandKind::Ring).mesh(),
             Self::Cylinder => Band::from(BandKind::Cylinder).mesh(),
             Self::Cone => Band::from(BandKind::Cone).mesh(),
+            Self::Tumbler => tumbler(name),
+            Self::Spoon => spoon(name),
         }
     }
 }

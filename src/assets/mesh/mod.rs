@@ -9,6 +9,7 @@ mod likeness;
 mod mapping;
 mod pack;
 mod rocks;
+mod tableware;
 mod triangle_tree;
 
 use std::{
@@ -169,6 +170,16 @@ impl Mesh {
             draft.indices.reverse();
         }
         draft.finish(name).ok()
+    }
+
+    /// With a second face inside each, as a wall that has no thickness.
+    pub(crate) fn as_a_shell(&self) -> Option<Self> {
+        let outer =
+            self.vertices.iter().map(|it| Vertex { position: self.center + it.position * self.diameter, ..*it });
+        let inner = outer.clone().map(|it| Vertex { normal: -it.normal, ..it });
+        let inner_indices = self.indices.iter().rev().map(|index| index + self.vertices.len() as u32);
+        let indices = self.indices.iter().copied().chain(inner_indices).collect();
+        Draft { vertices: outer.chain(inner).collect(), indices, ..Draft::default() }.finish(&self.name).ok()
     }
 
     pub(crate) fn triangles(&self) -> impl Iterator<Item = [Vertex; 3]> {

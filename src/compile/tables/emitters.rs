@@ -42,6 +42,8 @@ pub(crate) struct EmitterRow {
     pub target_actor: u32,
     pub ribbon_across: Vec3,
     pub ribbon_wander: f32,
+    pub medium_color: Vec3,
+    pub ior: f32,
     pub speed: NumberCurve,
     pub lifetime: NumberCurve,
     pub size: NumberCurve,
@@ -103,7 +105,7 @@ pub(crate) struct EmitterRow {
     pub births_each: u32,
     pub most_events: u32,
     pub number: u32,
-    pub(super) padding: u32,
+    pub turbidity: f32,
 }
 
 /// The shaders' `FACING_` constants.
@@ -207,6 +209,7 @@ impl TableBuilder {
         self.set_values(member, meshes, &mut row);
         set_orientation(member.emitter, &mut row);
         self.set_trail(member, meshes, &mut row);
+        set_medium(member, &mut row);
         let mut actors = self.forces.apply(member, &mut self.baked, &mut self.curves, &mut row);
 
         let emitter = member.emitter;
@@ -365,4 +368,15 @@ fn number(&value: &f32) -> Vec4 {
 
 fn color(color: &Color) -> Vec4 {
     color.0
+}
+
+fn set_medium(PoolMember { compiled, role, emitter, .. }: &PoolMember, row: &mut EmitterRow) {
+    const OF_WATER: f32 = 1.33;
+    const OF_GLASS: f32 = 1.5;
+    const OPAQUE: f32 = 1e9;
+
+    let Some(surface) = compiled.surfaces[role.emitter] else { return };
+    row.medium_color = surface.color.0.truncate();
+    row.ior = surface.ior.unwrap_or(if emitter.liquid.is_some() { OF_WATER } else { OF_GLASS });
+    row.turbidity = if surface.opaque { OPAQUE } else { surface.turbidity };
 }

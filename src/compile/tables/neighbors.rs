@@ -24,7 +24,10 @@ pub(crate) struct NeighborSettings {
     pub max_speed: f32,
     pub avoid_distance: f32,
     pub viscosity: f32,
-    padding: u32,
+    pub tension: f32,
+    pub foam: f32,
+    pub substeps: u32,
+    padding: [u32; 2],
 }
 
 #[derive(Clone, Copy)]
@@ -43,7 +46,10 @@ pub(super) struct Groups(HashMap<usize, GroupsOfOne>);
 
 impl Groups {
     pub fn neighbors(&mut self, member: &PoolMember) -> NeighborSettings {
-        let PoolMember { emitter, compiled, role, .. } = *member;
+        let PoolMember { compiled, role, .. } = *member;
+        // Foam searches its liquid's grid.
+        let emitter = &compiled.scene.emitters[compiled.liquid_under(role.emitter).unwrap_or(role.emitter)];
+        let liquid = emitter.liquid.unwrap_or_default();
         let (Some(radius), Some((name, is_liquid))) = (emitter.search_radius(), emitter.neighbor_group()) else {
             return NeighborSettings::default();
         };
@@ -63,8 +69,11 @@ impl Groups {
             min_speed: flock.min_speed.unwrap_or(flock.max_speed / 2.0),
             max_speed: flock.max_speed,
             avoid_distance: flock.avoid_distance.unwrap_or(3.0 * flock.radius),
-            viscosity: emitter.liquid.unwrap_or_default().viscosity,
-            padding: 0,
+            viscosity: liquid.viscosity,
+            tension: liquid.tension_at(0.5 * f64::from(radius)) as f32,
+            foam: liquid.foam.map_or(0.0, |foam| foam.amount),
+            substeps: compiled.step_groups[compiled.step_group_of[role.emitter]].substeps,
+            padding: [0; 2],
         }
     }
 

@@ -15,6 +15,7 @@ use crate::render::{
     stages::{Destination, DrawMode, PoolPasses, TargetKey},
 };
 use crate::{
+    compile::features::Medium,
     gpu::{Gpu, factory::Factory, flags::ShaderFlags, passes::DepthAccess, targets::TargetFormats},
     storage::buffers::Storage,
 };
@@ -42,7 +43,7 @@ pub(super) fn formats() -> TargetFormats {
 impl ShadowMap {
     /// If the scene asks for shadows, and has something to cast them.
     pub fn new(factory: &Factory, storage: &Storage) -> Option<Self> {
-        let has_casters = storage.pools.iter().any(|pool| pool.compiled.features.is_opaque());
+        let has_casters = storage.pools.iter().any(|pool| pool.compiled.features.is_in_the_shadow_map());
         (storage.library.main_scene().light.shadows && has_casters).then(|| Self {
             depth: factory.texture("shadow map", UVec2::splat(SIDE), FORMAT, wgpu::TextureUsages::RENDER_ATTACHMENT),
             test: shadow_test(&factory.gpu, false),
@@ -92,16 +93,16 @@ impl ShadowPasses {
         };
         let unlit = Lighting::default();
         let mut casters = Vec::new();
-        for inputs in lists.inputs(factory).filter(|inputs| inputs.features().is_opaque()) {
+        for inputs in lists.inputs(factory).filter(|inputs| inputs.features().is_in_the_shadow_map()) {
             let flags = ShaderFlags::CASTING | (inputs.flags & ShaderFlags::THINNING);
             let mut inputs = PoolInputs { camera: &map.camera, flags, motion: None, lighting: &unlit, ..inputs };
             let max_particles = count_as(inputs.pool.max_particles());
-            inputs.splat_target =
-                ComputeRaster::splat_target(&inputs, &formats(), key.size, options.raster, max_particles);
+            let raster = if inputs.features().medium == Medium::Glass { Raster::Hardware } else { options.raster };
+            inputs.splat_target = ComputeRaster::splat_target(&inputs, &formats(), key.size, raster, max_particles);
             let passes = |list| ListPasses::with_pipeline(&inputs, list, depth_pipeline(&inputs, list, &formats()));
             casters.push(PoolPasses {
                 lists: inputs.lists.iter().map(passes).collect(),
-                compute_raster: ComputeRaster::new(&inputs, &formats(), &key, options.raster, max_particles),
+                compute_raster: ComputeRaster::new(&inputs, &formats(), &key, raster, max_particles),
                 ..PoolPasses::empty(Destination::Targets)
             });
         }

@@ -7,12 +7,13 @@
 //!
 //! It is an opacity shadow map (Kim and Neumann, 2001) that is filled with integer atomics, so it needs no sort and no
 //! draw. A puff adds only where its ramp of depth starts and ends, so a thick one costs what a thin one does.
+//! A clear liquid casts its shadow in the same way.
 
 use glam::{UVec3, uvec3};
 
 use super::{Lighting, shadows};
 use crate::{
-    compile::traits::Traits,
+    compile::{features::Medium, traits::Traits},
     gpu::{
         Gpu, factory::Factory, flags::ShaderFlags, pass_builder::Dispatch, version::describe_texture,
         workgroups::squares,
@@ -40,7 +41,7 @@ pub(in crate::render) struct SmokeMap {
 pub(in crate::render) struct SmokePasses(Vec<Dispatch>);
 
 fn has_smoke(pool: &Pool) -> bool {
-    pool.compiled.features.traits.contains(Traits::SMOKE)
+    pool.compiled.features.traits.contains(Traits::SMOKE) || pool.compiled.features.medium == Medium::ClearLiquid
 }
 
 impl SmokeMap {
@@ -69,25 +70,21 @@ impl SmokeMap {
 
 impl SmokePasses {
     pub fn new(lists: &ViewLists, factory: &Factory) -> Option<Self> {
-        // A few puffs are likely to be large, so several threads share the rows of each.
-        const ENOUGH_THREADS: u32 = 1 << 17;
-        const MOST_THREADS_EACH: u32 = 16;
-
         let map = lists.lighting.smoke_map.as_ref()?;
         let unlit = Lighting::default();
         let mut dispatches = Vec::new();
         for inputs in lists.inputs(factory).filter(|inputs| has_smoke(inputs.pool)) {
             let flags = ShaderFlags::CASTING | ShaderFlags::CULLING | (inputs.flags & ShaderFlags::THINNING);
             let inputs = PoolInputs { camera: &map.camera, flags, lighting: &unlit, ..inputs };
-            let slots = inputs.lists[0].layout.slots;
-            let threads_each =
-                if factory.gpu.is_software() { 1 } else { (ENOUGH_THREADS / slots).clamp(1, MOST_THREADS_EACH) };
-            let workgroups = factory.gpu.thread_each(slots).with_z(threads_each);
-            dispatches.push(inputs.pool_pass().bind("smoke_deposits", &map.deposits).dispatch(
-                FILE,
-                "deposit_smoke",
-                workgroups,
-            ));
+            for list in inputs.lists {
+                let pass = inputs.pass(list).bind("smoke_deposits", &map.deposits);
+                dispatches.push(match inputs.features().medium {
+                    Medium::ClearLiquid => {
+                        pass.dispatch(FILE, "deposit_liquid", factory.gpu.thread_each(list.layout.slots))
+                    }
+                    _ => pass.dispatch(FILE, "deposit_smoke", factory.gpu.threads_to_share_rows(list.layout.slots)),
+                });
+            }
         }
         let pass = factory.pass().bind("smoke_deposits", &map.deposits).bind("smoke_output", &map.texture);
         dispatches.push(pass.dispatch(FILE, "integrate_smoke", squares(TEXELS.truncate(), 8)));

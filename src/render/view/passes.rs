@@ -108,6 +108,7 @@ impl ViewPasses {
         let recipe = Recipe { formats: self.formats, features, mode, scratch: self.scratch.0.clone() };
         let lists = self.lists().clone();
         self.recent.insert(0, Prepared::new(&lists, &recipe));
+        self.recent[0].frame.warn_of_what_is_left_out();
         if recipe.mode != DrawMode::HostPass && self.warm.as_ptr() != Arc::as_ptr(&lists.storage.library) {
             warm_up(&lists, &recipe);
             self.warm = Arc::downgrade(&lists.storage.library);

@@ -171,10 +171,20 @@ fn force(at: &KeyPath, force: &ForceKind) -> Checked {
     }
 }
 
+fn medium(at: &KeyPath, surface: &super::Surface) -> Checked {
+    optional(at.key("ior"), surface.ior, 1.0..=4.0)?;
+    color(at.key("color"), &surface.color)?;
+    number(at.key("roughness"), surface.roughness, 0.0..=1.0)?;
+    number(at.key("turbidity"), surface.turbidity, NOT_NEGATIVE)
+}
+
 fn collider(at: &KeyPath, collider: &Collider) -> Checked {
     number(at.key("restitution"), collider.restitution, 0.0..=1.0)?;
     number(at.key("friction"), collider.friction, NOT_NEGATIVE)?;
     collider.color.iter().try_for_each(|given| color(at.key("color"), given))?;
+    collider.surface.iter().try_for_each(|given| medium(&at.key("surface"), given))?;
+    let has_one_look = collider.color.is_none() || collider.surface.is_none();
+    require(at.key("color"), has_one_look, "is not for glass; give `surface.color`")?;
     number(at.key("roughness"), collider.roughness, 0.0..=1.0)?;
     number(at.key("metalness"), collider.metalness, 0.0..=1.0)?;
     let any = |key, given| vector(at.key(key), given, ANY);

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::checks::*;
 use crate::{
     error::problem::KeyPath,
-    scene::{Emitter, Flock, Scene, limits, liquid::LiquidRate},
+    scene::{Blend, Emitter, Flock, Scene, limits, liquid::LiquidRate},
 };
 
 const WEIGHT: std::ops::RangeInclusive<f64> = 0.0..=1000.0;
@@ -59,6 +59,22 @@ fn one_emitter(at: &KeyPath, emitter: &Emitter) -> Checked {
         optional(at.key("spacing"), emitter.liquid_spacing(), POSITIVE)?;
         number(at.key("viscosity"), liquid.viscosity, NOT_NEGATIVE)?;
         optional(at.key("depth"), liquid.depth, POSITIVE)?;
+        number(at.key("surface_tension"), liquid.surface_tension, NOT_NEGATIVE)?;
+        if let Some(surface) = &liquid.surface {
+            super::medium(&at.key("surface"), surface)?;
+            let is_plain = emitter.blend == Blend::Opaque && !emitter.has_details() && !emitter.has_axes();
+            let message =
+                "cannot be drawn with a `blend`, a trail, an orientation or a material's details; leave them out";
+            require(at.key("surface"), is_plain, message)?;
+        }
+        if let Some(foam) = liquid.foam {
+            let at = at.key("foam");
+            number(at.key("amount"), foam.amount, NOT_NEGATIVE)?;
+            number(at.key("lifetime"), foam.lifetime, POSITIVE)?;
+            optional(at.key("size"), foam.size, POSITIVE)?;
+            super::color(at.key("color"), &foam.color)?;
+            require(at.key("capacity"), foam.capacity != Some(0), "must be at least 1")?;
+        }
     }
     emitter.flock.map_or(Ok(()), |given| flock(&at.key("flock"), given))
 }

@@ -1,0 +1,149 @@
+// Gathers a liquid's particles on the screen: the nearest at each pixel, and their sums on a coarse grid.
+
+import package::gpu::dispatch::{THREADS, Thread, item_of};
+import package::gpu::half_floats::pack_halves;
+import package::gpu::random::TAU;
+import package::render::camera::{
+    camera, distance_along_view, in_frustum, pixel_index, pixels_around, project,
+};
+import package::render::surfaces::medium::{
+    CELL_PIXELS, DROP_WIDTH, cell_counts, distance_of, opaque_distance, pixels_a_metre, within_viewport, word_of,
+};
+import package::render::survivor::{instance_of, is_drawable};
+import package::storage::particle::identify;
+
+struct CellSums {
+    thickness: atomic<u32>,
+    spacing: atomic<u32>, // The bits of the largest.
+    emitter: atomic<u32>, // With FRONT if it is in front.
+    weight: atomic<u32>, // Of the colour, which only those in front have a share in.
+    color: array<atomic<u32>, 3>,
+}
+
+const FRONT = 0x80000000u;
+// A thickness is summed in hundred-thousandths of a metre, and so up to 40 km.
+const THICKNESS_UNITS = 1e5;
+const WEIGHT_UNITS = 1024.0;
+const BRIGHTEST_DROP = 256.0;
+
+@group(0) @binding(100) var<storage, read_write> nearest_drops: array<atomic<u32>>;
+@group(0) @binding(101) var<storage, read_write> cell_sums: array<CellSums>;
+@group(0) @binding(102) var cell_output: texture_storage_2d<rgba32uint, write>;
+@group(0) @binding(103) var distance_output: texture_storage_2d<r32float, write>;
+
+struct Drop {
+    center: vec2f, // In pixels.
+    distance: f32,
+    spacing: f32, // It is 0 if there is nothing to draw.
+    pixels: f32, // To a spacing.
+    color: vec3f,
+    emitter: u32,
+}
+
+fn drop_in(slot: u32) -> Drop {
+    // One that is any wider is about to pass the camera, and would hold up its thread.
+    const MOST_PIXELS = 128.0;
+
+    let particle = identify(slot);
+    if !is_drawable(particle) {
+        return Drop();
+    }
+    let instance = instance_of(particle);
+    let distance = distance_along_view(instance.position);
+    let spacing = instance.size / DROP_WIDTH;
+    let pixels = spacing * pixels_a_metre(distance);
+    if distance <= instance.size || pixels > MOST_PIXELS || !in_frustum(instance.position, 2.0 * instance.size) {
+        return Drop();
+    }
+    return Drop(project(instance.position).xy, distance, spacing, pixels, instance.color.rgb, particle.emitter);
+}
+
+// The z of a workgroup picks its share of each drop's rows.
+@compute @workgroup_size(THREADS)
+fn find_nearest(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    let drop = drop_in(item_of(thread, groups));
+    if drop.spacing == 0.0 {
+        return;
+    }
+    let radius = max(0.5 * DROP_WIDTH * drop.pixels, 0.6);
+    let rect = pixels_around(drop.center, vec2f(radius));
+    for (var y = rect.first.y + i32(thread.group.z); y < rect.end.y; y += i32(groups.z)) {
+        for (var x = rect.first.x; x < rect.end.x; x++) {
+            let offset = (vec2f(vec2i(x, y)) + 0.5 - drop.center) / radius;
+            let height = 1.0 - dot(offset, offset);
+            let word = word_of(drop.distance - 0.5 * DROP_WIDTH * drop.spacing * sqrt(max(height, 0.0)));
+            let index = pixel_index(vec2i(x, y));
+            // Most are hidden, and a load costs less than an atomic.
+            if height > 0.0 && atomicLoad(&nearest_drops[index]) < word {
+                atomicMax(&nearest_drops[index], word);
+            }
+        }
+    }
+}
+
+// Each drop spreads its volume over a disc, so the sum is the liquid's true thickness.
+@compute @workgroup_size(THREADS)
+fn sum_drops(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    let drop = drop_in(item_of(thread, groups));
+    if drop.spacing == 0.0 {
+        return;
+    }
+    let cells = drop.pixels / CELL_PIXELS;
+    let radius = max(1.6 * cells, 1.6);
+    let peak = 6.0 / TAU * drop.spacing * cells * cells / (radius * radius);
+    let center = drop.center / CELL_PIXELS;
+    let first = max(vec2i(ceil(center - radius - 0.5)), vec2i());
+    let last = min(vec2i(floor(center + radius - 0.5)), cell_counts() - 1);
+
+    let own_pixel = within_viewport(vec2i(drop.center));
+    let front = distance_of(atomicLoad(&nearest_drops[pixel_index(own_pixel)]));
+    let is_in_front = drop.distance < front + 2.0 * drop.spacing;
+    if drop.distance > opaque_distance(own_pixel) + drop.spacing && !is_in_front {
+        return;
+    }
+    for (var y = first.y + i32(thread.group.z); y <= last.y; y += i32(groups.z)) {
+        for (var x = first.x; x <= last.x; x++) {
+            let offset = (vec2f(vec2i(x, y)) + 0.5 - center) / radius;
+            let left = 1.0 - dot(offset, offset);
+            if left > 0.0 {
+                add_to_cell(u32(y * cell_counts().x + x), drop, peak, left * left, is_in_front);
+            }
+        }
+    }
+}
+
+fn add_to_cell(cell: u32, drop: Drop, peak: f32, weight: f32, is_in_front: bool) {
+    let sums = &cell_sums[cell];
+    atomicAdd(&sums.thickness, u32(peak * weight * THICKNESS_UNITS + 0.5));
+    if !is_in_front && atomicLoad(&sums.spacing) >= bitcast<u32>(drop.spacing) && atomicLoad(&sums.emitter) >= drop.emitter {
+        return;
+    }
+    atomicMax(&sums.spacing, bitcast<u32>(drop.spacing));
+    atomicMax(&sums.emitter, drop.emitter | select(0, FRONT, is_in_front));
+    if is_in_front {
+        let units = ceil(weight * WEIGHT_UNITS);
+        let color = vec3u(min(drop.color, vec3f(BRIGHTEST_DROP)) * units + 0.5);
+        atomicAdd(&sums.weight, u32(units));
+        for (var channel = 0; channel < 3; channel++) {
+            atomicAdd(&sums.color[channel], color[channel]);
+        }
+    }
+}
+
+// Into textures, which are quicker to read many times.
+@compute @workgroup_size(16, 16)
+fn copy_sums(@builtin(global_invocation_id) id: vec3u) {
+    let place = vec2i(id.xy);
+    if all(place < vec2i(camera.size)) {
+        textureStore(distance_output, place, vec4f(distance_of(atomicLoad(&nearest_drops[pixel_index(place)]))));
+    }
+    if any(place >= cell_counts()) {
+        return;
+    }
+    let sums = &cell_sums[place.y * cell_counts().x + place.x];
+    let weight = f32(atomicLoad(&sums.weight));
+    let color = vec3f(vec3u(atomicLoad(&sums.color[0]), atomicLoad(&sums.color[1]), atomicLoad(&sums.color[2])));
+    let thickness = f32(atomicLoad(&sums.thickness)) / THICKNESS_UNITS;
+    let halves = pack_halves(vec4f(select(color / weight, vec3f(-1), weight == 0.0), thickness));
+    textureStore(cell_output, place, vec4u(halves, atomicLoad(&sums.spacing), atomicLoad(&sums.emitter) & ~FRONT));
+}

@@ -1,0 +1,104 @@
+// Smooths a liquid's distances into a surface, and finds its normals.
+//
+// This is the narrow-range filter of Truong and Yuksel, "A Narrow-Range Filter for Screen-Space Fluid Rendering" (2018).
+// What is much farther than a pixel counts as only a little farther, which rounds an outline and keeps a drop. What is
+// much nearer is left out, with the tap opposite, so that it neither bleeds nor bends the surface behind it.
+
+import package::gpu::half_floats::unpack_halves;
+import package::render::camera::{camera, is_in_viewport};
+import package::render::facing::direction_or;
+import package::render::surfaces::medium::{CELL_PIXELS, NOWHERE, cell_counts, pixels_a_metre, point_at, within_viewport};
+
+// Even passes go across, and odd ones down.
+override FILTER_PASS: u32;
+
+@group(0) @binding(104) var liquid_distances: texture_2d<f32>;
+// A colour and a thickness as half floats, a spacing, and an emitter.
+@group(0) @binding(105) var liquid_cells: texture_2d<u32>;
+@group(0) @binding(106) var smoothed: texture_storage_2d<r32float, write>;
+
+fn liquid_distance(pixel: vec2i) -> f32 {
+    return textureLoad(liquid_distances, within_viewport(pixel), 0).x;
+}
+
+fn spacing_at(pixel: vec2i) -> f32 {
+    return bitcast<f32>(textureLoad(liquid_cells, pixel / CELL_PIXELS, 0).z);
+}
+
+fn liquid_emitter(pixel: vec2i) -> u32 {
+    return textureLoad(liquid_cells, pixel / CELL_PIXELS, 0).w;
+}
+
+@compute @workgroup_size(16, 16)
+fn smooth_distances(@builtin(global_invocation_id) id: vec3u) {
+    // In spacings: how far each pair of passes reaches, the range that is one surface, and where the rest is put.
+    const REACH = array(4.5, 3.0, 1.0);
+    const RANGE = 2.5;
+    const ROUNDING = 0.5;
+    const MOST_TAPS = 12.0;
+
+    let pixel = vec2i(id.xy);
+    if !is_in_viewport(pixel) {
+        return;
+    }
+    let own = liquid_distance(pixel);
+    var sum = vec2f(0, 1);
+    if own < NOWHERE {
+        let spacing = spacing_at(pixel);
+        var reaches = REACH;
+        let reach = max(reaches[FILTER_PASS / 2] * spacing * pixels_a_metre(own), 1.0);
+        let taps = min(ceil(reach), MOST_TAPS);
+        let axis = select(vec2f(1, 0), vec2f(0, 1), FILTER_PASS % 2 == 1) * max(reach / taps, 1.0);
+        // For each side. They follow a surface that slopes.
+        var least = vec2f(-RANGE * spacing);
+        var most = -least;
+        for (var tap = 1.0; tap <= taps; tap += 1.0) {
+            let offset = vec2i(round(axis * tap));
+            let pair = vec2f(liquid_distance(pixel - offset), liquid_distance(pixel + offset)) - own;
+            let is_far = pair > most;
+            let is_near = pair < least;
+            least = select(min(least, pair - RANGE * spacing), least, is_near | is_far);
+            most = select(max(most, pair + RANGE * spacing), most, is_near | is_far);
+            if !any(is_near) {
+                // Past the far edge of a slope, the slope is taken to go on.
+                let kept = select(pair, max(-pair.yx, vec2f()) + ROUNDING * spacing, is_far);
+                sum += vec2f(kept.x + kept.y, 2) * exp(-3.0 * tap * tap / (taps * taps));
+            }
+        }
+    }
+    textureStore(smoothed, pixel, vec4f(own + sum.x / sum.y));
+}
+
+fn liquid_normal(pixel: vec2i, position: vec3f) -> vec3f {
+    let distance = liquid_distance(pixel);
+    let spacing = spacing_at(pixel);
+    let stride = max(i32(0.3 * spacing * pixels_a_metre(distance)), 1);
+    let across = direction_or(step_on_liquid(pixel, position, vec2i(stride, 0), spacing), camera.right);
+    let down = direction_or(step_on_liquid(pixel, position, vec2i(0, stride), spacing), -camera.up);
+    return direction_or(cross(down, across), camera.back);
+}
+
+// Over both sides, unless one of them crosses an outline.
+fn step_on_liquid(pixel: vec2i, position: vec3f, axis: vec2i, spacing: f32) -> vec3f {
+    let own = liquid_distance(pixel);
+    let ends = vec2f(liquid_distance(pixel - axis), liquid_distance(pixel + axis));
+    let jumps = abs(ends - own);
+    let is_joined = (jumps < vec2f(2.0 * min(jumps.x, jumps.y) + spacing)) & (ends < vec2f(NOWHERE));
+    let before = select(position, point_at(pixel - axis, ends.x), is_joined.x);
+    return select(position, point_at(pixel + axis, ends.y), is_joined.y) - before;
+}
+
+// The colour of the particles in front, and the thickness along the view.
+fn liquid_body(pixel: vec2i) -> vec4f {
+    let place = (vec2f(pixel) + 0.5) / CELL_PIXELS - 0.5;
+    var color = vec4f(1e-6);
+    var thickness = 0.0;
+    for (var corner = 0; corner < 4; corner++) {
+        let cell = clamp(vec2i(floor(place)) + vec2i(corner % 2, corner / 2), vec2i(), cell_counts() - 1);
+        let shares = select(1.0 - fract(place), fract(place), vec2(corner % 2 == 1, corner >= 2));
+        let halves = unpack_halves(textureLoad(liquid_cells, cell, 0).xy);
+        thickness += halves.a * shares.x * shares.y;
+        color += vec4f(halves.rgb, 1) * select(shares.x * shares.y, 0.0, halves.r < 0.0);
+    }
+    return vec4f(color.rgb / color.a, thickness);
+}

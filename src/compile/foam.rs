@@ -1,0 +1,56 @@
+//! Makes each liquid's foam a sub-emitter of it. So foam is born, moved, drawn and dumped as any children are.
+//! `shaders/simulate/neighbors/foam.wgsl` picks the parents, and has the liquid carry it.
+
+use crate::{
+    assets::mesh::BuiltinMesh,
+    scene::{Curve, Emitter, Pick, Scene, Shape, SubEmitter, Value},
+};
+
+/// How often each particle of a liquid may give off foam. The shader's chances are for this rate.
+const CHANCES_A_SECOND: f32 = 30.0;
+
+/// The emitters that have foam, in order.
+pub(super) fn foam_parents(scene: &Scene) -> impl Iterator<Item = usize> {
+    (0..scene.emitters.len()).filter(|&index| scene.emitters[index].liquid.is_some_and(|it| it.foam.is_some()))
+}
+
+/// After the scene's own emitters.
+pub(super) fn add_foam(scene: &mut Scene, authored: &Scene) {
+    for parent in foam_parents(authored) {
+        let liquid = &authored.emitters[parent];
+        let (Some(foam), Some(spacing)) = (liquid.liquid.and_then(|it| it.foam), liquid.liquid_spacing()) else {
+            continue;
+        };
+        let mut name = format!("foam of emitter {parent}");
+        while authored.emitters.iter().any(|emitter| emitter.name == name) {
+            name.push('\'');
+        }
+        let link =
+            SubEmitter { rate: Some(CHANCES_A_SECOND), inherit_velocity: Some(1.0), ..SubEmitter::new(&name, 1) };
+        scene.emitters[parent].while_alive.push(link);
+
+        // It feels what its liquid does.
+        let of_forces = scene.forces.iter_mut().map(|force| &mut force.emitters);
+        for names in of_forces.chain(scene.colliders.iter_mut().map(|collider| &mut collider.emitters)).flatten() {
+            if names.contains(&liquid.name) {
+                names.push(name.clone());
+            }
+        }
+
+        let size = foam.size.unwrap_or(0.4 * spacing);
+        let between = |min, max| Value { pick: Some(Pick::Range { min, max }), ..Value::default() };
+        let shrinking = Curve { keys: vec![0.5, 1.0, 1.0, 0.0], at: vec![0.0, 0.05, 0.5, 1.0] };
+        scene.emitters.push(Emitter {
+            name,
+            capacity: Some(foam.capacity.unwrap_or_else(|| authored.most_liquid_of(parent) / 2)),
+            shape: Shape::Ball { radius: spacing },
+            speed: 0.0.into(),
+            lifetime: between(0.2 * foam.lifetime, foam.lifetime),
+            size: Value { over_life: Some(shrinking), ..between(0.4 * size, size) },
+            color: foam.color.into(),
+            roughness: 0.7,
+            meshes: vec![BuiltinMesh::Sphere.into()],
+            ..Emitter::default()
+        });
+    }
+}
