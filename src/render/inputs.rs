@@ -35,7 +35,7 @@ pub(super) struct PoolInputs<'a> {
     pub hidden: Option<Vec<wgpu::Buffer>>,
     /// The pixels that compute draws small particles to.
     pub splat_target: Option<SplatTarget>,
-    /// With these, only what is behind a refracting surface is drawn.
+    /// See `shaders/render/surfaces/behind.wgsl`.
     pub surface_depths: Option<wgpu::TextureView>,
 }
 

@@ -173,9 +173,10 @@ impl FramePasses {
             DrawMode::HostPass => None,
             DrawMode::OwnPasses(key) => Surfaces::new(lists, &factory, formats, key, passes_of),
         };
-        let pools = lists.inputs(&factory).map(|inputs| match surfaces {
+        let pools = lists.inputs(&factory).map(|inputs| match &surfaces {
             Some(_) if inputs.features().has_surface() => PoolPasses::empty(Destination::Nowhere),
-            _ => passes_of(inputs),
+            Some(surfaces) => passes_of(surfaces.for_the_second_round(inputs)),
+            None => passes_of(inputs),
         });
         let pools = pools.collect();
         let solid_pools = lists.inputs(&factory).take_while(|inputs| !inputs.features().is_in_the_air()).count();

@@ -146,7 +146,6 @@ fn a_drop_holds_together_and_oscillates_with_rayleighs_period() {
 
     let radius_cubed = COUNT * 1e-9 * 3.0 / (4.0 * PI);
     let rayleighs = TAU * (1000.0 * radius_cubed / (8.0 * 0.072)).sqrt();
-    println!("{period} s against {rayleighs}");
     assert!((period / rayleighs - 1.0).abs() < 0.15, "{period} s against {rayleighs}");
     let particles = system.read_particles(&gpu.queue).unwrap();
     assert!(about_their_center(&particles).all(|offset| f64::from(offset.length()) < 1.3 * radius_cubed.cbrt()));

@@ -2,7 +2,7 @@
 
 import package::gpu::half_floats::BRIGHTEST;
 import package::render::camera::{camera, distance_along_view, toward_eye, unproject};
-import package::render::surfaces::behind::is_behind_a_surface;
+import package::render::surfaces::behind::is_for_this_round;
 
 // Without the sun, whose highlight is worked out apart. `blur` is from 0, a mirror's view, to 1.
 fn blurred_sky(direction: vec3f, blur: f32) -> vec3f {
@@ -43,7 +43,7 @@ fn share_past_fog(start: vec3f, travel: vec3f) -> f32 {
 // here too, and split at a refracting surface.
 fn through_fog(color: vec4f, pixel: vec2i, depth: f32) -> vec4f {
     @if(behind_surfaces)
-    if !is_behind_a_surface(pixel, depth) {
+    if !is_for_this_round(pixel, depth) {
         return vec4f();
     }
     @if(!fog || distorting || deferring) return color;

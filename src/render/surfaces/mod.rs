@@ -14,6 +14,7 @@
 mod glass;
 mod liquid;
 
+use glam::UVec2;
 use wgpu::{TextureFormat, TextureUsages};
 
 #[cfg(test)]
@@ -53,6 +54,7 @@ pub(super) struct Surfaces {
     resolved: Option<wgpu::TextureView>,
     look: Dispatch,
     write: DrawPipeline,
+    one_texel: wgpu::TextureView,
 }
 
 impl Surfaces {
@@ -96,8 +98,6 @@ impl Surfaces {
             .bind("refracted", &refracted)
             .draw_pipeline(FILE, ["cover_surfaces", "write_surfaces"], formats.render_state(true));
 
-        let shows_through =
-            |it: &PoolInputs| it.features().is_in_the_air() && it.features().blending != Blending::Distorting;
         let behind = lists.inputs(factory).enumerate().filter(|(_, inputs)| shows_through(inputs));
         let behind =
             behind.map(|(index, it)| (index, passes_of(PoolInputs { surface_depths: Some(depths.clone()), ..it })));
@@ -108,9 +108,15 @@ impl Surfaces {
             resolved: (picture.texture().sample_count() < formats.sample_count).then(|| picture.clone()),
             look: pass.bind("surface_depths", &depths).dispatch(FILE, "look_through", workgroups),
             write,
+            one_texel: factory.texture("no surfaces", UVec2::ONE, TextureFormat::R32Float, TextureUsages::empty()),
             liquid,
             glass,
         })
+    }
+
+    /// For a pool's ordinary passes.
+    pub fn for_the_second_round<'a>(&self, inputs: PoolInputs<'a>) -> PoolInputs<'a> {
+        PoolInputs { surface_depths: shows_through(&inputs).then(|| self.one_texel.clone()), ..inputs }
     }
 
     pub fn record(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, targets: &Targets, needed: &Needed) {
@@ -135,4 +141,8 @@ impl Surfaces {
         self.write.bind(&mut pass);
         pass.draw(0..3, 0..1);
     }
+}
+
+fn shows_through(inputs: &PoolInputs) -> bool {
+    inputs.features().is_in_the_air() && inputs.features().blending != Blending::Distorting
 }

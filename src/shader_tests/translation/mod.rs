@@ -48,7 +48,7 @@ const THE_REST: &str = "post = { msaa = 4, tonemap = 'filmic' }
     [[emitter]]
     flock = { radius = 1 }
     [[emitter]]
-    liquid = {}
+    liquid.surface = {}
     [[collider]]
     type = 'mesh'
     mesh = 'cube'
