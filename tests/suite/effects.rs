@@ -94,15 +94,17 @@ fn spawning_growing_and_removing_disturb_no_other_particle() {
 fn finished_effects_give_their_memory_to_new_ones_and_then_back() {
     let gpu = Gpu::fast();
     let mut system = gpu.system(&scene(""), 0.0);
-    let effect = system.load_effect(&scene("[[emitter]]\nbursts = [{ count = 20000 }]\nlifetime = 0.02")).unwrap();
+    let effect = system.load_effect(&scene("[[emitter]]\nbursts = [{ count = 40000 }]\nlifetime = 0.02")).unwrap();
     let sizes = [(); 6].map(|()| {
         (0..3).for_each(|_| _ = system.spawn_once(effect, Vec3::ZERO).unwrap());
-        assert_eq!(run(&gpu, &mut system, 1, 0.1).len(), 60_000);
+        assert_eq!(run(&gpu, &mut system, 1, 0.1).len(), 120_000);
         assert!(run(&gpu, &mut system, 3, 0.1).is_empty());
         system.particle_bytes()
     });
     run(&gpu, &mut system, 600, 0.0);
-    assert!(sizes.iter().all(|&size| size == sizes[0]) && system.particle_bytes() < sizes[0] / 2, "{sizes:?}");
+    // It keeps room for 32,768, so that the next spawn need not wait.
+    let idle = system.particle_bytes();
+    assert!(sizes.iter().all(|&size| size == sizes[0]) && idle < sizes[0] / 2, "{sizes:?}, and then {idle}");
 }
 
 #[test]
