@@ -124,6 +124,7 @@ fn vertices_of(mesh: &Mesh, joint_count: usize) -> Result<Vec<Vertex>, String> {
     Ok(vertices)
 }
 
+type MainAssets<'w, 's, A> = Extract<'w, 's, Res<'static, Assets<A>>>;
 type Source<'a> = (&'a Mesh3d, &'a GlobalTransform, Option<&'a SkinnedMesh>);
 
 pub(super) fn extract_meshes(
@@ -132,7 +133,7 @@ pub(super) fn extract_meshes(
     effects: Extract<Query<(Entity, &EmitFromMesh, &GlobalTransform)>>,
     sources: Extract<Query<Source>>,
     transforms: Extract<Query<&GlobalTransform>>,
-    (meshes, bindposes): (Extract<Res<Assets<Mesh>>>, Extract<Res<Assets<SkinnedMeshInverseBindposes>>>),
+    (meshes, bindposes): (MainAssets<Mesh>, MainAssets<SkinnedMeshInverseBindposes>),
     mut events: Extract<MessageReader<AssetEvent<Mesh>>>,
 ) {
     let events: Vec<_> = events.read().collect();
