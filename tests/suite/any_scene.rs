@@ -66,7 +66,7 @@ const WORLD: &[&str] = &[
 ];
 
 proptest! {
-    #![proptest_config(seeded(12))]
+    #![proptest_config(seeded(8))]
 
     #[test]
     fn state_is_finite_within_capacity_and_the_same_twice(
