@@ -139,7 +139,8 @@ fn resizes_reloads_and_frames_leave_memory_flat() {
     host.assert_flat(100, 1000, 0, Host::resize);
     // The versions of WGSL that are kept for undoing share a varying number of pipelines. A leak would add 20.
     host.assert_flat(40, 200, 4, Host::reload);
-    host.assert_flat(2, 10, 0, Host::load_afresh);
+    // Those versions outlast a system, because the device keeps them. A leak would add 10.
+    host.assert_flat(2, 10, 4, Host::load_afresh);
 }
 
 #[test]
