@@ -160,8 +160,8 @@ impl Game {
         self.canvas.clear(&mut encoder);
         self.particles.draw(&self.queue, &mut encoder, &mut self.view, &self.camera, &self.canvas.targets());
         self.canvas.finish(&mut encoder, None);
-        let submission_index = Some(self.queue.submit([encoder.finish()]));
-        self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }).expect("the GPU answers");
+        self.queue.submit([encoder.finish()]);
+        self.device.poll(wgpu::PollType::wait_indefinitely()).expect("the GPU answers");
         started.elapsed().as_secs_f64() * 1e3
     }
 }
