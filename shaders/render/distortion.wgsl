@@ -1,5 +1,6 @@
 // Moves the picture by the offsets that distorting particles have added up.
 
+import package::gpu::bilinear::bilinear_share;
 import package::gpu::full_screen::full_screen_corner;
 import package::gpu::scene_depth::scene_depth_at;
 import package::render::camera::{camera, distance_at_depth, is_in_viewport};
@@ -39,8 +40,8 @@ fn refract_picture(@builtin(global_invocation_id) id: vec3u) {
         if distance_at_depth(scene_depth_at(pixel)) * offset.z < 0.99 * length(offset.xy) {
             pixel = vec2i(id.xy);
         }
-        let shares = select(1.0 - fract(source), fract(source), vec2(corner % 2 == 1, corner >= 2));
-        sum += resolved_color(pixel) * (shares.x * shares.y);
+        let weight = bilinear_share(source, corner);
+        sum += resolved_color(pixel) * weight;
     }
     textureStore(output, id.xy, sum);
 }

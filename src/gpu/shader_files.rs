@@ -20,6 +20,7 @@ pub(crate) const SOURCES: &[(&str, &str)] = sources![
     "compile/tables",
     "compile/tracks",
     "compile/traits",
+    "gpu/bilinear",
     "gpu/dispatch",
     "gpu/full_screen",
     "gpu/half_floats",

@@ -4,6 +4,7 @@
 
 import package::compile::tables::tables;
 import package::compile::traits::{SMOKE, has};
+import package::gpu::bilinear::bilinear_share;
 import package::gpu::dispatch::{THREADS, Thread, item_of};
 import package::gpu::random::{FOR_ROUNDING, random};
 import package::render::camera::{camera, pixels_within, project};
@@ -93,8 +94,8 @@ fn deposit_liquid(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     let start = max(place.z * f32(SMOKE_SLICES), 0.0);
     for (var index = 0; index < 4; index++) {
         let column = vec2i(floor(corner)) + vec2i(index % 2, index / 2);
-        let shares = select(1.0 - fract(corner), fract(corner), vec2(index % 2 == 1, index >= 2));
-        let amount = i32(min(depth, 4.0) * shares.x * shares.y * SMOKE_UNITS + 0.5);
+        let weight = bilinear_share(corner, index);
+        let amount = i32(min(depth, 4.0) * weight * SMOKE_UNITS + 0.5);
         if all(vec2u(column) < vec2u(SMOKE_SIDE)) {
             deposit_at(vec2u(column), start, amount);
             deposit_at(vec2u(column), start + 1.0, -amount);

@@ -4,6 +4,7 @@
 // What is much farther than a pixel counts as only a little farther, which rounds an outline and keeps a drop. What is
 // much nearer is left out, with the tap opposite, so that it neither bleeds nor bends the surface behind it.
 
+import package::gpu::bilinear::bilinear_share;
 import package::gpu::half_floats::unpack_halves;
 import package::render::camera::{camera, is_in_viewport};
 import package::render::facing::direction_or;
@@ -95,10 +96,10 @@ fn liquid_body(pixel: vec2i) -> vec4f {
     var thickness = 0.0;
     for (var corner = 0; corner < 4; corner++) {
         let cell = clamp(vec2i(floor(place)) + vec2i(corner % 2, corner / 2), vec2i(), cell_counts() - 1);
-        let shares = select(1.0 - fract(place), fract(place), vec2(corner % 2 == 1, corner >= 2));
+        let weight = bilinear_share(place, corner);
         let halves = unpack_halves(textureLoad(liquid_cells, cell, 0).xy);
-        thickness += halves.a * shares.x * shares.y;
-        color += vec4f(halves.rgb, 1) * select(shares.x * shares.y, 0.0, halves.r < 0.0);
+        thickness += halves.a * weight;
+        color += vec4f(halves.rgb, 1) * select(weight, 0.0, halves.r < 0.0);
     }
     return vec4f(color.rgb / color.a, thickness);
 }

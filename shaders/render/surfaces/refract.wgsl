@@ -2,6 +2,7 @@
 
 import package::compile::materials::material_at;
 import package::compile::tables::tables;
+import package::gpu::bilinear::bilinear_share;
 import package::gpu::full_screen::full_screen_corner;
 import package::gpu::half_floats::BRIGHTEST;
 import package::render::camera::{camera, distance_along_view, is_in_viewport, project, toward_eye};
@@ -130,8 +131,8 @@ fn picture_at(place: vec2f) -> vec4f {
     let corner = place - 0.5;
     var sum = vec4f();
     for (var index = 0; index < 4; index++) {
-        let shares = select(1.0 - fract(corner), fract(corner), vec2(index % 2 == 1, index >= 2));
-        sum += resolved_color(within_viewport(vec2i(corner) + vec2i(index % 2, index / 2))) * (shares.x * shares.y);
+        let weight = bilinear_share(corner, index);
+        sum += resolved_color(within_viewport(vec2i(corner) + vec2i(index % 2, index / 2))) * weight;
     }
     return sum;
 }
