@@ -116,6 +116,7 @@ pub(crate) const SOURCES: &[(&str, &str)] = sources![
     "simulate/neighbors/foam",
     "simulate/neighbors/kernel",
     "simulate/neighbors/liquid",
+    "simulate/neighbors/lists",
     "simulate/neighbors/walls",
     "simulate/noise",
     "simulate/overruns",

@@ -35,7 +35,7 @@ use crate::{
     },
     scene::{EventKind, anchor::NEAR_ORIGIN, limits, liquid::STIFFNESS},
     simulate::{
-        neighbors::Crowding,
+        neighbors::{Crowding, LISTED_RUNS},
         overruns::{KINDS, OverrunKind},
     },
     storage::{
@@ -167,6 +167,7 @@ fn sizes_and_limits_are_the_same() {
         ("simulate/events", "EVENT_WORDS", event_words(true) as f64),
         ("simulate/neighbors/grid", "EXACT_UP_TO", Crowding::EXACT_UP_TO.into()),
         ("simulate/neighbors/grid", "GROUPS", limits::GROUPS as f64),
+        ("simulate/neighbors/lists", "RUNS", LISTED_RUNS.into()),
         ("simulate/neighbors/liquid", "STIFFNESS", STIFFNESS),
         ("simulate/noise", "NOISE_PERIOD", NOISE_PERIOD),
         ("storage/actors", "FIRST_HOST_ACTOR", FIRST_HOST_ACTOR.into()),

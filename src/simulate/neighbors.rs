@@ -54,6 +54,9 @@ impl Crowding {
     }
 }
 
+/// `RUNS` in `shaders/simulate/neighbors/lists.wgsl`.
+pub(crate) const LISTED_RUNS: u32 = 12;
+
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(crate) struct GridShape {
@@ -80,6 +83,17 @@ impl GridShape {
     fn bytes(&self) -> u64 {
         u64::from(self.places) * Self::ENTRY_BYTES + u64::from(self.buckets + 4) * 4
     }
+
+    /// The lists of neighbours come last. Where they are cut short, the entries without one search instead.
+    fn liquid_bytes(&self, traits: Traits) -> u64 {
+        const PAIR_BYTES: u64 = 8;
+
+        if !traits.contains(Traits::LIQUID) {
+            return PAIR_BYTES;
+        }
+        let pairs = if traits.contains(Traits::TAUT) { 4 } else { 2 };
+        u64::from(self.places) * (pairs + u64::from(LISTED_RUNS)) * PAIR_BYTES
+    }
 }
 
 pub(crate) struct Neighbors {
@@ -105,12 +119,9 @@ pub(crate) struct Grid {
 
 impl Grid {
     fn new(factory: &Factory, size: GridShape, traits: Traits) -> Result<Self, Error> {
-        const LIQUID_BYTES: u64 = 16;
-
         check_binding(&factory.gpu, "the flocks and liquids", size.bytes())?;
         let exchange_bytes = u64::from(size.places) * GridShape::ENTRY_BYTES;
-        let parts = u64::from(traits.contains(Traits::LIQUID)) + u64::from(traits.contains(Traits::TAUT));
-        let liquid_bytes = (u64::from(size.places) * parts).max(1) * LIQUID_BYTES;
+        let liquid_bytes = size.liquid_bytes(traits).min(factory.gpu.binding_limit() / 8 * 8);
         let needed = size.bytes() + exchange_bytes + liquid_bytes + 2 * RadixSort::buffer_bytes(size.places);
         try_allocating(&factory.gpu, needed, || Self {
             size,
@@ -206,8 +217,9 @@ fn search_passes(factory: &Factory, storage: &Storage, grid: &Grid, host_inputs:
         passes.push(pass().dispatch("simulate/neighbors/flock", "look_around", each_place));
     }
     if traits.contains(Traits::LIQUID) {
-        passes.push(pass().dispatch("simulate/neighbors/liquid", "find_pressure", each_place));
-        passes.push(pass().dispatch("simulate/neighbors/liquid", "press", each_place));
+        for entry_point in ["list_neighbors", "find_pressure", "press"] {
+            passes.push(pass().dispatch("simulate/neighbors/liquid", entry_point, each_place));
+        }
     }
     passes
 }

@@ -5,8 +5,8 @@ import package::compile::traits::{FEELS, LIQUID, has};
 import package::gpu::dispatch::{THREADS, Thread, item_of};
 import package::gpu::sort::{DROPPED, Pairs};
 import package::simulate::neighbors::grid::{
-    EXACT_UP_TO, bucket_of, cell_of, exchange, grid, grid_anchor, grid_shape, group_of, liquid, sorted_entries,
-    squeeze_cell,
+    EXACT_UP_TO, bucket_of, cell_of, exchange, grid, grid_anchor, grid_shape, group_of, sorted_entries, squeeze_cell,
+    store_pair,
 };
 import package::simulate::overruns::{SAMPLED_NEIGHBORS, count_overrun};
 import package::storage::particle::{carried, identify, lives_on};
@@ -28,7 +28,7 @@ fn gather_entries(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
         // As with other forces, pressure that is read halfway along adds no energy.
         if has(particle.emitter, LIQUID) {
             motion.position += motion.velocity * (0.5 * tables.emitters[particle.emitter].step_seconds);
-            liquid[squeeze_cell(place)] = vec2f(load_number(SQUEEZE, particle.slot), load_number(SQUEEZE + 1, particle.slot));
+            store_pair(squeeze_cell(place), vec2f(load_number(SQUEEZE, particle.slot), load_number(SQUEEZE + 1, particle.slot)));
         }
         exchange[place] = array(pack_vector(motion.position, particle.ring), pack_vector(motion.velocity, particle.birth.x));
         bucket = bucket_of(group_of(particle.ring), cell_of(particle.ring, motion.position));

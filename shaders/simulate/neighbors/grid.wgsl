@@ -4,6 +4,7 @@
 // and the cells of one search never share a bucket. Far ones that do are told apart by their distance.
 
 import package::compile::tables::tables;
+import package::compile::traits::{MORE_POOL_TRAITS, TAUT};
 import package::gpu::random::scramble;
 import package::gpu::sort::Pairs;
 import package::scene::pose::pose_point;
@@ -43,9 +44,9 @@ struct NeighborForce {
 // vectors, so that reaching it in another order wastes no memory traffic.
 @if(simulating) @group(0) @binding(65) var<storage> exchange: array<array<vec4u, 2>>;
 @if(!simulating) @group(0) @binding(65) var<storage, read_write> exchange: array<array<vec4u, 2>>;
-// A liquid's pressure and overlap for each entry in the grid, then its SQUEEZE for each place, and with surface
-// tension two more for each entry, for its way inward.
-@group(0) @binding(70) var<storage, read_write> liquid: array<vec2f>;
+// A liquid's pressure and overlap for each entry in the grid; its SQUEEZE for each place; with surface tension, two more
+// for each entry, for its way inward; and the runs of `lists.wgsl`.
+@group(0) @binding(70) var<storage, read_write> liquid: array<vec2u>;
 
 // `Crowding::EXACT_UP_TO`.
 const EXACT_UP_TO = 256u;
@@ -58,6 +59,22 @@ fn squeeze_cell(place: u32) -> u32 {
 
 fn inward_cell(index: u32) -> u32 {
     return 2 * (grid_shape.places + index);
+}
+
+fn run_cell(index: u32) -> u32 {
+    return select(2u, 4u, has_tension()) * grid_shape.places + index;
+}
+
+fn has_tension() -> bool {
+    return (MORE_POOL_TRAITS & TAUT) != 0;
+}
+
+fn load_pair(cell: u32) -> vec2f {
+    return bitcast<vec2f>(liquid[cell]);
+}
+
+fn store_pair(cell: u32, pair: vec2f) {
+    liquid[cell] = bitcast<vec2u>(pair);
 }
 
 fn position_at(index: u32) -> vec3f {
@@ -146,12 +163,20 @@ struct Search {
     last_sifted: u32,
 }
 
+fn radius_of(ring: u32) -> f32 {
+    return tables.emitters[rings[ring].plan.emitter].neighbors.radius * scale_of(ring);
+}
+
+fn hash_of(ring: u32, id: u32) -> u32 {
+    return scramble(id + rings[ring].step);
+}
+
 fn search_around(center: vec3f, ring: u32, id: u32) -> Search {
-    let radius = tables.emitters[rings[ring].plan.emitter].neighbors.radius * scale_of(ring);
+    let radius = radius_of(ring);
     // Rounding keeps order, so the cells of the two corners take in every neighbour, even on a border.
     let least = cell_of(ring, center - radius);
     let most = min(cell_of(ring, center + radius), least + 3);
-    return Search(center, radius, group_of(ring), scramble(id + rings[ring].step), least, most, least, 0, 0, 1, 0, 0);
+    return Search(center, radius, group_of(ring), hash_of(ring, id), least, most, least, 0, 0, 1, 0, 0);
 }
 
 // False once every cell has been seen.

@@ -13,16 +13,16 @@
 //
 // Lengths are in spacings and times in steps, so a particle's volume is 1.
 
-import package::compile::colliders::kills_on_contact;
 import package::compile::tables::tables;
-import package::compile::traits::{LIQUID, MORE_POOL_TRAITS, TAUT, has};
+import package::compile::traits::{LIQUID, has};
 import package::gpu::dispatch::{THREADS, Thread, item_of};
 import package::simulate::neighbors::grid::{
-    GridEntry, NeighborForce, entry_at, entry_count, find_more, liquid, position_at, scale_of, search_around,
-    inward_cell, sorted_entries, squeeze_cell, store_force, take_found, velocity_at, way_between,
+    GridEntry, NeighborForce, entry_at, entry_count, find_more, has_tension, hash_of, inward_cell, load_pair, position_at,
+    radius_of, scale_of, search_around, sorted_entries, squeeze_cell, store_force, store_pair, take_found, velocity_at, way_between,
 };
 import package::simulate::neighbors::kernel::{steepness_at, weight_at};
-import package::simulate::neighbors::walls::{wall_near, wall_rows, wall_velocity};
+import package::simulate::neighbors::lists::{list_of, make_list, take_listed};
+import package::simulate::neighbors::walls::walls_near;
 import package::storage::rings::rings;
 
 // The square of the speed of sound. Ripples one spacing long grow if it passes about 1.9.
@@ -45,45 +45,34 @@ const COHESION = 0.15;
 // It takes away the heat that they set free as particles settle.
 const CALMING = 0.02;
 
-// Colliders count as still liquid, or particles would pack against them.
-struct Walls {
-    density: f32,
-    gradient: vec3f,
-    friction: f32,
-    velocity: vec3f, // Of the one with the most friction.
-}
-
-fn walls_near(entry: GridEntry, spacing: f32) -> Walls {
-    // A smooth wall weighs a little more than layers of particles do, so it is taken to be this much farther.
-    const SETBACK = 0.05;
-
-    var walls = Walls();
-    let rows = wall_rows(entry.ring);
-    @if(colliders)
-    for (var row = rows.x; row < rows.y; row++) {
-        let wall = wall_near(entry.ring, row, entry.position, 2.0 * spacing);
-        let reach = saturate(0.5 * (wall.height / spacing + SETBACK));
-        // Liquid must be able to reach a drain.
-        if reach < 1.0 && !kills_on_contact(row) {
-            // The kernel's integral over a half-space, and its slope. Where walls meet, each fills a share of what is left.
-            let left = 1.0 - reach;
-            let fifth = left * left * left * left * left;
-            let share = 0.5 * fifth * left * (1.0 + 3.0 * reach * (1.0 + reach));
-            let slope = 0.75 * fifth * (1.0 + reach * (5.0 + 8.0 * reach));
-            walls.gradient = walls.gradient * (1.0 - share) - wall.normal * (slope * (1.0 - walls.density));
-            walls.density += share * (1.0 - walls.density);
-            @if(moving_colliders)
-            if tables.colliders[row].friction > walls.friction {
-                walls.velocity = wall_velocity(entry.ring, row, entry.position);
-            }
-            walls.friction = max(walls.friction, tables.colliders[row].friction);
-        }
-    }
-    return walls;
-}
-
 fn is_liquid(index: u32) -> bool {
     return index < entry_count() && has(rings[entry_at(index).ring].plan.emitter, LIQUID);
+}
+
+@compute @workgroup_size(THREADS)
+fn list_neighbors(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    let own = item_of(thread, groups);
+    if is_liquid(own) {
+        make_list(own, entry_at(own));
+    }
+}
+
+// Sums over a particle's neighbours, itself among them.
+struct Packing {
+    density: f32,
+    gradient: vec3f,
+    squares: f32, // Of each one's part of the gradient.
+    closing: f32, // How fast the density grows.
+}
+
+fn add_to_packing(sums: ptr<function, Packing>, entry: GridEntry, spacings_a_metre: f32, other: u32) {
+    let offset = (position_at(other) - entry.position) * spacings_a_metre;
+    let distance = length(offset);
+    let slope = offset * steepness_at(distance);
+    sums.density += weight_at(distance);
+    sums.gradient += slope;
+    sums.squares += dot(slope, slope);
+    sums.closing += dot(entry.velocity - velocity_at(other), slope);
 }
 
 @compute @workgroup_size(THREADS)
@@ -93,54 +82,48 @@ fn find_pressure(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
         return;
     }
     let entry = entry_at(own);
-    var search = search_around(entry.position, entry.ring, entry.id);
-    let spacings_a_metre = 2.0 / search.radius;
-    let walls = walls_near(entry, 0.5 * search.radius);
+    let spacings_a_metre = 2.0 / radius_of(entry.ring);
+    let walls = walls_near(entry, 0.5 * radius_of(entry.ring));
 
-    var density = walls.density;
-    var gradient = walls.gradient;
-    var squares = 0.0;
-    var closing = dot(entry.velocity, walls.gradient);
-    while find_more(&search) {
-        while search.found != 0 {
-            let other = take_found(&search);
-            let offset = (position_at(other) - entry.position) * spacings_a_metre;
-            let distance = length(offset);
-            let slope = offset * steepness_at(distance);
-            density += weight_at(distance);
-            gradient += slope;
-            squares += dot(slope, slope);
-            closing += dot(entry.velocity - velocity_at(other), slope);
+    var sums = Packing(walls.density, walls.gradient, 0, dot(entry.velocity, walls.gradient));
+    var list = list_of(own);
+    if list.found == 0 {
+        var search = search_around(entry.position, entry.ring, entry.id);
+        while find_more(&search) {
+            while search.found != 0 {
+                add_to_packing(&sums, entry, spacings_a_metre, take_found(&search));
+            }
         }
     }
+    while list.found != 0 {
+        add_to_packing(&sums, entry, spacings_a_metre, take_listed(&list));
+    }
+    let density = sums.density;
+    let gradient = sums.gradient;
 
     let place = sorted_entries.list[own].y;
-    let growth = closing * tables.emitters[rings[entry.ring].plan.emitter].step_seconds * spacings_a_metre;
-    let before = liquid[squeeze_cell(place)];
+    let growth = sums.closing * tables.emitters[rings[entry.ring].plan.emitter].step_seconds * spacings_a_metre;
+    let before = load_pair(squeeze_cell(place));
     // The last step's growth is only estimated, so it gets a margin.
     let squeeze = min(max(before.x + growth + 0.5 * abs(growth) + CREEP, 0.0), density - REST_DENSITY);
-    liquid[squeeze_cell(place)] = vec2f(max(squeeze, 0.0), mix(before.y, max(squeeze, 0.0), 1.0 / EASING_STEPS));
+    store_pair(squeeze_cell(place), vec2f(max(squeeze, 0.0), mix(before.y, max(squeeze, 0.0), 1.0 / EASING_STEPS)));
     let overlap = density - REST_DENSITY - squeeze;
     let foreseen = squeeze + FORESIGHT * growth - EASING * before.y;
     // A fixed factor, where that is stable, makes pressure a spring that can come to rest.
-    let factor = min(STIFFNESS, 1.0 / ((dot(gradient, gradient) + squares) * max(density, 1.0) + 1e-6));
-    liquid[own] = vec2f(max(foreseen, 0.0) * factor, overlap / (overlap + 1.0));
+    let factor = min(STIFFNESS, 1.0 / ((dot(gradient, gradient) + sums.squares) * max(density, 1.0) + 1e-6));
+    store_pair(own, vec2f(max(foreseen, 0.0) * factor, overlap / (overlap + 1.0)));
     if has_tension() {
         // Disorder gives a small gradient, which must not count as a surface.
         let strength = length(gradient) * smoothstep(0.05, 0.25, length(gradient));
         let inward = gradient / max(length(gradient), 1e-6);
-        liquid[inward_cell(own)] = inward.xy;
-        liquid[inward_cell(own) + 1] = vec2f(inward.z, strength);
+        store_pair(inward_cell(own), inward.xy);
+        store_pair(inward_cell(own) + 1, vec2f(inward.z, strength));
     }
 }
 
 // The way into the liquid, and how much of the surface is here.
 fn inward_at(index: u32) -> vec4f {
-    return vec4f(liquid[inward_cell(index)], liquid[inward_cell(index) + 1]);
-}
-
-fn has_tension() -> bool {
-    return (MORE_POOL_TRAITS & TAUT) != 0;
+    return vec4f(load_pair(inward_cell(index)), load_pair(inward_cell(index) + 1));
 }
 
 // Times the offset to a neighbour, this is the attraction to it.
@@ -149,69 +132,104 @@ fn attraction_at(distance: f32) -> f32 {
     return COHESION * bump * bump * distance;
 }
 
+// A particle, and sums over its neighbours of what they do to it.
+struct Pressing {
+    own: u32,
+    entry: GridEntry,
+    spacings_a_metre: f32,
+    hash: u32,
+    pressure: vec2f, // And its overlap.
+    inward: vec4f,
+
+    force: vec3f,
+    shift: vec3f,
+    rubbing: vec4f, // Morris's Laplacian of velocity, and in w the sum of its weights.
+    pull: vec3f,
+    turning: vec2f, // Curvature is twice the first over the second.
+    calming: vec3f,
+}
+
+fn add_to_pressing(sums: ptr<function, Pressing>, other: u32) {
+    let offset = (position_at(other) - sums.entry.position) * sums.spacings_a_metre;
+    let relative = velocity_at(other) - sums.entry.velocity;
+    let distance = length(offset);
+    let steepness = steepness_at(distance);
+    let both = sums.pressure + load_pair(other);
+    sums.force -= offset * (steepness * both.x);
+    sums.rubbing += vec4f(relative, 1) * (2.0 * steepness);
+    if has_tension() {
+        let way = offset / max(distance, 1e-6);
+        let inward = inward_at(other);
+        sums.pull += offset * attraction_at(distance);
+        sums.turning += vec2f(dot(sums.inward.xyz - inward.xyz, offset), distance * distance) * (steepness * inward.w);
+        sums.calming += way * (steepness * dot(relative, way));
+    }
+    if both.y > 0.0 {
+        sums.shift -= way_between(offset, distance, sums.hash, sums.own, other) * (0.5 * steepness * both.y);
+    }
+}
+
+fn pressing_on(own: u32) -> Pressing {
+    var sums = Pressing();
+    sums.own = own;
+    sums.entry = entry_at(own);
+    sums.spacings_a_metre = 2.0 / radius_of(sums.entry.ring);
+    sums.hash = hash_of(sums.entry.ring, sums.entry.id);
+    sums.pressure = load_pair(own);
+    if has_tension() {
+        sums.inward = inward_at(own);
+    }
+    // It finds itself too.
+    sums.rubbing.w = -2.0 * steepness_at(0);
+    sums.turning.y = 1e-3;
+
+    var list = list_of(own);
+    if list.found == 0 {
+        var search = search_around(sums.entry.position, sums.entry.ring, sums.entry.id);
+        while find_more(&search) {
+            while search.found != 0 {
+                add_to_pressing(&sums, take_found(&search));
+            }
+        }
+    }
+    while list.found != 0 {
+        add_to_pressing(&sums, take_listed(&list));
+    }
+    return sums;
+}
+
 @compute @workgroup_size(THREADS)
 fn press(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     let own = item_of(thread, groups);
     if !is_liquid(own) {
         return;
     }
-    let entry = entry_at(own);
-    var search = search_around(entry.position, entry.ring, entry.id);
-    let spacings_a_metre = 2.0 / search.radius;
-    let own_pressure = liquid[own];
-
-    var force = vec3f();
-    var shift = vec3f();
-    var pull = vec3f();
-    var turning = vec2f(0, 1e-3);
-    var calming = vec3f();
-    // It finds itself too.
-    var rubbing = vec4f(0, 0, 0, -2.0 * steepness_at(0));
-    while find_more(&search) {
-        while search.found != 0 {
-            let other = take_found(&search);
-            let offset = (position_at(other) - entry.position) * spacings_a_metre;
-            let distance = length(offset);
-            let steepness = steepness_at(distance);
-            let both = own_pressure + liquid[other];
-            force -= offset * (steepness * both.x);
-            // Morris's Laplacian, and in w the sum of its weights.
-            rubbing += vec4f(velocity_at(other) - entry.velocity, 1) * (2.0 * steepness);
-            if has_tension() {
-                let way = offset / max(distance, 1e-6);
-                pull += offset * attraction_at(distance);
-                let inward = inward_at(other);
-                turning += vec2f(dot(inward_at(own).xyz - inward.xyz, offset), distance * distance) * (steepness * inward.w);
-                calming += way * (steepness * dot(velocity_at(other) - entry.velocity, way));
-            }
-            if both.y > 0.0 {
-                shift -= way_between(offset, distance, search.hash, own, other) * (0.5 * steepness * both.y);
-            }
-        }
-    }
-
+    let sums = pressing_on(own);
+    let entry = sums.entry;
     let emitter = &tables.emitters[rings[entry.ring].plan.emitter];
     let seconds = emitter.step_seconds;
-    let spacing = 0.5 * search.radius;
+    let spacing = 0.5 * radius_of(entry.ring);
+
+    var force = sums.force;
     if has_tension() {
-        let curvature = clamp(2.0 * turning.x / turning.y, -1.0, 1.0);
-        pull += inward_at(own).xyz * (BY_CURVATURE * inward_at(own).w * curvature);
+        let curvature = clamp(2.0 * sums.turning.x / sums.turning.y, -1.0, 1.0);
+        let pull = sums.pull + sums.inward.xyz * (BY_CURVATURE * sums.inward.w * curvature);
         force += pull * (emitter.neighbors.tension * seconds * seconds);
-        force += calming * (CALMING * sqrt(emitter.neighbors.tension) * seconds * seconds / spacing);
+        force += sums.calming * (CALMING * sqrt(emitter.neighbors.tension) * seconds * seconds / spacing);
     }
     let walls = walls_near(entry, spacing);
-    let support = -own_pressure.x * walls.gradient * (spacing / seconds);
-    shift -= 0.5 * own_pressure.y * walls.gradient;
+    let support = -sums.pressure.x * walls.gradient * (spacing / seconds);
+    var shift = sums.shift - 0.5 * sums.pressure.y * walls.gradient;
 
     // From here on, a change of velocity in metres a second.
-    let scale = scale_of(entry.ring) * spacings_a_metre;
+    let scale = scale_of(entry.ring) * sums.spacings_a_metre;
     let viscosity = emitter.neighbors.viscosity * seconds * scale * scale;
-    let drag = rubbing * (viscosity + LEAST_VISCOSITY) + vec4f(-entry.velocity, 1) * (viscosity * 4.0 * length(walls.gradient));
+    let drag = sums.rubbing * (viscosity + LEAST_VISCOSITY) + vec4f(-entry.velocity, 1) * (viscosity * 4.0 * length(walls.gradient));
     var change = force * (spacing / seconds) + support + drag.xyz / max(2.0 * drag.w, 1.0);
     let past_walls = entry.velocity - walls.velocity;
     let sliding = past_walls - support * (dot(past_walls, support) / max(dot(support, support), 1e-30));
     change -= sliding * min(walls.friction * length(support) / max(length(sliding), 1e-20), 0.5);
 
     shift *= spacing * min(LONGEST_SHIFT / max(length(shift), 1e-20), 1.0);
-    store_force(own, NeighborForce(change / seconds, liquid[squeeze_cell(sorted_entries.list[own].y)], shift));
+    store_force(own, NeighborForce(change / seconds, load_pair(squeeze_cell(sorted_entries.list[own].y)), shift));
 }
