@@ -94,6 +94,7 @@ cfg_select! {
         pub use post::{
             canvas::{Canvas, Output},
             download::Download,
+            film::Film,
         };
         pub use render::{
             camera::{Camera, Viewport},
@@ -123,7 +124,7 @@ cfg_select! {
             )*};
         }
 
-        debug_by_name!(Canvas, Control<'_>, Download, GpuTimer, ParticleSystem, RadixSort, SharedPipelines, View);
+        debug_by_name!(Canvas, Control<'_>, Download, Film, GpuTimer, ParticleSystem, RadixSort, SharedPipelines, View);
     }
 }
 

@@ -1,4 +1,4 @@
-// Starts an HDR picture, and finishes it as 8-bit sRGB.
+// Starts an HDR picture, and finishes it as 8-bit sRGB or as linear light.
 
 import package::gpu::full_screen::full_screen_corner;
 import package::gpu::half_floats::BRIGHTEST;
@@ -16,6 +16,7 @@ struct PostUniform {
 @group(0) @binding(45) var picture: texture_2d<f32>;
 @group(0) @binding(46) var glare: texture_2d<f32>;
 @group(0) @binding(47) var finished: texture_storage_2d<rgba8unorm, write>;
+@group(0) @binding(112) var linear_picture: texture_storage_2d<rgba16float, write>;
 @group(0) @binding(89) var samples: texture_multisampled_2d<f32>;
 
 @compute @workgroup_size(16, 16)
@@ -37,14 +38,23 @@ fn resolve_samples(@builtin(global_invocation_id) id: vec3u) {
     textureStore(blank, id.xy, sum / f32(textureNumSamples(samples)));
 }
 
-// Linear light from 0 to 1.
-fn develop(pixel: vec2u) -> vec3f {
+fn light_at(pixel: vec2u) -> vec3f {
     var color = clamp(textureLoad(picture, pixel, 0).rgb, vec3f(), vec3f(BRIGHTEST));
     @if(bloom) {
         let place = (vec2f(pixel) + 0.5) / vec2f(textureDimensions(picture));
         color = mix(color, textureSampleLevel(glare, bilinear, place, 0).rgb, post.bloom);
     }
-    color *= post.exposure;
+    return color * post.exposure;
+}
+
+fn covered_at(pixel: vec2u) -> f32 {
+    @if(transparent) return saturate(textureLoad(picture, pixel, 0).a);
+    @if(!transparent) return 1;
+}
+
+// Linear light from 0 to 1.
+fn develop(pixel: vec2u) -> vec3f {
+    var color = light_at(pixel);
     @if(neutral) {
         color = roll_off(color);
     }
@@ -91,19 +101,26 @@ fn srgb_from_linear(color: vec3f) -> vec3f {
 @compute @workgroup_size(16, 16)
 fn finish_in_compute(@builtin(global_invocation_id) id: vec3u) {
     if all(id.xy < textureDimensions(finished)) {
-        var color = vec4f(develop(id.xy), 1);
-        @if(transparent) {
-            color = with_straight_alpha(color.rgb, textureLoad(picture, id.xy, 0).a);
-        }
-        textureStore(finished, id.xy, vec4f(srgb_from_linear(color.rgb), color.a));
+        textureStore(finished, id.xy, with_straight_alpha(srgb_from_linear(develop(id.xy)), covered_at(id.xy)));
     }
 }
 
 // Light that is only added covers nothing, but a file needs alpha to hold it. So it gets the least that can.
-fn with_straight_alpha(light: vec3f, covered: f32) -> vec4f {
-    let least = ceil(max(light.r, max(light.g, light.b)) * 255.0 - 0.1);
-    let alpha = max(round(saturate(covered) * 255.0), least) / 255.0;
-    return select(vec4f(), vec4f(saturate(light / alpha), alpha), alpha > 0.0);
+// Viewers and editors blend the sRGB values as they are, so it is those that are divided.
+fn with_straight_alpha(srgb: vec3f, covered: f32) -> vec4f {
+    @if(!transparent) return vec4f(srgb, 1);
+    @if(transparent) {
+        let least = round(max(srgb.r, max(srgb.g, srgb.b)) * 255.0);
+        let alpha = max(round(covered * 255.0), least) / 255.0;
+        return select(vec4f(), vec4f(saturate(srgb / alpha), alpha), alpha > 0.0);
+    }
+}
+
+@compute @workgroup_size(16, 16)
+fn finish_as_light(@builtin(global_invocation_id) id: vec3u) {
+    if all(id.xy < textureDimensions(linear_picture)) {
+        textureStore(linear_picture, id.xy, vec4f(min(light_at(id.xy), vec3f(BRIGHTEST)), covered_at(id.xy)));
+    }
 }
 
 // A window's surface is rarely open to compute.

@@ -71,6 +71,8 @@ pub(crate) struct CompiledEffect {
     foam_parents: Vec<usize>,
     /// For each emitter.
     pub(super) surfaces: Vec<Option<Surface>>,
+    /// The emitters that draw them.
+    holdouts: Vec<usize>,
     scenery: Scenery,
 }
 
@@ -117,6 +119,8 @@ impl CompiledEffect {
         }
         let of_liquids = scene.emitters[..substeps.len()].iter().map(|emitter| emitter.liquid?.surface);
         let surfaces = of_liquids.chain(scenery.surfaces(authored)).collect();
+        let of_colliders = (substeps.len()..).zip(scenery.colliders(authored));
+        let holdouts = of_colliders.filter(|(_, collider)| collider.holdout).map(|(emitter, _)| emitter).collect();
         substeps.resize(scene.emitters.len(), 1);
         let (step_groups, step_group_of) = step_groups(&substeps);
 
@@ -143,6 +147,7 @@ impl CompiledEffect {
             bounds,
             budget,
             foam_parents,
+            holdouts,
             surfaces,
             scenery,
         };
@@ -235,6 +240,7 @@ impl CompiledEffect {
     pub(super) fn medium_of(&self, emitter: usize) -> Medium {
         match self.surfaces[emitter] {
             None if self.liquid_under(emitter).is_some() => Medium::Foam,
+            None if self.holdouts.contains(&emitter) => Medium::Holdout,
             None => Medium::Particles,
             Some(_) if self.is_scenery(emitter) => Medium::Glass,
             Some(surface) if surface.opaque => Medium::OpaqueLiquid,

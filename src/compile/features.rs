@@ -15,9 +15,11 @@ pub(crate) enum Blending {
     Distorting,
 }
 
-/// What a pool's particles make up. All but the first are opaque pools.
+/// What a pool's particles make up. All but `Particles` are opaque pools.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Medium {
+    /// It writes only depth, and so must come first.
+    Holdout,
     Particles,
     Foam,
     /// These three are drawn by `render/surfaces/`.

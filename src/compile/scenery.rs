@@ -24,8 +24,9 @@ impl Scenery {
     pub fn new(scene: &Scene, earlier: Option<&Self>) -> Self {
         let horizon = 100.0 * scene.camera.position.distance(scene.camera.target);
         let known = earlier.filter(|earlier| earlier.horizon == horizon).map_or(&[][..], |earlier| &earlier.meshes);
-        let meshes = drawn(scene).map(|Collider { solid, surface, .. }| {
-            let key = (solid.clone(), surface.is_some());
+        let meshes = drawn(scene).map(|collider| {
+            let solid = &collider.solid;
+            let key = (solid.clone(), glass_of(collider).is_some());
             // One sees a glass container from both sides.
             let finished = |mesh: Mesh| if key.1 && is_container(solid) { mesh.as_a_shell() } else { Some(mesh) };
             let made = || (key.clone(), mesh_of(solid, horizon).and_then(finished).map(MeshSource::from));
@@ -36,13 +37,18 @@ impl Scenery {
 
     /// One for each of [`emitters`](Self::emitters).
     pub fn surfaces(&self, scene: &Scene) -> impl Iterator<Item = Option<Surface>> {
-        drawn(scene).zip(&self.meshes).filter(|(_, (_, mesh))| mesh.is_some()).map(|(collider, _)| collider.surface)
+        self.colliders(scene).map(glass_of)
+    }
+
+    /// Likewise.
+    pub fn colliders<'a>(&self, scene: &'a Scene) -> impl Iterator<Item = &'a Collider> {
+        drawn(scene).zip(&self.meshes).filter(|(_, (_, mesh))| mesh.is_some()).map(|(collider, _)| collider)
     }
 
     pub fn emitters(&self, scene: &Scene) -> impl Iterator<Item = Emitter> {
         drawn(scene).zip(&self.meshes).filter_map(|(collider, (_, mesh))| {
             let Collider { solid, animation, color, surface, roughness, metalness, .. } = collider;
-            let color = color.unwrap_or(Color::WHITE);
+            let color = color.filter(|_| !collider.holdout).unwrap_or(Color::WHITE);
             let mesh = mesh.clone()?;
             let step = scene.step_rate.recip();
             let (offset, size) = mesh.mesh().frame(None);
@@ -74,7 +80,7 @@ impl Scenery {
                 roughness: surface.map_or(*roughness, |surface| surface.roughness),
                 metalness: *metalness,
                 blend: if color.0.w < 1.0 { Blend::Alpha } else { Blend::Opaque },
-                shading: Some(Shading::Lit),
+                shading: Some(if collider.holdout { Shading::Unlit } else { Shading::Lit }),
                 sort_bias: if color.0.w < 1.0 { sort_bias(solid, size) } else { 0.0 },
                 ..Emitter::default()
             })
@@ -85,6 +91,10 @@ impl Scenery {
 /// A plane or a container lies behind the particles that it holds. Any other solid has them all round it.
 fn sort_bias(solid: &Solid, size: f32) -> f32 {
     if is_container(solid) || matches!(solid, Solid::Plane { .. }) { -size / 2.0 } else { 0.0 }
+}
+
+fn glass_of(collider: &Collider) -> Option<Surface> {
+    collider.surface.filter(|_| !collider.holdout)
 }
 
 fn is_container(solid: &Solid) -> bool {

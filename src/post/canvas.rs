@@ -7,6 +7,7 @@ use wgpu::TextureFormat;
 
 use super::{
     download::Download,
+    film::Film,
     textures::{CanvasTextures, PostSettings, Tonemapper},
 };
 use crate::{
@@ -26,6 +27,8 @@ use crate::{
 pub enum Output {
     /// In a texture of its own, [`Canvas::picture`], without a render pass.
     Picture,
+    /// Likewise, but as premultiplied `Rgba16Float` light, with bloom and exposure and no tone mapping.
+    Linear,
     /// In a texture of this format that the host gives each frame, such as a window's.
     Surface(TextureFormat),
 }
@@ -123,7 +126,7 @@ impl Canvas {
         Targets::new(self.textures.samples.as_ref().unwrap_or(&self.textures.color), self.textures.depth.as_ref())
     }
 
-    /// With [`Output::Picture`], the finished picture: `Rgba8Unorm` that holds sRGB, with `COPY_SRC`.
+    /// The finished picture, with `COPY_SRC`, unless it goes to a surface. With [`Output::Picture`], `Rgba8Unorm` that holds sRGB.
     pub fn picture(&self) -> Option<&wgpu::Texture> {
         match &self.textures.tonemapper {
             Tonemapper::InCompute(_, picture) => Some(picture.texture()),
@@ -131,12 +134,25 @@ impl Canvas {
         }
     }
 
-    /// With [`Output::Picture`], staging memory to read it through. It lasts until the next resize or edit.
+    /// Staging memory to read that picture through. It lasts until the next resize or edit.
     pub fn create_download(&self) -> Option<Download> {
         self.picture().map(|picture| Download::new(&self.gpu, picture))
     }
 
-    /// With [`Output::Picture`], the last picture submitted, as [`Download::read`] gives it. It submits and waits.
+    /// The same for the depth buffer, as one `f32` a pixel: 1 at the near plane, and 0 where nothing is opaque.
+    pub fn create_depth_download(&self) -> Result<Download, Error> {
+        let depth = self.textures.depth.as_ref().map(wgpu::TextureView::texture);
+        let readable = depth.filter(|depth| depth.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING));
+        let missing = || Error::Argument("there is no depth buffer, or it has MSAA on OpenGL".to_owned());
+        Download::of_depth(&self.gpu, readable.ok_or_else(missing)?)
+    }
+
+    /// For [`expose`](Self::expose). It lasts until the next resize or edit.
+    pub fn create_film(&self) -> Result<Film, Error> {
+        Film::new(&self.gpu, &self.textures.color, self.size())
+    }
+
+    /// The last picture submitted, as [`Download::read`] gives it. It submits and waits.
     pub fn read_picture(&self, queue: &wgpu::Queue) -> Result<Vec<u8>, Error> {
         let Some(mut download) = self.create_download() else { return Ok(Vec::new()) };
         let mut encoder = self.gpu.encoder("read picture");
@@ -169,11 +185,31 @@ impl Canvas {
 
     /// Adds bloom, and maps the light to 8 bits. With [`Output::Surface`], that goes to `surface`.
     pub fn finish(&self, encoder: &mut wgpu::CommandEncoder, surface: Option<&wgpu::TextureView>) {
+        self.resolve(encoder);
+        self.post_process(encoder, surface);
+    }
+
+    /// In place of [`finish`](Self::finish), adds what has been drawn to the mean in `film`. Call it once for each submit.
+    pub fn expose(&self, queue: &wgpu::Queue, encoder: &mut wgpu::CommandEncoder, film: &mut Film) {
+        self.resolve(encoder);
+        film.add(queue, &mut self.gpu.compute_pass(encoder, "tonemap"));
+    }
+
+    /// As [`finish`](Self::finish), for the mean in `film`, which then starts afresh.
+    pub fn develop(&self, encoder: &mut wgpu::CommandEncoder, film: &mut Film, surface: Option<&wgpu::TextureView>) {
+        film.empty(&mut self.gpu.compute_pass(encoder, "tonemap"));
+        self.post_process(encoder, surface);
+    }
+
+    fn resolve(&self, encoder: &mut wgpu::CommandEncoder) {
         if let Some(in_compute) = &self.textures.resolve {
             in_compute.record(&mut self.gpu.compute_pass(encoder, "tonemap"));
         } else if let Some(samples) = &self.textures.samples {
             resolve(encoder, samples, &self.textures.color, wgpu::StoreOp::Discard);
         }
+    }
+
+    fn post_process(&self, encoder: &mut wgpu::CommandEncoder, surface: Option<&wgpu::TextureView>) {
         if let Some(bloom) = &self.textures.bloom {
             bloom.record(&mut self.gpu.compute_pass(encoder, "bloom"));
         }

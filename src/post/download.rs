@@ -2,11 +2,18 @@
 
 use std::sync::{Arc, Mutex, mpsc};
 
+use glam::UVec2;
+use wgpu::{TextureFormat, TextureUsages};
+
+use super::textures::WORKGROUP_PIXELS;
 use crate::{
     error::Error,
     gpu::{
         Gpu,
+        factory::Factory,
+        pass_builder::Dispatch,
         readback::{staging_buffer, wait},
+        workgroups::squares,
     },
 };
 
@@ -16,6 +23,8 @@ use crate::{
 pub struct Download {
     gpu: Arc<Gpu>,
     picture: wgpu::Texture,
+    /// Fills that, if it is a copy.
+    copy: Option<Dispatch>,
     /// Each holds as many rows as fit in one buffer.
     bands: Vec<wgpu::Buffer>,
     mapped: Option<Mutex<mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>>>,
@@ -28,7 +37,19 @@ impl Download {
         let rows_each = (gpu.limits.max_buffer_size.min(64 << 20) / row).max(1);
         let bands =
             (0..height).step_by(rows_each as usize).map(|y| staging_buffer(gpu, row * rows_each.min(height - y)));
-        Self { gpu: gpu.clone(), picture: picture.clone(), bands: bands.collect(), mapped: None }
+        Self { gpu: gpu.clone(), picture: picture.clone(), copy: None, bands: bands.collect(), mapped: None }
+    }
+
+    /// A depth buffer cannot be copied in bands, nor at all with MSAA, so compute copies it first.
+    pub(crate) fn of_depth(gpu: &Arc<Gpu>, depth: &wgpu::Texture) -> Result<Self, Error> {
+        let factory = Factory::new(gpu);
+        let size = UVec2::new(depth.width(), depth.height());
+        let usage = TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC;
+        let copied = factory.texture("copied depth", size, TextureFormat::R32Float, usage);
+        let pass = factory.pass().bind_scene_depth(Some(depth)).bind("copied_depth", &copied);
+        let copy = pass.dispatch("post/film", "copy_depth", squares(size, WORKGROUP_PIXELS));
+        factory.finish_pipelines()?;
+        Ok(Self { copy: Some(copy), ..Self::new(gpu, copied.texture()) })
     }
 
     /// Copies the picture, as the commands before this one leave it.
@@ -38,6 +59,9 @@ impl Download {
     /// If the last one has not been [read](Self::read).
     pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder) {
         assert!(self.mapped.is_none(), "a download is read before it is used again");
+        if let Some(copy) = &self.copy {
+            copy.record(&mut self.gpu.compute_pass(encoder, "tonemap"));
+        }
         let (done, mapped) = mpsc::channel();
         self.mapped = Some(mapped.into());
         let row = padded_row(&self.picture);
@@ -56,13 +80,15 @@ impl Download {
         }
     }
 
-    /// Waits for the submission that holds the copy, and returns rows of sRGB red, green and blue, and straight alpha.
+    /// Waits for the submission that holds the copy, and returns its rows with no padding.
+    ///
+    /// With [`Output::Picture`](crate::Output::Picture), those are of sRGB red, green and blue, and straight alpha.
     pub fn read(&mut self, submission: impl Into<Option<wgpu::SubmissionIndex>>) -> Result<Vec<u8>, Error> {
         let mapped = self.mapped.take().ok_or_else(|| Error::Argument("no picture was recorded".to_owned()))?;
         wait(&self.gpu, submission)?;
         mapped.into_inner().map_err(Error::device)?.iter().collect::<Result<(), _>>().map_err(Error::device)?;
 
-        let row_bytes = 4 * self.picture.width() as usize;
+        let row_bytes = row_bytes(&self.picture) as usize;
         let mut pixels = Vec::with_capacity(row_bytes * self.picture.height() as usize);
         for band in &self.bands {
             for row in band.get_mapped_range(..).map_err(Error::device)?.chunks(padded_row(&self.picture) as usize) {
@@ -74,6 +100,10 @@ impl Download {
     }
 }
 
+fn row_bytes(picture: &wgpu::Texture) -> u32 {
+    picture.format().block_copy_size(None).expect("a colour format has a size") * picture.width()
+}
+
 fn padded_row(picture: &wgpu::Texture) -> u32 {
-    (4 * picture.width()).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
+    row_bytes(picture).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
 }

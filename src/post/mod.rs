@@ -3,4 +3,5 @@
 pub(crate) mod bloom;
 pub(crate) mod canvas;
 pub(crate) mod download;
+pub(crate) mod film;
 pub(crate) mod textures;

@@ -21,7 +21,7 @@ use crate::{
     scene::{Post, Tonemap},
 };
 
-const WORKGROUP_PIXELS: u32 = 16;
+pub(super) const WORKGROUP_PIXELS: u32 = 16;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -113,14 +113,15 @@ impl CanvasTextures {
 
 impl Tonemapper {
     fn new(factory: &Factory, pass: PassBuilder, output: Output, size: UVec2) -> Self {
+        let in_compute = |pass: PassBuilder, format, binding, entry| {
+            let usage = TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC;
+            let picture = factory.texture("picture", size, format, usage);
+            let dispatch = pass.bind(binding, &picture).dispatch("post/canvas", entry, squares(size, WORKGROUP_PIXELS));
+            Self::InCompute(dispatch, picture)
+        };
         match output {
-            Output::Picture => {
-                let usage = TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC;
-                let picture = factory.texture("picture", size, TextureFormat::Rgba8Unorm, usage);
-                let workgroups = squares(size, WORKGROUP_PIXELS);
-                let dispatch = pass.bind("finished", &picture).dispatch("post/canvas", "finish_in_compute", workgroups);
-                Self::InCompute(dispatch, picture)
-            }
+            Output::Picture => in_compute(pass, TextureFormat::Rgba8Unorm, "finished", "finish_in_compute"),
+            Output::Linear => in_compute(pass, TextureFormat::Rgba16Float, "linear_picture", "finish_as_light"),
             Output::Surface(format) => {
                 let state = TargetFormats::new(format, None).render_state(true);
                 Self::InFragment(pass.draw_pipeline("post/canvas", ["cover_output", "finish_in_fragment"], state))

@@ -56,7 +56,12 @@ pub(super) fn surface_pipeline(inputs: &PoolInputs, list: &DrawList, formats: &T
     finish_color_pipeline(pass, inputs.features(), render_state(&formats, Blending::Opaque, list.has_first_instance))
 }
 
-fn finish_color_pipeline(pass: PassBuilder, features: &PoolFeatures, state: RenderState) -> DrawPipeline {
+fn finish_color_pipeline(pass: PassBuilder, features: &PoolFeatures, mut state: RenderState) -> DrawPipeline {
+    if features.medium == Medium::Holdout {
+        for target in state.colors.iter_mut().flatten() {
+            target.write_mask = wgpu::ColorWrites::empty();
+        }
+    }
     if features.geometry.is_mixed {
         return pass.draw_pipeline(FILE, ["pull_vertex", "color_fragment"], RenderState { buffers: &[], ..state });
     }

@@ -256,7 +256,8 @@ impl PoolPasses {
         if inputs.hidden.is_some() || (may_occlude && Occlusion::can_thin_out(inputs.pool, max_particles)) {
             inputs.pyramid = Some(Pyramid::new(inputs.factory, key.size));
         }
-        let raster = if sees_pixels { key.options.raster } else { Raster::Hardware };
+        let has_color = inputs.features().medium != Medium::Holdout;
+        let raster = if sees_pixels && has_color { key.options.raster } else { Raster::Hardware };
         inputs.flags |= ShaderFlags::FOUR_SAMPLES.when(has_four_samples && raster != Raster::Hardware);
         inputs.splat_target = ComputeRaster::splat_target(&inputs, formats, key.size, raster, max_particles);
 

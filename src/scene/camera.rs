@@ -26,11 +26,26 @@ pub struct Viewpoint {
     pub near: f32,
     /// Draws with no perspective, in a picture this many metres high.
     pub orthographic: Option<f32>,
+    /// For motion blur in exports: the share of a frame that the shutter is open, in degrees out of 360.
+    pub shutter: f32,
+    /// For depth of field in exports: the lens's diameter in metres.
+    pub aperture: f32,
+    /// The distance that is sharp, in metres along the view. Without it, that of `target`.
+    pub focus: Option<f32>,
 }
 
 impl Default for Viewpoint {
     fn default() -> Self {
-        Self { position: Vec3::new(0.0, 2.0, 12.0), target: Vec3::ZERO, fov: 45.0, near: 0.1, orthographic: None }
+        Self {
+            position: Vec3::new(0.0, 2.0, 12.0),
+            target: Vec3::ZERO,
+            fov: 45.0,
+            near: 0.1,
+            orthographic: None,
+            shutter: 0.0,
+            aperture: 0.0,
+            focus: None,
+        }
     }
 }
 
@@ -73,6 +88,12 @@ pub struct CameraPath {
     near: f32,
     /// Draws with no perspective, in a picture this many metres high.
     orthographic: Option<f32>,
+    /// For motion blur in exports: the share of a frame that the shutter is open, in degrees out of 360.
+    shutter: f32,
+    /// For depth of field in exports: the lens's diameter in metres.
+    aperture: f32,
+    /// The distance that is sharp, in metres along the view. Without it, that of `target`.
+    focus: Option<f32>,
 
     /// Places to pass through, instead of standing at `position`.
     pub path: Vec<CameraWaypoint>,
@@ -87,7 +108,7 @@ pub struct CameraPath {
 
 impl Default for CameraPath {
     fn default() -> Self {
-        let Viewpoint { position, target, fov, near, orthographic } = Viewpoint::default();
+        let Viewpoint { position, target, fov, near, orthographic, shutter, aperture, focus } = Viewpoint::default();
         let path = Vec::new();
         Self {
             position,
@@ -95,6 +116,9 @@ impl Default for CameraPath {
             fov,
             near,
             orthographic,
+            shutter,
+            aperture,
+            focus,
             path,
             path_loop: false,
             path_smooth: false,
@@ -106,15 +130,18 @@ impl Default for CameraPath {
 impl CameraPath {
     /// Returns the one that it held.
     pub(super) fn replace_viewpoint(&mut self, new: Viewpoint) -> Viewpoint {
-        let Self { position, target, fov, near, orthographic, .. } = *self;
+        let Self { position, target, fov, near, orthographic, shutter, aperture, focus, .. } = *self;
         Viewpoint {
             position: self.position,
             target: self.target,
             fov: self.fov,
             near: self.near,
             orthographic: self.orthographic,
+            shutter: self.shutter,
+            aperture: self.aperture,
+            focus: self.focus,
         } = new;
-        Viewpoint { position, target, fov, near, orthographic }
+        Viewpoint { position, target, fov, near, orthographic, shutter, aperture, focus }
     }
 
     pub(super) fn through<'a>(&self, waypoints: &'a [Waypoint]) -> Path<'a> {

@@ -37,6 +37,9 @@ pub struct Collider {
     pub color: Option<Color>,
     /// Draws it as glass, in place of `color`.
     pub surface: Option<Surface>,
+    /// Has it hide what is behind it, and be transparent itself. It stands in for something in other footage.
+    #[serde(default)]
+    pub holdout: bool,
     /// Of that scenery, from 0 to 1.
     #[serde(default = "half")]
     pub roughness: f32,
@@ -48,10 +51,10 @@ pub struct Collider {
 impl Collider {
     /// The keys that every kind of solid has.
     pub(super) const SHARED_KEYS: &[&str] =
-        &["restitution", "friction", "kill", "emitters", "color", "surface", "roughness", "metalness"];
+        &["restitution", "friction", "kill", "emitters", "color", "surface", "holdout", "roughness", "metalness"];
 
     pub(crate) fn is_drawn(&self) -> bool {
-        self.color.is_some() || self.surface.is_some()
+        self.color.is_some() || self.surface.is_some() || self.holdout
     }
 }
 
@@ -66,6 +69,7 @@ impl From<Solid> for Collider {
             emitters: None,
             color: None,
             surface: None,
+            holdout: false,
             roughness: half(),
             metalness: 0.0,
         }

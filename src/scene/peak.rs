@@ -59,6 +59,25 @@ impl Scene {
         (self.peak().worth_seeing - self.prewarm).max(0.0)
     }
 
+    /// For a one-shot effect, the time by which its last particle is gone. `None` if births never end, or it loops.
+    ///
+    /// Particles that last for over a quarter of an hour count as scenery, and are not waited for.
+    pub fn end_time(&self) -> Option<f64> {
+        const LONGEST_WAIT: f64 = 900.0;
+
+        if self.loop_seconds.is_some() || self.validate().is_err() {
+            return None;
+        }
+        let scene = self.with_lifetimes_scaled();
+        let census = Census::new(&scene).ok()?;
+        let heads = (0..scene.emitters.len()).filter(|&it| scene.emitters[it].enabled && !census.births[it].is_empty());
+        let ends = heads.filter_map(|head| {
+            let memory = census.memory(&scene, &census.lineage.family(head));
+            (memory < LONGEST_WAIT).then(|| census.births[head].last() + memory - scene.prewarm)
+        });
+        ends.reduce(f64::max).filter(|&end| end.is_finite() && end > 0.0)
+    }
+
     fn peak(&self) -> Moment {
         if self.validate().is_ok() { self.with_lifetimes_scaled().peak_as_it_is() } else { Moment::default() }
     }

@@ -11,17 +11,17 @@ use std::{
 use crate::{frame_contract::EVERYTHING, harness::*};
 
 /// A red square that crosses the picture at one pixel in each frame of 10 a second, when the picture is 20 high.
-const SQUARE: &str =
+pub const SQUARE: &str =
     "[[emitter]]\nbursts = [{ count = 1 }]\nlifetime = 1e6\nposition = [-6, 0, 0]\ndirection = [1, 0, 0]
     speed = 10\nsize = 4\ncolor = '#f00'\n";
 
-fn folder_with(scene: &str) -> tempfile::TempDir {
+pub fn folder_with(scene: &str) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("s.toml"), format!("{PLAIN}{scene}")).unwrap();
     folder
 }
 
-fn run(folder: &Path, line: &str, status: i32) -> String {
+pub fn run(folder: &Path, line: &str, status: i32) -> String {
     finish(&mut pavesa(folder, ["s.toml"].into_iter().chain(line.split(' '))), status).1
 }
 
@@ -71,7 +71,7 @@ fn a_transparent_picture_has_straight_alpha_for_every_blend() {
         run(folder.path(), &format!("--size 20x20 --time 0 --render a.png --transparent --raster {raster}"), 0);
         let rgba = Picture::load(&folder.path().join("a.png")).rgba;
         let pixels = [0, 4, 10, 16].map(|x| &rgba[4 * (10 * 20 + x)..][..4]);
-        assert_eq!(pixels, [[0, 0, 0, 0], [0, 0, 255, 255], [255, 0, 0, 102], [0, 255, 0, 51]]);
+        assert_eq!(pixels, [[0, 0, 0, 0], [0, 0, 255, 255], [254, 0, 0, 170], [0, 254, 0, 124]]);
     }
 }
 
@@ -80,10 +80,12 @@ fn a_sheet_holds_its_frames_in_rows_and_plays_as_a_flipbook() {
     let folder = folder_with(SQUARE);
     run(folder.path(), "--size 20x20 --fps 10 --frames 2..7 --render sheet.png --sheet 3 --transparent", 0);
     let sheet = Picture::load(&folder.path().join("sheet.png"));
-    assert_eq!((sheet.size.to_array(), sheet.lit_pixels()), ([60, 40], 5 * 16));
+    let alphas: Vec<u8> = sheet.rgba.iter().skip(3).step_by(4).copied().collect();
+    assert_eq!((sheet.size.to_array(), alphas.iter().filter(|&&alpha| alpha > 0).count()), ([60, 40], 5 * 16));
     for index in 0..5 {
         let (left, y) = (index % 3 * 20 + 4 + index, index / 3 * 20 + 10);
-        assert_eq!([sheet.at(left - 1, y), sheet.at(left, y)], [[0; 3], [255, 0, 0]], "frame {index}");
+        assert_eq!(alphas[(60 * y + left - 1) as usize..][..2], [0, 255], "frame {index}");
+        assert_eq!([sheet.at(left - 1, y), sheet.at(left, y)], [[255, 0, 0]; 2]);
     }
     assert!(run(folder.path(), "--frames 9000 --render big.png --sheet", 2).contains("the limit is 16384"));
 }

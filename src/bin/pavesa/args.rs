@@ -18,7 +18,7 @@ pub struct Args {
     /// Time the scene, with no window
     #[arg(long, help_heading = "Modes")]
     pub benchmark: bool,
-    /// Save a PNG, several PNGs ("out/%04d.png" with --frames), or an MP4 or a GIF through ffmpeg
+    /// Save a PNG or an EXR, several ("out/%04d.png" with --frames), or an MP4, MOV, WebM or GIF through ffmpeg
     #[arg(long, value_name = "FILE", help_heading = "Modes")]
     pub render: Option<PathBuf>,
     /// Save the live particles as CSV or PLY
@@ -61,15 +61,27 @@ pub struct Args {
     /// The moment in seconds [default: one at which the scene has something to show]
     #[arg(long, value_name = "T", value_parser = time, conflicts_with = "frames", allow_negative_numbers = true)]
     pub time: Option<f64>,
-    /// Frame rate of --render and --dump: frame k shows time k / F [default: 60, or 50 for a GIF]
+    /// Frame rate of --render and --dump: frame k shows time k / F [default: 60; 50 for a GIF; for a sheet, one that fits the loop]
     #[arg(long, value_name = "F", value_parser = frame_rate, allow_negative_numbers = true)]
     pub fps: Option<f64>,
     /// Render with no background
     #[arg(long, requires = "render", conflicts_with = "benchmark")]
     pub transparent: bool,
-    /// Lay --frames out as one sprite sheet [default: about square]
-    #[arg(long, value_name = "COLUMNS", value_parser = clap::value_parser!(u32).range(1..), requires_all = ["render", "frames"], conflicts_with = "benchmark")]
+    /// Lay the frames out as one sprite sheet [default: about square, and 64 frames of the whole effect]
+    #[arg(long, value_name = "COLUMNS", value_parser = clap::value_parser!(u32).range(1..), requires = "render", conflicts_with_all = ["benchmark", "time"])]
     pub sheet: Option<Option<u32>>,
+    /// Also save a sheet of motion vectors, for blending between its frames
+    #[arg(long, value_name = "FILE", requires = "sheet")]
+    pub motion_vectors: Option<PathBuf>,
+    /// What the picture takes in [default: fit for a sheet of a scene with no [camera], and otherwise camera]
+    #[arg(long, value_enum, requires = "render", conflicts_with = "benchmark")]
+    pub framing: Option<Framing>,
+    /// Average N pictures for each frame, over the shutter, the lens and the pixel [default: 32 if the camera has a shutter or an aperture, or else 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MOST_SAMPLES), requires = "render", conflicts_with = "benchmark")]
+    pub samples: Option<u32>,
+    /// Give an EXR a Z channel, in metres
+    #[arg(long, requires = "render", conflicts_with = "benchmark")]
+    pub depth: bool,
     /// Override the scene's seed
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
@@ -90,16 +102,21 @@ pub struct Args {
     pub lose_device: Option<u64>,
 }
 
+pub const USUAL_FPS: f64 = 60.0;
 /// A GIF counts hundredths of a second, and browsers play a single one as ten.
 pub const FASTEST_GIF: f64 = 50.0;
 
-impl Args {
-    pub fn fps(&self) -> f64 {
-        let is_gif =
-            self.render.as_ref().and_then(|path| path.extension()).is_some_and(|it| it.eq_ignore_ascii_case("gif"));
-        self.fps.unwrap_or(if is_gif { FASTEST_GIF } else { 60.0 })
-    }
+pub const MOST_SAMPLES: i64 = 4096;
 
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Framing {
+    /// What the scene's camera sees
+    Camera,
+    /// From that camera, zoomed to just hold every frame
+    Fit,
+}
+
+impl Args {
     pub fn picture_size(&self) -> UVec2 {
         self.size.unwrap_or(if self.sheet.is_some() { UVec2::splat(256) } else { UVec2::new(1920, 1080) })
     }

@@ -143,7 +143,7 @@ fn measure(gpu: &Gpu, args: &Args, source: &Source, outputs: &Outputs) -> Result
         outputs.save_particles(frames.end, &renderer.particles.read_particles(&gpu.queue)?)?;
     }
     if outputs.are_wanted() {
-        report_overruns(&source.name, &renderer.particles.read_overruns(&gpu.queue)?)?;
+        report_overruns(&source.name, &renderer.particles.read_overruns(&gpu.queue)?, crate::tell)?;
     }
     Ok(report)
 }

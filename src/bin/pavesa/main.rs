@@ -9,6 +9,7 @@ mod draft;
 mod export;
 mod gpu;
 mod interrupt;
+mod lens;
 mod pacing;
 mod renderer;
 mod source;
@@ -59,16 +60,16 @@ fn run(args: &Args) -> Result<()> {
         return print(source::builtin(name)?.source.trim_end());
     }
 
-    let outputs = export::Outputs::new(args)?;
     let source = Source::load(args)?;
-    let outputs = outputs.sparing(&source.files)?;
+    let outputs = export::Outputs::new(args, &source.scene, &source.files)?;
     interrupt::listen()?;
     if args.check {
         source.report(args.json)
     } else if args.benchmark {
         benchmark::run(args, &source, &outputs)
     } else if outputs.are_wanted() {
-        export::run(args, &source, &outputs)
+        let progress = export::Progress::new(outputs.timing.frame_count(), true);
+        export::run(args, &source.name, &source.scene, &outputs, &progress)
     } else {
         match window::Events::with_user_event().build() {
             Ok(events) => window::run(events, args, source),

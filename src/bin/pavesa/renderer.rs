@@ -3,7 +3,7 @@
 use anyhow::Result;
 use pavesa::{Camera, Canvas, GpuTimer, Output, ParticleSystem, Scene, View, glam::UVec2, scene::Viewpoint};
 
-use crate::{args::Args, gpu::Gpu};
+use crate::{args::Args, gpu::Gpu, lens::Lens};
 
 pub struct Renderer {
     pub particles: ParticleSystem,
@@ -14,13 +14,19 @@ pub struct Renderer {
     pub onlooker: Option<Camera>,
     /// Whether it looks through the scene's own camera, wherever that goes.
     pub rides: bool,
+    pub lens: Lens,
     timer: Option<GpuTimer>,
 }
 
 impl Renderer {
     pub fn new(gpu: &Gpu, args: &Args, scene: &Scene, size: UVec2, time: f64) -> Result<Self> {
+        Self::with_output(gpu, args, scene, size, time, Output::Picture)
+    }
+
+    pub fn with_output(gpu: &Gpu, args: &Args, scene: &Scene, size: UVec2, time: f64, output: Output) -> Result<Self> {
+        let new_canvas = if args.depth { Canvas::new } else { Canvas::for_scene_alone };
         // The canvas comes first, so that a picture that is too large fails before a long prewarm.
-        let canvas = Canvas::for_scene_alone(&gpu.adapter, &gpu.device, scene, size, Output::Picture)?;
+        let canvas = new_canvas(&gpu.adapter, &gpu.device, scene, size, output)?;
         gpu.check()?;
         let particles = ParticleSystem::starting_at(&gpu.device, &gpu.queue, scene, time)?;
         let mut view = particles.create_view(&gpu.device, canvas.formats());
@@ -34,6 +40,7 @@ impl Renderer {
             camera: Camera::from_viewpoint(&scene.camera, size),
             onlooker: None,
             rides: true,
+            lens: Lens::default(),
             timer: None,
         };
         renderer.look(&scene.camera_at(time), None);
@@ -41,7 +48,15 @@ impl Renderer {
     }
 
     /// The whole frame, in one encoder. Nothing is read back.
-    pub fn record(&mut self, Gpu { queue, .. }: &Gpu, encoder: &mut wgpu::CommandEncoder, dt: f32) -> Result<()> {
+    pub fn record(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, dt: f32) -> Result<()> {
+        self.draw(gpu, encoder, dt)?;
+        self.canvas.finish(encoder, None);
+        self.timer.iter().for_each(|timer| timer.end_frame(encoder));
+        Ok(())
+    }
+
+    /// All of that but the post-processing.
+    pub fn draw(&mut self, Gpu { queue, .. }: &Gpu, encoder: &mut wgpu::CommandEncoder, dt: f32) -> Result<()> {
         self.particles.simulate(queue, encoder, dt);
         if self.rides {
             self.look(&self.particles.viewpoint(), None);
@@ -53,8 +68,6 @@ impl Renderer {
             canvas.clear(encoder);
             particles.draw_again(queue, encoder, view, onlooker, &canvas.targets());
         }
-        canvas.finish(encoder, None);
-        self.timer.iter().for_each(|timer| timer.end_frame(encoder));
         Ok(view.check()?)
     }
 
@@ -72,7 +85,7 @@ impl Renderer {
         self.view.origin = origin;
         let camera = |it: &Viewpoint| {
             let nearby = Viewpoint { position: it.position - origin, target: it.target - origin, ..*it };
-            Camera::from_viewpoint(&nearby, self.canvas.size())
+            self.lens.camera(Camera::from_viewpoint(&nearby, self.canvas.size()), it)
         };
         (self.camera, self.onlooker) = (camera(frozen.unwrap_or(viewpoint)), frozen.map(|_| camera(viewpoint)));
     }

@@ -81,6 +81,9 @@ impl Scene {
         number(at.key("fov"), self.camera.fov, 0.001..=179.0)?;
         number(at.key("near"), self.camera.near, POSITIVE)?;
         optional(at.key("orthographic"), self.camera.orthographic, POSITIVE)?;
+        number(at.key("shutter"), self.camera.shutter, 0.0..=360.0)?;
+        number(at.key("aperture"), self.camera.aperture, NOT_NEGATIVE)?;
+        optional(at.key("focus"), self.camera.focus, POSITIVE)?;
         let waypoints = self.camera_waypoints();
         for (index, waypoint) in waypoints.iter().enumerate() {
             looks_somewhere(&at.key("path").index(index), waypoint.position, waypoint.rotation)?;

@@ -117,6 +117,10 @@ fn build_pipelines(required_features: Features, scene: Scene, false_color: Optio
             ..describe_texture("", canvas.size(), format)
         })
     };
+    if scene.post.msaa > 1 {
+        let linear = Canvas::new(&adapter, &device, &scene, canvas.size(), Output::Linear).unwrap();
+        linear.create_film().and(linear.create_depth_download()).unwrap();
+    }
     view.host_albedo = Some(scene.background);
     if is_live {
         view.options.false_color = false_color;

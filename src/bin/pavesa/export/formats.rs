@@ -1,4 +1,4 @@
-//! PNG, CSV and PLY.
+//! PNG, EXR, CSV and PLY.
 
 use std::{
     io::{self, Write},
@@ -6,20 +6,46 @@ use std::{
 };
 
 use anyhow::Result;
+use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Image, WritableImage, f16};
 use pavesa::{Particle, glam::UVec2};
 
 use crate::draft;
 
-pub fn save_png(path: &Path, size: UVec2, pixels: &[u8]) -> Result<()> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Meaning {
+    Srgb,
+    Numbers,
+}
+
+pub fn save_png(path: &Path, size: UVec2, pixels: &[u8], meaning: Meaning) -> Result<()> {
     draft::replace(path, |writer| {
         let mut encoder = png::Encoder::new(writer, size.x, size.y);
         encoder.set_color(png::ColorType::Rgba);
-        encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+        if meaning == Meaning::Srgb {
+            encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+        }
         encoder.set_compression(png::Compression::Fast);
         let mut writer = encoder.write_header()?;
         writer.write_image_data(pixels)?;
         Ok(writer.finish()?)
     })
+}
+
+/// `pixels` are RGBA half floats.
+pub fn save_exr(path: &Path, size: UVec2, pixels: &[u8], distances: Option<Vec<f32>>) -> Result<()> {
+    let halves = pixels.as_chunks().0;
+    let colors = ["R", "G", "B", "A"].into_iter().enumerate().map(|(channel, name)| {
+        let samples = halves.iter().skip(channel).step_by(4).map(|&bytes| f16::from_le_bytes(bytes));
+        AnyChannel::new(name, FlatSamples::F16(samples.collect()))
+    });
+    let depth = distances.map(|distances| AnyChannel::new("Z", FlatSamples::F32(distances)));
+    let channels = AnyChannels::sort(colors.chain(depth).collect());
+    let image = Image::from_encoded_channels((size.x as usize, size.y as usize), Encoding::SMALL_LOSSLESS, channels);
+
+    // It seeks, which a draft's writer cannot.
+    let mut bytes = io::Cursor::new(Vec::new());
+    image.write().non_parallel().to_buffered(&mut bytes)?;
+    draft::replace(path, |writer| writer.write_all(bytes.get_ref()))
 }
 
 pub fn write_csv(writer: &mut dyn Write, particles: &[Particle]) -> io::Result<()> {

@@ -1,41 +1,66 @@
-//! `--render` and `--dump`: pictures and particles, at exact times.
+//! `--render` and `--dump`: pictures and particles, at exact times. The window exports through this too.
 
+mod flow;
 pub mod formats;
+mod framing;
 mod outputs;
+mod photographer;
+mod progress;
+mod samples;
+mod sheet;
 mod sink;
+mod timing;
 mod video;
 
-use std::collections::VecDeque;
-
 use anyhow::{Result, bail};
-use pavesa::{Download, Overrun, OverrunKind, Particle, ParticleSystem, Scene, scene::Color};
+use pavesa::{
+    Output, Overrun, OverrunKind, Particle, ParticleSystem, Scene,
+    scene::{Color, Viewpoint},
+};
 
-pub use self::outputs::Outputs;
+pub use self::{outputs::Outputs, progress::Progress};
 use self::{
-    outputs::PictureFormat,
+    outputs::{PictureFormat, VideoFormat},
+    photographer::Photographer,
     sink::{Finished, Sink},
 };
-use crate::{args::Args, gpu::Gpu, pacing::FRAMES_IN_FLIGHT, renderer::Renderer, source::Source, tell};
+use crate::{
+    args::{Args, Framing},
+    gpu::Gpu,
+    lens::Crop,
+    renderer::Renderer,
+};
 
-pub fn run(args: &Args, source: &Source, outputs: &Outputs) -> Result<()> {
-    let scene = &Scene { background: background(args, &source.scene, outputs), ..source.scene.clone() };
-    let picture_bytes =
-        outputs.picture.as_ref().map_or(0.0, |_| 4.0 * args.picture_size().as_dvec2().element_product());
+type HandOver<'a> = &'a dyn Fn(u32, Finished) -> Result<()>;
+
+/// `name` is the scene's, for messages.
+pub fn run(args: &Args, name: &str, scene: &Scene, outputs: &Outputs, progress: &Progress) -> Result<()> {
+    let scene = &Scene { background: background(args, scene, outputs), ..scene.clone() };
+    let pixel_bytes = match outputs.picture_format() {
+        None => 0.0,
+        // With depth, and the copies that encoding makes.
+        Some(PictureFormat::Exr) => 32.0,
+        Some(_) => 4.0,
+    };
+    let picture_bytes = pixel_bytes * args.picture_size().as_dvec2().element_product();
     let particle_bytes =
         outputs.particles.as_ref().map_or(0.0, |_| scene.peak_particles() * size_of::<Particle>() as f64);
+
     let mut overruns = Vec::new();
-    Sink::new(args, outputs)?.fill(picture_bytes + particle_bytes, |hand_over| {
+    let sink = Sink::new(outputs, args.picture_size(), scene.background.0.w < 1.0, progress)?;
+    sink.fill(picture_bytes + particle_bytes, |hand_over| {
         Gpu::headless(args)?.run(|gpu| {
-            let time_of = |frame| f64::from(frame) / args.fps();
-            let start = outputs.frames.as_ref().map(|frames| time_of(frames.start)).or(args.time);
+            let timing = &outputs.timing;
+            let start = timing.frames.as_ref().map(|frames| timing.time_of(frames.start)).or(args.time);
             let first_try = start.unwrap_or_else(|| scene.showcase_time());
-            let mut export = Export::new(gpu, args, scene, outputs, first_try, hand_over)?;
-            if let Some(frames) = outputs.frames.clone() {
-                frames.into_iter().try_for_each(|frame| export.frame(frame, time_of(frame)))?;
+            let subject = Subject::new(gpu, args, scene, outputs, first_try, progress)?;
+            let mut export = Export { gpu, subject, outputs, progress, hand_over };
+            if let Some(frames) = timing.frames.clone() {
+                frames.into_iter().try_for_each(|frame| export.frame(frame, timing.time_of(frame)))?;
                 export.flush()?;
             } else {
                 let time = if start.is_some() { first_try } else { export.a_time_with_particles(first_try)? };
-                export.frame((time * args.fps()).round() as u32, time)?;
+                export.frame((time * timing.fps).round() as u32, time)?;
                 export.flush()?;
                 export.warn_if_empty(time)?;
             }
@@ -43,110 +68,124 @@ pub fn run(args: &Args, source: &Source, outputs: &Outputs) -> Result<()> {
             Ok(())
         })
     })?;
-    report_overruns(&source.name, &overruns)
+    report_overruns(name, &overruns, |warning| progress.note(warning))
 }
 
 /// A cut loop is a mistake in the scene, so it fails the run. The files stay, since they may have taken hours.
-pub fn report_overruns(scene_name: &str, overruns: &[Overrun]) -> Result<()> {
+pub fn report_overruns(scene_name: &str, overruns: &[Overrun], warn: impl Fn(String)) -> Result<()> {
     for overrun in overruns {
         if overrun.kind == OverrunKind::CutLoops {
             bail!("{scene_name}: {overrun}");
         }
-        tell(format_args!("warning: {scene_name}: {overrun}"));
+        warn(format!("warning: {scene_name}: {overrun}"));
     }
     Ok(())
 }
 
 fn background(args: &Args, scene: &Scene, outputs: &Outputs) -> Color {
     let Color(given) = scene.background;
-    match outputs.picture {
-        Some((_, PictureFormat::Mp4)) => Color((given.truncate() * given.w).extend(1.0)),
+    match outputs.picture_format() {
+        Some(PictureFormat::Video(VideoFormat::Mp4)) => Color((given.truncate() * given.w).extend(1.0)),
         _ if args.transparent => Color::rgba(0.0, 0.0, 0.0, 0.0),
         _ => scene.background,
     }
 }
 
-struct Export<'a> {
-    gpu: &'a Gpu,
-    subject: Subject,
-    dumps: bool,
-    /// Steps a second, with a liquid's substeps.
-    step_rate: f64,
-    /// Pictures on their way back, from the oldest.
-    downloads: VecDeque<(u32, Download, wgpu::SubmissionIndex)>,
-    hand_over: &'a dyn Fn(u32, Finished) -> Result<()>,
-}
-
 /// A dump alone needs nothing to draw with.
-enum Subject {
+enum Subject<'a> {
     Simulated(Box<ParticleSystem>),
-    Drawn(Box<Renderer>),
+    Drawn(Box<Photographer<'a>>),
 }
 
-impl<'a> Export<'a> {
+impl<'a> Subject<'a> {
     fn new(
         gpu: &'a Gpu,
         args: &Args,
         scene: &Scene,
         outputs: &Outputs,
         time: f64,
-        hand_over: &'a dyn Fn(u32, Finished) -> Result<()>,
+        progress: &Progress,
     ) -> Result<Self> {
-        let subject = match outputs.picture {
-            Some(_) => Subject::Drawn(Box::new(Renderer::new(gpu, args, scene, args.picture_size(), time)?)),
-            None => Subject::Simulated(Box::new(ParticleSystem::starting_at(&gpu.device, &gpu.queue, scene, time)?)),
+        let Some(format) = outputs.picture_format() else {
+            return Ok(Self::Simulated(Box::new(ParticleSystem::starting_at(&gpu.device, &gpu.queue, scene, time)?)));
         };
-        let dumps = outputs.particles.is_some();
-        let step_rate = scene.step_rate * f64::from(scene.substeps());
-        Ok(Self { gpu, subject, dumps, step_rate, downloads: VecDeque::new(), hand_over })
+        let crop = choose_crop(gpu, args, scene, outputs, time, progress)?;
+        let output = if format == PictureFormat::Exr { Output::Linear } else { Output::Picture };
+        let mut renderer = Renderer::with_output(gpu, args, scene, args.picture_size(), time, output)?;
+        renderer.lens.crop = crop;
+        let count = args.samples.unwrap_or_else(|| samples::default_count(&scene.camera));
+        let samples = samples::samples(count, &scene.camera, crop);
+        Ok(Self::Drawn(Box::new(Photographer::new(gpu, renderer, scene, samples, args.depth)?)))
     }
+}
 
+/// `time` is that of the first frame.
+fn choose_crop(
+    gpu: &Gpu,
+    args: &Args,
+    scene: &Scene,
+    outputs: &Outputs,
+    time: f64,
+    progress: &Progress,
+) -> Result<Crop> {
+    let Viewpoint { position, target, .. } = Viewpoint::default();
+    let is_aimed =
+        (scene.camera.position, scene.camera.target) != (position, target) || !scene.camera_path.path.is_empty();
+    let usual = if args.sheet.is_some() && !is_aimed { Framing::Fit } else { Framing::Camera };
+    if args.framing.unwrap_or(usual) == Framing::Camera {
+        return Ok(Crop::default());
+    }
+    let timing = &outputs.timing;
+    let times = timing.frames.clone().map_or(vec![time], |frames| frames.map(|frame| timing.time_of(frame)).collect());
+    let fitted = framing::fit(gpu, args, scene, &times, progress)?;
+    if fitted.is_none() {
+        progress.note("warning: the effect has no edge to frame it by, so the camera's own view is kept".to_owned());
+    }
+    Ok(fitted.unwrap_or_default())
+}
+
+struct Export<'a> {
+    gpu: &'a Gpu,
+    subject: Subject<'a>,
+    outputs: &'a Outputs,
+    progress: &'a Progress,
+    hand_over: HandOver<'a>,
+}
+
+impl Export<'_> {
     fn particles(&mut self) -> &mut ParticleSystem {
         match &mut self.subject {
             Subject::Simulated(particles) => particles,
-            Subject::Drawn(renderer) => &mut renderer.particles,
+            Subject::Drawn(photographer) => &mut photographer.renderer.particles,
         }
     }
 
-    /// Seeking lands on the exact time, where adding up frame times would round.
     fn frame(&mut self, frame: u32, time: f64) -> Result<()> {
-        /// More than this go in submits of their own, so that none is long enough to make a driver reset the GPU.
-        const MOST_STEPS_A_FRAME: f64 = 64.0;
-
         let gpu = self.gpu;
-        let steps = (time - self.particles().time()) * self.step_rate;
-        if matches!(self.subject, Subject::Drawn(_)) && (0.0..MOST_STEPS_A_FRAME).contains(&steps) {
-            self.particles().scene().seek(time)?;
-        } else {
+        self.progress.check()?;
+        if self.outputs.particles.is_some() {
             self.particles().seek(&gpu.queue, time)?;
-        }
-        let spare = if self.downloads.len() > FRAMES_IN_FLIGHT { self.finish_oldest()? } else { None };
-        if let Subject::Drawn(renderer) = &mut self.subject {
-            let mut download = spare.or_else(|| renderer.canvas.create_download()).expect("a renderer has a picture");
-            let mut encoder = gpu.begin_frame();
-            renderer.record(gpu, &mut encoder, 0.0)?;
-            download.record(&mut encoder);
-            self.downloads.push_back((frame, download, gpu.submit(encoder)?));
-        }
-        if self.dumps {
             let particles = self.particles().read_particles(&gpu.queue)?;
             gpu.check()?;
             (self.hand_over)(frame, Finished::Particles(particles))?;
         }
+        if let Subject::Drawn(photographer) = &mut self.subject {
+            if photographer.is_full()
+                && let Some((frame, picture)) = photographer.take_oldest()?
+            {
+                (self.hand_over)(frame, picture)?;
+            }
+            photographer.shoot(frame, time, self.outputs.timing.fps.recip(), self.progress)?;
+        }
         Ok(())
     }
 
-    /// Returns its staging memory, which the GPU is now done with.
-    fn finish_oldest(&mut self) -> Result<Option<Download>> {
-        let Some((frame, mut download, submission)) = self.downloads.pop_front() else { return Ok(None) };
-        let pixels = download.read(submission)?;
-        self.gpu.check()?;
-        (self.hand_over)(frame, Finished::Picture(pixels))?;
-        Ok(Some(download))
-    }
-
     fn flush(&mut self) -> Result<()> {
-        while self.finish_oldest()?.is_some() {}
+        while let Subject::Drawn(photographer) = &mut self.subject
+            && let Some((frame, picture)) = photographer.take_oldest()?
+        {
+            (self.hand_over)(frame, picture)?;
+        }
         Ok(())
     }
 
@@ -165,14 +204,14 @@ impl<'a> Export<'a> {
     fn warn_if_empty(&mut self, time: f64) -> Result<()> {
         let queue = &self.gpu.queue;
         if self.particles().count_alive(queue)? == 0 {
-            tell(format_args!("warning: no particle is alive at time {time}"));
-        } else if let Subject::Drawn(renderer) = &self.subject {
-            let pixels = renderer.canvas.read_picture(queue)?;
-            // Dithering moves a channel by one step.
-            if pixels.iter().zip(pixels[..4].iter().cycle()).all(|(channel, first)| channel.abs_diff(*first) <= 1) {
-                tell(
-                    "warning: the picture is of one colour; is the camera pointing at the particles, and can they be seen?",
-                );
+            self.progress.note(format!("warning: no particle is alive at time {time}"));
+        } else if let Subject::Drawn(photographer) = &self.subject {
+            let pixels = photographer.renderer.canvas.read_picture(queue)?;
+            // Two pixels of bytes, or one of half floats. Dithering moves a channel by one step.
+            let first = pixels.iter().take(8).cycle();
+            if pixels.iter().zip(first).all(|(channel, first)| channel.abs_diff(*first) <= 1) {
+                let doubt = "is the camera pointing at the particles, and can they be seen?";
+                self.progress.note(format!("warning: the picture is of one colour; {doubt}"));
             }
         }
         Ok(())

@@ -6,9 +6,12 @@ use std::{
 };
 
 use anyhow::Result;
-use pavesa::{Particle, glam::UVec2};
+use pavesa::{Particle, Scene, glam::UVec2};
 
-use super::formats;
+use super::{
+    formats::{self, Meaning},
+    timing::Timing,
+};
 use crate::{
     args::{Args, WrongCall},
     draft,
@@ -16,21 +19,29 @@ use crate::{
 
 /// The most that GPUs take as one texture.
 const LONGEST_SHEET_SIDE: u64 = 16_384;
-const VIDEO_SECONDS: f64 = 5.0;
 
 pub struct Outputs {
     pub picture: Option<(OutputFile, PictureFormat)>,
+    pub motion_vectors: Option<OutputFile>,
     pub particles: Option<(OutputFile, ParticleFormat)>,
-    /// `None` for one moment.
-    pub frames: Option<Range<u32>>,
+    pub timing: Timing,
+    /// A sheet's columns and rows.
+    pub grid: UVec2,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum PictureFormat {
     Png,
-    /// With so many columns and rows.
-    Sheet(UVec2),
+    Exr,
+    Sheet,
+    Video(VideoFormat),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum VideoFormat {
     Mp4,
+    ProRes,
+    WebM,
     Gif,
 }
 
@@ -41,37 +52,48 @@ pub enum ParticleFormat {
 }
 
 impl Outputs {
-    pub fn new(args: &Args) -> Result<Self, WrongCall> {
-        let mut picture =
-            args.render.as_deref().map(|path| picture_format(args, path).map(|it| (path, it))).transpose()?;
-        let particles = [("csv", ParticleFormat::Csv), ("ply", ParticleFormat::Ply)];
-        let particles =
-            args.dump.as_deref().map(|path| format_of(path, &particles).map(|it| (path, it))).transpose()?;
+    /// It refuses to write over any of `inputs`.
+    pub fn new(args: &Args, scene: &Scene, inputs: &[PathBuf]) -> Result<Self, WrongCall> {
+        let picture = args.render.as_deref().map(|path| picture_format(args, path)).transpose()?;
+        let timing = Timing::new(args, scene, picture);
+        let inputs: Vec<PathBuf> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
+        let file = |path: &Path, has_one_frame: bool| {
+            let sequence = timing.frames.as_ref().filter(|_| has_one_frame && !args.benchmark);
+            let file = OutputFile::new(path, sequence, &inputs)?;
+            file.path(timing.first_frame()).map(|_| file)
+        };
 
-        let is_video = matches!(picture, Some((_, PictureFormat::Mp4 | PictureFormat::Gif)));
-        let frames = args.frames.clone().or(is_video.then(|| 0..(VIDEO_SECONDS * args.fps()).ceil() as u32));
-        if let (Some((_, format)), Some(columns), Some(frames)) = (&mut picture, args.sheet, &frames) {
-            *format = PictureFormat::Sheet(sheet_grid(columns, frames.len() as u32, args.picture_size())?);
-        }
-        let sequence = args.frames.as_ref().filter(|_| !args.benchmark);
-        let file = |path, has_one_frame: bool| OutputFile::new(path, sequence.filter(|_| has_one_frame));
+        let picture =
+            args.render.as_deref().zip(picture).map(|(path, format)| {
+                Ok((file(path, matches!(format, PictureFormat::Png | PictureFormat::Exr))?, format))
+            });
+        let particles = args.dump.as_deref().map(|path| {
+            let format = format_of(path, &[("csv", ParticleFormat::Csv), ("ply", ParticleFormat::Ply)])?;
+            Ok((file(path, true)?, format))
+        });
+        let motion_vectors = args.motion_vectors.as_deref().map(|path| {
+            format_of(path, &[("png", ())])?;
+            if args
+                .render
+                .as_deref()
+                .is_some_and(|sheet| std::path::absolute(sheet).ok() == std::path::absolute(path).ok())
+            {
+                return Err(WrongCall("--motion-vectors needs a file of its own, and not the sheet's".to_owned()));
+            }
+            file(path, false)
+        });
+        let grid = args.sheet.map(|columns| sheet_grid(columns, timing.frame_count() as u32, args.picture_size()));
         Ok(Self {
-            picture: picture
-                .map(|(path, it)| file(path, it == PictureFormat::Png).map(|file| (file, it)))
-                .transpose()?,
-            particles: particles.map(|(path, it)| file(path, true).map(|file| (file, it))).transpose()?,
-            frames,
+            picture: picture.transpose()?,
+            motion_vectors: motion_vectors.transpose()?,
+            particles: particles.transpose()?,
+            grid: grid.transpose()?.unwrap_or(UVec2::ONE),
+            timing,
         })
     }
 
-    /// Refuses to write over any of these.
-    pub fn sparing(mut self, inputs: &[PathBuf]) -> Result<Self, WrongCall> {
-        let files = [self.picture.as_mut().map(|it| &mut it.0), self.particles.as_mut().map(|it| &mut it.0)];
-        for file in files.into_iter().flatten() {
-            file.inputs = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
-            file.path(self.frames.as_ref().map_or(0, |frames| frames.start))?;
-        }
-        Ok(self)
+    pub fn picture_format(&self) -> Option<PictureFormat> {
+        self.picture.as_ref().map(|(_, format)| *format)
     }
 
     pub fn are_wanted(&self) -> bool {
@@ -80,7 +102,7 @@ impl Outputs {
 
     pub fn save_png(&self, frame: u32, size: UVec2, pixels: &[u8]) -> Result<()> {
         let Some((file, _)) = &self.picture else { return Ok(()) };
-        formats::save_png(&file.path(frame)?, size, pixels)
+        formats::save_png(&file.path(frame)?, size, pixels, Meaning::Srgb)
     }
 
     pub fn save_particles(&self, frame: u32, particles: &[Particle]) -> Result<()> {
@@ -93,16 +115,30 @@ impl Outputs {
 }
 
 fn picture_format(args: &Args, path: &Path) -> Result<PictureFormat, WrongCall> {
-    let known = [("png", PictureFormat::Png), ("mp4", PictureFormat::Mp4), ("gif", PictureFormat::Gif)];
+    use PictureFormat::{Exr, Png, Sheet, Video};
+
+    let known = [
+        ("png", Png),
+        ("exr", Exr),
+        ("mp4", Video(VideoFormat::Mp4)),
+        ("mov", Video(VideoFormat::ProRes)),
+        ("webm", Video(VideoFormat::WebM)),
+        ("gif", Video(VideoFormat::Gif)),
+    ];
     let format = format_of(path, &known)?;
     let mistakes = [
-        (args.benchmark, "--benchmark saves only a PNG"),
-        (args.sheet.is_some(), "a sprite sheet must be a PNG"),
-        (args.time.is_some(), "a video takes --frames A..B, not --time"),
-        (args.transparent && format == PictureFormat::Mp4, "MP4 cannot be transparent; render PNGs or a GIF"),
+        (args.benchmark && format != Png, "--benchmark saves only a PNG"),
+        (args.sheet.is_some() && format != Png, "a sprite sheet must be a PNG"),
+        (args.depth && format != Exr, "--depth needs an EXR"),
+        (args.time.is_some() && matches!(format, Video(_)), "a video takes --frames A..B, not --time"),
+        (
+            args.transparent && format == Video(VideoFormat::Mp4),
+            "MP4 cannot be transparent; render a .mov, a .webm or PNGs",
+        ),
     ];
-    match mistakes.into_iter().find(|(is_made, _)| *is_made && format != PictureFormat::Png) {
+    match mistakes.into_iter().find(|(is_made, _)| *is_made) {
         Some((_, mistake)) => Err(WrongCall(mistake.to_owned())),
+        None if args.sheet.is_some() => Ok(Sheet),
         None => Ok(format),
     }
 }
@@ -141,7 +177,7 @@ pub struct OutputFile {
 }
 
 impl OutputFile {
-    fn new(path: &Path, sequence: Option<&Range<u32>>) -> Result<Self, WrongCall> {
+    fn new(path: &Path, sequence: Option<&Range<u32>>, inputs: &[PathBuf]) -> Result<Self, WrongCall> {
         if sequence.is_some_and(|frames| frames.len() > 1) && numbered(path, 0).is_none() {
             let shown = path.display();
             let extension = path.extension().unwrap_or_default().display();
@@ -149,7 +185,7 @@ impl OutputFile {
                 "several frames need a pattern such as out/%04d.{extension}, and {shown} has none"
             )));
         }
-        Ok(Self { path: path.to_owned(), is_sequence: sequence.is_some(), inputs: Vec::new() })
+        Ok(Self { path: path.to_owned(), is_sequence: sequence.is_some(), inputs: inputs.to_vec() })
     }
 
     pub fn path(&self, frame: u32) -> Result<PathBuf, WrongCall> {

@@ -6,59 +6,71 @@ use std::{
 };
 
 use anyhow::{Result, anyhow};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use pavesa::{Particle, glam::UVec2};
+use pavesa::{
+    Particle,
+    glam::{Mat4, UVec2, Vec3},
+};
 
 use super::{
+    formats::{self, Meaning},
     outputs::{Outputs, PictureFormat},
+    progress::Progress,
+    sheet::{Sheet, spread_colors},
     video::Video,
 };
-use crate::{args::Args, tell};
 
 /// Frames that wait to be written may take about this much memory.
 const MOST_BYTES_WAITING: f64 = 1e9;
 
 pub enum Finished {
-    Picture(Vec<u8>),
+    Picture(Vec<u8>, Option<Depths>),
     Particles(Vec<Particle>),
+}
+
+/// A depth buffer's bytes, and the projection that drew them.
+pub struct Depths(pub Vec<u8>, pub Mat4);
+
+impl Depths {
+    /// In metres along the view.
+    fn distances(&self) -> Vec<f32> {
+        let view_from_clip = self.1.inverse();
+        let distance = |&bytes: &[u8; 4]| match f32::from_le_bytes(bytes) {
+            0.0 => f32::INFINITY,
+            depth => -view_from_clip.project_point3(Vec3::Z * depth).z,
+        };
+        self.0.as_chunks().0.iter().map(distance).collect()
+    }
 }
 
 pub struct Sink<'a> {
     outputs: &'a Outputs,
     size: UVec2,
-    first_frame: u32,
     pictures: Pictures,
-    progress: ProgressBar,
+    progress: &'a Progress,
 }
 
 enum Pictures {
     OneFileEach,
-    Sheet { grid: UVec2, pixels: Mutex<Vec<u8>> },
+    Sheet(Mutex<Sheet>),
     Video(Box<Mutex<Video>>),
 }
 
 impl<'a> Sink<'a> {
-    pub fn new(args: &Args, outputs: &'a Outputs) -> Result<Self> {
-        let size = args.picture_size();
-        let frames = outputs.frames.clone().unwrap_or(0..1);
-        let pictures = match outputs.picture {
-            None | Some((_, PictureFormat::Png)) => Pictures::OneFileEach,
-            Some((_, PictureFormat::Sheet(grid))) => {
-                Pictures::Sheet { grid, pixels: Mutex::new(vec![0; 4 * (grid * size).element_product() as usize]) }
+    pub fn new(outputs: &'a Outputs, size: UVec2, is_transparent: bool, progress: &'a Progress) -> Result<Self> {
+        let timing = &outputs.timing;
+        let pictures = match &outputs.picture {
+            None | Some((_, PictureFormat::Png | PictureFormat::Exr)) => Pictures::OneFileEach,
+            Some((_, PictureFormat::Sheet)) => {
+                let frames = vec![Vec::new(); timing.frame_count()];
+                Pictures::Sheet(Mutex::new(Sheet { grid: outputs.grid, frame_size: size, frames }))
             }
-            Some((ref file, format)) => Pictures::Video(Box::new(Mutex::new(Video::start(
-                &file.path(frames.start)?,
-                format,
-                size,
-                args.fps(),
-            )?))),
+            Some((file, PictureFormat::Video(format))) => {
+                let video = Video::start(&file.path(timing.first_frame())?, *format, size, timing.fps, is_transparent)?;
+                Pictures::Video(Box::new(Mutex::new(video)))
+            }
         };
-        // It shows only on a terminal.
-        let progress = if frames.len() > 1 { ProgressBar::new(frames.len() as u64) } else { ProgressBar::hidden() };
-        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {per_sec:.1}, {eta} left")?;
-        let progress = progress.with_style(style).with_finish(ProgressFinish::AndClear);
-        progress.tick();
-        Ok(Self { outputs, size, first_frame: frames.start, pictures, progress })
+        progress.bar.tick();
+        Ok(Self { outputs, size, pictures, progress })
     }
 
     /// Runs `make`, which hands over each frame. That waits while all the writers are busy, and fails once one has.
@@ -93,40 +105,57 @@ impl<'a> Sink<'a> {
     }
 
     fn write(&self, frame: u32, finished: Finished) -> Result<()> {
-        let counts = matches!(finished, Finished::Picture(_)) || self.outputs.picture.is_none();
+        let counts = matches!(finished, Finished::Picture(..)) || self.outputs.picture.is_none();
         match (finished, &self.pictures) {
             (Finished::Particles(particles), _) => self.outputs.save_particles(frame, &particles)?,
-            (Finished::Picture(picture), Pictures::OneFileEach) => self.outputs.save_png(frame, self.size, &picture)?,
-            (Finished::Picture(picture), Pictures::Video(video)) => {
-                video.lock().expect("it has one writer").add(&picture)?
+            (Finished::Picture(picture, depths), Pictures::OneFileEach) => match &self.outputs.picture {
+                Some((file, PictureFormat::Exr)) => {
+                    formats::save_exr(&file.path(frame)?, self.size, &picture, depths.as_ref().map(Depths::distances))?;
+                }
+                _ => self.outputs.save_png(frame, self.size, &picture)?,
+            },
+            (Finished::Picture(picture, _), Pictures::Video(video)) => {
+                video.lock().expect("it has one writer").add(&picture)?;
             }
-            (Finished::Picture(picture), Pictures::Sheet { grid, pixels }) => {
-                let index = (frame - self.first_frame) as usize;
-                let columns = grid.x as usize;
-                let row_bytes = 4 * self.size.x as usize;
-                let mut sheet = pixels.lock().expect("no panic holds the lock");
-                let first = index / columns * columns * self.size.y as usize + index % columns;
-                let rows = sheet.chunks_mut(row_bytes).skip(first).step_by(columns);
-                rows.zip(picture.chunks(row_bytes)).for_each(|(row, source)| row.copy_from_slice(source));
+            (Finished::Picture(mut picture, _), Pictures::Sheet(sheet)) => {
+                spread_colors(&mut picture, self.size);
+                let index = (frame - self.outputs.timing.first_frame()) as usize;
+                sheet.lock().expect("no panic holds the lock").frames[index] = picture;
             }
         }
-        self.progress.inc(counts.into());
+        self.progress.bar.inc(counts.into());
         Ok(())
     }
 
     fn finish(self) -> Result<()> {
-        drop(self.progress);
+        self.progress.bar.finish_using_style();
         match self.pictures {
             Pictures::OneFileEach => Ok(()),
             Pictures::Video(video) => video.into_inner().expect("it had one writer").finish(),
-            Pictures::Sheet { grid, pixels } => {
-                self.outputs.save_png(self.first_frame, grid * self.size, &pixels.into_inner()?)?;
-                tell(format_args!(
-                    "The sheet has {} columns and {} rows, each {}x{}.",
-                    grid.x, grid.y, self.size.x, self.size.y
-                ));
-                Ok(())
+            Pictures::Sheet(sheet) => {
+                save_sheet(&sheet.into_inner().expect("no panic held the lock"), self.outputs, self.progress)
             }
         }
     }
+}
+
+fn save_sheet(sheet: &Sheet, outputs: &Outputs, progress: &Progress) -> Result<()> {
+    const STILL: [u8; 4] = [128, 128, 0, 255];
+
+    let timing = &outputs.timing;
+    outputs.save_png(timing.first_frame(), sheet.size(), &sheet.pixels([0; 4]))?;
+    let [columns, rows] = sheet.grid.to_array();
+    let [width, height] = sheet.frame_size.to_array();
+    let fps = (timing.fps * 1e3).round() / 1e3;
+    let looping = if timing.loops { ", and loops" } else { "" };
+    progress.note(format!(
+        "The sheet has {columns} columns and {rows} rows, each {width}x{height}. It plays {} frames at {fps} a second{looping}.",
+        sheet.frames.len()
+    ));
+    if let Some(file) = &outputs.motion_vectors {
+        let (vectors, strength) = sheet.motion_vectors(timing.loops);
+        formats::save_png(&file.path(timing.first_frame())?, vectors.size(), &vectors.pixels(STILL), Meaning::Numbers)?;
+        progress.note(format!("The motion vectors have a strength of {strength:.3}."));
+    }
+    Ok(())
 }

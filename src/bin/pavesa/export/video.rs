@@ -1,4 +1,4 @@
-//! MP4 and GIF, by piping frames to ffmpeg. No shell is involved.
+//! Videos, by piping frames to ffmpeg. No shell is involved.
 
 use std::{
     ffi::OsString,
@@ -12,7 +12,7 @@ use std::{
 use anyhow::{Context, Result, anyhow, bail};
 use pavesa::glam::UVec2;
 
-use super::outputs::PictureFormat;
+use super::outputs::VideoFormat;
 use crate::{
     args::FASTEST_GIF,
     draft::{Draft, cannot_write},
@@ -20,14 +20,39 @@ use crate::{
     tell,
 };
 
-const NO_FFMPEG: &str = "MP4 and GIF need ffmpeg, which is not on the PATH. Install it (on Debian or Ubuntu, `sudo apt \
+const NO_FFMPEG: &str = "videos and GIFs need ffmpeg, which is not on the PATH. Install it (on Debian or Ubuntu, `sudo apt \
     install ffmpeg`), or render PNGs: --render \"out/%04d.png\"";
 
-/// Players want even sides, 4:2:0, and to be told the colour matrix.
-const MP4: &str = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p -c:v libx264 -crf 18 \
-    -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -movflags +faststart -f mp4";
-/// A palette for each frame, since one for all would have ffmpeg hold every frame in memory.
-const GIF: &str = "-vf split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=bayer -f gif";
+/// ffmpeg's options for the output.
+fn encoding(format: VideoFormat, is_transparent: bool) -> String {
+    // Players must be told the colours. From version 9, ffmpeg takes that from the frames, and before it from the options.
+    const IN_FRAMES: &str = "setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1";
+    const IN_OPTIONS: &str = "-color_range tv -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
+
+    let yuv = |layout: &str| {
+        let alpha = if is_transparent { "a" } else { "" };
+        format!("scale=out_color_matrix=bt709:out_range=tv,format=yuv{alpha}{layout},{IN_FRAMES} {IN_OPTIONS}")
+    };
+    match format {
+        // H.264 in 4:2:0 needs even sides.
+        VideoFormat::Mp4 => {
+            format!(
+                "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,{} -c:v libx264 -crf 18 -movflags +faststart -f mp4",
+                yuv("420p")
+            )
+        }
+        VideoFormat::ProRes => {
+            format!("-vf {} -c:v prores_ks -profile:v 4444 -vendor apl0 -movflags +write_colr -f mov", yuv("444p10le"))
+        }
+        VideoFormat::WebM => {
+            format!("-vf {} -c:v libvpx-vp9 -crf 20 -b:v 0 -row-mt 1 -cpu-used 3 -f webm", yuv("420p"))
+        }
+        // A palette for each frame, since one for all would have ffmpeg hold every frame in memory.
+        VideoFormat::Gif => {
+            "-vf split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=bayer -f gif".to_owned()
+        }
+    }
+}
 
 pub struct Video {
     frames: Option<ChildStdin>,
@@ -49,8 +74,8 @@ impl Drop for Ffmpeg {
 }
 
 impl Video {
-    pub fn start(path: &Path, format: PictureFormat, size: UVec2, mut fps: f64) -> Result<Self> {
-        if format == PictureFormat::Gif && fps > FASTEST_GIF {
+    pub fn start(path: &Path, format: VideoFormat, size: UVec2, mut fps: f64, is_transparent: bool) -> Result<Self> {
+        if format == VideoFormat::Gif && fps > FASTEST_GIF {
             tell(format_args!(
                 "warning: a GIF plays at most {FASTEST_GIF} frames a second; for true speed, use --fps 50 or 25"
             ));
@@ -66,10 +91,7 @@ impl Video {
             "-v error -xerror -y -f rawvideo -pix_fmt rgba -s {}x{} -framerate {fps} -i pipe:0",
             size.x, size.y
         );
-        command
-            .args(input.split(' '))
-            .args(if format == PictureFormat::Gif { GIF } else { MP4 }.split(' '))
-            .arg(target);
+        command.args(input.split(' ')).args(encoding(format, is_transparent).split(' ')).arg(target);
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(messages.try_clone()?);
         let started = OnInterrupt::guard(|| {
             let mut child = command.spawn()?;

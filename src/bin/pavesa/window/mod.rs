@@ -39,7 +39,12 @@ use self::{
     watcher::Watcher,
     workspace::{Leaving, Request, Workspace},
 };
-use crate::{args::Args, gpu::GpuFailure, source::Source, tell};
+use crate::{
+    args::{Args, USUAL_FPS},
+    gpu::GpuFailure,
+    source::Source,
+    tell,
+};
 
 /// An editor may empty a file before it fills it, so a change is left to settle.
 const SETTLING: Duration = Duration::from_millis(25);
@@ -104,7 +109,8 @@ impl App {
         let attributes = Window::default_attributes().with_title("pavesa").with_inner_size(size);
         let window = Arc::new(events.create_window(attributes).context("cannot open a window")?);
         self.window = Some((window.clone(), Visibility::new(&window)));
-        let first_frame = self.args.frames.as_ref().map(|frames| f64::from(frames.start) / self.args.fps());
+        let first_frame =
+            self.args.frames.as_ref().map(|frames| f64::from(frames.start) / self.args.fps.unwrap_or(USUAL_FPS));
         self.start_session(events, self.args.time.or(first_frame).unwrap_or(0.0))
     }
 

@@ -15,7 +15,13 @@ use super::{
     probe::{Probe, Readings},
     workspace::{Request, Workspace},
 };
-use crate::{args::Args, export::formats::save_png, gpu::Gpu, renderer::Renderer, tell};
+use crate::{
+    args::Args,
+    export::formats::{Meaning, save_png},
+    gpu::Gpu,
+    renderer::Renderer,
+    tell,
+};
 
 /// After a stall the simulation drops time, so that catching up cannot make the next frame slow too.
 const LONGEST_FRAME_SECONDS: f32 = 1.0 / 15.0;
@@ -100,7 +106,12 @@ impl Stage {
             Request::Screenshot => {
                 let names = (1..).map(|number| PathBuf::from(format!("pavesa-{number:03}.png")));
                 let path = names.into_iter().find(|path| !path.exists()).unwrap_or_default();
-                save_png(&path, self.renderer.canvas.size(), &self.renderer.canvas.read_picture(&gpu.queue)?)?;
+                save_png(
+                    &path,
+                    self.renderer.canvas.size(),
+                    &self.renderer.canvas.read_picture(&gpu.queue)?,
+                    Meaning::Srgb,
+                )?;
                 workspace.notice = Some(format!("Saved {}", std::path::absolute(path)?.display()));
             }
             Request::Quit => {}

@@ -210,7 +210,13 @@ fn dropped_files_are_loaded() {
     fs::write(folder.path().join("é.obj"), "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3").unwrap();
     drop_file(&mut window, "é.obj");
     assert!(text(&window).contains("mesh = \"é.obj\"") && window.state().workspace.scene.meshes()[0].name() == "é.obj");
-    crate::export::formats::save_png(&folder.path().join("dot.PNG"), (1, 1).into(), &[255; 4]).unwrap();
+    crate::export::formats::save_png(
+        &folder.path().join("dot.PNG"),
+        (1, 1).into(),
+        &[255; 4],
+        crate::export::formats::Meaning::Srgb,
+    )
+    .unwrap();
     drop_file(&mut window, "dot.PNG");
     assert!(window.state().workspace.scene.emitters[0].sprite.is_some());
     drop_file(&mut window, "notes.txt");
