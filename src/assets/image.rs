@@ -60,7 +60,13 @@ impl Image {
         Self { file_name: Some(name.to_owned()), ..self }
     }
 
-    pub(crate) fn size(&self) -> UVec2 {
+    /// Its rows of red, green, blue and alpha, from the top.
+    pub fn rgba(&self) -> &[u8] {
+        &self.pixels
+    }
+
+    /// In pixels.
+    pub fn size(&self) -> UVec2 {
         self.pixels.dimensions().into()
     }
 

@@ -20,6 +20,11 @@ pub struct VectorGrid {
 }
 
 impl VectorGrid {
+    /// The least and the most corner of its box.
+    pub fn bounds(&self) -> [Vec3; 2] {
+        [self.least, self.most]
+    }
+
     /// The box runs from `least` to `most`. In `vectors`, x varies fastest and z slowest.
     pub fn new(cells: UVec3, least: Vec3, most: Vec3, vectors: Vec<Vec3>) -> Result<Self, String> {
         let count = cell_count(cells)?;

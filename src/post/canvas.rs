@@ -56,6 +56,19 @@ impl Plan {
     fn new(adapter: &wgpu::Adapter, device: &wgpu::Device, output: Output, always_has_depth: bool) -> Self {
         Self { output, always_has_depth, supports_storage: TargetFormats::supports_storage(adapter, device) }
     }
+
+    fn settings_for(self, scene: &Scene) -> Result<PostSettings, Error> {
+        scene.validate()?;
+        let has_depth = self.always_has_depth || scene.needs_depth();
+        let formats = TargetFormats {
+            reversed_depth: true,
+            sample_count: scene.post.msaa,
+            color_is_storage: scene.post.msaa == 1 && self.supports_storage,
+            ..TargetFormats::new(TextureFormat::Rgba16Float, has_depth.then_some(TextureFormat::Depth32Float))
+        };
+        let background = (scene.background.0.truncate() * scene.background.0.w).extend(scene.background.0.w);
+        Ok(PostSettings { formats, output: self.output, background, post: scene.post })
+    }
 }
 
 impl Canvas {
@@ -82,16 +95,7 @@ impl Canvas {
     }
 
     fn build(gpu: Arc<Gpu>, plan: Plan, scene: &Scene, size: UVec2) -> Result<Self, Error> {
-        scene.validate()?;
-        let has_depth = plan.always_has_depth || scene.needs_depth();
-        let formats = TargetFormats {
-            reversed_depth: true,
-            sample_count: scene.post.msaa,
-            color_is_storage: scene.post.msaa == 1 && plan.supports_storage,
-            ..TargetFormats::new(TextureFormat::Rgba16Float, has_depth.then_some(TextureFormat::Depth32Float))
-        };
-        let background = (scene.background.0.truncate() * scene.background.0.w).extend(scene.background.0.w);
-        let settings = PostSettings { formats, output: plan.output, background, post: scene.post };
+        let settings = plan.settings_for(scene)?;
         let textures = CanvasTextures::new(&gpu, &settings, size)?;
         Ok(Self { gpu, plan, settings, textures })
     }
@@ -99,7 +103,9 @@ impl Canvas {
     /// Takes on another scene's background and post-processing. If that changes its [`formats`](Self::formats), each
     /// view must be made again.
     pub fn edit(&mut self, scene: &Scene) -> Result<(), Error> {
-        *self = Self::build(self.gpu.clone(), self.plan, scene, self.size())?;
+        if self.plan.settings_for(scene)? != self.settings {
+            *self = Self::build(self.gpu.clone(), self.plan, scene, self.size())?;
+        }
         Ok(())
     }
 

@@ -32,6 +32,7 @@ pub(crate) struct PostUniform {
     padding: UVec2,
 }
 
+#[derive(PartialEq)]
 pub(super) struct PostSettings {
     pub formats: TargetFormats,
     pub output: Output,

@@ -32,7 +32,7 @@ impl Default for Environment {
 }
 
 /// A point light, or with a cone a spot light.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct HostLight {
     /// Its place in the world, its colour and its reach.
     pub point: PointLight,

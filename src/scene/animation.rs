@@ -56,6 +56,11 @@ impl Animation {
     pub(super) const KEYS: &[&str] =
         &["enabled", "start", "duration", "path", "path_loop", "path_smooth", "path_ease", "turn"];
 
+    /// Where its path has it, at this many seconds from `scene`'s time 0. `None` if it has no path.
+    pub fn waypoint_at(&self, scene: &Scene, time: f64) -> Option<Waypoint> {
+        self.own_path().at(scene.prewarm + time, scene.tempo(1))
+    }
+
     pub(crate) fn own_path(&self) -> Path<'_> {
         Path { waypoints: &self.path, loops: self.path_loop, is_smooth: self.path_smooth, ease: self.path_ease }
     }

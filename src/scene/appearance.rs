@@ -22,7 +22,8 @@ pub enum Sprite {
 }
 
 impl Sprite {
-    pub(crate) fn image(&self) -> Arc<Image> {
+    /// Its pixels.
+    pub fn image(&self) -> Arc<Image> {
         match self {
             Self::Builtin(builtin) => builtin.image(),
             Self::Custom(image) => image.clone(),

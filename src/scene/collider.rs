@@ -16,6 +16,9 @@ use crate::assets::color::Color;
 #[serde(remote = "Self")]
 #[schemars(rename = "Collider", transform = with_either_start)]
 pub struct Collider {
+    /// What the editor calls it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub name: String,
     /// When it is there, and how it moves.
     #[serde(flatten)]
     pub animation: Animation,
@@ -50,8 +53,18 @@ pub struct Collider {
 
 impl Collider {
     /// The keys that every kind of solid has.
-    pub(super) const SHARED_KEYS: &[&str] =
-        &["restitution", "friction", "kill", "emitters", "color", "surface", "holdout", "roughness", "metalness"];
+    pub(super) const SHARED_KEYS: &[&str] = &[
+        "name",
+        "restitution",
+        "friction",
+        "kill",
+        "emitters",
+        "color",
+        "surface",
+        "holdout",
+        "roughness",
+        "metalness",
+    ];
 
     pub(crate) fn is_drawn(&self) -> bool {
         self.color.is_some() || self.surface.is_some() || self.holdout
@@ -61,6 +74,7 @@ impl Collider {
 impl From<Solid> for Collider {
     fn from(solid: Solid) -> Self {
         Self {
+            name: String::new(),
             animation: Animation::default(),
             solid,
             restitution: half(),

@@ -196,7 +196,7 @@ fn deserialize(document: &Node) -> Result<Scene, Box<Problem>> {
         // The keys that all forces or all colliders share are not in serde's list of those it expected.
         let (culprit, shared_keys) = match &key.0[..] {
             [Segment::Key(list), Segment::Index(_)] if list == "force" => {
-                (culprit::<Force>(node, message), [&["emitters"], Animation::KEYS].concat())
+                (culprit::<Force>(node, message), [&["name", "emitters"], Animation::KEYS].concat())
             }
             [Segment::Key(list), Segment::Index(_)] if list == "collider" => {
                 (culprit::<Collider>(node, message), [Collider::SHARED_KEYS, Animation::KEYS].concat())

@@ -14,6 +14,9 @@ use crate::assets::vector_grid::VectorGrid;
 #[serde(remote = "Self")]
 #[schemars(rename = "Force")]
 pub struct Force {
+    /// What the editor calls it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub name: String,
     /// When it acts, and how it moves.
     #[serde(flatten)]
     pub animation: Animation,
@@ -29,7 +32,13 @@ pub struct Force {
 
 impl From<ForceKind> for Force {
     fn from(kind: ForceKind) -> Self {
-        Self { animation: Animation::default(), kind, factors: ForceFactors::default(), emitters: None }
+        Self {
+            name: String::new(),
+            animation: Animation::default(),
+            kind,
+            factors: ForceFactors::default(),
+            emitters: None,
+        }
     }
 }
 

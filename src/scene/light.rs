@@ -44,9 +44,13 @@ impl Default for Light {
 }
 
 /// A light that shines every way from one place.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct PointLight {
+    /// What the editor calls it.
+    pub name: String,
+    /// Whether it shines.
+    pub enabled: bool,
     /// In metres.
     #[serde(with = "Xyz")]
     pub position: Vec3,
@@ -61,7 +65,14 @@ pub struct PointLight {
 
 impl Default for PointLight {
     fn default() -> Self {
-        Self { position: Vec3::ZERO, color: Color::WHITE, intensity: 1.0, radius: 10.0 }
+        Self {
+            name: String::new(),
+            enabled: true,
+            position: Vec3::ZERO,
+            color: Color::WHITE,
+            intensity: 1.0,
+            radius: 10.0,
+        }
     }
 }
 

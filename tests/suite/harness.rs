@@ -190,6 +190,8 @@ impl Stage<'_> {
 pub fn pavesa(folder: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_pavesa"));
     command.current_dir(folder).args(arguments).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+    // The list of recent files must not be the user's own.
+    command.env("XDG_STATE_HOME", folder);
     // Where the validation layers are installed, a debug build would use them. One test asks for them by name.
     command.env("WGPU_VALIDATION", "0");
     command

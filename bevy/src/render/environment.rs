@@ -82,6 +82,7 @@ fn point_light(light: &ExtractedPointLight, exposure: f32) -> HostLight {
         color: light.color.with_alpha(1.0).to_pavesa(),
         intensity: light.intensity * FRAC_1_PI * exposure,
         radius: light.range,
+        ..Default::default()
     };
     let direction = light.transform.forward().as_vec3().to_pavesa();
     let cone = |(inner, outer): (f32, f32)| Cone { direction, inner: inner.to_degrees(), outer: outer.to_degrees() };

@@ -142,7 +142,7 @@ impl Mesh {
     }
 
     /// The centre and diameter that put it in its own coordinates or, given a size, about the origin.
-    pub(crate) fn frame(&self, size: Option<f32>) -> (Vec3, f32) {
+    pub fn frame(&self, size: Option<f32>) -> (Vec3, f32) {
         size.map_or((self.center, self.diameter), |size| (Vec3::ZERO, size))
     }
 
@@ -180,6 +180,16 @@ impl Mesh {
         let inner_indices = self.indices.iter().rev().map(|index| index + self.vertices.len() as u32);
         let indices = self.indices.iter().copied().chain(inner_indices).collect();
         Draft { vertices: outer.chain(inner).collect(), indices, ..Draft::default() }.finish(&self.name).ok()
+    }
+
+    /// Its triangles, centred and scaled to fit a sphere of diameter 1.
+    pub fn unit_triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        self.triangles().map(|corners| corners.map(|vertex| vertex.position))
+    }
+
+    /// The least and the most of its coordinates, likewise.
+    pub fn unit_bounds(&self) -> [Vec3; 2] {
+        [Vec3::min, Vec3::max].map(|pick| self.vertices.iter().map(|it| it.position).reduce(pick).unwrap_or_default())
     }
 
     pub(crate) fn triangles(&self) -> impl Iterator<Item = [Vertex; 3]> {

@@ -60,9 +60,17 @@ fn run(args: &Args) -> Result<()> {
         return print(source::builtin(name)?.source.trim_end());
     }
 
+    interrupt::listen()?;
+    let wants_window = !args.check && !args.benchmark && args.render.is_none() && args.dump.is_none();
+    if wants_window {
+        match window::Events::with_user_event().build() {
+            Ok(events) => return window::run(events, args),
+            Err(cause) => log::info!("no event loop: {cause}"),
+        }
+    }
+
     let source = Source::load(args)?;
     let outputs = export::Outputs::new(args, &source.scene, &source.files)?;
-    interrupt::listen()?;
     if args.check {
         source.report(args.json)
     } else if args.benchmark {
@@ -71,13 +79,7 @@ fn run(args: &Args) -> Result<()> {
         let progress = export::Progress::new(outputs.timing.frame_count(), true);
         export::run(args, &source.name, &source.scene, &outputs, &progress)
     } else {
-        match window::Events::with_user_event().build() {
-            Ok(events) => window::run(events, args, source),
-            Err(cause) => {
-                log::info!("no event loop: {cause}");
-                without_display(args, &source, &outputs)
-            }
-        }
+        without_display(args, &source, &outputs)
     }
 }
 

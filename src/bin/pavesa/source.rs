@@ -48,6 +48,12 @@ impl Origin {
         Ok(Self { assets: path.as_ref().map(Assets::beside).unwrap_or_default(), path, name, text })
     }
 
+    /// A scene that is in no file yet.
+    pub fn unsaved(path: Option<PathBuf>, text: String) -> Self {
+        let name = path.as_ref().map_or("untitled".to_owned(), |path| path.display().to_string());
+        Self { assets: path.as_ref().map(Assets::beside).unwrap_or_default(), path, name, text }
+    }
+
     pub fn parse(&mut self) -> Result<LoadedScene, SceneError> {
         Scene::parse(&self.text, &self.name, &mut self.assets)
     }
@@ -79,7 +85,10 @@ impl Overrides {
 
 impl Source {
     pub fn load(args: &Args) -> Result<Self> {
-        let mut origin = Origin::read(&args.scene)?;
+        Self::new(args, Origin::read(&args.scene)?)
+    }
+
+    pub fn new(args: &Args, mut origin: Origin) -> Result<Self> {
         let LoadedScene { scene, warnings, mut files, .. } = origin.parse()?;
         let mut warnings: Vec<String> = warnings.iter().map(ToString::to_string).collect();
         files.push(args.scene.clone());

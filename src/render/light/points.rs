@@ -28,7 +28,7 @@ use crate::{
         environment::{Cone, HostLight},
         lists::ViewLists,
     },
-    scene::{Scene, limits},
+    scene::{PointLight, Scene, limits},
     storage::buffers::{Pool, Storage},
 };
 
@@ -90,7 +90,7 @@ pub(super) fn cluster_from_world(camera: &Camera) -> Mat4 {
 }
 
 impl LightRow {
-    fn new(HostLight { point, cone }: HostLight, anchor: Vec3) -> Self {
+    fn new(point: &PointLight, cone: Option<Cone>, anchor: Vec3) -> Self {
         let ramp = |Cone { direction, inner, outer }| {
             let [inner, outer] = [inner, outer].map(|degrees: f32| degrees.to_radians().cos());
             -direction.normalize_or_zero().extend(outer) / (inner - outer).max(1e-4)
@@ -131,8 +131,11 @@ impl PointLights {
             .light
             .point
             .iter()
-            .map(|&light| LightRow { on_the_host: 1.0, ..LightRow::new(light.into(), in_scene) });
-        let mut rows: Vec<_> = of_scene.chain(of_host.iter().map(|&light| LightRow::new(light, in_world))).collect();
+            .filter(|light| light.enabled)
+            .map(|light| LightRow { on_the_host: 1.0, ..LightRow::new(light, None, in_scene) });
+        let of_host = of_host.iter().filter(|light| light.point.enabled);
+        let mut rows: Vec<_> =
+            of_scene.chain(of_host.map(|light| LightRow::new(&light.point, light.cone, in_world))).collect();
         rows.resize((buffer.size() / ROW_BYTES) as usize, LightRow::default());
         queue.write_buffer(buffer, 0, bytemuck::cast_slice(&rows));
     }

@@ -18,7 +18,11 @@ use pavesa::{
     scene::{Color, Viewpoint},
 };
 
-pub use self::{outputs::Outputs, progress::Progress};
+pub use self::{
+    outputs::Outputs,
+    progress::{Cancelled, Progress},
+    samples::default_samples,
+};
 use self::{
     outputs::{PictureFormat, VideoFormat},
     photographer::Photographer,
@@ -113,7 +117,7 @@ impl<'a> Subject<'a> {
         let output = if format == PictureFormat::Exr { Output::Linear } else { Output::Picture };
         let mut renderer = Renderer::with_output(gpu, args, scene, args.picture_size(), time, output)?;
         renderer.lens.crop = crop;
-        let count = args.samples.unwrap_or_else(|| samples::default_count(&scene.camera));
+        let count = args.samples.unwrap_or_else(|| default_samples(&scene.camera));
         let samples = samples::samples(count, &scene.camera, crop);
         Ok(Self::Drawn(Box::new(Photographer::new(gpu, renderer, scene, samples, args.depth)?)))
     }

@@ -96,6 +96,12 @@ impl Outputs {
         self.picture.as_ref().map(|(_, format)| *format)
     }
 
+    /// Of a sequence, it looks only for the first frame.
+    pub fn would_replace(&self) -> bool {
+        let mut files = self.picture.iter().map(|(file, _)| file).chain(&self.motion_vectors);
+        files.any(|file| file.path(self.timing.first_frame()).is_ok_and(|path| path.exists()))
+    }
+
     pub fn are_wanted(&self) -> bool {
         self.picture.is_some() || self.particles.is_some()
     }

@@ -8,7 +8,7 @@ use pavesa::{glam::DVec2, scene::Viewpoint};
 
 use crate::lens::{Crop, Lens};
 
-pub const DEFAULT_SAMPLES: u32 = 32;
+const DEFAULT_SAMPLES: u32 = 32;
 
 pub struct Sample {
     /// As a share of the frame, from its start.
@@ -16,7 +16,7 @@ pub struct Sample {
     pub lens: Lens,
 }
 
-pub fn default_count(camera: &Viewpoint) -> u32 {
+pub fn default_samples(camera: &Viewpoint) -> u32 {
     if camera.shutter > 0.0 || camera.aperture > 0.0 { DEFAULT_SAMPLES } else { 1 }
 }
 

@@ -2,11 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use pavesa::{Scene, scene::Assets};
 use serde_json::Value as Json;
 
-use super::patch::patch;
+use super::{
+    patch::patch,
+    paths::{folder_of, rebase},
+};
 use crate::{draft, source::Origin};
 
 const MOST_UNDO_BYTES: usize = 64 << 20;
@@ -136,25 +139,28 @@ impl Document {
         }
     }
 
+    /// In another folder, the names of its files change so that they still lead to them.
     pub fn save(&mut self, path: PathBuf) -> Result<()> {
-        let name = path.display().to_string();
-        let mut assets = Assets::beside(&path);
-        if self.origin.path.as_ref() != Some(&path) {
-            if self.origin.parse().is_ok()
-                && let Err(error) = Scene::parse(&self.origin.text, &name, &mut assets)
-            {
-                bail!("not saved, because from there the scene would not find its files: {error}");
+        let [old_folder, new_folder] = [self.origin.path.as_deref(), Some(&path)].map(folder_of);
+        let moved = |text: &String| match toml::from_str::<Json>(text) {
+            Ok(old) if old_folder != new_folder => {
+                let mut new = old.clone();
+                rebase(&mut new, &old_folder, &new_folder);
+                patch(text, &old, &new).unwrap_or_else(|_| text.clone())
             }
-        } else {
-            assets = std::mem::take(&mut self.origin.assets);
+            _ => text.clone(),
+        };
+        let text = moved(&self.origin.text);
+        draft::replace(&path, |writer| writer.write_all(text.as_bytes()))?;
+
+        for text in self.earlier.iter_mut().chain(&mut self.undone) {
+            *text = moved(text);
         }
-        let written = draft::replace(&path, |writer| writer.write_all(self.origin.text.as_bytes()));
-        if written.is_ok() {
-            (self.saved, self.declined) = (self.origin.text.clone(), None);
-            self.origin = Origin { path: Some(path), name, text: self.saved.clone(), assets };
-        } else {
-            self.forget_assets();
+        if self.origin.path.as_ref() != Some(&path) {
+            self.origin = Origin::unsaved(Some(path), String::new());
         }
-        written
+        self.set_text(text.clone());
+        (self.saved, self.declined) = (text, None);
+        Ok(())
     }
 }

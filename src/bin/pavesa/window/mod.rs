@@ -1,16 +1,26 @@
 //! The window: its events, and when it draws.
 
+mod dialogs;
 mod document;
+mod export_job;
+mod files;
 mod governor;
+mod items;
+mod loading;
 mod mouse;
+mod outline;
 mod panels;
 mod patch;
+mod paths;
 mod player;
 mod probe;
+mod recent;
+mod references;
 mod rescue;
 mod screen;
 mod session;
 mod stage;
+mod starters;
 mod visibility;
 mod watcher;
 mod workspace;
@@ -27,22 +37,25 @@ use winit::{
     application::ApplicationHandler,
     dpi::{LogicalSize, PhysicalSize, Size},
     event::WindowEvent,
-    event_loop::{ActiveEventLoop, ControlFlow, EventLoop},
+    event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy},
     window::{Window, WindowId},
 };
 
 use self::{
+    dialogs::Answer,
+    files::{Leaving, Question},
     panels::Panels,
     rescue::Rescue,
     session::Session,
+    starters::STARTERS,
     visibility::Visibility,
     watcher::Watcher,
-    workspace::{Leaving, Request, Workspace},
+    workspace::{Request, Workspace},
 };
 use crate::{
     args::{Args, USUAL_FPS},
     gpu::GpuFailure,
-    source::Source,
+    source::{Origin, Source},
     tell,
 };
 
@@ -53,15 +66,37 @@ const RETRY: Duration = Duration::from_millis(30);
 /// A device that is lost this often in a row, without a good frame between, is not coming back.
 const MOST_LOSSES: u32 = 3;
 
-/// Its events are files that have changed.
-pub type Events = EventLoop<PathBuf>;
+pub type Events = EventLoop<News>;
 
-pub fn run(events: Events, args: &Args, source: Source) -> Result<()> {
+/// From other threads.
+pub enum News {
+    FileChanged(PathBuf),
+    DialogClosed(Answer),
+}
+
+pub fn run(events: Events, args: &Args) -> Result<()> {
+    let is_new = args.scene.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"))
+        && matches!(args.scene.try_exists(), Ok(false));
+    let origin =
+        if is_new { Origin::unsaved(Some(args.scene.clone()), STARTERS[0].text()) } else { Origin::read(&args.scene)? };
+    let source = Source::new(args, origin)?;
+    let mut workspace = Workspace::new(source.origin, source.overrides, args.raster.into())?;
+    workspace.recent = recent::load();
+    workspace.gpu_options.extend(args.adapter.iter().map(|name| format!("--adapter={name}").into()));
+    workspace.gpu_options.extend(args.baseline.then(|| "--baseline".into()));
+    if is_new {
+        workspace.wants_editor = true;
+        workspace.notice = Some(format!("{} is a new scene. Save it to make the file.", source.name));
+    }
+
     let proxy = events.create_proxy();
-    let watcher = Watcher::new(move |path| drop(proxy.send_event(path)));
+    let watcher = Watcher::new(move |path| drop(proxy.send_event(News::FileChanged(path))));
     let mut app = App {
         args: args.clone(),
-        workspace: Workspace::new(source.origin, source.overrides, args.raster.into())?,
+        workspace,
+        proxy: events.create_proxy(),
+        has_dialog: false,
+        last_recent: None,
         panels: Panels::default(),
         watcher: watcher
             .inspect_err(|error| tell(format_args!("warning: changed files will not be noticed: {error}")))
@@ -87,6 +122,10 @@ pub fn run(events: Events, args: &Args, source: Source) -> Result<()> {
 struct App {
     args: Args,
     workspace: Workspace,
+    proxy: EventLoopProxy<News>,
+    has_dialog: bool,
+    /// The file that was last added to the recent ones.
+    last_recent: Option<PathBuf>,
     panels: Panels,
     watcher: Option<Watcher>,
     session: Option<Session>,
@@ -136,7 +175,9 @@ impl App {
         match gpu.run(|gpu| parts.redraw(gpu, &mut self.workspace, &mut self.panels)) {
             Ok(delay) => {
                 self.frames_shown += usize::from(delay.is_some());
-                self.losses *= u32::from(delay.is_none());
+                if delay.is_some() {
+                    self.losses = 0;
+                }
                 self.next_frame = Instant::now().checked_add(delay.unwrap_or(RETRY));
                 Ok(())
             }
@@ -155,6 +196,23 @@ impl App {
         }
     }
 
+    fn open_dialog(&mut self) {
+        if let (Some(Question::ChooseFile(wish)), Some((window, _))) = (&self.workspace.question, &self.window)
+            && !std::mem::replace(&mut self.has_dialog, true)
+        {
+            let proxy = self.proxy.clone();
+            dialogs::open(window, wish, move |answer| drop(proxy.send_event(News::DialogClosed(answer))));
+        }
+    }
+
+    fn note_recent_file(&mut self) {
+        let path = self.workspace.document.origin.path.as_ref();
+        if let Some(path) = path.filter(|&path| self.last_recent.as_ref() != Some(path) && path.is_file()) {
+            self.last_recent = Some(path.clone());
+            self.workspace.recent = recent::add(path);
+        }
+    }
+
     fn guard_edits(&mut self) {
         if let Err(error) = self.rescue.follow(&self.workspace.document) {
             self.workspace.notice = Some(format!("Save soon: a copy of your edits cannot be kept ({error})."));
@@ -162,6 +220,7 @@ impl App {
     }
 
     fn stop(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
+        self.workspace.export = None;
         if self.workspace.requests.contains(&Request::Quit) {
             self.rescue.discard();
         } else {
@@ -177,7 +236,7 @@ impl App {
     }
 }
 
-impl ApplicationHandler<PathBuf> for App {
+impl ApplicationHandler<News> for App {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         if let Err(error) = self.open(events) {
             self.stop(events, Err(error));
@@ -189,9 +248,19 @@ impl ApplicationHandler<PathBuf> for App {
         self.rescue.keep();
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, changed: PathBuf) {
-        let is_named_file = self.workspace.document.origin.path != Some(changed);
-        self.reload = Some((Instant::now() + SETTLING, is_named_file || self.reload.is_some_and(|(_, named)| named)));
+    fn user_event(&mut self, _: &ActiveEventLoop, news: News) {
+        match news {
+            News::FileChanged(changed) => {
+                let is_named_file = self.workspace.document.origin.path != Some(changed);
+                let named_files_too = is_named_file || self.reload.is_some_and(|(_, named)| named);
+                self.reload = Some((Instant::now() + SETTLING, named_files_too));
+            }
+            News::DialogClosed(answer) => {
+                self.has_dialog = false;
+                self.workspace.take_answer(answer);
+                self.next_frame = Some(Instant::now());
+            }
+        }
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
@@ -230,6 +299,8 @@ impl ApplicationHandler<PathBuf> for App {
         }
         self.watcher.iter_mut().for_each(|watcher| watcher.watch(&self.workspace.files));
         self.guard_edits();
+        self.open_dialog();
+        self.note_recent_file();
         if self.next_frame.take_if(|due| *due <= now).is_some() {
             self.window.iter().for_each(|(window, _)| window.request_redraw());
         }

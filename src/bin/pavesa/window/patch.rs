@@ -40,17 +40,53 @@ fn patch_item(item: &mut Item, old: &Json, new: &Json) {
             let patch = |table: &mut Table, old: &Json, new: &Json| {
                 old.as_object().zip(new.as_object()).into_iter().for_each(|(old, new)| patch_table(table, old, new));
             };
-            // A new one comes after every heading of the others, or it would take those that follow it.
-            let position = list.iter().filter_map(last_position).max();
-            patch_list(&mut list, old, new, patch, |new| {
-                let mut table = as_table(new);
-                table.set_position(position);
-                table
-            });
+            if let Some([one, other]) = swapped_pair(old, new) {
+                let [first, second] = [one, other].map(|index| list[index].position());
+                list.swap(one, other);
+                place(&mut list[one], first);
+                place(&mut list[other], second);
+                // Only the first heading of a file has no blank line above it.
+                space_out(&mut list[other]);
+            } else {
+                patch_list(&mut list, old, new, patch, as_table);
+            }
+            // A new one comes after every heading of the one before, or it would take those that follow it.
+            let mut latest = list.iter().find_map(Table::position);
+            for table in &mut list {
+                if table.position().is_none() {
+                    table.set_position(latest);
+                }
+                latest = last_position(table);
+            }
             tables.extend(list);
         }
         _ => *item = Item::Value(as_value(new)),
     }
+}
+
+/// If two items have changed places, and that is all.
+fn swapped_pair(old: &[Json], new: &[Json]) -> Option<[usize; 2]> {
+    let changed: Vec<usize> = (0..old.len()).filter(|&index| new.get(index) != Some(&old[index])).collect();
+    let [one, other] = changed.try_into().ok().filter(|_| old.len() == new.len())?;
+    (old[one] == new[other] && old[other] == new[one]).then_some([one, other])
+}
+
+/// Puts a table, and those within it, at one place in the file.
+fn place(table: &mut Table, position: Option<isize>) {
+    table.set_position(position);
+    for (_, item) in table.iter_mut() {
+        match item {
+            Item::Table(inner) => place(inner, position),
+            Item::ArrayOfTables(inner) => inner.iter_mut().for_each(|inner| place(inner, position)),
+            _ => {}
+        }
+    }
+}
+
+fn space_out(table: &mut Table) {
+    let above = table.decor().prefix().and_then(|prefix| prefix.as_str()).unwrap_or_default();
+    let spaced = format!("\n{}", above.trim_start_matches(['\r', '\n']));
+    table.decor_mut().set_prefix(spaced);
 }
 
 fn last_position(table: &Table) -> Option<isize> {

@@ -7,6 +7,7 @@ pub struct Player {
     pub is_paused: bool,
     /// Seconds of the scene for each real one.
     pub speed: f32,
+    pub looping: Looping,
     pub viewpoint: Viewpoint,
     /// Whether that follows the scene's camera, which it does until the user moves it.
     pub rides: bool,
@@ -19,6 +20,14 @@ pub struct Player {
     pub is_full_screen: bool,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Looping {
+    IfOneShot,
+    Never,
+    /// From one time to another.
+    Over([f64; 2]),
+}
+
 impl Player {
     pub const SPEEDS: std::ops::RangeInclusive<f32> = 1.0 / 64.0..=2.0;
 
@@ -28,6 +37,7 @@ impl Player {
         Self {
             is_paused: false,
             speed: 1.0,
+            looping: Looping::IfOneShot,
             viewpoint,
             rides: true,
             frozen: None,

@@ -18,6 +18,8 @@ const FRAMES_KEPT: usize = 240;
 pub struct Readings {
     pub time: f64,
     pub is_loading: bool,
+    /// From 0 to 1, if that is known.
+    pub progress: Option<f32>,
     /// Milliseconds from frame to frame, from the oldest.
     pub frame_ms: VecDeque<f32>,
     /// Milliseconds of CPU time for the panels, smoothed.

@@ -83,7 +83,7 @@ impl Parts {
         let is_over_scene = |cursor: Vec2| {
             let point = egui::pos2(cursor.x, cursor.y) / context.pixels_per_point();
             let is_covered = context.layer_id_at(point).is_some_and(|layer| layer.order != egui::Order::Background);
-            panels.scene_area.contains(point) && !is_covered && workspace.question.is_none()
+            panels.leaves_to_the_camera(point) && !is_covered && workspace.question.is_none()
         };
         self.mouse.handle(event, &mut workspace.player, self.stage.renderer.canvas.size(), is_over_scene);
     }

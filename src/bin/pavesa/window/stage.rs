@@ -1,16 +1,13 @@
 //! The scene as it runs on the GPU, kept in step with the workspace.
 
-use std::{
-    path::PathBuf,
-    thread::{self, JoinHandle},
-    time::Instant,
-};
+use std::{path::PathBuf, time::Instant};
 
 use anyhow::Result;
-use pavesa::{Effect, ParticleSystem, Raster, Scene, Stir, glam::UVec2};
+use pavesa::{Effect, Raster, Scene, Stir, glam::UVec2};
 
 use super::{
     governor::Governor,
+    loading::Loading,
     player::Player,
     probe::{Probe, Readings},
     workspace::{Request, Workspace},
@@ -31,7 +28,8 @@ pub struct Stage {
     pub readings: Readings,
     /// The scene that is running, and its count in the workspace.
     running: (Scene, Option<u64>),
-    loading: Option<Loading>,
+    /// With what will then be running, and from what time.
+    loading: Option<(Loading, (Scene, Option<u64>), f64)>,
     /// What the workspace has asked for and is still to get: a load at this time, or an edit.
     wants_load: Option<f64>,
     wants_edit: bool,
@@ -42,12 +40,6 @@ pub struct Stage {
     last_frame: Option<Instant>,
     probe: Option<Probe>,
     governor: Governor,
-}
-
-/// A prewarm can be long, so it runs on a thread while the old scene plays on.
-struct Loading {
-    thread: JoinHandle<Result<ParticleSystem, pavesa::Error>>,
-    running: (Scene, Option<u64>),
 }
 
 impl Stage {
@@ -84,17 +76,27 @@ impl Stage {
             workspace.report(&error);
         }
         self.readings.is_loading = self.loading.is_some();
+        self.readings.progress = self.loading.as_ref().and_then(|(loading, ..)| loading.progress());
     }
 
     fn serve_one(&mut self, gpu: &Gpu, workspace: &mut Workspace, request: Request) -> Result<()> {
-        let now = self.renderer.particles.time();
+        let now = self.loading.as_ref().map_or(self.renderer.particles.time(), |(.., time)| *time);
         match request {
+            // The only way to show this moment as it would have been is to take every step again.
+            Request::Edit if workspace.player.is_paused && workspace.scene.has_neighbors() => {
+                let (latest, _) = self.loading.as_ref().map_or(&self.running, |(_, running, _)| running);
+                if workspace.scene != *latest {
+                    self.wants_load.get_or_insert(now);
+                }
+            }
             Request::Edit => self.wants_edit = true,
             Request::Load { from_start } => {
                 self.wants_load = Some(if from_start { 0.0 } else { self.wants_load.unwrap_or(now) });
             }
             // This takes every step on the way, which could be minutes.
-            Request::Seek(time) if self.running.0.has_neighbors() && !(now..now + 1.0).contains(&time) => {
+            Request::Seek(time)
+                if self.running.0.has_neighbors() && (self.loading.is_some() || !(now..now + 1.0).contains(&time)) =>
+            {
                 self.wants_load = Some(time);
             }
             Request::Step => self.stepped += self.running.0.step_rate.recip() as f32,
@@ -120,9 +122,13 @@ impl Stage {
     }
 
     fn catch_up(&mut self, gpu: &Gpu, workspace: &mut Workspace) -> Result<()> {
-        if let Some(Loading { thread, running }) = self.loading.take_if(|it| it.thread.is_finished()) {
-            match thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
-                Ok(particles) => self.renderer.particles = particles,
+        if let Some((loading, running, _)) = self.loading.take_if(|(loading, ..)| loading.is_finished()) {
+            match loading.finish() {
+                Ok(None) => {}
+                Ok(Some(particles)) => {
+                    self.renderer.particles = particles;
+                    self.take_on(gpu, running)?;
+                }
                 Err(error) => {
                     if running.1 != self.running.1 && self.wants_load.is_none() {
                         workspace.set_count(self.running.1);
@@ -131,21 +137,28 @@ impl Stage {
                     return Err(error.into());
                 }
             }
-            self.take_on(gpu, running)?;
         }
-        if self.loading.is_some() {
+        if let Some((loading, ..)) = &self.loading {
+            if self.wants_load.is_some() {
+                loading.cancel();
+            }
             return Ok(());
         }
         let wanted = || (workspace.scene.clone(), workspace.count());
         if let Some(time) = self.wants_load.take() {
-            let device = gpu.device.clone();
-            let queue = gpu.queue.clone();
-            let scene = workspace.scene.clone();
-            let thread = thread::spawn(move || ParticleSystem::starting_at(&device, &queue, &scene, time));
-            (self.loading, self.wants_edit) = (Some(Loading { thread, running: wanted() }), false);
+            self.loading = Some((Loading::start(gpu, workspace.scene.clone(), time), wanted(), time));
+            self.wants_edit = false;
         } else if std::mem::take(&mut self.wants_edit) && workspace.scene != self.running.0 {
-            self.renderer.particles.edit(Effect::SCENE, &workspace.scene)?;
-            self.renderer.particles.catch_up(&gpu.queue)?;
+            let particles = &mut self.renderer.particles;
+            let now = particles.time();
+            particles.edit(Effect::SCENE, &workspace.scene)?;
+            if workspace.player.is_paused {
+                // Live particles would carry on from where the old values had put them.
+                particles.stir(None)?;
+                particles.scene().restart();
+                particles.scene().seek(now)?;
+            }
+            particles.catch_up(&gpu.queue)?;
             self.take_on(gpu, wanted())?;
         }
         Ok(())
@@ -207,6 +220,13 @@ impl Stage {
             }
         }
         self.readings.time = renderer.particles.time();
+        if let Some([start, end]) = workspace.loop_range()
+            && self.readings.time >= end
+            && !player.is_paused
+            && self.loading.is_none()
+        {
+            workspace.requests.push(Request::Seek(start));
+        }
         self.probe.iter_mut().for_each(|probe| probe.record(gpu, renderer, encoder, draws));
         elapsed.into_iter().for_each(|seconds| self.keep_up(workspace, seconds));
         Ok(())

@@ -1,14 +1,20 @@
 //! All that the window's user has chosen or edited. It knows nothing of the GPU, so it outlives a lost one.
 
-use std::path::{Path, PathBuf};
+use std::{
+    ffi::OsString,
+    path::{Path, PathBuf},
+};
 
 use anyhow::Result;
 use pavesa::Scene;
-use serde_json::{Value as Json, json};
 
 use super::{
     document::{Document, OnDisk},
-    player::Player,
+    export_job::ExportJob,
+    files::Question,
+    items::{Item, List},
+    outline::apply_solos,
+    player::{Looping, Player},
 };
 use crate::source::{Origin, Overrides};
 
@@ -34,8 +40,28 @@ pub struct Workspace {
     pub is_count_chosen: bool,
     /// The most particles that a built-in scene opens with.
     pub affordable: Option<u64>,
-    overrides: Overrides,
-    written: Scene,
+    pub overrides: Overrides,
+    /// The last good scene, without the overrides.
+    pub written: Scene,
+    /// It goes up whenever that may have changed.
+    pub revision: u64,
+    /// And this whenever the files that it names may have.
+    pub asset_revision: u64,
+    /// If it is a one-shot effect.
+    pub end_time: Option<f64>,
+    /// `None` is the scene itself.
+    pub selected: Option<Item>,
+    pub soloed: Vec<Item>,
+    /// Whether the editor should open, as it should for a new scene.
+    pub wants_editor: bool,
+    /// From the newest.
+    pub recent: Vec<PathBuf>,
+    /// A file's name from a dialog, for the control that asked.
+    pub chosen_asset: Option<(egui::Id, String)>,
+    pub export: Option<ExportJob>,
+    pub export_path: Option<PathBuf>,
+    /// Those of the window's own command line that pick its GPU.
+    pub gpu_options: Vec<OsString>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,23 +75,6 @@ pub enum Request {
     Seek(f64),
     Step,
     Screenshot,
-    Quit,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Question {
-    /// There are unsaved edits.
-    Leave(Leaving),
-    /// The file has changed under unsaved edits.
-    Reload,
-    /// With the name as typed so far.
-    SaveAs(String, Option<Leaving>),
-    Overwrite(PathBuf, &'static str, Option<Leaving>),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Leaving {
-    Open(PathBuf),
     Quit,
 }
 
@@ -87,6 +96,17 @@ impl Workspace {
             is_count_chosen: overrides.particles.is_some(),
             affordable: None,
             overrides,
+            revision: 0,
+            asset_revision: 0,
+            end_time: None,
+            selected: List::Emitter.items(written.emitters.len()).next(),
+            soloed: Vec::new(),
+            wants_editor: false,
+            recent: Vec::new(),
+            chosen_asset: None,
+            export: None,
+            export_path: None,
+            gpu_options: Vec::new(),
             written,
         };
         workspace.refresh();
@@ -119,10 +139,16 @@ impl Workspace {
                 if let Some(count) = self.overrides.particles.as_mut().filter(|_| before * self.own_particles > 0.0) {
                     *count = (*count as f64 * (self.own_particles / before)).round().max(1.0) as u64;
                 }
+                self.end_time = loaded.scene.end_time();
                 self.written = loaded.scene;
+                self.revision += 1;
+                self.soloed.retain(|item| item.index < item.list.length_in(&self.written));
                 self.apply_overrides(Request::Edit);
             }
             Err(error) => self.problem = Some(error.to_string()),
+        }
+        if let Some(values) = &self.document.values {
+            self.selected.take_if(|item| item.table(values).is_none());
         }
         let origin = &self.document.origin;
         self.files.extend(origin.assets.files().chain(origin.path.as_deref()).map(Path::to_owned));
@@ -131,10 +157,31 @@ impl Workspace {
         self.files.dedup();
     }
 
-    fn apply_overrides(&mut self, request: Request) {
+    /// Takes on what the controls have done to the document's values. One gesture is one undo.
+    pub fn commit(&mut self, gesture_goes_on: bool) {
+        if self.document.commit(gesture_goes_on) {
+            self.refresh();
+        }
+    }
+
+    /// The range that the user has set to loop.
+    pub fn chosen_range(&self) -> Option<[f64; 2]> {
+        if let Looping::Over(range) = self.player.looping { Some(range) } else { None }
+    }
+
+    pub fn loop_range(&self) -> Option<[f64; 2]> {
+        /// So that one sees where it ends.
+        const PAUSE: f64 = 0.25;
+
+        let whole = self.end_time.filter(|_| self.player.looping == Looping::IfOneShot);
+        self.chosen_range().or(whole.map(|end| [0.0, end + PAUSE]))
+    }
+
+    pub fn apply_overrides(&mut self, request: Request) {
         self.scene = self.overrides.apply(self.written.clone());
         self.particles =
             if self.overrides.particles.is_some() { self.scene.peak_particles() } else { self.own_particles };
+        apply_solos(&mut self.scene, &self.soloed);
         self.requests.push(request);
     }
 
@@ -176,6 +223,7 @@ impl Workspace {
     pub fn files_changed(&mut self, named_files_too: bool) {
         if named_files_too {
             self.document.forget_assets();
+            self.asset_revision += 1;
             if let Err(error) = self.overrides.reload_meshes() {
                 self.report(&error);
                 return;
@@ -197,83 +245,5 @@ impl Workspace {
             Ok(_) => self.refresh(),
             Err(error) => self.report(&error),
         }
-    }
-
-    /// Asks first, if there are unsaved edits.
-    pub fn ask_to_leave(&mut self, leaving: Leaving) {
-        if self.document.is_edited() {
-            self.question = Some(Question::Leave(leaving));
-        } else {
-            self.leave(leaving);
-        }
-    }
-
-    pub fn leave(&mut self, leaving: Leaving) {
-        let Leaving::Open(path) = leaving else { return self.requests.push(Request::Quit) };
-        let overrides = Overrides { seed: self.overrides.seed, ..Overrides::default() };
-        match Origin::read(&path).and_then(|origin| Self::new(origin, overrides, self.player.options.raster)) {
-            Ok(opened) => {
-                let player = Player { viewpoint: opened.player.viewpoint, rides: true, frozen: None, ..self.player };
-                let requests = vec![Request::Load { from_start: true }];
-                *self = Self { player, requests, affordable: self.affordable, ..opened };
-                self.keep_affordable();
-            }
-            Err(error) => self.report(&error),
-        }
-    }
-
-    pub fn ask_to_save(&mut self, then: Option<Leaving>) {
-        match self.document.origin.path.clone() {
-            Some(path) => self.ask_to_save_to(path, then),
-            None => self.question = Some(Question::SaveAs(format!("{}.toml", self.document.origin.name), then)),
-        }
-    }
-
-    pub fn ask_to_save_to(&mut self, path: PathBuf, then: Option<Leaving>) {
-        match self.document.harm_in_saving(&path) {
-            Some(harm) => self.question = Some(Question::Overwrite(path, harm, then)),
-            None => self.save(path, then),
-        }
-    }
-
-    pub fn save(&mut self, path: PathBuf, then: Option<Leaving>) {
-        if let Err(error) = self.document.save(path.clone()) {
-            self.report(&error);
-            return;
-        }
-        self.notice = Some(format!("Saved {}", path.display()));
-        if !self.files.contains(&path) || self.problem.is_some() {
-            self.refresh();
-        }
-        then.into_iter().for_each(|leaving| self.leave(leaving));
-    }
-
-    /// A scene is opened. A mesh or a sprite goes to one emitter, or to all.
-    pub fn take_dropped(&mut self, path: &Path, emitter: Option<usize>) {
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let folder =
-            self.document.origin.path.as_ref().and_then(|it| Some(std::path::absolute(it).ok()?.parent()?.to_owned()));
-        let name = folder.and_then(|folder| path.strip_prefix(folder).ok()).unwrap_or(path).to_string_lossy();
-        let keys = match extension.as_str() {
-            "toml" => return self.ask_to_leave(Leaving::Open(path.to_owned())),
-            "gltf" | "glb" | "obj" | "ply" => json!({ "mesh": name }),
-            "png" | "jpg" | "jpeg" => json!({ "mesh": "quad", "sprite": name }),
-            _ => {
-                self.problem =
-                    Some(format!("{name} is not a scene (TOML), a mesh (glTF, GLB, OBJ, PLY) or a sprite (PNG, JPEG)"));
-                return;
-            }
-        };
-        let emitters = self.document.values.as_mut().and_then(|scene| scene.get_mut("emitter")?.as_array_mut());
-        let chosen =
-            emitters.into_iter().flatten().enumerate().filter(|(index, _)| emitter.is_none_or(|it| it == *index));
-        for table in chosen.filter_map(|(_, table)| Json::as_object_mut(table)) {
-            table.retain(|key, _| !["mesh_weights", "sprite", "flipbook"].contains(&key.as_str()));
-            table.extend(keys.as_object().cloned().unwrap_or_default());
-        }
-        self.overrides.meshes.clear();
-        self.document.forget_assets();
-        self.document.commit(false);
-        self.refresh();
     }
 }

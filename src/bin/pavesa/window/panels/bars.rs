@@ -7,9 +7,11 @@ use super::Open;
 use crate::{
     args,
     window::{
-        player::Player,
+        files::{Leaving, Purpose},
+        player::{Looping, Player},
         probe::Readings,
-        workspace::{Leaving, Request, Workspace},
+        starters::STARTERS,
+        workspace::{Request, Workspace},
     },
 };
 
@@ -28,6 +30,7 @@ impl Bars {
     pub fn top(&mut self, ui: &mut Ui, workspace: &mut Workspace, readings: &Readings, open: &mut Open) {
         let is_roomy = ui.available_width() > ROOMY;
         ui.horizontal(|ui| {
+            ui.menu_button("File", |ui| file_menu(ui, workspace, open));
             scene_menu(ui, workspace);
             ui.toggle_value(&mut open.edit, "Edit").on_hover_text("Change the scene as it runs (E)");
             ui.toggle_value(&mut open.inspect, "Inspect").on_hover_text("See what the GPU is doing (I)");
@@ -79,6 +82,7 @@ impl Bars {
             }
             let restart = ui.button("Restart").on_hover_text("R");
             workspace.requests.extend(restart.clicked().then_some(Request::Load { from_start: true }));
+            loop_toggle(ui, workspace);
             ui.separator();
 
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -120,6 +124,54 @@ impl Bars {
 fn when_let_go(held: &mut Option<f64>, value: f64, response: &Response) -> Option<f64> {
     *held = response.changed().then_some(value).or(*held);
     held.take_if(|_| !response.is_pointer_button_down_on())
+}
+
+fn loop_toggle(ui: &mut Ui, workspace: &mut Workspace) {
+    let mut loops = workspace.loop_range().is_some();
+    if ui
+        .toggle_value(&mut loops, "Loop")
+        .on_hover_text("Play a range again and again. Drag its ends in the editor")
+        .changed()
+    {
+        workspace.player.looping = match workspace.end_time {
+            _ if !loops => Looping::Never,
+            Some(_) => Looping::IfOneShot,
+            None => Looping::Over([0.0, workspace.scene.loop_seconds.unwrap_or(4.0)]),
+        };
+    }
+}
+
+fn file_menu(ui: &mut Ui, workspace: &mut Workspace, open: &mut Open) {
+    let item = |ui: &mut Ui, name: &str, keys: &str| ui.add(Button::new(name).shortcut_text(keys)).clicked();
+    ui.menu_button("New", |ui| {
+        for starter in STARTERS {
+            if ui.button(starter.name).on_hover_text(starter.description()).clicked() {
+                workspace.ask_to_leave(Leaving::New(starter));
+            }
+        }
+    });
+    if item(ui, "Open…", "Ctrl+O") {
+        workspace.choose_file(Purpose::Open);
+    }
+    ui.add_enabled_ui(!workspace.recent.is_empty(), |ui| {
+        ui.menu_button("Open recent", |ui| {
+            for path in workspace.recent.clone() {
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                if item(ui, &name, &path.parent().unwrap_or(&path).to_string_lossy()) {
+                    workspace.ask_to_leave(Leaving::Open(path));
+                }
+            }
+        });
+    });
+    ui.separator();
+    if item(ui, "Save", "Ctrl+S") {
+        workspace.ask_to_save(None);
+    }
+    if item(ui, "Save as…", "Ctrl+Shift+S") {
+        workspace.choose_file(Purpose::SaveAs(None));
+    }
+    ui.separator();
+    open.export |= item(ui, "Export…", "Ctrl+E");
 }
 
 fn scene_menu(ui: &mut Ui, workspace: &mut Workspace) {

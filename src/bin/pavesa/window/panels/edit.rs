@@ -1,147 +1,220 @@
-//! The editor: the scene's own keys, and its emitters, forces and colliders one at a time.
+//! The keys of the selected item, or of the scene itself.
 
-use egui::{Align, Button, CollapsingHeader, ComboBox, Layout, RichText, ScrollArea, Ui};
+use egui::{Align, Button, CollapsingHeader, Layout, RichText, ScrollArea, TextEdit, Ui};
+use pavesa::scene::Viewpoint;
 use serde_json::{Map, Value as Json, json};
 
 use super::{
-    form,
-    schema::{Field, Kind, SCENE},
+    choices::Choices,
+    color_of,
+    form::{self, Showing},
+    groups::{IN_THE_OUTLINE, groups_of},
+    parameters,
+    schema::{Field, Kind, SCENE, fields_of, kind_of},
+    thumbnails::Thumbnails,
     values::rounded,
 };
-use crate::window::workspace::{Question, Workspace};
-
-/// Each list's key in the file, and its tab.
-const LISTS: [(&str, &str); 3] = [("emitter", "Emitters"), ("force", "Forces"), ("collider", "Colliders")];
+use crate::window::{
+    items::{Item, name_of},
+    workspace::Workspace,
+};
 
 #[derive(Default)]
 pub struct Editor {
-    /// One of the lists, or past them the scene's own keys.
-    tab: usize,
-    chosen: [usize; LISTS.len()],
+    search: String,
+    /// An item's name, while it is being typed.
+    typed_name: Option<(Item, String)>,
+    new_parameter: String,
+    thumbnails: Thumbnails,
+    /// The workspace's, when those were made.
+    asset_revision: u64,
 }
 
 impl Editor {
-    pub fn chosen_emitter(&self) -> Option<usize> {
-        (self.tab == 0).then_some(self.chosen[0])
-    }
-
-    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        file_buttons(ui, workspace);
-        ui.separator();
+    /// It changes the document's values, and leaves the commit to the caller.
+    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace, starts_renaming: bool) {
+        self.heading(ui, workspace, starts_renaming);
         ui.horizontal(|ui| {
-            for (index, name) in LISTS.map(|(_, name)| name).into_iter().chain(["Scene"]).enumerate() {
-                ui.selectable_value(&mut self.tab, index, name);
+            let search = TextEdit::singleline(&mut self.search).hint_text("Search the keys");
+            ui.add(search.desired_width(ui.available_width() - 30.0))
+                .widget_info(|| egui::WidgetInfo::labeled(egui::Role::TextInput, true, "Search"));
+            if !self.search.is_empty() && ui.add(Button::new("×").frame(false)).on_hover_text("Show all").clicked() {
+                self.search.clear();
             }
         });
-        let Some(Json::Object(scene)) = &mut workspace.document.values else {
+        ui.separator();
+
+        if std::mem::replace(&mut self.asset_revision, workspace.asset_revision) != workspace.asset_revision {
+            self.thumbnails.forget();
+        }
+        let folder = workspace.folder();
+        let Workspace { document, written, files, chosen_asset, selected, warnings, player, .. } = workspace;
+        let Some(values) = document.values.as_mut().filter(|values| values.is_object()) else {
             ui.weak("The file is not valid TOML. Fix it there, or undo.");
             return;
         };
-        ui.separator();
-        ScrollArea::vertical().id_salt(self.tab).auto_shrink(false).show(ui, |ui| {
+        let mut choices = Choices {
+            scene: written,
+            folder: &folder,
+            files,
+            thumbnails: &mut self.thumbnails,
+            chosen_asset,
+            wish: None,
+        };
+        let search = self.search.trim().to_lowercase();
+        ScrollArea::vertical().id_salt(*selected).auto_shrink(false).show(ui, |ui| {
             ui.set_max_width(ui.available_width() - 8.0);
-            for warning in &workspace.warnings {
-                ui.label(
-                    RichText::new(warning.lines().next().unwrap_or_default()).small().color(ui.visuals().warn_fg_color),
-                );
+            for warning in warnings.iter().take(3) {
+                let text = RichText::new(warning.lines().next().unwrap_or_default());
+                ui.label(text.small().color(ui.visuals().warn_fg_color));
             }
-            match LISTS.get(self.tab).and_then(|(key, _)| SCENE.iter().find(|field| field.key == *key)) {
-                Some(field) => list(ui, field, scene, &mut self.chosen[self.tab]),
-                None => own_keys(ui, scene, &workspace.player.viewpoint),
-            }
+            ui.push_id(*selected, |ui| match (*selected, &mut *values) {
+                (None, Json::Object(scene)) => {
+                    scene_keys(ui, &mut choices, scene, &search, &player.viewpoint, &mut self.new_parameter)
+                }
+                (Some(item), values) => item
+                    .table_mut(values)
+                    .into_iter()
+                    .for_each(|table| item_keys(ui, &mut choices, item, table, &search)),
+                _ => {}
+            });
         });
-        let gesture_goes_on = ui.input(|input| input.pointer.any_down()) || ui.text_edit_focused();
-        if workspace.document.commit(gesture_goes_on) {
-            workspace.refresh();
+        if let Some(purpose) = choices.wish {
+            workspace.choose_file(purpose);
         }
     }
-}
 
-fn file_buttons(ui: &mut Ui, workspace: &mut Workspace) {
-    ui.horizontal(|ui| {
-        if ui.add(Button::new("Save").selected(workspace.document.is_edited())).on_hover_text("Ctrl+S").clicked() {
-            workspace.ask_to_save(None);
-        }
-        if ui.button("Save as…").clicked() {
-            workspace.question = Some(Question::SaveAs(workspace.document.origin.name.clone(), None));
-        }
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            if ui.add_enabled(workspace.document.can_redo(), Button::new("Redo")).clicked() {
-                workspace.redo();
+    fn heading(&mut self, ui: &mut Ui, workspace: &mut Workspace, starts_renaming: bool) {
+        let table =
+            workspace.selected.zip(workspace.document.values.as_ref()).and_then(|(item, values)| item.table(values));
+        let name = table.map(|table| name_of(table).unwrap_or_default().to_owned());
+        let mut is_typing = false;
+        ui.horizontal(|ui| {
+            if let Some((item, mut name)) = workspace.selected.zip(name) {
+                let label = ui.label(RichText::new(item.list.name()).color(color_of(item.list)));
+                let typed = self.typed_name.as_mut().filter(|(typed_for, _)| *typed_for == item);
+                let text = typed.map_or(&mut name, |(_, typed)| typed);
+                let field = TextEdit::singleline(text).id_salt(item).hint_text("Name").desired_width(150.0);
+                let response = ui.add(field).labelled_by(label.id);
+                if starts_renaming {
+                    response.request_focus();
+                }
+                is_typing = response.has_focus();
+                if response.changed() {
+                    self.typed_name.get_or_insert((item, name));
+                }
+            } else {
+                ui.strong("Scene");
             }
-            if ui.add_enabled(workspace.document.can_undo(), Button::new("Undo")).clicked() {
-                workspace.undo();
-            }
-        });
-    });
-}
-
-fn list(ui: &mut Ui, Field { key, kind, .. }: &Field, scene: &mut Map<String, Json>, chosen: &mut usize) {
-    let (Kind::List(each), had_it) = (kind, scene.contains_key(key)) else { return };
-    let Json::Array(items) = scene.entry(key).or_insert(json!([])) else { return };
-    let name = |index: usize, item: &Json| {
-        let given = item["name"].as_str().or(item["type"].as_str()).filter(|name| !name.is_empty());
-        format!("{}  {}", index + 1, given.unwrap_or(key))
-    };
-    ui.horizontal(|ui| {
-        *chosen = (*chosen).min(items.len().saturating_sub(1));
-        if !items.is_empty() {
-            let shown = format!("{} (of {})", name(*chosen, &items[*chosen]), items.len());
-            ComboBox::from_id_salt(key).selected_text(shown).width(150.0).height(400.0).show_ui(ui, |ui| {
-                for (index, item) in items.iter().enumerate().take(1000) {
-                    ui.selectable_value(chosen, index, name(index, item));
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                if ui.add_enabled(workspace.document.can_redo(), Button::new("Redo")).clicked() {
+                    workspace.redo();
+                }
+                if ui.add_enabled(workspace.document.can_undo(), Button::new("Undo")).clicked() {
+                    workspace.undo();
                 }
             });
+        });
+        // Half of a name might be another emitter's, so it counts only once it is whole.
+        let saves = ui.input(|input| input.modifiers.command && input.key_pressed(egui::Key::S));
+        let typed = self.typed_name.take_if(|_| !is_typing || saves);
+        if let Some((item, name)) = typed.filter(|_| !ui.input(|input| input.key_pressed(egui::Key::Escape))) {
+            workspace.rename(item, &name);
         }
-        let mut added = None;
-        if let Kind::Tagged(variants) = &**each {
-            ui.menu_button("Add", |ui| {
-                let clicked = variants.iter().filter(|it| ui.button(&it.name).on_hover_text(&it.help).clicked());
-                clicked.for_each(|variant| added = Some(variant.blank()));
-            });
-        } else if ui.button("Add").clicked() {
-            added = Some(json!({ "rate": 1000 }));
-        }
-        if !items.is_empty() && ui.button("Copy").clicked() {
-            added = Some(items[*chosen].clone());
-            // Two of one name could not be told apart.
-            added.iter_mut().filter_map(Json::as_object_mut).for_each(|copy| drop(copy.shift_remove("name")));
-        }
-        if !items.is_empty() && ui.button("Remove").clicked() {
-            items.remove(*chosen);
-        }
-        if let Some(added) = added {
-            *chosen = items.len();
-            items.push(added);
-        }
-    });
-    ui.add_space(4.0);
-    if let Some(item) = items.get_mut(*chosen) {
-        ui.push_id(*chosen, |ui| form::contents(ui, each, item));
-    } else if !had_it {
-        scene.shift_remove(key);
     }
 }
 
-fn own_keys(ui: &mut Ui, scene: &mut Map<String, Json>, viewpoint: &pavesa::scene::Viewpoint) {
-    let is_section = |field: &&Field| matches!(field.kind, Kind::Table(_) | Kind::Named(_));
-    let plain = SCENE.iter().filter(|field| !is_section(field) && !matches!(field.kind, Kind::List(_)));
-    form::table(ui, &plain.cloned().collect::<Vec<_>>(), scene);
+/// By its key or, for a longer word, by its help.
+fn matches(field: &Field, search: &str) -> bool {
+    let spelt_as_a_key = search.replace("colour", "color").replace(' ', "_");
+    field.key.contains(&spelt_as_a_key) || (search.len() > 3 && field.help.to_lowercase().contains(search))
+}
 
-    for Field { key, kind, help, .. } in SCENE.iter().filter(is_section) {
-        let before = scene.get(key).cloned().unwrap_or(json!({}));
-        if matches!(kind, Kind::Named(_)) && before == json!({}) {
+fn search_results<'a>(
+    ui: &mut Ui,
+    choices: &mut Choices,
+    fields: impl Iterator<Item = &'a Field>,
+    table: &mut Map<String, Json>,
+    search: &str,
+) {
+    let mut found: Vec<&Field> = fields.filter(|field| matches(field, search)).collect();
+    found.sort_by_key(|field| !field.key.contains(search));
+    if found.is_empty() {
+        ui.weak("No key matches.");
+    }
+    form::table(ui, choices, found, table, Showing::All);
+}
+
+fn item_keys(ui: &mut Ui, choices: &mut Choices, item: Item, table: &mut Json, search: &str) {
+    let kind = kind_of(item.list);
+    if let Kind::Tagged(variants) = kind {
+        form::type_menu(ui, variants, table);
+    }
+    let fields: Vec<&Field> =
+        fields_of(kind, table).iter().filter(|field| !IN_THE_OUTLINE.contains(&field.key.as_str())).collect();
+    let Json::Object(table) = table else { return };
+    if !search.is_empty() {
+        return search_results(ui, choices, fields.into_iter(), table, search);
+    }
+    let groups = groups_of(item.list);
+    // A capsule's `start` is a place.
+    let is_in = |field: &Field, key: &str| field.key == key && !(key == "start" && matches!(field.kind, Kind::Numbers));
+    let loose =
+        fields.iter().filter(|field| !groups.iter().flat_map(|group| group.keys()).any(|key| is_in(field, key)));
+    form::table(ui, choices, loose.copied(), table, Showing::Defaults);
+    for group in groups {
+        let members = || group.keys().filter_map(|key| fields.iter().copied().find(|field| is_in(field, key)));
+        let is_in_use = members().any(|field| table.contains_key(&field.key));
+        let header = CollapsingHeader::new(RichText::new(group.title).strong())
+            .default_open(is_in_use || !group.common.is_empty());
+        let showing = if group.common.is_empty() { Showing::All } else { Showing::Only(group.common) };
+        header.show_background(true).show_unindented(ui, |ui| form::table(ui, choices, members(), table, showing));
+    }
+}
+
+fn scene_keys(
+    ui: &mut Ui,
+    choices: &mut Choices,
+    scene: &mut Map<String, Json>,
+    search: &str,
+    view: &Viewpoint,
+    new_parameter: &mut String,
+) {
+    /// A scene has these whether or not its file does.
+    const SECTIONS: [&str; 4] = ["parameters", "camera", "light", "post"];
+
+    let is_found = |field: &&Field| search.is_empty() || matches(field, search);
+    let plain =
+        SCENE.iter().filter(|field| !SECTIONS.contains(&field.key.as_str()) && !matches!(field.kind, Kind::List(_)));
+    form::table(ui, choices, plain.filter(is_found), scene, Showing::All);
+
+    for field in SECTIONS.iter().filter_map(|key| SCENE.iter().find(|field| field.key == *key)) {
+        let before = scene.get(&field.key).and_then(Json::as_object).cloned().unwrap_or_default();
+        let mut section = before.clone();
+        // The outline has the point lights.
+        let inner = fields_of(&field.kind, &Json::Null).iter().filter(|field| field.key != "point");
+        let found: Vec<&Field> = inner.filter(|inner| is_found(&field) || is_found(inner)).collect();
+        if found.is_empty() && !is_found(&field) {
             continue;
         }
-        let mut section = before.clone();
-        let header = CollapsingHeader::new(RichText::new(key).strong()).default_open(true).show(ui, |ui| {
-            form::contents(ui, kind, &mut section);
-            if key == "camera" && section.is_object() && ui.button("Use the present view").clicked() {
-                section["position"] = viewpoint.position.to_array().map(rounded).into();
-                section["target"] = viewpoint.target.to_array().map(rounded).into();
+        let header = CollapsingHeader::new(RichText::new(&field.key).strong()).default_open(true).show_background(true);
+        let shown = header.show_unindented(ui, |ui| {
+            if field.key == "parameters" {
+                parameters::show(ui, &mut section, new_parameter);
             }
+            if field.key == "camera" && ui.button("Use the present view").clicked() {
+                section.insert("position".to_owned(), view.position.to_array().map(rounded).into());
+                section.insert("target".to_owned(), view.target.to_array().map(rounded).into());
+            }
+            form::table(
+                ui,
+                choices,
+                found,
+                &mut section,
+                if search.is_empty() { Showing::Defaults } else { Showing::All },
+            );
         });
-        header.header_response.on_hover_text(help);
-        scene.extend((section != before).then(|| (key.clone(), section)));
+        shown.header_response.on_hover_text(&field.help);
+        scene.extend((section != before).then(|| (field.key.clone(), json!(section))));
     }
 }

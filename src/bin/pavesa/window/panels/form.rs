@@ -4,8 +4,9 @@ use egui::{Align, Button, ComboBox, Label, Layout, Rect, RichText, ScrollArea, T
 use serde_json::{Map, Value as Json, json};
 
 use super::{
+    choices::Choices,
     curve::{self, BY_SPEED, OVER_LIFE, OVER_TIME},
-    schema::{Field, Kind, Variant},
+    schema::{BAND, Field, Kind, Variant, fields_of},
     values::control,
 };
 
@@ -13,37 +14,73 @@ use super::{
 const LABELS_END: f32 = 124.0;
 /// A file can hold far longer lists than a panel can.
 const MOST_ITEMS: usize = 64;
-/// Of an emitter's many keys, those that show even when they are left out.
-const USUAL: [&str; 11] =
-    ["name", "position", "shape", "direction", "spread", "speed", "lifetime", "size", "color", "mesh", "blend"];
 const PICKS: [&str; 5] = ["value", "min", "max", "palette", "weights"];
 
-pub fn table(ui: &mut Ui, fields: &[Field], table: &mut Map<String, Json>) {
-    let is_long = fields.len() > 16;
+/// Which keys have a row even though the file leaves them out. The rest are in a menu.
+#[derive(Clone, Copy)]
+pub enum Showing {
+    All,
+    /// Those that have a value by default.
+    Defaults,
+    Only(&'static [&'static str]),
+}
+
+pub fn table<'a>(
+    ui: &mut Ui,
+    choices: &mut Choices,
+    fields: impl IntoIterator<Item = &'a Field>,
+    table: &mut Map<String, Json>,
+    showing: Showing,
+) {
     let mut left_out = Vec::new();
+    let mut added = None;
     for field in fields {
-        let default = field.default.as_ref().filter(|_| !is_long || USUAL.contains(&field.key.as_str()));
-        if let Some(value) = table.get_mut(&field.key) {
-            if row(ui, &field.key, &field.help, &field.kind, value, Standing::of(field)) {
-                table.shift_remove(&field.key);
+        let is_shown = match showing {
+            Showing::All => true,
+            Showing::Defaults => field.default.is_some(),
+            Showing::Only(keys) => keys.contains(&field.key.as_str()),
+        };
+        match (table.get_mut(&field.key), &field.default) {
+            (Some(value), _) => {
+                if row(ui, choices, &field.key, &field.help, &field.kind, value, Standing::of(field)) {
+                    table.shift_remove(&field.key);
+                }
             }
-        } else if let Some(default) = default {
-            let mut value = default.clone();
-            row(ui, &field.key, &field.help, &field.kind, &mut value, Standing::Default);
-            table.extend((value != *default).then(|| (field.key.clone(), value)));
-        } else {
-            left_out.push(field);
+            _ if !is_shown => left_out.push(field),
+            (None, Some(default)) => {
+                let mut value = default.clone();
+                row(ui, choices, &field.key, &field.help, &field.kind, &mut value, Standing::Default);
+                table.extend((value != *default).then(|| (field.key.clone(), value)));
+            }
+            (None, None) => {
+                let line = ui.horizontal(|ui| {
+                    let label = label(ui, &field.key, &field.help, Standing::Default);
+                    ui.small_button("add").labelled_by(label)
+                });
+                added = added.or(line.inner.clicked().then_some(field));
+            }
         }
     }
     if !left_out.is_empty() {
-        ui.menu_button("More keys…", |ui| {
+        ui.menu_button(RichText::new("More keys…").small(), |ui| {
             ScrollArea::vertical().max_height(380.0).show(ui, |ui| {
-                for field in left_out.into_iter().filter(|it| ui.button(&it.key).on_hover_text(&it.help).clicked()) {
-                    table.insert(field.key.clone(), field.default.clone().unwrap_or_else(|| field.kind.blank()));
+                for field in left_out {
+                    added = added.or(ui.button(&field.key).on_hover_text(&field.help).clicked().then_some(field));
                 }
             });
         });
     }
+    table.extend(added.map(|field| (field.key.clone(), field.first_value())));
+}
+
+fn label(ui: &mut Ui, key: &str, help: &str, standing: Standing) -> egui::Id {
+    let text = if standing == Standing::Default { RichText::new(key).weak() } else { RichText::new(key).strong() };
+    let room = vec2((LABELS_END - ui.cursor().left()).max(40.0), ui.spacing().interact_size.y);
+    let label = ui.allocate_ui_with_layout(room, Layout::left_to_right(Align::Center), |ui| {
+        ui.set_min_size(room);
+        ui.add(Label::new(text).truncate())
+    });
+    if help.is_empty() { label.inner.id } else { label.inner.on_hover_text(help).id }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -60,7 +97,15 @@ impl Standing {
 }
 
 /// Returns whether the user has removed it.
-fn row(ui: &mut Ui, key: &str, help: &str, kind: &Kind, value: &mut Json, standing: Standing) -> bool {
+fn row(
+    ui: &mut Ui,
+    choices: &mut Choices,
+    key: &str,
+    help: &str,
+    kind: &Kind,
+    value: &mut Json,
+    standing: Standing,
+) -> bool {
     // A row that is scrolled out of sight only takes up the room that it last did.
     let id = ui.scope_id().with(key).with("height");
     let room = ui.data(|data| data.get_temp(id)).map(|height| Rect::from_min_size(ui.cursor().min, vec2(1.0, height)));
@@ -70,15 +115,8 @@ fn row(ui: &mut Ui, key: &str, help: &str, kind: &Kind, value: &mut Json, standi
     }
     let scope = ui.push_id(key, |ui| {
         let line = ui.horizontal(|ui| {
-            let text =
-                if standing == Standing::Default { RichText::new(key).weak() } else { RichText::new(key).strong() };
-            let room = vec2((LABELS_END - ui.cursor().left()).max(40.0), ui.spacing().interact_size.y);
-            let label = ui.allocate_ui_with_layout(room, Layout::left_to_right(Align::Center), |ui| {
-                ui.set_min_size(room);
-                ui.add(Label::new(text).truncate())
-            });
-            let label = if help.is_empty() { label.inner } else { label.inner.on_hover_text(help) };
-            let control = on_the_line(ui, key, kind, value).map(|control| control.labelled_by(label.id));
+            let label = label(ui, key, help, standing);
+            let control = on_the_line(ui, choices, key, kind, value).map(|control| control.labelled_by(label));
             let remove = |ui: &mut Ui| ui.add(Button::new("×").frame(false)).on_hover_text("Remove this").clicked();
             let is_removed =
                 standing == Standing::Removable && ui.with_layout(Layout::right_to_left(Align::Center), remove).inner;
@@ -86,7 +124,7 @@ fn row(ui: &mut Ui, key: &str, help: &str, kind: &Kind, value: &mut Json, standi
         });
         let (is_complete, is_removed) = line.inner;
         if !is_complete {
-            ui.indent("below", |ui| contents(ui, kind, value));
+            ui.indent("below", |ui| contents(ui, choices, kind, value));
         }
         is_removed
     });
@@ -95,16 +133,16 @@ fn row(ui: &mut Ui, key: &str, help: &str, kind: &Kind, value: &mut Json, standi
 }
 
 /// The control that is all there is to it, if there is one.
-fn on_the_line(ui: &mut Ui, key: &str, kind: &Kind, value: &mut Json) -> Option<egui::Response> {
+fn on_the_line(ui: &mut Ui, choices: &mut Choices, key: &str, kind: &Kind, value: &mut Json) -> Option<egui::Response> {
     match kind {
         Kind::Varying(each) => {
             let response = if value.is_object() { None } else { control(ui, each, value) };
-            ui.menu_button("vary", |ui| ways_to_vary(ui, key, each, value));
+            ui.menu_button("vary", |ui| ways_to_vary(ui, choices, key, each, value));
             response.filter(|_| !value.is_object())
         }
         Kind::List(each) => {
             let is_alone = !value.is_array();
-            let response = if is_alone { control(ui, each, value) } else { None };
+            let response = if is_alone { on_the_line(ui, choices, key, each, value) } else { None };
             if ui.small_button("+").on_hover_text("Add one").clicked() {
                 let mut list = value.as_array().cloned().unwrap_or_else(|| vec![value.clone()]);
                 list.push(list.last().cloned().unwrap_or_else(|| each.blank()));
@@ -119,25 +157,32 @@ fn on_the_line(ui: &mut Ui, key: &str, kind: &Kind, value: &mut Json) -> Option<
         }
         Kind::Tagged(variants) => {
             let response = type_menu(ui, variants, value);
-            variant_of(variants, value).is_some_and(|it| it.fields.is_empty()).then_some(response)
+            fields_of(kind, value).is_empty().then_some(response)
         }
-        _ => control(ui, kind, value),
+        _ => match (kind, value) {
+            (Kind::Asset(asset, builtin), Json::String(chosen)) => Some(choices.asset(ui, *asset, builtin, chosen)),
+            (Kind::EmitterName, Json::String(chosen)) => Some(choices.emitter(ui, chosen)),
+            (Kind::ParameterName, Json::String(chosen)) => Some(choices.parameter(ui, chosen)),
+            (_, value) => control(ui, kind, value),
+        },
     }
 }
 
 /// What goes on the lines below a key.
-pub fn contents(ui: &mut Ui, kind: &Kind, value: &mut Json) {
-    let variant = if let Kind::Tagged(variants) = kind { variant_of(variants, value) } else { None };
+fn contents(ui: &mut Ui, choices: &mut Choices, kind: &Kind, value: &mut Json) {
+    let fields = fields_of(kind, value);
     match (kind, value) {
-        (Kind::Table(fields), Json::Object(values)) => table(ui, fields, values),
-        (Kind::Tagged(_), Json::Object(values)) => table(ui, variant.map_or(&[], |it| &it.fields), values),
-        (Kind::Varying(each), Json::Object(parts)) => varying(ui, each, parts),
+        (Kind::Table(_) | Kind::Tagged(_), Json::Object(values)) => {
+            table(ui, choices, fields, values, Showing::Defaults)
+        }
+        (Kind::Asset(..), band @ Json::Object(_)) => contents(ui, choices, &BAND, band),
+        (Kind::Varying(each), Json::Object(parts)) => varying(ui, choices, each, parts),
         (Kind::Code, Json::String(text)) => {
             let editor = TextEdit::multiline(text).code_editor().desired_rows(1).desired_width(f32::INFINITY);
             ui.add(editor.font(egui::FontId::monospace(10.5)));
         }
         (Kind::Named(each), Json::Object(values)) => {
-            values.retain(|name, value| !row(ui, name, "", each, value, Standing::Removable));
+            values.retain(|name, value| !row(ui, choices, name, "", each, value, Standing::Removable));
         }
         (Kind::List(each), Json::Array(list)) if matches!(**each, Kind::Number { .. }) => {
             ui.horizontal_wrapped(|ui| list.iter_mut().take(MOST_ITEMS).for_each(|item| drop(control(ui, each, item))));
@@ -146,23 +191,21 @@ pub fn contents(ui: &mut Ui, kind: &Kind, value: &mut Json) {
             let mut numbers = 0..;
             list.retain_mut(|item| {
                 let number = numbers.next().filter(|&number| number < MOST_ITEMS);
-                number.is_none_or(|number| !row(ui, &(number + 1).to_string(), "", each, item, Standing::Removable))
+                number.is_none_or(|number| {
+                    !row(ui, choices, &(number + 1).to_string(), "", each, item, Standing::Removable)
+                })
             });
             if list.len() > MOST_ITEMS {
                 ui.weak(format!("and {} more, in the file", list.len() - MOST_ITEMS));
             }
         }
-        (Kind::List(each), alone) => contents(ui, each, alone),
+        (Kind::List(each), alone) => contents(ui, choices, each, alone),
         _ => drop(ui.weak("This has the wrong form. Remove it, or fix it in the file.")),
     }
 }
 
-fn variant_of<'a>(variants: &'a [Variant], value: &Json) -> Option<&'a Variant> {
-    variants.iter().find(|variant| value["type"] == variant.name)
-}
-
 /// A new type keeps the keys that it shares with the old one.
-fn type_menu(ui: &mut Ui, variants: &[Variant], value: &mut Json) -> egui::Response {
+pub fn type_menu(ui: &mut Ui, variants: &[Variant], value: &mut Json) -> egui::Response {
     let name = value["type"].as_str().unwrap_or_default().to_owned();
     let menu = ComboBox::from_id_salt("type").selected_text(&name).height(320.0).show_ui(ui, |ui| {
         for variant in variants {
@@ -185,13 +228,14 @@ fn type_menu(ui: &mut Ui, variants: &[Variant], value: &mut Json) -> egui::Respo
     menu.response
 }
 
-fn ways_to_vary(ui: &mut Ui, key: &str, each: &Kind, value: &mut Json) {
+fn ways_to_vary(ui: &mut Ui, choices: &Choices, key: &str, each: &Kind, value: &mut Json) {
     let mut parts = value.as_object().cloned().unwrap_or_else(|| Map::from_iter([("value".to_owned(), value.clone())]));
     let first_of_palette = parts.get("palette").and_then(|it| it.get(0));
     let picked = parts.get("value").or(parts.get("min")).or(first_of_palette).cloned().unwrap_or_else(|| each.blank());
     let is_a_particles = !["rate", "strength", "pull", "lift", "coefficient"].contains(&key);
     let one = each.blank();
     let none = if matches!(each, Kind::Color) { json!("#00000000") } else { json!(0) };
+    let parameter = choices.scene.parameters.keys().next();
     let ways = [
         ("The same for all", json!({ "value": picked }), true),
         ("From a range", json!({ "min": picked, "max": picked }), is_a_particles),
@@ -203,6 +247,7 @@ fn ways_to_vary(ui: &mut Ui, key: &str, each: &Kind, value: &mut Json) {
         ),
         ("By speed", json!({ "by_speed": [none, one], "speeds": [0, 5] }), ["size", "color"].contains(&key)),
         ("Over time", json!({ "over_time": [one, none], "times": [0, 2] }), !["arrive", "release"].contains(&key)),
+        ("By a parameter", json!({ "parameter": parameter }), parameter.is_some()),
     ];
     for (_, added, _) in ways.into_iter().filter(|(name, _, is_allowed)| *is_allowed && ui.button(*name).clicked()) {
         let added = added.as_object().cloned().unwrap_or_default();
@@ -222,17 +267,20 @@ fn simplest(parts: Map<String, Json>, each: &Kind) -> Json {
     }
 }
 
-fn varying(ui: &mut Ui, each: &Kind, parts: &mut Map<String, Json>) {
+fn varying(ui: &mut Ui, choices: &mut Choices, each: &Kind, parts: &mut Map<String, Json>) {
     let had_parts = !parts.is_empty();
     let palette = Kind::List(Box::new(each.clone()));
     let weights = Kind::List(Box::new(Kind::Number { is_whole: false }));
     for (key, kind) in PICKS.into_iter().zip([each, each, each, &palette, &weights]) {
         let standing = if key == "weights" { Standing::Removable } else { Standing::Required };
-        if parts.get_mut(key).is_some_and(|part| row(ui, key, "", kind, part, standing)) {
+        if parts.get_mut(key).is_some_and(|part| row(ui, choices, key, "", kind, part, standing)) {
             parts.shift_remove(key);
         }
     }
-    if parts.get_mut("parameter").is_some_and(|name| row(ui, "parameter", "", &Kind::Text, name, Standing::Removable)) {
+    if parts
+        .get_mut("parameter")
+        .is_some_and(|name| row(ui, choices, "parameter", "", &Kind::ParameterName, name, Standing::Removable))
+    {
         parts.shift_remove("parameter");
     }
     for names in

@@ -5,8 +5,10 @@ use pavesa::scene::BUILTIN_SCENES;
 
 use super::{ACCENT, Open};
 use crate::window::{
+    files::{Leaving, Purpose},
     player::Player,
-    workspace::{Leaving, Request, Workspace},
+    starters::STARTERS,
+    workspace::{Request, Workspace},
 };
 
 type Action = fn(&mut Workspace, &mut Open);
@@ -16,7 +18,17 @@ const COMMAND: Modifiers = Modifiers::COMMAND;
 
 /// A chord comes before any that is part of it.
 const KEYS: &[(Modifiers, Key, &str, Action)] = &[
+    (COMMAND, Key::N, "New scene", |it, _| it.ask_to_leave(Leaving::New(STARTERS[0]))),
+    (COMMAND, Key::O, "Open", |it, _| it.choose_file(Purpose::Open)),
+    (COMMAND.plus(Modifiers::SHIFT), Key::S, "Save as", |it, _| it.choose_file(Purpose::SaveAs(None))),
     (COMMAND, Key::S, "Save the scene", |it, _| it.ask_to_save(None)),
+    (COMMAND, Key::E, "Export", |_, open| open.export ^= true),
+    (COMMAND, Key::D, "Duplicate the selection", |it, open| {
+        it.selected.filter(|_| open.edit).into_iter().for_each(|item| it.duplicate(item))
+    }),
+    (PLAIN, Key::Delete, "Delete it", |it, open| {
+        it.selected.filter(|_| open.edit).into_iter().for_each(|item| it.remove(item))
+    }),
     (COMMAND.plus(Modifiers::SHIFT), Key::Z, "Redo", |it, _| it.redo()),
     (COMMAND, Key::Z, "Undo", |it, _| it.undo()),
     (PLAIN, Key::Space, "Pause or play", |it, _| it.player.is_paused ^= true),
@@ -39,7 +51,8 @@ const KEYS: &[(Modifiers, Key, &str, Action)] = &[
     (PLAIN, Key::Escape, "Close a menu, leave full screen, or quit", escape),
 ];
 
-const MOUSE: [(&str, &str); 6] = [
+const MOUSE: [(&str, &str); 7] = [
+    ("Click an outline", "Select it, in the editor"),
     ("Drag", "Orbit"),
     ("Right-drag or Shift-drag", "Pan"),
     ("Scroll", "Zoom"),
@@ -64,14 +77,17 @@ pub fn obey(context: &Context, workspace: &mut Workspace, open: &mut Open, were_
 
     for &(modifiers, key, _, action) in KEYS {
         let is_free =
-            workspace.question.is_none() && (!(are_taken || were_taken) || (modifiers, key) == (COMMAND, Key::S));
+            workspace.question.is_none() && (!(are_taken || were_taken) || (modifiers.command && key == Key::S));
         let presses = if is_free { context.input_mut(|input| input.count_and_consume_key(modifiers, key)) } else { 0 };
         (0..presses).for_each(|_| action(workspace, open));
     }
 }
 
 fn escape(workspace: &mut Workspace, open: &mut Open) {
-    if !std::mem::take(&mut open.help) && !std::mem::take(&mut workspace.player.is_full_screen) {
+    if !std::mem::take(&mut open.help)
+        && !std::mem::take(&mut open.export)
+        && !std::mem::take(&mut workspace.player.is_full_screen)
+    {
         workspace.ask_to_leave(Leaving::Quit);
     }
 }

@@ -2,7 +2,10 @@
 
 use egui::{Context, Id, Key, Modal, TextEdit, Ui};
 
-use crate::window::workspace::{Question, Workspace};
+use crate::window::{
+    files::{FileWish, Leaving, Purpose, Question},
+    workspace::Workspace,
+};
 
 pub fn ask(context: &Context, workspace: &mut Workspace) {
     let Some(mut question) = workspace.question.take() else { return };
@@ -47,18 +50,37 @@ fn is_answered(ui: &mut Ui, workspace: &mut Workspace, question: &mut Question) 
                 other => return other.is_some(),
             }
         }
-        Question::SaveAs(typed, then) => {
-            let label = ui.heading("Save as");
-            let field = TextEdit::singleline(typed).desired_width(f32::INFINITY).return_key(None);
-            ui.add(field).labelled_by(label.id).request_focus();
-            ui.weak(format!("From {}", std::env::current_dir().unwrap_or_default().display()));
-            match choose(ui, &["Save", "Cancel"]) {
-                Some("Save") if typed.trim().is_empty() => return false,
-                Some("Save") => {
-                    let ending = if typed.trim().to_lowercase().ends_with(".toml") { "" } else { ".toml" };
-                    workspace.ask_to_save_to(format!("{}{ending}", typed.trim()).into(), then.clone());
+        Question::StopExport => {
+            ui.heading("Stop the export?");
+            ui.label("It has not finished, and quitting would stop it.");
+            match choose(ui, &["Go on exporting", "Stop it and quit"]) {
+                Some("Stop it and quit") => {
+                    workspace.export = None;
+                    workspace.ask_to_leave(Leaving::Quit);
                 }
                 other => return other.is_some(),
+            }
+        }
+        Question::ChooseFile(wish) => {
+            ui.heading(wish.purpose.title());
+            ui.label("Choose the file in the system's dialog.");
+            ui.add_space(6.0);
+            if !ui.button("Type its name instead").clicked() {
+                return false;
+            }
+            workspace.question = Some(Question::TypeFile(wish.clone()));
+        }
+        Question::TypeFile(FileWish { purpose, folder, name: typed }) => {
+            let label = ui.heading(purpose.title());
+            let field = TextEdit::singleline(typed).desired_width(f32::INFINITY).return_key(None);
+            ui.add(field).labelled_by(label.id).request_focus();
+            ui.weak(format!("From {}", folder.display()));
+            match choose(ui, &[if matches!(purpose, Purpose::SaveAs(_)) { "Save" } else { "OK" }, "Cancel"]) {
+                Some("Cancel") => {}
+                Some(_) if !typed.trim().is_empty() => {
+                    workspace.take_path(purpose.clone(), folder.join(typed.trim()), false)
+                }
+                _ => return false,
             }
         }
         Question::Overwrite(path, harm, then) => {
@@ -66,9 +88,7 @@ fn is_answered(ui: &mut Ui, workspace: &mut Workspace, question: &mut Question) 
             ui.label(format!("{} {harm}.", path.display()));
             match choose(ui, &["Save as…", "Replace it", "Cancel"]) {
                 Some("Replace it") => workspace.save(path.clone(), then.clone()),
-                Some("Save as…") => {
-                    workspace.question = Some(Question::SaveAs(path.display().to_string(), then.clone()))
-                }
+                Some("Save as…") => workspace.choose_file(Purpose::SaveAs(then.clone())),
                 other => return other.is_some(),
             }
         }

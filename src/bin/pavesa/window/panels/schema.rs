@@ -6,11 +6,32 @@ use pavesa::Scene;
 use serde_json::{Map, Value as Json, json};
 
 use super::values::number;
+use crate::window::{files::AssetKind, items::List};
 
-pub static SCENE: LazyLock<Vec<Field>> = LazyLock::new(|| {
-    let schema: Json = serde_json::from_str(&Scene::schema()).expect("the schema is JSON");
-    Reader(&schema["definitions"]).fields(&schema)
-});
+static SCHEMA: LazyLock<Json> = LazyLock::new(|| serde_json::from_str(&Scene::schema()).expect("the schema is JSON"));
+
+pub static SCENE: LazyLock<Vec<Field>> = LazyLock::new(|| Reader(&SCHEMA["definitions"]).fields(&SCHEMA));
+
+/// Of a ring, a cylinder or a cone that is given as a table.
+pub static BAND: LazyLock<Kind> = LazyLock::new(|| Reader(&SCHEMA["definitions"]).kind(&SCHEMA["definitions"]["Band"]));
+
+/// Of each item in a list.
+pub fn kind_of(list: List) -> &'static Kind {
+    let find =
+        |fields: &'static [Field], key| &fields.iter().find(|field| field.key == key).expect("the schema has it").kind;
+    let whole = find(&SCENE, list.name());
+    let whole = if list == List::Light { find(fields_of(whole, &Json::Null), "point") } else { whole };
+    if let Kind::List(each) = whole { each } else { whole }
+}
+
+/// Those that a table of this kind can have.
+pub fn fields_of<'a>(kind: &'a Kind, table: &Json) -> &'a [Field] {
+    match kind {
+        Kind::Table(fields) => fields,
+        Kind::Tagged(variants) => variants.iter().find(|it| table["type"] == it.name).map_or(&[], |it| &it.fields),
+        _ => &[],
+    }
+}
 
 #[derive(Clone)]
 pub struct Field {
@@ -35,10 +56,11 @@ pub enum Kind {
     Color,
     Direction,
     /// Names, each with its help.
-    Choice {
-        names: Vec<(String, String)>,
-        takes_files: bool,
-    },
+    Choice(Vec<(String, String)>),
+    /// Likewise, or a file.
+    Asset(AssetKind, Vec<(String, String)>),
+    EmitterName,
+    ParameterName,
     /// A constant, or a table with a range, a palette or curves.
     Varying(Box<Kind>),
     /// One item alone may stand for a list of one.
@@ -64,15 +86,28 @@ impl Kind {
             Self::Flag => json!(true),
             Self::Number { .. } => json!(1),
             Self::Numbers | Self::Direction => json!([0, 1, 0]),
-            Self::Text => json!(""),
+            Self::Text | Self::EmitterName | Self::ParameterName => json!(""),
             Self::Code => json!("fn update(p: ptr<function, Particle>, dt: f32) {\n}\n"),
             Self::Color => json!("#ffffff"),
-            Self::Choice { names, .. } => json!(names[0].0),
+            Self::Choice(names) => json!(names[0].0),
+            // A quad is the first mesh, and the default.
+            Self::Asset(kind, names) => json!(names[usize::from(*kind == AssetKind::Mesh)].0),
             Self::Varying(kind) => kind.blank(),
             Self::List(kind) => json!([kind.blank()]),
             Self::Table(fields) => required(fields).into(),
             Self::Tagged(variants) => variants[0].blank(),
             Self::Named(_) => json!({}),
+        }
+    }
+}
+
+impl Field {
+    /// What it starts as when it is added.
+    pub fn first_value(&self) -> Json {
+        match self.key.as_str() {
+            "rate" => json!(100),
+            "bursts" => json!([{ "count": 100 }]),
+            _ => self.default.clone().unwrap_or_else(|| self.kind.blank()),
         }
     }
 }
@@ -112,11 +147,19 @@ fn tidy(value: &Json) -> Json {
 
 impl Reader<'_> {
     fn fields(&self, table: &Json) -> Vec<Field> {
-        let properties = table["properties"].as_object().into_iter().flatten().filter(|(key, _)| *key != "type");
+        let properties = table["properties"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(key, schema)| *key != "type" || schema["const"].is_null());
         let field = |(key, schema): (&String, &Json)| Field {
             key: key.clone(),
             help: text(&schema["description"]),
-            kind: self.kind(schema),
+            kind: match (key.as_str(), self.kind(schema)) {
+                ("emitter", Kind::Text) => Kind::EmitterName,
+                ("emitters", _) => Kind::List(Box::new(Kind::EmitterName)),
+                (_, kind) => kind,
+            },
             default: Some(tidy(&schema["default"])).filter(|it| !it.is_null() && *it != json!([])),
             is_required: items(&table["required"]).any(|it| it == key),
         };
@@ -130,9 +173,8 @@ impl Reader<'_> {
                 "Color" => Kind::Color,
                 "Direction" => Kind::Direction,
                 "Program" => Kind::Code,
-                "Mesh" | "Sprite" => {
-                    Kind::Choice { names: names(&self.0[format!("Builtin{name}")]), takes_files: true }
-                }
+                "Mesh" => Kind::Asset(AssetKind::Mesh, names(&self.0["BuiltinMesh"])),
+                "Sprite" => Kind::Asset(AssetKind::Sprite, names(&self.0["BuiltinSprite"])),
                 "Parameter" => Kind::Numbers,
                 _ if name.starts_with("Value_") => Kind::Varying(first_choice(&self.0[name])),
                 _ if name.ends_with("OrSeveral") => Kind::List(first_choice(&self.0[name])),
@@ -143,7 +185,7 @@ impl Reader<'_> {
             return self.kind(first);
         }
         if schema["oneOf"][0]["const"].is_string() {
-            return Kind::Choice { names: names(schema), takes_files: false };
+            return Kind::Choice(names(schema));
         }
         if schema["oneOf"].is_array() {
             let variant = |it: &Json| {

@@ -42,17 +42,11 @@ pub fn control(ui: &mut Ui, kind: &Kind, value: &mut Json) -> Option<Response> {
         }
         (Kind::Text, Json::String(text)) => ui.add(TextEdit::singleline(text).desired_width(150.0)),
         (Kind::Color, _) => color(ui, value),
-        (Kind::Choice { names, takes_files }, Json::String(chosen)) => {
-            let menu =
-                ComboBox::from_id_salt(ui.next_auto_id()).selected_text(chosen.as_str()).height(320.0).truncate();
-            let shown = menu.close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show_ui(ui, |ui| {
-                if *takes_files {
-                    ui.add(TextEdit::singleline(chosen).desired_width(150.0)).on_hover_text("A name below, or a file");
-                }
+        (Kind::Choice(names), Json::String(chosen)) => {
+            let menu = ComboBox::from_id_salt(ui.next_auto_id()).selected_text(chosen.as_str()).height(320.0);
+            let shown = menu.truncate().show_ui(ui, |ui| {
                 for (name, help) in names {
-                    if ui.selectable_value(chosen, name.clone(), name).on_hover_text(help).clicked() {
-                        ui.close();
-                    }
+                    ui.selectable_value(chosen, name.clone(), name).on_hover_text(help);
                 }
             });
             shown.response

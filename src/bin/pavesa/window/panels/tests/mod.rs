@@ -1,5 +1,8 @@
 //! The panels, driven as a user would drive them, with no GPU.
 
+mod editor;
+mod files;
+
 use std::{fs, path::Path};
 
 use egui::{Key, Modifiers, Role, vec2};
@@ -14,6 +17,7 @@ use super::{
 use crate::{
     source::{Origin, Overrides},
     window::{
+        items::Item,
         probe::Readings,
         workspace::{Request, Workspace},
     },
@@ -34,13 +38,17 @@ fn open(scene: &Path, overrides: Overrides) -> Window {
         app.panels.show(ui, &mut app.workspace, &Readings::default(), Default::default());
     };
     let app = App { panels: Panels::default(), workspace };
-    Harness::builder().with_size(vec2(1280.0, 720.0)).with_step_dt(0.01).build_ui_state(show, app)
+    Harness::builder().with_size(vec2(1280.0, 900.0)).with_step_dt(0.01).build_ui_state(show, app)
 }
 
 fn editing_rain(overrides: Overrides) -> (Window, std::path::PathBuf, tempfile::TempDir) {
+    editing(RAIN, overrides)
+}
+
+fn editing(text: &str, overrides: Overrides) -> (Window, std::path::PathBuf, tempfile::TempDir) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("rain.toml");
-    fs::write(&path, RAIN).unwrap();
+    fs::write(&path, text).unwrap();
     let mut window = open(&path, overrides);
     click(&mut window, "Edit");
     (window, path, folder)
@@ -62,6 +70,19 @@ fn type_number(window: &mut Window, label: &str, text: &str) {
     press(window, Modifiers::COMMAND, Key::A);
     window.event(egui::Event::Text(text.to_owned()));
     press(window, Modifiers::NONE, Key::Enter);
+}
+
+fn drag(window: &mut Window, from: egui::Pos2, to: egui::Pos2) {
+    window.hover_at(from);
+    window.step();
+    window.drag_at(from);
+    for share in [0.3, 0.6, 1.0] {
+        window.step();
+        window.hover_at(from.lerp(to, share));
+    }
+    window.step();
+    window.drop_at(to);
+    window.run_steps(3);
 }
 
 fn text(window: &Window) -> &str {
@@ -127,13 +148,7 @@ fn a_save_takes_in_the_number_that_is_being_typed() {
 fn a_drag_on_a_curve_is_one_edit() {
     let (mut window, ..) = editing_rain(Overrides::default());
     let graph = window.get_by_label("curve").rect();
-    window.drag_at(graph.right_bottom() - vec2(6.0, 6.0));
-    for share in [0.3, 0.6, 1.0] {
-        window.step();
-        window.hover_at(graph.right_bottom().lerp(graph.center(), share));
-    }
-    window.drop_at(graph.center());
-    window.run_steps(3);
+    drag(&mut window, graph.right_bottom() - vec2(6.0, 6.0), graph.center());
     assert!(text(&window).contains("size = { over_life = [1, 0.6], at = [0, 0.5] }"), "{}", text(&window));
     click(&mut window, "Undo");
     assert_eq!(text(&window), RAIN);
@@ -238,9 +253,12 @@ fn looking_at_a_scene_does_not_change_it() {
 
     for builtin in BUILTIN_SCENES {
         let mut window = open(builtin.name.as_ref(), Overrides::default());
-        for label in ["Edit", "Forces", "Colliders", "Scene"] {
-            click(&mut window, label);
-            assert!(window.query_by_label_contains("wrong form").is_none(), "{}: {label}", builtin.name);
+        click(&mut window, "Edit");
+        let items: Vec<Item> = Item::all(window.state().workspace.document.values.as_ref().unwrap()).collect();
+        for item in items.into_iter().map(Some).chain([None]) {
+            window.state_mut().workspace.selected = item;
+            window.step();
+            assert!(window.query_by_label_contains("wrong form").is_none(), "{}: {item:?}", builtin.name);
         }
         assert_eq!(text(&window), builtin.source);
     }
