@@ -38,9 +38,9 @@ fn the_hosts_light_fog_and_exposure_change_at_the_cost_of_a_uniform() {
         expect(&|it| (it.sun, it.sun_direction) = (grey(0.8), vec3(0.0, 3.0_f32.sqrt(), -1.0)), [0.405, 0.405]);
 
         let point = PointLight { position: Vec3::Z * 3.0, intensity: 4.5, radius: 1000.0, ..PointLight::default() };
-        expect(&|it| it.lights = vec![point.into()], [0.505, 0.11]);
+        expect(&|it| it.lights = vec![point.clone().into()], [0.505, 0.11]);
         let cone = Some(Cone { direction: Vec3::NEG_Z, inner: 20.0, outer: 40.0 });
-        expect(&|it| it.lights = vec![HostLight { point, cone }], [0.505, 0.0]);
+        expect(&|it| it.lights = vec![HostLight { point: point.clone(), cone }], [0.505, 0.0]);
 
         let distances = [10.0, 10.0_f64.hypot(3.96)];
         let fog = |falloff| move |it: &mut Environment| it.fog = Some(HostFog { color: Color::WHITE, falloff });

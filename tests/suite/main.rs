@@ -14,6 +14,7 @@ mod command_line;
 #[path = "../common/mod.rs"]
 mod common;
 mod draw_records;
+mod editor;
 mod effects;
 mod emitters;
 mod examples;
@@ -55,6 +56,7 @@ mod refusals;
 mod ribbons;
 mod scale;
 mod scene_files;
+mod screen;
 mod sheets;
 mod sleep;
 mod sliding;

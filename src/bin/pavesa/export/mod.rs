@@ -13,10 +13,7 @@ mod timing;
 mod video;
 
 use anyhow::{Result, bail};
-use pavesa::{
-    Output, Overrun, OverrunKind, Particle, ParticleSystem, Scene,
-    scene::{Color, Viewpoint},
-};
+use pavesa::{Output, Overrun, OverrunKind, Particle, ParticleSystem, Scene, scene::Color};
 
 pub use self::{
     outputs::Outputs,
@@ -132,11 +129,7 @@ fn choose_crop(
     time: f64,
     progress: &Progress,
 ) -> Result<Crop> {
-    let Viewpoint { position, target, .. } = Viewpoint::default();
-    let is_aimed =
-        (scene.camera.position, scene.camera.target) != (position, target) || !scene.camera_path.path.is_empty();
-    let usual = if args.sheet.is_some() && !is_aimed { Framing::Fit } else { Framing::Camera };
-    if args.framing.unwrap_or(usual) == Framing::Camera {
+    if outputs.framing == Framing::Camera {
         return Ok(Crop::default());
     }
     let timing = &outputs.timing;

@@ -6,14 +6,14 @@ use std::{
 };
 
 use anyhow::Result;
-use pavesa::{Particle, Scene, glam::UVec2};
+use pavesa::{Particle, Scene, glam::UVec2, scene::Viewpoint};
 
 use super::{
     formats::{self, Meaning},
     timing::Timing,
 };
 use crate::{
-    args::{Args, WrongCall},
+    args::{Args, Framing, WrongCall},
     draft,
 };
 
@@ -25,6 +25,7 @@ pub struct Outputs {
     pub motion_vectors: Option<OutputFile>,
     pub particles: Option<(OutputFile, ParticleFormat)>,
     pub timing: Timing,
+    pub framing: Framing,
     /// A sheet's columns and rows.
     pub grid: UVec2,
 }
@@ -89,6 +90,7 @@ impl Outputs {
             particles: particles.transpose()?,
             grid: grid.transpose()?.unwrap_or(UVec2::ONE),
             timing,
+            framing: args.framing.unwrap_or(usual_framing(args, scene)),
         })
     }
 
@@ -118,6 +120,14 @@ impl Outputs {
             ParticleFormat::Ply => formats::write_ply(writer, particles),
         })
     }
+}
+
+/// A camera that someone has aimed is kept.
+fn usual_framing(args: &Args, scene: &Scene) -> Framing {
+    let Viewpoint { position, target, fov, orthographic, .. } = Viewpoint::default();
+    let is_aimed = scene.camera != Viewpoint { position, target, fov, orthographic, ..scene.camera }
+        || !scene.camera_path.path.is_empty();
+    if args.sheet.is_some() && !is_aimed { Framing::Fit } else { Framing::Camera }
 }
 
 fn picture_format(args: &Args, path: &Path) -> Result<PictureFormat, WrongCall> {

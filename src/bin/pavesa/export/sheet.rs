@@ -68,6 +68,21 @@ impl Sheet {
     }
 }
 
+/// Bloom leaves a haze that reaches the edges, and a game would show it as a square. So that much alpha is taken from all.
+pub fn clear_the_edges(rgba: &mut [u8], size: UVec2) {
+    /// Any more is not haze, but something that has no edge.
+    const THICKEST_HAZE: u8 = 96;
+
+    let pixels = rgba.as_chunks_mut::<4>().0;
+    let is_at_an_edge =
+        |index: u32| [0, size.x - 1].contains(&(index % size.x)) || [0, size.y - 1].contains(&(index / size.x));
+    let haze =
+        (0..).zip(&*pixels).filter(|(index, _)| is_at_an_edge(*index)).map(|(_, pixel)| pixel[3]).max().unwrap_or(0);
+    for [.., alpha] in pixels.iter_mut().filter(|_| haze <= THICKEST_HAZE) {
+        *alpha = (u32::from(alpha.saturating_sub(haze)) * 255 / u32::from(255 - haze)) as u8;
+    }
+}
+
 /// Gives each transparent pixel the colour of the nearest that are not, so that filtering leaves no dark fringe.
 pub fn spread_colors(rgba: &mut [u8], size: UVec2) {
     let pixels = rgba.as_chunks_mut::<4>().0;

@@ -15,9 +15,10 @@ use super::{
     formats::{self, Meaning},
     outputs::{Outputs, PictureFormat},
     progress::Progress,
-    sheet::{Sheet, spread_colors},
+    sheet::{Sheet, clear_the_edges, spread_colors},
     video::Video,
 };
+use crate::args::Framing;
 
 /// Frames that wait to be written may take about this much memory.
 const MOST_BYTES_WAITING: f64 = 1e9;
@@ -118,6 +119,9 @@ impl<'a> Sink<'a> {
                 video.lock().expect("it has one writer").add(&picture)?;
             }
             (Finished::Picture(mut picture, _), Pictures::Sheet(sheet)) => {
+                if self.outputs.framing == Framing::Fit {
+                    clear_the_edges(&mut picture, self.size);
+                }
                 spread_colors(&mut picture, self.size);
                 let index = (frame - self.outputs.timing.first_frame()) as usize;
                 sheet.lock().expect("no panic holds the lock").frames[index] = picture;

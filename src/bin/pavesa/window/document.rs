@@ -37,10 +37,15 @@ pub enum OnDisk {
     Conflict,
 }
 
+/// With its keys in the text's own order, which a copy of a table then keeps.
+pub fn values_of(text: &str) -> Option<Json> {
+    toml_edit::de::from_str(text).ok()
+}
+
 impl Document {
     pub fn new(origin: Origin) -> Self {
         let saved = origin.text.clone();
-        let values = toml::from_str(&origin.text).ok();
+        let values = values_of(&origin.text);
         let (undone, earlier) = Default::default();
         Self {
             origin,
@@ -60,7 +65,7 @@ impl Document {
 
     /// Returns the text that it replaces.
     fn set_text(&mut self, text: String) -> String {
-        self.committed = toml::from_str(&text).ok();
+        self.committed = values_of(&text);
         self.values = self.committed.clone();
         std::mem::replace(&mut self.origin.text, text)
     }
@@ -142,8 +147,8 @@ impl Document {
     /// In another folder, the names of its files change so that they still lead to them.
     pub fn save(&mut self, path: PathBuf) -> Result<()> {
         let [old_folder, new_folder] = [self.origin.path.as_deref(), Some(&path)].map(folder_of);
-        let moved = |text: &String| match toml::from_str::<Json>(text) {
-            Ok(old) if old_folder != new_folder => {
+        let moved = |text: &String| match values_of(text) {
+            Some(old) if old_folder != new_folder => {
                 let mut new = old.clone();
                 rebase(&mut new, &old_folder, &new_folder);
                 patch(text, &old, &new).unwrap_or_else(|_| text.clone())

@@ -84,8 +84,12 @@ impl Item {
     }
 
     pub fn label(self, table: &Json) -> String {
-        let given = name_of(table).or(table["type"].as_str());
-        given.map_or_else(|| format!("{} {}", self.list.name(), self.index + 1), str::to_owned)
+        match (name_of(table), table["type"].as_str(), one_or_several(&table["emitters"])) {
+            (Some(name), ..) => name.to_owned(),
+            (None, Some(kind), [Json::String(emitter)]) => format!("{kind} on {emitter}"),
+            (None, Some(kind), _) => kind.to_owned(),
+            (None, None, _) => format!("{} {}", self.list.name(), self.index + 1),
+        }
     }
 }
 

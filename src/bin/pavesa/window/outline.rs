@@ -4,6 +4,7 @@ use pavesa::Scene;
 use serde_json::{Value as Json, json};
 
 use super::{
+    document::values_of,
     items::{Item, List, name_of},
     references::{is_taken, mend, unused_name},
     starters::Starter,
@@ -43,7 +44,7 @@ impl Workspace {
 
     /// Its emitter, and the forces that are for that alone.
     pub fn add_starter(&mut self, starter: Starter) {
-        let values: Json = toml::from_str(starter.source).expect("a starter is TOML");
+        let values = values_of(starter.source).expect("a starter is TOML");
         let name = self.unused_name(List::Emitter, starter.name);
         let mut emitter = values["emitter"][0].clone();
         emitter["name"] = json!(name);

@@ -175,7 +175,12 @@ fn file_menu(ui: &mut Ui, workspace: &mut Workspace, open: &mut Open) {
 }
 
 fn scene_menu(ui: &mut Ui, workspace: &mut Workspace) {
-    let menu = ComboBox::from_id_salt("scene").selected_text(workspace.title()).width(150.0).height(400.0).truncate();
+    let title = workspace.title();
+    let menu = ComboBox::from_id_salt("scene")
+        .selected_text(title.rsplit(std::path::is_separator).next().unwrap_or_default())
+        .width(150.0)
+        .height(400.0)
+        .truncate();
     let shown = ui.allocate_ui([150.0, ui.available_height()].into(), |ui| {
         menu.show_ui(ui, |ui| {
             for builtin in BUILTIN_SCENES {

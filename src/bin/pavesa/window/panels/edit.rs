@@ -124,6 +124,17 @@ impl Editor {
     }
 }
 
+/// Under a heading that folds it away.
+fn section(ui: &mut Ui, title: &str, starts_open: bool, contents: impl FnOnce(&mut Ui)) -> egui::Response {
+    let band = ui.painter().add(egui::Shape::Noop);
+    let width = ui.available_width();
+    let header = CollapsingHeader::new(RichText::new(title).strong()).default_open(starts_open);
+    let header = header.show_unindented(ui, contents).header_response;
+    let across = header.rect.with_max_x(header.rect.left() + width);
+    ui.painter().set(band, egui::Shape::rect_filled(across, 3.0, egui::Color32::from_rgb(0x26, 0x29, 0x32)));
+    header
+}
+
 /// By its key or, for a longer word, by its help.
 fn matches(field: &Field, search: &str) -> bool {
     let spelt_as_a_key = search.replace("colour", "color").replace(' ', "_");
@@ -165,10 +176,9 @@ fn item_keys(ui: &mut Ui, choices: &mut Choices, item: Item, table: &mut Json, s
     for group in groups {
         let members = || group.keys().filter_map(|key| fields.iter().copied().find(|field| is_in(field, key)));
         let is_in_use = members().any(|field| table.contains_key(&field.key));
-        let header = CollapsingHeader::new(RichText::new(group.title).strong())
-            .default_open(is_in_use || !group.common.is_empty());
+        let is_open = is_in_use || !group.common.is_empty();
         let showing = if group.common.is_empty() { Showing::All } else { Showing::Only(group.common) };
-        header.show_background(true).show_unindented(ui, |ui| form::table(ui, choices, members(), table, showing));
+        section(ui, group.title, is_open, |ui| form::table(ui, choices, members(), table, showing));
     }
 }
 
@@ -190,31 +200,30 @@ fn scene_keys(
 
     for field in SECTIONS.iter().filter_map(|key| SCENE.iter().find(|field| field.key == *key)) {
         let before = scene.get(&field.key).and_then(Json::as_object).cloned().unwrap_or_default();
-        let mut section = before.clone();
+        let mut keys = before.clone();
         // The outline has the point lights.
         let inner = fields_of(&field.kind, &Json::Null).iter().filter(|field| field.key != "point");
         let found: Vec<&Field> = inner.filter(|inner| is_found(&field) || is_found(inner)).collect();
         if found.is_empty() && !is_found(&field) {
             continue;
         }
-        let header = CollapsingHeader::new(RichText::new(&field.key).strong()).default_open(true).show_background(true);
-        let shown = header.show_unindented(ui, |ui| {
+        let header = section(ui, &field.key, true, |ui| {
             if field.key == "parameters" {
-                parameters::show(ui, &mut section, new_parameter);
+                parameters::show(ui, &mut keys, new_parameter);
             }
             if field.key == "camera" && ui.button("Use the present view").clicked() {
-                section.insert("position".to_owned(), view.position.to_array().map(rounded).into());
-                section.insert("target".to_owned(), view.target.to_array().map(rounded).into());
+                keys.insert("position".to_owned(), view.position.to_array().map(rounded).into());
+                keys.insert("target".to_owned(), view.target.to_array().map(rounded).into());
             }
             form::table(
                 ui,
                 choices,
                 found,
-                &mut section,
+                &mut keys,
                 if search.is_empty() { Showing::Defaults } else { Showing::All },
             );
         });
-        shown.header_response.on_hover_text(&field.help);
-        scene.extend((section != before).then(|| (field.key.clone(), json!(section))));
+        header.on_hover_text(&field.help);
+        scene.extend((keys != before).then(|| (field.key.clone(), json!(keys))));
     }
 }
