@@ -135,11 +135,31 @@ impl fmt::Display for KeyPath {
 
 /// `"; did you mean `x`?"` for the choice nearest to `word`, if one is near.
 pub(crate) fn suggestion<'a>(word: &str, choices: impl Iterator<Item = &'a str>) -> Option<String> {
-    let word: String = word.to_lowercase().chars().take(64).collect();
-    let (likeness, nearest) = choices
-        .map(|choice| (strsim::jaro_winkler(&word, &choice.to_lowercase()), choice))
-        .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1)))?;
+    let &(likeness, nearest) = by_likeness(word, choices).first()?;
     (likeness > 0.75).then(|| format!("; did you mean `{nearest}`?"))
+}
+
+/// From the nearest.
+fn by_likeness<'a>(word: &str, choices: impl Iterator<Item = &'a str>) -> Vec<(f64, &'a str)> {
+    let word: String = word.to_lowercase().chars().take(64).collect();
+    let mut all: Vec<_> = choices.map(|choice| (strsim::jaro_winkler(&word, &choice.to_lowercase()), choice)).collect();
+    all.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+    all
+}
+
+/// What to write in place of `word`: the likely one, and all that there are or, if those are many, the nearest few.
+pub(crate) fn choices_for(word: &str, known: &[&str]) -> String {
+    const MOST_LISTED: usize = 24;
+    const NEAREST: usize = 6;
+
+    let quoted = |names: &[&str]| names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
+    let start = suggestion(word, known.iter().copied()).map_or("; the".to_owned(), |likely| format!("{likely} The"));
+    if known.len() <= MOST_LISTED {
+        return format!("{start} choices are {}", quoted(known));
+    }
+    let nearest: Vec<&str> =
+        by_likeness(word, known.iter().copied()).into_iter().map(|(_, name)| name).take(NEAREST).collect();
+    format!("{start} nearest are {}", quoted(&nearest))
 }
 
 pub(crate) fn no_emitter_named<'a>(name: &str, names: impl Iterator<Item = &'a str>) -> String {

@@ -14,7 +14,7 @@ use toml::{
 use super::{Animation, Assets, Collider, Force, Scene, Shape, limits, program::INLINE, validate::at_most};
 use crate::{
     assets::resolver::{self, FileError, FileSystem, Resolver},
-    error::problem::{DECIMAL_HINT, KeyPath, Location, Problem, Segment, suggestion},
+    error::problem::{DECIMAL_HINT, KeyPath, Location, Problem, Segment, choices_for},
 };
 
 /// Why a scene could not be loaded.
@@ -220,6 +220,20 @@ fn misshapen(key: &KeyPath, message: &str) -> Option<&'static str> {
         {
             Some("expected a table, as in { position = [1, 2, 3] }")
         }
+        [Segment::Key(name), Segment::Index(_), ..] if name == "light" => {
+            Some("`light` is one table, with single brackets: [light]. For each point light, write [[light.point]]")
+        }
+        [Segment::Key(name), Segment::Index(_), ..] if ["camera", "post", "sky", "fog"].contains(&name.as_str()) => {
+            Some("this is one table, with single brackets, and not a list")
+        }
+        [Segment::Key(list), Segment::Index(_), Segment::Key(name)]
+            if list == "emitter" && name == "size" && message.contains("sequence") =>
+        {
+            Some(
+                "expected a number, or a table such as { min = 1, max = 2 } or { over_life = [1, 0] }; to scale each axis, \
+                write scale = [1, 3, 1]",
+            )
+        }
         [.., Segment::Key(name)]
             if message.ends_with("map, expected a sequence") && !LISTS_OF_TABLES.contains(&name.as_str()) =>
         {
@@ -268,8 +282,8 @@ fn reword(message: &str, shared_keys: &[&str]) -> String {
             if ours == "key" && ["seed", "step_rate", "prewarm", "loop", "background"].contains(&word) {
                 return format!("`{word}` belongs at the top of the file, above every [section]");
             }
-            let advice = suggestion(word, expected.split('`').skip(1).step_by(2).chain(shared_keys.iter().copied()));
-            return format!("unknown {ours} `{word}`{}", advice.unwrap_or(format!("; ex{expected}")));
+            let known: Vec<&str> = expected.split('`').skip(1).step_by(2).chain(shared_keys.iter().copied()).collect();
+            return format!("unknown {ours} `{word}`{}", choices_for(word, &known));
         }
     }
     let Some((found, expected)) = message.rsplit_once(", expected ") else {

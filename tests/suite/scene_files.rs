@@ -126,3 +126,20 @@ fn built_in_scenes_and_the_examples_in_the_docs_are_valid_with_no_warning() {
         assert_eq!(Scene::from_toml(text, "example").unwrap_or_else(|error| panic!("{error}")).warnings, []);
     }
 }
+
+#[test]
+fn a_message_says_what_to_write_instead() {
+    for (text, advice) in [
+        ("[[light]]\ntype = 'point'", "`light` is one table"),
+        ("[[emitter]]\nzzz = 1", "the nearest are `"),
+        ("[[force]]\ntype = 'wind'\nzzz = 2", "`coefficient`, `name`, `emitters`"),
+        ("[[emitter]]\nsize = [1, 3, 1]", "write scale = [1, 3, 1]"),
+        (
+            "[[emitter]]\nwgsl = 'fn update(p: ptr<function, Particle>, dt: f32) { p.rotation = 1.0; }'",
+            "a Particle has position, velocity",
+        ),
+    ] {
+        let message = pavesa::Scene::from_toml(text, "a").unwrap_err().to_string();
+        assert!(message.contains(advice) && !message.contains('…'), "{message}");
+    }
+}

@@ -49,7 +49,8 @@ pub(super) fn check(text: &str, whole: &str) -> Result<Checked, Mistake> {
     let theirs = |span: naga::Span| span.to_range().filter(|bytes| bytes.start < end);
     let module = naga::front::wgsl::parse_str(whole).map_err(|error| {
         let bytes = error.labels().find_map(|(span, _)| theirs(span));
-        (bytes.unwrap_or(end..end), error.message().to_owned())
+        let bytes = bytes.unwrap_or(end..end);
+        (bytes, format!("{}{}", error.message(), fields_hint(error.message(), whole)))
     })?;
     let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).map_err(|error| {
         let causes = std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |error| error.source());
@@ -75,6 +76,22 @@ pub(super) fn check(text: &str, whole: &str) -> Result<Checked, Mistake> {
         return refuse(module.types.get_span(handle), &format!("a type may have at most {MOST_TYPE_BYTES} bytes"));
     }
     Ok(Checked { module, info })
+}
+
+/// naga does not say what a struct has in place of a field that is not there.
+fn fields_hint(message: &str, whole: &str) -> String {
+    let fields_of = |name: &str| {
+        let (_, rest) = whole.rsplit_once(&format!("struct {name} {{"))?;
+        let lines = rest
+            .lines()
+            .take_while(|line| !line.starts_with('}'))
+            .map(str::trim)
+            .filter(|line| !line.starts_with("//"));
+        let fields: Vec<&str> = lines.filter_map(|line| Some(line.split_once(':')?.0)).collect();
+        Some(format!("; a {name} has {}", fields.join(", ")))
+    };
+    let structs = ["Particle", "Fragment"].into_iter();
+    structs.filter(|_| message.starts_with("invalid field accessor")).filter_map(fields_of).collect()
 }
 
 /// Makes every loop draw on one allowance of turns, so that a slip cannot hang the GPU.
