@@ -57,7 +57,7 @@ fn an_edit_while_paused_shows_what_a_fresh_run_would_and_no_guides_are_saved() {
     let stream = "[[emitter]]\nrate = 10\nsize = 1\nspeed = 4\ndirection = [0, 1, 0]\ncolor = '#f00'\n";
     let _running = start_editing(&screen, &format!("{PLAIN}{stream}"), "scene.toml");
     screen.keys("e");
-    with_the_mouse(&screen, &["mousemove 570 378 click 1", "key ctrl+a 1 period 5 Return"]);
+    with_the_mouse(&screen, &["mousemove 458 383 click 1", "key ctrl+a 1 period 5 Return"]);
 
     // Particles that carried on would still be above the origin.
     fs::write(screen.path("scene.toml"), format!("{PLAIN}{stream}position = [5, 0, 0]")).unwrap();
