@@ -129,6 +129,7 @@ const SHAPE_TRIANGLES = 6u;
 const SHAPE_POINTS = 7u;
 const SHAPE_PICTURE = 8u;
 const SHAPE_HOST = 9u;
+const SHAPE_ANIMATED = 10u; // Its size is a diameter, and its laps a second.
 
 const FACING_AS_USUAL = 0u; // Quads face the camera, and meshes tumble.
 const FACING_CAMERA = 1u;

@@ -12,6 +12,7 @@ struct Cell {
     corner: u32, // Two halves, each in 65,536ths of the atlas.
     size: vec2f, // In texels.
     texel: f32, // As a share of the atlas.
+    is_clamped: vec2<bool>, // On a mesh, its edge then goes on for ever.
     // How far what it shows reaches, in a frame from -0.5 to 0.5: along +x, +y, -x and -y, and along the diagonal after each.
     sides: vec4f,
     diagonals: vec4f,
@@ -20,7 +21,8 @@ struct Cell {
 fn cell_at(index: u32) -> Cell {
     let row = textureLoad(atlas_cells, vec2u(index % CELLS_ACROSS, index / CELLS_ACROSS), 0);
     let sides = vec3f(vec3u(1) << ((vec3u(row.y) >> vec3u(0, 8, 16)) & vec3u(0xff)));
-    return Cell(row.x, sides.xy, 1.0 / sides.z, unpack4x8unorm(row.z) - 0.5, 2.0 * unpack4x8unorm(row.w) - 1.0);
+    let is_clamped = (vec2u(row.y >> 24) & vec2u(1, 2)) != vec2u();
+    return Cell(row.x, sides.xy, 1.0 / sides.z, is_clamped, unpack4x8unorm(row.z) - 0.5, 2.0 * unpack4x8unorm(row.w) - 1.0);
 }
 
 // A cell as a fragment needs it, in shares of the atlas.

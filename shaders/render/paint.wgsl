@@ -27,11 +27,15 @@ struct Paint {
 
 // These go above the `MATERIAL_` bits.
 const PAINT_TILTED = 0x200000u; // It goes by its slopes.
-const PAINT_WRAPS = 0x400000u;
+const PAINT_WRAPS = vec2u(0x100000, 0x400000); // For u, and for v.
 const PAINT_OWN_TEXTURE = 0x800000u; // A mesh's, and not its emitter's sprite.
 
 fn has_option(paint: Paint, bits: u32) -> bool {
     return (paint.options.w & bits) != 0;
+}
+
+fn is_on_a_mesh(paint: Paint) -> bool {
+    return has_option(paint, PAINT_WRAPS.x | PAINT_OWN_TEXTURE);
 }
 
 fn paint_of_quad(instance: Instance, pixels: vec2f) -> Paint {
@@ -54,12 +58,14 @@ fn paint_of_mesh(instance: Instance, texture: u32) -> Paint {
     let material = material_at(instance.material);
     let wears_sprite = texture == WEARS_SPRITE;
     let options = select(material.options & ~MATERIAL_BLENDS_FRAMES, material.options, wears_sprite);
-    var paint = plain_paint(instance, options | PAINT_TILTED | PAINT_WRAPS | select(PAINT_OWN_TEXTURE, 0u, wears_sprite));
+    var paint = plain_paint(instance, options | PAINT_TILTED | PAINT_WRAPS.x | PAINT_WRAPS.y | select(PAINT_OWN_TEXTURE, 0u, wears_sprite));
     @if(textured)
     if wears_sprite && material.sprite != 0 {
         add_sprite(&paint, instance, 0.0);
     } else if !wears_sprite && texture != 0 {
-        add_texture(&paint, cell_at(texture), 0.0);
+        let cell = cell_at(texture);
+        add_texture(&paint, cell, 0.0);
+        paint.options.w ^= dot(PAINT_WRAPS, vec2u(cell.is_clamped));
         @if(details) { paint.extras.y = texture; }
     }
     return paint;
@@ -186,8 +192,9 @@ fn sample_window(window: Window, bits: u32, point: PaintPoint) -> vec4f {
 // The same point, as its texture has it.
 fn on_texture(bits: u32, point: PaintPoint) -> PaintPoint {
     var laid = point;
-    if (bits & PAINT_WRAPS) != 0 {
-        laid.uv = select(fract(point.uv), point.uv, point.uv == saturate(point.uv));
+    let wraps = (vec2u(bits) & PAINT_WRAPS) != vec2u();
+    if any(wraps) {
+        laid.uv = select(point.uv, fract(point.uv), wraps & (point.uv != saturate(point.uv)));
     }
     // A ribbon's sprite runs from left to right along it.
     if (bits & MATERIAL_RIBBON) != 0 {

@@ -2,7 +2,7 @@
 
 import package::compile::curves::{CURVE_SPEED, number_at};
 import package::compile::emitters::{
-    FROM_CODE, FROM_SCHEDULE, SHAPE_ANNULUS, SHAPE_BALL, SHAPE_HOST, SHAPE_SPHERE, SHAPE_TRIANGLES,
+    FROM_CODE, FROM_SCHEDULE, SHAPE_ANIMATED, SHAPE_ANNULUS, SHAPE_BALL, SHAPE_HOST, SHAPE_SPHERE, SHAPE_TRIANGLES,
 };
 import package::compile::tables::tables;
 import package::compile::traits::{ATTACHED, DIRECTED_SPEED, INHERITS_VELOCITY, LOCAL, RIBBON, has, has_more};
@@ -52,9 +52,7 @@ fn emit(slot_holder: Identity) -> Newborn {
     particle.hash = hash_of(origin.birth, particle.ring);
     let is_strung = has_more(particle.emitter, RIBBON) && origin.in_burst.y > 1;
     let share = select(-1.0, f32(origin.in_burst.x) / f32(max(origin.in_burst.y, 2) - 1), is_strung);
-    var sample = sample_shape(particle, share);
-    // The mesh is as the picture has it.
-    @if(host_shapes) { sample.offset += sample.velocity * max(rings[particle.ring].past_picture - origin.age, -0.25); }
+    var sample = sample_shape(particle, share, origin.age);
     if is_strung {
         sample.offset += emitter.ribbon_wander * wander_at(share, hash_of(origin.birth - vec2u(origin.in_burst.x, 0), particle.ring));
     }
@@ -81,7 +79,7 @@ fn emit(slot_holder: Identity) -> Newborn {
         if emitter.source == FROM_SCHEDULE {
             inherited = velocity_of_point(particle, origin.age, sample.offset);
         }
-        @if(host_shapes) { inherited += pose_vector(origin.pose, sample.velocity); }
+        @if(host_shapes || baked_shapes) { inherited += pose_vector(origin.pose, sample.velocity); }
         velocity += inherited * emitter.inherit_velocity;
     }
     let motion = Motion(pose_point(origin.pose, sample.offset), velocity);
@@ -92,7 +90,8 @@ fn emit(slot_holder: Identity) -> Newborn {
 
 fn surface_normal(particle: Identity, origin: Origin, sample: ShapePoint) -> vec3f {
     let shape = tables.emitters[particle.emitter].shape;
-    var normal = select(vec3f(), sample.outward, shape == SHAPE_BALL || shape == SHAPE_SPHERE || shape == SHAPE_TRIANGLES || shape == SHAPE_HOST);
+    let is_a_mesh = shape == SHAPE_TRIANGLES || shape == SHAPE_ANIMATED || shape == SHAPE_HOST;
+    var normal = select(vec3f(), sample.outward, shape == SHAPE_BALL || shape == SHAPE_SPHERE || is_a_mesh);
     normal = select(normal, vec3f(0, 1, 0), shape == SHAPE_ANNULUS);
     normal = select(origin.normal, pose_vector(origin.pose, normal), all(origin.normal == vec3f()));
     return select(normal, pose_vector(undo(origin.pose), normal), has(particle.emitter, LOCAL));

@@ -1,21 +1,21 @@
 // Picks a point of an emitter's shape, uniformly.
 
 import package::compile::emitters::{
-    SHAPE_ANNULUS, SHAPE_BALL, SHAPE_BOX, SHAPE_CONE, SHAPE_HOST, SHAPE_LINE, SHAPE_PICTURE, SHAPE_POINTS, SHAPE_SPHERE,
-    SHAPE_TRIANGLES,
+    SHAPE_ANIMATED, SHAPE_ANNULUS, SHAPE_BALL, SHAPE_BOX, SHAPE_CONE, SHAPE_HOST, SHAPE_LINE, SHAPE_PICTURE, SHAPE_POINTS,
+    SHAPE_SPHERE, SHAPE_TRIANGLES,
 };
 import package::compile::tables::{baked_at, tables};
 import package::compile::traits::{LIQUID, has};
 import package::gpu::random::{FOR_POSITION, TAU, point_on_cap, random, random_bits, random_direction, scramble};
 import package::simulate::host_mesh::host_triangle_at;
-import package::storage::particle::Identity;
+import package::storage::particle::{Identity, time_of_birth};
 import package::storage::rings::rings;
 
 struct ShapePoint {
     offset: vec3f,
     outward: vec3f, // Of any length. Zero if no way is more outward than another.
     color: vec4f,
-    velocity: vec3f, // Only on the host's mesh.
+    velocity: vec3f, // Only on a mesh that moves.
 }
 
 // Points for successive births that never clump as random ones do, from the powers of the root of x⁴ = x + 1.
@@ -36,8 +36,8 @@ fn chance_of_position(hash: u32) -> vec3f {
     return vec3f(random(hash, FOR_POSITION), random(hash, FOR_POSITION + 1), random(hash, FOR_POSITION + 2));
 }
 
-// With a `share` that is not negative, a line or a ring is taken in order.
-fn sample_shape(particle: Identity, share: f32) -> ShapePoint {
+// With a `share` that is not negative, a line or a ring is taken in order. `age` is at the end of this step.
+fn sample_shape(particle: Identity, share: f32, age: f32) -> ShapePoint {
     let emitter = &tables.emitters[particle.emitter];
     var chance = chance_of_position(particle.hash);
     if has(particle.emitter, LIQUID) {
@@ -50,9 +50,17 @@ fn sample_shape(particle: Identity, share: f32) -> ShapePoint {
     if emitter.shape == SHAPE_HOST && rings[particle.ring].host_triangles.y > 0 {
         let triangle = host_triangle_at(rings[particle.ring].host_triangles, chance.z);
         let weights = weights_in_triangle(chance.xy);
-        return ShapePoint(triangle.corners * weights, normal_of_triangle(triangle.corners), vec4f(1), triangle.velocities * weights);
+        let velocity = triangle.velocities * weights;
+        // The mesh is as the picture has it.
+        let offset = triangle.corners * weights + velocity * max(rings[particle.ring].past_picture - age, -0.25);
+        return ShapePoint(offset, normal_of_triangle(triangle.corners), vec4f(1), velocity);
     }
-    return sample_region(Region(emitter.shape_size, emitter.shape, emitter.shape_center, emitter.shape_samples), chance, particle.hash);
+    let region = Region(emitter.shape_size, emitter.shape, emitter.shape_center, emitter.shape_samples);
+    @if(baked_shapes)
+    if region.kind == SHAPE_ANIMATED {
+        return sample_animated(region, chance, time_of_birth(particle, rings[particle.ring].step, age));
+    }
+    return sample_region(region, chance, particle.hash);
 }
 
 fn sample_region(region: Region, chance: vec3f, hash: u32) -> ShapePoint {
@@ -119,9 +127,32 @@ fn weighted_pick(items: vec2u, samples_each: u32, chance: f32) -> u32 {
 fn sample_triangles(triangles: vec2u, chance: vec3f) -> ShapePoint {
     let first = weighted_pick(triangles, 6, chance.z);
     let weights = weights_in_triangle(chance.xy);
-    let corners = mat3x3f(baked_at(first).xyz, baked_at(first + 1).xyz, baked_at(first + 2).xyz);
+    let corners = corners_at(first + vec3u(0, 1, 2));
     let colors = mat3x4f(baked_at(first + 3), baked_at(first + 4), baked_at(first + 5));
     return ShapePoint(corners * weights, normal_of_triangle(corners), colors * weights, vec3f());
+}
+
+// Each triangle is its corners' numbers, and then their colours. After them come the counts of vertices and of intervals,
+// and then each pose's vertices.
+fn sample_animated(region: Region, chance: vec3f, seconds: f32) -> ShapePoint {
+    let first = weighted_pick(region.samples, 4, chance.z);
+    let after_triangles = region.samples.x + 4 * region.samples.y;
+    let vertices = u32(baked_at(after_triangles).x);
+    let intervals = baked_at(after_triangles).y;
+    let place = fract(seconds * region.size.y) * intervals;
+    let pose = min(floor(place), intervals - 1.0);
+
+    let in_pose = after_triangles + 1 + u32(pose) * vertices + vec3u(baked_at(first).xyz);
+    let earlier = corners_at(in_pose) * region.size.x;
+    let change = corners_at(in_pose + vertices) * region.size.x - earlier;
+    let corners = earlier + change * (place - pose);
+    let weights = weights_in_triangle(chance.xy);
+    let color = mat3x4f(baked_at(first + 1), baked_at(first + 2), baked_at(first + 3)) * weights;
+    return ShapePoint(region.center + corners * weights, normal_of_triangle(corners), color, change * weights * (intervals * region.size.y));
+}
+
+fn corners_at(samples: vec3u) -> mat3x3f {
+    return mat3x3f(baked_at(samples.x).xyz, baked_at(samples.y).xyz, baked_at(samples.z).xyz);
 }
 
 fn weights_in_triangle(chance: vec2f) -> vec3f {

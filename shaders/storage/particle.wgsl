@@ -103,13 +103,18 @@ fn lifetime_of(particle: Identity) -> f32 {
 
 // For a particle that had this age at the end of this step, in which it was born.
 fn factor_at_birth(particle: Identity, factor: vec2u, step: u32, age: f32) -> vec4f {
+    return factor_at(factor, time_of_birth(particle, step, age), rings[particle.ring].plan.first_parameter);
+}
+
+// In seconds since the simulation, or its loop, began.
+fn time_of_birth(particle: Identity, step: u32, age: f32) -> f32 {
     let track = &tables.emitters[particle.emitter].track;
     var in_loop = step_in_lap(step, track.loop_steps);
     // The very end of a loop is the start of the next.
     if in_loop == track.loop_steps && age == 0.0 {
         in_loop = 0;
     }
-    return factor_at(factor, max(f32(in_loop) * track.step_seconds - age, 0.0), rings[particle.ring].plan.first_parameter);
+    return max(f32(in_loop) * track.step_seconds - age, 0.0);
 }
 
 // By the time of its birth, and its parameter's present value.

@@ -2,7 +2,7 @@
 
 use std::{fmt, io::Cursor, path::Path, sync::OnceLock};
 
-use glam::UVec2;
+use glam::{BVec2, UVec2};
 use image::{DynamicImage, ImageDecoder, ImageReader, RgbaImage};
 
 use super::{
@@ -15,6 +15,8 @@ use super::{
 pub struct Image {
     pub(crate) pixels: RgbaImage,
     pub(crate) file_name: Option<String>,
+    /// For a mesh's texture: the axes along which its edge goes on for ever, and it does not repeat.
+    pub(crate) is_clamped: BVec2,
     has_transparency: OnceLock<bool>,
 }
 
@@ -39,15 +41,15 @@ impl Image {
         RgbaImage::from_raw(width, height, bytes).filter(|_| fits).map(Self::new)
     }
 
-    /// Reads a PNG or JPEG file.
+    /// Reads a PNG, JPEG, WebP or TGA file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
         Self::read(&mut FileSystem, path.as_ref())
     }
 
-    /// Decodes a PNG or a JPEG. Messages, and a scene that is serialised, call it `file_name`.
+    /// Decodes such a file's bytes. Messages, and a scene that is serialised, call it `file_name`.
     pub fn from_bytes(file_name: impl AsRef<Path>, bytes: &[u8]) -> Result<Self, FileError> {
         let path = file_name.as_ref();
-        let image = Self::decode(bytes).map_err(|cause| FileError::new(path, cause))?;
+        let image = Self::decode(path, bytes).map_err(|cause| FileError::new(path, cause))?;
         Ok(Self { file_name: Some(path.display().to_string()), ..image })
     }
 
@@ -75,13 +77,19 @@ impl Image {
     }
 
     pub(crate) fn new(pixels: RgbaImage) -> Self {
-        Self { pixels, file_name: None, has_transparency: OnceLock::new() }
+        Self { pixels, file_name: None, is_clamped: BVec2::FALSE, has_transparency: OnceLock::new() }
     }
 
-    pub(crate) fn decode(bytes: &[u8]) -> Result<Self, Box<dyn std::error::Error>> {
-        let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
+    /// Only a TGA goes by its `name`, since its bytes do not say what it is.
+    pub(crate) fn decode(name: &Path, bytes: &[u8]) -> Result<Self, Box<dyn std::error::Error>> {
+        let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
+        if name.extension().is_some_and(|it| it.eq_ignore_ascii_case("tga"))
+            && !reader.format().is_some_and(|it| it.reading_enabled())
+        {
+            reader.set_format(image::ImageFormat::Tga);
+        }
         if !reader.format().is_some_and(|format| format.reading_enabled()) {
-            return Err("it is not a PNG or JPEG picture".into());
+            return Err("it is not a PNG, JPEG, WebP or TGA picture".into());
         }
         let mut decoder = reader.into_decoder()?;
         let (width, height) = decoder.dimensions();

@@ -10,6 +10,8 @@ pub const ASSET_BYTES: u64 = 512 << 20;
 pub const VERTICES: usize = 10_000_000;
 /// Triangles in a mesh.
 pub const TRIANGLES: usize = 5_000_000;
+/// Vertices times poses, in an animated shape. Past it, the poses lie farther apart than a sixtieth of a second.
+pub const POSED_VERTICES: usize = 8_000_000;
 /// Pixels along a side of a sprite or a texture.
 pub const IMAGE_SIDE: u32 = 8192;
 /// Cells in a vector field.

@@ -65,7 +65,7 @@ fn sheet(frames_across: u32, alpha: impl Fn(Vec2, f32) -> f32) -> Arc<Image> {
 
 /// `scripts/billows.py` makes these, which takes too long to do at each start.
 fn embedded(png: &[u8]) -> Arc<Image> {
-    Arc::new(Image::decode(png).expect("the built-in pictures are valid"))
+    Arc::new(Image::decode("".as_ref(), png).expect("the built-in pictures are valid"))
 }
 
 fn noise() -> Arc<Image> {

@@ -1,7 +1,9 @@
 //! The most that a scene may ask for. Anything past these is refused before work starts.
 
 pub(crate) use crate::assets::limits::are_modest;
-pub use crate::assets::limits::{ASSET_BYTES, FIELD_CELLS, FILE_BYTES, IMAGE_SIDE, MAGNITUDE, TRIANGLES, VERTICES};
+pub use crate::assets::limits::{
+    ASSET_BYTES, FIELD_CELLS, FILE_BYTES, IMAGE_SIDE, MAGNITUDE, POSED_VERTICES, TRIANGLES, VERTICES,
+};
 
 /// Emitters, counting copies.
 pub const EMITTERS: u64 = 100_000;

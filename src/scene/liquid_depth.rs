@@ -33,7 +33,9 @@ fn height_of(shape: &Shape, up: Vec3) -> f32 {
         Shape::Box { size } => size.dot(up.abs()),
         Shape::Image { size, .. } => size * (up.x.abs() + up.y.abs()),
         Shape::Cone { radius, height } => (height * up.y.abs()).max(radius * tilt) + radius * tilt,
-        Shape::Mesh { ref mesh, size } | Shape::Points { ref mesh, size } => bounds(&mesh.mesh(), size).dot(up.abs()),
+        Shape::Mesh { ref mesh, size }
+        | Shape::AnimatedMesh { ref mesh, size, .. }
+        | Shape::Points { ref mesh, size } => bounds(&mesh.mesh(), size).dot(up.abs()),
     }
 }
 

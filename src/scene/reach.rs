@@ -91,6 +91,12 @@ fn width_at_birth(emitter: &Emitter) -> Option<f32> {
         Shape::Cone { radius, height } => radius.hypot(height),
         Shape::Image { size, .. } => size,
         Shape::Mesh { ref mesh, size } | Shape::Points { ref mesh, size } => mesh.mesh().frame(size).1 / 2.0,
+        // Its own motion can be any speed, which particles may inherit.
+        Shape::AnimatedMesh { .. } if emitter.inherit_velocity != 0.0 => return None,
+        Shape::AnimatedMesh { ref mesh, ref animation, size, .. } => {
+            let mesh = mesh.mesh();
+            mesh.frame(size).1 * mesh.poses(animation.as_deref())?.reach
+        }
         Shape::Host {} => return None,
     };
     Some(of_shape + emitter.collision_radius + 2.5 * emitter.ribbon.map_or(0.0, |ribbon| ribbon.wander))

@@ -77,6 +77,19 @@ pub enum Shape {
         /// Centres the mesh, and makes this the diameter of its bounding sphere. Without it, it keeps its coordinates.
         size: Option<f32>,
     },
+    /// On a glTF file's mesh as it plays one of its animations, over and over. `inherit_velocity` takes on its motion.
+    AnimatedMesh {
+        /// A glTF or GLB file.
+        #[serde(alias = "file")]
+        mesh: MeshSource,
+        /// The animation's name. Without it, the file's first.
+        animation: Option<String>,
+        /// Multiplies how fast it plays.
+        #[serde(default = "one")]
+        speed: f32,
+        /// Centres the mesh, and makes this the diameter of its bounding sphere at rest. Without it, it keeps its coordinates.
+        size: Option<f32>,
+    },
     /// On the points of a cloud, or the vertices of a mesh. Particles take their colours.
     Points {
         /// A built-in mesh, or a file.
@@ -102,14 +115,17 @@ impl Shape {
     pub(crate) fn origin(&self) -> Vec3 {
         match *self {
             Self::Line { start, .. } => start,
-            Self::Mesh { ref mesh, size } | Self::Points { ref mesh, size } => mesh.mesh().frame(size).0,
+            Self::Mesh { ref mesh, size }
+            | Self::AnimatedMesh { ref mesh, size, .. }
+            | Self::Points { ref mesh, size } => mesh.mesh().frame(size).0,
             _ => Vec3::ZERO,
         }
     }
 
-    pub(crate) fn mesh(&self) -> Option<&MeshSource> {
+    /// The mesh that it is on, if it is on one.
+    pub fn mesh(&self) -> Option<&MeshSource> {
         match self {
-            Self::Mesh { mesh, .. } | Self::Points { mesh, .. } => Some(mesh),
+            Self::Mesh { mesh, .. } | Self::AnimatedMesh { mesh, .. } | Self::Points { mesh, .. } => Some(mesh),
             _ => None,
         }
     }
@@ -125,7 +141,7 @@ impl Shape {
 
     pub(super) fn mesh_mut(&mut self) -> Option<&mut MeshSource> {
         match self {
-            Self::Mesh { mesh, .. } | Self::Points { mesh, .. } => Some(mesh),
+            Self::Mesh { mesh, .. } | Self::AnimatedMesh { mesh, .. } | Self::Points { mesh, .. } => Some(mesh),
             _ => None,
         }
     }

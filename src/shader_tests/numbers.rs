@@ -85,7 +85,7 @@ macro_rules! variants {
 #[test]
 fn enums_have_the_same_numbers() {
     let shapes = variants!(ShapeKind: Box BOX, Annulus ANNULUS, Ball BALL, Sphere SPHERE, Line LINE, Cone CONE,
-        Triangles TRIANGLES, Points POINTS, Picture PICTURE, Host HOST);
+        Triangles TRIANGLES, Points POINTS, Picture PICTURE, Host HOST, Animated ANIMATED);
     assert_family("compile/emitters", "SHAPE_", &shapes);
     let facings = variants!(Facing: AsUsual AS_USUAL, Camera CAMERA, Velocity VELOCITY, AboutAxis ABOUT_AXIS,
         AlongAxis ALONG_AXIS, AtRandom AT_RANDOM, Surface SURFACE);

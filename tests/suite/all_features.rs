@@ -67,6 +67,8 @@ fn the_scene_has_every_key_and_every_force() {
     let mut used = all_keys(&toml::from_str(SCENE).unwrap(), |table| table);
     // No scene with a flock can have this one. `loops.rs` tests it with the rest.
     used.insert("loop".to_owned());
+    // This one needs a binary file. `gltf.rs` tests it.
+    used.insert("animation".to_owned());
     let missing: Vec<_> = all_keys(&schema, |it| &it["properties"]).difference(&used).cloned().collect();
     assert!(missing.is_empty(), "add {missing:?} to tests/suite/every_feature.toml");
 

@@ -24,6 +24,7 @@ mod far_away;
 mod film;
 mod flocks;
 mod frame_contract;
+mod gltf;
 mod harness;
 mod host_frame;
 mod host_world;

@@ -1,4 +1,4 @@
-//! Meshes from glTF, OBJ and PLY files.
+//! Meshes from glTF, OBJ, PLY and STL files.
 
 use image::ImageFormat;
 use pavesa::{Raster, Scene, scene::SceneError};
@@ -10,21 +10,21 @@ use crate::{
 };
 
 /// The first file as one unlit particle, whose bounding sphere would just hold a square that fills the picture.
-fn with_mesh(files: &[(&str, Vec<u8>)]) -> Result<Scene, SceneError> {
+pub fn with_mesh(files: &[(&str, Vec<u8>)]) -> Result<Scene, SceneError> {
     scene_with_files(&format!("{PLAIN}{ONE}size = 28.2843\nshading = 'unlit'\nmesh = '{}'", files[0].0), files)
 }
 
-fn picture(files: &[(&str, Vec<u8>)]) -> Picture {
+pub fn picture(files: &[(&str, Vec<u8>)]) -> Picture {
     Gpu::baseline()
         .stage(&with_mesh(files).unwrap_or_else(|error| panic!("{error}")), [60, 60], Raster::Auto)
         .frame(0.0)
 }
 
-fn texture() -> Vec<u8> {
+pub fn texture() -> Vec<u8> {
     encoded(quarters([60, 60, 60, 0]), ImageFormat::Png)
 }
 
-fn corners(picture: &Picture) -> [[u8; 3]; 4] {
+pub fn corners(picture: &Picture) -> [[u8; 3]; 4] {
     [(9, 9), (50, 9), (9, 50), (50, 50)].map(|(x, y)| picture.at(x, y))
 }
 
@@ -129,6 +129,82 @@ fn ply_reads_the_same_as_text_and_as_binary() {
     }
 }
 
+const SQUARE_OBJ: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n";
+
+#[test]
+fn an_obj_is_the_same_however_it_was_saved() {
+    let clean = format!("mtllib a.mtl\n{SQUARE_OBJ}usemtl m\nf 1/1 2/2 3/3 4/4\n");
+    let with =
+        |obj: &str, mtl: &str| picture(&[("a.obj", obj.into()), ("a.mtl", mtl.into()), ("my skin.png", texture())]);
+    let expected = with(&clean, "newmtl m\nmap_Kd my skin.png");
+    assert_eq!(corners(&expected)[0], [255, 0, 0]);
+    for (obj, mtl) in [
+        (clean.replace('\n', "\r"), "newmtl m\rmap_Kd my skin.png\r"),
+        (clean.replace(" 3/3", " \\\r\n 3/3").replace("4/4", "4/4 # quad"), "newmtl m\nNs 1,5\nmap_kd \"my skin.png\""),
+        (
+            clean.replace("usemtl m", "usemtl "),
+            "newmtl \nKd 0.5\nmap_Kd -blendu on -bm 0.5 -s 1 1 1 C:\\art\\my skin.png",
+        ),
+        (clean.replace("vt 1 0", "vt 1").replace("v 1 0 0", "v 1 0 0 1 1 1 1"), "newmtl m\nmap_Kd my skin.png"),
+    ] {
+        assert!(with(&obj, mtl) == expected, "{obj:?} {mtl:?}");
+    }
+    // The left half of the picture, moved over to its right half.
+    assert_eq!(corners(&with(&clean, "newmtl m\nmap_Kd -s 0.5 1 -o 0.5 0 my skin.png"))[..2], [[0, 128, 0]; 2]);
+}
+
+#[test]
+fn stl_reads_the_same_as_text_and_as_binary() {
+    let triangles = [[[0f32, 0., 0.], [1., 0., 0.], [1., 1., 0.]], [[0., 0., 0.], [1., 1., 0.], [0., 1., 0.]]];
+    let solid = |corners: [[f32; 3]; 3]| {
+        let vertices = corners.map(|[x, y, z]| format!("  VERTEX {x:E} {y} {z}\r\n")).concat();
+        format!("SOLID\r\nFACET NORMAL -1.#IND 0 0\r\nOUTER LOOP\r\n{vertices}ENDLOOP\r\nENDFACET\r\nENDSOLID\r\n")
+    };
+    let rows = triangles.map(|corners| [&[0; 12], bytemuck::cast_slice(&corners), &[0; 2]].concat()).concat();
+    let binary = [format!("{:80}", "solid part").into(), 2u32.to_le_bytes().into(), rows].concat();
+    for bytes in [format!("\u{feff}{}", triangles.map(solid).concat()).into(), binary.clone()] {
+        assert_eq!(picture(&[("a.STL", bytes)]).lit_pixels(), 3600);
+    }
+    assert!(with_mesh(&[("a.stl", binary[..150].to_vec())]).unwrap_err().to_string().contains("cut short"));
+}
+
+#[test]
+fn a_ply_has_its_texture_by_vertex_or_by_face_in_any_picture_format() {
+    let head = |name: &str| {
+        format!(
+            "ply\nformat ascii 1.0\nMade by hand\ncomment TextureFile {name}\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\n"
+        )
+    };
+    let face = "element face 1\nproperty list uchar int vertex_indices\n";
+    let by_vertex = format!(
+        "property float s\nproperty float t\n{face}end_header\n0 0 0 0 0\n1 0 0 1 0\n1 1 0 1 1\n0 1 0 0 1\n4 0 1 2 3\n"
+    );
+    let by_face = format!(
+        "{face}property list uchar float texcoord\nend_header\n0 0 0\n1 0 0\n1 1 0\n0 1 0\n4 0 1 2 3 8 0 0 1 0 1 1 0 1"
+    );
+    for (rest, name, format) in [(by_vertex, "a.tga", ImageFormat::Tga), (by_face, "a.webp", ImageFormat::WebP)] {
+        let files = [("a.ply", (head(name) + &rest).into()), (name, encoded(quarters([60, 60, 60, 255]), format))];
+        assert_eq!(corners(&picture(&files)), [[255, 0, 0], [0, 128, 0], [0, 0, 255], [60; 3]], "{name}");
+    }
+}
+
+#[test]
+fn a_scan_in_survey_coordinates_keeps_its_centimetres() {
+    let rows = |start: &str| {
+        (0..50).map(|step| format!("{start}500000 {} 100\n", 4_500_000.0 + f64::from(step) / 100.0)).collect::<String>()
+    };
+    let ply = "ply\nformat ascii 1.0\nelement vertex 50\nproperty double x\nproperty double y\nproperty double z\nend_header\n";
+    for (name, text) in [("a.ply", ply.to_owned() + &rows("")), ("a.obj", rows("v "))] {
+        let cloud = format!(
+            "[[emitter]]\nbursts = [{{ count = 2000 }}]\nspeed = 0\nshape = {{ type = 'points', mesh = '{name}', size = 49 }}"
+        );
+        let particles = Gpu::baseline().particles(&scene_with_files(&cloud, &[(name, text)]).unwrap(), 0.0);
+        let heights: std::collections::BTreeSet<i32> =
+            particles.iter().map(|it| (it.position.y * 100.0).round() as i32).collect();
+        assert!(heights.into_iter().eq((-2450..=2450).step_by(100)), "{name}");
+    }
+}
+
 #[test]
 fn a_bad_file_is_named_with_its_cause() {
     let changed = |pointer: &str, value: Value| {
@@ -158,7 +234,7 @@ fn a_bad_file_is_named_with_its_cause() {
         (alone("a.ply", &format!("{PLY}{}", &PLY_ROWS[..30])), "a.ply"),
         (alone("a.ply", &format!("{PLY}{}", PLY_ROWS.replace("2 3\n", "2 4\n"))), "index 4"),
         (alone("a.ply", &PLY.replace("vertex 4", "vertex 4000000000")), "limit"),
-        (alone("a.fbx", ""), ".gltf, .glb, .obj or .ply"),
+        (alone("a.fbx", ""), ".gltf, .glb, .obj, .ply or .stl"),
     ] {
         let message = with_mesh(&files).unwrap_err().to_string();
         assert!(message.contains(files[0].0) && message.contains(part), "{message}");
@@ -166,7 +242,7 @@ fn a_bad_file_is_named_with_its_cause() {
     for (key, name, bytes, part) in [
         ("[[emitter]]\nsprite", "a.png", texture()[..99].to_vec(), "a.png"),
         ("[[emitter]]\nsprite", "a.png", encoded(image::GrayImage::new(9000, 1), ImageFormat::Png), "limit is 8192"),
-        ("[[emitter]]\nsprite", "a.gif", "GIF89a".into(), "PNG or JPEG"),
+        ("[[emitter]]\nsprite", "a.gif", "GIF89a".into(), "PNG, JPEG, WebP or TGA"),
         ("[[force]]\ntype = 'vector_field'\nfile", "a.fga", "1,1,1,0,0,0,1,1,1,\n0,5,0,0".into(), "need 3 numbers"),
         ("[[force]]\ntype = 'vector_field'\nfile", "a.fga", "1,1,1,0,0,0,1,1,1,\n0;1;0".into(), "line 2"),
         ("[[force]]\ntype = 'vector_field'\nfile", "a.fga", "9999,9999,9999,0,0,0,1,1,1".into(), "from 1 to"),

@@ -17,7 +17,7 @@ import package::render::facing::direction_or;
 import package::render::instance::{Instance, listed_instance};
 import package::render::light::atmosphere::through_fog;
 import package::render::light::deferred::shade_pixel;
-import package::render::paint::{PAINT_WRAPS, Paint, PaintPoint, cutoff_at, has_option, on_texture, share_shown};
+import package::render::paint::{Paint, PaintPoint, cutoff_at, has_option, is_on_a_mesh, on_texture, share_shown};
 import package::render::shading::{SurfacePoint, shade, shadow_clearance};
 
 // What the cull is drawing. It is in no list.
@@ -84,7 +84,7 @@ fn detailed_color(tint: vec4f, paint: Paint, point: PaintPoint, depth: f32, norm
 fn lit_color(instance: Instance, paint: Paint, color: vec4f, surface: SurfacePoint, uv: vec2f, lookup: Lookup) -> vec4f {
     // Only meshes wrap.
     @if(volumes)
-    if has_option(paint, MATERIAL_VOLUME) && !has_option(paint, PAINT_WRAPS) {
+    if has_option(paint, MATERIAL_VOLUME) && !is_on_a_mesh(paint) {
         return lit_smoke(instance, paint, color, uv, lookup);
     }
     @if(lit_details) return shade_pixel(color, instance.lit, instance.material, surface);

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use glam::Vec3;
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 
-use super::{Mesh, Vertex, likeness::Likeness};
+use super::{Mesh, Sides, Vertex, likeness::Likeness};
 
 /// A particle's level travels in three bits.
 pub(crate) const MOST_LEVELS: usize = 8;
@@ -31,7 +31,13 @@ pub(super) fn levels(mesh: &Mesh) -> Vec<Level> {
     let (count, remap) = meshopt::generate_vertex_remap(&mesh.vertices, Some(&mesh.indices));
     let vertices = meshopt::remap_vertex_buffer(&mesh.vertices, count, &remap);
     let mut indices = meshopt::remap_index_buffer(Some(&mesh.indices), count, &remap);
-    let is_sheet = vertices.first().is_some_and(|vertex| vertex.faces_camera == 0) && is_open(&vertices, &indices);
+    let shows_its_back = match mesh.sides {
+        // Cracks and small holes do not count.
+        Sides::Front => open_share(&vertices, &indices) > 0.1,
+        Sides::BothIfOpen => open_share(&vertices, &indices) > 1e-6,
+        Sides::Both => true,
+    };
+    let is_sheet = shows_its_back && vertices.first().is_some_and(|vertex| vertex.faces_camera == 0);
     // Halving is fine enough, unless it cannot reach the coarsest level in the levels there are.
     let ratio = (mesh.triangle_count() as f32 / FEWEST_TRIANGLES as f32).powf(1.0 / (MOST_LEVELS - 1) as f32).max(2.0);
 
@@ -90,10 +96,8 @@ fn simplify(vertices: &[Vertex], indices: &[u32], target: usize) -> (Vec<u32>, f
     (meshopt::simplify_sloppy(indices, &positions, target, 1.0, Some(&mut error)), error)
 }
 
-/// Whether its holes are large enough that its back would often be seen. Cracks and small holes do not count.
-fn is_open(vertices: &[Vertex], indices: &[u32]) -> bool {
-    const LEAST_SHARE: f32 = 0.1;
-
+/// The area of its holes, over its own.
+fn open_share(vertices: &[Vertex], indices: &[u32]) -> f32 {
     // By position, since a seam in the normals or the texture is no hole.
     let (_, joined) =
         meshopt::generate_vertex_remap(&Vec::from_iter(vertices.iter().map(|it| it.position + Vec3::ZERO)), None);
@@ -124,7 +128,7 @@ fn is_open(vertices: &[Vertex], indices: &[u32]) -> bool {
         }
         holes += inside.length();
     }
-    holes > LEAST_SHARE * area
+    holes / area
 }
 
 pub(super) fn level(vertices: &[Vertex], indices: &[u32], error: f32, is_sheet: bool) -> Level {

@@ -8,6 +8,7 @@ mod levels;
 mod likeness;
 mod mapping;
 mod pack;
+pub(crate) mod rig;
 mod rocks;
 mod tableware;
 mod triangle_tree;
@@ -18,7 +19,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 
 pub use band::{Band, BandKind};
 pub use builtin::BuiltinMesh;
@@ -29,7 +30,7 @@ pub(crate) use pack::Vertex;
 #[doc(hidden)]
 pub use pack::{MeshRange, PackedMesh, PackedMeshes};
 
-use self::mapping::Projection;
+use self::{mapping::Projection, rig::Rig};
 use super::{color::Color, image::Image, limits};
 
 /// Triangles, or with none a cloud of points.
@@ -47,12 +48,24 @@ pub struct Mesh {
     diameter: f32,
     files: Vec<PathBuf>,
     warnings: Vec<String>,
+    sides: Sides,
+    rig: Option<Arc<Rig>>,
     projection: Projection,
     /// See [`for_a_sprite`](Self::for_a_sprite).
     mapped: OnceLock<Arc<Mesh>>,
     levels: OnceLock<Vec<levels::Level>>,
     /// As a collider, at the resolution that was first asked for.
     distances: OnceLock<(u32, distance_field::DistanceField)>,
+}
+
+/// Which sides of its triangles a mesh's file asks to have drawn. One that is mostly holes gets both in any case.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Sides {
+    #[default]
+    Front,
+    /// The back of a closed, opaque surface cannot be seen, and would double its cost.
+    BothIfOpen,
+    Both,
 }
 
 /// Why some geometry is not a mesh.
@@ -71,6 +84,10 @@ struct Draft {
     textures: Vec<Arc<Image>>,
     files: Vec<PathBuf>,
     warnings: Vec<String>,
+    /// What its positions are measured from.
+    origin: DVec3,
+    sides: Sides,
+    rig: Option<Rig>,
 }
 
 impl Mesh {
@@ -164,6 +181,7 @@ impl Mesh {
             vertices: self.vertices.iter().map(vertex).collect(),
             indices: self.indices.clone(),
             textures: self.textures.clone(),
+            sides: self.sides,
             ..Draft::default()
         };
         if inside_out {
@@ -261,17 +279,19 @@ impl Draft {
     }
 
     fn into_mesh(self, name: &str, center: Vec3, diameter: f32) -> Mesh {
-        let Self { vertices, indices, textures, files, warnings } = self;
+        let Self { vertices, indices, textures, files, warnings, origin, sides, rig } = self;
         Mesh {
             name: name.to_owned(),
             vertices,
             indices,
             textures,
             band: None,
-            center,
+            center: (origin + center.as_dvec3()).as_vec3(),
             diameter,
             files,
             warnings,
+            sides,
+            rig: rig.map(Arc::new),
             projection: Projection::Box,
             mapped: OnceLock::new(),
             levels: OnceLock::new(),

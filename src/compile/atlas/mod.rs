@@ -76,7 +76,7 @@ struct CellRow {
     /// Each as a power of two.
     size: [u8; 2],
     atlas_side: u8,
-    padding: u8,
+    clamped_axes: u8,
     outline: [u8; 8],
 }
 
@@ -183,7 +183,7 @@ impl Atlas {
                     corner: (corner * (65_536 / layout.side)).as_u16vec2().into(),
                     size: cells.size.map(u32::ilog2).as_u8vec2().into(),
                     atlas_side: layout.side.ilog2() as u8,
-                    padding: 0,
+                    clamped_axes: sheet.image.is_clamped.bitmask() as u8,
                     outline: outline.to_bytes(),
                 });
             }

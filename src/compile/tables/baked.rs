@@ -12,7 +12,7 @@ use crate::{
     assets::{
         color::Color,
         image::Image,
-        mesh::{Vertex, distance_field::DistanceField},
+        mesh::{Mesh, Vertex, distance_field::DistanceField},
         vector_grid::VectorGrid,
     },
     error::Error,
@@ -36,6 +36,7 @@ pub(super) struct PlacedField {
 pub(super) struct Baked {
     samples: Vec<Vec4>,
     surfaces: HashMap<MeshSource, UVec2>,
+    animations: HashMap<(MeshSource, Option<String>), UVec2>,
     clouds: HashMap<MeshSource, UVec2>,
     distances: HashMap<(MeshSource, u32), Option<PlacedField>>,
     pictures: HashMap<*const Image, UVec2>,
@@ -47,17 +48,28 @@ impl Baked {
     pub fn surface(&mut self, source: &MeshSource) -> UVec2 {
         *self.surfaces.entry(source.clone()).or_insert_with(|| {
             let mesh = source.mesh();
-            let area =
-                |[a, b, c]: [Vertex; 3]| f64::from((b.position - a.position).cross(c.position - a.position).length());
-            let total = mesh.triangles().map(area).sum::<f64>().max(f64::MIN_POSITIVE);
-            let mut before = 0.0;
-            let samples = mesh.triangles().flat_map(|corners| {
-                let share = (before / total) as f32;
-                before += area(corners);
+            let samples = mesh.triangles().zip(shares_before(&mesh)).flat_map(|(corners, share)| {
                 corners.map(|it| it.position.extend(share)).into_iter().chain(corners.map(|it| it.color()))
             });
             append(&mut self.samples, samples) / uvec2(1, 6)
         })
+    }
+
+    /// The same for a mesh that moves, and the seconds that it takes.
+    pub fn animated_surface(&mut self, source: &MeshSource, animation: Option<&str>) -> (UVec2, f32) {
+        let mesh = source.mesh();
+        let poses = mesh.poses(animation).expect("the scene is valid");
+        let triangles = *self.animations.entry((source.clone(), animation.map(str::to_owned))).or_insert_with(|| {
+            let samples = mesh.indices.as_chunks().0.iter().zip(shares_before(&mesh)).flat_map(|(&corners, share)| {
+                let colors = corners.map(|index: u32| mesh.vertices[index as usize].color());
+                [UVec3::from_array(corners).as_vec3().extend(share)].into_iter().chain(colors)
+            });
+            let triangles = append(&mut self.samples, samples) / uvec2(1, 4);
+            self.samples.push(Vec4::new(mesh.vertices.len() as f32, poses.intervals as f32, 0.0, 0.0));
+            self.samples.extend(poses.positions.iter().map(|position| position.extend(0.0)));
+            triangles
+        });
+        (triangles, poses.seconds as f32)
     }
 
     /// The first sample and the number of points.
@@ -141,4 +153,15 @@ impl Baked {
             &[samples, &rest_of_row].concat(),
         )))
     }
+}
+
+/// For each triangle, the share of the mesh's area that comes before it.
+fn shares_before(mesh: &Mesh) -> impl Iterator<Item = f32> {
+    let area = |[a, b, c]: [Vertex; 3]| f64::from((b.position - a.position).cross(c.position - a.position).length());
+    let total = mesh.triangles().map(area).sum::<f64>().max(f64::MIN_POSITIVE);
+    mesh.triangles().scan(0.0, move |before, corners| {
+        let share = *before / total;
+        *before += area(corners);
+        Some(share as f32)
+    })
 }

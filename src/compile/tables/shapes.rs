@@ -18,6 +18,7 @@ pub(crate) enum ShapeKind {
     Points,
     Picture,
     Host,
+    Animated,
 }
 
 /// Its kind, its size, its origin and its samples.
@@ -36,6 +37,11 @@ pub(super) fn region(shape: &Shape, baked: &mut Baked) -> (u32, Vec3, Vec3, UVec
         Shape::Image { ref file, size } => {
             samples = baked.picture(&file.image());
             (ShapeKind::Picture, Vec3::splat(size))
+        }
+        Shape::AnimatedMesh { ref mesh, ref animation, speed, size } => {
+            let seconds;
+            (samples, seconds) = baked.animated_surface(mesh, animation.as_deref());
+            (ShapeKind::Animated, vec3(mesh.mesh().frame(size).1, speed / seconds, 0.0))
         }
         Shape::Mesh { ref mesh, size } if mesh.mesh().triangle_count() > 0 => {
             samples = baked.surface(mesh);

@@ -2,6 +2,7 @@
 
 use super::{checks::*, surface::surface};
 use crate::{
+    assets::mesh::Mesh,
     error::problem::KeyPath,
     scene::{Direction, Emitter, Orientation, Program, Shape, Space, limits, lineage::Trigger},
 };
@@ -158,6 +159,11 @@ fn shape(at: &KeyPath, shape: &Shape) -> Checked {
         Shape::Box { size } => vector(at.key("size"), size, NOT_NEGATIVE),
         Shape::Cone { radius, height } => length("radius", radius).and(length("height", height)),
         Shape::Mesh { ref mesh, size } | Shape::Points { ref mesh, size } => mesh_size(at, mesh, size),
+        Shape::AnimatedMesh { ref mesh, ref animation, speed, size } => {
+            mesh_size(at, mesh, size)?;
+            number(at.key("speed"), speed, 0.0..=1000.0)?;
+            playable(at, &mesh.mesh(), animation.as_deref())
+        }
         Shape::Image { ref file, size } => {
             is_read(at.key("file"), file.unread_file())?;
             let shows_anything = file.image().pixels.pixels().any(|pixel| pixel[3] > 0);
@@ -172,6 +178,8 @@ fn target(at: &KeyPath, emitter: &Emitter) -> Checked {
     let at = at.key("target");
     require(at.clone(), emitter.space == Space::World, "is not for space = \"local\"; give it a `path` of its own")?;
     require(at.key("shape"), target.shape != Shape::Host {}, "the host's mesh can bear particles, but is no target")?;
+    let is_still = !matches!(target.shape, Shape::AnimatedMesh { .. });
+    require(at.key("shape"), is_still, "an animated mesh can bear particles, but is no target")?;
     shape(&at.key("shape"), &target.shape)?;
     for (key, ages) in [("arrive", Some(&target.arrive)), ("release", target.release.as_ref())] {
         let Some(ages) = ages else { continue };
@@ -183,4 +191,18 @@ fn target(at: &KeyPath, emitter: &Emitter) -> Checked {
     vector(at.key("rotation"), target.rotation, ANY)?;
     vector(at.key("turn"), target.turn, ANY)?;
     path(&at, target.own_path())
+}
+
+fn playable(at: &KeyPath, mesh: &Mesh, animation: Option<&str>) -> Checked {
+    let names: Vec<String> = mesh.animations().map(|name| format!("`{name}`")).collect();
+    let is_animated = !names.is_empty() && mesh.triangle_count() > 0;
+    require(at.key("mesh"), is_animated, "has no animated triangles; for a still one, use type = \"mesh\"")?;
+    let Some(poses) = mesh.poses(animation) else {
+        return require(
+            at.key("animation"),
+            false,
+            &format!("{} has none of that name; it has {}", mesh.name(), names.join(", ")),
+        );
+    };
+    require(at.key("animation"), f64::from(poses.reach) <= limits::MAGNITUDE, "throws its vertices out of all bounds")
 }

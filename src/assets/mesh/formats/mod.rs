@@ -1,12 +1,14 @@
 //! Reads meshes from files.
 
 mod gltf;
+mod mtl;
 mod obj;
 mod ply;
+mod stl;
 
 use std::{error::Error, path::Path, sync::Arc};
 
-use glam::DVec3;
+use glam::{BVec2, DVec3, Vec3};
 
 use super::{Draft, Mesh, check_indices};
 use crate::assets::{
@@ -18,7 +20,7 @@ use crate::assets::{
 type Parsed<T = ()> = Result<T, Box<dyn Error>>;
 
 impl Mesh {
-    /// Reads a glTF, GLB, OBJ or PLY file, with all of its parts as one mesh.
+    /// Reads a glTF, GLB, OBJ, PLY or STL file, with all of its parts as one mesh.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
         Self::load_with(path, &mut FileSystem)
     }
@@ -60,11 +62,40 @@ fn format_of(path: &Path) -> Result<Format, FileError> {
         "gltf" | "glb" => Ok(gltf::read),
         "obj" => Ok(obj::read),
         "ply" => Ok(ply::read),
-        _ => Err(FileError::new(path, "a mesh's file must end in .gltf, .glb, .obj or .ply")),
+        "stl" => Ok(stl::read),
+        _ => Err(FileError::new(path, "a mesh's file must end in .gltf, .glb, .obj, .ply or .stl")),
     }
 }
 
 impl Draft {
+    /// Survey coordinates are millions of metres, where an `f32` cannot tell centimetres apart. So if the first point is far
+    /// out, all are measured from it.
+    fn near_origin(&mut self, position: DVec3) -> Vec3 {
+        const FAR: f64 = 1024.0;
+
+        if self.vertices.is_empty() && position.is_finite() && position.abs().max_element() > FAR {
+            self.origin = position;
+        }
+        (position - self.origin).as_vec3()
+    }
+
+    /// As [`add_texture`](Self::add_texture). A path from the author's own disk stands for the file of that name beside the mesh.
+    fn add_texture_file(&mut self, file: &mut MeshFile, name: &str, is_clamped: BVec2) -> u32 {
+        let mut read = |name: &str| {
+            let path = resolver::beside(file.path, name);
+            self.files.push(path.clone());
+            Image::read(file.resolver, &path)
+        };
+        let is_absolute = name.starts_with(['/', '\\']) || name.get(1..2) == Some(":");
+        let alone = name.rsplit(['/', '\\']).next().filter(|_| is_absolute);
+        let image = read(name).or_else(|error| alone.and_then(|name| read(name).ok()).ok_or(error));
+        let image = image.map(|mut image| {
+            image.is_clamped = is_clamped;
+            image
+        });
+        self.add_texture(image.map_err(Into::into))
+    }
+
     /// Adds a face, which may be concave. A point or a line adds nothing.
     fn add_polygon(&mut self, corners: &[u32]) -> Parsed {
         check_indices(corners, self.vertices.len())?;

@@ -63,8 +63,8 @@ pub enum AssetKind {
 impl AssetKind {
     pub fn extensions(self) -> &'static [&'static str] {
         match self {
-            Self::Mesh => &["gltf", "glb", "obj", "ply"],
-            Self::Sprite => &["png", "jpg", "jpeg"],
+            Self::Mesh => &["gltf", "glb", "obj", "ply", "stl"],
+            Self::Sprite => &["png", "jpg", "jpeg", "webp", "tga"],
         }
     }
 

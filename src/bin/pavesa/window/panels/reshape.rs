@@ -3,7 +3,7 @@
 use pavesa::{
     Scene,
     glam::{Quat, Vec3},
-    scene::{Collider, Emitter, Force, MeshSource, Shape, Solid},
+    scene::{Collider, Emitter, Force, MeshSource, Solid},
 };
 use serde_json::{Value as Json, json};
 
@@ -45,9 +45,7 @@ impl Subject {
         let (keys, shape) = match item.list {
             List::Emitter => {
                 let Emitter { position, rotation, shape, .. } = scene.emitters.get(item.index)?;
-                let mesh =
-                    if let Shape::Mesh { mesh, .. } | Shape::Points { mesh, .. } = shape { Some(mesh) } else { None };
-                (json!({ "position": position, "rotation": rotation }), Some(measured(json!(shape), mesh)))
+                (json!({ "position": position, "rotation": rotation }), Some(measured(json!(shape), shape.mesh())))
             }
             List::Force => {
                 let Force { kind, .. } = scene.forces.get(item.index)?;

@@ -105,7 +105,9 @@ fn of_emitter(emitter: &Emitter) -> Wires {
         Shape::Ball { radius } | Shape::Sphere { radius } => sphere(radius),
         Shape::Box { size } => cuboid(-size / 2.0, size / 2.0),
         Shape::Cone { radius, height } => cone(Vec3::ZERO, Vec3::Y * height, radius),
-        Shape::Mesh { ref mesh, size } | Shape::Points { ref mesh, size } => of_mesh(mesh, size),
+        Shape::Mesh { ref mesh, size }
+        | Shape::AnimatedMesh { ref mesh, size, .. }
+        | Shape::Points { ref mesh, size } => of_mesh(mesh, size),
         Shape::Image { ref file, size } => {
             let pixels = file.image().size().as_vec2();
             let half = (pixels * size / pixels.max_element() / 2.0).extend(0.0);
