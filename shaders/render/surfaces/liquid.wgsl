@@ -10,6 +10,9 @@ import package::render::camera::{camera, is_in_viewport};
 import package::render::facing::direction_or;
 import package::render::surfaces::medium::{CELL_PIXELS, NOWHERE, cell_counts, pixels_a_metre, point_at, within_viewport};
 
+// In spacings, the range of distances that is one surface.
+const RANGE = 2.5;
+
 // Even passes go across, and odd ones down.
 override FILTER_PASS: u32;
 
@@ -32,9 +35,8 @@ fn liquid_emitter(pixel: vec2i) -> u32 {
 
 @compute @workgroup_size(16, 16)
 fn smooth_distances(@builtin(global_invocation_id) id: vec3u) {
-    // In spacings: how far each pair of passes reaches, the range that is one surface, and where the rest is put.
+    // In spacings: how far each pair of passes reaches, and where what is not of this surface is put.
     const REACH = array(4.5, 3.0, 1.0);
-    const RANGE = 2.5;
     const ROUNDING = 0.5;
     const MOST_TAPS = 12.0;
 
@@ -42,9 +44,11 @@ fn smooth_distances(@builtin(global_invocation_id) id: vec3u) {
     if !is_in_viewport(pixel) {
         return;
     }
-    let own = liquid_distance(pixel);
+    var own = liquid_distance(pixel);
     var sum = vec2f(0, 1);
-    if own < NOWHERE {
+    if own == NOWHERE && FILTER_PASS < 4 {
+        own = across_a_notch(pixel, select(vec2i(1, 0), vec2i(0, 1), FILTER_PASS % 2 == 1));
+    } else if own < NOWHERE {
         let spacing = spacing_at(pixel);
         var reaches = REACH;
         let reach = max(reaches[FILTER_PASS / 2] * spacing * pixels_a_metre(own), 1.0);
@@ -68,6 +72,27 @@ fn smooth_distances(@builtin(global_invocation_id) id: vec3u) {
         }
     }
     textureStore(smoothed, pixel, vec4f(own + sum.x / sum.y));
+}
+
+// The outline of a row of balls has a notch between each two. This fills those in, and leaves wider gaps.
+fn across_a_notch(pixel: vec2i, axis: vec2i) -> f32 {
+    // In spacings.
+    const WIDEST = 2.2;
+    const MOST_PIXELS = 48;
+
+    let spacing = spacing_at(pixel);
+    var distances = vec2f(NOWHERE);
+    var gaps = vec2f();
+    for (var offset = 1; offset <= MOST_PIXELS && spacing > 0.0 && any(distances == vec2f(NOWHERE)); offset += 1 + offset / 6) {
+        let is_sought = distances == vec2f(NOWHERE);
+        distances = select(distances, vec2f(liquid_distance(pixel - axis * offset), liquid_distance(pixel + axis * offset)), is_sought);
+        gaps = select(gaps, vec2f(f32(offset)), is_sought);
+    }
+    let is_one_surface = max(distances.x, distances.y) < NOWHERE && abs(distances.x - distances.y) < RANGE * spacing;
+    if !is_one_surface || gaps.x + gaps.y > WIDEST * spacing * pixels_a_metre(distances.x) {
+        return NOWHERE;
+    }
+    return mix(distances.x, distances.y, gaps.x / (gaps.x + gaps.y));
 }
 
 fn liquid_normal(pixel: vec2i, position: vec3f) -> vec3f {
