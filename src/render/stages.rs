@@ -48,7 +48,7 @@ pub(super) struct TargetKey {
     /// Only where it is bound, so that a swap chain's changing textures rebuild nothing.
     pub color: Option<wgpu::TextureView>,
     /// The same view or its resolved one, if particles distort or refract it and shaders may read it.
-    pub color_to_distort: Option<wgpu::TextureView>,
+    pub readable_color: Option<wgpu::TextureView>,
     pub depth: Option<wgpu::Texture>,
 }
 
@@ -76,7 +76,7 @@ impl TargetKey {
             options,
             lights_the_host: false,
             color: formats.color_is_storage.then(|| targets.color.clone()),
-            color_to_distort: picture.filter(|_| distorts).cloned(),
+            readable_color: picture.filter(|_| distorts).cloned(),
             depth: targets.depth.map(|depth| depth.texture().clone()),
         }
     }
@@ -220,7 +220,7 @@ impl PoolPasses {
         inputs.scene_depth = key.readable_depth().filter(|_| !is_attached).cloned();
 
         if is_distorting {
-            let Some(picture) = &key.color_to_distort else { return Self::left_out() };
+            let Some(picture) = &key.readable_color else { return Self::left_out() };
             let distortion = Box::new(Distortion::new(&inputs, picture, formats, key));
             let key = TargetKey { color: formats.color_is_storage.then(|| distortion.offsets.clone()), ..key.clone() };
             let passes = Self::with_stages(inputs, &Distortion::formats(formats), &key, max_particles);

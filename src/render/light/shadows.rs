@@ -88,7 +88,7 @@ impl ShadowPasses {
             options,
             lights_the_host: false,
             color: None,
-            color_to_distort: None,
+            readable_color: None,
             depth: None,
         };
         let unlit = Lighting::default();

@@ -66,7 +66,7 @@ impl Surfaces {
         key: &TargetKey,
         passes_of: impl Fn(PoolInputs) -> PoolPasses,
     ) -> Option<Self> {
-        let picture = key.color_to_distort.as_ref()?;
+        let picture = key.readable_color.as_ref()?;
         let with_depth = |inputs| PoolInputs { scene_depth: key.readable_depth().cloned(), motion: None, ..inputs };
         let (pools, all): (Vec<usize>, Vec<PoolInputs>) =
             lists.inputs(factory).map(with_depth).enumerate().filter(|(_, it)| it.features().has_surface()).unzip();
