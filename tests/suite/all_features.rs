@@ -54,7 +54,7 @@ fn gpu_with_room_to_grow(spare: u32) -> Gpu {
 }
 
 /// Every key of every table in `value`, with `keys_of` picking the table that holds them.
-fn all_keys(value: &Value, keys_of: fn(&Value) -> &Value) -> BTreeSet<String> {
+pub fn all_keys(value: &Value, keys_of: fn(&Value) -> &Value) -> BTreeSet<String> {
     let own = keys_of(value).as_object().into_iter().flat_map(|table| table.keys().cloned());
     let inner =
         value.as_object().into_iter().flat_map(|table| table.values()).chain(value.as_array().into_iter().flatten());

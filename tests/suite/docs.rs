@@ -35,7 +35,8 @@ fn without_a_slip(text: &str) -> Scene {
 fn the_reference_has_every_key_and_its_scenes_are_valid() {
     let topics = ["scenes", "emitters", "forces", "materials", "files", "direction", "neighbours", "wgsl", "exporting"];
     let reference = topics.map(|topic| page(&format!("docs/{topic}.md"))).concat();
-    let quoted: Vec<&str> = reference.split('`').skip(1).step_by(2).flat_map(|it| it.split([' ', '.', '[', ']', ',', '\n'])).collect();
+    let quoted: Vec<&str> =
+        reference.split('`').skip(1).step_by(2).flat_map(|it| it.split([' ', '.', '[', ']', ',', '\n'])).collect();
     let keys = all_keys(&serde_json::from_str(&Scene::schema()).unwrap(), |it| &it["properties"]);
     let missing: Vec<_> = keys.iter().filter(|key| !quoted.contains(&key.as_str())).collect();
     assert!(missing.is_empty(), "the docs do not have {missing:?}");
@@ -52,7 +53,11 @@ fn each_step_of_the_tutorial_and_each_recipe_shows_something() {
         let mut stage = gpu.stage(scene, [96, 54], Raster::Hardware);
         let picture = stage.frame(time);
         let distinct: std::collections::HashSet<_> = picture.pixels().collect();
-        assert!(distinct.len() > 20 && !stage.particles().is_empty() && stage.system.read_overruns(&gpu.queue).unwrap().is_empty());
+        assert!(
+            distinct.len() > 20
+                && !stage.particles().is_empty()
+                && stage.system.read_overruns(&gpu.queue).unwrap().is_empty()
+        );
     };
     let tutorial = page("docs/tutorial.md");
     let steps = blocks(&tutorial, "toml");
@@ -68,15 +73,23 @@ fn each_step_of_the_tutorial_and_each_recipe_shows_something() {
 #[test]
 fn every_link_leads_somewhere() {
     let anchor_of = |heading: &str| {
-        let kept = heading.trim_start_matches('#').trim().chars().filter(|it| it.is_alphanumeric() || " -_".contains(*it));
+        let kept =
+            heading.trim_start_matches('#').trim().chars().filter(|it| it.is_alphanumeric() || " -_".contains(*it));
         kept.collect::<String>().to_lowercase().replace(' ', "-")
     };
     for path in all_pages() {
         let text = fs::read_to_string(&path).unwrap();
-        for link in text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()).filter(|it| !it.contains("://")) {
+        for link in
+            text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()).filter(|it| !it.contains("://"))
+        {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { path.clone() } else { path.with_file_name("").join(file) };
-            let has_anchor = || fs::read_to_string(&target).unwrap().lines().any(|line| line.starts_with('#') && anchor_of(line) == anchor);
+            let has_anchor = || {
+                fs::read_to_string(&target)
+                    .unwrap()
+                    .lines()
+                    .any(|line| line.starts_with('#') && anchor_of(line) == anchor)
+            };
             assert!(target.exists() && (anchor.is_empty() || has_anchor()), "{}: {link}", path.display());
         }
     }

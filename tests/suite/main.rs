@@ -13,6 +13,7 @@ mod colliders;
 mod command_line;
 #[path = "../common/mod.rs"]
 mod common;
+mod docs;
 mod draw_records;
 mod editor;
 mod effects;
@@ -54,6 +55,7 @@ mod programs;
 mod proof;
 mod raster_modes;
 mod refusals;
+mod released;
 mod ribbons;
 mod scale;
 mod scene_files;

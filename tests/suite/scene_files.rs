@@ -108,22 +108,12 @@ fn a_file_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
-fn built_in_scenes_and_the_examples_in_the_docs_are_valid_with_no_warning() {
-    let pages = [
-        include_str!("../../README.md"),
-        include_str!("../../docs/scenes.md"),
-        include_str!("../../docs/materials.md"),
-        include_str!("../../docs/direction.md"),
-        include_str!("../../docs/neighbours.md"),
-    ];
-    let examples: Vec<_> = pages
-        .iter()
-        .flat_map(|page| page.split("```toml").skip(1))
-        .map(|rest| rest.split("```").next().unwrap())
-        .collect();
-    assert!(!examples.is_empty());
-    for text in BUILTIN_SCENES.iter().map(|builtin| builtin.source).chain(examples) {
-        assert_eq!(Scene::from_toml(text, "example").unwrap_or_else(|error| panic!("{error}")).warnings, []);
+fn built_in_scenes_are_valid_with_no_warning() {
+    for builtin in BUILTIN_SCENES {
+        assert_eq!(
+            Scene::from_toml(builtin.source, builtin.name).unwrap_or_else(|error| panic!("{error}")).warnings,
+            []
+        );
     }
 }
 
