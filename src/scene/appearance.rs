@@ -76,7 +76,7 @@ impl JsonSchema for Sprite {
     }
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        let file = json_schema!({ "type": "string", "pattern": "\\.", "description": "A PNG or JPEG file" });
+        let file = json_schema!({ "type": "string", "pattern": "\\.", "description": "A PNG, JPEG, WebP or TGA file" });
         json_schema!({ "anyOf": [generator.subschema_for::<BuiltinSprite>(), file] })
     }
 }

@@ -170,7 +170,7 @@ pub struct Emitter {
     pub axis: Option<Vec3>,
     /// Along the velocity: lengthens it by this many seconds of travel.
     pub stretch: f32,
-    /// A picture for its quads or meshes: one that is built in, or a PNG or JPEG file.
+    /// A picture for its quads or meshes: one that is built in, or a PNG, JPEG, WebP or TGA file.
     pub sprite: Option<Sprite>,
     /// Whether the sprite's colours are multiplied by its alpha already.
     pub premultiplied: bool,

@@ -176,7 +176,8 @@ impl JsonSchema for MeshSource {
     }
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        let file = json_schema!({ "type": "string", "pattern": "\\.", "description": "A glTF, GLB, OBJ or PLY file" });
+        let file =
+            json_schema!({ "type": "string", "pattern": "\\.", "description": "A glTF, GLB, OBJ, PLY or STL file" });
         json_schema!({ "anyOf": [generator.subschema_for::<BuiltinMesh>(), file, generator.subschema_for::<Band>()] })
     }
 }

@@ -100,7 +100,7 @@ pub enum Shape {
     },
     /// On a picture that stands in the XY plane, by its alpha. Particles take its colours.
     Image {
-        /// A PNG or JPEG file, or a built-in sprite.
+        /// A PNG, JPEG, WebP or TGA file, or a built-in sprite.
         file: Sprite,
         /// The length of its longer side.
         #[serde(default = "one")]

@@ -49,7 +49,7 @@ pub struct Args {
     /// Scale the scene so that about N are alive at the peak: 250k, 1M, 1b, 1e6, 1_000_000
     #[arg(long, value_name = "N", value_parser = count, allow_negative_numbers = true)]
     pub particles: Option<u64>,
-    /// Draw the particles with this glTF, GLB, OBJ or PLY file, or built-in mesh (repeatable)
+    /// Draw the particles with this glTF, GLB, OBJ, PLY or STL file, or built-in mesh (repeatable)
     #[arg(long, value_name = "FILE")]
     pub mesh: Vec<String>,
     /// Picture or window size in physical pixels [default without a window: 1920x1080, or 256x256 for each frame of a sheet]
