@@ -75,6 +75,9 @@ KINDS = {
 }
 # The size in metres of one pixel at the workloads' centre, at 1080p.
 PIXEL = 0.023
+# For the table of scenes: the time that one cell may take, and the slowest frame that is worth timing.
+CELL_MS = 2000
+SLOWEST_MS = 250
 
 
 class Bench:
@@ -340,9 +343,11 @@ def neighbours(bench):
     cases += [("`flocking`, 10M", widened("flocking", "100, 100, 100", "215.44, 215.44, 215.44"), early)]
     cases += [("`pool`, 1M", workload("pool"), early), ("`pool`, 10M", widened("pool", r"\[5, (.*), 10\]", r"[25, \1, 20]"), early)]
     cases += [("`dam-break`, all 14 seconds (target 16.7 ms a frame)", "dam-break", "840"), ("`flock`, 20 seconds", "flock", "1200")]
+    counts = {"`dam-break`, 2M of liquid (target 16.7 ms a frame)": 2e6}
+    cases += [(label, "dam-break", "840") for label in counts]
     rows = []
     for label, scene, frames in cases:
-        report = bench.pavesa(scene, None, "auto", frames=frames)
+        report = bench.pavesa(scene, counts.get(label), "auto", frames=frames)
         times = [report["gpu_ms"]["simulate"], frame_ms(report), report["frame_ms"]["p99"], report["cpu_ms"]]
         rows.append([label, report["substeps"], *(f"{it:.2f}" for it in times), report["neighbors"]["fullest_cell"]])
     return table(["Scene", "Substeps", "Simulation, ms", "Frame, ms", "99th percentile", "CPU, ms", "Fullest cell"], rows)
@@ -353,14 +358,18 @@ def scenes(bench):
     rows = []
     for name in (line.split()[0] for line in names.splitlines()):
         report = bench.pavesa(name, None, "auto")
-        times, foreseen = [], 0
-        for count, next_is_times in [(1e4, 100), (1e6, 10), (1e7, 1)]:
-            # A frame of many seconds can make a driver reset the GPU.
-            if foreseen > 2000 or count > bench.options.most:
+        times = []
+        # A frame's time grows about as its count does, from the nearest count that is known.
+        known_count, known_ms = report["alive"], frame_ms(report)
+        for count in [1e4, 1e6, 1e7]:
+            foreseen = known_ms * max(count / known_count, 1)
+            frames = int(min(60, max(CELL_MS / foreseen, 3)))
+            if foreseen > SLOWEST_MS or count > bench.options.most:
                 times.append("too slow to run")
-            elif scaled := bench.pavesa(name, count, "auto", frames=10 if count > 1e6 else 60):
+            elif scaled := bench.pavesa(name, count, "auto", frames=frames):
                 times.append(f"{frame_ms(scaled):.2f}")
-                foreseen = frame_ms(scaled) * next_is_times
+                if count > known_count:
+                    known_count, known_ms = count, frame_ms(scaled)
             else:
                 times.append("does not fit")
         rows.append([f"`{name}`", f"{report['alive']:,}", f"**{frame_ms(report):.2f}**", f"{report['cpu_ms']:.2f}", f"{report['startup_ms']:.0f}", *times])
@@ -406,6 +415,7 @@ def exports(bench):
 
     out = bench.scratch / "export"
     cases = [("**PNGs at 1080p** (target 60)", 600, "--render", f"{out}/%d.png"), ("Transparent PNGs", 300, "--transparent", "--render", f"{out}/%d.png")]
+    cases += [("**EXRs of 16 samples** (target 20)", 100, "--samples", "16", "--render", f"{out}/%d.exr")]
     cases += [("PLY", 12, "--dump", f"{out}/%d.ply"), ("CSV", 12, "--dump", f"{out}/%d.csv")]
     cases += [("MP4 at 1080p", 120, "--render", f"{out}/a.mp4")] if shutil.which("ffmpeg") else []
     rows = []

@@ -34,8 +34,8 @@ enum Way {
     Plain,
 }
 
-/// A frame much longer than this can make a driver reset the GPU.
-const SLOWEST_MS: f64 = 2000.0;
+/// A frame that would be slower is not worth timing.
+const SLOWEST_MS: f64 = 250.0;
 
 macro_rules! workloads {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("workloads/", $name, ".toml")))),*] };
