@@ -19,6 +19,10 @@ const LEAST_ALPHA: u8 = 3;
 const MARGIN: f32 = 1.06;
 /// Past this many times the camera's own view, the effect is taken to have no edge, as a floor has none.
 const WIDEST: f32 = 30.0;
+/// The effect's core leaves out this share of all that shows, on each side.
+const STRAYS: f64 = 0.005;
+/// What lies beyond this many times the core is cut off, or one spark that passes the camera would shrink the rest.
+const REACH: f32 = 1.4;
 
 /// `None` if nothing shows, or if it has no edge.
 pub fn fit(gpu: &Gpu, args: &Args, scene: &Scene, times: &[f64], progress: &Progress) -> Result<Option<Crop>> {
@@ -35,14 +39,14 @@ pub fn fit(gpu: &Gpu, args: &Args, scene: &Scene, times: &[f64], progress: &Prog
     let mut to_search = [1.0, 0.3, 9.0].into_iter();
     for _ in 0..MOST_ROUNDS {
         renderer.lens.crop = crop;
-        let mut seen = None;
+        let mut coverage = Coverage::new(size);
         for &time in times.iter().step_by(times.len().div_ceil(MOST_TIMES)).chain(times.last()) {
             progress.check()?;
             renderer.particles.seek(&gpu.queue, time)?;
             renderer.frame(gpu, 0.0)?;
-            seen = seen.into_iter().chain(covered(&renderer.canvas.read_picture(&gpu.queue)?, size)).reduce(union);
+            coverage.add(&renderer.canvas.read_picture(&gpu.queue)?);
         }
-        let Some([least, most]) = seen else {
+        let Some([least, most]) = coverage.bounds() else {
             let Some(half_side) = to_search.next() else { break };
             crop = Crop { center: Vec2::ZERO, half_side };
             continue;
@@ -71,12 +75,66 @@ pub fn fit(gpu: &Gpu, args: &Args, scene: &Scene, times: &[f64], progress: &Prog
     Ok(None)
 }
 
-/// The first pixel, and the one past the last.
-fn covered(rgba: &[u8], size: UVec2) -> Option<[UVec2; 2]> {
-    let shown = (0..).zip(rgba.as_chunks::<4>().0).filter(|(_, pixel)| pixel[3] >= LEAST_ALPHA);
-    shown.map(|(index, _)| UVec2::new(index % size.x, index / size.x)).map(|pixel| [pixel, pixel + 1]).reduce(union)
+/// Alpha, summed over the frames.
+struct Coverage {
+    columns: Vec<u64>,
+    rows: Vec<u64>,
 }
 
-fn union([least, most]: [UVec2; 2], other: [UVec2; 2]) -> [UVec2; 2] {
-    [least.min(other[0]), most.max(other[1])]
+impl Coverage {
+    fn new(size: UVec2) -> Self {
+        Self { columns: vec![0; size.x as usize], rows: vec![0; size.y as usize] }
+    }
+
+    fn add(&mut self, rgba: &[u8]) {
+        let width = self.columns.len();
+        let alphas = rgba.as_chunks::<4>().0.iter().map(|pixel| pixel[3]);
+        for (index, alpha) in alphas.enumerate().filter(|&(_, alpha)| alpha >= LEAST_ALPHA) {
+            self.columns[index % width] += u64::from(alpha);
+            self.rows[index / width] += u64::from(alpha);
+        }
+    }
+
+    /// The first pixel, and the one past the last.
+    fn bounds(&self) -> Option<[UVec2; 2]> {
+        let [left, right] = without_strays(&self.columns)?;
+        let [top, bottom] = without_strays(&self.rows)?;
+        Some([UVec2::new(left, top), UVec2::new(right, bottom)])
+    }
+}
+
+fn without_strays(sums: &[u64]) -> Option<[u32; 2]> {
+    let [start, end] = trimmed(sums, 0.0)?;
+    let [core_start, core_end] = trimmed(sums, STRAYS)?;
+    let slack = ((core_end - core_start) as f32 * (REACH - 1.0) / 2.0).ceil() as u32;
+    Some([start.max(core_start.saturating_sub(slack)), end.min(core_end + slack)])
+}
+
+/// The range that leaves out no more than this share of the total at each end.
+fn trimmed(sums: &[u64], share: f64) -> Option<[u32; 2]> {
+    let most = (share * sums.iter().sum::<u64>() as f64) as u64;
+    let has_passed = || {
+        let mut passed = 0;
+        move |sum: &u64| {
+            passed += sum;
+            passed > most
+        }
+    };
+    Some([sums.iter().position(has_passed())? as u32, sums.iter().rposition(has_passed())? as u32 + 1])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_faint_edge_is_kept_and_a_far_stray_is_not() {
+        let mut sums = [0; 100];
+        sums[40..50].fill(1000);
+        sums[39] = 1;
+        assert_eq!(without_strays(&sums), Some([39, 50]));
+        sums[99] = 20;
+        assert_eq!(without_strays(&sums), Some([39, 52]));
+        assert_eq!(without_strays(&[0; 9]), None);
+    }
 }

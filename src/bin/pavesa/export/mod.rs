@@ -136,7 +136,11 @@ fn choose_crop(
     let times = timing.frames.clone().map_or(vec![time], |frames| frames.map(|frame| timing.time_of(frame)).collect());
     let fitted = framing::fit(gpu, args, scene, &times, progress)?;
     if fitted.is_none() {
-        progress.note("warning: the effect has no edge to frame it by, so the camera's own view is kept".to_owned());
+        progress.note(
+            "warning: the effect has no edge to frame it by, so the camera's own view is kept. \
+            Make any floor a holdout, and take away any sky"
+                .to_owned(),
+        );
     }
     Ok(fitted.unwrap_or_default())
 }
