@@ -184,12 +184,20 @@ fn time(text: &str) -> Result<f64, &'static str> {
 }
 
 fn frame_rate(text: &str) -> Result<f64, &'static str> {
-    time(text).ok().filter(|&rate| rate > 0.0).ok_or("expected frames a second above 0, such as 24 or 29.97")
+    let (frames, seconds) = text.split_once('/').unwrap_or((text, "1"));
+    let rate = time(frames).ok().zip(time(seconds).ok()).map(|(frames, seconds)| frames / seconds);
+    rate.filter(|rate| rate.is_normal()).ok_or("expected frames a second above 0, such as 24, 29.97 or 24000/1001")
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_frame_rate_can_be_a_fraction() {
+        assert_eq!(frame_rate("24000/1001"), Ok(24000.0 / 1001.0));
+        assert!(["0", "1/0", "0/1", "1/", "-24"].into_iter().all(|text| frame_rate(text).is_err()));
+    }
 
     #[test]
     fn counts_take_every_documented_form() {
