@@ -292,3 +292,12 @@ fn one_flag_draws_a_model_and_its_files_are_safe() {
     assert_near(picture.light(0) / picture.light(2), 1.0, 0.6);
     assert!(picture.light(1) < 0.6 * picture.light(0));
 }
+
+#[test]
+fn a_plys_faces_can_have_the_colours() {
+    let text = "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z
+        element face 2\nproperty list uchar int vertex_indices\nproperty uchar red\nproperty uchar green\nproperty uchar blue
+        end_header\n0 0 0\n1 0 0\n1 1 0\n0 1 0\n3 0 1 2 200 0 0\n3 0 2 3 0 0 200\n";
+    let [top_left, .., bottom_right] = corners(&picture(&[("a.ply", text.into())]));
+    assert_eq!([top_left, bottom_right], [[0, 0, 200], [200, 0, 0]]);
+}

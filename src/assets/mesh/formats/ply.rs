@@ -1,4 +1,4 @@
-//! PLY, as text or binary, with normals, vertex colours and textures.
+//! PLY, as text or binary, with normals, colours and textures.
 
 use std::io::Read;
 
@@ -119,6 +119,15 @@ pub(super) fn read(mut file: MeshFile, draft: &mut Draft) -> Parsed {
             let own = textured(draft.vertices[*corner as usize], Vec2::from(uv), face.texture);
             *corner = draft.vertices.len() as u32;
             draft.vertices.push(own);
+        }
+        if face.srgb != Vec4::ONE {
+            draft.check_room(corners.len(), 0)?;
+            for corner in &mut corners {
+                let mut own = draft.vertices[*corner as usize];
+                own.set_color(Color::from_srgb(face.srgb).0);
+                *corner = draft.vertices.len() as u32;
+                draft.vertices.push(own);
+            }
         }
         draft.add_polygon(&corners)?;
     }
