@@ -79,6 +79,7 @@ impl Scenery {
                 meshes: vec![mesh],
                 roughness: surface.map_or(*roughness, |surface| surface.roughness),
                 metalness: *metalness,
+                emission: collider.emission,
                 blend: if color.0.w < 1.0 { Blend::Alpha } else { Blend::Opaque },
                 shading: Some(if collider.holdout { Shading::Unlit } else { Shading::Lit }),
                 sort_bias: if color.0.w < 1.0 { sort_bias(solid, size) } else { 0.0 },

@@ -49,6 +49,9 @@ pub struct Collider {
     /// Of that scenery, from 0 to 1.
     #[serde(default)]
     pub metalness: f32,
+    /// How much of its `color` that scenery gives off, besides what it reflects.
+    #[serde(default)]
+    pub emission: f32,
 }
 
 impl Collider {
@@ -64,6 +67,7 @@ impl Collider {
         "holdout",
         "roughness",
         "metalness",
+        "emission",
     ];
 
     pub(crate) fn is_drawn(&self) -> bool {
@@ -86,6 +90,7 @@ impl From<Solid> for Collider {
             holdout: false,
             roughness: half(),
             metalness: 0.0,
+            emission: 0.0,
         }
     }
 }

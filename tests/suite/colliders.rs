@@ -2,7 +2,7 @@
 
 use pavesa::{Particle, glam::Vec3};
 
-use crate::harness::{Gpu, assert_near, scene, scene_with_files};
+use crate::harness::{Gpu, PLAIN, assert_near, scene, scene_with_files};
 
 const GRAVITY: &str = "[[force]]\ntype = 'gravity'\nacceleration = [0, -10, 0]\n";
 const DROP: &str = "[[emitter]]\nbursts = [{ count = 1 }]\nposition = [0, 1, 0]\nspeed = 0\nlifetime = 99\n";
@@ -144,4 +144,16 @@ fn a_particle_born_on_a_killing_floor_lives_until_it_comes_back() {
         "[[emitter]]\nrate = 30\nbursts = [{{ count = 9 }}]\ndirection = [0, 1, 0]\nspeed = 5\n{GRAVITY}[[collider]]\ntype = 'plane'\nkill = true"
     );
     assert_eq!([0.9, 1.5].map(|time| Gpu::fast().particles(&scene(&text), time).len()), [36, 30]);
+}
+
+#[test]
+fn scenery_with_emission_shows_in_the_dark() {
+    let middle = |emission: f32| {
+        let text = format!(
+            "{PLAIN}[light]\nsun = '#000'\nambient = '#000'\n[[emitter]]\nrate = 0
+            [[collider]]\ntype = 'box'\nsize = [4, 4, 4]\ncolor = '#c86400'\nemission = {emission}"
+        );
+        Gpu::fast().stage(&scene(&text), [16, 16], pavesa::Raster::Auto).frame(0.0).at(8, 8)
+    };
+    assert_eq!([middle(0.0), middle(1.0)], [[0; 3], [200, 100, 0]]);
 }

@@ -190,6 +190,7 @@ fn collider(at: &KeyPath, collider: &Collider) -> Checked {
     require(at.key("color"), has_one_look, "is not for glass; give `surface.color`")?;
     number(at.key("roughness"), collider.roughness, 0.0..=1.0)?;
     number(at.key("metalness"), collider.metalness, 0.0..=1.0)?;
+    number(at.key("emission"), collider.emission, 0.0..=limits::BRIGHTNESS)?;
     let any = |key, given| vector(at.key(key), given, ANY);
     match collider.solid {
         Solid::Plane { point, normal } => any("point", point).and(direction(at.key("normal"), normal)),

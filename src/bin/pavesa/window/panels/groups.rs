@@ -68,7 +68,7 @@ const OF_AN_EMITTER: &[Group] = &[
 
 const OF_A_COLLIDER: &[Group] = &[
     Group { title: "Impact", common: &["restitution", "friction", "kill"], others: &["emitters"] },
-    Group { title: "Look", common: &["color"], others: &["surface", "holdout", "roughness", "metalness"] },
+    Group { title: "Look", common: &["color"], others: &["surface", "holdout", "roughness", "metalness", "emission"] },
     TIMING,
     PATH,
 ];
