@@ -262,7 +262,10 @@ mod grid_as_file_name {
     use crate::{assets::vector_grid::VectorGrid, scene::assets::serialize_file_name};
 
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<VectorGrid>, D::Error> {
-        String::deserialize(deserializer).map(|name| Arc::new(VectorGrid::unread(name)))
+        match String::deserialize(deserializer)? {
+            name if name.is_empty() => Err(serde::de::Error::custom("`file` is empty; name a .fga file")),
+            name => Ok(Arc::new(VectorGrid::unread(name))),
+        }
     }
 
     pub fn serialize<S: Serializer>(grid: &VectorGrid, serializer: S) -> Result<S::Ok, S::Error> {

@@ -25,6 +25,8 @@ pub struct Document {
     declined: Option<String>,
     undone: Vec<String>,
     earlier: Vec<String>,
+    /// The file of unsaved edits that the text was restored from.
+    pub restored_from: Option<PathBuf>,
     /// Whether the next change carries on the last, as a drag does.
     is_mid_gesture: bool,
 }
@@ -53,6 +55,7 @@ impl Document {
             values,
             saved,
             declined: None,
+            restored_from: None,
             undone,
             earlier,
             is_mid_gesture: false,
@@ -87,6 +90,13 @@ impl Document {
         let is_changed = text.map(|text| self.change_text(text)).is_some();
         self.is_mid_gesture = gesture_goes_on && (is_changed || self.is_mid_gesture);
         is_changed
+    }
+
+    /// Takes the text of this file as an edit.
+    pub fn restore(&mut self, path: PathBuf) -> Result<()> {
+        self.change_text(Origin::read(&path)?.text);
+        self.restored_from = Some(path);
+        Ok(())
     }
 
     pub fn can_undo(&self) -> bool {

@@ -9,6 +9,7 @@ use super::{
     items::{Item, List},
     paths::{folder_of, name_from},
     player::Player,
+    rescue,
     starters::Starter,
     workspace::{Request, Workspace},
 };
@@ -22,6 +23,8 @@ pub enum Question {
     StopExport,
     /// The file has changed under unsaved edits.
     Reload,
+    /// An earlier run left this file of edits.
+    Restore(PathBuf),
     /// For the system's dialog.
     ChooseFile(FileWish),
     /// Where there is no such dialog.
@@ -58,6 +61,7 @@ pub enum Purpose {
 pub enum AssetKind {
     Mesh,
     Sprite,
+    VectorField,
 }
 
 impl AssetKind {
@@ -65,6 +69,7 @@ impl AssetKind {
         match self {
             Self::Mesh => &["gltf", "glb", "obj", "ply", "stl"],
             Self::Sprite => &["png", "jpg", "jpeg", "webp", "tga"],
+            Self::VectorField => &["fga"],
         }
     }
 
@@ -80,6 +85,7 @@ impl Purpose {
             Self::SaveAs(_) => "Save as",
             Self::Asset(AssetKind::Mesh, _) => "Choose a mesh",
             Self::Asset(AssetKind::Sprite, _) => "Choose a picture",
+            Self::Asset(AssetKind::VectorField, _) => "Choose a vector field",
             Self::Export(_) => "Export to",
         }
     }
@@ -90,6 +96,7 @@ impl Purpose {
             Self::Open | Self::SaveAs(_) => ("Scenes", &["toml"]),
             Self::Asset(kind @ AssetKind::Mesh, _) => ("Meshes", kind.extensions()),
             Self::Asset(kind @ AssetKind::Sprite, _) => ("Pictures", kind.extensions()),
+            Self::Asset(kind @ AssetKind::VectorField, _) => ("Vector fields", kind.extensions()),
             Self::Export(extension) => (extension, std::slice::from_ref(extension)),
         }
     }
@@ -180,6 +187,18 @@ impl Workspace {
         self.gpu_options = earlier.gpu_options;
         self.wants_editor = matches!(leaving, Leaving::New(_));
         self.keep_affordable();
+        self.offer_to_restore();
+    }
+
+    pub fn offer_to_restore(&mut self) {
+        self.question = rescue::left_behind(&self.document).map(Question::Restore);
+    }
+
+    pub fn restore(&mut self, path: PathBuf) {
+        match self.document.restore(path) {
+            Ok(()) => self.refresh(),
+            Err(error) => self.report(&error),
+        }
     }
 
     pub fn ask_to_save(&mut self, then: Option<Leaving>) {
@@ -217,7 +236,7 @@ impl Workspace {
             Some(AssetKind::Mesh) => json!({ "mesh": name }),
             Some(AssetKind::Sprite) => json!({ "mesh": "quad", "sprite": name }),
             None if has_extension(path, "toml") => return self.ask_to_leave(Leaving::Open(path.to_owned())),
-            None => {
+            _ => {
                 let [meshes, sprites] = [AssetKind::Mesh, AssetKind::Sprite].map(|kind| kind.extensions().join(", "));
                 self.problem = Some(format!("{name} is not a scene (toml), a mesh ({meshes}) or a sprite ({sprites})"));
                 return;

@@ -87,6 +87,7 @@ impl Item {
         match (name_of(table), table["type"].as_str(), one_or_several(&table["emitters"])) {
             (Some(name), ..) => name.to_owned(),
             (None, Some(kind), [Json::String(emitter)]) => format!("{kind} on {emitter}"),
+            (None, Some(kind), []) if table["emitters"].is_array() => format!("{kind} on nothing"),
             (None, Some(kind), _) => kind.to_owned(),
             (None, None, _) => format!("{} {}", self.list.name(), self.index + 1),
         }

@@ -110,9 +110,7 @@ pub fn run(events: Events, args: &Args) -> Result<()> {
         losses: 0,
         outcome: Ok(()),
     };
-    if let Some(path) = rescue::left_behind(&app.workspace.document) {
-        app.workspace.notice = Some(format!("Edits that were never saved are in {}", path.display()));
-    }
+    app.workspace.offer_to_restore();
     let ran = events.run_app(&mut app);
     app.rescue.keep();
     ran?;

@@ -44,6 +44,8 @@ impl Workspace {
 
     /// Its emitter, and the forces that are for that alone.
     pub fn add_starter(&mut self, starter: Starter) {
+        const FIRST_SIGHT: f64 = 0.2;
+
         let values = values_of(starter.source).expect("a starter is TOML");
         let name = self.unused_name(List::Emitter, starter.name);
         let mut emitter = values["emitter"][0].clone();
@@ -56,6 +58,10 @@ impl Workspace {
         };
         self.selected = Some(Item { list: List::Emitter, index: self.length_of(List::Emitter) });
         self.rearrange(List::Emitter, |tables| tables.push(emitter), add_forces);
+        // A burst is long over by now, and nothing would seem to have been added.
+        if values["emitter"][0].get("bursts").is_some() {
+            self.requests.push(Request::Seek(FIRST_SIGHT));
+        }
     }
 
     /// The copy has the same parents, forces and colliders.

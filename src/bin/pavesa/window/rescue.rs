@@ -35,7 +35,8 @@ impl Rescue {
 
         let scene = scene_path(document);
         let start = |scene: &Path| {
-            let path = candidates(scene).find(|path| !path.exists()).expect("the numbers never end");
+            let is_usable = |path: &PathBuf| !path.exists() || Some(path) == document.restored_from.as_ref();
+            let path = candidates(scene).find(is_usable).expect("the numbers never end");
             write(&path, text).map(|()| path)
         };
         // The scene's own folder may be read-only.

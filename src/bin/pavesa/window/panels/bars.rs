@@ -45,6 +45,10 @@ impl Bars {
                     ui.toggle_value(&mut workspace.player.is_full_screen, "Full screen").on_hover_text("F");
                     ui.toggle_value(&mut workspace.player.vsync, "Vsync").on_hover_text("Wait for the display (V)");
                 }
+                if let Some(bar) = workspace.export.as_ref().map(|job| &job.progress.bar) {
+                    let percent = 100 * bar.position() / bar.length().unwrap_or(1).max(1);
+                    ui.toggle_value(&mut open.export, format!("Exporting: {percent}%"));
+                }
                 let recent: Vec<f32> = readings.frame_ms.iter().rev().take(30).copied().collect();
                 if !recent.is_empty() && !workspace.player.is_paused {
                     ui.monospace(format!("{:.0} fps", 1e3 * recent.len() as f32 / recent.iter().sum::<f32>()));

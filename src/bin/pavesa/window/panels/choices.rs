@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use egui::{Button, ComboBox, Id, Image, Popup, PopupCloseBehavior, Response, TextEdit, Ui, vec2};
-use pavesa::Scene;
+use pavesa::{Scene, scene::Emitter};
 
 use super::thumbnails::Thumbnails;
 use crate::window::{
@@ -13,6 +13,8 @@ use crate::window::{
 
 pub struct Choices<'a> {
     pub scene: &'a Scene,
+    /// The number of the emitter whose keys are shown.
+    pub selected_emitter: Option<usize>,
     pub folder: &'a Path,
     /// Those that the scene names.
     pub files: &'a [PathBuf],
@@ -23,7 +25,32 @@ pub struct Choices<'a> {
     pub wish: Option<Purpose>,
 }
 
-impl Choices<'_> {
+impl<'a> Choices<'a> {
+    /// Those that have names, but for the selected one.
+    pub fn other_emitters(&self) -> impl Iterator<Item = &'a Emitter> + use<'a> {
+        let selected = self.selected_emitter;
+        let others = self.scene.emitters.iter().enumerate().filter(move |&(index, _)| Some(index) != selected);
+        others.map(|(_, emitter)| emitter).filter(|emitter| !emitter.name.is_empty())
+    }
+
+    /// The control's id, once it has taken any name that a dialog has for it.
+    fn take_chosen(&mut self, ui: &Ui, kind: AssetKind, chosen: &mut String) -> Id {
+        let id = ui.make_persistent_id(kind);
+        if let Some((_, name)) = self.chosen_asset.take_if(|(control, _)| *control == id) {
+            *chosen = name;
+        }
+        id
+    }
+
+    pub fn file(&mut self, ui: &mut Ui, kind: AssetKind, chosen: &mut String) -> Response {
+        let id = self.take_chosen(ui, kind, chosen);
+        let response = ui.add(TextEdit::singleline(chosen).desired_width(120.0));
+        if ui.button("Choose…").clicked() {
+            self.wish = Some(Purpose::Asset(kind, id));
+        }
+        response
+    }
+
     /// `builtin` has names, each with its help.
     pub fn asset(
         &mut self,
@@ -35,10 +62,7 @@ impl Choices<'_> {
         const COLUMNS: usize = 4;
         const MOST_FILES: usize = 16;
 
-        let id = ui.make_persistent_id(kind);
-        if let Some((_, name)) = self.chosen_asset.take_if(|(control, _)| *control == id) {
-            *chosen = name;
-        }
+        let id = self.take_chosen(ui, kind, chosen);
         let mut thumbnail = |ui: &Ui, name: &str, side: f32| {
             Image::new((self.thumbnails.of(ui, kind, name, self.scene, self.folder), vec2(side, side)))
         };
@@ -85,7 +109,7 @@ impl Choices<'_> {
     }
 
     pub fn emitter(&self, ui: &mut Ui, chosen: &mut String) -> Response {
-        menu(ui, self.scene.emitters.iter().map(|emitter| &emitter.name), chosen, "Give an emitter a name first")
+        menu(ui, self.other_emitters().map(|emitter| &emitter.name), chosen, "Give an emitter a name first")
     }
 
     pub fn parameter(&self, ui: &mut Ui, chosen: &mut String) -> Response {
@@ -97,7 +121,7 @@ fn menu<'a>(ui: &mut Ui, names: impl Iterator<Item = &'a String>, chosen: &mut S
     let shown = if chosen.is_empty() { "Choose…" } else { chosen.as_str() };
     let menu = ComboBox::from_id_salt(ui.next_auto_id()).selected_text(shown).height(320.0).truncate();
     let shown = menu.show_ui(ui, |ui| {
-        let mut names = names.filter(|name| !name.is_empty()).peekable();
+        let mut names = names.peekable();
         if names.peek().is_none() {
             ui.weak(if_none);
         }

@@ -1,6 +1,6 @@
 //! The keys of the selected item, or of the scene itself.
 
-use egui::{Align, Button, CollapsingHeader, Layout, RichText, ScrollArea, TextEdit, Ui};
+use egui::{Align, Button, CollapsingHeader, Layout, Panel, RichText, ScrollArea, TextEdit, Ui};
 use pavesa::scene::Viewpoint;
 use serde_json::{Map, Value as Json, json};
 
@@ -9,13 +9,14 @@ use super::{
     color_of,
     form::{self, Showing},
     groups::{IN_THE_OUTLINE, groups_of},
+    offers::follow_sprite,
     parameters,
     schema::{Field, Kind, SCENE, fields_of, kind_of},
     thumbnails::Thumbnails,
     values::rounded,
 };
 use crate::window::{
-    items::{Item, name_of},
+    items::{Item, List, name_of},
     workspace::Workspace,
 };
 
@@ -55,6 +56,7 @@ impl Editor {
         };
         let mut choices = Choices {
             scene: written,
+            selected_emitter: selected.filter(|item| item.list == List::Emitter).map(|item| item.index),
             folder: &folder,
             files,
             thumbnails: &mut self.thumbnails,
@@ -62,20 +64,26 @@ impl Editor {
             wish: None,
         };
         let search = self.search.trim().to_lowercase();
+        // Below the keys, which would jump under the pointer if it came and went above them.
+        Panel::bottom("warnings").frame(egui::Frame::NONE).resizable(false).show_separator_line(false).show(ui, |ui| {
+            for warning in warnings.iter().take(3) {
+                ui.colored_label(ui.visuals().warn_fg_color, warning.lines().next().unwrap_or_default());
+            }
+        });
         ScrollArea::vertical().id_salt(*selected).auto_shrink(false).show(ui, |ui| {
             ui.set_max_width(ui.available_width() - 8.0);
-            for warning in warnings.iter().take(3) {
-                let text = RichText::new(warning.lines().next().unwrap_or_default());
-                ui.label(text.small().color(ui.visuals().warn_fg_color));
-            }
             ui.push_id(*selected, |ui| match (*selected, &mut *values) {
                 (None, Json::Object(scene)) => {
                     scene_keys(ui, &mut choices, scene, &search, &player.viewpoint, &mut self.new_parameter)
                 }
-                (Some(item), values) => item
-                    .table_mut(values)
-                    .into_iter()
-                    .for_each(|table| item_keys(ui, &mut choices, item, table, &search)),
+                (Some(item), values) => {
+                    let Some(table) = item.table_mut(values) else { return };
+                    let sprite = table.get("sprite").cloned();
+                    item_keys(ui, &mut choices, item, table, &search);
+                    if let Json::Object(keys) = table {
+                        follow_sprite(sprite.as_ref(), keys);
+                    }
+                }
                 _ => {}
             });
         });

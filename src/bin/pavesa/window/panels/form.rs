@@ -6,8 +6,9 @@ use serde_json::{Map, Value as Json, json};
 use super::{
     choices::Choices,
     curve::{self, BY_SPEED, OVER_LIFE, OVER_TIME},
+    offers::{first_value, is_offered, is_vital, next_item, stand_in},
     schema::{BAND, Field, Kind, Variant, fields_of},
-    values::control,
+    values::{control, number},
 };
 
 /// Where controls start, from the panel's edge.
@@ -37,13 +38,20 @@ pub fn table<'a>(
     for field in fields {
         let is_shown = match showing {
             Showing::All => true,
-            Showing::Defaults => field.default.is_some(),
+            Showing::Defaults => field.default.is_some() || is_vital(field),
             Showing::Only(keys) => keys.contains(&field.key.as_str()),
         };
+        if !table.contains_key(&field.key) && !is_offered(field, table, choices) {
+            continue;
+        }
+        let hint = stand_in(field, table);
         match (table.get_mut(&field.key), &field.default) {
             (Some(value), _) => {
                 if row(ui, choices, &field.key, &field.help, &field.kind, value, Standing::of(field)) {
                     table.shift_remove(&field.key);
+                }
+                if let Some(hint) = hint {
+                    ui.weak(hint);
                 }
             }
             _ if !is_shown => left_out.push(field),
@@ -70,7 +78,8 @@ pub fn table<'a>(
             });
         });
     }
-    table.extend(added.map(|field| (field.key.clone(), field.first_value())));
+    let added = added.map(|field| (field.key.clone(), first_value(field, table, choices)));
+    table.extend(added);
 }
 
 fn label(ui: &mut Ui, key: &str, help: &str, standing: Standing) -> egui::Id {
@@ -145,7 +154,7 @@ fn on_the_line(ui: &mut Ui, choices: &mut Choices, key: &str, kind: &Kind, value
             let response = if is_alone { on_the_line(ui, choices, key, each, value) } else { None };
             if ui.small_button("+").on_hover_text("Add one").clicked() {
                 let mut list = value.as_array().cloned().unwrap_or_else(|| vec![value.clone()]);
-                list.push(list.last().cloned().unwrap_or_else(|| each.blank()));
+                list.push(list.last().map_or_else(|| each.blank(), next_item));
                 *value = list.into();
             }
             let numbers = value.as_array_mut().filter(|list| list.len() > 1 && matches!(**each, Kind::Number { .. }));
@@ -161,6 +170,7 @@ fn on_the_line(ui: &mut Ui, choices: &mut Choices, key: &str, kind: &Kind, value
         }
         _ => match (kind, value) {
             (Kind::Asset(asset, builtin), Json::String(chosen)) => Some(choices.asset(ui, *asset, builtin, chosen)),
+            (Kind::File(asset), Json::String(chosen)) => Some(choices.file(ui, *asset, chosen)),
             (Kind::EmitterName, Json::String(chosen)) => Some(choices.emitter(ui, chosen)),
             (Kind::ParameterName, Json::String(chosen)) => Some(choices.parameter(ui, chosen)),
             (_, value) => control(ui, kind, value),
@@ -188,11 +198,11 @@ fn contents(ui: &mut Ui, choices: &mut Choices, kind: &Kind, value: &mut Json) {
             ui.horizontal_wrapped(|ui| list.iter_mut().take(MOST_ITEMS).for_each(|item| drop(control(ui, each, item))));
         }
         (Kind::List(each), Json::Array(list)) => {
-            let mut numbers = 0..;
+            let mut indices = 0..;
             list.retain_mut(|item| {
-                let number = numbers.next().filter(|&number| number < MOST_ITEMS);
-                number.is_none_or(|number| {
-                    !row(ui, choices, &(number + 1).to_string(), "", each, item, Standing::Removable)
+                let index = indices.next().filter(|&index| index < MOST_ITEMS);
+                index.is_none_or(|index| {
+                    !row(ui, choices, &(index + 1).to_string(), "", each, item, Standing::Removable)
                 })
             });
             if list.len() > MOST_ITEMS {
@@ -236,9 +246,11 @@ fn ways_to_vary(ui: &mut Ui, choices: &Choices, key: &str, each: &Kind, value: &
     let one = each.blank();
     let none = if matches!(each, Kind::Color) { json!("#00000000") } else { json!(0) };
     let parameter = choices.scene.parameters.keys().next();
+    let [least, most] = [0.5, 1.5].map(|factor| picked.as_f64().map_or(picked.clone(), |it| number(it * factor)));
+    let [least, most] = if picked.as_f64() < Some(0.0) { [most, least] } else { [least, most] };
     let ways = [
         ("The same for all", json!({ "value": picked }), true),
-        ("From a range", json!({ "min": picked, "max": picked }), is_a_particles),
+        ("From a range", json!({ "min": least, "max": most }), is_a_particles),
         ("From a palette", json!({ "palette": [picked, picked] }), is_a_particles),
         (
             "Over life",

@@ -11,6 +11,7 @@ mod groups;
 mod guides;
 mod inspect;
 mod keys;
+mod offers;
 mod outline;
 mod overlay;
 mod parameters;

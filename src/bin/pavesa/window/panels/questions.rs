@@ -50,6 +50,14 @@ fn is_answered(ui: &mut Ui, workspace: &mut Workspace, question: &mut Question) 
                 other => return other.is_some(),
             }
         }
+        Question::Restore(path) => {
+            ui.heading("Restore your edits?");
+            ui.label(format!("Edits to {name} that were never saved are in {}.", path.display()));
+            match choose(ui, &["Restore them", "Not now"]) {
+                Some("Restore them") => workspace.restore(path.clone()),
+                other => return other.is_some(),
+            }
+        }
         Question::StopExport => {
             ui.heading("Stop the export?");
             ui.label("It has not finished, and quitting would stop it.");

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::window::items::{Item, List, one_or_several_mut};
 
-const PLACES: [&str; 3] = ["position", "center", "point"];
+pub const PLACES: [&str; 3] = ["position", "center", "point"];
 const DIRECTIONS: [&str; 4] = ["normal", "axis", "acceleration", "velocity"];
 const LENGTHS: [&str; 5] = ["radius", "width", "height", "size", "scale"];
 

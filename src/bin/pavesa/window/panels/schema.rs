@@ -59,6 +59,8 @@ pub enum Kind {
     Choice(Vec<(String, String)>),
     /// Likewise, or a file.
     Asset(AssetKind, Vec<(String, String)>),
+    /// Of a kind that has nothing built in.
+    File(AssetKind),
     EmitterName,
     ParameterName,
     /// A constant, or a table with a range, a palette or curves.
@@ -86,7 +88,7 @@ impl Kind {
             Self::Flag => json!(true),
             Self::Number { .. } => json!(1),
             Self::Numbers | Self::Direction => json!([0, 1, 0]),
-            Self::Text | Self::EmitterName | Self::ParameterName => json!(""),
+            Self::Text | Self::File(_) | Self::EmitterName | Self::ParameterName => json!(""),
             Self::Code => json!("fn update(p: ptr<function, Particle>, dt: f32) {\n}\n"),
             Self::Color => json!("#ffffff"),
             Self::Choice(names) => json!(names[0].0),
@@ -101,17 +103,6 @@ impl Kind {
     }
 }
 
-impl Field {
-    /// What it starts as when it is added.
-    pub fn first_value(&self) -> Json {
-        match self.key.as_str() {
-            "rate" => json!(100),
-            "bursts" => json!([{ "count": 100 }]),
-            _ => self.default.clone().unwrap_or_else(|| self.kind.blank()),
-        }
-    }
-}
-
 impl Variant {
     pub fn blank(&self) -> Json {
         [("type".to_owned(), json!(self.name))].into_iter().chain(required(&self.fields)).collect::<Map<_, _>>().into()
@@ -120,6 +111,14 @@ impl Variant {
 
 fn required(fields: &[Field]) -> Map<String, Json> {
     fields.iter().filter(|field| field.is_required).map(|field| (field.key.clone(), field.kind.blank())).collect()
+}
+
+/// Only a parent that is still alive can carry its children, or choose where on it they are born.
+fn without_carrying(mut link: Kind) -> Kind {
+    if let Kind::Table(fields) = &mut link {
+        fields.retain(|field| !["from", "attach"].contains(&field.key.as_str()));
+    }
+    link
 }
 
 /// With the schema's definitions.
@@ -158,6 +157,8 @@ impl Reader<'_> {
             kind: match (key.as_str(), self.kind(schema)) {
                 ("emitter", Kind::Text) => Kind::EmitterName,
                 ("emitters", _) => Kind::List(Box::new(Kind::EmitterName)),
+                ("file", Kind::Text) => Kind::File(AssetKind::VectorField),
+                ("on_death" | "on_collision", Kind::List(link)) => Kind::List(Box::new(without_carrying(*link))),
                 (_, kind) => kind,
             },
             default: Some(tidy(&schema["default"])).filter(|it| !it.is_null() && *it != json!([])),

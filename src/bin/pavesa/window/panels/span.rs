@@ -11,6 +11,7 @@ use crate::window::items::{Item, List};
 pub struct Span {
     /// An emitter has none if all its particles come from parents.
     pub has_own_times: bool,
+    pub is_child: bool,
     pub start: f64,
     /// Of its births or its action. It may be never.
     pub end: f64,
@@ -28,7 +29,15 @@ impl Span {
         }
         let animation = animation_of(scene, item)?;
         let end = animation.start + animation.duration.unwrap_or(f64::INFINITY);
-        Some(Self { has_own_times: true, start: animation.start, end, flows: true, lifetime: 0.0, bursts: Vec::new() })
+        Some(Self {
+            has_own_times: true,
+            is_child: false,
+            start: animation.start,
+            end,
+            flows: true,
+            lifetime: 0.0,
+            bursts: Vec::new(),
+        })
     }
 
     fn of_emitter(scene: &Scene, emitter: &Emitter) -> Self {
@@ -36,10 +45,10 @@ impl Span {
         const MOST_FIRINGS: u32 = 32;
 
         let links = scene.emitters.iter().flat_map(|it| [&it.on_death, &it.on_collision, &it.while_alive]).flatten();
-        let is_child = || links.into_iter().any(|link| link.emitter == emitter.name);
+        let is_child = links.into_iter().any(|link| link.emitter == emitter.name);
         let has_rate = match emitter.rate {
             Some(rate) => rate > 0.0,
-            None => emitter.rate_factor.is_some() || (emitter.bursts.is_empty() && !is_child()),
+            None => emitter.rate_factor.is_some() || (emitter.bursts.is_empty() && !is_child),
         };
         let flows = has_rate || emitter.rate_by_distance > 0.0;
         let closes = emitter.start + emitter.duration.unwrap_or(f64::INFINITY);
@@ -59,6 +68,7 @@ impl Span {
         };
         Self {
             has_own_times: flows || !emitter.bursts.is_empty() || emitter.rate.is_some(),
+            is_child,
             start: emitter.start,
             end: if flows {
                 closes

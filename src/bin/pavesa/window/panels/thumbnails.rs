@@ -38,6 +38,7 @@ impl Thumbnails {
         let picture = match kind {
             AssetKind::Sprite => of_sprite(name, folder),
             AssetKind::Mesh => mesh_called(name, scene).map(|source| of_mesh(&source.mesh())),
+            AssetKind::VectorField => None,
         };
         match picture {
             Some(picture) => self.made.entry(key).or_insert(load(picture)).id(),

@@ -60,7 +60,7 @@ impl Timeline {
     }
 
     /// It stands still during a drag, or the thing that is held would run from the pointer.
-    fn fit(&mut self, ui: &Ui, workspace: &Workspace) {
+    fn fit(&mut self, ui: &Ui, workspace: &Workspace, now: f64) {
         if ui.input(|input| input.pointer.any_down()) {
             return;
         }
@@ -72,7 +72,10 @@ impl Timeline {
             self.content_end = ends.fold(scene.loop_seconds.or(workspace.end_time).unwrap_or(5.0), f64::max);
         }
         let end = workspace.loop_range().map_or(0.0, |[_, end]| end).max(self.content_end);
-        self.seconds = [-scene.prewarm, 1.15 * end / self.zoom];
+        let end = 1.15 * end;
+        // It doubles when the playhead would run off it.
+        let doublings = (now / end).log2().ceil().max(0.0);
+        self.seconds = [-scene.prewarm, end * doublings.exp2() / self.zoom];
     }
 
     /// The time that a drag has brought a control to, from `time`.
@@ -90,7 +93,7 @@ impl Timeline {
 
     pub fn ruler(&mut self, ui: &Ui, area: Rect, workspace: &mut Workspace, now: f64) {
         self.points = area.x_range();
-        self.fit(ui, workspace);
+        self.fit(ui, workspace, now);
         let (strip, scale) = area.split_top_bottom_at_y(area.top() + 10.0);
         self.ticks(ui, scale);
 
@@ -170,16 +173,12 @@ impl Timeline {
         let table = document.values.as_mut().and_then(|values| item.table_mut(values));
         let Some((span, table)) = Span::of(scene, item).zip(table) else { return };
         let painter = ui.painter_at(Rect::from_x_y_ranges(self.points.expand(2.0 * GRIP), row));
-        if !span.has_own_times {
+        let remark = |x: f32, text: &str| {
             let color = ui.visuals().weak_text_color();
-            painter.text(
-                pos2(self.points.min, row.center()),
-                Align2::LEFT_CENTER,
-                "born from its parent",
-                FontId::proportional(11.0),
-                color,
-            );
-            return;
+            painter.text(pos2(x, row.center()), Align2::LEFT_CENTER, text, FontId::proportional(11.0), color);
+        };
+        if !span.has_own_times {
+            return remark(self.points.min, "born from its parent");
         }
         let [start, end, tail] =
             [span.start, span.end, span.end + span.lifetime].map(|time| self.x_of(time - scene.prewarm));
@@ -190,6 +189,10 @@ impl Timeline {
         let [births, whole] = [between(start, end), between(start, tail)];
         painter.rect_filled(whole, 3.0, color.gamma_multiply(0.2));
         painter.rect_filled(births, 3.0, color.gamma_multiply(if span.flows { 0.6 } else { 0.2 }));
+
+        if span.is_child {
+            remark(whole.right() + 2.0 * GRIP, "and from its parent");
+        }
 
         let id = ui.make_persistent_id((item, "bar"));
         let prewarm = scene.prewarm;

@@ -219,3 +219,21 @@ fn a_parameter_has_a_slider() {
     drag(&mut window, track.center(), track.right_center() + vec2(20.0, 0.0));
     assert_eq!(text(&window), "[parameters]\nheat = 4\n");
 }
+
+#[test]
+fn a_path_starts_where_its_emitter_is_and_a_link_names_another_emitter() {
+    let (mut window, ..) =
+        editing("[[emitter]]\nname = 'a'\nposition = [1, 2, 3]\n[[emitter]]\nname = 'b'", Overrides::default());
+    for key in ["path", "on_death"] {
+        window.get_by_role_and_label(Role::TextInput, "Search").focus();
+        window.run_steps(2);
+        press(&mut window, Modifiers::COMMAND, Key::A);
+        window.event(egui::Event::Text(key.to_owned()));
+        window.run_steps(3);
+        window.get_by_role_and_label(Role::Button, key).click();
+        window.run_steps(3);
+    }
+    let emitter = &scene(&window).emitters[0];
+    assert_eq!((emitter.path[0].time, emitter.path[0].position), (0.0, Vec3::new(1.0, 2.0, 3.0)));
+    assert_eq!(emitter.on_death[0].emitter, "b");
+}

@@ -33,12 +33,14 @@ fn a_sprite_is_picked_by_its_picture_or_from_a_dialog_and_follows_a_save_as() {
     };
     pick(&mut window, "flame");
     assert!(text(&window).contains("sprite = \"flame\" # mine"));
+    assert!(text(&window).contains("flipbook") && window.state().workspace.warnings.is_empty());
 
     let picture = folder.path().join("art/dot.png");
     save_png(&picture, (1, 1).into(), &[255; 4], Meaning::Srgb).unwrap();
     pick(&mut window, "From a file…");
     answer(&mut window, Answer::Chosen(picture));
     assert!(text(&window).contains("sprite = \"art/dot.png\""), "{}", text(&window));
+    assert!(!text(&window).contains("flipbook"));
     type_number(&mut window, "lifetime", "3");
 
     from_the_menu(&mut window, "Save as…");
@@ -98,4 +100,15 @@ fn an_export_runs_beside_the_window_and_can_be_cancelled() {
     await_the_end(&mut window);
     assert_eq!(pavesa::Image::load(folder.path().join("rain.png")).unwrap().size().to_array(), [512, 512]);
     window.get_by_label("Export and replace");
+}
+
+#[test]
+fn edits_that_a_crash_left_can_be_restored() {
+    let (mut window, path, _folder) = editing("[[emitter]]\nrate = 1\n", Overrides::default());
+    fs::write(path.with_extension("unsaved-1.toml"), "[[emitter]]\nrate = 2\n").unwrap();
+    window.state_mut().workspace.offer_to_restore();
+    window.run_steps(3);
+    click(&mut window, "Restore them");
+    assert_eq!(window.state().workspace.scene.emitters[0].rate, Some(2.0));
+    assert!(window.state().workspace.document.is_edited());
 }
