@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 """Times every workload in both raster modes beside bevy_hanabi, checks that the pictures match, and
-writes the tables and the chart of docs/performance.md. Needs numpy and matplotlib.
+writes the tables and the chart of docs/measurements.md and docs/performance.md. Needs numpy and matplotlib.
 
     benches/compare.py                  build everything, measure, and update the docs
     benches/compare.py --only others    one table
@@ -460,7 +460,7 @@ def main():
     sections = {section.__name__: section for section in (workloads, strays, mixes, passes, features, looks, neighbours, scenes, others, library, exports, scaling, strategies, lavapipe_workloads, lavapipe_strategies)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--only", nargs="+", choices=sections, default=list(sections)[:-2])
-    parser.add_argument("--out", type=Path, default=ROOT / "docs", help="the folder for performance.md and the chart")
+    parser.add_argument("--out", type=Path, default=ROOT / "docs", help="the folder for those pages and the charts")
     parser.add_argument("--most", type=float, default=1e9, help="the most particles to try, for a slow GPU")
     parser.add_argument("--model", type=Path, help="a mesh file to time a million copies of")
     parser.add_argument("--frames", type=int, default=120)
@@ -477,7 +477,7 @@ def main():
     if {"strategies", "lavapipe_strategies"} & set(options.only):
         options.strategies_bench = options.strategies_bench or build("bench", "--bench", "strategies", "--no-run")
 
-    page = (ROOT / "docs" / "performance.md").read_text()
+    pages = {name: (ROOT / "docs" / name).read_text() for name in ("measurements.md", "performance.md")}
     options.out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options, scratch)
@@ -485,8 +485,9 @@ def main():
             result = sections[name](bench)
             print(result, end="\n\n", flush=True)
             marked = f"<!-- {name} -->\n{result}\n<!-- end -->"
-            page = re.sub(rf"(?s)<!-- {name} -->.*?<!-- end -->", lambda _: marked, page)
-            (options.out / "performance.md").write_text(page)
+            for file, page in pages.items():
+                pages[file] = re.sub(rf"(?s)<!-- {name} -->.*?<!-- end -->", lambda _: marked, page)
+                (options.out / file).write_text(pages[file])
     if bench.adapter:
         print(f"Measured on {bench.adapter}")
     if bench.mismatches:
