@@ -40,7 +40,7 @@ fn a_steady_frame_is_one_submit_with_no_readback_and_nothing_created() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(
         folder.path().join("all.toml"),
-        format!("{EVERYTHING}\n[[emitter]]\nflock = {{}}\n[[emitter]]\nliquid = {{}}"),
+        format!("{EVERYTHING}\n[[emitter]]\nflock = {{}}\n[[emitter]]\nliquid = {{ surface = {{}}, foam = {{}} }}"),
     )
     .unwrap();
     for option in ["--raster=auto", "--raster=hardware", "--baseline"] {

@@ -34,7 +34,7 @@ fn pool(surface: &str) -> String {
 fn assert_obeys_snell_and_beer(picture: &Picture, ior: f64, depth: f64, color: [f64; 3], tolerance: f64) {
     let sine = FRAC_1_SQRT_2 / ior;
     let cosine = (1.0 - sine * sine).sqrt();
-    let column = |channel: usize| (0..SIDE).map(move |y| linear(picture.at(SIDE / 2, y)[channel]));
+    let column = |channel: usize| (0..SIDE).map(move |y| linear(picture.at(picture.size.x / 2, y)[channel]));
 
     let lit_rows = column(2).filter(|&blue| blue > 0.4).count() as f64;
     let shift = (0.5 - lit_rows / f64::from(SIDE)) * 1.2 / FRAC_1_SQRT_2;
@@ -169,4 +169,53 @@ fn foam_is_born_of_a_splash_floats_and_repeats() {
     assert!(afloat * 10 > foam.len() * 8, "{afloat} of {} are at the surface", foam.len());
     assert_eq!(splashed, at(0.9));
     assert_near(liquid.iter().map(|it| it.position.y).sum::<f32>() / 250.0, 0.5, 0.015);
+}
+
+#[test]
+fn a_thin_stream_breaks_into_drops_only_with_surface_tension() {
+    let gaps = |tension: f32| {
+        let text = format!(
+            "[[emitter]]\nbursts = [{{ count = 480 }}]\nspeed = 0\nlifetime = 9\nshape = {{ type = 'box', size = [0.12, 0.002, 0.002] }}
+            liquid = {{ spacing = 0.001, surface_tension = {tension} }}"
+        );
+        let mut places: Vec<f32> = Gpu::fast().particles(&scene(&text), 0.1).iter().map(|it| it.position.x).collect();
+        places.sort_by(f32::total_cmp);
+        places.array_windows().filter(|[one, next]| *next - *one > 0.002).count()
+    };
+    assert_eq!(gaps(0.0), 0);
+    // Its ends draw in and pinch off first.
+    assert!(gaps(0.072) >= 2);
+}
+
+#[test]
+fn a_pool_is_drawn_into_a_host_s_multisampled_target() {
+    use wgpu::{TextureFormat, TextureUsages};
+
+    let gpu = Gpu::baseline();
+    let scene = scene(&format!("{DARK}{SLANTED}{}{}", floor(), pool("color = [0.1, 0.4, 1]")));
+    let size = pavesa::glam::uvec2(128, SIDE);
+    let mut formats = pavesa::TargetFormats::new(TextureFormat::Rgba8UnormSrgb, Some(TextureFormat::Depth32Float));
+    formats.sample_count = 4;
+    let samples = gpu.target(size, formats.color, 4, TextureUsages::empty());
+    let depth = gpu.target(size, TextureFormat::Depth32Float, 4, TextureUsages::TEXTURE_BINDING);
+    let resolved = gpu.target(size, formats.color, 1, TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC);
+    let mut targets = pavesa::Targets::new(&samples, Some(&depth));
+    targets.resolved = Some(&resolved);
+    // A new depth texture is all zeros, which is far away when reversed.
+    formats.reversed_depth = true;
+
+    let system = gpu.system(&scene, 1.0);
+    let mut view = system.create_view(&gpu.device, formats);
+    let mut encoder = gpu.device.create_command_encoder(&Default::default());
+    system.draw(&gpu.queue, &mut encoder, &mut view, &pavesa::Camera::from_viewpoint(&scene.camera, size), &targets);
+    gpu.queue.submit([encoder.finish()]);
+    assert_obeys_snell_and_beer(&gpu.read_picture(resolved.texture()), 1.33, 0.4, [0.1, 0.4, 1.0], 0.1);
+}
+
+#[test]
+fn a_liquid_is_the_same_where_its_lists_of_neighbours_do_not_all_fit() {
+    let scene = scene(&pool(""));
+    let mut descriptor = pavesa::baseline_device_descriptor(&ADAPTER);
+    descriptor.required_limits.max_storage_buffer_binding_size = 128 << 10;
+    assert_eq!(Gpu::open(&descriptor).particles(&scene, 0.1), Gpu::baseline().particles(&scene, 0.1));
 }
