@@ -80,10 +80,7 @@ impl Inspector {
         ui.add_space(6.0);
         let instances: u64 = draws.iter().map(|it| u64::from(it.args.instance_count)).sum();
         let note = if shown.iter().any(|(_, it)| it.late) { " * is occlusion culling's second round." } else { "" };
-        ui.weak(format!(
-            "{instances} instances in {} records. The rest are culled, or drawn in compute.{note}",
-            draws.len()
-        ));
+        ui.weak(format!("Instances in all: {instances}. The rest are culled, or drawn in compute.{note}"));
     }
 }
 
