@@ -127,7 +127,6 @@ impl Host {
 }
 
 #[test]
-#[ignore = "it takes a minute or more: scripts/test --slow"]
 fn resizes_reloads_and_frames_leave_memory_flat() {
     let (_alone, mut host) = (ALONE.lock(), Host::new());
     // Keeping what it should drop shows that the counters can tell.

@@ -79,7 +79,6 @@ fn the_scene_has_every_key_and_every_force() {
 }
 
 #[test]
-#[ignore = "it takes a minute or more: scripts/test --slow"]
 fn every_feature_runs_with_a_storage_buffer_to_spare() {
     let gpu = gpu_with_room_to_grow(1);
     let mut scene = every_feature();

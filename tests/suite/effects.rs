@@ -53,7 +53,6 @@ fn the_main_scenes_colliders_stop_every_effect() {
 }
 
 #[test]
-#[ignore = "it takes a minute or more: scripts/test --slow"]
 fn spawning_growing_and_removing_disturb_no_other_particle() {
     let main = scene(
         "prewarm = 1\n[[emitter]]\nname = 'main'\nrate = 3000\nblend = 'add'\n[[emitter]]\nrate = 3000\n[[force]]\ntype = 'gravity'",
