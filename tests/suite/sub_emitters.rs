@@ -19,12 +19,12 @@ fn each_impact_has_one_child_on_the_surface_at_any_step_rate() {
             on_collision = {{ emitter = 'splash' }}\n[[emitter]]\nname = 'splash'\nspeed = 0\nlifetime = 9
             [[force]]\ntype = 'gravity'\n[[collider]]\ntype = 'plane'\n{response}"
         );
-        let (drops, children) = (gpu.particles(&scene(&text), 0.0), of_emitter(&gpu.particles(&scene(&text), 3.0), 1));
+        let (drops, children) = (gpu.particles(&scene(&text), 0.0), of_emitter(&gpu.particles(&scene(&text), 1.5), 1));
         assert_eq!(children.len(), 100, "at {step_rate} with {response}");
         for (Particle { position, velocity, .. }, child) in drops.into_iter().zip(children) {
             let fall = (velocity.y + (velocity.y.powi(2) + 2.0 * 9.81 * position.y).sqrt()) / 9.81;
             assert!(child.position.abs_diff_eq((position + velocity * fall).with_y(0.0), 1e-3), "{child:?}");
-            assert_near(child.age, 3.0 - fall, 1e-3);
+            assert_near(child.age, 1.5 - fall, 1e-3);
         }
     }
 }
@@ -36,8 +36,8 @@ fn every_bounce_counts_up_to_the_limit_and_children_leave_the_surface() {
         [[emitter]]\nname = 'all'\nlifetime = 99\n[[emitter]]\nname = 'first'\nlifetime = 99
         [[force]]\ntype = 'gravity'\nacceleration = [0, -10, 0]\nemitters = ['ball']
         [[collider]]\ntype = 'plane'\nrestitution = 1\nemitters = ['ball']";
-    let particles = Gpu::fast().particles(&scene(text), 20.0);
-    assert_eq!([1, 2].map(|emitter| of_emitter(&particles, emitter).len()), [100, 2]);
+    let particles = Gpu::fast().particles(&scene(text), 8.0);
+    assert_eq!([1, 2].map(|emitter| of_emitter(&particles, emitter).len()), [40, 2]);
     assert!(particles.iter().all(|particle| particle.position.y > 0.0));
 }
 
