@@ -2,7 +2,7 @@
 
 use pavesa::{
     Scene,
-    scene::{Burst, Emitter, Pick},
+    scene::{Burst, Emitter, Pick, Waypoint},
 };
 
 use super::wires::animation_of;
@@ -20,6 +20,7 @@ pub struct Span {
     pub lifetime: f64,
     /// For each burst, its first firings.
     pub bursts: Vec<Vec<f64>>,
+    pub waypoints: Vec<f64>,
 }
 
 impl Span {
@@ -37,6 +38,7 @@ impl Span {
             flows: true,
             lifetime: 0.0,
             bursts: Vec::new(),
+            waypoints: times_of_waypoints(&animation.path),
         })
     }
 
@@ -78,12 +80,21 @@ impl Span {
             flows,
             lifetime: lifetime.into(),
             bursts: emitter.bursts.iter().take(MOST_BURSTS).map(firings).collect(),
+            waypoints: times_of_waypoints(&emitter.path),
         }
     }
 
     /// The latest time that has something to drag.
     pub fn last_mark(&self) -> f64 {
-        let marks = self.bursts.iter().map(|firings| firings[0]).chain([self.end]);
+        let marks =
+            self.bursts.iter().map(|firings| firings[0]).chain(self.waypoints.last().copied()).chain([self.end]);
         marks.filter(|time| time.is_finite()).fold(self.start, f64::max)
     }
+}
+
+/// None of a recorded path, whose marks would be too close to pick out.
+fn times_of_waypoints(path: &[Waypoint]) -> Vec<f64> {
+    const MOST: usize = 32;
+
+    if path.len() > MOST { Vec::new() } else { path.iter().map(|waypoint| waypoint.time).collect() }
 }

@@ -226,6 +226,19 @@ impl Timeline {
                 None => {}
             }
         }
+        for (index, &time) in span.waypoints.iter().enumerate() {
+            // In the row's lower half, so that the bar's own ends can still be taken.
+            let x = self.x_of(time - prewarm);
+            let mark = grip(x).with_min_y(row.center());
+            painter.circle(mark.center(), 3.5, Color32::WHITE, Stroke::new(1.0, Color32::BLACK));
+            let dragged = control(self, mark, id.with(("waypoint", index)), "waypoint", time);
+            let waypoint = table.get_mut("path").and_then(|path| one_or_several_mut(path).get_mut(index));
+            if let Some((time, waypoint)) = dragged.zip(waypoint.filter(|waypoint| waypoint.is_object())) {
+                let earliest = span.waypoints[..index].last().unwrap_or(&0.0);
+                let latest = span.waypoints.get(index + 1).unwrap_or(&f64::INFINITY);
+                waypoint["time"] = number(time.max(*earliest).min(*latest));
+            }
+        }
         for (index, firings) in span.bursts.iter().enumerate() {
             let xs: Vec<f32> = firings.iter().map(|time| self.x_of(time - prewarm)).collect();
             for (firing, &x) in xs.iter().enumerate() {

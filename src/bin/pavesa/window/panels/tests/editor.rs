@@ -237,3 +237,13 @@ fn a_path_starts_where_its_emitter_is_and_a_link_names_another_emitter() {
     assert_eq!((emitter.path[0].time, emitter.path[0].position), (0.0, Vec3::new(1.0, 2.0, 3.0)));
     assert_eq!(emitter.on_death[0].emitter, "b");
 }
+
+#[test]
+fn a_waypoint_is_dragged_in_time_as_far_as_the_next() {
+    let path = [1, 2].map(|time| format!("{{ time = {time}, position = [{time}, 0, 0] }}")).join(", ");
+    let (mut window, ..) = editing(&format!("[[emitter]]\npath = [{path}]"), Overrides::default());
+    let first = window.get_all_by_label("waypoint").next().unwrap().rect().center();
+    drag(&mut window, first, first + vec2(400.0, 0.0));
+    let times: Vec<f64> = scene(&window).emitters[0].path.iter().map(|waypoint| waypoint.time).collect();
+    assert_eq!(times, [2.0, 2.0]);
+}
