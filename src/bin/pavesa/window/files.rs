@@ -187,7 +187,10 @@ impl Workspace {
         self.gpu_options = earlier.gpu_options;
         self.wants_editor = matches!(leaving, Leaving::New(_));
         self.keep_affordable();
-        self.offer_to_restore();
+        // The file of the edits that were just saved or dropped is still there, until the next frame.
+        if rescue::left_behind(&self.document) != rescue::left_behind(&earlier.document) {
+            self.offer_to_restore();
+        }
     }
 
     pub fn offer_to_restore(&mut self) {

@@ -112,3 +112,12 @@ fn edits_that_a_crash_left_can_be_restored() {
     assert_eq!(window.state().workspace.scene.emitters[0].rate, Some(2.0));
     assert!(window.state().workspace.document.is_edited());
 }
+
+#[test]
+fn edits_that_were_just_dropped_are_not_offered_again() {
+    let (mut window, path, _folder) = editing("[[emitter]]\nrate = 1\n", Overrides::default());
+    fs::write(path.with_extension("unsaved-1.toml"), "[[emitter]]\nrate = 2\n").unwrap();
+    let workspace = &mut window.state_mut().workspace;
+    workspace.leave(crate::window::files::Leaving::Open(path));
+    assert_eq!(workspace.question, None);
+}
