@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 use super::{
     document::values_of,
     items::{Item, List, name_of},
-    references::{is_taken, mend, unused_name},
+    references::{is_taken, links_of, mend, unused_name},
     starters::Starter,
     workspace::{Request, Workspace},
 };
@@ -174,7 +174,7 @@ pub fn apply_solos(scene: &mut Scene, soloed: &[Item]) {
     let mut next = 0;
     while let Some(&child) = needed.get(next).filter(|_| needed.len() < scene.emitters.len()) {
         for (index, emitter) in scene.emitters.iter().enumerate() {
-            let mut links = [&emitter.on_death, &emitter.on_collision, &emitter.while_alive].into_iter().flatten();
+            let mut links = links_of(emitter);
             if links.any(|link| link.emitter == scene.emitters[child].name) && !needed.contains(&index) {
                 needed.push(index);
             }

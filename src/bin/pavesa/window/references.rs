@@ -1,10 +1,15 @@
 //! Keeps the names by which forces, colliders and parents know an emitter in step with it.
 
+use pavesa::scene::{Emitter, SubEmitter};
 use serde_json::{Value as Json, json};
 
 use super::items::{List, as_list, name_of, one_or_several};
 
 pub const LINKS: [&str; 3] = ["on_death", "on_collision", "while_alive"];
+
+pub fn links_of(emitter: &Emitter) -> impl Iterator<Item = &SubEmitter> {
+    [&emitter.on_death, &emitter.on_collision, &emitter.while_alive].into_iter().flatten()
+}
 
 /// `wanted`, with a number after it if another in the list has that name.
 pub fn unused_name(values: &Json, list: List, wanted: &str) -> String {

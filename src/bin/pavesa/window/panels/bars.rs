@@ -3,7 +3,7 @@
 use egui::{Align, Button, ComboBox, Layout, Response, Slider, SliderClamping, Ui};
 use pavesa::scene::BUILTIN_SCENES;
 
-use super::Open;
+use super::{Open, timeline::doubled_to_hold};
 use crate::{
     args,
     window::{
@@ -111,7 +111,7 @@ impl Bars {
         let label = ui.label("Time");
         // The track doubles when time runs off its end, and starts short again with the scene.
         self.latest = if now == 0.0 && self.time.is_none() { SHORTEST } else { self.latest.max(SHORTEST) };
-        self.latest *= (now / self.latest).log2().ceil().max(0.0).exp2();
+        self.latest = doubled_to_hold(now, self.latest);
         let mut time = self.time.unwrap_or(now);
         ui.spacing_mut().slider_width = (ui.available_width() - 76.0).max(20.0);
         let slider =

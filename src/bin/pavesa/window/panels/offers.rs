@@ -4,7 +4,7 @@ use pavesa::scene::Emitter;
 use serde_json::{Map, Value as Json, json};
 
 use super::{choices::Choices, reshape::PLACES, schema::Field, values::number};
-use crate::window::references::LINKS;
+use crate::window::references::{LINKS, links_of};
 
 type Table = Map<String, Json>;
 
@@ -29,8 +29,7 @@ pub fn stand_in(field: &Field, table: &Table) -> Option<&'static str> {
 
 /// One that is not the selected emitter, and has no children that could lead back to it.
 fn possible_child<'a>(choices: &Choices<'a>) -> Option<&'a Emitter> {
-    let is_childless = |it: &Emitter| it.on_death.is_empty() && it.on_collision.is_empty() && it.while_alive.is_empty();
-    choices.other_emitters().find(|emitter| is_childless(emitter))
+    choices.other_emitters().find(|emitter| links_of(emitter).next().is_none())
 }
 
 pub fn first_value(field: &Field, table: &Table, choices: &Choices) -> Json {

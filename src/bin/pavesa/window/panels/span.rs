@@ -6,7 +6,10 @@ use pavesa::{
 };
 
 use super::wires::animation_of;
-use crate::window::items::{Item, List};
+use crate::window::{
+    items::{Item, List},
+    references::links_of,
+};
 
 pub struct Span {
     /// An emitter has none if all its particles come from parents.
@@ -46,8 +49,7 @@ impl Span {
         const MOST_BURSTS: usize = 32;
         const MOST_FIRINGS: u32 = 32;
 
-        let links = scene.emitters.iter().flat_map(|it| [&it.on_death, &it.on_collision, &it.while_alive]).flatten();
-        let is_child = links.into_iter().any(|link| link.emitter == emitter.name);
+        let is_child = scene.emitters.iter().flat_map(links_of).any(|link| link.emitter == emitter.name);
         let has_rate = match emitter.rate {
             Some(rate) => rate > 0.0,
             None => emitter.rate_factor.is_some() || (emitter.bursts.is_empty() && !is_child),

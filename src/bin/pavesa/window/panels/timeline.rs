@@ -72,10 +72,7 @@ impl Timeline {
             self.content_end = ends.fold(scene.loop_seconds.or(workspace.end_time).unwrap_or(5.0), f64::max);
         }
         let end = workspace.loop_range().map_or(0.0, |[_, end]| end).max(self.content_end);
-        let end = 1.15 * end;
-        // It doubles when the playhead would run off it.
-        let doublings = (now / end).log2().ceil().max(0.0);
-        self.seconds = [-scene.prewarm, end * doublings.exp2() / self.zoom];
+        self.seconds = [-scene.prewarm, doubled_to_hold(now, 1.15 * end) / self.zoom];
     }
 
     /// The time that a drag has brought a control to, from `time`.
@@ -254,6 +251,11 @@ impl Timeline {
             }
         }
     }
+}
+
+/// A track's length, doubled as often as it takes to keep this time on it.
+pub fn doubled_to_hold(time: f64, length: f64) -> f64 {
+    length * (time / length).log2().ceil().max(0.0).exp2()
 }
 
 fn set_start(table: &mut Json, time: f64) {
