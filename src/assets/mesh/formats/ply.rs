@@ -114,20 +114,21 @@ pub(super) fn read(mut file: MeshFile, draft: &mut Draft) -> Parsed {
     for (index, face) in faces.into_iter().enumerate() {
         let mut corners = face.corners.ok_or_else(|| format!("face {index} has no valid list of indices"))?;
         check_indices(&corners, shared)?;
-        draft.check_room(face.corner_uvs.len() / 2, 0)?;
-        for (corner, &uv) in corners.iter_mut().zip(face.corner_uvs.as_chunks().0) {
-            let own = textured(draft.vertices[*corner as usize], Vec2::from(uv), face.texture);
+        let color = (face.srgb != Vec4::ONE).then(|| Color::from_srgb(face.srgb).0);
+        let uvs = face.corner_uvs.as_chunks().0;
+        // A corner with a colour or a place in the texture from its face needs a vertex of its own.
+        let own_corners = if color.is_some() { corners.len() } else { uvs.len() };
+        draft.check_room(own_corners, 0)?;
+        for (place, corner) in corners.iter_mut().enumerate().take(own_corners) {
+            let mut own = draft.vertices[*corner as usize];
+            if let Some(&uv) = uvs.get(place) {
+                own = textured(own, Vec2::from(uv), face.texture);
+            }
+            if let Some(color) = color {
+                own.set_color(color);
+            }
             *corner = draft.vertices.len() as u32;
             draft.vertices.push(own);
-        }
-        if face.srgb != Vec4::ONE {
-            draft.check_room(corners.len(), 0)?;
-            for corner in &mut corners {
-                let mut own = draft.vertices[*corner as usize];
-                own.set_color(Color::from_srgb(face.srgb).0);
-                *corner = draft.vertices.len() as u32;
-                draft.vertices.push(own);
-            }
         }
         draft.add_polygon(&corners)?;
     }
