@@ -82,7 +82,6 @@ fn detailed_color(tint: vec4f, paint: Paint, point: PaintPoint, depth: f32, norm
 }
 
 fn lit_color(instance: Instance, paint: Paint, color: vec4f, surface: SurfacePoint, uv: vec2f, lookup: Lookup) -> vec4f {
-    // Only meshes wrap.
     @if(volumes)
     if has_option(paint, MATERIAL_VOLUME) && !is_on_a_mesh(paint) {
         return lit_smoke(instance, paint, color, uv, lookup);

@@ -44,16 +44,17 @@ fn smooth_distances(@builtin(global_invocation_id) id: vec3u) {
     if !is_in_viewport(pixel) {
         return;
     }
+    let direction = select(vec2i(1, 0), vec2i(0, 1), FILTER_PASS % 2 == 1);
     var own = liquid_distance(pixel);
     var sum = vec2f(0, 1);
     if own == NOWHERE && FILTER_PASS < 4 {
-        own = across_a_notch(pixel, select(vec2i(1, 0), vec2i(0, 1), FILTER_PASS % 2 == 1));
+        own = across_a_notch(pixel, direction);
     } else if own < NOWHERE {
         let spacing = spacing_at(pixel);
         var reaches = REACH;
         let reach = max(reaches[FILTER_PASS / 2] * spacing * pixels_a_metre(own), 1.0);
         let taps = min(ceil(reach), MOST_TAPS);
-        let axis = select(vec2f(1, 0), vec2f(0, 1), FILTER_PASS % 2 == 1) * max(reach / taps, 1.0);
+        let axis = vec2f(direction) * max(reach / taps, 1.0);
         // For each side. They follow a surface that slopes.
         var least = vec2f(-RANGE * spacing);
         var most = -least;
