@@ -21,7 +21,7 @@ fn distance_to_sort_by(particle: Identity, instance: Instance, is_quad: bool) ->
     @if(mixed) {
         let is_beyond = dot(camera.light.veil, vec4f(instance.position, 1)) * dot(camera.light.veil, camera.eye) < 0.0;
         if is_beyond && !(has(particle.emitter, SCENERY) && emitter.sort_bias < 0.0) {
-            distance = max(distance, 1e-3) * 0x1p24;
+            distance = max(distance, 1e-3) * f32(1 << 30);
         }
     }
     return distance;

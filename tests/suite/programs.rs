@@ -42,6 +42,19 @@ fn birth_and_update_set_motion_looks_and_death_from_parameters() {
 }
 
 #[test]
+fn numbers_mean_what_wgsl_says_in_every_spelling() {
+    let text = with_program(
+        "fn birth(p: ptr<function, Particle>) {
+            let a0x1p1 = 0X1.8P+1f;
+            p.position = vec3f(f32(0x80000000u) * 0x1p-32, a0x1p1, 0x.4p3 + 0xa.8 + f32(0x1e));
+            p.velocity = vec3f(1e-3, 1. / 2., .5e1f);
+        }",
+    );
+    let particle = &Gpu::fast().particles(&scene(&text), 0.0)[0];
+    assert_eq!((particle.position, particle.velocity), (Vec3::new(0.5, 3.0, 42.5), Vec3::new(0.001, 0.5, 5.0)));
+}
+
+#[test]
 fn an_endless_loop_ends_and_a_nan_kills_its_particle() {
     let text = with_program(
         "fn birth(p: ptr<function, Particle>) {

@@ -4,6 +4,7 @@
 //! with no GPU and at the user's own line, and the code can reach nothing but its particle.
 
 mod check;
+mod hex_floats;
 mod translate;
 
 use std::{borrow::Cow, path::Path, sync::Arc};

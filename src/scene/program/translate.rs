@@ -2,7 +2,10 @@
 
 use wesl::syntax::{Function, GlobalDeclaration, TranslationUnit};
 
-use super::check::{Checked, Mistake, bound_loops, check};
+use super::{
+    check::{Checked, Mistake, bound_loops, check},
+    hex_floats::with_decimal_floats,
+};
 use crate::scene::{limits, parameter::Parameters};
 
 /// Stands in for `shaders/simulate/custom/`, whose own imports a program must not see or clash with.
@@ -68,7 +71,7 @@ pub(super) fn translate(
         return Err((0..0, format!("it is over the limit of {} KiB", limits::WGSL_BYTES >> 10)));
     }
     let text = &with_short_constructors(given);
-    let parsed = text.parse::<TranslationUnit>();
+    let parsed = with_decimal_floats(text).parse::<TranslationUnit>();
     let is_free = |name: &str| !parsed.as_ref().is_ok_and(|syntax| declares(syntax, name));
     let mut imports = IMPORTS.to_owned();
     let mut declared = declare_parameters(parameters);
