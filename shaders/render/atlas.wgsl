@@ -45,7 +45,7 @@ fn corner_from_bits(corner: u32) -> vec2f {
 // Two levels cost twice the texels, so they are mixed only in the middle third of the way from one to the next. That
 // goes in steps that survive packing, so that the margin is for the same level.
 fn eased_level(level: f32) -> f32 {
-    return floor(level) + round(64.0 * saturate(3.0 * fract(level) - 1.0)) / 64.0;
+    return floor(level) + round(16.0 * saturate(3.0 * fract(level) - 1.0)) / 16.0;
 }
 
 fn at_level(window: Window, level: f32) -> Window {

@@ -6,7 +6,7 @@
 import package::compile::materials::{
     MATERIAL_ANTIALIASED, MATERIAL_BLENDS_FRAMES, MATERIAL_EVEN_ALONG, MATERIAL_RIBBON, material_at,
 };
-import package::gpu::half_floats::BRIGHTEST;
+import package::gpu::half_floats::{BRIGHTEST, pack_bfloats, unpack_bfloats};
 import package::gpu::scene_depth::scene_depth_at;
 import package::render::atlas::{Cell, Window, cell_at, corner_from_bits, eased_level, footprint_in, sample_at, sample_footprint};
 import package::render::camera::distance_at_depth;
@@ -43,7 +43,7 @@ fn paint_of_quad(instance: Instance, pixels: vec2f) -> Paint {
     let is_smooth = (material.options & MATERIAL_ANTIALIASED) != 0;
     let is_tilted = instance.has_axes || instance.scale.x != instance.scale.y;
     var paint = plain_paint(instance, material.options | select(0u, PAINT_TILTED, is_tilted));
-    paint.basics.w = select(0u, pack2x16float(clamp(pixels, vec2f(1e-4), vec2f(BRIGHTEST))), is_smooth);
+    paint.basics.w = select(0u, pack_bfloats(clamp(pixels, vec2f(1e-4), vec2f(BRIGHTEST))), is_smooth);
     @if(textured)
     if material.sprite != 0 {
         let cell = cell_at(frames_shown(instance).x);
@@ -101,13 +101,13 @@ fn add_sprite(paint: ptr<function, Paint>, instance: Instance, level: f32) {
 fn add_texture(paint: ptr<function, Paint>, cell: Cell, level: f32) {
     let rounded = eased_level(level);
     paint.basics.x = cell.corner;
-    paint.basics.y = pack2x16float(cell.size * cell.texel);
-    paint.basics.z = pack2x16float(vec2f(rounded, 0.5 * cell.texel * exp2(ceil(rounded))));
+    paint.basics.y = pack_bfloats(cell.size * cell.texel);
+    paint.basics.z = pack_bfloats(vec2f(rounded, 0.5 * cell.texel * exp2(ceil(rounded))));
 }
 
 fn window_at(corner: u32, paint: Paint) -> Window {
-    let detail = unpack2x16float(paint.basics.z);
-    return Window(corner_from_bits(corner), unpack2x16float(paint.basics.y), detail.x, detail.y, vec2(false));
+    let detail = unpack_bfloats(paint.basics.z);
+    return Window(corner_from_bits(corner), unpack_bfloats(paint.basics.y), detail.x, detail.y, vec2(false));
 }
 
 // One pixel of a particle.
@@ -156,7 +156,7 @@ fn share_shown(paint: Paint, point: PaintPoint) -> f32 {
 
 // The share of the pixel's square that the quad covers. It sums to the quad's area wherever that lies.
 fn share_covered(paint: Paint, point: PaintPoint) -> f32 {
-    var pixels = unpack2x16float(paint.basics.w);
+    var pixels = unpack_bfloats(paint.basics.w);
     @if(slopes)
     if has_option(paint, PAINT_TILTED) {
         let here = inverseSqrt(max(point.slopes[0] * point.slopes[0] + point.slopes[1] * point.slopes[1], vec2f(1e-18)));
