@@ -25,7 +25,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Output {
-    /// In a texture of its own, [`Canvas::picture`], without a render pass.
+    /// In a texture of its own, [`Canvas::picture`].
     Picture,
     /// Likewise, but as premultiplied `Rgba16Float` light, with bloom and exposure and no tone mapping.
     Linear,
@@ -136,7 +136,7 @@ impl Canvas {
     pub fn picture(&self) -> Option<&wgpu::Texture> {
         match &self.textures.tonemapper {
             Tonemapper::InCompute(_, picture) => Some(picture.texture()),
-            Tonemapper::InFragment(_) => None,
+            Tonemapper::InFragment(_, picture) => picture.as_ref().map(wgpu::TextureView::texture),
         }
     }
 
@@ -219,15 +219,15 @@ impl Canvas {
         if let Some(bloom) = &self.textures.bloom {
             bloom.record(&mut self.gpu.compute_pass(encoder, "bloom"));
         }
-        match (&self.textures.tonemapper, surface) {
-            (Tonemapper::InCompute(dispatch, _), _) => dispatch.record(&mut self.gpu.compute_pass(encoder, "tonemap")),
-            (Tonemapper::InFragment(pipeline), Some(surface)) => {
-                let color = (surface, wgpu::LoadOp::Clear(wgpu::Color::BLACK));
+        match &self.textures.tonemapper {
+            Tonemapper::InCompute(dispatch, _) => dispatch.record(&mut self.gpu.compute_pass(encoder, "tonemap")),
+            Tonemapper::InFragment(pipeline, picture) => {
+                let Some(target) = picture.as_ref().or(surface) else { return };
+                let color = (target, wgpu::LoadOp::Clear(wgpu::Color::BLACK));
                 let mut pass = self.gpu.render_pass(encoder, "tonemap", &[color], None);
                 pipeline.bind(&mut pass);
                 pass.draw(0..3, 0..1);
             }
-            (Tonemapper::InFragment(_), None) => {}
         }
     }
 

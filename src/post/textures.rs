@@ -58,7 +58,8 @@ pub(super) struct CanvasTextures {
 pub(super) enum Tonemapper {
     /// With the picture that it writes.
     InCompute(Dispatch, wgpu::TextureView),
-    InFragment(DrawPipeline),
+    /// With the picture, unless it draws on the host's surface.
+    InFragment(DrawPipeline, Option<wgpu::TextureView>),
 }
 
 impl PostSettings {
@@ -67,12 +68,15 @@ impl PostSettings {
         PostUniform { background: self.background, bloom, exposure, padding: UVec2::ZERO }
     }
 
+    fn is_transparent(&self) -> bool {
+        self.background.w < 1.0
+    }
+
     fn shader_flags(&self) -> ShaderFlags {
         ShaderFlags::BLOOM.when(self.post.bloom > 0.0)
-            | ShaderFlags::TRANSPARENT.when(self.background.w < 1.0)
+            | ShaderFlags::TRANSPARENT.when(self.is_transparent())
             | ShaderFlags::NEUTRAL.when(self.post.tonemap == Tonemap::Neutral)
             | ShaderFlags::FILMIC.when(self.post.tonemap == Tonemap::Filmic)
-            | ShaderFlags::SRGB_OUTPUT.when(matches!(self.output, Output::Surface(format) if encodes_srgb(format)))
     }
 }
 
@@ -105,7 +109,7 @@ impl CanvasTextures {
             .bind("picture", &color)
             .bind("glare", bloom.as_ref().map(|bloom| &bloom.glare))
             .bind("bilinear", &bilinear);
-        let tonemapper = Tonemapper::new(&factory, tonemap_pass, settings.output, size);
+        let tonemapper = Tonemapper::new(&factory, tonemap_pass, settings, size);
 
         factory.finish_pipelines()?;
         Ok(Self { size, color, samples, depth, clear, resolve, bloom, tonemapper, bytes: factory.bytes() })
@@ -113,20 +117,28 @@ impl CanvasTextures {
 }
 
 impl Tonemapper {
-    fn new(factory: &Factory, pass: PassBuilder, output: Output, size: UVec2) -> Self {
+    fn new(factory: &Factory, pass: PassBuilder, settings: &PostSettings, size: UVec2) -> Self {
         let in_compute = |pass: PassBuilder, format, binding, entry| {
             let usage = TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC;
             let picture = factory.texture("picture", size, format, usage);
             let dispatch = pass.bind(binding, &picture).dispatch("post/canvas", entry, squares(size, WORKGROUP_PIXELS));
             Self::InCompute(dispatch, picture)
         };
-        match output {
+        let in_fragment = |pass: PassBuilder, format| {
+            let state = TargetFormats::new(format, None).render_state(true);
+            let pass = pass.flags(ShaderFlags::SRGB_OUTPUT.when(encodes_srgb(format)));
+            pass.draw_pipeline("post/canvas", ["cover_output", "finish_in_fragment"], state)
+        };
+        match settings.output {
+            // A CPU's rasteriser stores rows of pixels, and its compute shaders one at a time.
+            Output::Picture if factory.gpu.is_software() && !settings.is_transparent() => {
+                let format = TextureFormat::Rgba8Unorm;
+                let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
+                Self::InFragment(in_fragment(pass, format), Some(factory.texture("picture", size, format, usage)))
+            }
             Output::Picture => in_compute(pass, TextureFormat::Rgba8Unorm, "finished", "finish_in_compute"),
             Output::Linear => in_compute(pass, TextureFormat::Rgba16Float, "linear_picture", "finish_as_light"),
-            Output::Surface(format) => {
-                let state = TargetFormats::new(format, None).render_state(true);
-                Self::InFragment(pass.draw_pipeline("post/canvas", ["cover_output", "finish_in_fragment"], state))
-            }
+            Output::Surface(format) => Self::InFragment(in_fragment(pass, format), None),
         }
     }
 }

@@ -182,6 +182,9 @@ fn every_shader_translates_with_no_hazard() {
     ] {
         built.insert(super::link_with(file, entry, ShaderFlags::STORAGE_TARGET), Vec::new());
     }
+    for flags in [ShaderFlags::empty(), ShaderFlags::BLOOM | ShaderFlags::NEUTRAL] {
+        built.insert(super::link_with("post/canvas", "finish_in_compute", flags), Vec::new());
+    }
     let deferring = ShaderFlags::DEFERRING | ShaderFlags::OPAQUE;
     built.insert(super::link_with("render/draw", "color_fragment", deferring), Vec::new());
     let mut functions = BTreeSet::new();
