@@ -21,6 +21,8 @@ const TILE: u32 = 8 * THREADS;
 /// Enough to fill a large GPU, and few enough that the table of counts stays in its cache.
 const MOST_PARTS: u32 = 1024;
 const FEW_PARTS: u32 = 8;
+/// It has no idle cores that a workgroup for each digit would fill.
+const FEW_PARTS_ON_A_CPU: u32 = 128;
 
 /// `shaders/gpu/sort.wgsl` describes the fields.
 #[repr(C)]
@@ -55,6 +57,7 @@ impl RadixSort {
     pub(crate) fn of_bits(factory: &Factory, length: u32, bits: u32) -> Self {
         let most_parts = MOST_PARTS.min(factory.gpu.limits.max_compute_workgroups_per_dimension);
         let parts = length.div_ceil(TILE).clamp(1, most_parts);
+        let few_parts = if factory.gpu.is_software() { FEW_PARTS_ON_A_CPU } else { FEW_PARTS };
         let digit_counts = factory.storage("digit counts", u64::from(DIGITS * (parts + 1)) * 4);
         let input = factory.storage_for("pairs", Self::buffer_bytes(length), BufferUsages::COPY_SRC);
         let mut unsorted = input.clone();
@@ -74,7 +77,7 @@ impl RadixSort {
             let scan_many = dispatch("scan_digits", DIGITS);
 
             dispatches.push(dispatch("count_digits", parts));
-            dispatches.push(if parts <= FEW_PARTS { scan_few } else { scan_many });
+            dispatches.push(if parts <= few_parts { scan_few } else { scan_many });
             dispatches.push(dispatch("scatter_pairs", parts));
             std::mem::swap(&mut unsorted, &mut ordered);
         }
