@@ -42,6 +42,10 @@ impl Gpu {
     pub fn open(args: &Args, instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {
         let adapter = adapter::choose(args.adapter.as_deref(), instance, surface)?;
         let name = adapter.get_info().name;
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        if adapter.get_info().device_type == wgpu::DeviceType::Cpu {
+            keep_freed_memory();
+        }
         let describe = if args.baseline { pavesa::baseline_device_descriptor } else { pavesa::fast_device_descriptor };
         let (device, queue) = pollster::block_on(adapter.request_device(&describe(&adapter)))
             .with_context(|| format!("cannot open {name}"))?;
@@ -108,4 +112,15 @@ impl Gpu {
         }
         self.check()
     }
+}
+
+/// lavapipe frees its bins of triangles after each frame. glibc would return them to the kernel, and the page faults
+/// that bring them back take a sixth of a frame of small particles.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[expect(unsafe_code)]
+fn keep_freed_memory() {
+    const SPARE_BYTES: libc::c_int = 64 << 20;
+
+    // SAFETY: it takes no pointers, and locks the heap while it changes the setting.
+    unsafe { libc::mallopt(libc::M_TOP_PAD, SPARE_BYTES) };
 }
