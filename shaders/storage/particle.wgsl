@@ -39,6 +39,8 @@ struct Identity {
 
 fn identify(slot: u32) -> Identity {
     var ring = u32(max(ONLY_RING, 0));
+    // It adds 0, which the compiler cannot tell. `rings.wgsl` says why.
+    @if(software) { ring += slot >> 31; }
     if ONLY_RING < 0 {
         ring = state[cell(PAGES, slot / PAGE)];
     }

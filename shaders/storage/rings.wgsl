@@ -85,11 +85,11 @@ struct Chunk {
 
 // A few rings are a uniform, which most GPUs read for next to nothing.
 //
-// Only a shader's first three uniform buffers may be read at a constant offset: past those, the
-// lavapipe of Mesa 22.3 overruns an array and crashes. On it, `rings` is never a uniform.
+// Only a shader's first three uniform buffers may be read at a constant offset: past those, the lavapipe of Mesa 22.3
+// overruns an array and crashes. So this one has a high number, and `identify` gives lavapipe no constant index for it.
 const FEW_RINGS = 32;
 
-@if(advancing) @group(0) @binding(0) var<storage, read_write> rings: array<Ring>;
-@if(!advancing && few_rings) @group(0) @binding(0) var<uniform> rings: array<Ring, FEW_RINGS>;
-@if(!advancing && !few_rings) @group(0) @binding(0) var<storage> rings: array<Ring>;
+@if(advancing) @group(0) @binding(117) var<storage, read_write> rings: array<Ring>;
+@if(!advancing && few_rings) @group(0) @binding(117) var<uniform> rings: array<Ring, FEW_RINGS>;
+@if(!advancing && !few_rings) @group(0) @binding(117) var<storage> rings: array<Ring>;
 @group(0) @binding(3) var<uniform> chunk: Chunk;

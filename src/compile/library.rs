@@ -83,11 +83,11 @@ impl EffectLibrary {
         let drafts = sort_into_pools(&members, &mut builder, &atlas);
         let tables = builder.pack(gpu)?;
 
-        // `shaders/storage/rings.wgsl` says why a software device is left out.
-        let has_few_rings = !is_dynamic && effects[0].rings.len() < FEW_RINGS && !gpu.is_software();
+        let has_few_rings = !is_dynamic && effects[0].rings.len() < FEW_RINGS;
         let flags = ShaderFlags::DYNAMIC.when(is_dynamic)
             | ShaderFlags::ANCHORED.when(is_anchored)
             | ShaderFlags::FEW_RINGS.when(has_few_rings)
+            | ShaderFlags::SOFTWARE.when(gpu.is_software())
             | ShaderFlags::SEVERAL_GROUPS.when(is_dynamic || builder.has_several_groups())
             | ShaderFlags::ACTORS.when(builder.actors_each() > 0)
             | ShaderFlags::SHORT_TABLES.when(tables.short.is_some())

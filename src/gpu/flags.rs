@@ -86,104 +86,106 @@ bitflags::bitflags! {
         const ANNOUNCING = 1 << 62;
 
         // The host and its device.
+        /// The GPU is really the CPU.
+        const SOFTWARE = 1 << 63;
         /// The host has stirred the particles.
-        const STIRRED = 1 << 63;
+        const STIRRED = 1 << 64;
         /// `scene_depth` is bound.
-        const HAS_DEPTH = 1 << 64;
+        const HAS_DEPTH = 1 << 65;
         /// It has several samples a pixel.
-        const MULTISAMPLED = 1 << 65;
+        const MULTISAMPLED = 1 << 66;
         /// A draw record's `first_instance` may be more than 0.
-        const FIRST_INSTANCE = 1 << 66;
+        const FIRST_INSTANCE = 1 << 67;
         /// One 64-bit atomic adds all three channels of a pixel.
-        const PACKED_SUMS = 1 << 67;
+        const PACKED_SUMS = 1 << 68;
         /// One 64-bit atomic holds a depth and a colour.
-        const WIDE_ATOMICS = 1 << 68;
+        const WIDE_ATOMICS = 1 << 69;
         /// Compute draws to four samples a pixel.
-        const FOUR_SAMPLES = 1 << 69;
+        const FOUR_SAMPLES = 1 << 70;
         /// A layer has an alpha for each of them.
-        const ALPHA_BY_SAMPLE = 1 << 70;
+        const ALPHA_BY_SAMPLE = 1 << 71;
         /// `scene_color` has several samples a pixel.
-        const MULTISAMPLED_COLOR = 1 << 71;
+        const MULTISAMPLED_COLOR = 1 << 72;
         /// Compute can read and write the colour target.
-        const STORAGE_TARGET = 1 << 72;
+        const STORAGE_TARGET = 1 << 73;
 
         // A view's optional stages.
         /// The shadow map is bound.
-        const SHADOWS = 1 << 73;
+        const SHADOWS = 1 << 74;
         /// So is the map of what smoke lets through.
-        const SMOKE_SHADOWS = 1 << 74;
+        const SMOKE_SHADOWS = 1 << 75;
         /// The pass draws one of those maps.
-        const CASTING = 1 << 75;
-        const POINT_LIGHTS = 1 << 76;
+        const CASTING = 1 << 76;
+        const POINT_LIGHTS = 1 << 77;
         /// Any of those, which need to know where a surface is.
-        const LIT_BY_PLACE = 1 << 77;
-        const SKY = 1 << 78;
-        const FOG = 1 << 79;
+        const LIT_BY_PLACE = 1 << 78;
+        const SKY = 1 << 79;
+        const FOG = 1 << 80;
         /// Opaque pixels are lit afterwards, in compute.
-        const DEFERRING = 1 << 80;
+        const DEFERRING = 1 << 81;
         /// The host gives the view its light, fog and exposure.
-        const HOST_LIGHT = 1 << 81;
+        const HOST_LIGHT = 1 << 82;
         /// And the sun's shadows.
-        const HOST_SHADOWS = 1 << 82;
+        const HOST_SHADOWS = 1 << 83;
         /// Distant particles are left out.
-        const THINNING = 1 << 83;
+        const THINNING = 1 << 84;
         /// Opaque particles write how far they have moved on the screen.
-        const MOVING = 1 << 84;
+        const MOVING = 1 << 85;
         /// Decals are projected onto the depth, and are not drawn as quads.
-        const PROJECTING = 1 << 85;
+        const PROJECTING = 1 << 86;
         /// Particles that were hidden are held back.
-        const OCCLUSION = 1 << 86;
+        const OCCLUSION = 1 << 87;
         /// All survivors go in the first bin, so there is nothing to count.
-        const ONE_BIN = 1 << 87;
+        const ONE_BIN = 1 << 88;
         /// Translucent particles are culled against the depth pyramid.
-        const DEPTH_CULLING = 1 << 88;
+        const DEPTH_CULLING = 1 << 89;
         /// The pass fills the second round of draws.
-        const LATE = 1 << 89;
+        const LATE = 1 << 90;
         /// Small meshes are drawn in compute.
-        const MESH_SPLATS = 1 << 90;
+        const MESH_SPLATS = 1 << 91;
         /// The cull draws small quads.
-        const QUAD_SPLATS = 1 << 91;
+        const QUAD_SPLATS = 1 << 92;
         /// Tiles may meet more than sprites.
-        const TRIANGLES = 1 << 92;
+        const TRIANGLES = 1 << 93;
         /// Tiles work out a large sprite once for each 2 by 2 pixels.
-        const HALF_RESOLUTION = 1 << 93;
-        const FALSE_COLOR = 1 << 94;
-        const BY_MESH = 1 << 95;
-        const BY_LEVEL = 1 << 96;
-        const BY_PATH = 1 << 97;
+        const HALF_RESOLUTION = 1 << 94;
+        const FALSE_COLOR = 1 << 95;
+        const BY_MESH = 1 << 96;
+        const BY_LEVEL = 1 << 97;
+        const BY_PATH = 1 << 98;
 
         // Forces, colliders and targets that change over time: in any pool, and then in this one.
-        const ACTORS = 1 << 98;
-        const CHANGING_FORCES = 1 << 99;
-        const MOVING_COLLIDERS = 1 << 100;
+        const ACTORS = 1 << 99;
+        const CHANGING_FORCES = 1 << 100;
+        const MOVING_COLLIDERS = 1 << 101;
 
         // Liquids and glass.
-        const FOAMING = 1 << 101;
-        const LIQUID_SURFACES = 1 << 102;
-        const GLASS = 1 << 103;
-        const BEHIND_SURFACES = 1 << 104;
+        const FOAMING = 1 << 102;
+        const LIQUID_SURFACES = 1 << 103;
+        const GLASS = 1 << 104;
+        const BEHIND_SURFACES = 1 << 105;
 
         // Which pass it is, where that decides whether a buffer can be written.
-        const ADVANCING = 1 << 105;
-        const SIMULATING = 1 << 106;
-        const BUILDING = 1 << 107;
-        const CULLING = 1 << 108;
-        const GROUPING = 1 << 109;
-        const SCATTERING = 1 << 110;
-        const INDEXING = 1 << 111;
-        const PLANNING = 1 << 112;
-        const MARKING = 1 << 113;
-        const LISTING = 1 << 114;
-        const COLORING = 1 << 115;
-        const RESOLVING = 1 << 116;
-        const COMPOSITING = 1 << 117;
+        const ADVANCING = 1 << 106;
+        const SIMULATING = 1 << 107;
+        const BUILDING = 1 << 108;
+        const CULLING = 1 << 109;
+        const GROUPING = 1 << 110;
+        const SCATTERING = 1 << 111;
+        const INDEXING = 1 << 112;
+        const PLANNING = 1 << 113;
+        const MARKING = 1 << 114;
+        const LISTING = 1 << 115;
+        const COLORING = 1 << 116;
+        const RESOLVING = 1 << 117;
+        const COMPOSITING = 1 << 118;
 
         // Post-processing.
-        const BLOOM = 1 << 118;
-        const TRANSPARENT = 1 << 119;
-        const NEUTRAL = 1 << 120;
-        const FILMIC = 1 << 121;
-        const SRGB_OUTPUT = 1 << 122;
+        const BLOOM = 1 << 119;
+        const TRANSPARENT = 1 << 120;
+        const NEUTRAL = 1 << 121;
+        const FILMIC = 1 << 122;
+        const SRGB_OUTPUT = 1 << 123;
     }
 }
 
