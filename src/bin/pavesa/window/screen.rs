@@ -86,11 +86,11 @@ impl Screen {
         *id
     }
 
-    pub fn paint(
+    /// For [`paint`](Self::paint), which can then be called for any number of frames.
+    pub fn upload(
         &mut self,
         Gpu { device, queue, .. }: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        target: &wgpu::Texture,
         shapes: &[egui::ClippedPrimitive],
         textures: &mut egui::TexturesDelta,
         pixels_per_point: f32,
@@ -98,11 +98,22 @@ impl Screen {
         for (id, deltas) in textures.set.drain() {
             deltas.iter().for_each(|delta| self.painter.update_texture(device, queue, id, delta));
         }
-        let screen =
-            egui_wgpu::ScreenDescriptor { size_in_pixels: [target.width(), target.height()], pixels_per_point };
+        let screen = self.descriptor(pixels_per_point);
         // It returns command buffers only for paint callbacks, and the panels have none.
         self.painter.update_buffers(device, queue, encoder, shapes, &screen);
+    }
 
+    fn descriptor(&self, pixels_per_point: f32) -> egui_wgpu::ScreenDescriptor {
+        egui_wgpu::ScreenDescriptor { size_in_pixels: [self.config.width, self.config.height], pixels_per_point }
+    }
+
+    pub fn paint(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        target: &wgpu::Texture,
+        shapes: &[egui::ClippedPrimitive],
+        pixels_per_point: f32,
+    ) {
         let view = &target.create_view(&wgpu::TextureViewDescriptor { label: Some("window"), ..Default::default() });
         let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };
         let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -115,7 +126,7 @@ impl Screen {
             })],
             ..Default::default()
         });
-        self.painter.render(&mut pass.forget_lifetime(), shapes, &screen);
+        self.painter.render(&mut pass.forget_lifetime(), shapes, &self.descriptor(pixels_per_point));
     }
 
     /// After the submit that last used them.

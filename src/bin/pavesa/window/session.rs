@@ -19,6 +19,8 @@ use crate::{args::Args, gpu::Gpu};
 
 /// How often to look in on something that is under way.
 const PATIENCE: Duration = Duration::from_millis(30);
+/// While a scene plays untouched, the panels are laid out only this often, and painted as they were in between.
+const LAYOUT_INTERVAL: Duration = Duration::from_millis(45);
 /// A CPU that stands in for a GPU would take minutes over the larger scenes' prewarm.
 const PARTICLES_ON_A_CPU: u64 = 20_000;
 
@@ -33,10 +35,21 @@ pub struct Parts {
     egui: egui_winit::State,
     /// Here, and not on the stack, because egui insists that none is dropped unused.
     textures: egui::TexturesDelta,
+    /// `None` once there has been input.
+    layout: Option<Layout>,
     mouse: Mouse,
     window: Arc<Window>,
     title: String,
     is_full_screen: bool,
+}
+
+/// The panels, ready to paint.
+struct Layout {
+    shapes: Vec<egui::ClippedPrimitive>,
+    pixels_per_point: f32,
+    made: Instant,
+    /// How soon after that they want to change by themselves.
+    repaint_delay: Duration,
 }
 
 impl Session {
@@ -65,11 +78,21 @@ impl Session {
         let scale = window.scale_factor() as f32;
         let side = gpu.device.limits().max_texture_dimension_2d as usize;
         let egui = egui_winit::State::new(Panels::context(), ViewportId::ROOT, window, Some(scale), None, Some(side));
-        let (textures, mouse, title) = Default::default();
+        let (textures, layout, mouse, title) = Default::default();
         let is_full_screen = window.fullscreen().is_some();
         Ok(Self {
             gpu,
-            parts: Parts { stage, screen, egui, textures, mouse, window: window.clone(), title, is_full_screen },
+            parts: Parts {
+                stage,
+                screen,
+                egui,
+                textures,
+                layout,
+                mouse,
+                window: window.clone(),
+                title,
+                is_full_screen,
+            },
         })
     }
 }
@@ -77,6 +100,7 @@ impl Session {
 impl Parts {
     pub fn handle(&mut self, event: &WindowEvent, workspace: &mut Workspace, panels: &Panels) {
         if self.egui.on_window_event(&self.window, event).repaint {
+            self.layout = None;
             self.window.request_redraw();
         }
         let context = self.egui.egui_ctx();
@@ -96,15 +120,11 @@ impl Parts {
         let target = self.screen.next_texture(gpu, size_of(&self.window), workspace.player.vsync, is_loading)?;
 
         let started = Instant::now();
-        let context = self.egui.egui_ctx().clone();
-        let picture = self.show_picture(gpu);
-        let mut input = self.egui.take_egui_input(&self.window);
-        input.predicted_dt = 0.0;
-        let output = context.run_ui(input, |ui| panels.show(ui, workspace, &self.stage.readings, picture));
-        self.textures.append(output.textures_delta);
-        self.egui.handle_platform_output(&self.window, output.platform_output);
-        let scale = output.pixels_per_point;
-        let shapes = context.tessellate(output.shapes, output.pixels_per_point);
+        let may_keep_layout = !workspace.player.is_paused && !panels.has_moving_guides();
+        let is_recent = |layout: &Layout| layout.made.elapsed() < layout.repaint_delay.min(LAYOUT_INTERVAL);
+        let kept = self.layout.take().filter(|layout| may_keep_layout && is_recent(layout));
+        let was_kept = kept.is_some();
+        let layout = kept.unwrap_or_else(|| self.lay_out(gpu, workspace, panels));
         let mut panel_time = started.elapsed();
 
         // Keys still work when there is nothing to draw on.
@@ -114,8 +134,8 @@ impl Parts {
         };
         self.stage.serve(gpu, workspace);
         self.stage.set_inspected(gpu, panels.is_inspecting());
-        let corner = panels.scene_area.min * scale;
-        let size = panels.scene_area.size() * scale;
+        let corner = panels.scene_area.min * layout.pixels_per_point;
+        let size = panels.scene_area.size() * layout.pixels_per_point;
         let size = Vec2::new(size.x, size.y).round().as_uvec2().max(UVec2::ONE);
         let stir = self.mouse.stir(&workspace.player.viewpoint, Vec2::new(corner.x, corner.y), size);
 
@@ -123,7 +143,11 @@ impl Parts {
         self.stage.record(gpu, workspace, &mut encoder, size, stir)?;
         self.show_picture(gpu);
         let started = Instant::now();
-        self.screen.paint(gpu, &mut encoder, &target.texture, &shapes, &mut self.textures, scale);
+        let Layout { ref shapes, pixels_per_point, .. } = layout;
+        if !was_kept {
+            self.screen.upload(gpu, &mut encoder, shapes, &mut self.textures, pixels_per_point);
+        }
+        self.screen.paint(&mut encoder, &target.texture, shapes, pixels_per_point);
         panel_time += started.elapsed();
         gpu.submit(encoder)?;
         self.window.pre_present_notify();
@@ -134,7 +158,9 @@ impl Parts {
         *panels_ms += 0.05 * (1e3 * panel_time.as_secs_f32() - *panels_ms);
         log::trace!("the panels took {panel_time:?}");
         self.dress_window(workspace);
-        let for_panels = output.viewport_output.get(&ViewportId::ROOT).map_or(Duration::MAX, |it| it.repaint_delay);
+        // The scene may have stopped in this frame, and the panels must then catch up with it.
+        let for_panels = if was_kept { Duration::ZERO } else { layout.repaint_delay };
+        self.layout = Some(layout);
         let is_playing = !workspace.player.is_paused || !workspace.requests.is_empty();
         let for_scene = if is_playing {
             Duration::ZERO
@@ -144,6 +170,23 @@ impl Parts {
             Duration::MAX
         };
         Ok(Some(for_panels.min(for_scene)))
+    }
+
+    fn lay_out(&mut self, gpu: &Gpu, workspace: &mut Workspace, panels: &mut Panels) -> Layout {
+        let made = Instant::now();
+        let context = self.egui.egui_ctx().clone();
+        let picture = self.show_picture(gpu);
+        let mut input = self.egui.take_egui_input(&self.window);
+        input.predicted_dt = 0.0;
+        let output = context.run_ui(input, |ui| panels.show(ui, workspace, &self.stage.readings, picture));
+        self.textures.append(output.textures_delta);
+        self.egui.handle_platform_output(&self.window, output.platform_output);
+        Layout {
+            shapes: context.tessellate(output.shapes, output.pixels_per_point),
+            pixels_per_point: output.pixels_per_point,
+            made,
+            repaint_delay: output.viewport_output.get(&ViewportId::ROOT).map_or(Duration::MAX, |it| it.repaint_delay),
+        }
     }
 
     fn show_picture(&mut self, gpu: &Gpu) -> egui::TextureId {

@@ -48,6 +48,11 @@ impl Guides {
         self.camera_path = waypoints.last().map(|last| trace(last.time)).unwrap_or_default();
     }
 
+    pub fn can_move(&self) -> bool {
+        let moves = |wires: &Wires| !wires.path.is_empty() || wires.turn != Vec3::ZERO;
+        !self.camera_path.is_empty() || self.wires.iter().any(|(_, wires)| moves(wires))
+    }
+
     pub fn show(&mut self, ui: &mut Ui, view: &SceneView, workspace: &mut Workspace, time: f64) {
         const PICKING_POINTS: f32 = 8.0;
 

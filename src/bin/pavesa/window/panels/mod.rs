@@ -116,6 +116,11 @@ impl Panels {
         self.open.edit && self.shows_panels()
     }
 
+    /// Whether they draw on the scene, and that changes from frame to frame.
+    pub fn has_moving_guides(&self) -> bool {
+        self.is_editing() && self.guides.is_shown && self.guides.can_move()
+    }
+
     /// Whether a drag from here is for the camera. The edge of a panel is dragged from just outside it.
     pub fn leaves_to_the_camera(&self, point: Pos2) -> bool {
         let margin = if self.is_editing() { 5.0 } else { 0.0 };
