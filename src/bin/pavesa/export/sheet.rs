@@ -68,18 +68,31 @@ impl Sheet {
     }
 }
 
-/// Bloom leaves a haze that reaches the edges, and a game would show it as a square. So that much alpha is taken from all.
+/// Bloom leaves a haze that reaches the edges, and a game would show it as a square. So that much alpha is taken from
+/// all, and whatever else gets to an edge fades out on the way.
 pub fn clear_the_edges(rgba: &mut [u8], size: UVec2) {
     /// Any more is not haze, but something that has no edge.
     const THICKEST_HAZE: u8 = 96;
+    /// Of the frame's longer side. Fitting leaves this much room.
+    const FADING_SHARE: f32 = 0.025;
 
     let pixels = rgba.as_chunks_mut::<4>().0;
-    let is_at_an_edge =
-        |index: u32| [0, size.x - 1].contains(&(index % size.x)) || [0, size.y - 1].contains(&(index / size.x));
-    let haze =
-        (0..).zip(&*pixels).filter(|(index, _)| is_at_an_edge(*index)).map(|(_, pixel)| pixel[3]).max().unwrap_or(0);
-    for [.., alpha] in pixels.iter_mut().filter(|_| haze <= THICKEST_HAZE) {
-        *alpha = (u32::from(alpha.saturating_sub(haze)) * 255 / u32::from(255 - haze)) as u8;
+    let pixels_from_an_edge = |index: u32| {
+        let place = UVec2::new(index % size.x, index / size.x);
+        place.min(size - 1 - place).min_element()
+    };
+    let at_an_edge = (0..).zip(&*pixels).filter(|(index, _)| pixels_from_an_edge(*index) == 0);
+    let mut alphas: Vec<u8> = at_an_edge.map(|(_, pixel)| pixel[3]).collect();
+    alphas.sort_unstable();
+    // The median, so that a stray that crosses an edge does not dim the whole frame.
+    let haze = alphas[alphas.len() / 2];
+    if haze > THICKEST_HAZE {
+        return;
+    }
+    let fading_pixels = FADING_SHARE * size.max_element() as f32;
+    for (index, [.., alpha]) in (0..).zip(pixels) {
+        let clear_of_haze = f32::from(alpha.saturating_sub(haze)) * 255.0 / f32::from(255 - haze);
+        *alpha = (clear_of_haze * (pixels_from_an_edge(index) as f32 / fading_pixels).min(1.0)) as u8;
     }
 }
 
@@ -109,5 +122,20 @@ pub fn spread_colors(rgba: &mut [u8], size: UVec2) {
         for &index in &ring {
             has_color[index] = true;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn haze_is_taken_away_and_a_stray_at_an_edge_dims_only_itself() {
+        let [middle, beside_it, stray] = [50 * 100 + 50, 50 * 100 + 60, 50 * 100];
+        let mut pixels = vec![[0, 0, 0, 5]; 100 * 100];
+        pixels[middle][3] = 130;
+        pixels[stray][3] = 80;
+        clear_the_edges(pixels.as_flattened_mut(), UVec2::splat(100));
+        assert_eq!([middle, beside_it, stray].map(|index| pixels[index][3]), [127, 0, 0]);
     }
 }
