@@ -2,7 +2,10 @@
 
 use std::{
     convert::Infallible,
-    fs, io,
+    ffi::OsString,
+    fs,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    io,
     path::{Path, PathBuf},
 };
 
@@ -40,8 +43,7 @@ impl Rescue {
             write(&path, text).map(|()| path)
         };
         // The scene's own folder may be read-only.
-        let path =
-            start(&scene).or_else(|_| start(&std::env::temp_dir().join(scene.file_name().unwrap_or_default())))?;
+        let path = start(&scene).or_else(|_| start(&stand_in_for(&scene)))?;
         let announced = path.clone();
         let Ok(((), on_interrupt)) =
             OnInterrupt::guard(|| Ok::<_, Infallible>(((), Box::new(move || announce(&announced)) as _)));
@@ -65,9 +67,24 @@ impl Rescue {
     }
 }
 
-/// A file of edits that an earlier run left, if there is one.
+/// The newest file of edits that an earlier run left, if there is one.
 pub fn left_behind(document: &Document) -> Option<PathBuf> {
-    candidates(&scene_path(document)).take_while(|path| path.exists()).last()
+    // One is taken only while all before it are there, but any of those may have gone since.
+    const MOST_NUMBERS: usize = 100;
+
+    let scene = scene_path(document);
+    let stand_in = stand_in_for(&scene);
+    let paths = [&scene, &stand_in].into_iter().flat_map(|scene| candidates(scene).take(MOST_NUMBERS));
+    let dated = paths.filter_map(|path| Some((path.metadata().ok()?.modified().ok()?, path)));
+    dated.max().map(|(_, path)| path)
+}
+
+/// A name in the temporary folder, which differs for scenes of one name in different folders.
+fn stand_in_for(scene: &Path) -> PathBuf {
+    let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(std::path::absolute(scene).ok());
+    let mut name = OsString::from(format!("{hash:016x}-"));
+    name.push(scene.file_name().unwrap_or_default());
+    std::env::temp_dir().join(name)
 }
 
 fn scene_path(document: &Document) -> PathBuf {
