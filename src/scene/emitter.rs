@@ -315,6 +315,11 @@ impl Serialize for Emitter {
 }
 
 impl Emitter {
+    /// Whether it can draw any mesh. Six-way light maps, ribbons and decals are only for the quad.
+    pub fn takes_any_mesh(&self) -> bool {
+        self.six_way.is_none() && self.ribbon.is_none() && !self.decal
+    }
+
     /// Births a second before their factor, with the default filled in.
     pub(crate) fn births_per_second(&self, has_parent: bool) -> f64 {
         let has_other_births = has_parent || !self.bursts.is_empty() || self.rate_by_distance > 0.0;

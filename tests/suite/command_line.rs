@@ -146,6 +146,15 @@ fn the_default_time_has_particles_and_an_empty_picture_gets_a_warning() {
 }
 
 #[test]
+fn every_built_in_scene_takes_another_mesh() {
+    let folder = folder();
+    for scene in pavesa::scene::BUILTIN_SCENES {
+        let (report, _) = finish(&mut pavesa(folder.path(), [scene.name, "--check", "--mesh", "torus"]), 0);
+        assert!(report.contains("torus"), "{report}");
+    }
+}
+
+#[test]
 fn a_closed_pipe_is_a_quiet_failure() {
     let folder = folder();
     for arguments in [&["--schema"][..], &["--completions", "bash"], &["--check"]] {

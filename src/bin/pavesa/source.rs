@@ -74,7 +74,7 @@ impl Overrides {
     }
 
     pub fn apply(&self, mut scene: Scene) -> Scene {
-        for emitter in scene.emitters.iter_mut().filter(|_| !self.meshes.is_empty()) {
+        for emitter in scene.emitters.iter_mut().filter(|emitter| !self.meshes.is_empty() && emitter.takes_any_mesh()) {
             (emitter.meshes, emitter.mesh_weights) = (self.meshes.clone(), Vec::new());
         }
         scene.seed = self.seed.unwrap_or(scene.seed);

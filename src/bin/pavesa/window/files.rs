@@ -234,6 +234,9 @@ impl Workspace {
 
     /// A scene is opened. A mesh or a sprite goes to the emitter that is shown, or else to all.
     pub fn take_dropped(&mut self, path: &Path, shown: Option<Item>) {
+        /// These suit only the old mesh or picture.
+        const REPLACED: [&str; 6] = ["mesh_weights", "sprite", "flipbook", "six_way", "motion_vectors", "normal_map"];
+
         let name = name_from(&self.folder(), path);
         let keys = match AssetKind::of(path) {
             Some(AssetKind::Mesh) => json!({ "mesh": name }),
@@ -249,7 +252,11 @@ impl Workspace {
         let emitters = self.document.values.iter_mut().flat_map(|values| List::Emitter.tables_mut(values));
         let chosen = emitters.enumerate().filter(|(index, _)| only.is_none_or(|only| only == *index));
         for table in chosen.filter_map(|(_, table)| Json::as_object_mut(table)) {
-            table.retain(|key, _| !["mesh_weights", "sprite", "flipbook", "six_way"].contains(&key.as_str()));
+            let needs_a_quad = table.contains_key("ribbon") || table.get("decal") == Some(&json!(true));
+            if needs_a_quad && keys["mesh"] != "quad" {
+                continue;
+            }
+            table.retain(|key, _| !REPLACED.contains(&key.as_str()));
             table.extend(keys.as_object().cloned().unwrap_or_default());
         }
         self.overrides.meshes.clear();
