@@ -60,7 +60,7 @@ impl Origin {
 }
 
 /// What changes a scene as it runs, and is never saved with it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Overrides {
     pub particles: Option<u64>,
     pub seed: Option<u64>,

@@ -9,11 +9,13 @@ use std::{
 
 use anyhow::{Result, anyhow};
 use clap::Parser;
+use pavesa::Scene;
 
-use super::workspace::Workspace;
+use super::{outline::apply_solos, workspace::Workspace};
 use crate::{
     args::Args,
     export::{self, Cancelled, Outputs, Progress},
+    source::Overrides,
 };
 
 /// Dropping it cancels it, and waits until it has tidied up.
@@ -40,11 +42,19 @@ impl Workspace {
         Ok((args, outputs))
     }
 
+    /// An export need not keep up, so it has all the particles unless the user has chosen their number.
+    pub fn scene_to_export(&self) -> Scene {
+        let particles = self.overrides.particles.filter(|_| self.is_count_chosen);
+        let mut scene = Overrides { particles, ..self.overrides.clone() }.apply(self.written.clone());
+        apply_solos(&mut scene, &self.soloed);
+        scene
+    }
+
     pub fn start_export(&mut self, args: Args, outputs: Outputs) {
         let progress = Arc::new(Progress::new(outputs.timing.frame_count(), false));
         let path = args.render.clone().unwrap_or_default();
         let name = self.document.origin.name.clone();
-        let scene = self.scene.clone();
+        let scene = self.scene_to_export();
         let shared = progress.clone();
         let thread = thread::spawn(move || export::run(&args, &name, &scene, &outputs, &shared));
         self.export = Some(ExportJob { progress, path, thread: Some(thread) });

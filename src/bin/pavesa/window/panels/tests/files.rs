@@ -121,3 +121,13 @@ fn edits_that_were_just_dropped_are_not_offered_again() {
     workspace.leave(crate::window::files::Leaving::Open(path));
     assert_eq!(workspace.question, None);
 }
+
+#[test]
+fn an_export_has_the_scene_s_own_count_unless_the_user_chose_another() {
+    let (mut window, _, _folder) = editing("[[emitter]]\nrate = 1000\nlifetime = 1\n", Overrides::default());
+    let workspace = &mut window.state_mut().workspace;
+    workspace.set_count(Some(100));
+    assert_eq!(workspace.scene_to_export().emitters[0].rate, Some(1000.0));
+    workspace.is_count_chosen = true;
+    assert!(workspace.scene_to_export().peak_particles() < 110.0);
+}
