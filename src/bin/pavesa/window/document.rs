@@ -21,6 +21,8 @@ pub struct Document {
     committed: Option<Json>,
     /// As the file was when it was last read or written.
     saved: String,
+    /// A new scene has a name before it has a file.
+    has_had_a_file: bool,
     /// A change to the file that the user has chosen not to take.
     declined: Option<String>,
     undone: Vec<String>,
@@ -50,6 +52,7 @@ impl Document {
         let values = values_of(&origin.text);
         let (undone, earlier) = Default::default();
         Self {
+            has_had_a_file: origin.path.as_deref().is_some_and(Path::exists),
             origin,
             committed: values.clone(),
             values,
@@ -125,7 +128,8 @@ impl Document {
 
     /// Takes the file's text if it has changed, unless that would replace edits and `over_edits` is false.
     pub fn look_at_file(&mut self, over_edits: bool) -> Result<OnDisk> {
-        let Some(path) = &self.origin.path else { return Ok(OnDisk::Same) };
+        self.has_had_a_file |= self.origin.path.as_deref().is_some_and(Path::exists);
+        let Some(path) = self.origin.path.as_ref().filter(|_| self.has_had_a_file) else { return Ok(OnDisk::Same) };
         let text = Scene::read_text(path)?;
         let would_lose_edits = self.is_edited() && text != self.origin.text && !over_edits;
         self.declined.take_if(|_| text == self.saved);
@@ -175,6 +179,7 @@ impl Document {
             self.origin = Origin::unsaved(Some(path), String::new());
         }
         self.set_text(text.clone());
+        self.has_had_a_file = true;
         (self.saved, self.declined) = (text, None);
         Ok(())
     }
