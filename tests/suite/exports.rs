@@ -111,6 +111,16 @@ fn videos_have_every_frame_whatever_they_are_called() {
 }
 
 #[test]
+fn a_gif_keeps_its_length_at_a_rate_that_it_cannot_play() {
+    let folder = folder_with(SQUARE);
+    run(folder.path(), "--size 16x16 --fps 100 --frames 20 --render a.gif", 0);
+    let mut decode = Command::new("ffmpeg");
+    decode.args(["-v", "error", "-i"]).arg(folder.path().join("a.gif"));
+    let grey = decode.args(["-vf", "fps=50", "-f", "rawvideo", "-pix_fmt", "gray", "-"]).output().unwrap().stdout;
+    assert_eq!(grey.len(), 10 * 16 * 16);
+}
+
+#[test]
 fn a_missing_ffmpeg_is_named_and_harms_nothing() {
     let folder = folder_with(SQUARE);
     fs::write(folder.path().join("old.mp4"), "old").unwrap();

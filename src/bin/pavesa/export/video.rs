@@ -17,14 +17,13 @@ use crate::{
     args::FASTEST_GIF,
     draft::{Draft, cannot_write},
     interrupt::OnInterrupt,
-    tell,
 };
 
 const NO_FFMPEG: &str = "videos and GIFs need ffmpeg, which is not on the PATH. Install it (on Debian or Ubuntu, `sudo apt \
     install ffmpeg`), or render PNGs: --render \"out/%04d.png\"";
 
 /// ffmpeg's options for the output.
-fn encoding(format: VideoFormat, is_transparent: bool) -> String {
+fn encoding(format: VideoFormat, fps: f64, is_transparent: bool) -> String {
     // Players must be told the colours. From version 9, ffmpeg takes that from the frames, and before it from the options.
     const IN_FRAMES: &str = "setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1";
     const IN_OPTIONS: &str = "-color_range tv -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
@@ -49,7 +48,10 @@ fn encoding(format: VideoFormat, is_transparent: bool) -> String {
         }
         // A palette for each frame, since one for all would have ffmpeg hold every frame in memory.
         VideoFormat::Gif => {
-            "-vf split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=bayer -f gif".to_owned()
+            let thinned = if fps > FASTEST_GIF { format!("fps={FASTEST_GIF}:eof_action=pass,") } else { String::new() };
+            format!(
+                "-vf {thinned}split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=bayer -f gif"
+            )
         }
     }
 }
@@ -74,13 +76,7 @@ impl Drop for Ffmpeg {
 }
 
 impl Video {
-    pub fn start(path: &Path, format: VideoFormat, size: UVec2, mut fps: f64, is_transparent: bool) -> Result<Self> {
-        if format == VideoFormat::Gif && fps > FASTEST_GIF {
-            tell(format_args!(
-                "warning: a GIF plays at most {FASTEST_GIF} frames a second; for true speed, use --fps 50 or 25"
-            ));
-            fps = FASTEST_GIF;
-        }
+    pub fn start(path: &Path, format: VideoFormat, size: UVec2, fps: f64, is_transparent: bool) -> Result<Self> {
         let draft = Draft::new(path).with_context(|| cannot_write(path))?;
         let messages = tempfile::tempfile().context("cannot make a file for ffmpeg's messages")?;
         let mut target = OsString::from("file:");
@@ -91,7 +87,7 @@ impl Video {
             "-v error -xerror -y -f rawvideo -pix_fmt rgba -s {}x{} -framerate {fps} -i pipe:0",
             size.x, size.y
         );
-        command.args(input.split(' ')).args(encoding(format, is_transparent).split(' ')).arg(target);
+        command.args(input.split(' ')).args(encoding(format, fps, is_transparent).split(' ')).arg(target);
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(messages.try_clone()?);
         let started = OnInterrupt::guard(|| {
             let mut child = command.spawn()?;
