@@ -141,6 +141,7 @@ fn the_default_time_has_particles_and_an_empty_picture_gets_a_warning() {
         assert!(!run(text, "--dump b.csv").contains("warning"));
         assert!(fs::read_to_string(folder.path().join("b.csv")).unwrap().lines().count() > 1);
     }
+    assert!(!run(falling, "--render b.png --framing fit").contains("warning"));
     assert!(run(falling, "--dump b.csv --time 1.5").contains("no particle is alive"));
     assert!(run("[[emitter]]\nposition = [0, 0, 99]", "--render b.png").contains("camera"));
 }

@@ -53,14 +53,20 @@ pub fn run(args: &Args, name: &str, scene: &Scene, outputs: &Outputs, progress: 
         Gpu::headless(args)?.run(|gpu| {
             let timing = &outputs.timing;
             let start = timing.frames.as_ref().map(|frames| timing.time_of(frames.start)).or(args.time);
-            let first_try = start.unwrap_or_else(|| scene.showcase_time());
+            let mut first_try = start.unwrap_or_else(|| scene.showcase_time());
+            // The crop must be for the moment that is then drawn.
+            if start.is_none() && outputs.framing == Framing::Fit {
+                let mut particles = ParticleSystem::new(&gpu.device, &gpu.queue, scene)?;
+                first_try = a_time_with_particles(&mut particles, &gpu.queue, first_try)?;
+            }
             let subject = Subject::new(gpu, args, scene, outputs, first_try, progress)?;
             let mut export = Export { gpu, subject, outputs, progress, hand_over };
             if let Some(frames) = timing.frames.clone() {
                 frames.into_iter().try_for_each(|frame| export.frame(frame, timing.time_of(frame)))?;
                 export.flush()?;
             } else {
-                let time = if start.is_some() { first_try } else { export.a_time_with_particles(first_try)? };
+                let time =
+                    start.map_or_else(|| a_time_with_particles(export.particles(), &gpu.queue, first_try), Ok)?;
                 export.frame((time * timing.fps).round() as u32, time)?;
                 export.flush()?;
                 export.warn_if_empty(time)?;
@@ -81,6 +87,17 @@ pub fn report_overruns(scene_name: &str, overruns: &[Overrun], warn: impl Fn(Str
         warn(format!("warning: {scene_name}: {overrun}"));
     }
     Ok(())
+}
+
+/// A scene's numbers cannot foresee that a collider kills everything early.
+fn a_time_with_particles(particles: &mut ParticleSystem, queue: &wgpu::Queue, first_try: f64) -> Result<f64> {
+    for share in [1.0, 0.7, 0.5, 0.35, 0.2, 0.1, 0.0] {
+        particles.seek(queue, first_try * share)?;
+        if particles.count_alive(queue)? > 0 {
+            return Ok(first_try * share);
+        }
+    }
+    Ok(first_try)
 }
 
 fn background(args: &Args, scene: &Scene, outputs: &Outputs) -> Color {
@@ -188,18 +205,6 @@ impl Export<'_> {
             (self.hand_over)(frame, picture)?;
         }
         Ok(())
-    }
-
-    /// A scene's numbers cannot foresee that a collider kills everything early.
-    fn a_time_with_particles(&mut self, first_try: f64) -> Result<f64> {
-        let queue = &self.gpu.queue;
-        for share in [1.0, 0.7, 0.5, 0.35, 0.2, 0.1, 0.0] {
-            self.particles().seek(queue, first_try * share)?;
-            if self.particles().count_alive(queue)? > 0 {
-                return Ok(first_try * share);
-            }
-        }
-        Ok(first_try)
     }
 
     fn warn_if_empty(&mut self, time: f64) -> Result<()> {
