@@ -80,11 +80,12 @@ pub fn run(args: &Args, name: &str, scene: &Scene, outputs: &Outputs, progress: 
 
 /// A cut loop is a mistake in the scene, so it fails the run. The files stay, since they may have taken hours.
 pub fn report_overruns(scene_name: &str, overruns: &[Overrun], warn: impl Fn(String)) -> Result<()> {
-    for overrun in overruns {
-        if overrun.kind == OverrunKind::CutLoops {
-            bail!("{scene_name}: {overrun}");
-        }
+    let mistake = overruns.iter().position(|overrun| overrun.kind == OverrunKind::CutLoops);
+    for (_, overrun) in overruns.iter().enumerate().filter(|(index, _)| Some(*index) != mistake) {
         warn(format!("warning: {scene_name}: {overrun}"));
+    }
+    if let Some(index) = mistake {
+        bail!("{scene_name}: {}", overruns[index]);
     }
     Ok(())
 }
