@@ -3,7 +3,7 @@
 use std::{ops::Range, path::PathBuf};
 
 use clap::{ArgGroup, Parser, ValueEnum};
-use pavesa::glam::UVec2;
+use pavesa::{DrawOptions, glam::UVec2};
 
 /// A million GPU-driven particles: indirect draws, one submit a frame, no readback.
 ///
@@ -117,6 +117,13 @@ pub enum Framing {
 }
 
 impl Args {
+    pub fn draw_options(&self) -> DrawOptions {
+        let mut options = DrawOptions::default();
+        options.raster = self.raster.into();
+        options.half_resolution = self.half_resolution;
+        options
+    }
+
     pub fn picture_size(&self) -> UVec2 {
         self.size.unwrap_or(if self.sheet.is_some() { UVec2::splat(256) } else { UVec2::new(1920, 1080) })
     }

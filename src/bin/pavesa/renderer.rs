@@ -30,8 +30,7 @@ impl Renderer {
         gpu.check()?;
         let particles = ParticleSystem::starting_at(&gpu.device, &gpu.queue, scene, time)?;
         let mut view = particles.create_view(&gpu.device, canvas.formats());
-        view.options.raster = args.raster.into();
-        view.options.half_resolution = args.half_resolution;
+        view.options = args.draw_options();
         gpu.check()?;
         let mut renderer = Self {
             particles,

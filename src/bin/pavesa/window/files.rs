@@ -171,7 +171,7 @@ impl Workspace {
             Leaving::Quit => return self.requests.push(Request::Quit),
         };
         let overrides = Overrides { seed: self.overrides.seed, ..Overrides::default() };
-        let opened = match origin.and_then(|origin| Self::new(origin, overrides, self.player.options.raster)) {
+        let opened = match origin.and_then(|origin| Self::new(origin, overrides, self.player.options)) {
             Ok(opened) => opened,
             Err(error) => return self.report(&error),
         };

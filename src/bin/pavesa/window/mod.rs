@@ -80,7 +80,7 @@ pub fn run(events: Events, args: &Args) -> Result<()> {
     let origin =
         if is_new { Origin::unsaved(Some(args.scene.clone()), STARTERS[0].text()) } else { Origin::read(&args.scene)? };
     let source = Source::new(args, origin)?;
-    let mut workspace = Workspace::new(source.origin, source.overrides, args.raster.into())?;
+    let mut workspace = Workspace::new(source.origin, source.overrides, args.draw_options())?;
     workspace.recent = recent::load();
     workspace.gpu_options.extend(args.adapter.iter().map(|name| format!("--adapter={name}").into()));
     workspace.gpu_options.extend(args.baseline.then(|| "--baseline".into()));

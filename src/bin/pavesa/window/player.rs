@@ -31,9 +31,7 @@ pub enum Looping {
 impl Player {
     pub const SPEEDS: std::ops::RangeInclusive<f32> = 1.0 / 64.0..=2.0;
 
-    pub fn new(viewpoint: Viewpoint, raster: pavesa::Raster) -> Self {
-        let mut options = DrawOptions::default();
-        options.raster = raster;
+    pub fn new(viewpoint: Viewpoint, options: DrawOptions) -> Self {
         Self {
             is_paused: false,
             speed: 1.0,

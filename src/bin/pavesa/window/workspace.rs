@@ -79,11 +79,11 @@ pub enum Request {
 }
 
 impl Workspace {
-    pub fn new(mut origin: Origin, overrides: Overrides, raster: pavesa::Raster) -> Result<Self> {
+    pub fn new(mut origin: Origin, overrides: Overrides, options: pavesa::DrawOptions) -> Result<Self> {
         let written = origin.parse()?.scene;
         let mut workspace = Self {
             document: Document::new(origin),
-            player: Player::new(written.camera, raster),
+            player: Player::new(written.camera, options),
             scene: written.clone(),
             problem: None,
             warnings: Vec::new(),

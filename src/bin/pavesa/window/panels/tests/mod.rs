@@ -33,7 +33,7 @@ type Window = Harness<'static, App>;
 const RAIN: &str = "# Rain.\n[[emitter]]\nrate = 1_000  # drops\nsize = { over_life = [1, 0] }\nlifetime = 2\n";
 
 fn open(scene: &Path, overrides: Overrides) -> Window {
-    let workspace = Workspace::new(Origin::read(scene).unwrap(), overrides, pavesa::Raster::Auto).unwrap();
+    let workspace = Workspace::new(Origin::read(scene).unwrap(), overrides, Default::default()).unwrap();
     let show = |ui: &mut egui::Ui, app: &mut App| {
         app.panels.show(ui, &mut app.workspace, &Readings::default(), Default::default());
     };
