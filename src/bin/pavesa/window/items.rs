@@ -98,6 +98,11 @@ pub fn name_of(table: &Json) -> Option<&str> {
     table["name"].as_str().filter(|name| !name.is_empty())
 }
 
+/// What `emitters = [...]` calls it. One with no name goes by the empty one.
+pub fn reference_to(table: &Json) -> &str {
+    name_of(table).unwrap_or_default()
+}
+
 /// In a file, one item alone may stand for a list of one.
 pub fn one_or_several(value: &Json) -> &[Json] {
     match value {

@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 
 use super::{
     document::values_of,
-    items::{Item, List, name_of},
+    items::{Item, List, name_of, reference_to},
     references::{is_taken, links_of, mend, unused_name},
     starters::Starter,
     workspace::{Request, Workspace},
@@ -91,8 +91,8 @@ impl Workspace {
             item.list,
             |tables| drop(tables.remove(item.index)),
             |values| {
-                if let Some(name) = name_of(&table).filter(|_| item.list == List::Emitter) {
-                    mend(values, name, None);
+                if item.list == List::Emitter {
+                    mend(values, reference_to(&table), None);
                 }
             },
         );
@@ -123,8 +123,8 @@ impl Workspace {
             item.list,
             |tables| tables[item.index]["name"] = json!(new),
             |values| {
-                if let Some(old) = name_of(&table).filter(|_| item.list == List::Emitter) {
-                    mend(values, old, Some(&new));
+                if item.list == List::Emitter {
+                    mend(values, reference_to(&table), Some(&new));
                 }
             },
         );

@@ -3,7 +3,7 @@
 use pavesa::scene::{Emitter, SubEmitter};
 use serde_json::{Value as Json, json};
 
-use super::items::{List, as_list, name_of, one_or_several};
+use super::items::{List, as_list, one_or_several, reference_to};
 
 pub const LINKS: [&str; 3] = ["on_death", "on_collision", "while_alive"];
 
@@ -19,7 +19,7 @@ pub fn unused_name(values: &Json, list: List, wanted: &str) -> String {
 }
 
 pub fn is_taken(values: &Json, list: List, name: &str) -> bool {
-    list.tables(values).iter().any(|table| name_of(table) == Some(name))
+    list.tables(values).iter().any(|table| reference_to(table) == name)
 }
 
 /// Call it once the emitters have changed. All that named `old` then names `new` as well, if there is one, and names `old`
