@@ -98,10 +98,10 @@ impl Outputs {
         self.picture.as_ref().map(|(_, format)| *format)
     }
 
-    /// Of a sequence, it looks only for the first frame.
     pub fn would_replace(&self) -> bool {
+        let frames = self.timing.frames.clone().unwrap_or(0..1);
         let mut files = self.picture.iter().map(|(file, _)| file).chain(&self.motion_vectors);
-        files.any(|file| file.path(self.timing.first_frame()).is_ok_and(|path| path.exists()))
+        files.any(|file| file.exists_for_any(frames.clone()))
     }
 
     pub fn are_wanted(&self) -> bool {
@@ -202,6 +202,14 @@ impl OutputFile {
             )));
         }
         Ok(Self { path: path.to_owned(), is_sequence: sequence.is_some(), inputs: inputs.to_vec() })
+    }
+
+    /// The window asks this often, so of a long sequence it looks for only some frames, evenly spaced.
+    fn exists_for_any(&self, frames: Range<u32>) -> bool {
+        const MOST_LOOKS: usize = 500;
+
+        let apart = if self.is_sequence { frames.len().div_ceil(MOST_LOOKS) } else { frames.len() };
+        frames.step_by(apart.max(1)).any(|frame| self.path(frame).is_ok_and(|path| path.exists()))
     }
 
     pub fn path(&self, frame: u32) -> Result<PathBuf, WrongCall> {
