@@ -74,7 +74,7 @@ impl Path<'_> {
     }
 
     /// What the waypoints' times are multiplied by to fit a lap.
-    fn stretch(self, tempo: Tempo) -> f64 {
+    pub fn stretch(self, tempo: Tempo) -> f64 {
         match (self.lap_steps(tempo), self.waypoints.last()) {
             (steps @ 1.., Some(last)) => f64::from(steps) / tempo.step_rate / last.time,
             _ => 1.0,

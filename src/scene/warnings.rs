@@ -38,7 +38,7 @@ impl Scene {
             let slip = "it may stand too deep to keep its volume at the highest step rate; give a larger `spacing`";
             warnings.push(Problem::new(KeyPath::of("emitter").index(rate.emitter).key("liquid"), slip));
         }
-        warnings.extend(self.timing_slips());
+        warnings.extend(self.timing_slips().into_iter().chain(self.motion_slips()).take(MOST_WARNINGS));
         let Ok(census) = Census::new(self) else { return warnings };
         let slips = (0..self.emitters.len()).flat_map(|index| {
             let at = KeyPath::of("emitter").index(index);
@@ -89,7 +89,29 @@ impl Scene {
                 slips.push(Problem::new(at.key("duration"), "this is under one step, so it never acts"));
             }
         }
-        slips.truncate(MOST_WARNINGS);
+        slips
+    }
+
+    /// Where a loop changes how a path or a steady turn goes.
+    fn motion_slips(&self) -> Vec<Problem> {
+        let tempo = self.tempo(1);
+        let Some(period) = tempo.loop_seconds() else { return Vec::new() };
+        let of_emitters = self.emitters.iter().enumerate().filter(|(_, it)| it.enabled);
+        let of_emitters = of_emitters.map(|(index, it)| (KeyPath::of("emitter").index(index), it.own_path(), it.turn));
+        let of_others = self.animations().filter(|(_, it)| it.enabled).map(|(at, it)| (at, it.own_path(), it.turn));
+        let mut slips = Vec::new();
+        for (at, path, turn) in of_emitters.chain(of_others) {
+            let stretch = path.stretch(tempo);
+            if (stretch - 1.0).abs() > 0.02 {
+                let slip = format!("a lap must divide the `loop`, so it takes {stretch:.2} times as long");
+                slips.push(Problem::new(at.key("path_loop"), slip));
+            }
+            let turns = f64::from(turn.length()) / 360.0 * period;
+            if (turns - turns.round()).abs() > 0.01 {
+                let slip = format!("this makes {turns:.2} turns in each `loop`, and then jumps back");
+                slips.push(Problem::new(at.key("turn"), slip));
+            }
+        }
         slips
     }
 
@@ -167,6 +189,11 @@ impl Scene {
                 && census.lineage.links.iter().any(|it| is_in_a_stream(it) && has_parents_at_once(it)),
             "ribbon",
             "this joins the children of different parents; for a band behind each parent, give that a `trail`",
+        );
+        warn(
+            emitter.ribbon.is_some() && emitter.lifetimes().shortest < emitter.lifetimes().longest,
+            "lifetime",
+            "a ribbon breaks wherever a particle dies before an older one; give them all one lifetime",
         );
         let needed = births.most_within(emitter.lifetimes().longest * (1.0 - 1e-6));
         warn(
