@@ -1,4 +1,4 @@
-//! The window's only reads from the GPU: a few a second, while the inspector is open. No frame waits for one.
+//! The window's only reads from the GPU as a scene plays: a few a second, for the inspector. No frame waits for one.
 
 use std::{
     collections::{BTreeMap, VecDeque},
