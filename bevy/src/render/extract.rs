@@ -129,7 +129,7 @@ pub(super) fn extract_effects(
             asset: it.effect.0.id(),
             transform: unmirrored(it.transform).to_pavesa(),
             is_visible: it.visibility.get() && !it.is_disabled,
-            layers: layer_bits.of_effect(it.layers.unwrap_or_default()),
+            layers: layer_bits.of_effect(it.layers.unwrap_or_default(), || players.layers_in_use()),
             parameters: it.parameters.cloned().unwrap_or_default(),
             tint: it.tint.map_or(LinearRgba::WHITE, |tint| tint.0.to_linear()).to_pavesa(),
             speed: if it.is_disabled { 0.0 } else { it.speed.map_or(1.0, |speed| speed.0) },

@@ -57,8 +57,8 @@ pub(super) struct Players {
     changed: Vec<Entity>,
     /// Since the last frame.
     ended: Vec<(Entity, Player)>,
-    /// Their entities have gone, and their particles have not.
-    lingering: Vec<pavesa::Handle>,
+    /// Their entities have gone, and their particles have not. Each has the bits of its layers.
+    lingering: Vec<(pavesa::Handle, u32)>,
     pub is_clearing: bool,
     /// Those that are despawned when they finish.
     fleeting: EntityHashSet,
@@ -104,6 +104,12 @@ impl Players {
     pub fn refresh_all_of(&mut self, asset: AssetId<EffectAsset>) {
         self.changed
             .extend(self.all.iter().filter(|(_, player)| player.wishes.asset == asset).map(|(entity, _)| entity));
+    }
+
+    pub fn layers_in_use(&self) -> u32 {
+        let players = self.all.values().chain(self.ended.iter().map(|(_, player)| player));
+        let lingering = self.lingering.iter().map(|&(_, layers)| layers);
+        players.map(|player| player.wishes.layers).chain(lingering).fold(0, |all, layers| all | layers)
     }
 
     pub fn handle_of(&self, entity: Entity) -> Option<pavesa::Handle> {
@@ -225,13 +231,13 @@ pub(super) fn update_players(
             control.remove();
             errors.into_iter().for_each(|error| _ = runtime.log(Err::<(), _>(error)));
         }
-        lingering.push(handle);
+        lingering.push((handle, player.wishes.layers));
         feedback.send(News::Playing(entity, false));
     }
     if std::mem::take(is_clearing) {
-        lingering.iter().for_each(|&handle| runtime.system.discard(handle));
+        lingering.iter().for_each(|&(handle, _)| runtime.system.discard(handle));
     }
-    lingering.retain(|&handle| runtime.system.is_unfinished(handle));
+    lingering.retain(|&(handle, _)| runtime.system.is_unfinished(handle));
 
     for entity in std::mem::take(&mut players.changed) {
         players.update(entity, &mut runtime, &effects, &feedback);
