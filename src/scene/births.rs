@@ -157,7 +157,10 @@ impl Births {
     }
 
     fn most_in_trains(&self, seconds: f64, if_repeating: f64) -> f64 {
-        let repeating = self.repeating.iter().map(|train| train.until(train.first + if_repeating));
+        // Not rounded down to whole firings: a mean lifetime stands for some that are longer.
+        let firings = |train: &Train| 1.0 + if_repeating / train.interval;
+        let in_train = |train: &Train| train.until(train.first + seconds).min(firings(train) * train.count as f64);
+        let repeating = self.repeating.iter().map(in_train);
         let single = self.single.iter().enumerate().map(|(index, train)| {
             let end = self.single.partition_point(|later| later.first <= train.first + seconds);
             self.before_single[end] - self.before_single[index]

@@ -3,7 +3,7 @@
 use pavesa::{Particle, Scene, glam::Vec3};
 use proptest::prelude::*;
 
-use crate::harness::{Gpu, assert_near, scene, seeded};
+use crate::harness::{Gpu, assert_near, plain_scene, scene, seeded};
 
 #[test]
 fn fractional_rates_add_up() {
@@ -156,4 +156,18 @@ proptest! {
         prop_assert_eq!(found.len(), expected.len());
         prop_assert!(found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-4));
     }
+}
+
+#[test]
+fn the_survivors_of_a_repeating_burst_are_drawn_beside_the_next() {
+    let text = "[[emitter]]\nbursts = [{ count = 480, every = 1 }]\nlifetime = { min = 0.05, max = 1.9 }
+        speed = 0\nsize = 4\nblend = 'alpha'";
+    let gpu = Gpu::fast();
+    let mut stage = gpu.stage(&plain_scene(text), [16, 16], pavesa::Raster::Hardware);
+    stage.frame(0.0);
+    for _ in 0..21 {
+        stage.submit_frame(0.05);
+    }
+    let alive = stage.particles().len();
+    assert!(alive > 650 && stage.instances() as usize == alive, "{} of {alive}", stage.instances());
 }
