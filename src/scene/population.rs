@@ -240,11 +240,11 @@ impl Tree<'_> {
         let parents = |seconds| self.most_within(parent_place, seconds);
         let life = parent.lifetimes();
         let colliders = || self.colliders_of(parent);
+        let can_die_together =
+            || parent.wgsl.is_some() || parent.lifetime.is_directed() || colliders().any(|collider| collider.kill);
 
         let events = match trigger {
-            Trigger::Death if parent.wgsl.is_some() || colliders().any(|collider| collider.kill) => {
-                parents(seconds + life.longest)
-            }
+            Trigger::Death if can_die_together() => parents(seconds + life.longest),
             Trigger::Death => {
                 let possible = parents(seconds + life.longest - life.shortest);
                 possible.min(parents(seconds) + 4.0 * possible.sqrt())

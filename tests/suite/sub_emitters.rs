@@ -141,3 +141,10 @@ fn scaling_reaches_the_count_even_with_one_parent() {
     scene.scale_to(1000);
     assert_eq!(Gpu::fast().particles(&scene, scene.showcase_time()).len(), 1000);
 }
+
+#[test]
+fn parents_whose_lifetimes_end_together_each_have_their_child() {
+    let text = "[[emitter]]\nrate = 100\nduration = 2.9\nlifetime = { over_time = [3, 0.1], times = [0, 2.9] }
+        on_death.emitter = 'child'\n[[emitter]]\nname = 'child'\nlifetime = 0.5";
+    assert_eq!(of_emitter(&Gpu::fast().particles(&scene(text), 3.2), 1).len(), 290);
+}
