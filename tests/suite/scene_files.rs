@@ -10,6 +10,8 @@ fn errors_give_the_line_the_key_and_the_cause() {
         ("[[emitter]]\nlifetme = 2", 2, &["lifetme", "did you mean `lifetime`"][..]),
         ("[[emitter]]\n\n[[emitter]]\nlifetime = -1", 4, &["emitter[1].lifetime", "above 0"]),
         ("[[emitter]]\nrate\u{a0}= 1", 2, &["no-break space"]),
+        ("[[emitter]]\nmesh = ['quad', 'cylinder']", 2, &["needs an `orientation`"]),
+        ("[[emitter]]\nribbon = {}\nsprite = 'flame'\nflipbook = { columns = 4, rows = 4 }", 2, &["no `flipbook`"]),
         ("[[emitter]]\nname = “rain”", 2, &["straight quotes"]),
         (&"[[force]]\n".repeat(257), 1, &["257 forces, and the limit is 256"]),
         (

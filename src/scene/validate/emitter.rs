@@ -54,6 +54,14 @@ fn geometry(at: &KeyPath, emitter: &Emitter) -> Checked {
     for (index, mesh) in emitter.meshes.iter().enumerate() {
         has_faces(if emitter.meshes.len() > 1 { at.key("mesh").index(index) } else { at.key("mesh") }, mesh)?;
     }
+    // One orientation and one axis serve them all, and these would each want their own.
+    let upright = emitter.meshes.iter().filter(|source| source.mesh().is_upright()).count();
+    let is_settled = emitter.orientation.is_some_and(|it| it != Orientation::Velocity || emitter.axis.is_some());
+    require(
+        at.key("mesh"),
+        is_settled || [0, emitter.meshes.len()].contains(&upright),
+        "mixes cylinders or cones with other meshes, so it needs an `orientation`, and with \"velocity\" an `axis`",
+    )?;
     weights(at.key("mesh_weights"), &emitter.mesh_weights, emitter.meshes.len())
 }
 
@@ -135,6 +143,8 @@ fn appearance(at: &KeyPath, emitter: &Emitter) -> Checked {
         let at = at.key("ribbon");
         require(at.clone(), emitter.trail.is_none(), "cannot go with a `trail`")?;
         require(at.clone(), !emitter.has_solid_meshes() && !emitter.decal, "takes no `mesh` or `decal`")?;
+        let has_frames = emitter.flipbook.is_some() || emitter.normal_map.is_some() || emitter.six_way.is_some();
+        require(at.clone(), !has_frames, "takes no `flipbook`, `normal_map` or `six_way`")?;
         ribbon.across.map_or(Ok(()), |across| direction(at.key("across"), across))?;
         number(at.key("wander"), ribbon.wander, NOT_NEGATIVE)?;
     }
