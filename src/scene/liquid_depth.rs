@@ -41,8 +41,7 @@ fn height_of(shape: &Shape, up: Vec3) -> f32 {
 
 /// The edges of the box around it.
 fn bounds(mesh: &Mesh, size: Option<f32>) -> Vec3 {
-    let reach = mesh.vertices.iter().fold(Vec3::ZERO, |reach, vertex| reach.max(vertex.position.abs()));
-    2.0 * reach * mesh.frame(size).1
+    2.0 * mesh.half_extents() * mesh.frame(size).1
 }
 
 struct Container {

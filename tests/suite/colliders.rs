@@ -157,3 +157,10 @@ fn scenery_with_emission_shows_in_the_dark() {
     };
     assert_eq!([middle(0.0), middle(1.0)], [[0; 3], [200, 100, 0]]);
 }
+
+#[test]
+fn a_quad_stops_particles_out_to_its_corners() {
+    let text = "[[emitter]]\nbursts = [{ count = 400 }]\nposition = [0, 0, 1]\ndirection = [0, 0, -1]\nspeed = 2\nlifetime = 9
+        shape = { type = 'box', size = [1.96, 1.96, 0] }\n[[collider]]\ntype = 'mesh'\nmesh = 'quad'\nsize = 2\nkill = true";
+    assert_eq!([0.4, 0.8].map(|time| Gpu::fast().particles(&scene(text), time).len()), [400, 0]);
+}

@@ -32,7 +32,7 @@ impl Mesh {
 
     fn with_coordinates(&self) -> Self {
         let has_its_own = self.vertices.iter().any(|vertex| vertex.uv != Vec2::ZERO);
-        let reach = self.vertices.iter().fold(Vec3::splat(1e-9), |reach, vertex| reach.max(vertex.position.abs()));
+        let reach = self.half_extents().max(Vec3::splat(1e-9));
         let mut draft = Draft { sides: self.sides, ..Draft::default() };
         for corners in self.triangles() {
             let uvs = if has_its_own { corners.map(|it| it.uv) } else { self.projection.of(&corners, reach) };

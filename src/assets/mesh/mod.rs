@@ -163,6 +163,16 @@ impl Mesh {
         size.map_or((self.center, self.diameter), |size| (Vec3::ZERO, size))
     }
 
+    /// How far its vertices reach along each axis, as shares of its diameter.
+    pub(crate) fn half_extents(&self) -> Vec3 {
+        self.vertices.iter().fold(Vec3::ZERO, |reach, vertex| reach.max(vertex.position.abs()))
+    }
+
+    /// Of the ball that holds it, as a share of its diameter. The quad's diameter is its side.
+    pub(crate) fn radius(&self) -> f32 {
+        self.vertices.iter().map(|vertex| vertex.position.length()).fold(0.5, f32::max)
+    }
+
     /// With each position changed and turned, unless that leaves it no size. Normals are only turned.
     pub(crate) fn reshaped(
         &self,
@@ -175,6 +185,7 @@ impl Mesh {
         let vertex = |it: &Vertex| Vertex {
             position: rotation * change(it.position),
             normal: rotation * it.normal * side,
+            faces_camera: 0,
             ..*it
         };
         let mut draft = Draft {

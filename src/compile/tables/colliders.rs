@@ -182,10 +182,11 @@ fn shapes(solid: &Solid, baked: &mut Baked) -> Vec<ColliderRow> {
             let rotation = rotation_from_degrees(rotation);
             let (center, diameter) = mesh.mesh().frame(size);
             let row = placed(SolidKind::Mesh, position, rotation * center, rotation, field.spacing * diameter);
-            let plane = Vec4::NEG_W * (0.5 + 2.0 * field.spacing) * diameter;
+            let radius = mesh.mesh().radius();
+            let plane = Vec4::NEG_W * (radius + 2.0 * field.spacing) * diameter;
             let ball = (rotation * center).extend(1.0);
             let PlacedField { first_sample, tree, points, spacing } = field;
-            vec![ColliderRow { plane, ball, radius: 0.5 / spacing, grid_points: points, first_sample, tree, ..row }]
+            vec![ColliderRow { plane, ball, radius: radius / spacing, grid_points: points, first_sample, tree, ..row }]
         }
     }
 }
