@@ -11,7 +11,7 @@ impl Scene {
     /// The most of: the height of its births, its depth in any container, and its depth between the walls around it.
     pub(super) fn likely_depth(&self, emitter: &Emitter, volume: f32, up: Vec3) -> f32 {
         let source = emitter.birthplace();
-        let met = self.colliders.iter().filter(|collider| emitter.is_among(&collider.emitters) && !collider.kill);
+        let met = self.colliders_on(emitter).filter(|collider| !collider.kill);
         let solids: Vec<&Solid> = met.map(|collider| &collider.solid).collect();
 
         let containers = solids.iter().filter_map(|solid| as_container(solid, source, up));

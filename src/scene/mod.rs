@@ -195,7 +195,12 @@ impl Scene {
     /// Whether any particle writes depth, or is drawn only where there is some. Without one, a picture needs no depth buffer.
     pub(crate) fn needs_depth(&self) -> bool {
         self.emitters.iter().any(|emitter| emitter.blend == Blend::Opaque || emitter.decal)
-            || self.colliders.iter().any(|collider| collider.is_drawn())
+            || self.colliders.iter().any(|collider| collider.animation.enabled && collider.is_drawn())
+    }
+
+    /// Those of its own that act on an emitter.
+    pub(crate) fn colliders_on(&self, emitter: &Emitter) -> impl Iterator<Item = &Collider> {
+        self.colliders.iter().filter(|collider| collider.animation.enabled && emitter.is_among(&collider.emitters))
     }
 
     /// The different meshes of its particles, shapes and colliders, in order of first use.

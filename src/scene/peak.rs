@@ -117,8 +117,7 @@ impl Scene {
                 Trigger::Death => (1.0, life.shortest, life.longest),
                 Trigger::Impact => {
                     let parent = &self.emitters[parent.emitter];
-                    let most = link
-                        .impacts_in_a_life(parent, self.colliders.iter().filter(|it| parent.is_among(&it.emitters)));
+                    let most = link.impacts_in_a_life(parent, self.colliders_on(parent));
                     (most.min(1.0).midpoint(most), 0.0, life.mean)
                 }
                 Trigger::Life => {

@@ -229,7 +229,7 @@ impl Tree<'_> {
     }
 
     fn colliders_of(&self, emitter: &Emitter) -> impl Iterator<Item = &Collider> {
-        self.scene.colliders.iter().filter(|it| emitter.is_among(&it.emitters)).chain(self.outer_colliders)
+        self.scene.colliders_on(emitter).chain(self.outer_colliders)
     }
 
     /// The most births of one member in any `seconds`.

@@ -168,7 +168,7 @@ impl Survey<'_> {
 
     fn through_life(&mut self, emitter: &Emitter, birth: Range) -> Option<Range> {
         let scene = self.scene;
-        let colliders = || scene.colliders.iter().filter(|collider| emitter.is_among(&collider.emitters));
+        let colliders = || scene.colliders_on(emitter);
         let can_be_left_behind =
             emitter.space == Space::Local && (!self.outer_colliders.is_empty() || colliders().next().is_some());
         let is_free = emitter.wgsl.as_ref().is_some_and(super::Program::simulates)

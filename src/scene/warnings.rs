@@ -131,8 +131,7 @@ impl Scene {
             "a burst at or after the end of the `duration` never fires",
         );
         warn(
-            !emitter.on_collision.is_empty()
-                && !self.colliders.iter().any(|collider| emitter.is_among(&collider.emitters)),
+            !emitter.on_collision.is_empty() && self.colliders_on(emitter).next().is_none(),
             "on_collision",
             "no [[collider]] in this file acts on this emitter",
         );

@@ -89,6 +89,10 @@ fn likely_slips_get_a_warning() {
         ("loop = 1\n[[emitter]]\nturn = [0, 90, 0]", "0.25 turns"),
         ("loop = 2\n[[emitter]]\npath = [{ time = 1.5, position = [1, 0, 0] }]\npath_loop = true", "0.67 times"),
         ("[[emitter]]\nribbon = {}\nlifetime = { min = 1, max = 2 }", "one lifetime"),
+        (
+            "[[emitter]]\non_collision.emitter = 'a'\n[[emitter]]\nname = 'a'\n[[collider]]\ntype = 'plane'\nenabled = false",
+            "no [[collider]]",
+        ),
         ("seed = 1", "empty"),
         ("[[emitter]]\nrate = 0", "nothing is ever born"),
         ("[[emitter]]\ncolor = [1, 1, 1, 0.5]", "no effect on opaque"),
