@@ -106,7 +106,7 @@ impl Births {
             return f64::INFINITY;
         }
         let flowing = self.flow.iter().flat_map(Flow::ends);
-        let on_path = self.along_path.last().map(|train| self.lap.map_or(train.last(), |_| self.end));
+        let on_path = self.along_path.last().map(|train| self.lap.map_or(train.last().min(self.end), |_| self.end));
         self.repeating
             .iter()
             .chain(self.single.last())

@@ -171,3 +171,10 @@ fn the_survivors_of_a_repeating_burst_are_drawn_beside_the_next() {
     let alive = stage.particles().len();
     assert!(alive > 650 && stage.instances() as usize == alive, "{} of {alive}", stage.instances());
 }
+
+#[test]
+fn births_by_distance_end_with_the_duration() {
+    let text = "[[emitter]]\nrate = 0\nrate_by_distance = 10\nduration = 1\nlifetime = 1
+        path = [{ time = 0, position = [0, 0, 0] }, { time = 20, position = [20, 0, 0] }]";
+    assert_near(scene(text).end_time().unwrap() as f32, 2.0, 0.05);
+}
