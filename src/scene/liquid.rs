@@ -185,7 +185,10 @@ impl Scene {
     fn gravity_on(&self, emitter: &Emitter) -> Vec3 {
         let felt = self.forces.iter().filter(|force| force.animation.enabled && emitter.is_among(&force.emitters));
         let pulls = felt.map(|force| match &force.kind {
-            ForceKind::Gravity(gravity) => gravity.acceleration,
+            ForceKind::Gravity(gravity) => {
+                let strength = &force.factors.strength;
+                gravity.acceleration * strength.largest(|it| it.abs()) * self.factor_of(strength)
+            }
             _ => Vec3::ZERO,
         });
         let pull: Vec3 = pulls.sum();

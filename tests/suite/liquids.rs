@@ -123,3 +123,13 @@ fn a_narrow_column_gets_the_substeps_of_its_real_depth() {
     }
     assert!(substeps("", "[[collider]]\ntype = 'plane'") < substeps(", depth = 6.25", ""));
 }
+
+#[test]
+fn substeps_follow_gravity_however_its_strength_is_given() {
+    let substeps = |keys: &str| {
+        let water = "[[emitter]]\nbursts = [{ count = 999 }]\nliquid = { spacing = 0.02, depth = 1 }";
+        scene(&format!("{water}\n[[force]]\ntype = 'gravity'\n{keys}")).substeps()
+    };
+    assert_eq!(substeps("strength = 5"), substeps("acceleration = [0, -49.05, 0]"));
+    assert!(substeps("strength = 5") > substeps(""));
+}
