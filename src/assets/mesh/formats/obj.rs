@@ -49,7 +49,8 @@ pub(super) fn read(mut file: MeshFile, draft: &mut Draft) -> Parsed {
         tobj::load_obj_buf(&mut cursor, &options, read_materials).map_err(|error| explain(error, &cursor))?;
 
     let materials = materials.unwrap_or_default();
-    let is_in_bytes = points.iter().filter_map(|point| point.srgb).any(|srgb| srgb.truncate().max_element() > 1.0);
+    // Rounding can take a channel just past 1.
+    let is_in_bytes = points.iter().filter_map(|point| point.srgb).any(|srgb| srgb.truncate().max_element() > 1.5);
     let full_scale = if is_in_bytes { 255.0 } else { 1.0 };
     let mut textures = HashMap::new();
     for tobj::Model { mesh, .. } in models {
