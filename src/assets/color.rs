@@ -93,6 +93,14 @@ impl<'de> Deserialize<'de> for Color {
     }
 }
 
+/// For a key that takes one colour or a list of them. A list of numbers is one colour.
+pub(crate) fn one_or_several_colors<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Color>, D::Error> {
+    let given = serde_json::Value::deserialize(deserializer)?;
+    let is_one = !given.is_array() || given[0].is_number();
+    let colors = if is_one { Color::deserialize(given).map(|color| vec![color]) } else { Vec::deserialize(given) };
+    colors.map_err(de::Error::custom)
+}
+
 impl JsonSchema for Color {
     fn schema_name() -> Cow<'static, str> {
         "Color".into()

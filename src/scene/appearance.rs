@@ -143,7 +143,7 @@ pub struct Trail {
     #[schemars(with = "OneOrSeveral<f32>")]
     pub width: Vec<f32>,
     /// Evenly spaced from head to tail. They multiply the particle's colour.
-    #[serde(deserialize_with = "OneOrSeveral::deserialize")]
+    #[serde(deserialize_with = "crate::assets::color::one_or_several_colors")]
     #[schemars(with = "OneOrSeveral<Color>")]
     #[schemars(extend("default" = ["#fff"]))]
     pub color: Vec<Color>,

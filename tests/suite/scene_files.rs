@@ -142,3 +142,12 @@ fn a_message_says_what_to_write_instead() {
         assert!(message.contains(advice) && !message.contains('…'), "{message}");
     }
 }
+
+#[test]
+fn one_colour_stands_for_a_list_of_one_in_either_spelling() {
+    let read = |color: &str| {
+        let text = format!("[[emitter]]\nmesh = {{ type = 'ring', color = {color} }}\ntrail = {{ color = {color} }}");
+        Scene::from_toml(&text, "a.toml").unwrap().scene.to_toml().unwrap()
+    };
+    assert_eq!([read("[1, 0, 0]"), read("'#f00'")], [read("[[1, 0, 0]]"), read("['#f00']")]);
+}

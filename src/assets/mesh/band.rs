@@ -29,7 +29,7 @@ pub struct Band {
     #[serde(default)]
     pub arc: Option<f32>,
     /// Evenly spaced across its width, from the inside or the bottom. They multiply the particle's colour.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "crate::assets::color::one_or_several_colors")]
     pub color: Vec<Color>,
 }
 
