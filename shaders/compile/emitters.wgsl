@@ -93,7 +93,7 @@ struct Emitter {
     turbidity: f32,
 }
 
-// What an emitter's particles feel of their neighbours. `src/scene/neighbors.rs` describes a flock's and a liquid's.
+// What an emitter's particles feel of their neighbours. `neighbors.rs` and `liquid.rs` in `src/scene/` describe the fields.
 struct NeighborSettings {
     center: vec3f, // Where its group starts out, in its effect.
     radius: f32,

@@ -5,8 +5,9 @@ use std::{collections::HashMap, sync::Arc};
 use glam::Vec4;
 
 use super::{
+    as_run::as_run,
     features::Medium,
-    foam::{add_foam, foam_parents},
+    foam::foam_parents,
     ring_specs::{RingSpec, share_out_ids},
     role::{Role, Source},
     scenery::Scenery,
@@ -14,19 +15,15 @@ use super::{
     step_groups::{StepGroup, step_groups},
 };
 use crate::{
-    assets::mesh::BuiltinMesh,
     error::Error,
     scene::{
-        Blend, Collider, Emitter, ForceKind, MeshSource, Orientation, Scene, Shading, Shape, Solid, Surface, Trail,
+        Collider, Emitter, ForceKind, Scene, Shape, Solid, Surface,
         anchor::NEAR_ORIGIN,
         path::Tempo,
         population::{Census, ImpactBudget},
         reach::Reach,
     },
 };
-
-/// In spacings, as in `shaders/render/surfaces/medium.wgsl`.
-pub(crate) const DROP_WIDTH: f32 = 1.5;
 
 pub(crate) struct CompiledEffect {
     /// As it was given.
@@ -117,9 +114,10 @@ impl CompiledEffect {
         for &parent in &foam_parents {
             substeps.push(substeps[parent]);
         }
-        let of_liquids = scene.emitters[..substeps.len()].iter().map(|emitter| emitter.liquid?.surface);
+        let first_scenery = substeps.len();
+        let of_liquids = scene.emitters[..first_scenery].iter().map(|emitter| emitter.liquid?.surface);
         let surfaces = of_liquids.chain(scenery.surfaces(authored)).collect();
-        let of_colliders = (substeps.len()..).zip(scenery.colliders(authored));
+        let of_colliders = (first_scenery..).zip(scenery.colliders(authored));
         let holdouts = of_colliders.filter(|(_, collider)| collider.holdout).map(|(emitter, _)| emitter).collect();
         substeps.resize(scene.emitters.len(), 1);
         let (step_groups, step_group_of) = step_groups(&substeps);
@@ -171,12 +169,15 @@ impl CompiledEffect {
             || scene.forces.iter().any(|force| matches!(force.kind, ForceKind::HostWind(_)))
             || scene.emitters.iter().any(|emitter| emitter.shape == Shape::Host {});
         self.reach = Reach::of(scene, &self.census.lineage, &self.outer_colliders);
-        let steps = self.step_groups.iter().map(|group| group.memory.div_ceil(group.substeps)).max().unwrap_or(0);
-        self.memory = f64::from(steps) / scene.step_rate;
+        self.memory = f64::from(self.memory_steps()) / scene.step_rate;
         self.can_sleep = self.reach.is_some()
             && self.memory <= LONGEST_REPLAY
             && !solids().any(Solid::is_the_hosts)
             && scene.emitters.iter().all(|emitter| emitter.events.is_empty());
+    }
+
+    fn memory_steps(&self) -> u32 {
+        self.step_groups.iter().map(|group| group.memory.div_ceil(group.substeps)).max().unwrap_or(0)
     }
 
     /// Whether it would meet the same colliders beside this main scene.
@@ -198,8 +199,7 @@ impl CompiledEffect {
     fn fill_its_loop(&mut self) {
         let tempo = self.scene.tempo(1);
         let Some(period) = tempo.loop_seconds() else { return };
-        let memory = self.step_groups.iter().map(|group| group.memory.div_ceil(group.substeps)).max().unwrap_or(0);
-        self.scene.prewarm += f64::from(memory / tempo.loop_steps + 1) * period;
+        self.scene.prewarm += f64::from(self.memory_steps() / tempo.loop_steps + 1) * period;
     }
 
     fn add_family(&mut self, head: usize) {
@@ -295,86 +295,12 @@ impl CompiledEffect {
     }
 }
 
-fn as_run(authored: &Scene, scenery: &Scenery) -> Scene {
-    let mut scene = authored.clone();
-    scene.forces.retain(|force| force.animation.enabled);
-    scene.colliders.retain(|collider| collider.animation.enabled);
-    add_foam(&mut scene, authored);
-    for emitter in &mut scene.emitters {
-        shape_drops(emitter);
-        emitter.orientation = emitter.orientation.or(usual_orientation(emitter));
-        map_meshes(emitter);
-        if emitter.follow.is_some() {
-            (emitter.path, emitter.path_loop) = authored.path_beside_camera(emitter.position);
-            (emitter.path_smooth, emitter.path_ease) = Default::default();
-        }
-        if emitter.ribbon.is_some() {
-            emitter.trail = Some(Trail::for_a_ribbon(emitter.sprite.clone(), authored.step_rate));
-        }
-        if let Some(trail) = &mut emitter.trail {
-            fit_to_loop(trail, authored.tempo(1));
-        }
-        if emitter.decal && emitter.blend == Blend::Opaque {
-            emitter.blend = Blend::Alpha;
-        }
-    }
-    scene.emitters.extend(scenery.emitters(authored));
-    scene
-}
-
-/// The particles under a liquid's surface are balls. They cast its shadow if it is opaque, and stand in for it where a
-/// view cannot refract.
-fn shape_drops(emitter: &mut Emitter) {
-    let spacing = emitter.liquid_spacing();
-    let (Some(liquid), Some(metres)) = (&mut emitter.liquid, spacing) else { return };
-    let Some(surface) = liquid.surface else { return };
-    liquid.spacing = spacing;
-    emitter.size = (DROP_WIDTH * metres).into();
-    emitter.meshes = vec![BuiltinMesh::Sphere.into()];
-    emitter.mesh_weights = Default::default();
-    emitter.sprite = None;
-    emitter.roughness = surface.roughness;
-    emitter.shading = Some(Shading::Lit);
-}
-
 fn with_parameters_at(bounds: &[f32], scene: &Scene) -> Scene {
     let mut scene = scene.clone();
     for (parameter, &bound) in scene.parameters.values_mut().zip(bounds).filter(|(_, bound)| bound.is_finite()) {
         *parameter = bound.into();
     }
     scene.with_lifetimes_scaled()
-}
-
-/// Its points must fall on the same steps of each loop.
-fn fit_to_loop(trail: &mut Trail, tempo: Tempo) {
-    while !tempo.loop_steps.is_multiple_of(trail.points(tempo.step_rate).0) {
-        trail.segments += 1;
-    }
-}
-
-/// A sprite takes the place of a mesh's own textures.
-fn map_meshes(emitter: &mut Emitter) {
-    if !emitter.maps_its_meshes() {
-        return;
-    }
-    let replaces_textures = emitter.sprite.is_some() && !emitter.has_quads();
-    for source in emitter.meshes.iter_mut().filter(|source| !source.is_quad()) {
-        let mesh = source.mesh();
-        if !mesh.wears_sprite() && (replaces_textures || mesh.textures.is_empty()) {
-            *source = MeshSource::Custom(mesh.for_a_sprite());
-        }
-    }
-}
-
-fn usual_orientation(emitter: &Emitter) -> Option<Orientation> {
-    if emitter.flock.is_some() && emitter.has_solid_meshes() {
-        return Some(Orientation::Velocity);
-    }
-    if emitter.decal {
-        return Some(Orientation::Surface);
-    }
-    let band = emitter.meshes.iter().find_map(|source| source.mesh().band.clone())?;
-    Some(if band.is_upright() { Orientation::Fixed } else { Orientation::Camera })
 }
 
 fn colliders_for_all(main: &Scene) -> Vec<Collider> {

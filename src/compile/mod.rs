@@ -7,9 +7,10 @@
 //!           EffectLibrary      all loaded effects together, on the GPU                   library.rs
 //!               ├─ pools       roles that are drawn alike, and their features            pool.rs, features.rs
 //!               ├─ tables      a row for each role, force, collider and keyframe         tables/
-//!               └─ geometry and the atlas                                                geometry.rs, atlas.rs
+//!               └─ geometry and the atlas                                                geometry.rs, atlas/
 //! ```
 
+pub(crate) mod as_run;
 pub(crate) mod atlas;
 pub(crate) mod effect;
 pub(crate) mod features;

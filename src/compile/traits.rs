@@ -25,7 +25,7 @@ bitflags::bitflags! {
         const MOVES = 0x100;
         const INHERITS_VELOCITY = 0x200;
         const INHERITS_COLOR = 0x400;
-        /// Its size or colour does.
+        /// Its size or colour depends on its speed.
         const FOLLOWS_SPEED = 0x800;
         const SPINS = 0x1000;
         const SPINS_UNEVENLY = 0x2000;
@@ -64,7 +64,7 @@ bitflags::bitflags! {
         const DIRECTED = 0x80000000;
 
         // Shaders ask for the rest with `has_more`.
-        /// Its lifetime does, and so is stored.
+        /// Its lifetime depends on the time of its birth or on a parameter, and so is stored.
         const KEEPS_LIFETIME = 0x1 << 32;
         const DIRECTED_SPEED = 0x2 << 32;
         /// Its emitter follows the camera.

@@ -1,4 +1,4 @@
-//! What can go wrong on the GPU's side.
+//! What can go wrong.
 
 pub(crate) mod problem;
 

@@ -49,7 +49,7 @@ pub const NESTING: usize = 8;
 pub const IMPACTS: u32 = 1_000_000;
 /// Groups of emitters that feel each other.
 pub const GROUPS: usize = 1024;
-/// Parameters for custom WGSL.
+/// Entries of `[parameters]`.
 pub const PARAMETERS: usize = 64;
 /// Pictures that one emitter's `shade` can read by name.
 pub const TEXTURES: usize = 4;

@@ -1,7 +1,7 @@
 //! Scenes: plain values that say what to simulate and how it looks.
 //!
 //! Units are metres, seconds and degrees, right-handed with Y up. A scene comes from a TOML file
-//! ([`Scene::load`]), from the built-in set ([`Scene::builtin`]) or from code, and knows nothing of wgpu.
+//! ([`Scene::load`]), from the built-in set ([`Scene::builtin`]) or from code, and needs no device.
 
 pub(crate) mod anchor;
 mod animation;
@@ -12,6 +12,7 @@ mod builtin;
 mod camera;
 mod choices;
 mod collider;
+mod details;
 mod emitter;
 mod file;
 pub(crate) mod flow;
@@ -35,7 +36,6 @@ mod program;
 pub(crate) mod reach;
 mod shape;
 pub(crate) mod steps;
-mod surface;
 mod target;
 pub(crate) mod transform;
 mod validate;
@@ -63,6 +63,7 @@ pub use builtin::{BUILTIN_SCENES, BuiltinScene};
 pub use camera::{CameraPath, CameraWaypoint, Follow, Viewpoint};
 pub use choices::{Blend, EventKind, Shading, Space};
 pub use collider::{Collider, Solid};
+pub use details::{Dissolve, Filter, MotionVectors, Rim, SixWay};
 pub use emitter::{Burst, Emitter};
 pub use file::{LoadedScene, SceneError};
 pub use force::{Attractor, CurlNoise, Drag, Force, ForceKind, Gravity, HostWind, VectorField, Vortex, Wind};
@@ -77,7 +78,6 @@ pub use parameter::Parameter;
 pub use path::{Ease, Waypoint};
 pub use program::Program;
 pub use shape::{Direction, Shape};
-pub use surface::{Dissolve, Filter, MotionVectors, Rim, SixWay};
 pub use target::Target;
 pub use value::{Curve, Pick, Value};
 pub use vector::Scale;
@@ -199,7 +199,7 @@ impl Scene {
     }
 
     /// Those of its own that act on an emitter.
-    pub(crate) fn colliders_on(&self, emitter: &Emitter) -> impl Iterator<Item = &Collider> {
+    pub(crate) fn colliders_on(&self, emitter: &Emitter) -> impl Iterator<Item = &Collider> + Clone {
         self.colliders.iter().filter(|collider| collider.animation.enabled && emitter.is_among(&collider.emitters))
     }
 

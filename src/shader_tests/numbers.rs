@@ -159,7 +159,7 @@ fn sizes_and_limits_are_the_same() {
         ("render/light/volume", "PATCH_TEXELS", PATCH_TEXELS.into()),
         ("render/light/volume", "PATCHES_ACROSS", PATCHES_ACROSS.into()),
         ("render/surfaces/medium", "CELL_PIXELS", crate::render::surfaces::CELL_PIXELS.into()),
-        ("render/surfaces/medium", "DROP_WIDTH", crate::compile::effect::DROP_WIDTH.into()),
+        ("render/surfaces/medium", "DROP_WIDTH", crate::compile::as_run::DROP_WIDTH.into()),
         ("render/units", "BATCH_UNITS", BATCH_UNITS.into()),
         ("render/survivor", "SLOT_BITS", SLOT_BITS.into()),
         ("simulate/custom/helpers", "LOOP_TURNS", limits::LOOP_TURNS.into()),

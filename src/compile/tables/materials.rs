@@ -65,11 +65,11 @@ pub(crate) const MOST_MATERIALS: usize = 1 + limits::LOOKS + limits::COLLIDERS;
 /// One row, on one kind of surface.
 pub(super) struct MaterialUse {
     pub row: u32,
-    pub surface: Surface,
+    pub drawn_on: DrawnOn,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Surface {
+pub(super) enum DrawnOn {
     Mesh,
     /// A quad that faces the camera, and has its sprite's shape.
     Billboard,
@@ -175,10 +175,10 @@ impl MaterialTable {
     }
 
     pub fn features(&self, uses: &[MaterialUse], has_mesh_textures: bool) -> MaterialFeatures {
-        let rows = || uses.iter().map(|used| (&self.rows[used.row as usize], used.surface));
+        let rows = || uses.iter().map(|used| (&self.rows[used.row as usize], used.drawn_on));
         let any = |test: fn(&MaterialRow) -> bool| rows().any(|(material, _)| test(material));
-        let on_quads = || rows().filter(|(_, surface)| *surface != Surface::Mesh).map(|(material, _)| material);
-        let tilted = || rows().filter(|(_, surface)| *surface == Surface::Tilted).map(|(material, _)| material);
+        let on_quads = || rows().filter(|(_, drawn_on)| *drawn_on != DrawnOn::Mesh).map(|(material, _)| material);
+        let tilted = || rows().filter(|(_, drawn_on)| *drawn_on == DrawnOn::Tilted).map(|(material, _)| material);
 
         let options: MaterialOptions = rows().map(|(row, _)| MaterialOptions::from_bits_retain(row.options)).collect();
         let has_details = options.contains(MaterialOptions::DETAILED);
@@ -186,7 +186,7 @@ impl MaterialTable {
 
         let is_textured = has_mesh_textures || has_maps || any(|material| material.sprite != 0);
         let has_tilted_textures = has_mesh_textures
-            || rows().any(|(material, surface)| material.sprite != 0 && surface != Surface::Billboard);
+            || rows().any(|(material, drawn_on)| material.sprite != 0 && drawn_on != DrawnOn::Billboard);
         MaterialFeatures {
             has_materials: is_textured || uses.iter().any(|used| used.row != 0),
             is_textured,

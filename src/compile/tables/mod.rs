@@ -39,7 +39,7 @@ use self::{
     curves::Curves,
     emitters::EmitterRow,
     forces::Forces,
-    materials::{MaterialTable, MaterialUse, Surface},
+    materials::{DrawnOn, MaterialTable, MaterialUse},
     neighbors::Groups,
     programs::Programs,
 };
@@ -185,19 +185,19 @@ impl TableBuilder {
     pub(super) fn material_features(&self, rows: &Range<u32>, members: &[PoolMember]) -> MaterialFeatures {
         let mut uses = Vec::new();
         for (row, PoolMember { emitter, .. }) in self.rows(rows).iter().zip(members) {
-            let surface = if !emitter.has_quads() {
-                Surface::Mesh
+            let drawn_on = if !emitter.has_quads() {
+                DrawnOn::Mesh
             } else if emitter.turns_quads() || emitter.is_shaped() {
-                Surface::Tilted
+                DrawnOn::Tilted
             } else {
-                Surface::Billboard
+                DrawnOn::Billboard
             };
-            uses.push(MaterialUse { row: row.material, surface });
+            uses.push(MaterialUse { row: row.material, drawn_on });
             if emitter.meshes.iter().any(|source| source.mesh().wears_sprite()) {
-                uses.push(MaterialUse { row: row.material, surface: Surface::Mesh });
+                uses.push(MaterialUse { row: row.material, drawn_on: DrawnOn::Mesh });
             }
             if emitter.trail.is_some() {
-                uses.push(MaterialUse { row: row.trail_material, surface: Surface::Tilted });
+                uses.push(MaterialUse { row: row.trail_material, drawn_on: DrawnOn::Tilted });
             }
         }
         let has_mesh_textures = members.iter().any(|member| member.emitter.has_mesh_textures());

@@ -1,6 +1,6 @@
 //! Checks one emitter.
 
-use super::{checks::*, surface::surface};
+use super::{checks::*, details::details};
 use crate::{
     assets::mesh::Mesh,
     error::problem::KeyPath,
@@ -19,7 +19,7 @@ pub fn emitter(index: usize, emitter: &Emitter) -> Checked {
     target(at, emitter)?;
     values(at, emitter)?;
     geometry(at, emitter)?;
-    surface(at, emitter)?;
+    details(at, emitter)?;
     appearance(at, emitter)?;
     is_read(at.key("wgsl"), emitter.wgsl.as_ref().and_then(Program::unread_file))?;
     for (trigger, place, sub) in emitter.sub_emitters() {

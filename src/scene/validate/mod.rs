@@ -1,11 +1,11 @@
 //! Finds values that make no sense, in scenes from files and from code alike.
 
 mod checks;
+mod details;
 mod direction;
 mod emitter;
 mod light;
 mod neighbors;
-mod surface;
 
 use std::collections::HashSet;
 

@@ -8,7 +8,7 @@ use crate::{
     scene::{Blend, Emitter, Flipbook, Sprite, limits},
 };
 
-pub fn surface(at: &KeyPath, emitter: &Emitter) -> Checked {
+pub fn details(at: &KeyPath, emitter: &Emitter) -> Checked {
     for (at, sprite) in emitter.pictures(at) {
         is_read(at, sprite.unread_file())?;
     }
