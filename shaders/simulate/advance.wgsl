@@ -16,9 +16,10 @@ import package::storage::rings::{Presence, Ring, RingPlan, rings};
 
 // What one playing effect does in this frame.
 struct EffectFrame {
-    start: Pose, // At the start of the first step.
+    start: Pose, // At the start of the first step that is no replay.
     end: Pose, // At the end of the last.
     shown: Pose, // At the moment of the picture.
+    past: Pose, // In the steps that are replays.
     steps: u32,
     last_step: u32,
     births_stop_after: u32,
@@ -125,8 +126,13 @@ fn follow_effect(index: u32, frame: EffectFrame) {
     // Between steps, local particles stay where the last step left them, and `shown` moves them.
     if ring.stepping != 0 || !has_pose || !is_local {
         let left = f32(frame.last_step - ring.step);
-        ring.effect_before = blend_poses(frame.end, frame.start, (left + 1.0) / f32(max(frame.steps, 1)));
-        ring.effect = blend_poses(frame.end, frame.start, left / f32(max(frame.steps, 1)));
+        ring.effect_before = frame.past;
+        ring.effect = frame.past;
+        if ring.is_replaying == 0 {
+            let new_steps = f32(max(min(frame.steps, frame.last_step + 1 - frame.replays_until), 1));
+            ring.effect_before = blend_poses(frame.end, frame.start, (left + 1.0) / new_steps);
+            ring.effect = blend_poses(frame.end, frame.start, left / new_steps);
+        }
         let leg = leg_at(emitter, ring.step, 0);
         ring.anchor = anchor_for(emitter, pose_on(leg, compose(ring.effect, ring.plan.home), 0));
         let pose = pose_on(leg, compose(measured_from(ring.anchor, ring.effect), ring.plan.home), 0);

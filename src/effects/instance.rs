@@ -207,7 +207,14 @@ impl EffectInstance {
         if transform != self.transform() {
             self.bounds.visit(transform, 0.0);
         }
-        self.timelines.iter_mut().for_each(|timeline| timeline.track = Track::standing(transform));
+        for Timeline { track, .. } in &mut self.timelines {
+            // Where its clock has just been set, it has no past of its own.
+            if self.holds {
+                *track = Track::standing(transform);
+            } else {
+                track.jump(transform);
+            }
+        }
     }
 
     /// Unless its particles survive, it starts afresh: at the same time, or at 0 if that would take every step again.

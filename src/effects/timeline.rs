@@ -37,11 +37,17 @@ pub(super) struct Track {
     elapsed: f64,
     /// At the end of that step.
     ahead: Transform,
+    /// In the steps that it has yet to catch up with: those of its prewarm, of a seek, or of its sleep.
+    past: Transform,
 }
 
 impl Track {
     pub fn standing(at: Transform) -> Self {
-        Self { now: at, shown: at, earlier: at, elapsed: 0.0, ahead: at }
+        Self { now: at, shown: at, earlier: at, elapsed: 0.0, ahead: at, past: at }
+    }
+
+    pub fn jump(&mut self, to: Transform) {
+        *self = Self { past: self.past, ..Self::standing(to) };
     }
 
     /// The simulation runs ahead of the picture, so the effect is taken to keep going. Each step starts where the
@@ -103,8 +109,8 @@ impl Timeline {
     }
 
     pub fn shift(&mut self, offset: Vec3) {
-        let Track { now, shown, earlier, ahead, .. } = &mut self.track;
-        for transform in [now, shown, earlier, ahead] {
+        let Track { now, shown, earlier, ahead, past, .. } = &mut self.track;
+        for transform in [now, shown, earlier, ahead, past] {
             transform.position += offset;
         }
         self.spawn_queue.shift(offset);
@@ -155,6 +161,7 @@ impl Timeline {
             start,
             end: if steps > 0 { track.look_ahead(now.steps_ahead()) } else { start },
             shown: track.now,
+            past: track.past,
             steps,
             last_step: first_step + steps - 1,
             replays_until: if first_step < before.step() { before.step() + 1 } else { 0 },

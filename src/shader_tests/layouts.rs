@@ -119,7 +119,7 @@ fn shared_structs_match_naga() {
         "render/compute_raster/tile_lists" TileSettings = TileSettings { capacity most_entries least_layers bearable_crowd opaque_below }
         "render/draw_args" DrawArgs = DrawIndexedIndirectArgs { index_count instance_count first_index base_vertex first_instance }
         "compile/geometry" MeshRange = MeshRange { index_count first_index base_vertex }
-        "simulate/advance" EffectFrame = EffectFrame { start end shown steps last_step births_stop_after rewind focus replays_until presence host_triangles }
+        "simulate/advance" EffectFrame = EffectFrame { start end shown past steps last_step births_stop_after rewind focus replays_until presence host_triangles }
         "compile/forces" Field = Field { from_center center actor least strength cells_a_metre drag cells first_sample }
         "compile/forces" Noise = Noise { drift strength frequency loop_steps actor }
         "compile/forces" RadialForce = RadialForce { position radius axis falloff strength actor }

@@ -43,6 +43,7 @@ pub(crate) struct EffectFrame {
     pub start: Transform,
     pub end: Transform,
     pub shown: Transform,
+    pub past: Transform,
     pub steps: u32,
     pub last_step: u32,
     pub births_stop_after: u32,

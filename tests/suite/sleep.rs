@@ -129,3 +129,27 @@ fn what_no_view_can_see_takes_no_pass_and_a_sleeper_obeys_code() {
         assert!(!stage.system.effect(handle).unwrap().is_asleep());
     }
 }
+
+#[test]
+fn a_sleeper_that_code_moves_leaves_its_particles_where_it_slept() {
+    let gpu = Gpu::fast();
+    let [asleep_at, moved_to] = [Vec3::Z * 200.0, vec3(10.0, 0.0, 200.0)];
+    for jumps in [false, true] {
+        let mut stage = gpu.stage(&plain_scene(""), [8, 8], Raster::Auto);
+        let effect = stage.system.load_effect(&scene("[[emitter]]\nrate = 100\nlifetime = 1\nspeed = 0")).unwrap();
+        let handle = stage.system.spawn(effect, asleep_at).unwrap();
+        stage.system.sleep_unless_seen_by(Some(&[stage.camera()]));
+        for _ in 0..10 {
+            stage.submit_frame(0.2);
+        }
+        let mut sleeper = stage.system.effect(handle).unwrap();
+        assert!(sleeper.is_asleep());
+        if jumps { sleeper.teleport(moved_to) } else { sleeper.move_to(moved_to) }.unwrap();
+        stage.submit_frame(0.1);
+
+        let particles = stage.particles();
+        let count_at = |place: Vec3| particles.iter().filter(|it| it.position.distance(place) < 1e-3).count() as f32;
+        assert_near(count_at(asleep_at), 90.0, 2.5);
+        assert_near(count_at(moved_to), if jumps { 10.0 } else { 0.0 }, 2.5);
+    }
+}
