@@ -152,7 +152,7 @@ fn take_request(particle: Identity, origin: ptr<function, Origin>) {
     let request = request_at(row);
     let before_picture = fma(f32(request.through - 1 - number), request.interval, request.age);
     origin.age = ring.rewind + before_picture;
-    origin.velocity = request.velocity;
+    origin.velocity = select(request.velocity, vec3f(), request.is_instant != 0);
     if has_more(particle.emitter, RIBBON) && request.interval == 0.0 {
         let before = select(request_at(max(row, 1) - 1).through, 0u, row == ring.plan.requests.x);
         origin.in_burst = vec2u(number, request.through) - before;

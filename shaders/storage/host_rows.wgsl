@@ -17,6 +17,7 @@ struct SpawnRequest {
     age: f32, // Of the last, at the moment of the picture.
     through: u32, // Births in this request and the ring's earlier ones.
     stands_in: u32, // 1 if the pose is the emitter's, or 0 if it is the effect's.
+    is_instant: u32, // 1 for a move that took no time. Its velocity only spreads the births, and is not passed on.
 }
 
 fn request_at(index: u32) -> SpawnRequest {
@@ -27,7 +28,7 @@ fn request_at(index: u32) -> SpawnRequest {
     let place = host_vector(first + 1);
     let motion = host_vector(first + 2);
     let rest = all_tables.host_rows[first + 3];
-    return SpawnRequest(Pose(rotation, place.xyz, place.w), motion.xyz, motion.w, bitcast<f32>(rest.x), rest.y, rest.z);
+    return SpawnRequest(Pose(rotation, place.xyz, place.w), motion.xyz, motion.w, bitcast<f32>(rest.x), rest.y, rest.z, rest.w);
 }
 
 fn host_vector(row: u32) -> vec4f {

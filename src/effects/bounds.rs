@@ -106,9 +106,8 @@ impl Bounds {
             *self = Self { is_stale: false, ..Self::new(now.transform) };
             return;
         };
-        let travel = std::mem::take(&mut self.travel);
-        // A move that takes no time gives births a velocity all the same.
-        let speed = travel / now.seconds.max(1e-6);
+        // A move in a frame that takes no time is made in the next one that does.
+        let speed = if now.seconds > 0.0 { std::mem::take(&mut self.travel) / now.seconds } else { 0.0 };
         let present = Span { speed, growth: reach.growth_with(now.parameters), ..Span::at(now.transform) };
         // Then it goes on being updated, until the parameters that raised it are forgotten.
         self.recent.is_disturbed |= present.growth < self.recent.growth;

@@ -137,6 +137,7 @@ impl SpawnKind {
             Self::AtEmitter(pose) => SpawnRequest { pose, velocity, ..SpawnRequest::default() },
             Self::At(pose) => SpawnRequest { pose, stands_in: 1, ..SpawnRequest::default() },
             Self::Along { end, travel, after_last, spacing } => {
+                let is_instant = (seconds == 0.0).into();
                 // A move that takes no time is still spread along its length.
                 let seconds = seconds.max(1e-6);
                 SpawnRequest {
@@ -144,6 +145,7 @@ impl SpawnKind {
                     velocity: travel / seconds,
                     age: after_last * seconds,
                     interval: spacing * seconds,
+                    is_instant,
                     ..SpawnRequest::default()
                 }
             }

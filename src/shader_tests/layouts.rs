@@ -125,7 +125,7 @@ fn shared_structs_match_naga() {
         "compile/forces" RadialForce = RadialForce { position radius axis falloff strength actor }
         "simulate/host_inputs" HostInputsUniform = HostInputsUniform { clip_from_world world_from_clip eye anchor origin radius direction strength shift }
         "simulate/overruns" Overrun = Counter { count emitter }
-        "storage/host_rows" SpawnRequest = SpawnRequest { pose velocity interval age through stands_in }
+        "storage/host_rows" SpawnRequest = SpawnRequest { pose velocity interval age through stands_in is_instant }
         "compile/schedule" Train = TrainRow {
             first_step last_step first_firings dropped whole fraction phase interval count lap_steps opens closes
         }

@@ -94,7 +94,7 @@ pub(crate) struct SpawnRequest {
     pub age: f32,
     pub through: u32,
     pub stands_in: u32,
-    pub padding: u32,
+    pub is_instant: u32,
 }
 
 /// How many rows of each kind there are, or there is room for.

@@ -244,3 +244,18 @@ fn once_an_effect_is_loaded_nothing_builds_a_pipeline_or_submits() {
     assert_eq!(calls.lines().filter(|line| line.contains("building a pipeline")).collect::<Vec<_>>(), [""; 0]);
     assert!(calls.matches("Queue::submit returned").count() == 6 && !calls.contains("map_async"));
 }
+
+#[test]
+fn a_move_that_takes_no_time_passes_on_no_velocity() {
+    let gpu = Gpu::fast();
+    let mut system = gpu.system(&scene("[[emitter]]\nrate_by_distance = 10\nspeed = 0\ninherit_velocity = 1"), 0.0);
+    run(&gpu, &mut system, 2, 0.1);
+    system.scene().move_to(Vec3::X).unwrap();
+    run(&gpu, &mut system, 1, 0.0);
+    let particles = run(&gpu, &mut system, 1, 0.1);
+    assert_eq!(particles.len(), 10);
+    assert!(
+        particles.iter().all(|it| it.velocity == Vec3::ZERO && (0.0..1.0).contains(&it.position.x)),
+        "{particles:?}"
+    );
+}
