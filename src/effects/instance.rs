@@ -224,13 +224,9 @@ impl EffectInstance {
         particles_survive: bool,
         rings: &mut RingAllocator,
     ) -> Result<(), Error> {
+        self.parameters = self.parameters_under(compiled);
         let has_grown = self.parameters.iter().zip(&compiled.bounds).any(|(value, bound)| value.x > *bound);
-        let keeps_parameters = compiled.scene.parameters == self.compiled.scene.parameters;
-        if !keeps_parameters {
-            self.parameters = compiled.scene.default_parameters();
-        }
-        let compiled =
-            &if keeps_parameters && has_grown { compiled.with_room_for(&self.parameters)? } else { compiled.clone() };
+        let compiled = &if has_grown { compiled.with_room_for(&self.parameters)? } else { compiled.clone() };
         let has_the_same_rings = compiled.rings == self.compiled.rings;
         self.compiled = compiled.clone();
         self.bounds.outdate();
@@ -251,6 +247,20 @@ impl EffectInstance {
         self.clock = if compiled.scene.has_neighbors() { start } else { same_moment(self.clock) };
         self.removed_at = self.removed_at.map(same_moment);
         Ok(())
+    }
+
+    /// Each that code has changed keeps its value, if the new scene has one of that name and type.
+    fn parameters_under(&self, compiled: &CompiledEffect) -> Vec<Vec4> {
+        let mut parameters = compiled.scene.default_parameters();
+        for ((name, old), &value) in self.compiled.scene.parameters.iter().zip(&self.parameters) {
+            let (old_type, _, old_default) = old.parts();
+            let mut declared = compiled.scene.parameters.iter();
+            let place = declared.position(|(new_name, new)| new_name == name && new.parts().0 == old_type);
+            if let Some(place) = place.filter(|_| value != old_default) {
+                parameters[place] = value;
+            }
+        }
+        parameters
     }
 
     pub fn restart(&mut self, rings: &mut RingAllocator) {

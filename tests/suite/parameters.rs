@@ -82,7 +82,9 @@ fn each_playing_effect_has_its_own_and_keeps_it_through_an_edit() {
         let particles = system.read_particles(&gpu.queue).unwrap();
         let flames = handles.map(|handle| particles.iter().filter(|it| it.effect == handle && it.emitter == 0).count());
         assert!(matches!(flames, [12 | 13, 800]), "{flames:?}");
-        system.edit(effect, &fire(1.0)).unwrap();
+        let mut edited = fire(2.0);
+        edited.parameters.insert("another".to_owned(), 7.0.into());
+        system.edit(effect, &edited).unwrap();
         play(&gpu, &mut system, 2);
     }
 }
