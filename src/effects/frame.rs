@@ -2,7 +2,7 @@
 
 use glam::Vec4;
 
-use super::{Effects, bounds::UNBOUNDED, sleep::MOST_WOKEN};
+use super::{Effects, sleep::MOST_WOKEN};
 use crate::{
     simulate::step::{Simulation, Steps},
     storage::rows::{EffectFrame, SpawnRequest},
@@ -50,7 +50,7 @@ impl Effects {
     fn run_clocks(&mut self, simulation: &mut Simulation, dt: f32) {
         let scene_origin = self.world.scene_origin.as_vec3();
         // A stir can take a particle anywhere.
-        let is_stirred = simulation.host_inputs().was_stirred;
+        let is_stirring = simulation.host_inputs().is_stirring();
         let mut woken = 0;
         for index in 0..self.instances.len() {
             let Some(instance) = &mut self.instances[index] else { continue };
@@ -59,10 +59,10 @@ impl Effects {
                 continue;
             }
             instance.run_clock(dt);
-            instance.update_bounds(scene_origin);
-            if is_stirred {
-                instance.bounds.ball = UNBOUNDED;
+            if is_stirring {
+                instance.bounds.lose_track();
             }
+            instance.update_bounds(scene_origin);
             let is_wanted = self.watchers.as_ref().is_none_or(|watchers| watchers.would_miss(instance));
             if !is_wanted {
                 instance.leave_seat(&mut self.seats, &mut self.rings);

@@ -48,7 +48,7 @@ pub(crate) struct HostInputsUniform {
 pub(crate) struct HostInputs {
     values: HostInputsUniform,
     buffer: wgpu::Buffer,
-    pub was_stirred: bool,
+    was_stirred: bool,
     pub(super) was_shifted: bool,
     depth: Option<wgpu::Texture>,
     triangles: wgpu::Buffer,
@@ -95,6 +95,10 @@ impl HostInputs {
     /// Whether there is one that the particles have yet to follow. Call it once they are uploaded.
     pub(super) fn take_shift(&mut self) -> bool {
         std::mem::take(&mut self.values.shift) != Vec3::ZERO
+    }
+
+    pub fn is_stirring(&self) -> bool {
+        self.values.strength != 0.0
     }
 
     pub fn with_stir(&self, stir: Option<Stir>) -> Result<Self, Error> {

@@ -153,3 +153,17 @@ fn a_sleeper_that_code_moves_leaves_its_particles_where_it_slept() {
         assert_near(count_at(moved_to), if jumps { 10.0 } else { 0.0 }, 2.5);
     }
 }
+
+#[test]
+fn bounds_come_back_once_the_particles_that_were_stirred_have_died() {
+    let gpu = Gpu::fast();
+    let mut system = gpu.system(&scene(""), 0.0);
+    let effect = system.load_effect(&scene("[[emitter]]\nlifetime = 0.5")).unwrap();
+    let handle = system.spawn(effect, Vec3::ZERO).unwrap();
+    let stir = pavesa::Stir { origin: Vec3::X, direction: Vec3::Z, radius: 1.0, strength: 99.0 };
+    for (stir, frames, has_bounds) in [(Some(stir), 2, false), (None, 2, false), (None, 8, true)] {
+        system.stir(stir).unwrap();
+        (0..frames).for_each(|_| gpu.submit(|encoder| system.simulate(&gpu.queue, encoder, 0.2)));
+        assert_eq!(system.effect(handle).unwrap().bounds().is_some(), has_bounds);
+    }
+}
