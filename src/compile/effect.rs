@@ -219,6 +219,7 @@ impl CompiledEffect {
         group.memory = group.memory.max(memory);
         group.last_birth = group.last_birth.max(last_birth);
         group.has_history |= self.scene.emitters[head].search_radius().is_some();
+        group.has_events |= family.iter().any(|member| !self.scene.emitters[member.emitter].events.is_empty());
 
         if !births.is_empty() {
             for copy in 0..self.scene.emitters[head].copies {

@@ -9,6 +9,8 @@ pub(crate) struct StepGroup {
     pub memory: u32,
     /// Whether its particles feel each other, so that the dead still matter through the living.
     pub has_history: bool,
+    /// Whether the host hears of any deaths or impacts.
+    pub has_events: bool,
     /// The step of the last of the emitters' own births.
     pub last_birth: u32,
 }

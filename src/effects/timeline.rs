@@ -12,6 +12,9 @@ use crate::{
     },
 };
 
+/// A frame of up to this many steps skips none, however short its particles' lives, if the host is to hear of them.
+const MOST_STEPS_HEARD: u32 = 1024;
+
 #[derive(Clone)]
 pub(super) struct Timeline {
     pub step_group: StepGroup,
@@ -135,7 +138,8 @@ impl Timeline {
         let oldest_birth = last_step.saturating_sub(self.step_group.memory);
         let earliest = if self.step_group.has_history { 0 } else { oldest_birth };
         let end = last_step.saturating_add(1);
-        let next = self.next_step.filter(|next| (earliest..=end).contains(next));
+        let is_heard = |next: u32| self.step_group.has_events && next > before.step() && end - next <= MOST_STEPS_HEARD;
+        let next = self.next_step.filter(|&next| next <= end && (next >= earliest || is_heard(next)));
         if next.is_none() {
             rings.restart(&self.rings, earliest, parameters);
         }

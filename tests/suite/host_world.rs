@@ -158,3 +158,12 @@ fn each_death_and_impact_is_heard_of_once() {
     let events = events_of_a_frame(&gpu, &mut system, 0.92);
     assert_eq!((events.list.len(), events.left_out as usize), (limits::EVENTS, 6000 - limits::EVENTS));
 }
+
+#[test]
+fn a_frame_that_is_longer_than_a_life_loses_no_event() {
+    let gpu = Gpu::fast();
+    let mut system =
+        gpu.system(&scene("[[emitter]]\nrate = 100\nduration = 0.3\nlifetime = 0.05\nevents = 'death'"), 0.0);
+    let deaths = [0.0, 0.25, 0.25].map(|dt| events_of_a_frame(&gpu, &mut system, dt).list.len());
+    assert_eq!(deaths.iter().sum::<usize>(), 30);
+}
