@@ -99,6 +99,7 @@ pub(crate) struct ForceFeatures {
     pub has_moving_colliders: bool,
     pub has_colliders: bool,
     pub has_mesh_colliders: bool,
+    pub has_depth_colliders: bool,
 }
 
 impl Blending {

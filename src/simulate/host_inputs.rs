@@ -143,11 +143,12 @@ impl HostInputs {
 }
 
 impl PassBuilder<'_> {
-    pub(super) fn bind_host_inputs(self, inputs: &HostInputs) -> Self {
+    /// Only a pass that meets the depth buffer binds it, so that a new one builds no other pass's pipeline again.
+    pub(super) fn bind_host_inputs(self, inputs: &HostInputs, meets_depth: bool) -> Self {
         self.flags(ShaderFlags::STIRRED.when(inputs.was_stirred))
             .bind("host_inputs", &inputs.buffer)
             .bind("host_triangles", &inputs.triangles)
             .bind("announcements", &inputs.announcements)
-            .bind_scene_depth(inputs.depth.as_ref())
+            .bind_scene_depth(inputs.depth.as_ref().filter(|_| meets_depth))
     }
 }

@@ -201,10 +201,11 @@ fn gather_passes(factory: &Factory, storage: &Storage, grid: &Grid, first_places
 fn search_passes(factory: &Factory, storage: &Storage, grid: &Grid, host_inputs: &HostInputs) -> Vec<Dispatch> {
     let traits = traits_in_grid(storage);
     let force_flags = pools_in_grid(storage).map(|pool| pool.compiled.features.forces.shader_flags()).collect();
+    let meets_depth = pools_in_grid(storage).any(|pool| pool.compiled.features.forces.has_depth_colliders);
     let pass = || {
         let pass = storage.pass(factory).flags(force_flags).constant("POOL_TRAITS", traits.words()[0]);
         let pass = pass.constant("MORE_POOL_TRAITS", traits.words()[1]);
-        grid.bind(pass).bind_host_inputs(host_inputs)
+        grid.bind(pass).bind_host_inputs(host_inputs, meets_depth)
     };
     let each_place = factory.gpu.thread_each(grid.size.places);
     let each_four_buckets = factory.gpu.thread_each(grid.size.buckets / 4 + 1);

@@ -74,7 +74,7 @@ impl Simulation {
         let shift = |(pool, chunk): (&Pool, &Chunk)| {
             let pass = storage.chunk_pass(&factory, pool, chunk).flags(ShaderFlags::SIMULATING);
             let workgroups = factory.gpu.thread_each(chunk.layout.slots);
-            pass.bind_host_inputs(&host_inputs).dispatch("simulate/shift", "shift_anchors", workgroups)
+            pass.bind_host_inputs(&host_inputs, false).dispatch("simulate/shift", "shift_anchors", workgroups)
         };
         let shifts = storage.chunks().filter(|_| host_inputs.was_shifted).map(shift).collect();
         let for_meshes = Factory::new(storage.gpu());
@@ -132,7 +132,7 @@ impl Simulation {
             .chunk_pass(&self.factory, pool, &chunk)
             .flags(ShaderFlags::SIMULATING | generation.shader_flags())
             .constant("GENERATION", generation.number)
-            .bind_host_inputs(&self.host_inputs)
+            .bind_host_inputs(&self.host_inputs, pool.compiled.features.forces.has_depth_colliders)
             .bind("grid_shape", neighbors.map(|it| &it.grid.shape))
             .bind("grid", neighbors.map(|it| &it.grid.entries))
             .bind("exchange", neighbors.map(|it| &it.grid.exchange))

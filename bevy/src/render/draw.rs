@@ -119,15 +119,17 @@ impl Stepper<'_, '_> {
             return;
         }
         let seen = self.views.for_collisions.and_then(|entity| self.cameras.get(entity).ok());
-        if let Some(seen) = seen {
+        let depth_and_camera = seen.map(|seen| {
             let depth = seen.depth.texture();
             let mut camera = camera_of(seen.view);
             if let Some(viewport) = seen.viewport() {
                 camera = camera.in_viewport(viewport, UVec2::new(depth.width(), depth.height()).to_pavesa());
             }
-            let outcome = runtime.system.collide_with_depth(Some((depth, &camera)));
-            runtime.log(outcome);
-        }
+            (depth, camera)
+        });
+        let outcome =
+            runtime.system.collide_with_depth(depth_and_camera.as_ref().map(|(depth, camera)| (&***depth, camera)));
+        runtime.log(outcome);
         self.skinning.record(encoder);
         runtime.system.simulate(&self.queue, encoder, runtime.seconds);
         let heard = self.players.heard.clone();

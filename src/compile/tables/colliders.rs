@@ -63,8 +63,8 @@ pub(super) struct Colliders {
 }
 
 impl Colliders {
-    pub fn include_a_mesh(&self, rows: UVec2) -> bool {
-        self.run(rows).iter().any(|row| row.solid == SolidKind::Mesh as u32)
+    pub fn include(&self, rows: UVec2, solid: SolidKind) -> bool {
+        self.run(rows).iter().any(|row| row.solid == solid as u32)
     }
 
     pub fn include_an_actor(&self, rows: UVec2) -> bool {

@@ -174,7 +174,12 @@ impl TableBuilder {
             has_moving_colliders: rows.iter().any(|row| self.colliders.include_an_actor(row.colliders)),
             has_fields: rows.iter().any(|row| row.fields.y > 0),
             has_colliders: rows.iter().any(|row| row.colliders.y > 0),
-            has_mesh_colliders: rows.iter().any(|row| self.colliders.include_a_mesh(row.colliders)),
+            has_mesh_colliders: rows
+                .iter()
+                .any(|row| self.colliders.include(row.colliders, colliders::SolidKind::Mesh)),
+            has_depth_colliders: rows
+                .iter()
+                .any(|row| self.colliders.include(row.colliders, colliders::SolidKind::Depth)),
         }
     }
 
