@@ -183,8 +183,12 @@ impl Player {
 
     /// One mistake does not hold up the rest. The scene has the values of parameters that are withdrawn.
     fn apply(&mut self, control: &mut Control, scene: Option<&Scene>) -> Vec<Error> {
+        /// A rate by distance counts the effect's own metres, so one that is this small would flood its path.
+        const LEAST_TRAVELLING_SCALE: f32 = 1e-3;
+
         let wishes = &self.wishes;
-        let jumps = self.orders.iter().any(|order| matches!(order, Order::Teleport));
+        let jumps = wishes.transform.scale < LEAST_TRAVELLING_SCALE
+            || self.orders.iter().any(|order| matches!(order, Order::Teleport));
         let moved = if jumps { control.teleport(wishes.transform) } else { control.move_to(wishes.transform) };
         let settings = [
             moved,
