@@ -50,16 +50,23 @@ struct Runtime {
 
 impl Runtime {
     fn log<T>(&mut self, outcome: Result<T, impl ToString>) -> Option<T> {
-        const MOST_LOGGED: usize = 256;
-
         let message = match outcome {
             Ok(value) => return Some(value),
             Err(error) => error.to_string(),
         };
-        if self.logged.len() < MOST_LOGGED && self.logged.insert(message.clone()) {
+        if self.is_news(message.clone()) {
             error!("{message}");
         }
         None
+    }
+
+    fn is_news(&mut self, message: String) -> bool {
+        const MOST_KEPT: usize = 256;
+
+        if self.logged.len() == MOST_KEPT {
+            self.logged.clear();
+        }
+        self.logged.insert(message)
     }
 }
 

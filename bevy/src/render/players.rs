@@ -146,7 +146,9 @@ impl Players {
             self.listeners.insert(handle, Listener { entity, scene: scene.clone() });
         }
         for error in player.apply(&mut runtime.system.effect(handle)?, Some(scene)) {
-            runtime.log(Err::<(), _>(format!("the particle effect of {entity}: {error}")));
+            if runtime.is_news(error.to_string()) {
+                error!("the particle effect of {entity}: {error}");
+            }
         }
         Some(())
     }
