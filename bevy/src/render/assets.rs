@@ -28,6 +28,12 @@ pub(super) struct Loaded {
     coming: Option<NamedScene>,
 }
 
+impl Loaded {
+    pub fn has_failed(&self) -> bool {
+        self.scene.is_none() && self.coming.is_none()
+    }
+}
+
 impl LoadedEffects {
     pub fn get(&self, asset: AssetId<EffectAsset>) -> Option<&Loaded> {
         self.by_asset.get(&asset)

@@ -125,6 +125,12 @@ impl Players {
     ) -> Option<()> {
         let player = self.all.get_mut(&entity)?;
         let loaded = effects.get(player.wishes.asset)?;
+        // It would otherwise wait for ever.
+        let despawns = player.wishes.despawns;
+        let give_up = || despawns.then(|| feedback.send(News::Finished(entity)));
+        if loaded.has_failed() {
+            return give_up();
+        }
         let scene = loaded.scene.as_ref()?;
         // An asset that has been removed and added again is another effect.
         if let Some((_, old)) = player.playing.take_if(|(effect, _)| *effect != loaded.effect) {
@@ -132,12 +138,13 @@ impl Players {
         }
         if player.playing.is_none() {
             let spawned = runtime.system.spawn(loaded.effect, player.wishes.transform);
-            player.playing = Some((loaded.effect, runtime.log(spawned)?));
+            let Some(handle) = runtime.log(spawned) else { return give_up() };
+            player.playing = Some((loaded.effect, handle));
             player.parameters = default();
             feedback.send(News::Playing(entity, true));
         }
         let handle = player.handle()?;
-        if player.wishes.despawns {
+        if despawns {
             self.fleeting.insert(entity);
         } else {
             self.fleeting.remove(&entity);
