@@ -310,7 +310,7 @@ impl ParticleSystem {
         read_overruns(self.storage(), encoder, then);
     }
 
-    /// How full the grid of neighbours has been since the scene was loaded, if it has one. It submits and waits.
+    /// How full the grid of neighbours has been since its buffers were last made, if there is one. It submits and waits.
     pub fn read_crowding(&self, queue: &wgpu::Queue) -> Result<Option<Crowding>, Error> {
         let neighbors = self.simulation.neighbors.as_ref();
         neighbors.map(|neighbors| neighbors.read_crowding(self.storage(), queue)).transpose()

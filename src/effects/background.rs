@@ -118,7 +118,13 @@ impl Effects {
             library: self.library().clone(),
             changes,
             rings: self.rings.unpacked_copy(),
-            instances: self.instances.iter().flatten().filter(|it| is_changed[it.effect]).cloned().collect(),
+            instances: self
+                .instances
+                .iter()
+                .flatten()
+                .filter(|it| it.seat.is_some() && is_changed[it.effect])
+                .cloned()
+                .collect(),
             seats: self.seats.count(),
             host_inputs: simulation.host_inputs().clone(),
             views: self.views.in_use(),

@@ -34,6 +34,12 @@ struct Births {
     count: u64,
 }
 
+impl Births {
+    fn for_copies(emitter: usize, copies: u32, kind: SpawnKind, count: u64) -> impl Iterator<Item = Self> {
+        (0..copies).map(move |copy| Self { copy: EmitterCopy { emitter, copy }, kind, count })
+    }
+}
+
 impl<'a> Control<'a> {
     pub(super) fn new(effects: &'a mut Effects, simulation: &'a mut Simulation, handle: Handle) -> Self {
         Self { effects, simulation, handle }
@@ -105,11 +111,7 @@ impl<'a> Control<'a> {
             *owed = (*owed + gained).fract();
             let after_last = (*owed / gained) as f32;
             let kind = SpawnKind::Along { end, travel, after_last, spacing: gained.recip() as f32 };
-            all_births.extend((0..emitter.copies).map(|copy| Births {
-                copy: EmitterCopy { emitter: index, copy },
-                kind,
-                count,
-            }));
+            all_births.extend(Births::for_copies(index, emitter.copies, kind, count));
         }
         self.queue(all_births)?;
         self.instance_mut().owed = all_owed;
@@ -145,11 +147,7 @@ impl<'a> Control<'a> {
         let mut all_births = Vec::new();
         for &emitter in indices {
             let copies = if matches!(kind, SpawnKind::At(_)) { 1 } else { compiled.scene.emitters[emitter].copies };
-            all_births.extend((0..copies).map(|copy| Births {
-                copy: EmitterCopy { emitter, copy },
-                kind,
-                count: count.into(),
-            }));
+            all_births.extend(Births::for_copies(emitter, copies, kind, count.into()));
         }
         self.queue(all_births)?;
         let (SpawnKind::At(place) | SpawnKind::AtEmitter(place) | SpawnKind::Along { end: place, .. }) = kind;
@@ -208,7 +206,7 @@ impl<'a> Control<'a> {
         if vector == instance.parameters[index] {
             return Ok(());
         }
-        if instance.compiled.is_steered && (instance.seat.is_none() || instance.is_waking) {
+        if instance.compiled.is_steered && self.is_asleep() {
             self.make_changeable()?;
         }
         if vector.x > self.instance().compiled.bounds[index] {

@@ -1,4 +1,4 @@
-//! Builds one pass: a pipeline and its bind group. That happens at load or on a resize, and never in a frame.
+//! Builds one pass: a pipeline and its bind group. That happens only when effects, buffers or targets change.
 //!
 //! ```text
 //! factory.pass()
