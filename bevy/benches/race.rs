@@ -1,7 +1,8 @@
 //! Races this plugin against bevy_hanabi in one Bevy app, with its default camera made HDR, at 1920x1080.
 //!
 //! `cargo bench --bench race -- [WORKLOAD PARTICLES FRAMES [FOLDER]]` prints milliseconds a frame, and saves each side's
-//! last picture in FOLDER. `crowd` is 2,000 small effects of 20 kinds, of which a tenth are in view.
+//! last picture in FOLDER. `crowd` is 2,000 small effects of 20 kinds, of which a tenth are in view. WORKLOAD may also
+//! be a built-in scene, which hanabi has no side in.
 
 #[path = "../tests/suite/headless.rs"]
 mod headless;
@@ -59,10 +60,12 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     println!("Workload\tSide\tFrame\tCPU");
     for (name, count) in races {
-        for side in [Side::Bevy, Side::Hanabi, Side::Pavesa] {
+        let builtin = Scene::builtin(name);
+        let sides = [Side::Bevy, Side::Hanabi, Side::Pavesa].into_iter();
+        for side in sides.filter(|&side| side != Side::Hanabi || builtin.is_none()) {
             let mut app = headless::app(AssetPlugin::default(), |app| _ = app.add_plugins(HanabiPlugin));
             let picture = headless::add_picture(app.world_mut(), SIZE);
-            let place = Transform::from_xyz(0.0, 0.0, 30.0);
+            let place = builtin.as_ref().map_or(Transform::from_xyz(0.0, 0.0, 30.0), camera_of);
             app.world_mut().spawn((Camera3d::default(), RenderTarget::from(picture.clone()), Hdr, place));
             populate(app.world_mut(), side, name, count)?;
             if side == Side::Pavesa {
@@ -114,10 +117,18 @@ fn place_in_crowd(copy: u32, kind: u32) -> Transform {
 }
 
 fn scene(name: &str, count: u32) -> Result<Scene, Box<dyn Error>> {
-    let mut scene = Scene::load(format!("../benches/workloads/{name}.toml"))?.scene;
+    let mut scene = match Scene::builtin(name) {
+        Some(builtin) => builtin,
+        None => Scene::load(format!("../benches/workloads/{name}.toml"))?.scene,
+    };
     scene.prewarm = 0.0;
     scene.scale_to(count.into());
     Ok(scene)
+}
+
+fn camera_of(scene: &Scene) -> Transform {
+    let [position, target] = [scene.camera.position, scene.camera.target].map(|it| Vec3::from_array(it.to_array()));
+    Transform::from_translation(position).looking_at(target, Vec3::Y)
 }
 
 /// After each frame it waits until at most two are in flight.
