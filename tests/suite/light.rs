@@ -84,3 +84,13 @@ fn what_turns_to_the_camera_does_not_shadow_itself() {
         assert!(shadowed.light(1) > 0.97 * plain.light(1), "{look}: {} of {}", shadowed.light(1), plain.light(1));
     }
 }
+
+#[test]
+fn shadows_reach_the_sides_of_a_wide_orthographic_view() {
+    let text = "post = { bloom = 0, tonemap = 'none' }\ncamera = { position = [0, 0, 5], orthographic = 40 }
+        light = { shadows = true, direction = [0, -1, -1] }\n[[collider]]\ntype = 'plane'\nnormal = [0, 0, 1]\ncolor = '#ccc'
+        [[emitter]]\nbursts = [{ count = 1 }]\nspeed = 0\nmesh = 'cube'\nsize = 3\nposition = [15, 0, 3]";
+    let picture = Gpu::fast().stage(&scene(text), [40, 40], pavesa::Raster::Auto).frame(0.0);
+    let [shaded, sunlit] = [35, 5].map(|x| picture.at(x, 23)[0]);
+    assert!(u32::from(shaded) + 40 < sunlit.into(), "{shaded} beside {sunlit}");
+}

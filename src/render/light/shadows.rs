@@ -136,7 +136,11 @@ pub(super) fn sun_camera(
     texels: UVec3,
     depths: [f32; 2],
 ) -> (Camera, f32) {
-    let radius = 0.6 * reach;
+    let projection = camera.clip_from_view;
+    // An orthographic view can be far wider than it is distant. Shadows fade in the outer tenth of the map.
+    let half_diagonal = projection.x_axis.x.recip().hypot(projection.y_axis.y.recip());
+    let least_radius = if projection.z_axis.w == 0.0 { half_diagonal / 0.9 } else { 0.0 };
+    let radius = least_radius.max(0.6 * reach);
     let direction = -uniform.light.toward_sun;
     let turned = rh::view::look_to_mat4(Vec3::ZERO, direction, direction.any_orthonormal_vector());
     let center = turned.transform_point3(camera.view_from_world.inverse().transform_point3(Vec3::NEG_Z * 0.55 * reach));
