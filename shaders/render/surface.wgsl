@@ -124,6 +124,8 @@ fn place_mesh_vertex(instance: Instance, vertex: Vertex) -> PlacedVertex {
     if instance.has_axes {
         let reach = instance.axes.reach;
         placed.offset += reach * dot(offset, reach) / max(0.5 * instance.size * length(reach), 1e-20);
+        // A normal shrinks along the way that a surface grows.
+        placed.normal -= reach * dot(placed.normal, reach) / max(length(reach) * (length(reach) + 0.5 * instance.size), 1e-20);
     }
     @if(vertex_colors) {
         placed.color *= color_of_vertex(vertex);

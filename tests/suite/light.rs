@@ -94,3 +94,18 @@ fn shadows_reach_the_sides_of_a_wide_orthographic_view() {
     let [shaded, sunlit] = [35, 5].map(|x| picture.at(x, 23)[0]);
     assert!(u32::from(shaded) + 40 < sunlit.into(), "{shaded} beside {sunlit}");
 }
+
+#[test]
+fn a_stretched_mesh_is_lit_as_one_that_is_scaled_to_that_shape() {
+    let gpu = Gpu::fast();
+    let [stretched, scaled] = ["orientation = 'velocity'\nstretch = 10", "orientation = 'fixed'\nscale = [6, 1, 1]"]
+        .map(|keys| {
+            let ball =
+                "[[emitter]]\nbursts = [{ count = 1 }]\nspeed = 1\ndirection = [1, 0, 0]\nmesh = 'sphere'\nsize = 2";
+            let scene = plain_scene(&format!("light.direction = [-1, -0.3, -0.3]\n{ball}\n{keys}"));
+            gpu.stage(&scene, [80, 80], pavesa::Raster::Hardware).frame(0.0)
+        });
+    for x in [25, 32, 48, 55] {
+        assert_near(stretched.at(x, 40)[0], scaled.at(x, 40)[0], 6.0);
+    }
+}
