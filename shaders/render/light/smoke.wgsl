@@ -9,7 +9,7 @@ import package::gpu::dispatch::{THREADS, Thread, item_of};
 import package::gpu::random::{FOR_ROUNDING, random};
 import package::render::camera::{camera, pixels_within, project};
 import package::render::choice::is_chosen;
-import package::render::compute_raster::sprite::{billboard_sprite, color_on_sprite, hit_sprite};
+import package::render::compute_raster::sprite::{billboard_sprite, color_on_sprite, hit_sprite, tilted_sprite};
 import package::render::detail::color::splatted_instance;
 import package::render::instance::is_quad_mesh;
 import package::render::surfaces::medium::DROP_WIDTH;
@@ -39,13 +39,18 @@ fn deposit_smoke(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     if !particle.exists || !has(particle.emitter, SMOKE) || !is_chosen(particle.ring) {
         return;
     }
-    var instance = instance_of(particle);
+    let instance = instance_of(particle);
     if instance.size == 0.0 || !is_quad_mesh(mesh_drawn(particle)) {
         return;
     }
-    instance.has_axes = false;
     @if(details) { splatted_instance = instance; }
-    let sprite = billboard_sprite(instance);
+    var sprite = billboard_sprite(instance);
+    @if(axes)
+    if instance.has_axes {
+        sprite = tilted_sprite(instance);
+        // So that the ends of the map do not clip it.
+        sprite.depth = vec3f(0, 0, 0.5);
+    }
     let rect = pixels_within(sprite.bounds, 0);
 
     let thickness = max(THICKNESS * instance.size * camera.pixels_per_metre.y * f32(SMOKE_SLICES) / f32(SMOKE_SIDE), 1.0);
