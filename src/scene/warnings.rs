@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Blend, Emitter, MeshSource, Scene, Solid, Sprite, limits, lineage::Link, population::Census};
+use super::{Blend, Emitter, MeshSource, Orientation, Scene, Solid, Sprite, limits, lineage::Link, population::Census};
 use crate::{
     assets::{color::Color, sprites::BuiltinSprite},
     error::problem::{KeyPath, Problem},
@@ -151,6 +151,13 @@ impl Scene {
             opaque && emitter.color.all().any(|color| color.0.w < 1.0),
             "color",
             "alpha has no effect on opaque particles; set blend = \"alpha\" or \"add\"",
+        );
+        let cannot_roll = !emitter.has_solid_meshes()
+            && matches!(emitter.orientation, Some(Orientation::Velocity | Orientation::Axis));
+        warn(
+            cannot_roll && emitter.angle.is_some(),
+            "angle",
+            "has no effect on quads that follow their velocity or an axis; turn the sprite so that it points up",
         );
         let has_distortion = emitter.distortion != Emitter::default().distortion;
         warn(

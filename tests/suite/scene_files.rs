@@ -93,6 +93,7 @@ fn likely_slips_get_a_warning() {
             "[[emitter]]\non_collision.emitter = 'a'\n[[emitter]]\nname = 'a'\n[[collider]]\ntype = 'plane'\nenabled = false",
             "no [[collider]]",
         ),
+        ("[[emitter]]\norientation = 'velocity'\nangle = 90", "points up"),
         ("seed = 1", "empty"),
         ("[[emitter]]\nrate = 0", "nothing is ever born"),
         ("[[emitter]]\ncolor = [1, 1, 1, 0.5]", "no effect on opaque"),
