@@ -6,6 +6,8 @@ use super::Gpu;
 
 /// The size of a one-dimensional workgroup.
 pub(crate) const THREADS: u32 = 256;
+/// The side of a square one.
+pub(crate) const WORKGROUP_PIXELS: u32 = 16;
 
 impl Gpu {
     /// For slots that each cover some rows of pixels. A few are likely to be large, so several threads share each, by z.
@@ -37,4 +39,9 @@ impl Gpu {
 /// One for each square of `side` pixels.
 pub(crate) fn squares(size: UVec2, side: u32) -> UVec3 {
     size.map(|pixels| pixels.div_ceil(side)).extend(1)
+}
+
+/// For a shader that has a thread for each pixel.
+pub(crate) fn pixel_each(size: UVec2) -> UVec3 {
+    squares(size, WORKGROUP_PIXELS)
 }

@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 
-use crate::gpu::{factory::Factory, pass_builder::Dispatch, workgroups::squares};
+use crate::gpu::{factory::Factory, pass_builder::Dispatch, workgroups::pixel_each};
 
 pub(super) struct Bloom {
     dispatches: Vec<Dispatch>,
@@ -22,7 +22,7 @@ impl Bloom {
                 .bind("source", source)
                 .bind("same_size", same_size)
                 .bind("blurred", &blurred);
-            dispatches.push(pass.dispatch("post/bloom", entry, squares(size, 16)));
+            dispatches.push(pass.dispatch("post/bloom", entry, pixel_each(size)));
             blurred
         };
 

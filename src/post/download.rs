@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex, mpsc};
 use glam::UVec2;
 use wgpu::{TextureFormat, TextureUsages};
 
-use super::textures::WORKGROUP_PIXELS;
 use crate::{
     error::Error,
     gpu::{
@@ -13,7 +12,7 @@ use crate::{
         factory::Factory,
         pass_builder::Dispatch,
         readback::{staging_buffer, wait},
-        workgroups::squares,
+        workgroups::pixel_each,
     },
 };
 
@@ -47,7 +46,7 @@ impl Download {
         let usage = TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC;
         let copied = factory.texture("copied depth", size, TextureFormat::R32Float, usage);
         let pass = factory.pass().bind_scene_depth(Some(depth)).bind("copied_depth", &copied);
-        let copy = pass.dispatch("post/film", "copy_depth", squares(size, WORKGROUP_PIXELS));
+        let copy = pass.dispatch("post/film", "copy_depth", pixel_each(size));
         factory.finish_pipelines()?;
         Ok(Self { copy: Some(copy), ..Self::new(gpu, copied.texture()) })
     }

@@ -5,10 +5,9 @@ use std::sync::Arc;
 use glam::{UVec2, Vec4};
 use wgpu::{TextureFormat, TextureUsages};
 
-use super::textures::WORKGROUP_PIXELS;
 use crate::{
     error::Error,
-    gpu::{Gpu, factory::Factory, pass_builder::Dispatch, workgroups::squares},
+    gpu::{Gpu, factory::Factory, pass_builder::Dispatch, workgroups::pixel_each},
 };
 
 /// Holds the mean of the pictures that a [`Canvas`](crate::Canvas) has [exposed](crate::Canvas::expose) it to.
@@ -27,7 +26,7 @@ impl Film {
         let share = factory.uniform("newest picture's share", Vec4::ONE);
         let mean = |_| factory.texture("film", size, TextureFormat::Rgba32Float, TextureUsages::STORAGE_BINDING);
         let means = [0, 1].map(mean);
-        let workgroups = squares(size, WORKGROUP_PIXELS);
+        let workgroups = pixel_each(size);
         let blends = [0, 1].map(|turn| {
             let pass = factory.pass().bind("newest_share", &share).bind("picture", color);
             let pass = pass.bind("mean", &means[turn]).bind("next_mean", &means[1 - turn]);

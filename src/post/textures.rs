@@ -16,12 +16,10 @@ use crate::{
         pass_builder::{Dispatch, DrawPipeline, PassBuilder},
         targets::TargetFormats,
         version::encodes_srgb,
-        workgroups::squares,
+        workgroups::pixel_each,
     },
     scene::{Post, Tonemap},
 };
-
-pub(super) const WORKGROUP_PIXELS: u32 = 16;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -96,7 +94,7 @@ impl CanvasTextures {
         let bilinear = gpu.bilinear_sampler();
         let fill_color = |entry| {
             let pass = factory.pass().bind("post", &uniform).bind("blank", &color).bind("samples", samples.as_ref());
-            pass.dispatch("post/canvas", entry, squares(size, WORKGROUP_PIXELS))
+            pass.dispatch("post/canvas", entry, pixel_each(size))
         };
         let clear = fill_color("clear_picture");
         let resolves_in_compute = samples.is_some() && !gpu.is_software() && !gpu.is_gl();
@@ -121,7 +119,7 @@ impl Tonemapper {
         let in_compute = |pass: PassBuilder, format, binding, entry| {
             let usage = TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC;
             let picture = factory.texture("picture", size, format, usage);
-            let dispatch = pass.bind(binding, &picture).dispatch("post/canvas", entry, squares(size, WORKGROUP_PIXELS));
+            let dispatch = pass.bind(binding, &picture).dispatch("post/canvas", entry, pixel_each(size));
             Self::InCompute(dispatch, picture)
         };
         let in_fragment = |pass: PassBuilder, format| {

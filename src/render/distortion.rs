@@ -8,17 +8,16 @@
 //! replace    those pixels of the picture
 //! ```
 
-use glam::UVec2;
 use wgpu::{TextureFormat, TextureUsages};
 
-use super::{compute_raster::layer::WORKGROUP_PIXELS, inputs::PoolInputs, stages::TargetKey};
+use super::{inputs::PoolInputs, stages::TargetKey};
 use crate::gpu::{
     Gpu,
     flags::ShaderFlags,
     pass_builder::{Dispatch, DrawPipeline},
     passes::resolve,
     targets::{TargetFormats, Targets},
-    workgroups::squares,
+    workgroups::pixel_each,
 };
 
 const FILE: &str = "render/distortion";
@@ -57,7 +56,7 @@ impl Distortion {
             .bind("offsets", &offsets)
             .bind("moved", &moved);
         let writing_to =
-            |output, entry| pass.clone().bind("output", output).dispatch(FILE, entry, workgroups(key.size));
+            |output, entry| pass.clone().bind("output", output).dispatch(FILE, entry, pixel_each(key.size));
         let replace = if formats.color_is_storage {
             Replace::InCompute(writing_to(picture, "replace_in_compute"))
         } else {
@@ -91,8 +90,4 @@ impl Distortion {
             }
         }
     }
-}
-
-fn workgroups(size: UVec2) -> glam::UVec3 {
-    squares(size, WORKGROUP_PIXELS)
 }

@@ -3,7 +3,7 @@
 use glam::UVec2;
 use wgpu::Features;
 
-use super::layer::{Layer, WORKGROUP_PIXELS};
+use super::layer::Layer;
 use crate::{
     compile::features::Blending,
     gpu::{
@@ -11,7 +11,7 @@ use crate::{
         flags::ShaderFlags,
         pass_builder::{Dispatch, PassBuilder},
         targets::TargetFormats,
-        workgroups::squares,
+        workgroups::{pixel_each, squares},
     },
     render::{inputs::PoolInputs, stages::TargetKey},
 };
@@ -67,7 +67,7 @@ impl AdditiveSplats {
     /// Turns the sums into colour, and zeroes them.
     pub(super) fn resolve(inputs: &PoolInputs, formats: &TargetFormats, key: &TargetKey) -> Layer {
         let pass = inputs.pool_pass().flags(ShaderFlags::RESOLVING);
-        let workgroups = squares(key.size, WORKGROUP_PIXELS);
+        let workgroups = pixel_each(key.size);
         let shader = |pass: PassBuilder| pass.dispatch("render/compute_raster/additive", "resolve_sums", workgroups);
         Layer::new(pass, Blending::Additive, shader, formats, key, None)
     }

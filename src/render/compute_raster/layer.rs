@@ -12,9 +12,6 @@ use crate::{
     render::stages::TargetKey,
 };
 
-/// The side of a workgroup of each shader that makes a layer.
-pub(in crate::render) const WORKGROUP_PIXELS: u32 = 16;
-
 pub(in crate::render) struct Layer {
     shader: Dispatch,
     /// Where compute cannot blend into the target itself.

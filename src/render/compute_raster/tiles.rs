@@ -14,7 +14,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::UVec3;
 use wgpu::BufferUsages;
 
-use super::layer::{Layer, WORKGROUP_PIXELS};
+use super::layer::Layer;
 use crate::{
     compile::{features::Blending, pool::CompiledPool},
     gpu::{
@@ -22,7 +22,7 @@ use crate::{
         flags::ShaderFlags,
         pass_builder::{Dispatch, PassBuilder},
         targets::TargetFormats,
-        workgroups::squares,
+        workgroups::{WORKGROUP_PIXELS, squares},
     },
     render::{inputs::PoolInputs, options::Raster, stages::TargetKey},
 };

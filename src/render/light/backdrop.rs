@@ -8,14 +8,10 @@ use crate::{
         pass_builder::{DrawPipeline, PassBuilder},
         passes::DepthAccess,
         targets::{TargetFormats, Targets},
-        workgroups::squares,
+        workgroups::pixel_each,
     },
     render::{
-        compute_raster::layer::{Layer, WORKGROUP_PIXELS},
-        light::points::has_own_lights,
-        lists::ViewLists,
-        needed::Needed,
-        stages::DrawMode,
+        compute_raster::layer::Layer, light::points::has_own_lights, lists::ViewLists, needed::Needed, stages::DrawMode,
     },
 };
 
@@ -38,7 +34,7 @@ impl Backdrop {
         if let DrawMode::OwnPasses(key) = mode {
             let depth = key.readable_depth();
             let layer = |entry| {
-                let shader = |pass: PassBuilder| pass.dispatch(FILE, entry, squares(key.size, WORKGROUP_PIXELS));
+                let shader = |pass: PassBuilder| pass.dispatch(FILE, entry, pixel_each(key.size));
                 Layer::new(pass().bind_scene_depth(depth), Blending::Additive, shader, formats, key, None)
             };
             if has_sky_to_draw && formats.color_is_storage && depth == key.depth.as_ref() {

@@ -16,14 +16,9 @@ use crate::{
         Gpu,
         pass_builder::{Dispatch, PassBuilder},
         targets::TargetFormats,
-        workgroups::squares,
+        workgroups::pixel_each,
     },
-    render::{
-        compute_raster::layer::{Layer, WORKGROUP_PIXELS},
-        inputs::PoolInputs,
-        options::Raster,
-        stages::TargetKey,
-    },
+    render::{compute_raster::layer::Layer, inputs::PoolInputs, options::Raster, stages::TargetKey},
 };
 
 const FILE: &str = "render/light/deferred";
@@ -43,7 +38,7 @@ impl DeferredLight {
         }
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::STORAGE_BINDING;
         let surfaces = inputs.factory.scratch_texture("surfaces", key.size, SURFACE_FORMAT, usage);
-        let workgroups = squares(key.size, WORKGROUP_PIXELS);
+        let workgroups = pixel_each(key.size);
         let clear =
             inputs.factory.pass().bind("blank_surfaces", &surfaces).dispatch(FILE, "clear_surfaces", workgroups);
         let shader = |pass: PassBuilder| pass.dispatch(FILE, "light_surfaces", workgroups);

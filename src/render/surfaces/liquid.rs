@@ -12,8 +12,8 @@ use glam::UVec2;
 use wgpu::{TextureFormat, TextureUsages};
 
 use crate::{
-    gpu::{Gpu, flags::ShaderFlags, pass_builder::Dispatch, workgroups::squares},
-    render::{compute_raster::layer::WORKGROUP_PIXELS, inputs::PoolInputs},
+    gpu::{Gpu, flags::ShaderFlags, pass_builder::Dispatch, workgroups::pixel_each},
+    render::inputs::PoolInputs,
 };
 
 const DROPS: &str = "render/surfaces/drops";
@@ -53,7 +53,7 @@ impl LiquidSurface {
             }
         }
 
-        let workgroups = squares(size, WORKGROUP_PIXELS);
+        let workgroups = pixel_each(size);
         let pass = || factory.pass().bind("camera", first.camera);
         let copy = pass().bind("nearest_drops", &nearest).bind("cell_sums", &cell_sums);
         let copy = copy.bind("distance_output", &distances[0]).bind("cell_output", &cells);

@@ -21,7 +21,6 @@ use wgpu::{TextureFormat, TextureUsages};
 pub(crate) use self::liquid::CELL_PIXELS;
 use self::{glass::Glass, liquid::LiquidSurface};
 use super::{
-    compute_raster::layer::WORKGROUP_PIXELS,
     inputs::PoolInputs,
     lists::ViewLists,
     needed::Needed,
@@ -36,7 +35,7 @@ use crate::{
         pass_builder::{Dispatch, DrawPipeline},
         passes::{DepthAccess, resolve},
         targets::{TargetFormats, Targets},
-        workgroups::squares,
+        workgroups::pixel_each,
     },
 };
 
@@ -90,7 +89,7 @@ impl Surfaces {
             .bind("panes", glass.as_ref().map(|it| &it.panes))
             .bind("depth_output", &depths)
             .bind("refracted_output", &refracted);
-        let workgroups = squares(key.size, WORKGROUP_PIXELS);
+        let workgroups = pixel_each(key.size);
         let write = factory
             .pass()
             .flags(ShaderFlags::HAS_DEPTH.when(formats.depth.is_some()))
