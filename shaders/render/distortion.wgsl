@@ -4,9 +4,8 @@ import package::gpu::bilinear::bilinear_share;
 import package::gpu::full_screen::full_screen_corner;
 import package::gpu::scene_depth::scene_depth_at;
 import package::render::camera::{camera, distance_at_depth, is_in_viewport};
+import package::render::scene_color::resolved_color;
 
-@if(!multisampled_color) @group(0) @binding(72) var scene_color: texture_2d<f32>;
-@if(multisampled_color) @group(0) @binding(72) var scene_color: texture_multisampled_2d<f32>;
 // In pixels, and then their length over the distance of the particles that made them.
 @group(0) @binding(73) var offsets: texture_2d<f32>;
 @group(0) @binding(74) var moved: texture_2d<f32>;
@@ -44,18 +43,6 @@ fn refract_picture(@builtin(global_invocation_id) id: vec3u) {
         sum += resolved_color(pixel) * weight;
     }
     textureStore(output, id.xy, sum);
-}
-
-fn resolved_color(pixel: vec2i) -> vec4f {
-    @if(!multisampled_color) return textureLoad(scene_color, pixel, 0);
-    @if(multisampled_color) {
-        let count = i32(textureNumSamples(scene_color));
-        var sum = vec4f();
-        for (var index = 0; index < count; index++) {
-            sum += textureLoad(scene_color, pixel, index);
-        }
-        return sum / f32(count);
-    }
 }
 
 @compute @workgroup_size(16, 16)

@@ -88,6 +88,7 @@ pub(crate) const SOURCES: &[(&str, &str)] = sources![
     "render/pyramid",
     "render/quad",
     "render/ribbon",
+    "render/scene_color",
     "render/scene_surface",
     "render/shading",
     "render/surface",

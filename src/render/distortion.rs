@@ -10,12 +10,10 @@
 
 use wgpu::{TextureFormat, TextureUsages};
 
-use super::{inputs::PoolInputs, stages::TargetKey};
+use super::{inputs::PoolInputs, scene_color::SceneColor, stages::TargetKey};
 use crate::gpu::{
     Gpu,
-    flags::ShaderFlags,
     pass_builder::{Dispatch, DrawPipeline},
-    passes::resolve,
     targets::{TargetFormats, Targets},
     workgroups::pixel_each,
 };
@@ -25,8 +23,7 @@ const FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 
 pub(super) struct Distortion {
     pub offsets: wgpu::TextureView,
-    /// If it reads that, and not the samples.
-    resolved: Option<wgpu::TextureView>,
+    scene_color: SceneColor,
     clear: Dispatch,
     refract: Dispatch,
     replace: Replace,
@@ -49,12 +46,8 @@ impl Distortion {
         };
         let offsets = texture("offsets", TextureUsages::RENDER_ATTACHMENT);
         let moved = texture("moved picture", TextureUsages::empty());
-        let pass = inputs
-            .pool_pass()
-            .flags(ShaderFlags::MULTISAMPLED_COLOR.when(picture.texture().sample_count() > 1))
-            .bind("scene_color", picture)
-            .bind("offsets", &offsets)
-            .bind("moved", &moved);
+        let scene_color = SceneColor::new(picture, formats);
+        let pass = scene_color.bind(inputs.pool_pass()).bind("offsets", &offsets).bind("moved", &moved);
         let writing_to =
             |output, entry| pass.clone().bind("output", output).dispatch(FILE, entry, pixel_each(key.size));
         let replace = if formats.color_is_storage {
@@ -64,7 +57,7 @@ impl Distortion {
             Replace::InFragment(pass.clone().draw_pipeline(FILE, ["cover_picture", "replace_in_fragment"], state))
         };
         Self {
-            resolved: (picture.texture().sample_count() < formats.sample_count).then(|| picture.clone()),
+            scene_color,
             clear: writing_to(&offsets, "clear_offsets"),
             refract: writing_to(&moved, "refract_picture"),
             replace,
@@ -77,9 +70,7 @@ impl Distortion {
     }
 
     pub fn move_picture(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, targets: &Targets) {
-        if let Some(resolved) = &self.resolved {
-            resolve(encoder, targets.color, resolved, wgpu::StoreOp::Store);
-        }
+        self.scene_color.update(encoder, targets);
         self.refract.record(&mut gpu.compute_pass(encoder, "distortion"));
         match &self.replace {
             Replace::InCompute(dispatch) => dispatch.record(&mut gpu.compute_pass(encoder, "distortion")),

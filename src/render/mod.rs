@@ -14,6 +14,7 @@ mod needed;
 mod occlusion;
 pub(crate) mod options;
 pub(crate) mod records;
+mod scene_color;
 mod stages;
 pub(crate) mod surfaces;
 mod units;

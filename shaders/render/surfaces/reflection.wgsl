@@ -1,8 +1,8 @@
 // What a liquid or a glass mirrors.
 
 import package::render::camera::{camera, distance_along_view, is_in_viewport, project};
-import package::render::distortion::resolved_color;
 import package::render::light::atmosphere::{blurred_sky, exposed};
+import package::render::scene_color::resolved_color;
 import package::render::shading::{Brdf, SurfacePoint, ambient_from, direct_light};
 import package::render::surfaces::medium::{opaque_distance, pixels_a_metre};
 

@@ -24,6 +24,7 @@ use super::{
     inputs::PoolInputs,
     lists::ViewLists,
     needed::Needed,
+    scene_color::SceneColor,
     stages::{PoolPasses, TargetKey},
 };
 use crate::{
@@ -33,7 +34,7 @@ use crate::{
         factory::Factory,
         flags::ShaderFlags,
         pass_builder::{Dispatch, DrawPipeline},
-        passes::{DepthAccess, resolve},
+        passes::DepthAccess,
         targets::{TargetFormats, Targets},
         workgroups::pixel_each,
     },
@@ -49,8 +50,7 @@ pub(super) struct Surfaces {
     find_depths: Dispatch,
     /// Each with the index of its pool.
     behind: Vec<(usize, PoolPasses)>,
-    /// If it reads that, and not the samples.
-    resolved: Option<wgpu::TextureView>,
+    scene_color: SceneColor,
     look: Dispatch,
     write: DrawPipeline,
     one_texel: wgpu::TextureView,
@@ -76,12 +76,10 @@ impl Surfaces {
         let texture = |label, format| factory.scratch_texture(label, key.size, format, TextureUsages::STORAGE_BINDING);
         let depths = texture("surfaces' depths", TextureFormat::R32Float);
         let refracted = texture("refracted picture", TextureFormat::Rgba16Float);
-        let pass = all
-            .first()?
-            .pool_pass()
+        let scene_color = SceneColor::new(picture, formats);
+        let pass = scene_color
+            .bind(all.first()?.pool_pass())
             .flags(ShaderFlags::COMPOSITING | ShaderFlags::MATERIALS | ShaderFlags::LIGHTING)
-            .flags(ShaderFlags::MULTISAMPLED_COLOR.when(picture.texture().sample_count() > 1))
-            .bind("scene_color", picture)
             .flags(ShaderFlags::LIQUID_SURFACES.when(liquid.is_some()))
             .bind("liquid_distances", liquid.as_ref().map(|it| &it.distances))
             .bind("liquid_cells", liquid.as_ref().map(|it| &it.cells))
@@ -104,7 +102,7 @@ impl Surfaces {
             pools,
             find_depths: pass.clone().dispatch(FILE, "find_depths", workgroups),
             behind: behind.collect(),
-            resolved: (picture.texture().sample_count() < formats.sample_count).then(|| picture.clone()),
+            scene_color,
             look: pass.bind("surface_depths", &depths).dispatch(FILE, "look_through", workgroups),
             write,
             one_texel: factory.texture("no surfaces", UVec2::ONE, TextureFormat::R32Float, TextureUsages::empty()),
@@ -132,9 +130,7 @@ impl Surfaces {
         for (_, pool) in self.behind.iter().filter(|(index, _)| needed.pools[*index]) {
             pool.record(gpu, encoder, targets);
         }
-        if let Some(resolved) = &self.resolved {
-            resolve(encoder, targets.color, resolved, wgpu::StoreOp::Store);
-        }
+        self.scene_color.update(encoder, targets);
         self.look.record(&mut gpu.compute_pass(encoder, "surfaces"));
         let mut pass = targets.pass(gpu, encoder, "surfaces", DepthAccess::Write);
         self.write.bind(&mut pass);
