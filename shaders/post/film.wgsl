@@ -1,13 +1,11 @@
-// A running mean of pictures, and a copy of the depth that can be read back.
+// A running mean of pictures.
 
 import package::gpu::half_floats::BRIGHTEST;
-import package::gpu::scene_depth::scene_depth_at;
 import package::post::canvas::{blank, picture};
 
 @group(0) @binding(113) var<uniform> newest_share: vec4f;
 @group(0) @binding(114) var mean: texture_2d<f32>;
 @group(0) @binding(115) var next_mean: texture_storage_2d<rgba32float, write>;
-@group(0) @binding(116) var copied_depth: texture_storage_2d<r32float, write>;
 
 @compute @workgroup_size(16, 16)
 fn blend_in(@builtin(global_invocation_id) id: vec3u) {
@@ -23,12 +21,5 @@ fn blend_in(@builtin(global_invocation_id) id: vec3u) {
 fn copy_mean(@builtin(global_invocation_id) id: vec3u) {
     if all(id.xy < textureDimensions(blank)) {
         textureStore(blank, id.xy, textureLoad(mean, id.xy, 0));
-    }
-}
-
-@compute @workgroup_size(16, 16)
-fn copy_depth(@builtin(global_invocation_id) id: vec3u) {
-    if all(id.xy < textureDimensions(copied_depth)) {
-        textureStore(copied_depth, id.xy, vec4f(scene_depth_at(vec2i(id.xy))));
     }
 }

@@ -12,7 +12,7 @@ struct Axes {
     near_side: vec3f, // From the middle of each end to its corner.
     far_side: vec3f,
     far_color: vec4f,
-    along: vec2f, // The texture's v at each end.
+    along: vec2f, // Only for trails and ribbons: the texture's v at each end.
 }
 
 struct Instance {

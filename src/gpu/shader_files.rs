@@ -30,6 +30,7 @@ pub(crate) const SOURCES: &[(&str, &str)] = sources![
     "gpu/sort",
     "post/bloom",
     "post/canvas",
+    "post/download",
     "post/film",
     "render/appearance",
     "render/atlas",

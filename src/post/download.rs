@@ -46,7 +46,7 @@ impl Download {
         let usage = TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC;
         let copied = factory.texture("copied depth", size, TextureFormat::R32Float, usage);
         let pass = factory.pass().bind_scene_depth(Some(depth)).bind("copied_depth", &copied);
-        let copy = pass.dispatch("post/film", "copy_depth", pixel_each(size));
+        let copy = pass.dispatch("post/download", "copy_depth", pixel_each(size));
         factory.finish_pipelines()?;
         Ok(Self { copy: Some(copy), ..Self::new(gpu, copied.texture()) })
     }

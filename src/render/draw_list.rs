@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! cull        each visible particle joins the list of survivors, with its level of detail
-//! sort        only for alpha blending: from back to front
+//! sort        only for a sorted pool: from back to front
 //! count       survivors are counted by bin: one level of one mesh
 //! draw args   a running sum gives each bin its place, and its drawIndexedIndirect record
 //! scatter     each survivor becomes an instance, at the next free place in its bin

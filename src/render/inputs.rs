@@ -44,6 +44,12 @@ impl<'a> PoolInputs<'a> {
         &self.pool.compiled.features
     }
 
+    /// The same pool, as the sun's camera sees it. Nothing is lit there.
+    pub fn for_the_sun(self, camera: &'a wgpu::Buffer, unlit: &'a Lighting) -> Self {
+        let flags = ShaderFlags::CASTING | (self.flags & ShaderFlags::THINNING);
+        Self { camera, flags, motion: None, lighting: unlit, ..self }
+    }
+
     /// Whether the cull itself tests the pyramid.
     pub fn culls_by_depth(&self) -> bool {
         self.pyramid.is_some() && !self.features().is_opaque()

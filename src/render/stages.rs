@@ -64,7 +64,7 @@ impl DrawMode {
 impl TargetKey {
     pub fn new(targets: &Targets, formats: &TargetFormats, options: DrawOptions, library: &EffectLibrary) -> Self {
         let texture = targets.color.texture();
-        let distorts = library
+        let reads_picture = library
             .pools
             .iter()
             .any(|pool| pool.features.blending == Blending::Distorting || pool.features.has_surface());
@@ -76,7 +76,7 @@ impl TargetKey {
             options,
             lights_the_host: false,
             color: formats.color_is_storage.then(|| targets.color.clone()),
-            readable_color: picture.filter(|_| distorts).cloned(),
+            readable_color: picture.filter(|_| reads_picture).cloned(),
             depth: targets.depth.map(|depth| depth.texture().clone()),
         }
     }

@@ -9,14 +9,13 @@ use crate::render::{
     compute_raster::ComputeRaster,
     draw_list::ListPasses,
     draw_pipeline::depth_pipeline,
-    inputs::PoolInputs,
     lists::ViewLists,
     options::{DrawOptions, Raster},
     stages::{Destination, DrawMode, PoolPasses, TargetKey},
 };
 use crate::{
     compile::features::Medium,
-    gpu::{Gpu, factory::Factory, flags::ShaderFlags, passes::DepthAccess, targets::TargetFormats},
+    gpu::{Gpu, factory::Factory, passes::DepthAccess, targets::TargetFormats},
     storage::buffers::Storage,
 };
 
@@ -94,8 +93,7 @@ impl ShadowPasses {
         let unlit = Lighting::default();
         let mut casters = Vec::new();
         for inputs in lists.inputs(factory).filter(|inputs| inputs.features().is_in_the_shadow_map()) {
-            let flags = ShaderFlags::CASTING | (inputs.flags & ShaderFlags::THINNING);
-            let mut inputs = PoolInputs { camera: &map.camera, flags, motion: None, lighting: &unlit, ..inputs };
+            let mut inputs = inputs.for_the_sun(&map.camera, &unlit);
             let max_particles = count_as(inputs.pool.max_particles());
             let raster = if inputs.features().medium == Medium::Glass { Raster::Hardware } else { options.raster };
             inputs.splat_target = ComputeRaster::splat_target(&inputs, &formats(), key.size, raster, max_particles);

@@ -20,7 +20,6 @@ use crate::{
     },
     render::{
         camera::{Camera, CameraUniform},
-        inputs::PoolInputs,
         lists::ViewLists,
     },
     storage::buffers::{Pool, Storage},
@@ -74,10 +73,9 @@ impl SmokePasses {
         let unlit = Lighting::default();
         let mut dispatches = Vec::new();
         for inputs in lists.inputs(factory).filter(|inputs| has_smoke(inputs.pool)) {
-            let flags = ShaderFlags::CASTING | ShaderFlags::CULLING | (inputs.flags & ShaderFlags::THINNING);
-            let inputs = PoolInputs { camera: &map.camera, flags, lighting: &unlit, ..inputs };
+            let inputs = inputs.for_the_sun(&map.camera, &unlit);
             for list in inputs.lists {
-                let pass = inputs.pass(list).bind("smoke_deposits", &map.deposits);
+                let pass = inputs.pass(list).flags(ShaderFlags::CULLING).bind("smoke_deposits", &map.deposits);
                 dispatches.push(match inputs.features().medium {
                     Medium::ClearLiquid => {
                         pass.dispatch(FILE, "deposit_liquid", factory.gpu.thread_each(list.layout.slots))
