@@ -3,7 +3,7 @@
 use pavesa::Raster;
 
 use crate::{
-    harness::{Gpu, assert_near, linear, plain_scene},
+    harness::{Gpu, assert_near, linear, plain_scene, scene},
     sprites::ONE,
 };
 
@@ -90,7 +90,7 @@ fn shadows_reach_the_sides_of_a_wide_orthographic_view() {
     let text = "post = { bloom = 0, tonemap = 'none' }\ncamera = { position = [0, 0, 5], orthographic = 40 }
         light = { shadows = true, direction = [0, -1, -1] }\n[[collider]]\ntype = 'plane'\nnormal = [0, 0, 1]\ncolor = '#ccc'
         [[emitter]]\nbursts = [{ count = 1 }]\nspeed = 0\nmesh = 'cube'\nsize = 3\nposition = [15, 0, 3]";
-    let picture = Gpu::fast().stage(&scene(text), [40, 40], pavesa::Raster::Auto).frame(0.0);
+    let picture = Gpu::fast().stage(&scene(text), [40, 40], Raster::Auto).frame(0.0);
     let [shaded, sunlit] = [35, 5].map(|x| picture.at(x, 23)[0]);
     assert!(u32::from(shaded) + 40 < sunlit.into(), "{shaded} beside {sunlit}");
 }
@@ -103,9 +103,19 @@ fn a_stretched_mesh_is_lit_as_one_that_is_scaled_to_that_shape() {
             let ball =
                 "[[emitter]]\nbursts = [{ count = 1 }]\nspeed = 1\ndirection = [1, 0, 0]\nmesh = 'sphere'\nsize = 2";
             let scene = plain_scene(&format!("light.direction = [-1, -0.3, -0.3]\n{ball}\n{keys}"));
-            gpu.stage(&scene, [80, 80], pavesa::Raster::Hardware).frame(0.0)
+            gpu.stage(&scene, [80, 80], Raster::Hardware).frame(0.0)
         });
     for x in [25, 32, 48, 55] {
         assert_near(stretched.at(x, 40)[0], scaled.at(x, 40)[0], 6.0);
     }
+}
+
+#[test]
+fn stretched_smoke_casts_a_stretched_shadow() {
+    let text = "light = { shadows = true, direction = [0, -1, -1] }\n[[collider]]\ntype = 'plane'\nnormal = [0, 0, 1]\ncolor = '#ccc'
+        [[emitter]]\nbursts = [{ count = 1 }]\nposition = [0, 4, 4]\nspeed = 1\ndirection = [1, 0, 0]\nsize = 2\nblend = 'alpha'
+        shading = 'lit'\norientation = 'velocity'\nstretch = 10";
+    let picture = Gpu::fast().stage(&plain_scene(text), [40, 40], Raster::Auto).frame(0.0);
+    let [shaded, sunlit] = [28, 37].map(|x| picture.at(x, 20)[0]);
+    assert!(u32::from(shaded) + 40 < sunlit.into(), "{shaded} beside {sunlit}");
 }
