@@ -52,21 +52,23 @@ pub fn run(args: &Args, name: &str, scene: &Scene, outputs: &Outputs, progress: 
     sink.fill(picture_bytes + particle_bytes, |hand_over| {
         Gpu::headless(args)?.run(|gpu| {
             let timing = &outputs.timing;
-            let start = timing.frames.as_ref().map(|frames| timing.time_of(frames.start)).or(args.time);
-            let mut first_try = start.unwrap_or_else(|| scene.showcase_time());
+            let mut start = timing.frames.as_ref().map(|frames| timing.time_of(frames.start)).or(args.time);
             // The crop must be for the moment that is then drawn.
             if start.is_none() && outputs.framing == Framing::Fit {
                 let mut particles = ParticleSystem::new(&gpu.device, &gpu.queue, scene)?;
-                first_try = a_time_with_particles(&mut particles, &gpu.queue, first_try)?;
+                start = Some(a_time_with_particles(&mut particles, &gpu.queue, scene.showcase_time())?);
             }
+            let first_try = start.unwrap_or_else(|| scene.showcase_time());
             let subject = Subject::new(gpu, args, scene, outputs, first_try, progress)?;
             let mut export = Export { gpu, subject, outputs, progress, hand_over };
             if let Some(frames) = timing.frames.clone() {
                 frames.into_iter().try_for_each(|frame| export.frame(frame, timing.time_of(frame)))?;
                 export.flush()?;
             } else {
-                let time =
-                    start.map_or_else(|| a_time_with_particles(export.particles(), &gpu.queue, first_try), Ok)?;
+                let time = match start {
+                    Some(time) => time,
+                    None => a_time_with_particles(export.particles(), &gpu.queue, first_try)?,
+                };
                 export.frame((time * timing.fps).round() as u32, time)?;
                 export.flush()?;
                 export.warn_if_empty(time)?;

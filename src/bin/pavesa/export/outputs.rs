@@ -209,11 +209,15 @@ impl OutputFile {
         const MOST_LOOKS: usize = 500;
 
         let apart = if self.is_sequence { frames.len().div_ceil(MOST_LOOKS) } else { frames.len() };
-        frames.step_by(apart.max(1)).any(|frame| self.path(frame).is_ok_and(|path| path.exists()))
+        frames.step_by(apart.max(1)).any(|frame| self.name_for(frame).exists() && self.path(frame).is_ok())
+    }
+
+    fn name_for(&self, frame: u32) -> PathBuf {
+        numbered(&self.path, frame).filter(|_| self.is_sequence).unwrap_or_else(|| self.path.clone())
     }
 
     pub fn path(&self, frame: u32) -> Result<PathBuf, WrongCall> {
-        let path = numbered(&self.path, frame).filter(|_| self.is_sequence).unwrap_or_else(|| self.path.clone());
+        let path = self.name_for(frame);
         if path.canonicalize().is_ok_and(|real| self.inputs.contains(&real)) {
             let shown = path.display();
             return Err(WrongCall(format!(
