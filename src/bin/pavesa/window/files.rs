@@ -171,7 +171,11 @@ impl Workspace {
             Leaving::Quit => return self.requests.push(Request::Quit),
         };
         let overrides = Overrides { seed: self.overrides.seed, ..Overrides::default() };
-        let opened = match origin.and_then(|origin| Self::new(origin, overrides, self.player.options)) {
+        // The inspector's switches start afresh, and what the command line chose stays.
+        let mut options = pavesa::DrawOptions::default();
+        options.raster = self.player.options.raster;
+        options.half_resolution = self.player.options.half_resolution;
+        let opened = match origin.and_then(|origin| Self::new(origin, overrides, options)) {
             Ok(opened) => opened,
             Err(error) => return self.report(&error),
         };
