@@ -104,13 +104,15 @@ fn an_export_runs_beside_the_window_and_can_be_cancelled() {
 
 #[test]
 fn edits_that_a_crash_left_can_be_restored() {
-    let (mut window, path, _folder) = editing("[[emitter]]\nrate = 1\n", Overrides::default());
-    fs::write(path.with_extension("unsaved-2.toml"), "[[emitter]]\nrate = 2\n").unwrap();
-    window.state_mut().workspace.offer_to_restore();
-    window.run_steps(3);
-    click(&mut window, "Restore them");
-    assert_eq!(window.state().workspace.scene.emitters[0].rate, Some(2.0));
-    assert!(window.state().workspace.document.is_edited());
+    for ending in ["unsaved-1.toml", "unsaved-2.toml"] {
+        let (mut window, path, _folder) = editing("[[emitter]]\nrate = 1\n", Overrides::default());
+        fs::write(path.with_extension(ending), "[[emitter]]\nrate = 2\n").unwrap();
+        window.state_mut().workspace.offer_to_restore();
+        window.run_steps(3);
+        click(&mut window, "Restore them");
+        assert_eq!(window.state().workspace.scene.emitters[0].rate, Some(2.0));
+        assert!(window.state().workspace.document.is_edited());
+    }
 }
 
 #[test]
