@@ -120,7 +120,7 @@ impl Stepper<'_, '_> {
         }
         let seen = self.views.for_collisions.and_then(|entity| self.cameras.get(entity).ok());
         let depth_and_camera = seen.map(|seen| {
-            let depth = seen.depth.texture();
+            let depth: &wgpu::Texture = seen.depth.texture();
             let mut camera = camera_of(seen.view);
             if let Some(viewport) = seen.viewport() {
                 camera = camera.in_viewport(viewport, UVec2::new(depth.width(), depth.height()).to_pavesa());
@@ -128,7 +128,7 @@ impl Stepper<'_, '_> {
             (depth, camera)
         });
         let outcome =
-            runtime.system.collide_with_depth(depth_and_camera.as_ref().map(|(depth, camera)| (&***depth, camera)));
+            runtime.system.collide_with_depth(depth_and_camera.as_ref().map(|(depth, camera)| (*depth, camera)));
         runtime.log(outcome);
         self.skinning.record(encoder);
         runtime.system.simulate(&self.queue, encoder, runtime.seconds);

@@ -125,8 +125,8 @@ impl Players {
     ) -> Option<()> {
         let player = self.all.get_mut(&entity)?;
         let loaded = effects.get(player.wishes.asset)?;
-        // It would otherwise wait for ever.
         let despawns = player.wishes.despawns;
+        // An entity that waits to be despawned would otherwise wait for ever.
         let give_up = || despawns.then(|| feedback.send(News::Finished(entity)));
         if loaded.has_failed() {
             return give_up();

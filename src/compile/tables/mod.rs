@@ -166,6 +166,7 @@ impl TableBuilder {
 
     pub(super) fn force_features(&self, rows: &Range<u32>) -> ForceFeatures {
         let rows = self.rows(rows);
+        let meets = |solid| rows.iter().any(|row| self.colliders.include(row.colliders, solid));
         ForceFeatures {
             has_radial_forces: rows.iter().any(|row| row.radial_forces.y > 0),
             has_noises: rows.iter().any(|row| row.noises.y > 0),
@@ -174,12 +175,8 @@ impl TableBuilder {
             has_moving_colliders: rows.iter().any(|row| self.colliders.include_an_actor(row.colliders)),
             has_fields: rows.iter().any(|row| row.fields.y > 0),
             has_colliders: rows.iter().any(|row| row.colliders.y > 0),
-            has_mesh_colliders: rows
-                .iter()
-                .any(|row| self.colliders.include(row.colliders, colliders::SolidKind::Mesh)),
-            has_depth_colliders: rows
-                .iter()
-                .any(|row| self.colliders.include(row.colliders, colliders::SolidKind::Depth)),
+            has_mesh_colliders: meets(colliders::SolidKind::Mesh),
+            has_depth_colliders: meets(colliders::SolidKind::Depth),
         }
     }
 
