@@ -237,12 +237,12 @@ fn largest_sizes<'a>(members: &[PoolMember<'a>]) -> HashMap<&'a MeshSource, f32>
     sizes
 }
 
+/// One thread draws a whole particle, and its neighbours wait for it.
+pub(crate) const MOST_COMPUTED_TRIANGLES: u32 = 512;
+
 /// The finest level that can be drawn in compute. If none can, it is past the last.
 fn first_computable(packed: &PackedMesh) -> u32 {
-    // One thread draws a whole particle, and its neighbours wait for it.
-    const MOST_TRIANGLES: u32 = 512;
-
-    packed.levels.partition_point(|(range, _)| range.index_count > 3 * MOST_TRIANGLES) as u32
+    packed.levels.partition_point(|(range, _)| range.index_count > 3 * MOST_COMPUTED_TRIANGLES) as u32
 }
 
 fn lods_of(mesh_number: u32, packed: &PackedMesh) -> Vec<MeshLod> {

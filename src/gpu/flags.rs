@@ -143,49 +143,51 @@ bitflags::bitflags! {
         const LATE = 1 << 90;
         /// Small meshes are drawn in compute.
         const MESH_SPLATS = 1 << 91;
+        /// They are shaded afterwards, where they show.
+        const VISIBILITY = 1 << 92;
         /// The cull draws small quads.
-        const QUAD_SPLATS = 1 << 92;
+        const QUAD_SPLATS = 1 << 93;
         /// Tiles may meet more than sprites.
-        const TRIANGLES = 1 << 93;
+        const TRIANGLES = 1 << 94;
         /// Tiles work out a large sprite once for each 2 by 2 pixels.
-        const HALF_RESOLUTION = 1 << 94;
-        const FALSE_COLOR = 1 << 95;
-        const BY_MESH = 1 << 96;
-        const BY_LEVEL = 1 << 97;
-        const BY_PATH = 1 << 98;
+        const HALF_RESOLUTION = 1 << 95;
+        const FALSE_COLOR = 1 << 96;
+        const BY_MESH = 1 << 97;
+        const BY_LEVEL = 1 << 98;
+        const BY_PATH = 1 << 99;
 
         // Forces, colliders and targets that change over time: in any pool, and then in this one.
-        const ACTORS = 1 << 99;
-        const CHANGING_FORCES = 1 << 100;
-        const MOVING_COLLIDERS = 1 << 101;
+        const ACTORS = 1 << 100;
+        const CHANGING_FORCES = 1 << 101;
+        const MOVING_COLLIDERS = 1 << 102;
 
         // Liquids and glass.
-        const FOAMING = 1 << 102;
-        const LIQUID_SURFACES = 1 << 103;
-        const GLASS = 1 << 104;
-        const BEHIND_SURFACES = 1 << 105;
+        const FOAMING = 1 << 103;
+        const LIQUID_SURFACES = 1 << 104;
+        const GLASS = 1 << 105;
+        const BEHIND_SURFACES = 1 << 106;
 
         // Which pass it is, where that decides whether a buffer can be written.
-        const ADVANCING = 1 << 106;
-        const SIMULATING = 1 << 107;
-        const BUILDING = 1 << 108;
-        const CULLING = 1 << 109;
-        const GROUPING = 1 << 110;
-        const SCATTERING = 1 << 111;
-        const INDEXING = 1 << 112;
-        const PLANNING = 1 << 113;
-        const MARKING = 1 << 114;
-        const LISTING = 1 << 115;
-        const COLORING = 1 << 116;
-        const RESOLVING = 1 << 117;
-        const COMPOSITING = 1 << 118;
+        const ADVANCING = 1 << 107;
+        const SIMULATING = 1 << 108;
+        const BUILDING = 1 << 109;
+        const CULLING = 1 << 110;
+        const GROUPING = 1 << 111;
+        const SCATTERING = 1 << 112;
+        const INDEXING = 1 << 113;
+        const PLANNING = 1 << 114;
+        const MARKING = 1 << 115;
+        const LISTING = 1 << 116;
+        const COLORING = 1 << 117;
+        const RESOLVING = 1 << 118;
+        const COMPOSITING = 1 << 119;
 
         // Post-processing.
-        const BLOOM = 1 << 119;
-        const TRANSPARENT = 1 << 120;
-        const NEUTRAL = 1 << 121;
-        const FILMIC = 1 << 122;
-        const SRGB_OUTPUT = 1 << 123;
+        const BLOOM = 1 << 120;
+        const TRANSPARENT = 1 << 121;
+        const NEUTRAL = 1 << 122;
+        const FILMIC = 1 << 123;
+        const SRGB_OUTPUT = 1 << 124;
     }
 }
 

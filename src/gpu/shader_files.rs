@@ -50,6 +50,7 @@ pub(crate) const SOURCES: &[(&str, &str)] = sources![
     "render/compute_raster/tile_lists",
     "render/compute_raster/tiles",
     "render/compute_raster/triangle",
+    "render/compute_raster/visibility",
     "render/cull",
     "render/detail/color",
     "render/detail/decal",

@@ -61,6 +61,12 @@ impl<'a> PoolInputs<'a> {
         self.splat_target.is_some() && features.geometry.has_meshes && features.blending != Blending::Sorted
     }
 
+    /// Whether it lights them afterwards, where they show.
+    pub fn has_visibility_buffer(&self) -> bool {
+        let has_color = matches!(&self.splat_target, Some(SplatTarget::Opaque(it)) if it.method != Method::DepthOnly);
+        has_color && self.splats_meshes() && self.features().geometry.needs_normals
+    }
+
     /// Starts a pass over one chunk's particles and their draw list.
     pub fn pass(&self, list: &DrawList) -> PassBuilder<'a> {
         let library = &self.storage.library;
@@ -108,6 +114,7 @@ impl<'a> PoolInputs<'a> {
             Some(SplatTarget::Opaque(target)) => pass
                 .flags(ShaderFlags::WIDE_ATOMICS.when(target.method == Method::OnePass))
                 .flags(ShaderFlags::QUAD_SPLATS.when(target.method != Method::TwoPasses))
+                .flags(ShaderFlags::VISIBILITY.when(self.has_visibility_buffer()))
                 .bind("nearest", &target.nearest),
             Some(SplatTarget::Additive(target)) => pass
                 .flags(ShaderFlags::QUAD_SPLATS)

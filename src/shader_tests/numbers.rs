@@ -5,7 +5,7 @@ use bitflags::Flags;
 use crate::{
     compile::{
         atlas::CELLS_ACROSS,
-        geometry::{BATCH_UNITS, ERROR_ALLOWED, FEW_VERTICES, MeshKind, OUTLINE_CORNER},
+        geometry::{BATCH_UNITS, ERROR_ALLOWED, FEW_VERTICES, MOST_COMPUTED_TRIANGLES, MeshKind, OUTLINE_CORNER},
         library::FEW_RINGS,
         tables::{
             TableBuilder,
@@ -23,6 +23,7 @@ use crate::{
     render::{
         compute_raster::{
             additive::{COVER_PIXELS, MOST_COVER_PATCHES},
+            meshes::ROUND_PLACES,
             opaque::MOST_PATCHES,
         },
         draw_list::{MOST_SLOTS_EACH, Route},
@@ -146,6 +147,8 @@ fn sizes_and_limits_are_the_same() {
         ("render/compute_raster/opaque", "MOST_PATCHES", MOST_PATCHES.into()),
         ("render/compute_raster/cover", "COVER_PIXELS", COVER_PIXELS.into()),
         ("render/compute_raster/additive", "MOST_COVER_PATCHES", MOST_COVER_PATCHES.into()),
+        ("render/compute_raster/visibility", "MOST_TRIANGLES", MOST_COMPUTED_TRIANGLES.into()),
+        ("render/compute_raster/visibility", "ROUND_PLACES", ROUND_PLACES.into()),
         ("render/cull", "ERROR_ALLOWED", ERROR_ALLOWED.into()),
         ("render/cull", "MOST_SLOTS_EACH", MOST_SLOTS_EACH.into()),
         ("render/detail/own_shading", "SHADE_TURNS", limits::SHADE_TURNS.into()),

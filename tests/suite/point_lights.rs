@@ -9,6 +9,7 @@ use pavesa::{
 use crate::{
     harness::{Gpu, Picture, assert_near, linear, plain_scene},
     proof::{WALL, proof},
+    raster_modes::assert_modes_agree,
     sprites::ONE,
 };
 
@@ -93,6 +94,17 @@ fn past_the_limit_the_brightest_stay_and_none_flickers() {
 fn small_meshes_are_lit_alike_in_compute() {
     let cubes = "[[emitter]]\nbursts = [{ count = 300 }]\nspeed = 0\nshape = { type = 'ball', radius = 9 }\nsize = 1.2\nmesh = 'cube'\norientation = 'tumble'\n";
     assert!(proof(&format!("{DARK}{cubes}{}", lights(100, 2.0, 6.0)), &[], 0.0).0.lit_pixels() > 500);
+}
+
+#[test]
+fn a_crowd_of_small_meshes_is_lit_where_it_shows() {
+    let crowd = "[[emitter]]\nrate = 4000\nshape = { type = 'ball', radius = 8 }\nsize = { min = 0.1, max = 0.7 }
+        mesh = ['rock', 'cube', 'quad']\nshading = 'lit'\nspin = 90\ncolor = { min = '#f31', max = '#3af' }\n";
+    let mut scene = plain_scene(&format!("prewarm = 1\n{DARK}{crowd}{}", lights(50, 4.0, 9.0)));
+    for (gpu, msaa) in [(Gpu::fast(), 4), (Gpu::baseline(), 1)] {
+        scene.post.msaa = msaa;
+        assert!(assert_modes_agree(&gpu, &scene) < 0.5);
+    }
 }
 
 #[test]

@@ -8,6 +8,7 @@ import package::render::compute_raster::splat::write_unless_cut_out;
 import package::render::compute_raster::triangle::{
     Triangle, color_on_triangle, depth_at_center, edges_at, hit_triangle, screen_vertex, triangle_bounds, triangle_of,
 };
+import package::render::compute_raster::visibility::{ROUND, ROUND_PLACES, write_triangle};
 import package::render::draw_args::{DrawArgs, draws};
 import package::render::instance::{Instance, listed_instance, normal_on_mesh, offset_on_mesh};
 import package::render::light::atmosphere::through_fog;
@@ -20,19 +21,29 @@ import package::storage::rings::chunk;
 
 @compute @workgroup_size(THREADS)
 fn draw_meshes(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
-    let first_record = ROUTE_COMPUTE * chunk.lod_count;
-    let start = draws[first_record].first_instance;
-    let last = draws[first_record + chunk.lod_count - 1];
-    let end = last.first_instance + last.instance_count;
-    for (var place = start + item_of(thread, groups); place < end; place += threads_in_all(groups)) {
-        var record = first_record;
-        for (var count = chunk.lod_count; count > 1; count -= count / 2) {
-            if draws[record + count / 2].first_instance <= place {
-                record += count / 2;
-            }
-        }
-        draw_mesh(listed_instance(place), draws[record]);
+    let places = places_to_draw();
+    for (var place = places.x + item_of(thread, groups); place < places.y; place += threads_in_all(groups)) {
+        draw_mesh(listed_instance(place), record_of(place));
     }
+}
+
+// In the list of instances: the first, and the end.
+fn places_to_draw() -> vec2u {
+    let start = draws[ROUTE_COMPUTE * chunk.lod_count].first_instance;
+    let last = draws[(ROUTE_COMPUTE + 1) * chunk.lod_count - 1];
+    let end = last.first_instance + last.instance_count;
+    @if(visibility) return vec2u(max(start, ROUND * ROUND_PLACES), min(end, (ROUND + 1) * ROUND_PLACES));
+    @if(!visibility) return vec2u(start, end);
+}
+
+fn record_of(place: u32) -> DrawArgs {
+    var record = ROUTE_COMPUTE * chunk.lod_count;
+    for (var count = chunk.lod_count; count > 1; count -= count / 2) {
+        if draws[record + count / 2].first_instance <= place {
+            record += count / 2;
+        }
+    }
+    return draws[record];
 }
 
 fn draw_mesh(instance: Instance, mesh: DrawArgs) {
@@ -40,42 +51,66 @@ fn draw_mesh(instance: Instance, mesh: DrawArgs) {
         let outline = outline_of(instance.position, 0.5 * instance.size);
         touch(pixels_around(outline.center, reach_of(outline) + camera.edge_margin));
     }
-    let clip_from_mesh = camera.clip_from_world * mat4x4f(
+    let clip_from_mesh = clip_from_mesh_of(instance);
+    let rounding = random(bitcast<u32>(instance.position.x) + 3 * bitcast<u32>(instance.position.y), FOR_ROUNDING);
+    for (var number = 0u; number < mesh.index_count / 3; number++) {
+        draw_triangle(instance, mesh_triangle(mesh, number, clip_from_mesh), rounding);
+    }
+}
+
+fn clip_from_mesh_of(instance: Instance) -> mat4x4f {
+    return camera.clip_from_world * mat4x4f(
         vec4f(offset_on_mesh(instance, vec3f(1, 0, 0)), 0),
         vec4f(offset_on_mesh(instance, vec3f(0, 1, 0)), 0),
         vec4f(offset_on_mesh(instance, vec3f(0, 0, 1)), 0),
         vec4f(instance.position, 1),
     );
-    let rounding = random(bitcast<u32>(instance.position.x) + 3 * bitcast<u32>(instance.position.y), FOR_ROUNDING);
-    for (var index = mesh.first_index; index < mesh.first_index + mesh.index_count; index += 3) {
-        let corners = vec3u(index_at(index), index_at(index + 1), index_at(index + 2)) + u32(mesh.base_vertex);
-        draw_triangle(instance, corners, clip_from_mesh, rounding);
-    }
 }
 
-fn draw_triangle(instance: Instance, corners: vec3u, clip_from_mesh: mat4x4f, rounding: f32) {
+struct MeshTriangle {
+    number: u32, // In its mesh.
+    corners: vec3u, // Among the vertices.
+    on_screen: Triangle,
+    bounds: vec4f,
+}
+
+fn mesh_triangle(mesh: DrawArgs, number: u32, clip_from_mesh: mat4x4f) -> MeshTriangle {
+    let index = mesh.first_index + 3 * number;
+    let corners = vec3u(index_at(index), index_at(index + 1), index_at(index + 2)) + u32(mesh.base_vertex);
     let a = screen_vertex(clip_from_mesh * vec4f(vertices[corners.x].position, 1));
     let b = screen_vertex(clip_from_mesh * vec4f(vertices[corners.y].position, 1));
     let c = screen_vertex(clip_from_mesh * vec4f(vertices[corners.z].position, 1));
-    let triangle = triangle_of(a, b, c, vec3f(1));
-    if triangle.area <= 0.0 {
+    return MeshTriangle(number, corners, triangle_of(a, b, c, vec3f(1)), triangle_bounds(a, b, c));
+}
+
+fn draw_triangle(instance: Instance, triangle: MeshTriangle, rounding: f32) {
+    let on_screen = triangle.on_screen;
+    if on_screen.area <= 0.0 {
         return;
     }
-    let bounds = triangle_bounds(a, b, c);
-    let size = max(bounds.zw - bounds.xy + 1.0, vec2f());
-    let at_first = edges_at(triangle, bounds.xy);
+    let first = triangle.bounds.xy;
+    let size = max(triangle.bounds.zw - first + 1.0, vec2f());
+    let at_first = edges_at(on_screen, first);
 
     var offset = vec2f();
     for (var left = min(u32(size.x * size.y), 1024); left > 0; left--) {
-        let edges = at_first + triangle.per_x * offset.x + triangle.per_y * offset.y;
-        let hit = hit_triangle(triangle, edges);
+        let edges = at_first + on_screen.per_x * offset.x + on_screen.per_y * offset.y;
+        let hit = hit_triangle(on_screen, edges);
         if any(hit.covered) {
-            let pixel = vec2i(bounds.xy + offset);
-            @if(!fragment_effects) let color = through_fog(color_at_weights(instance, corners, edges / triangle.area), pixel, depth_at_center(triangle, edges));
-            @if(fragment_effects) let color = painted_color(instance, corners, triangle, bounds.xy + offset);
-            write_unless_cut_out(pixel, hit, color, rounding);
+            let pixel = vec2i(first + offset);
+            @if(visibility) write_triangle(instance, triangle, pixel, hit);
+            @if(!visibility) write_unless_cut_out(pixel, hit, color_at_pixel(instance, triangle, pixel, edges), rounding);
         }
         offset = select(vec2f(offset.x + 1.0, offset.y), vec2f(0.0, offset.y + 1.0), offset.x + 1.0 == size.x);
+    }
+}
+
+// `edges` is for the pixel's centre.
+fn color_at_pixel(instance: Instance, triangle: MeshTriangle, pixel: vec2i, edges: vec3f) -> vec4f {
+    @if(fragment_effects) return painted_color(instance, triangle.corners, triangle.on_screen, vec2f(pixel));
+    @if(!fragment_effects) {
+        let color = color_at_weights(instance, triangle.corners, edges / triangle.on_screen.area);
+        return through_fog(color, pixel, depth_at_center(triangle.on_screen, edges));
     }
 }
 

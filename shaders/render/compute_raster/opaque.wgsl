@@ -14,14 +14,17 @@ const MOST_PATCHES = 65536;
 @if(!casting) const SAMPLE_WORDS = 2u;
 @if(four_samples) const SAMPLE_COUNT = 4u;
 @if(!four_samples) const SAMPLE_COUNT = 1u;
+// The lowest bit of a depth says that the sample has a triangle in place of its colour: see `visibility.wgsl`.
+@if(visibility) const UNSHADED = 1u;
+@if(!visibility) const UNSHADED = 0u;
 
 struct Nearest {
     // Whether anything was drawn in each patch, so that compositing can skip the empty ones.
     @if(!compositing) touched: array<atomic<u32>, MOST_PATCHES>,
     @if(compositing) touched: array<u32, MOST_PATCHES>,
-    @if(!compositing && wide_atomics) words: array<atomic<u64>>,
-    @if(!compositing && !wide_atomics) words: array<atomic<u32>>,
-    @if(compositing) words: array<u32>,
+    @if(!compositing && !resolving && wide_atomics) words: array<atomic<u64>>,
+    @if(!compositing && !resolving && !wide_atomics) words: array<atomic<u32>>,
+    @if(compositing || resolving) words: array<u32>,
 }
 
 @if(!compositing) @group(0) @binding(31) var<storage, read_write> nearest: Nearest;
@@ -60,22 +63,31 @@ fn decode_color(value: u32) -> vec3f {
 }
 
 fn write_pixel(pixel: vec2i, hit: Hit, color: vec3f, rounding: f32) {
-    let value = encode_color(color);
+    write_samples(pixel, hit, encode_color(color), 0);
+}
+
+// `mark` is UNSHADED or 0.
+fn write_samples(pixel: vec2i, hit: Hit, value: u32, mark: u32) {
     @if(four_samples)
     for (var sample = 0u; sample < SAMPLE_COUNT; sample++) {
         if hit.covered[sample] {
-            write_sample(pixel_index(pixel) * SAMPLE_COUNT + sample, hit.how_near[sample], value);
+            write_sample(pixel_index(pixel) * SAMPLE_COUNT + sample, hit.how_near[sample] & ~UNSHADED, value, mark);
         }
     }
-    @if(!four_samples) write_sample(pixel_index(pixel), hit.how_near, value);
+    @if(!four_samples) write_sample(pixel_index(pixel), hit.how_near & ~UNSHADED, value, mark);
 }
 
-fn write_sample(index: u32, how_near: u32, color: u32) {
-    @if(wide_atomics) atomicMax(&nearest.words[index], (u64(how_near) << 32) | u64(color));
+fn write_sample(index: u32, how_near: u32, value: u32, mark: u32) {
+    @if(wide_atomics) atomicMax(&nearest.words[index], (u64(how_near | mark) << 32) | u64(value));
     @if(!wide_atomics && !coloring) atomicMax(&nearest.words[(index + 1) * SAMPLE_WORDS - 1], how_near);
     @if(coloring)
     if atomicLoad(&nearest.words[2 * index + 1]) == how_near {
-        atomicMax(&nearest.words[2 * index], color);
+        @if(!visibility) atomicMax(&nearest.words[2 * index], value);
+        // In a tie, an earlier round may have left a colour there.
+        @if(visibility) {
+            atomicStore(&nearest.words[2 * index], value);
+            atomicStore(&nearest.words[2 * index + 1], how_near | mark);
+        }
     }
 }
 

@@ -7,6 +7,7 @@
 
 pub(crate) mod additive;
 pub(super) mod layer;
+pub(crate) mod meshes;
 pub(crate) mod opaque;
 pub(crate) mod tiles;
 
@@ -15,7 +16,7 @@ use glam::UVec2;
 use self::{
     additive::{AdditiveSplats, Cover},
     layer::Layer,
-    opaque::{Method, OpaqueComposite, OpaqueSplats},
+    opaque::{OpaqueComposite, OpaqueSplats},
     tiles::Tiles,
 };
 use super::{inputs::PoolInputs, options::Raster, stages::TargetKey};
@@ -23,7 +24,6 @@ use crate::{
     compile::features::{Blending, PoolFeatures},
     gpu::{
         Gpu,
-        flags::ShaderFlags,
         pass_builder::Dispatch,
         targets::{TargetFormats, Targets},
     },
@@ -93,27 +93,12 @@ impl ComputeRaster {
             None => return methods.tiles.is_some().then_some(methods),
         }
         if inputs.splats_meshes() {
-            let may_fall_back = methods.opaque.is_some() && raster == Raster::Auto;
-            methods.add_small_meshes(inputs, may_fall_back);
+            methods.small_meshes = meshes::drawing_passes(inputs, key.size);
+            if methods.opaque.is_some() && raster == Raster::Auto {
+                methods.fall_backs = meshes::fall_back_passes(inputs);
+            }
         }
         Some(methods)
-    }
-
-    fn add_small_meshes(&mut self, inputs: &PoolInputs, may_fall_back: bool) {
-        let each_list = |flags, file, entry| {
-            inputs.lists.iter().map(move |list| {
-                let workgroups = inputs.factory.gpu.threads_to_share(list.layout.instance_capacity);
-                inputs.pass(list).flags(flags).dispatch(file, entry, workgroups)
-            })
-        };
-        let draw = |flags| each_list(flags, "render/compute_raster/meshes", "draw_meshes");
-        self.small_meshes.extend(draw(ShaderFlags::empty()));
-        if matches!(&inputs.splat_target, Some(SplatTarget::Opaque(target)) if target.method == Method::TwoPasses) {
-            self.small_meshes.extend(draw(ShaderFlags::COLORING));
-        }
-        if may_fall_back {
-            self.fall_backs.extend(each_list(ShaderFlags::empty(), "render/compute_raster/fall_back", "fall_back"));
-        }
     }
 
     pub fn reset(&self, encoder: &mut wgpu::CommandEncoder) {
