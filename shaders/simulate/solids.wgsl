@@ -1,10 +1,11 @@
 // Each kind of collider, as the distance to its surface.
 
 import package::compile::colliders::{SOLID_DEPTH, SOLID_HOLLOW, SOLID_MESH, SOLID_ROUNDED_BOX, is_outer};
-import package::compile::tables::{baked_at, tables};
+import package::compile::tables::tables;
 import package::scene::pose::{Pose, combine, pose_point, pose_vector, rotate_back, undo};
+import package::simulate::distance_field::{field_cell_at, separation_in};
 @if(has_depth) import package::simulate::host_inputs::plane_seen_at;
-import package::simulate::triangles::{nearest_triangle, separation_from};
+import package::simulate::triangles::separation_from;
 import package::storage::actors::{FIRST_HOST_ACTOR, actor_at, seen_by, travel_with};
 import package::storage::anchor::{SplitPoint, in_effect, offset_from};
 import package::storage::host_rows::{SCENE_ORIGIN_ROW, host_vector};
@@ -146,56 +147,15 @@ fn in_world(obstacle: Obstacle, local: Surface) -> Surface {
     return Surface(normal, local.height / obstacle.from_world.scale - obstacle.clearance, local.is_flat);
 }
 
-// In cells. A distance that is blended from a cell's corners is out by no more than half of its diagonal.
-const BLEND_ERROR = 0.87;
-
-// In cells.
-fn least_distance_to_mesh(row: u32, local: vec3f) -> f32 {
-    // Far from the triangles, the grid's distances are a little too long.
-    return 0.9 * (surface_of_grid(row, local).height - BLEND_ERROR) - 0.1;
-}
-
-// Of a whole mesh: exact near it, and from its grid further off.
-fn surface_of_mesh(obstacle: Obstacle, point: vec3f) -> Surface {
-    const EXACT_CELLS = 3.0;
-
+// Of a whole mesh, to within about `tolerance`.
+fn surface_of_mesh(obstacle: Obstacle, point: vec3f, tolerance: f32) -> Surface {
     let local = pose_point(obstacle.from_world, point);
-    let rough = surface_of_grid(obstacle.row, local);
-    var nearest = obstacle;
-    if rough.height < EXACT_CELLS {
-        nearest.triangle = nearest_triangle(tables.colliders[obstacle.row].tree, local, rough.height + BLEND_ERROR);
-    }
-    if nearest.triangle == 0 {
-        return in_world(obstacle, rough);
-    }
-    return surface_near(nearest, point);
+    let apart = separation_in(field_cell_at(obstacle.row, local), local, tolerance * obstacle.from_world.scale);
+    return in_world(obstacle, Surface(apart.direction, apart.distance, apart.is_over_face));
 }
 
 fn surface_seen(obstacle: Obstacle, point: vec3f) -> Surface {
     @if(has_depth) let plane = plane_seen_at(SplitPoint(obstacle.anchor, point), obstacle.row);
     @if(!has_depth) let plane = vec4f(0, 1, 0, 1e30);
     return Surface(plane.xyz, plane.w - obstacle.clearance, true);
-}
-
-// Each sample holds the distances at four grid points, so two give a cell's corners.
-fn surface_of_grid(row: u32, local: vec3f) -> Surface {
-    let points = tables.colliders[row].grid_points;
-    let last = vec3f(points - 1);
-    let inside = clamp(local + 0.5 * last, vec3f(), last);
-    let cell = min(vec3u(inside), points - 2);
-    let share = inside - vec3f(cell);
-    let index = tables.colliders[row].first_sample + cell.x + points.x * (cell.y + points.y * cell.z);
-    let near = baked_at(index);
-    let far = baked_at(index + points.x * points.y);
-
-    let square = mix(near, far, share.z);
-    let weights = vec4f(1.0 - share.x, share.x, 1.0 - share.x, share.x) * vec4f(1.0 - share.yy, share.yy);
-    let slope = vec3f(
-        mix(square.y - square.x, square.w - square.z, share.y),
-        mix(square.z - square.x, square.w - square.y, share.x),
-        dot(far - near, weights),
-    );
-    let outside = local + 0.5 * last - inside;
-    let normal = select(vec3f(0, 1, 0), normalize(slope), dot(slope, slope) > 1e-12);
-    return Surface(normal, length(vec4f(outside, dot(square, weights))), false);
 }

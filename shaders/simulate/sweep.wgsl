@@ -5,9 +5,8 @@
 import package::compile::colliders::{SOLID_DEPTH, SOLID_HOLLOW, SOLID_MESH, is_outer};
 import package::compile::tables::tables;
 import package::scene::pose::{pose_point, pose_vector};
-import package::simulate::solids::{
-    Obstacle, least_distance, least_distance_to_mesh, obstacle_at, surface_near, surface_seen, travel_at,
-};
+import package::simulate::distance_field::{field_cell_at, least_distance_in};
+import package::simulate::solids::{Obstacle, least_distance, obstacle_at, surface_near, surface_seen, travel_at};
 import package::simulate::triangles::{TriangleSearch, next_triangle, node_at};
 import package::storage::particle::Identity;
 import package::storage::rings::rings;
@@ -106,7 +105,7 @@ fn triangles_near(obstacle: Obstacle, segment: Segment) -> TriangleSearch {
     let start = pose_point(obstacle.from_world, segment.start);
     let chord = pose_vector(obstacle.from_world, segment.chord);
     let margin = (obstacle.clearance + obstacle.skin) * obstacle.from_world.scale;
-    if collider.solid != SOLID_MESH || least_distance_to_mesh(obstacle.row, start) > length(chord) + margin {
+    if collider.solid != SOLID_MESH || least_distance_in(field_cell_at(obstacle.row, start)) > length(chord) + margin {
         return TriangleSearch();
     }
     return TriangleSearch(collider.tree, node_at(collider.tree).after, start, chord, margin);

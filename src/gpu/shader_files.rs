@@ -107,6 +107,7 @@ pub(crate) const SOURCES: &[(&str, &str)] = sources![
     "simulate/custom/neighbors",
     "simulate/custom/particle",
     "simulate/direct",
+    "simulate/distance_field",
     "simulate/emit",
     "simulate/events",
     "simulate/forces",

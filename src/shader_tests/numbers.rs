@@ -3,6 +3,7 @@
 use bitflags::Flags;
 
 use crate::{
+    assets::mesh::distance_field::BAND,
     compile::{
         atlas::CELLS_ACROSS,
         geometry::{BATCH_UNITS, ERROR_ALLOWED, FEW_VERTICES, MOST_COMPUTED_TRIANGLES, MeshKind, OUTLINE_CORNER},
@@ -10,7 +11,7 @@ use crate::{
         tables::{
             TableBuilder,
             actors::{FIRST_HOST_ACTOR, Part},
-            baked::BAKED_WIDTH,
+            baked::{AS_A_FLOAT, BAKED_WIDTH},
             colliders::{ColliderOptions, SolidKind},
             emitters::{BirthSource, CurveBit, Facing},
             forces::NOISE_PERIOD,
@@ -166,6 +167,8 @@ fn sizes_and_limits_are_the_same() {
         ("render/units", "BATCH_UNITS", BATCH_UNITS.into()),
         ("render/survivor", "SLOT_BITS", SLOT_BITS.into()),
         ("simulate/custom/helpers", "LOOP_TURNS", limits::LOOP_TURNS.into()),
+        ("simulate/distance_field", "AS_A_FLOAT", AS_A_FLOAT.into()),
+        ("simulate/distance_field", "EXACT_CELLS", BAND.into()),
         ("simulate/events", "EVENT_WORDS", event_words(false) as f64),
         ("simulate/events", "EVENT_WORDS", event_words(true) as f64),
         ("simulate/neighbors/grid", "EXACT_UP_TO", Crowding::EXACT_UP_TO.into()),

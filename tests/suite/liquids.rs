@@ -33,6 +33,19 @@ fn a_tank_keeps_its_volume_settles_and_does_not_leak() {
 }
 
 #[test]
+fn it_comes_to_rest_in_a_bowl_whose_triangles_are_smaller_than_its_cells() {
+    let water = "liquid.depth = 0.5\nbursts = [{ count = 216 }]\nshape = { type = 'box', size = [0.6, 0.6, 0.6] }
+        speed = 0\nlifetime = 9\n[[force]]\ntype = 'gravity'";
+    let bowl = "type = 'mesh'\nmesh = 'sphere'\nsize = 1.1\nresolution = 11\nrestitution = 0";
+    let particles = Gpu::fast().particles(&scene(&format!("[[emitter]]\n{water}\n[[collider]]\n{bowl}")), 7.0);
+    assert!(mean(&particles, |it| it.velocity.length()) < 0.025);
+    // The centroid of a spherical cap that holds 216 litres.
+    let (radius, depth) = (0.55, 0.4075f64);
+    let centroid = -0.75 * (2.0 * radius - depth).powi(2) / (3.0 * radius - depth);
+    assert_near(mean(&particles, |it| it.position.y), centroid, 0.03 * depth);
+}
+
+#[test]
 fn births_on_top_of_each_other_do_not_blow_it_up() {
     let at_a_point = "liquid = {}\nposition = [0, 0.5, 0]\nspeed = 0\n";
     let emitters =

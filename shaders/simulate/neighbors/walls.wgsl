@@ -21,7 +21,7 @@ fn wall_near(ring: u32, row: u32, position: vec3f, reach: f32) -> Surface {
     let obstacle = obstacle_at(ring, row, anchor, length(position), 0);
     @if(mesh_colliders)
     if tables.colliders[row].solid == SOLID_MESH {
-        return surface_of_mesh(obstacle, position);
+        return surface_of_mesh(obstacle, position, reach / 6.0);
     }
     return surface_near(obstacle, position);
 }

@@ -1,13 +1,17 @@
 //! Bakes the distance to a mesh onto a grid, for colliders.
 //!
-//! Particles hit the triangles themselves. The grid tells most of them at once that none is near, and lets flocks see
-//! the mesh from afar. Its distance has no sign, so it works for open sheets and tangled meshes as well as closed ones.
+//! Particles hit the triangles themselves. The grid tells most of them at once that none is near, tells a liquid which
+//! one is, and lets flocks see the mesh from afar. Its distance has no sign, so it works for open sheets and
+//! tangled meshes as well as closed ones.
 
 use std::borrow::Cow;
 
 use glam::{IVec3, UVec3, Vec3, Vec4};
 
-use super::{Mesh, triangle_tree::triangle_tree};
+use super::{
+    Mesh,
+    triangle_tree::{leaves, triangle_tree},
+};
 
 #[derive(Clone)]
 pub(crate) struct DistanceField {
@@ -17,12 +21,14 @@ pub(crate) struct DistanceField {
     pub spacing: f32,
     /// In units of the spacing, with x varying fastest.
     pub distances: Vec<f32>,
+    /// For each of those, where its triangle is in the tree.
+    pub triangles: Vec<u32>,
     /// The triangles, in the same units.
     pub tree: Vec<Vec4>,
 }
 
 /// Grid points this near to a triangle get their exact distance from it.
-const BAND: f32 = 2.0;
+pub(crate) const BAND: f32 = 2.0;
 
 impl Mesh {
     pub(crate) fn distance_field(&self, resolution: u32) -> Cow<'_, DistanceField> {
@@ -40,38 +46,47 @@ impl DistanceField {
         let spacing = 2.0 * reach.max_element() / resolution as f32;
         let middle = (reach / spacing + BAND).ceil();
         let mut grid = Grid::new((2.0 * middle + 1.0).as_ivec3());
-        for triangle in mesh.triangles() {
-            grid.add(triangle.map(|vertex| vertex.position / spacing + middle));
+        let tree = triangle_tree(mesh, spacing, resolution);
+        for (triangle, corners) in leaves(&tree) {
+            grid.add(corners.map(|corner| corner + middle), triangle);
         }
         grid.spread();
-        let distances = grid.nearest.iter().map(|offset| offset.length()).collect();
-        Self { points: grid.size.as_uvec3(), spacing, distances, tree: triangle_tree(mesh, spacing, resolution) }
+        let (distances, triangles) = grid.nearest.iter().map(|it| (it.offset.length(), it.triangle)).unzip();
+        Self { points: grid.size.as_uvec3(), spacing, distances, triangles, tree }
     }
 }
 
 struct Grid {
     size: IVec3,
-    /// From each grid point to the nearest point of the mesh found so far.
-    nearest: Vec<Vec3>,
+    /// For each grid point.
+    nearest: Vec<Nearest>,
+}
+
+/// The nearest point of the mesh found so far.
+#[derive(Clone, Copy)]
+struct Nearest {
+    offset: Vec3,
+    triangle: u32,
 }
 
 impl Grid {
     fn new(size: IVec3) -> Self {
-        Self { size, nearest: vec![Vec3::splat(1e9); size.element_product() as usize] }
+        let none = Nearest { offset: Vec3::splat(1e9), triangle: 0 };
+        Self { size, nearest: vec![none; size.element_product() as usize] }
     }
 
     fn strides(&self) -> IVec3 {
         IVec3::new(1, self.size.x, self.size.x * self.size.y)
     }
 
-    fn offer(&mut self, index: i32, offset: Vec3) {
+    fn offer(&mut self, index: i32, offset: Vec3, triangle: u32) {
         let best = &mut self.nearest[index as usize];
-        if offset.length_squared() < best.length_squared() {
-            *best = offset;
+        if offset.length_squared() < best.offset.length_squared() {
+            *best = Nearest { offset, triangle };
         }
     }
 
-    fn add(&mut self, corners: [Vec3; 3]) {
+    fn add(&mut self, corners: [Vec3; 3], triangle: u32) {
         let [a, b, c] = corners;
         let least = a.min(b).min(c);
         let most = a.max(b).max(c);
@@ -79,8 +94,8 @@ impl Grid {
         if (most - least).max_element() > 16.0 {
             let turns = [[a, b, c], [b, c, a], [c, a, b]].into_iter();
             let [a, b, c] = turns.max_by(|p, q| p[0].distance(p[1]).total_cmp(&q[0].distance(q[1]))).unwrap_or(corners);
-            self.add([a, a.midpoint(b), c]);
-            return self.add([a.midpoint(b), b, c]);
+            self.add([a, a.midpoint(b), c], triangle);
+            return self.add([a.midpoint(b), b, c], triangle);
         }
         let first = (least - BAND).ceil().as_ivec3().max(IVec3::ZERO);
         let last = (most + BAND).floor().as_ivec3().min(self.size - 1);
@@ -90,8 +105,8 @@ impl Grid {
             for x in first.x..=last.x {
                 let point = IVec3::new(x, y, z).as_vec3();
                 let index = IVec3::new(x, y, z).dot(self.strides());
-                if point.distance(center) - radius < self.nearest[index as usize].length() {
-                    self.offer(index, nearest_on_triangle(corners, point) - point);
+                if point.distance(center) - radius < self.nearest[index as usize].offset.length() {
+                    self.offer(index, nearest_on_triangle(corners, point) - point, triangle);
                 }
             }
         }
@@ -106,10 +121,12 @@ impl Grid {
             let step = Vec3::AXES[axis];
             let pairs = (0..count).filter(|index| index / stride % side > 0);
             for index in pairs.clone() {
-                self.offer(index, self.nearest[(index - stride) as usize] - step);
+                let Nearest { offset, triangle } = self.nearest[(index - stride) as usize];
+                self.offer(index, offset - step, triangle);
             }
             for index in pairs.rev() {
-                self.offer(index - stride, self.nearest[index as usize] + step);
+                let Nearest { offset, triangle } = self.nearest[index as usize];
+                self.offer(index - stride, offset + step, triangle);
             }
         }
     }

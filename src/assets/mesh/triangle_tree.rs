@@ -21,6 +21,14 @@ pub(super) fn triangle_tree(mesh: &Mesh, spacing: f32, resolution: u32) -> Vec<V
     samples
 }
 
+/// Each triangle of a tree, after the number of its first sample.
+pub(super) fn leaves(tree: &[Vec4]) -> impl Iterator<Item = (u32, Triangle)> {
+    let is_leaf = |node: usize| tree[node].w == 1.0;
+    let after = move |&node: &usize| Some(node + if is_leaf(node) { 3 } else { 2 }).filter(|&next| next < tree.len());
+    let nodes = std::iter::successors((!tree.is_empty()).then_some(0), after);
+    nodes.filter(move |&node| is_leaf(node)).map(|node| (node as u32, [0, 1, 2].map(|it| tree[node + it].truncate())))
+}
+
 /// A scan's millions of triangles would make each sweep slow, for detail that is far below a cell.
 fn thinned(mesh: &Mesh, spacing: f32, resolution: u32) -> Vec<Triangle> {
     const MOST_ERROR_IN_CELLS: f32 = 0.1;

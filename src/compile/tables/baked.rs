@@ -21,6 +21,8 @@ use crate::{
 };
 
 pub(crate) const BAKED_WIDTH: u32 = 8192;
+/// As in `shaders/simulate/distance_field.wgsl`.
+pub(crate) const AS_A_FLOAT: u32 = 0x4000_0000;
 
 #[derive(Clone, Copy)]
 pub(super) struct PlacedField {
@@ -109,18 +111,22 @@ impl Baked {
         })
     }
 
-    /// As `shaders/simulate/solids.wgsl` reads it. `None` if no triangle has any area.
+    /// As `shaders/simulate/distance_field.wgsl` reads it. `None` if no triangle has any area.
     pub fn distances(&mut self, source: &MeshSource, resolution: u32) -> Option<PlacedField> {
         *self.distances.entry((source.clone(), resolution)).or_insert_with(|| {
             let mesh = source.mesh();
-            let DistanceField { points, spacing, ref distances, ref tree } = *mesh.distance_field(resolution);
+            let DistanceField { points, spacing, ref distances, ref triangles, ref tree } =
+                *mesh.distance_field(resolution);
             if tree.is_empty() {
                 return None;
             }
-            let row = points.x as usize;
             let last = distances.len() - 1;
-            let square = |index: usize| [0, 1, row, row + 1].map(|step| distances[(index + step).min(last)]).into();
-            let first_sample = append(&mut self.samples, (0..=last).map(square)).x;
+            let edge = |index: usize| {
+                let ends = [index, (index + 1).min(last)];
+                let [first, second] = ends.map(|end| f32::from_bits(AS_A_FLOAT + triangles[end]));
+                Vec4::new(distances[ends[0]], distances[ends[1]], first, second)
+            };
+            let first_sample = append(&mut self.samples, (0..=last).map(edge)).x;
             let tree = append(&mut self.samples, tree.iter().copied()).x;
             Some(PlacedField { first_sample, tree, points, spacing })
         })
