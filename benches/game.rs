@@ -31,6 +31,7 @@ const KINDS: [(&str, &str); 8] = [
     ("blend = 'add'\nsize = 0.02\ntrail.length = 0.1", GRAVITY),
     ("blend = 'add'\nsize = 0.05\nsprite = 'soft'", "\n[[force]]\ntype = 'vortex'"),
 ];
+const EYE: Vec3 = vec3(0.0, 0.0, 30.0);
 const LOADED: usize = 200;
 const IN_VIEW: usize = 50;
 const BEHIND: usize = 10_000;
@@ -42,7 +43,8 @@ struct Game {
     particles: ParticleSystem,
     view: View,
     camera: Camera,
-    lets_sleep: bool,
+    /// These keep effects awake. With none, no effect sleeps.
+    watchers: Vec<Camera>,
 }
 
 fn main() -> Result<()> {
@@ -77,7 +79,7 @@ fn main() -> Result<()> {
     game.play(200);
     report("50 in view", game.play(frames));
 
-    game.lets_sleep = true;
+    game.watchers = vec![game.camera];
     game.play(1);
     for (number, &effect) in effects.iter().cycle().enumerate().take(BEHIND) {
         let place = vec3((number % 100) as f32 - 50.0, 0.0, (number / 100) as f32 + 15.0) * 8.0;
@@ -87,10 +89,14 @@ fn main() -> Result<()> {
     report("And 10,000 asleep behind the camera", game.play(frames));
     report("And the sun moving", (0..frames).map(|frame| game.frame_with_sun_at(frame as f32 * 0.01)).collect());
 
-    let ahead = std::mem::replace(&mut game.camera, camera_facing(vec3(0.0, -30.0, 200.0), &game.canvas));
-    report("The camera cuts to them, and they wake", game.play(frames));
-    game.camera = ahead;
-    game.lets_sleep = false;
+    // Only the first camera draws, so these cases leave out what it costs to draw those that wake.
+    game.watchers.push(camera(vec3(0.0, 150.0, 500.0), vec3(0.0, 0.0, 501.0), &game.canvas));
+    report("A second camera wakes 700 of them", game.play(60));
+    game.play(200);
+    report("Those 700 awake", game.play(frames));
+    game.watchers[1] = camera(EYE, vec3(0.0, -30.0, 200.0), &game.canvas);
+    report("It cuts to them all, and they wake", game.play(4 * frames));
+    game.watchers.clear();
     game.play(4 * frames);
     report("All awake behind the camera", game.play(frames));
     Ok(())
@@ -105,8 +111,8 @@ fn effect(number: usize) -> Result<Scene> {
     Ok(Scene::from_toml(&text, "effect")?.scene)
 }
 
-fn camera_facing(target: Vec3, canvas: &Canvas) -> Camera {
-    Camera::from_viewpoint(&Viewpoint { position: Vec3::Z * 30.0, target, ..Viewpoint::default() }, canvas.size())
+fn camera(position: Vec3, target: Vec3, canvas: &Canvas) -> Camera {
+    Camera::from_viewpoint(&Viewpoint { position, target, ..Viewpoint::default() }, canvas.size())
 }
 
 fn report(case: &str, mut times: Vec<f64>) {
@@ -123,8 +129,8 @@ impl Game {
         let particles = ParticleSystem::new(&device, &queue, &scene)?;
         let mut view = particles.create_view(&device, canvas.formats());
         view.environment = Some(Environment::default());
-        let camera = camera_facing(Vec3::ZERO, &canvas);
-        Ok(Self { device, queue, canvas, particles, view, camera, lets_sleep: false })
+        let camera = camera(EYE, Vec3::ZERO, &canvas);
+        Ok(Self { device, queue, canvas, particles, view, camera, watchers: Vec::new() })
     }
 
     /// Each frame's time includes the calls that it makes for the load.
@@ -153,8 +159,7 @@ impl Game {
     }
 
     fn frame(&mut self, started: Instant) -> f64 {
-        let cameras = [self.camera];
-        self.particles.sleep_unless_seen_by(self.lets_sleep.then_some(&cameras));
+        self.particles.sleep_unless_seen_by(Some(&self.watchers[..]).filter(|cameras| !cameras.is_empty()));
         let mut encoder = self.device.create_command_encoder(&Default::default());
         self.particles.simulate(&self.queue, &mut encoder, 1.0 / 60.0);
         self.canvas.clear(&mut encoder);

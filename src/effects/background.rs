@@ -6,18 +6,20 @@
 
 use std::{collections::VecDeque, panic, sync::Arc, thread::JoinHandle};
 
+use glam::UVec2;
+
 use super::{
     Effects,
     changes::{Change, Housing, changed_library, switched, with_the_budget_that_fits},
     instance::EffectInstance,
 };
 use crate::{
-    compile::library::EffectLibrary,
+    compile::{effect::CompiledEffect, library::EffectLibrary},
     error::Error,
     gpu::pipelines::compiling_thread,
     render::{draw_pipeline::start_trial_pipelines, view::prepared::ViewLink},
     simulate::{host_inputs::HostInputs, step::Simulation},
-    storage::rings::RingAllocator,
+    storage::rings::{RingAllocator, RingOwner},
 };
 
 #[derive(Default)]
@@ -28,6 +30,8 @@ pub(super) struct Background {
     job: Option<(JoinHandle<Result<Housing, Error>>, usize)>,
     /// The most for the next job, while the cause of a failure is sought.
     most_changes: Option<usize>,
+    /// Whether the rings outgrew the last job's buffers while it ran. It is run once more before a frame is made to wait.
+    was_outgrown: bool,
     /// Whether jobs make more room, or less, ahead of need. A host that loads in the background wants that.
     pub resizes_buffers: bool,
 }
@@ -57,6 +61,8 @@ struct Job {
     rings: RingAllocator,
     /// Those whose rings the changes may replace.
     instances: Vec<EffectInstance>,
+    /// For each sleeper that waits for room, its place in the library and its own scene.
+    sleepers: Vec<(usize, Arc<CompiledEffect>)>,
     seats: usize,
     host_inputs: HostInputs,
     views: Vec<Arc<ViewLink>>,
@@ -71,7 +77,11 @@ impl Job {
             };
             let mut rings = self.rings.unpacked_copy();
             switched(self.instances.iter(), [&self.library, &library], &mut rings)?;
-            Housing::new(&rings, &library, self.seats, 0, &self.host_inputs)
+            for (sleeper, seat) in self.sleepers.iter().zip(self.seats as u32..) {
+                let (effect, compiled) = sleeper;
+                rings.add(RingOwner { seat, handle: UVec2::ZERO, effect: *effect }, &compiled.rings, || 0);
+            }
+            Housing::new(&rings, &library, self.seats + self.sleepers.len(), 0, &self.host_inputs)
         })?;
         let storage = &housing.packing.storage;
         if self.views.is_empty() {
@@ -114,6 +124,9 @@ impl Effects {
         for change in &changes {
             is_changed[change.index] = true;
         }
+        // A change may give them other rings.
+        let sleepers = self.waiting_for_room().filter(|_| changes.is_empty());
+        let sleepers = sleepers.map(|instance| (instance.effect, instance.compiled.clone())).collect();
         let job = Job {
             library: self.library().clone(),
             changes,
@@ -125,6 +138,7 @@ impl Effects {
                 .filter(|it| it.seat.is_some() && is_changed[it.effect])
                 .cloned()
                 .collect(),
+            sleepers,
             seats: self.seats.count(),
             host_inputs: simulation.host_inputs().clone(),
             views: self.views.in_use(),
@@ -137,16 +151,27 @@ impl Effects {
 
     fn finish_job(&mut self, simulation: &mut Simulation) {
         let Some((job, count)) = self.background.job.take() else { return };
-        let outcome = job.join().unwrap_or_else(|cause| panic::resume_unwind(cause)).and_then(|housing| {
-            let library = housing.packing.storage.library.clone();
-            self.switch_to(simulation, &library, Some(housing))
-        });
+        let housing = match job.join().unwrap_or_else(|cause| panic::resume_unwind(cause)) {
+            Ok(housing) => housing,
+            Err(error) => return self.conclude(count, Err(error)),
+        };
+        let library = housing.packing.storage.library.clone();
+        let outcome = match self.switch_if_it_fits(simulation, housing) {
+            Ok(true) => Ok(()),
+            Ok(false) if count > 0 && self.background.was_outgrown => self.switch_now(simulation, &library),
+            Ok(false) => {
+                self.background.was_outgrown = true;
+                return;
+            }
+            Err(error) => Err(error),
+        };
         self.conclude(count, outcome);
     }
 
     /// For the first `count` changes.
     fn conclude(&mut self, count: usize, outcome: Result<(), Error>) {
         let background = &mut self.background;
+        background.was_outgrown = false;
         match outcome {
             Ok(()) => {
                 for (change, serial) in background.changes.drain(..count) {

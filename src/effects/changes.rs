@@ -93,33 +93,51 @@ impl Effects {
         self.finish_loading(simulation);
         with_the_budget_that_fits(|budget| {
             let library = changed_library(self.library(), changes, budget, must_be_dynamic)?;
-            self.switch_to(simulation, &library, None)
+            self.switch_now(simulation, &library)
         })
     }
 
-    /// Takes a housing that was made ahead, if that still has room. If it fails, nothing changes.
-    pub(super) fn switch_to(
+    /// If it fails, nothing changes.
+    pub(super) fn switch_now(
         &mut self,
         simulation: &mut Simulation,
         library: &Arc<EffectLibrary>,
-        ready: Option<Housing>,
     ) -> Result<(), Error> {
         // These compile while the simulation's do.
-        let trial = ready.is_none().then(|| start_trial_pipelines(library));
+        let trial = start_trial_pipelines(library);
+        let (rings, switched) = self.as_under(library)?;
+        let housing = Housing::new(&rings, library, self.seats.count(), self.spawn_requests, simulation.host_inputs())?;
+        trial.finish_pipelines()?;
+        self.move_into(simulation, housing, rings, switched);
+        Ok(())
+    }
+
+    /// The same for a housing that was made ahead. Returns whether that still had room.
+    pub(super) fn switch_if_it_fits(&mut self, simulation: &mut Simulation, ready: Housing) -> Result<bool, Error> {
+        let (rings, switched) = self.as_under(&ready.packing.storage.library)?;
+        let Some(packing) = rings.refit(ready.packing, self.seats.count(), self.spawn_requests) else {
+            return Ok(false);
+        };
+        let mut housing = Housing { packing, simulation: ready.simulation };
+        housing.simulation.set_host_inputs(simulation.host_inputs().clone())?;
+        self.move_into(simulation, housing, rings, switched);
+        Ok(true)
+    }
+
+    /// Copies of the rings, and of the playing effects that another library would change.
+    fn as_under(&self, library: &EffectLibrary) -> Result<(RingAllocator, Vec<EffectInstance>), Error> {
         let mut rings = self.rings.unpacked_copy();
         let switched = switched(self.instances.iter().flatten(), [self.library(), library], &mut rings)?;
+        Ok((rings, switched))
+    }
 
-        let (seats, requests) = (self.seats.count(), self.spawn_requests);
-        let refit = |Housing { packing, simulation }| {
-            Some(Housing { packing: rings.refit(packing, seats, requests)?, simulation })
-        };
-        let mut housing = match ready.and_then(refit) {
-            Some(housing) => housing,
-            None => Housing::new(&rings, library, seats, requests, simulation.host_inputs())?,
-        };
-        housing.simulation.set_host_inputs(simulation.host_inputs().clone())?;
-        trial.map_or(Ok(()), |trial| trial.finish_pipelines())?;
-
+    fn move_into(
+        &mut self,
+        simulation: &mut Simulation,
+        housing: Housing,
+        mut rings: RingAllocator,
+        switched: Vec<EffectInstance>,
+    ) {
         rings.move_into(housing.packing);
         self.rings = rings;
         *simulation = housing.simulation;
@@ -128,7 +146,6 @@ impl Effects {
             self.instances[index] = Some(instance);
         }
         self.parameters_changed = true;
-        Ok(())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::Vec4;
 
-use super::{Effects, sleep::MOST_WOKEN};
+use super::Effects;
 use crate::{
     simulate::step::{Simulation, Steps},
     storage::rows::{EffectFrame, SpawnRequest},
@@ -51,7 +51,7 @@ impl Effects {
         let scene_origin = self.world.scene_origin.as_vec3();
         // A stir can take a particle anywhere.
         let is_stirring = simulation.host_inputs().is_stirring();
-        let mut woken = 0;
+        self.due_to_wake.clear();
         for index in 0..self.instances.len() {
             let Some(instance) = &mut self.instances[index] else { continue };
             if instance.has_finished() {
@@ -66,13 +66,11 @@ impl Effects {
             let is_wanted = self.watchers.as_ref().is_none_or(|watchers| watchers.would_miss(instance));
             if !is_wanted {
                 instance.leave_seat(&mut self.seats, &mut self.rings);
-            } else if instance.seat.is_none() && woken < MOST_WOKEN {
-                woken += 1;
-                instance.is_waking = true;
-                // If there is no room for it, it is tried again in the next frame.
-                _ = self.wake(simulation, index);
+            } else if instance.seat.is_none() {
+                self.due_to_wake.push(index);
             }
         }
+        self.wake_some(simulation);
     }
 
     fn advance_the_seated(&mut self, simulation: &Simulation, queue: &wgpu::Queue) -> Orders {

@@ -60,6 +60,8 @@ pub(crate) struct Effects {
     pub focus: Option<Vec3>,
     /// With none, no effect sleeps.
     watchers: Option<Watchers>,
+    /// Those that were asleep and in sight at the start of the last frame.
+    due_to_wake: Vec<usize>,
     pub world: World,
     meshes: HostMeshes,
     pub playing: Playing,
@@ -100,6 +102,7 @@ impl Effects {
             parameters_changed: true,
             focus: None,
             watchers: None,
+            due_to_wake: Vec::new(),
             world: World::default(),
             meshes,
             playing: Playing::default(),

@@ -16,7 +16,7 @@ use crate::{
 const WAKING_MARGIN: f32 = 0.2;
 const SLEEPING_MARGIN: f32 = 0.35;
 /// In one frame. Each takes a few microseconds.
-pub(super) const MOST_WOKEN: usize = 64;
+const MOST_WOKEN: usize = 64;
 
 /// The cameras that keep effects awake.
 pub(super) struct Watchers {
@@ -55,18 +55,56 @@ impl Effects {
         self.watchers = cameras.map(|cameras| Watchers { cameras: cameras.iter().map(watch).collect(), shadow_reach });
     }
 
+    /// Those of `due_to_wake` that a frame has time for. The rest are due again in the next.
+    pub(super) fn wake_some(&mut self, simulation: &mut Simulation) {
+        for place in 0..self.due_to_wake.len().min(MOST_WOKEN) {
+            let index = self.due_to_wake[place];
+            self.instances[index].as_mut().expect("only a playing effect is woken").is_waking = true;
+            if !self.background.resizes_buffers {
+                // If there is no memory for it, it sleeps on.
+                _ = self.wake(simulation, index);
+            } else if !self.wake_in_the_room_there_is(index) {
+                self.start_job(simulation);
+            }
+        }
+    }
+
+    /// Each that is due to wake and has not yet, for a job to make room for.
+    pub(super) fn waiting_for_room(&self) -> impl Iterator<Item = &EffectInstance> {
+        let due = self.due_to_wake.iter().filter_map(|&index| self.instances[index].as_ref());
+        due.filter(|instance| instance.seat.is_none())
+    }
+
     /// Gives an effect a seat and rings, unless it has them. If that fails, it sleeps on.
     pub(super) fn wake(&mut self, simulation: &mut Simulation, index: usize) -> Result<(), Error> {
-        let instance = self.instances[index].as_mut().expect("only a playing effect is woken");
-        if instance.seat.is_some() {
+        if self.instances[index].as_ref().is_some_and(|instance| instance.seat.is_some()) {
             return Ok(());
         }
-        let seat = self.seats.take(index as u32);
-        let rows = instance.take_seat(seat, &mut self.rings);
+        let rows = self.seat(index);
+        self.admit(simulation, &rows, self.spawn_requests).inspect_err(|_| self.unseat(index))
+    }
+
+    fn wake_in_the_room_there_is(&mut self, index: usize) -> bool {
+        let rows = self.seat(index);
+        let has_room = self.rings.try_to_place(&rows, self.seats.count(), self.spawn_requests);
+        if !has_room {
+            self.rings.forget(&rows);
+            self.unseat(index);
+        }
+        has_room
+    }
+
+    /// Returns the rows of its rings, which still need a place.
+    fn seat(&mut self, index: usize) -> Vec<u32> {
         self.parameters_changed = true;
-        self.admit(simulation, &rows, self.spawn_requests).inspect_err(|_| {
-            self.seats.give_back(seat);
-            self.instances[index].as_mut().expect("it is still playing").forget_seat();
-        })
+        let instance = self.instances[index].as_mut().expect("only a playing effect is woken");
+        instance.take_seat(self.seats.take(index as u32), &mut self.rings)
+    }
+
+    /// For when its rings are gone already.
+    fn unseat(&mut self, index: usize) {
+        let instance = self.instances[index].as_mut().expect("it is still playing");
+        self.seats.give_back(instance.seat.expect("it has just been seated"));
+        instance.forget_seat();
     }
 }

@@ -6,7 +6,7 @@ use pavesa::{
 };
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 
-use crate::harness::*;
+use crate::{harness::*, screen::wait_until};
 
 const FIREWORK: &str =
     "[[emitter]]\nrate = 20\nspeed = 4\nlifetime = 0.5\nsize = 0.4\nblend = 'add'\ntrail.length = 0.2
@@ -166,4 +166,27 @@ fn bounds_come_back_once_the_particles_that_were_stirred_have_died() {
         (0..frames).for_each(|_| gpu.submit(|encoder| system.simulate(&gpu.queue, encoder, 0.2)));
         assert_eq!(system.effect(handle).unwrap().bounds().is_some(), has_bounds);
     }
+}
+
+#[test]
+fn sleepers_wait_for_another_thread_to_make_their_room() {
+    let gpu = Gpu::fast();
+    let mut stage = gpu.stage(&plain_scene(""), [8, 8], Raster::Hardware);
+    let effect = stage.system.start_loading(scene("[[emitter]]\nrate = 20000\nlifetime = 0.1\nsize = 0"));
+    wait_until("it has loaded", || stage.system.is_ready(effect).unwrap());
+    stage.system.sleep_unless_seen_by(Some(&[]));
+    let handles = [(); 30].map(|()| stage.system.spawn(effect, Vec3::ZERO).unwrap());
+    stage.submit_frame(0.0);
+    stage.submit_frame(1.0);
+
+    stage.system.sleep_unless_seen_by(None);
+    let bytes = stage.system.particle_bytes();
+    stage.submit_frame(0.0);
+    assert_eq!(stage.system.particle_bytes(), bytes);
+    wait_until("all are awake", || {
+        stage.submit_frame(0.0);
+        handles.iter().all(|&handle| !stage.system.effect(handle).unwrap().is_asleep())
+    });
+    assert!(stage.system.particle_bytes() > bytes);
+    assert_near(stage.particles().len() as f64, 30.0 * 2000.0, 30.0);
 }
