@@ -110,13 +110,18 @@ fn edge_at(span: Span, done: f32) -> Edge {
 fn ribbon_piece(segment: Identity) -> Instance {
     let particle = owner_of(segment);
     let emitter = &tables.emitters[segment.emitter];
-    let start = knot_of(particle);
-    let end = knot_after(particle, -1);
+    // A loop, because a driver compiles `knot_of` again for each call.
+    var knots: array<Knot, 4>;
+    for (var index = 0; index < 4; index++) {
+        knots[index] = knot_after(particle, 1 - index);
+    }
+    let newer = knots[0];
+    let start = knots[1];
+    let end = knots[2];
+    let older = knots[3];
     if !are_joined(start, end) || all(start.position == end.position) {
         return Instance();
     }
-    let newer = knot_after(particle, 1);
-    let older = knot_after(particle, -2);
     let gap = gap_between(start, end);
     let newer_gap = gap_between(newer, start);
     let older_gap = gap_between(end, older);

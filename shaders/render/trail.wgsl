@@ -49,6 +49,7 @@ fn speed_between(newer: vec4f, older: vec4f) -> f32 {
 
 // Its size is 0 if there is nothing to draw.
 fn segment_instance(segment: Identity) -> Instance {
+    @if(ribbons)
     if has_more(segment.emitter, RIBBON) {
         return ribbon_piece(segment);
     }

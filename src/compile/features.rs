@@ -129,6 +129,7 @@ impl PoolFeatures {
             | ShaderFlags::SORTED.when(self.blending == Blending::Sorted)
             | ShaderFlags::ORIENTED.when(self.traits.contains(Traits::ORIENTED))
             | ShaderFlags::SHAPED.when(self.traits.contains(Traits::SHAPED))
+            | ShaderFlags::RIBBONS.when(self.traits.contains(Traits::RIBBON))
             | ShaderFlags::LIGHTING.when(self.traits.contains(Traits::LIT))
             | self.geometry.shader_flags()
             | self.materials.shader_flags()

@@ -70,13 +70,15 @@ fn corner_of(instance: Instance, unit: Unit, corner: u32) -> Varyings {
 }
 
 fn bounds_of_unit(instance: Instance, unit: Unit) -> vec4f {
-    let a = corner_of(instance, unit, 0).clip;
-    let b = corner_of(instance, unit, 1).clip;
-    let c = corner_of(instance, unit, 2).clip;
-    if !is_quad_instance(instance) && triangle_between(a, b, c).area <= 0.0 {
+    // A loop, because a driver compiles the vertex shader again for each call.
+    var corners: array<vec4f, 4>;
+    for (var corner = 0u; corner < 4; corner++) {
+        corners[corner] = corner_of(instance, unit, corner).clip;
+    }
+    if !is_quad_instance(instance) && triangle_between(corners[0], corners[1], corners[2]).area <= 0.0 {
         return vec4f();
     }
-    return bounds_of_corners(mat4x4f(a, b, c, corner_of(instance, unit, 3).clip));
+    return bounds_of_corners(mat4x4f(corners[0], corners[1], corners[2], corners[3]));
 }
 
 fn triangle_between(a: vec4f, b: vec4f, c: vec4f) -> Triangle {
