@@ -73,7 +73,7 @@ impl Job {
         let housing = with_the_budget_that_fits(|budget| {
             let library = match self.changes[..] {
                 [] => self.library.clone(),
-                _ => changed_library(&self.library, &self.changes, budget, true)?,
+                _ => changed_library(&self.library, &self.changes, budget, false)?,
             };
             let mut rings = self.rings.unpacked_copy();
             switched(self.instances.iter(), [&self.library, &library], &mut rings)?;

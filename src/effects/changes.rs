@@ -61,7 +61,8 @@ pub(super) fn changed_library(
     for effect in others.iter_mut().filter(|effect| !effect.suits(&main.scene)) {
         *effect = CompiledEffect::new(&effect.authored, Some(&main.scene), ImpactBudget::Small, Some(effect))?;
     }
-    let is_dynamic = must_be_dynamic || old.is_dynamic || main.is_dynamic();
+    let has_effects_to_spawn = !others.is_empty();
+    let is_dynamic = must_be_dynamic || has_effects_to_spawn || old.is_dynamic || main.is_dynamic();
     EffectLibrary::new(&old.gpu, effects, is_dynamic, Some(old))
 }
 

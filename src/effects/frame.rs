@@ -122,6 +122,10 @@ impl Effects {
     }
 
     fn resize_buffers(&mut self, simulation: &mut Simulation, requests: usize) {
+        // Otherwise its rings never change, and it keeps no room to spare.
+        if !self.library().is_dynamic {
+            return;
+        }
         let is_due_to_shrink = self.rings.is_due_to_shrink();
         if !self.background.resizes_buffers && is_due_to_shrink {
             // If even the smaller buffers cannot be had, the large ones still do.

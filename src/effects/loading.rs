@@ -98,7 +98,7 @@ impl Effects {
     pub fn edit(&mut self, simulation: &mut Simulation, effect: Effect, scene: &Scene) -> Result<(), Error> {
         self.slot(effect)?;
         let change = Change { index: effect.index, scene: Arc::new(scene.clone()) };
-        self.change(simulation, &[change], effect.index != 0)?;
+        self.change(simulation, &[change], false)?;
         self.slots.note_loaded(effect.index, effect.serial);
         Ok(())
     }

@@ -114,3 +114,20 @@ fn systems_share_pipelines_on_one_device_and_on_no_other() {
     assert_eq!([&gpus[0], &gpus[0], &gpus[1]].map(builds), [true, false, true]);
     assert_eq!(kept.cache().is_some(), gpus[0].device.features().contains(wgpu::Features::PIPELINE_CACHE));
 }
+
+#[test]
+fn a_background_edit_of_the_main_scene_gives_what_a_blocking_one_does() {
+    let play = |in_background: bool| {
+        let gpu = Gpu::fast();
+        let mut stage = gpu.stage(&plain_scene(SPARKS), [64, 64], Raster::Auto);
+        stage.frame(0.5);
+        let edited = plain_scene(&format!("{SPARKS}\n{SMOKE}\n{SMOKE}").replacen("chips", "dust", 2));
+        match in_background {
+            true => stage.system.start_editing(Effect::SCENE, edited).unwrap(),
+            false => stage.system.edit(Effect::SCENE, &edited).unwrap(),
+        }
+        wait_for(&mut stage.system, Effect::SCENE).unwrap();
+        (stage.frame(0.2), stage.particles(), stage.system.particle_bytes())
+    };
+    assert!(play(false) == play(true));
+}

@@ -1,6 +1,10 @@
 //! The scene as it runs on the GPU, kept in step with the workspace.
 
-use std::{path::PathBuf, time::Instant};
+use std::{
+    path::PathBuf,
+    thread,
+    time::{Duration, Instant},
+};
 
 use anyhow::Result;
 use pavesa::{Effect, Raster, Scene, Stir, glam::UVec2};
@@ -23,6 +27,11 @@ use crate::{
 /// After a stall the simulation drops time, so that catching up cannot make the next frame slow too.
 const LONGEST_FRAME_SECONDS: f32 = 1.0 / 15.0;
 
+/// A frame waits this long for an edit, so that one which needs no new shaders shows at once.
+const WAIT_FOR_AN_EDIT: Duration = Duration::from_millis(20);
+/// An edit that takes longer than this says that it is loading.
+const SLOW_EDIT: Duration = Duration::from_millis(250);
+
 pub struct Stage {
     pub renderer: Renderer,
     pub readings: Readings,
@@ -30,6 +39,8 @@ pub struct Stage {
     running: (Scene, Option<u64>),
     /// With what will then be running, and from what time.
     loading: Option<(Loading, (Scene, Option<u64>), f64)>,
+    /// What an edit that is under way will have running, and when it began.
+    editing: Option<((Scene, Option<u64>), Instant)>,
     /// What the workspace has asked for and is still to get: a load at this time, or an edit.
     wants_load: Option<f64>,
     wants_edit: bool,
@@ -50,6 +61,7 @@ impl Stage {
             readings: Readings { time, ..Readings::default() },
             running: (workspace.scene.clone(), workspace.count()),
             loading: None,
+            editing: None,
             wants_load: None,
             wants_edit: false,
             stepped: 0.0,
@@ -75,7 +87,8 @@ impl Stage {
         if let Err(error) = self.catch_up(gpu, workspace) {
             workspace.report(&error);
         }
-        self.readings.is_loading = self.loading.is_some();
+        let has_slow_edit = self.editing.as_ref().is_some_and(|(_, began)| began.elapsed() > SLOW_EDIT);
+        self.readings.is_loading = self.loading.is_some() || has_slow_edit;
         self.readings.progress = self.loading.as_ref().and_then(|(loading, ..)| loading.progress());
     }
 
@@ -84,7 +97,9 @@ impl Stage {
         match request {
             // The only way to show this moment as it would have been is to take every step again.
             Request::Edit if workspace.player.is_paused && workspace.scene.has_neighbors() => {
-                let (latest, _) = self.loading.as_ref().map_or(&self.running, |(_, running, _)| running);
+                let loading = self.loading.as_ref().map(|(_, running, _)| running);
+                let editing = self.editing.as_ref().map(|(running, _)| running);
+                let (latest, _) = loading.or(editing).unwrap_or(&self.running);
                 if workspace.scene != *latest {
                     self.wants_load.get_or_insert(now);
                 }
@@ -122,6 +137,10 @@ impl Stage {
     }
 
     fn catch_up(&mut self, gpu: &Gpu, workspace: &mut Workspace) -> Result<()> {
+        self.finish_edit(gpu, workspace.player.is_paused)?;
+        if self.editing.is_some() {
+            return Ok(());
+        }
         if let Some((loading, running, _)) = self.loading.take_if(|(loading, ..)| loading.is_finished()) {
             match loading.finish() {
                 Ok(None) => {}
@@ -149,19 +168,35 @@ impl Stage {
             self.loading = Some((Loading::start(gpu, workspace.scene.clone(), time), wanted(), time));
             self.wants_edit = false;
         } else if std::mem::take(&mut self.wants_edit) && workspace.scene != self.running.0 {
-            let particles = &mut self.renderer.particles;
-            let now = particles.time();
-            particles.edit(Effect::SCENE, &workspace.scene)?;
-            if workspace.player.is_paused {
-                // Live particles would carry on from where the old values had put them.
-                particles.stir(None)?;
-                particles.scene().restart();
-                particles.scene().seek(now)?;
+            self.renderer.particles.start_editing(Effect::SCENE, workspace.scene.clone())?;
+            let began = Instant::now();
+            self.editing = Some((wanted(), began));
+            while self.editing.is_some() && began.elapsed() < WAIT_FOR_AN_EDIT {
+                thread::sleep(Duration::from_micros(500));
+                self.finish_edit(gpu, workspace.player.is_paused)?;
             }
-            particles.catch_up(&gpu.queue)?;
-            self.take_on(gpu, wanted())?;
         }
         Ok(())
+    }
+
+    /// If one is under way, and other threads have done their part of it.
+    fn finish_edit(&mut self, gpu: &Gpu, is_paused: bool) -> Result<()> {
+        let Some((running, began)) = self.editing.take() else { return Ok(()) };
+        let particles = &mut self.renderer.particles;
+        let now = particles.time();
+        if !particles.is_ready(Effect::SCENE)? {
+            self.editing = Some((running, began));
+            return Ok(());
+        }
+        if is_paused {
+            // Live particles would carry on from where the old values had put them.
+            particles.stir(None)?;
+            particles.scene().restart();
+            particles.scene().seek(now)?;
+        }
+        particles.catch_up(&gpu.queue)?;
+        log::debug!("an edit took {:?}", began.elapsed());
+        self.take_on(gpu, running)
     }
 
     fn take_on(&mut self, gpu: &Gpu, running: (Scene, Option<u64>)) -> Result<()> {
@@ -179,7 +214,7 @@ impl Stage {
 
     /// Whether something is under way that only a later frame can finish.
     pub fn is_busy(&self) -> bool {
-        self.loading.is_some() || self.probe.as_ref().is_some_and(Probe::is_busy)
+        self.loading.is_some() || self.editing.is_some() || self.probe.as_ref().is_some_and(Probe::is_busy)
     }
 
     /// Draws the scene, unless the picture is still right.
@@ -237,7 +272,7 @@ impl Stage {
         self.readings.add_frame(seconds);
         let before = workspace.particles;
         let count = workspace.count();
-        let is_usual = self.loading.is_none() && workspace.player.frozen.is_none();
+        let is_usual = self.loading.is_none() && self.editing.is_none() && workspace.player.frozen.is_none();
         let Some((affordable, rate)) = is_usual.then(|| self.governor.observe(seconds, before)).flatten() else {
             return;
         };
