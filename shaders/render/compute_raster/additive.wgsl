@@ -17,7 +17,7 @@ const UNITS = 65536.0;
 @if(!packed_sums) @group(0) @binding(33) var<storage, read_write> light_sums: array<array<atomic<u32>, 3>>;
 @group(0) @binding(34) var<storage, read_write> carries: Carries;
 
-const MOST_COVER_PATCHES = 65536;
+const MOST_COVER_PATCHES = 262144;
 
 struct Carries {
     // For `cover.wgsl`. It is here so that the cull needs no more buffers.

@@ -6,23 +6,42 @@
 
 import package::compile::traits::{COVERS, has};
 import package::gpu::dispatch::{THREADS, Thread, item_of};
-import package::render::camera::{PixelRect, camera, clearance, in_frustum, outline_of, pixels_around, reach_of};
+import package::render::camera::{PixelRect, camera, clearance, in_frustum, outline_of, pixels_around, pixels_within, reach_of};
 import package::render::compute_raster::additive::carries;
-import package::render::instance::{is_quad_mesh, radius_of};
+import package::render::compute_raster::sprite::{billboard_sprite, tilted_sprite};
+import package::render::instance::{Instance, is_quad_mesh, radius_of};
 import package::render::order::{distance_to_sort_by, sort_key};
+import package::render::surface::is_ribbon;
 import package::render::survivor::{instance_of, is_drawable, mesh_drawn};
 import package::storage::particle::{Identity, identify};
 
-const COVER_PIXELS = 32;
+const COVER_PIXELS = 16;
 
 // For the quad that is drawn, with its fringe.
-fn patches_touched(center: vec3f, radius: f32) -> PixelRect {
+fn pixels_near(center: vec3f, radius: f32) -> PixelRect {
     let grown = 1.15 * radius;
-    var rect = PixelRect(vec2i(), vec2i(camera.size));
-    if clearance(center) > grown {
-        let outline = outline_of(center, grown);
-        rect = pixels_around(outline.center, reach_of(outline) + 1.5);
+    if clearance(center) <= grown {
+        return PixelRect(vec2i(), vec2i(camera.size));
     }
+    let outline = outline_of(center, grown);
+    return pixels_around(outline.center, reach_of(outline) + 1.5);
+}
+
+// A quad's own bounds have about a third of the area that its sphere's do, and each spark behind them must be sorted.
+fn pixels_covered(instance: Instance, is_quad: bool, radius: f32) -> PixelRect {
+    if is_quad && clearance(instance.position) > radius {
+        if !instance.has_axes {
+            return pixels_within(billboard_sprite(instance).bounds, 1.0);
+        }
+        @if(axes)
+        if !is_ribbon(instance) {
+            return pixels_within(tilted_sprite(instance).bounds, 1.0);
+        }
+    }
+    return pixels_near(instance.position, radius);
+}
+
+fn patches_of(rect: PixelRect) -> PixelRect {
     return PixelRect(rect.first / COVER_PIXELS, (rect.end + COVER_PIXELS - 1) / COVER_PIXELS);
 }
 
@@ -43,7 +62,7 @@ fn mark_cover(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
         return;
     }
     let key = sort_key(distance_to_sort_by(particle, instance, is_quad));
-    let patches = patches_touched(instance.position, radius);
+    let patches = patches_of(pixels_covered(instance, is_quad, radius));
     for (var y = patches.first.y; y < patches.end.y; y++) {
         for (var x = patches.first.x; x < patches.end.x; x++) {
             atomicMax(&carries.nearest_cover[cover_index(x, y)], key);
@@ -54,9 +73,9 @@ fn mark_cover(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
 // Whether a particle only adds light, and no other is drawn over it.
 fn is_in_the_open(particle: Identity, center: vec3f, radius: f32, distance: f32) -> bool {
     // No splat is wider.
-    const MOST_PATCHES_ACROSS = vec2i(5);
+    const MOST_PATCHES_ACROSS = vec2i(8);
 
-    let patches = patches_touched(center, radius);
+    let patches = patches_of(pixels_near(center, radius));
     if has(particle.emitter, COVERS) || any(patches.end - patches.first > MOST_PATCHES_ACROSS) {
         return false;
     }

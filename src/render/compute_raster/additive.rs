@@ -16,8 +16,8 @@ use crate::{
     render::{inputs::PoolInputs, stages::TargetKey},
 };
 
-pub(crate) const COVER_PIXELS: u32 = 32;
-pub(crate) const MOST_COVER_PATCHES: u32 = 65_536;
+pub(crate) const COVER_PIXELS: u32 = 16;
+pub(crate) const MOST_COVER_PATCHES: u32 = 262_144;
 const COVER_BYTES: u64 = 4 * MOST_COVER_PATCHES as u64;
 
 pub(in crate::render) struct AdditiveSplats {
@@ -25,11 +25,13 @@ pub(in crate::render) struct AdditiveSplats {
     pub carries: wgpu::Buffer,
     /// Whether a pixel's three sums share one 64-bit word.
     pub is_packed: bool,
+    cover_patches: u32,
 }
 
 /// Finds where the splats of a sorted list may go: see `shaders/render/compute_raster/cover.wgsl`.
 pub(super) struct Cover {
     carries: wgpu::Buffer,
+    patches: u32,
     pub mark: Dispatch,
 }
 
@@ -37,11 +39,11 @@ impl Cover {
     pub fn new(inputs: &PoolInputs, splats: &AdditiveSplats) -> Self {
         let workgroups = inputs.factory.gpu.thread_each(inputs.lists[0].layout.slots);
         let mark = inputs.pool_pass().dispatch("render/compute_raster/cover", "mark_cover", workgroups);
-        Self { carries: splats.carries.clone(), mark }
+        Self { carries: splats.carries.clone(), patches: splats.cover_patches, mark }
     }
 
     pub fn reset(&self, encoder: &mut wgpu::CommandEncoder) {
-        encoder.clear_buffer(&self.carries, 0, Some(COVER_BYTES));
+        encoder.clear_buffer(&self.carries, 0, Some(4 * u64::from(self.patches)));
     }
 }
 
@@ -61,6 +63,7 @@ impl AdditiveSplats {
             sums: factory.scratch_storage("light sums", pixels * if is_packed { 8 } else { THREE_WORDS }),
             carries: factory.scratch_storage("light carries", carry_bytes),
             is_packed,
+            cover_patches: patches,
         })
     }
 
