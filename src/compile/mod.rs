@@ -12,6 +12,7 @@
 
 pub(crate) mod as_run;
 pub(crate) mod atlas;
+pub(crate) mod brightness;
 pub(crate) mod effect;
 pub(crate) mod features;
 mod foam;

@@ -20,6 +20,7 @@ use std::{
 
 use super::{
     atlas::Atlas,
+    brightness::Brightness,
     effect::CompiledEffect,
     features::{Blending, Generation, GeometryFeatures, Medium, PoolFeatures},
     geometry::{Geometry, LodTable},
@@ -38,8 +39,7 @@ pub(crate) struct CompiledPool {
     pub shader_options: ShaderOptions,
     pub lods: LodTable,
     pub generations: Vec<Generation>,
-    /// The most light that any stack of these particles can give under a light of 1, if there is such a bound.
-    pub brightest: Option<f32>,
+    pub brightness: Brightness,
     /// Whether some are so faint that a target of half floats would stop adding them up.
     pub is_faint: bool,
     /// About what share of its particles need no place in an order.
@@ -191,7 +191,7 @@ impl PoolDraft<'_> {
             is_faint: self.members.iter().any(PoolMember::is_faint),
             splattable_share: self.splattable_share(),
             has_large_surfaces: self.members.iter().any(PoolMember::is_large_surface),
-            brightest: self.members.iter().try_fold(1.0, |most, member| Some(member.brightest()?.max(most))),
+            brightness: Brightness::of(&self.members),
         }
     }
 
@@ -228,7 +228,7 @@ impl PoolDraft<'_> {
 
 impl PoolMember<'_> {
     /// The slots that it has by itself. Code may give it more, so it never counts as none.
-    fn weight(&self) -> f64 {
+    pub fn weight(&self) -> f64 {
         let rings = self.compiled.rings.iter().filter(|ring| ring.role == self.role_index);
         1.0 + rings.map(|ring| ring.room.slots as f64).sum::<f64>()
     }
@@ -253,16 +253,5 @@ impl PoolMember<'_> {
             Blend::Alpha => color.largest(|color| color.0.w),
         };
         0.0 < strongest && strongest < FAINT
-    }
-
-    /// Added light, a glow, and a colour from a parent or a program have no bound.
-    fn brightest(&self) -> Option<f32> {
-        if self.emitter.blend != Blend::Alpha
-            || self.traits.intersects(Traits::TINTED | Traits::DETAILED | Traits::DIRECTED)
-            || self.emitter.premultiplied
-        {
-            return None;
-        }
-        Some(self.emitter.color.largest(|color| color.0.max_element()) * (self.emitter.emission + 1.0))
     }
 }

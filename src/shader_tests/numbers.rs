@@ -6,6 +6,7 @@ use crate::{
     assets::mesh::distance_field::BAND,
     compile::{
         atlas::CELLS_ACROSS,
+        brightness::BRIGHTEST,
         geometry::{BATCH_UNITS, ERROR_ALLOWED, FEW_VERTICES, MOST_COMPUTED_TRIANGLES, MeshKind, OUTLINE_CORNER},
         library::FEW_RINGS,
         tables::{
@@ -142,6 +143,7 @@ fn sizes_and_limits_are_the_same() {
         ("compile/materials", "MOST_MATERIALS", MOST_MATERIALS as f64),
         ("compile/tables", "BAKED_WIDTH", BAKED_WIDTH.into()),
         ("gpu/dispatch", "THREADS", THREADS.into()),
+        ("gpu/half_floats", "BRIGHTEST", BRIGHTEST.into()),
         ("render/mesh_vertex", "FEW_VERTICES", FEW_VERTICES as f64),
         ("render/atlas", "CELLS_ACROSS", CELLS_ACROSS.into()),
         ("render/mesh_vertex", "OUTLINE_CORNER", OUTLINE_CORNER.into()),

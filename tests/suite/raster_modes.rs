@@ -79,6 +79,15 @@ fn deep_stacks_blend_in_tiles_as_they_do_in_hardware() {
     }
 }
 
+#[test]
+fn bright_light_still_shows_through_smoke_that_hides_the_rest() {
+    // Sixteen layers let 2⁻¹⁶ through.
+    let smoke = "[[emitter]]\nbursts = [{ count = 16 }]\nposition = [0, 0, 1]\nsize = 12\nblend = 'alpha'\ncolor = [0, 0, 0, 0.5]";
+    let lamps = "[[emitter]]\nbursts = [{ count = 1024 }]\nsize = 12\nblend = 'add'\ncolor = [32, 32, 32]";
+    let picture = Gpu::fast().stage(&plain_scene(&format!("{smoke}\n{lamps}")), [32, 32], Raster::Compute).frame(0.0);
+    assert_near(linear(picture.at(16, 16)[0]), 0.5, 0.01);
+}
+
 /// `count` additive quads on the one pixel at (16, 15) of a picture of 32 by 32.
 fn pile(count: u32, color: &str, exposure: f64) -> Scene {
     let keys = "position = [0.3125, 0.3125, 0]\nsize = 0.625\nblend = 'add'";

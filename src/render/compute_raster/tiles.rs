@@ -127,12 +127,16 @@ fn settings(inputs: &PoolInputs, key: &TargetKey, raster: Raster) -> Option<Tile
         // lavapipe ends a thread after 65,535 turns of its loops.
         (true, true) => 55_000,
     };
+    let brightest = match inputs.storage.library.is_dynamic {
+        true => pool.brightness.of_any(inputs.pool.max_particles()),
+        false => pool.brightness.as_authored(),
+    };
     (capacity <= MOST_PRIMITIVES).then(|| TileSettings {
         capacity: capacity as u32,
         most_entries: (4 * capacity + blocks * capacity.min(LAYERS_OF_ENTRIES)) as u32,
         least_layers: if pool.is_faint || raster == Raster::Compute { 0.0 } else { 4.0 },
         bearable_crowd,
-        opaque_below: pool.brightest.map_or(0.0, |brightest| UNSEEN / brightest),
+        opaque_below: if pool.features.blending == Blending::Sorted { UNSEEN / brightest } else { 0.0 },
     })
 }
 
