@@ -45,20 +45,24 @@ var<workgroup> histogram: array<atomic<u32>, DIGITS>;
 
 @compute @workgroup_size(THREADS)
 fn count_digits(thread: Thread) {
-    atomicStore(&histogram[thread.local], 0);
+    digit_counts[count_index(thread.local, thread.group.x)] = count_in(part_range(thread.group.x), thread.local);
+}
+
+// How many pairs of a range have the digit `local`.
+fn count_in(range: vec2u, local: u32) -> u32 {
+    atomicStore(&histogram[local], 0);
     workgroupBarrier();
-    let range = part_range(thread.group.x);
-    for (var index = range.x + thread.local; index < range.y; index += THREADS) {
+    for (var index = range.x + local; index < range.y; index += THREADS) {
         let key = unsorted.list[index].x;
         if key != DROPPED {
             atomicAdd(&histogram[digit_of(key)], 1);
         }
     }
     workgroupBarrier();
-    digit_counts[count_index(thread.local, thread.group.x)] = atomicLoad(&histogram[thread.local]);
+    return atomicLoad(&histogram[local]);
 }
 
-// With few parts, one thread for each digit is enough.
+// For a CPU, with one thread for each digit.
 @compute @workgroup_size(THREADS)
 fn scan_few(thread: Thread) {
     digit_counts[count_index(thread.local, sort_pass.parts)] = sum_up(thread.local, vec2u(0, sort_pass.parts), 0);
@@ -102,14 +106,29 @@ var<workgroup> in_tile: array<u32, DIGITS>;
 // For each digit: what turns a place in the tile into a place in the output.
 var<workgroup> to_output: array<u32, DIGITS>;
 
-// Each tile is put in order in workgroup memory first, so that pairs are written out in runs.
 @compute @workgroup_size(THREADS)
 fn scatter_pairs(thread: Thread) {
+    let in_earlier_parts = digit_counts[count_index(thread.local, thread.group.x)];
+    scatter_part(thread, in_earlier_parts, digit_counts[count_index(thread.local, sort_pass.parts)]);
+}
+
+// The whole pass, for a short list. It is quicker for each workgroup to count all of it than to wait for two more dispatches.
+@compute @workgroup_size(THREADS)
+fn count_and_scatter(thread: Thread) {
+    let first = part_range(thread.group.x).x;
+    let in_earlier_parts = count_in(vec2u(0, first), thread.local);
+    let in_the_rest = count_in(vec2u(first, part_range(sort_pass.parts - 1).y), thread.local);
+    scatter_part(thread, in_earlier_parts, in_earlier_parts + in_the_rest);
+}
+
+// Each thread is given the counts of one digit. A tile is put in order in workgroup memory first, so that pairs are
+// written out in runs.
+fn scatter_part(thread: Thread, in_earlier_parts: u32, in_all: u32) {
     const STAGED = WORDS * DIGITS / 2;
 
     let local = thread.local;
-    let totals = scan(digit_counts[count_index(local, sort_pass.parts)], local);
-    var next_place = totals.before + digit_counts[count_index(local, thread.group.x)];
+    let totals = scan(in_all, local);
+    var next_place = totals.before + in_earlier_parts;
     if thread.group.x == 0 && local == 0 {
         ordered.count = totals.total;
     }

@@ -20,9 +20,11 @@ const DIGITS: u32 = THREADS;
 const TILE: u32 = 8 * THREADS;
 /// Enough to fill a large GPU, and few enough that the table of counts stays in its cache.
 const MOST_PARTS: u32 = 1024;
+/// Up to this many, a pass is one dispatch.
 const FEW_PARTS: u32 = 8;
-/// It has no idle cores that a workgroup for each digit would fill.
-const FEW_PARTS_ON_A_CPU: u32 = 128;
+/// It has no idle cores to count the same pairs again, or for a workgroup for each digit.
+const FEW_PARTS_ON_A_CPU: u32 = 2;
+const MANY_PARTS_ON_A_CPU: u32 = 128;
 
 /// `shaders/gpu/sort.wgsl` describes the fields.
 #[repr(C)]
@@ -57,7 +59,8 @@ impl RadixSort {
     pub(crate) fn of_bits(factory: &Factory, length: u32, bits: u32) -> Self {
         let most_parts = MOST_PARTS.min(factory.gpu.limits.max_compute_workgroups_per_dimension);
         let parts = length.div_ceil(TILE).clamp(1, most_parts);
-        let few_parts = if factory.gpu.is_software() { FEW_PARTS_ON_A_CPU } else { FEW_PARTS };
+        let is_software = factory.gpu.is_software();
+        let few_parts = if is_software { FEW_PARTS_ON_A_CPU } else { FEW_PARTS };
         let digit_counts = factory.storage("digit counts", u64::from(DIGITS * (parts + 1)) * 4);
         let input = factory.storage_for("pairs", Self::buffer_bytes(length), BufferUsages::COPY_SRC);
         let mut unsorted = input.clone();
@@ -72,13 +75,19 @@ impl RadixSort {
                 .bind("ordered", &ordered)
                 .bind("digit_counts", &digit_counts);
             let dispatch = |entry, workgroups| pass.clone().dispatch("gpu/sort", entry, uvec3(workgroups, 1, 1));
-            // Both are built, so that a pool that grows from few parts to many does not wait for a pipeline.
-            let scan_few = dispatch("scan_few", 1);
+            // All are built, so that a pool that grows from few parts to many does not wait for a pipeline.
+            let all_in_one = dispatch("count_and_scatter", parts);
+            let count = dispatch("count_digits", parts);
+            let scan_few = is_software.then(|| dispatch("scan_few", 1));
             let scan_many = dispatch("scan_digits", DIGITS);
+            let scatter = dispatch("scatter_pairs", parts);
 
-            dispatches.push(dispatch("count_digits", parts));
-            dispatches.push(if parts <= few_parts { scan_few } else { scan_many });
-            dispatches.push(dispatch("scatter_pairs", parts));
+            if parts <= few_parts {
+                dispatches.push(all_in_one);
+            } else {
+                let scan = scan_few.filter(|_| parts <= MANY_PARTS_ON_A_CPU).unwrap_or(scan_many);
+                dispatches.extend([count, scan, scatter]);
+            }
             std::mem::swap(&mut unsorted, &mut ordered);
         }
         Self { input, output: unsorted, dispatches }
