@@ -152,6 +152,11 @@ impl Scene {
             "color",
             "alpha has no effect on opaque particles; set blend = \"alpha\" or \"add\"",
         );
+        warn(
+            opaque && emitter.meshes.iter().any(|source| source.mesh().is_translucent),
+            "mesh",
+            "it has a translucent material, which is drawn opaque; set blend = \"alpha\"",
+        );
         let cannot_roll = !emitter.has_solid_meshes()
             && matches!(emitter.orientation, Some(Orientation::Velocity | Orientation::Axis));
         warn(

@@ -80,6 +80,8 @@ fn a_material_s_alpha_mode_and_cut_off_hold() {
         files[2].1 = encoded(ramp.clone(), ImageFormat::Png);
         let mut scene = with_mesh(&files).unwrap();
         scene.emitters[0].blend = toml::Value::from(blend).try_into().unwrap();
+        let is_warned = scene.warnings().iter().any(|it| it.to_string().contains("translucent material"));
+        assert_eq!(is_warned, material["alphaMode"] == "BLEND" && blend == "opaque");
         Gpu::baseline().stage(&scene, [60, 60], Raster::Auto).frame(0.0).light(0) / 3600.0
     };
     for blend in ["opaque", "alpha"] {
@@ -87,6 +89,7 @@ fn a_material_s_alpha_mode_and_cut_off_hold() {
         assert_near(shown(json!({ "alphaMode": "MASK", "alphaCutoff": 0.2 }), blend), 0.75, 0.02);
     }
     assert_near(shown(json!({ "alphaMode": "BLEND" }), "alpha"), 0.4, 0.02);
+    assert!(shown(json!({ "alphaMode": "BLEND" }), "opaque") > 0.45);
 }
 
 #[test]

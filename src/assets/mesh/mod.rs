@@ -49,6 +49,8 @@ pub struct Mesh {
     files: Vec<PathBuf>,
     warnings: Vec<String>,
     sides: Sides,
+    /// Whether its file asks for any part to be blended.
+    pub(crate) is_translucent: bool,
     rig: Option<Arc<Rig>>,
     projection: Projection,
     /// See [`for_a_sprite`](Self::for_a_sprite).
@@ -87,6 +89,7 @@ struct Draft {
     /// What its positions are measured from.
     origin: DVec3,
     sides: Sides,
+    is_translucent: bool,
     rig: Option<Rig>,
 }
 
@@ -290,7 +293,7 @@ impl Draft {
     }
 
     fn into_mesh(self, name: &str, center: Vec3, diameter: f32) -> Mesh {
-        let Self { vertices, indices, textures, files, warnings, origin, sides, rig } = self;
+        let Self { vertices, indices, textures, files, warnings, origin, sides, is_translucent, rig } = self;
         Mesh {
             name: name.to_owned(),
             vertices,
@@ -302,6 +305,7 @@ impl Draft {
             files,
             warnings,
             sides,
+            is_translucent,
             rig: rig.map(Arc::new),
             projection: Projection::Box,
             mapped: OnceLock::new(),

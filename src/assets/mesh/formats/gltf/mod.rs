@@ -223,6 +223,7 @@ impl Loader<'_> {
         if let Some(material) = material {
             material.apply(&mut vertices, uvs.is_some(), &mut self.data, self.draft, &mut self.textures);
             self.left_out.extend(material.left_out());
+            self.draft.is_translucent |= material.alpha_mode == AlphaMode::Blend;
             let sides = if material.alpha_mode == AlphaMode::Opaque { Sides::BothIfOpen } else { Sides::Both };
             self.draft.sides = self.draft.sides.max(if material.double_sided { sides } else { Sides::Front });
         }
