@@ -89,7 +89,8 @@ fn interpolate(a: Varyings, b: Varyings, c: Varyings, edges: vec3f) -> Varyings 
     let in_perspective = edges / abs(vec3f(a.clip.w, b.clip.w, c.clip.w));
     let weights = in_perspective / dot(in_perspective, vec3f(1));
     var fragment = a;
-    @if(!casting) { fragment.color = a.color * weights.x + b.color * weights.y + c.color * weights.z; }
+    // Anything else has one colour, and may need no weights at all.
+    @if(!casting && (trails || vertex_colors)) { fragment.color = a.color * weights.x + b.color * weights.y + c.color * weights.z; }
     @if(surface_normals && !casting) {
         fragment.surface = vec4f(mat3x3f(a.surface.xyz, b.surface.xyz, c.surface.xyz) * weights, a.surface.w);
         fragment.toward_eye = mat3x3f(a.toward_eye, b.toward_eye, c.toward_eye) * weights;
