@@ -24,7 +24,7 @@ use crate::{
     gpu::{shader_files::SOURCES, workgroups::THREADS},
     render::{
         compute_raster::{
-            additive::{COVER_PIXELS, MOST_COVER_PATCHES},
+            additive::{COVER_PIXELS, MOST_COVER_PATCHES, RUN_ON_A_CPU},
             meshes::ROUND_PLACES,
             opaque::MOST_PATCHES,
         },
@@ -150,6 +150,7 @@ fn sizes_and_limits_are_the_same() {
         ("render/compute_raster/opaque", "MOST_PATCHES", MOST_PATCHES.into()),
         ("render/compute_raster/cover", "COVER_PIXELS", COVER_PIXELS.into()),
         ("render/compute_raster/additive", "MOST_COVER_PATCHES", MOST_COVER_PATCHES.into()),
+        ("render/compute_raster/additive", "RUN", RUN_ON_A_CPU.into()),
         ("render/compute_raster/visibility", "MOST_TRIANGLES", MOST_COMPUTED_TRIANGLES.into()),
         ("render/compute_raster/visibility", "ROUND_PLACES", ROUND_PLACES.into()),
         ("render/cull", "ERROR_ALLOWED", ERROR_ALLOWED.into()),

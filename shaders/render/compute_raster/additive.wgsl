@@ -10,11 +10,13 @@ import package::render::compute_raster::samples::{Hit, Samples, mean_of, scene_s
 // One unit is a twentieth of the darkest step of 8-bit sRGB.
 const UNITS = 65536.0;
 
-// With 64-bit atomics, the three low digits share one word, above a bit that says "has carries".
+// The low digits lie above a bit that says "has carries". With 64-bit atomics, all three share one word.
 @if(packed_sums) const DIGIT_BITS = 21u;
+@if(!packed_sums) const DIGIT_BITS = 31u;
 @if(packed_sums && !resolving) @group(0) @binding(33) var<storage, read_write> light_sums: array<atomic<u64>>;
 @if(packed_sums && resolving) @group(0) @binding(33) var<storage, read_write> light_sums: array<u64>;
-@if(!packed_sums) @group(0) @binding(33) var<storage, read_write> light_sums: array<array<atomic<u32>, 3>>;
+@if(!packed_sums && !resolving) @group(0) @binding(33) var<storage, read_write> light_sums: array<array<atomic<u32>, 3>>;
+@if(!packed_sums && resolving) @group(0) @binding(33) var<storage, read_write> light_sums: array<array<u32, 3>>;
 @group(0) @binding(34) var<storage, read_write> carries: Carries;
 
 const MOST_COVER_PATCHES = 262144;
@@ -22,7 +24,8 @@ const MOST_COVER_PATCHES = 262144;
 struct Carries {
     // For `cover.wgsl`. It is here so that the cull needs no more buffers.
     nearest_cover: array<atomic<u32>, MOST_COVER_PATCHES>,
-    pixels: array<array<atomic<u32>, 3>>,
+    @if(!resolving) pixels: array<array<atomic<u32>, 3>>,
+    @if(resolving) pixels: array<array<u32, 3>>,
 }
 
 // `rounding` is at random, so that particles fainter than one unit still add up to the right amount.
@@ -39,6 +42,7 @@ fn write_pixel(pixel: vec2i, hit: Hit, color: vec3f, rounding: f32) {
     let carried = add_to_low_digits(index, value);
     if any(carried != vec3u()) {
         @if(packed_sums) atomicOr(&light_sums[index], u64(1));
+        @if(!packed_sums) atomicOr(&light_sums[index][0], 1);
         for (var channel = 0; channel < 3; channel++) {
             atomicAdd(&carries.pixels[index][channel], carried[channel]);
         }
@@ -62,13 +66,16 @@ fn add_to_low_digits(index: u32, value: vec3u) -> vec3u {
 @if(!packed_sums)
 fn add_to_low_digits(index: u32, value: vec3u) -> vec3u {
     let sums = &light_sums[index];
-    let before = vec3u(atomicAdd(&sums[0], value.r), atomicAdd(&sums[1], value.g), atomicAdd(&sums[2], value.b));
-    return vec3u(before + value < value);
+    let added = value << vec3u(1);
+    let before = vec3u(atomicAdd(&sums[0], added.r), atomicAdd(&sums[1], added.g), atomicAdd(&sums[2], added.b));
+    return vec3u(before + added < added);
 }
 
 // Each `take` reads a pixel, and zeroes it for the next frame.
 fn take_carries(index: u32) -> vec3u {
-    return vec3u(atomicExchange(&carries.pixels[index][0], 0), atomicExchange(&carries.pixels[index][1], 0), atomicExchange(&carries.pixels[index][2], 0));
+    let high = carries.pixels[index];
+    carries.pixels[index] = array<u32, 3>();
+    return vec3u(high[0], high[1], high[2]);
 }
 
 @if(packed_sums)
@@ -90,14 +97,38 @@ fn take_units(index: u32) -> vec3f {
 
 @if(!packed_sums)
 fn take_units(index: u32) -> vec3f {
-    let low = vec3u(atomicExchange(&light_sums[index][0], 0), atomicExchange(&light_sums[index][1], 0), atomicExchange(&light_sums[index][2], 0));
-    return vec3f(take_carries(index)) * 4294967296.0 + vec3f(low);
+    let words = light_sums[index];
+    light_sums[index] = array<u32, 3>();
+    var high = vec3u();
+    if (words[0] & 1) != 0 {
+        high = take_carries(index);
+    }
+    return vec3f(high) * f32(1u << DIGIT_BITS) + vec3f(vec3u(words[0], words[1], words[2]) >> vec3u(1));
 }
+
+fn has_light(index: u32) -> bool {
+    @if(packed_sums) return light_sums[index] != u64(0);
+    @if(!packed_sums) return (light_sums[index][0] | light_sums[index][1] | light_sums[index][2]) != 0;
+}
+
+// A CPU runs both sides of a branch, and skips work only by leaving a loop. So there a thread has a run of pixels, and
+// loops over those that are lit.
+@if(software) const RUN = 32;
+@if(!software) const RUN = 1;
 
 @compute @workgroup_size(16, 16)
 fn resolve_sums(@builtin(global_invocation_id) id: vec3u) {
-    let pixel = vec2i(id.xy);
-    if all(pixel < vec2i(camera.size)) {
+    let first = vec2i(id.xy) * vec2i(RUN, 1);
+    var due = 0u;
+    for (var column = 0; column < RUN; column++) {
+        let pixel = first + vec2i(column, 0);
+        // A layer of its own must be written in full.
+        @if(storage_target) let is_due = all(pixel < vec2i(camera.size)) && has_light(pixel_index(pixel));
+        @if(!storage_target) let is_due = all(pixel < vec2i(camera.size));
+        due |= u32(is_due) << u32(column);
+    }
+    for (; due != 0; due &= due - 1) {
+        let pixel = first + vec2i(i32(firstTrailingBit(due)), 0);
         lay_over(pixel, take_units(pixel_index(pixel)) / UNITS, Samples());
     }
 }

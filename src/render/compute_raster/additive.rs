@@ -18,6 +18,7 @@ use crate::{
 
 pub(crate) const COVER_PIXELS: u32 = 16;
 pub(crate) const MOST_COVER_PATCHES: u32 = 262_144;
+pub(crate) const RUN_ON_A_CPU: u32 = 32;
 const COVER_BYTES: u64 = 4 * MOST_COVER_PATCHES as u64;
 
 pub(in crate::render) struct AdditiveSplats {
@@ -70,7 +71,8 @@ impl AdditiveSplats {
     /// Turns the sums into colour, and zeroes them.
     pub(super) fn resolve(inputs: &PoolInputs, formats: &TargetFormats, key: &TargetKey) -> Layer {
         let pass = inputs.pool_pass().flags(ShaderFlags::RESOLVING);
-        let workgroups = pixel_each(key.size);
+        let run = if inputs.factory.gpu.is_software() { RUN_ON_A_CPU } else { 1 };
+        let workgroups = pixel_each(key.size.with_x(key.size.x.div_ceil(run)));
         let shader = |pass: PassBuilder| pass.dispatch("render/compute_raster/additive", "resolve_sums", workgroups);
         Layer::new(pass, Blending::Additive, shader, formats, key, None)
     }
