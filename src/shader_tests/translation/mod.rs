@@ -185,6 +185,8 @@ fn every_shader_translates_with_no_hazard() {
     for flags in [ShaderFlags::empty(), ShaderFlags::BLOOM | ShaderFlags::NEUTRAL] {
         built.insert(super::link_with("post/canvas", "finish_in_compute", flags), Vec::new());
     }
+    let resolving = ShaderFlags::RESOLVING | ShaderFlags::STORAGE_TARGET;
+    built.insert(super::link_with("render/compute_raster/additive", "resolve_sums", resolving), Vec::new());
     let deferring = ShaderFlags::DEFERRING | ShaderFlags::OPAQUE;
     built.insert(super::link_with("render/draw", "color_fragment", deferring), Vec::new());
     let mut functions = BTreeSet::new();
