@@ -184,11 +184,20 @@ impl Stage {
         let Some((running, began)) = self.editing.take() else { return Ok(()) };
         let particles = &mut self.renderer.particles;
         let now = particles.time();
-        if !particles.is_ready(Effect::SCENE)? {
-            self.editing = Some((running, began));
-            return Ok(());
+        match particles.is_ready(Effect::SCENE) {
+            Ok(true) => {}
+            Ok(false) => {
+                self.editing = Some((running, began));
+                return Ok(());
+            }
+            // The user has moved on from the scene that failed.
+            Err(_) if self.wants_edit || self.wants_load.is_some() => return Ok(()),
+            Err(error) => return Err(error.into()),
         }
-        if is_paused {
+        if is_paused && running.0.has_neighbors() {
+            // It was paused meanwhile, and the way back to this moment is long.
+            self.wants_load.get_or_insert(now);
+        } else if is_paused {
             // Live particles would carry on from where the old values had put them.
             particles.stir(None)?;
             particles.scene().restart();
@@ -214,7 +223,11 @@ impl Stage {
 
     /// Whether something is under way that only a later frame can finish.
     pub fn is_busy(&self) -> bool {
-        self.loading.is_some() || self.editing.is_some() || self.probe.as_ref().is_some_and(Probe::is_busy)
+        let is_wanting = self.wants_edit || self.wants_load.is_some();
+        is_wanting
+            || self.loading.is_some()
+            || self.editing.is_some()
+            || self.probe.as_ref().is_some_and(Probe::is_busy)
     }
 
     /// Draws the scene, unless the picture is still right.
