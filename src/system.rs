@@ -157,7 +157,7 @@ impl ParticleSystem {
     /// Lets effects sleep while none of these cameras can see them, or with `None` wakes them all. Call it in each frame.
     ///
     /// The cameras measure from the world's origin. An effect that is asleep costs next to nothing. One that comes into
-    /// view all at once shows a few frames late, as if it had never stopped.
+    /// view all at once shows some frames late, as if it had never stopped.
     pub fn sleep_unless_seen_by(&mut self, cameras: Option<&[Camera]>) {
         self.effects.set_watchers(cameras);
     }

@@ -26,21 +26,28 @@ use crate::{
 pub(super) struct Background {
     /// With those of the job that is running, which come first. Each has the serial of its effect.
     changes: VecDeque<(Change, u32)>,
-    /// With how many of those it has.
-    job: Option<(JoinHandle<Result<Housing, Error>>, usize)>,
+    job: Option<Running>,
     /// The most for the next job, while the cause of a failure is sought.
     most_changes: Option<usize>,
+    /// The most sleepers for a job to make room for, since there was no memory for more.
+    pub most_sleepers: Option<usize>,
     /// Whether the rings outgrew the last job's buffers while it ran. It is run once more before a frame is made to wait.
     was_outgrown: bool,
     /// Whether jobs make more room, or less, ahead of need. A host that loads in the background wants that.
     pub resizes_buffers: bool,
 }
 
+struct Running {
+    thread: JoinHandle<Result<Housing, Error>>,
+    changes: usize,
+    sleepers: usize,
+}
+
 /// A program must not end while a thread is inside the driver.
 impl Drop for Background {
     fn drop(&mut self) {
-        if let Some((job, _)) = self.job.take() {
-            _ = job.join();
+        if let Some(job) = self.job.take() {
+            _ = job.thread.join();
         }
     }
 }
@@ -97,7 +104,7 @@ impl Job {
 impl Effects {
     /// Takes up what a job has made, and starts the next. It never waits.
     pub(super) fn keep_loading(&mut self, simulation: &mut Simulation) {
-        if self.background.job.as_ref().is_some_and(|(job, _)| job.is_finished()) {
+        if self.background.job.as_ref().is_some_and(|job| job.thread.is_finished()) {
             self.finish_job(simulation);
         }
         if !self.background.changes.is_empty() {
@@ -124,9 +131,11 @@ impl Effects {
         for change in &changes {
             is_changed[change.index] = true;
         }
-        // A change may give them other rings.
-        let sleepers = self.waiting_for_room().filter(|_| changes.is_empty());
-        let sleepers = sleepers.map(|instance| (instance.effect, instance.compiled.clone())).collect();
+        // A change may give its effect other rings.
+        let waiting = self.waiting_for_room().filter(|instance| !is_changed[instance.effect]);
+        let waiting = waiting.take(self.background.most_sleepers.unwrap_or(usize::MAX));
+        let sleepers: Vec<_> = waiting.map(|instance| (instance.effect, instance.compiled.clone())).collect();
+        let sleeper_count = sleepers.len();
         let job = Job {
             library: self.library().clone(),
             changes,
@@ -144,15 +153,19 @@ impl Effects {
             views: self.views.in_use(),
         };
         match compiling_thread().spawn(|| job.run()) {
-            Ok(thread) => self.background.job = Some((thread, count)),
+            Ok(thread) => self.background.job = Some(Running { thread, changes: count, sleepers: sleeper_count }),
             Err(error) => self.conclude(count, Err(Error::Device(format!("no thread could be started: {error}")))),
         }
     }
 
     fn finish_job(&mut self, simulation: &mut Simulation) {
-        let Some((job, count)) = self.background.job.take() else { return };
-        let housing = match job.join().unwrap_or_else(|cause| panic::resume_unwind(cause)) {
+        let Some(Running { thread, changes: count, sleepers }) = self.background.job.take() else { return };
+        let housing = match thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause)) {
             Ok(housing) => housing,
+            Err(_) if sleepers > 0 => {
+                self.background.most_sleepers = Some(sleepers / 2);
+                return;
+            }
             Err(error) => return self.conclude(count, Err(error)),
         };
         let library = housing.packing.storage.library.clone();
@@ -160,7 +173,7 @@ impl Effects {
             Ok(true) => Ok(()),
             Ok(false) if count > 0 && self.background.was_outgrown => self.switch_now(simulation, &library),
             Ok(false) => {
-                self.background.was_outgrown = true;
+                self.background.was_outgrown = count > 0;
                 return;
             }
             Err(error) => Err(error),
@@ -185,6 +198,8 @@ impl Effects {
                 let (change, serial) = background.changes.pop_front().expect("the job had one change");
                 self.slots.note_failure(change.index, serial, error);
                 background.most_changes = None;
+                // They were not to blame.
+                background.most_sleepers = None;
             }
         }
     }

@@ -57,13 +57,16 @@ impl Effects {
 
     /// Those of `due_to_wake` that a frame has time for. The rest are due again in the next.
     pub(super) fn wake_some(&mut self, simulation: &mut Simulation) {
+        if self.due_to_wake.is_empty() {
+            self.background.most_sleepers = None;
+        }
         for place in 0..self.due_to_wake.len().min(MOST_WOKEN) {
             let index = self.due_to_wake[place];
             self.instances[index].as_mut().expect("only a playing effect is woken").is_waking = true;
             if !self.background.resizes_buffers {
                 // If there is no memory for it, it sleeps on.
                 _ = self.wake(simulation, index);
-            } else if !self.wake_in_the_room_there_is(index) {
+            } else if !self.wake_in_the_room_there_is(index) && self.background.most_sleepers != Some(0) {
                 self.start_job(simulation);
             }
         }
