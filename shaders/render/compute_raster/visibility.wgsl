@@ -2,6 +2,7 @@
 //
 // A crowd covers each pixel many times over, and a wave that draws it waits for whichever thread has just hit one. So a
 // sample keeps only which triangle is nearest, and a pass over the picture then lights each one that shows.
+// As in the indirect draws, a tie in depth goes by the order of the list, which is not set.
 
 import package::render::camera::{camera, pixel_index};
 import package::render::compute_raster::meshes::{MeshTriangle, clip_from_mesh_of, color_at_pixel, mesh_triangle, record_of};
