@@ -190,3 +190,23 @@ fn sleepers_wait_for_another_thread_to_make_their_room() {
     assert!(stage.system.particle_bytes() > bytes);
     assert_near(stage.particles().len() as f64, 30.0 * 2000.0, 30.0);
 }
+
+#[test]
+fn where_there_is_no_room_for_all_the_sleepers_some_wake_and_loads_go_on() {
+    let gpu = Gpu::baseline();
+    let mut system = gpu.system(&scene(""), 0.0);
+    // A sorted pool must fit one binding, which holds two of these.
+    let effect = system.start_loading(scene("[[emitter]]\nblend = 'alpha'\nrate = 1e6\nlifetime = 1"));
+    wait_until("it has loaded", || system.is_ready(effect).unwrap());
+    system.sleep_unless_seen_by(Some(&[]));
+    let handles = [(); 12].map(|()| system.spawn(effect, Vec3::ZERO).unwrap());
+
+    system.sleep_unless_seen_by(None);
+    gpu.submit(|encoder| system.simulate(&gpu.queue, encoder, 0.0));
+    let other = system.start_loading(scene("[[emitter]]"));
+    wait_until("some are awake", || {
+        gpu.submit(|encoder| system.simulate(&gpu.queue, encoder, 0.0));
+        let awake = handles.iter().filter(|&&handle| !system.effect(handle).unwrap().is_asleep()).count();
+        system.is_ready(other).unwrap() && (2..12).contains(&awake)
+    });
+}
