@@ -1,7 +1,7 @@
 //! A bound on the light that a stack of one pool's particles can give, under a light of 1.
 //!
-//! Tiles stop once so little gets through that even this could not show. The layers that that takes grow only as the
-//! bound's logarithm, so a loose one does, and a few sparks in thick smoke cost little.
+//! Tiles stop once so little gets through that even this could not show. The number of layers before that grows only
+//! as the bound's logarithm, so a loose bound is enough, and a few sparks in thick smoke cost little.
 
 use super::{pool::PoolMember, traits::Traits};
 use crate::scene::Blend;

@@ -7,7 +7,7 @@
 //! ```
 //!
 //! That is done up to four times, for eight bits each. Sorts that pass sums from one workgroup to the next need fewer
-//! reads, but can hang where workgroups do not all run at once.
+//! reads, but can hang where workgroups do not all run at once. For a short list, one dispatch does all three.
 
 use bytemuck::{Pod, Zeroable};
 use glam::uvec3;

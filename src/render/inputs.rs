@@ -61,9 +61,17 @@ impl<'a> PoolInputs<'a> {
         self.splat_target.is_some() && features.geometry.has_meshes && features.blending != Blending::Sorted
     }
 
-    /// Whether it lights them afterwards, where they show.
+    /// `None` unless compute draws its opaque particles.
+    pub fn opaque_method(&self) -> Option<Method> {
+        match &self.splat_target {
+            Some(SplatTarget::Opaque(target)) => Some(target.method),
+            _ => None,
+        }
+    }
+
+    /// Whether compute lights its small meshes after it has drawn them all, where they show.
     pub fn has_visibility_buffer(&self) -> bool {
-        let has_color = matches!(&self.splat_target, Some(SplatTarget::Opaque(it)) if it.method != Method::DepthOnly);
+        let has_color = self.opaque_method().is_some_and(|method| method != Method::DepthOnly);
         has_color && self.splats_meshes() && self.features().geometry.needs_normals
     }
 

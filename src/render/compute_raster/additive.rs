@@ -18,6 +18,7 @@ use crate::{
 
 pub(crate) const COVER_PIXELS: u32 = 16;
 pub(crate) const MOST_COVER_PATCHES: u32 = 262_144;
+/// The pixels that a thread resolves: `RUN` in `shaders/render/compute_raster/additive.wgsl`.
 pub(crate) const RUN_ON_A_CPU: u32 = 32;
 const COVER_BYTES: u64 = 4 * MOST_COVER_PATCHES as u64;
 

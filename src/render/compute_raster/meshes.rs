@@ -9,7 +9,7 @@
 
 use glam::UVec2;
 
-use super::{SplatTarget, opaque::Method};
+use super::opaque::Method;
 use crate::{
     compile::geometry::MOST_COMPUTED_TRIANGLES,
     gpu::{
@@ -25,14 +25,13 @@ pub(crate) const ROUND_PLACES: u32 = u32::MAX / MOST_COMPUTED_TRIANGLES + 1;
 
 /// One for each chunk.
 pub(super) fn fall_back_passes(inputs: &PoolInputs) -> Vec<Dispatch> {
-    let fall_back =
-        |list: &DrawList| over_list(inputs.pass(list), list, "render/compute_raster/fall_back", "fall_back");
-    inputs.lists.iter().map(|list| fall_back(list)).collect()
+    const FILE: &str = "render/compute_raster/fall_back";
+
+    inputs.lists.iter().map(|list| over_list(inputs.pass(list), list, FILE, "fall_back")).collect()
 }
 
 pub(super) fn drawing_passes(inputs: &PoolInputs, size: UVec2) -> Vec<Dispatch> {
-    let has_depth_pass =
-        matches!(&inputs.splat_target, Some(SplatTarget::Opaque(it)) if it.method == Method::TwoPasses);
+    let has_depth_pass = inputs.opaque_method() == Some(Method::TwoPasses);
     let has_shading_pass = inputs.has_visibility_buffer();
 
     let mut for_depth = Vec::new();
