@@ -91,9 +91,9 @@ fn main() -> Result<()> {
 
     // Only the first camera draws, so these cases leave out what it costs to draw those that wake.
     game.watchers.push(camera(vec3(0.0, 150.0, 500.0), vec3(0.0, 0.0, 501.0), &game.canvas));
-    report("A second camera wakes 700 of them", game.play(60));
+    report("A second camera wakes some of them", game.play(60));
     game.play(200);
-    report("Those 700 awake", game.play(frames));
+    report("Those awake", game.play(frames));
     game.watchers[1] = camera(EYE, vec3(0.0, -30.0, 200.0), &game.canvas);
     report("It cuts to them all, and they wake", game.play(4 * frames));
     game.watchers.clear();
