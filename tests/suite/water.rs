@@ -128,7 +128,7 @@ fn a_drop_holds_together_and_oscillates_with_rayleighs_period() {
     let text = "step_rate = 500\n[[emitter]]\nbursts = [{ count = 900 }]\nspeed = 0\nlifetime = 9
         shape = { type = 'ball', radius = 0.006 }\nliquid = { spacing = 0.001, surface_tension = 0.072 }
         wgsl = '''fn update(p: ptr<function, Particle>, dt: f32) {
-            if p.age > 0.15 && p.age <= 0.15 + dt { p.velocity += p.position * vec3f(12, -6, -6); }
+            if abs(p.age - 0.15) < 0.5 * dt { p.velocity += p.position * vec3f(12, -6, -6); }
         }'''";
     let gpu = Gpu::fast();
     let mut system = gpu.system(&scene(text), 0.15);
