@@ -116,7 +116,7 @@ fn shared_structs_match_naga() {
         "compile/emitters" NeighborSettings = NeighborSettings {
             center radius cell group number separation alignment cohesion avoidance min_speed max_speed avoid_distance viscosity tension foam substeps
         }
-        "render/compute_raster/tile_lists" TileSettings = TileSettings { capacity most_entries least_layers bearable_crowd opaque_below }
+        "render/compute_raster/tile_lists" TileSettings = TileSettings { capacity most_entries least_layers least_layers_in_blocks bearable_crowd opaque_below }
         "render/draw_args" DrawArgs = DrawIndexedIndirectArgs { index_count instance_count first_index base_vertex first_instance }
         "compile/geometry" MeshRange = MeshRange { index_count first_index base_vertex }
         "simulate/advance" EffectFrame = EffectFrame { start end shown past steps last_step births_stop_after rewind focus replays_until presence host_triangles }

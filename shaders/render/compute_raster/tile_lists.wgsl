@@ -21,7 +21,9 @@ const BLOCK_TILES = 4;
 struct TileSettings {
     capacity: u32, // Of primitives: a multiple of 32.
     most_entries: u32,
-    least_layers: f32, // How deep the primitives must lie, over the whole picture, for tiles to win.
+    // How deep the primitives must lie for tiles to win: over the whole picture, and over the blocks that they are in.
+    least_layers: f32,
+    least_layers_in_blocks: f32,
     bearable_crowd: u32, // In one block.
     opaque_below: f32, // Once less than this gets through, what is behind cannot change the picture, in a light of 1.
 }
@@ -35,6 +37,9 @@ struct TileLists {
     @if(!listing) entries: u32,
     @if(listing) largest_crowd: atomic<u32>,
     @if(!listing) largest_crowd: u32,
+    @if(listing) busy_blocks: atomic<u32>,
+    @if(!listing) busy_blocks: u32,
+    @size(12) work: f32, // In pixels.
     // The lines of bits, then each primitive's tiles, each block's part of the entries, and the entries.
     @if(marking) words: array<atomic<u32>>,
     @if(!marking) words: array<u32>,
@@ -112,11 +117,11 @@ fn survey(@builtin(local_invocation_index) local: u32) {
     }
     if local == 0 {
         let shown = camera.viewport.zw - camera.viewport.xy;
-        let layers = max(gain, 0.0) / f32(THREADS) * f32(count) / (shown.x * shown.y);
+        tile_lists.work = max(gain, 0.0) / f32(THREADS) * f32(count);
         @if(sorted) let taken = select(0u, count, count <= tile_settings.capacity);
         @if(!sorted) let taken = min(count, tile_settings.capacity);
         tile_lists.nearest = range.y - 1;
-        tile_lists.count = select(0u, taken, layers >= tile_settings.least_layers);
+        tile_lists.count = select(0u, taken, tile_lists.work >= tile_settings.least_layers * shown.x * shown.y);
     }
 }
 
@@ -175,6 +180,7 @@ fn list_blocks(thread: Thread) {
     if thread.local == 0 {
         let first = atomicAdd(&tile_lists.entries, min(crowd, tile_settings.most_entries));
         atomicMax(&tile_lists.largest_crowd, crowd);
+        atomicAdd(&tile_lists.busy_blocks, min(crowd, 1));
         tile_lists.words[part_index(block)] = first;
         tile_lists.words[part_index(block) + 1] = crowd;
         first_entry = select(first, tile_settings.most_entries, crowd == 0 || first + crowd >= tile_settings.most_entries);
@@ -208,9 +214,11 @@ fn list_blocks(thread: Thread) {
 fn decide() {
     // One tile's primitives are blended one after another, so a pile on a few tiles would leave the GPU idle.
     const FEWEST_BUSY_BLOCKS = 8u;
+    const BLOCK_AREA = f32(TILE_PIXELS * BLOCK_TILES * TILE_PIXELS * BLOCK_TILES);
 
     let is_crowded = tile_lists.largest_crowd > max(tile_settings.bearable_crowd, tile_lists.entries / FEWEST_BUSY_BLOCKS);
-    if is_crowded || tile_lists.entries >= tile_settings.most_entries {
+    let is_shallow = tile_lists.work < tile_settings.least_layers_in_blocks * f32(tile_lists.busy_blocks) * BLOCK_AREA;
+    if is_crowded || is_shallow || tile_lists.entries >= tile_settings.most_entries {
         tile_lists.count = 0;
     }
     if tile_lists.count == 0 {

@@ -38,6 +38,12 @@ fn blend_tiles(thread: Thread) {
     }
     let local = thread.local;
     let tile = thread.group.xy * SPAN;
+    let part = part_index(tile / BLOCK_TILES);
+    // A layer of its own must be written in full.
+    @if(storage_target)
+    if tile_lists.words[part + 1] == 0 {
+        return;
+    }
     // Each 32 threads take 8 by 4 places, and not 16 by 2, so that a small primitive keeps fewer of them busy.
     let place = vec2u(local % 8 + local / 32 % 2 * 8, local / 8 % 4 + local / 64 * 4);
     var blends: Blends;
@@ -47,7 +53,6 @@ fn blend_tiles(thread: Thread) {
         blends[own] = Blend(pixel, wall, vec3f(), Samples(f32(all(pixel < vec2i(camera.size)))));
     }
 
-    let part = part_index(tile / BLOCK_TILES);
     let end = tile_lists.words[part] + tile_lists.words[part + 1];
     for (var first = tile_lists.words[part]; first < end; first += THREADS * RUN) {
         let count = find_primitives(vec2u(first, end), tile, local, is_clear(blends));

@@ -30,7 +30,7 @@ use crate::{
 const PLANNING_FILE: &str = "render/compute_raster/tile_lists";
 const BLOCK_PIXELS: u32 = 4 * WORKGROUP_PIXELS;
 /// Of `TileLists`, before its words.
-pub(crate) const HEADER_BYTES: u64 = 32;
+pub(crate) const HEADER_BYTES: u64 = 48;
 
 /// `shaders/render/compute_raster/tile_lists.wgsl` describes the fields.
 #[repr(C)]
@@ -39,6 +39,7 @@ pub(crate) struct TileSettings {
     pub capacity: u32,
     pub most_entries: u32,
     pub least_layers: f32,
+    pub least_layers_in_blocks: f32,
     pub bearable_crowd: u32,
     pub opaque_below: f32,
 }
@@ -114,6 +115,8 @@ fn settings(inputs: &PoolInputs, key: &TargetKey, raster: Raster) -> Option<Tile
     const MOST_PRIMITIVES: u64 = 1 << 24;
     // Room for large primitives, each of which is in many blocks.
     const LAYERS_OF_ENTRIES: u64 = 4096;
+    // In layers.
+    const DEEP_STACK: f32 = 4.0;
     // Half of the darkest step of 8-bit sRGB.
     const UNSEEN: f32 = 1.5e-4;
 
@@ -131,10 +134,17 @@ fn settings(inputs: &PoolInputs, key: &TargetKey, raster: Raster) -> Option<Tile
         true => pool.brightness.of_any(inputs.pool.max_particles()),
         false => pool.brightness.as_authored(),
     };
+    let (least_layers, least_layers_in_blocks) = match (pool.is_faint || raster == Raster::Compute, &key.color) {
+        (true, _) => (0.0, 0.0),
+        // Tiles that blend into the target itself cost next to nothing where they are empty.
+        (false, Some(_)) => (0.25, DEEP_STACK),
+        (false, None) => (DEEP_STACK, 0.0),
+    };
     (capacity <= MOST_PRIMITIVES).then(|| TileSettings {
         capacity: capacity as u32,
         most_entries: (4 * capacity + blocks * capacity.min(LAYERS_OF_ENTRIES)) as u32,
-        least_layers: if pool.is_faint || raster == Raster::Compute { 0.0 } else { 4.0 },
+        least_layers,
+        least_layers_in_blocks,
         bearable_crowd,
         opaque_below: if pool.features.blending == Blending::Sorted { UNSEEN / brightest } else { 0.0 },
     })
