@@ -4,7 +4,7 @@
 // Fragment shaders and compute drawing both use this, which is why it is given its slopes.
 
 import package::compile::materials::{
-    MATERIAL_ANTIALIASED, MATERIAL_BLENDS_FRAMES, MATERIAL_EVEN_ALONG, MATERIAL_RIBBON, material_at,
+    MATERIAL_ANTIALIASED, MATERIAL_BLENDS_FRAMES, MATERIAL_DETAILED, MATERIAL_EVEN_ALONG, MATERIAL_RIBBON, material_at,
 };
 import package::gpu::half_floats::{BRIGHTEST, pack_bfloats, unpack_bfloats};
 import package::gpu::scene_depth::scene_depth_at;
@@ -36,6 +36,13 @@ fn has_option(paint: Paint, bits: u32) -> bool {
 
 fn is_on_a_mesh(paint: Paint) -> bool {
     return has_option(paint, PAINT_WRAPS.x | PAINT_OWN_TEXTURE);
+}
+
+// Whether it leaves every pixel the particle's own colour.
+fn is_blank(paint: Paint) -> bool {
+    var effects = paint.basics.y | paint.basics.w | paint.options.z | (paint.options.w & MATERIAL_DETAILED);
+    @if(volumes) { effects |= paint.extras.x; }
+    return effects == 0;
 }
 
 fn paint_of_quad(instance: Instance, pixels: vec2f) -> Paint {

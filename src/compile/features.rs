@@ -83,6 +83,8 @@ pub(crate) struct MaterialFeatures {
     /// Quads that are drawn as their sprite's outline, and quads that never are.
     pub has_outlines: bool,
     pub has_squares: bool,
+    /// Those that face the camera, and are one colour to their edges.
+    pub has_blank_quads: bool,
     /// Those of all its materials together.
     pub options: MaterialOptions,
 }

@@ -150,6 +150,8 @@ bitflags::bitflags! {
         const QUAD_SPLATS = 1 << 94;
         /// Tiles may meet more than sprites.
         const TRIANGLES = 1 << 95;
+        /// Tiles may meet quads that need none of their pool's fragment effects.
+        const BLANK_QUADS = 1 << 126;
         /// Tiles work out a large sprite once for each 2 by 2 pixels.
         const HALF_RESOLUTION = 1 << 96;
         const FALSE_COLOR = 1 << 97;

@@ -5,12 +5,13 @@
 
 import package::render::compute_raster::samples::{SampleMask, SampleWords, Samples, is_between_near_and_far, mean_of};
 import package::render::compute_raster::sprite::{
-    Sprite, billboard_sprite, bounds_of_corners, color_on_sprite, hit_sprite, tilted_sprite,
+    Sprite, billboard_sprite, bounds_of_corners, color_on_sprite, hit_sprite, hit_upright, tilted_sprite,
 };
 import package::render::compute_raster::triangle::{
     Triangle, color_on_triangle, depth_on_triangle, edges_at, hit_triangle, screen_vertex, triangle_of,
 };
 import package::render::instance::{Instance, is_detailed, listed_instance};
+import package::render::light::atmosphere::through_fog;
 import package::render::light::volume::is_volume;
 import package::render::mesh_vertex::square_corner;
 import package::render::surface::{Varyings, billboard_color, is_ribbon, transform_vertex};
@@ -111,6 +112,12 @@ fn blend_sprite(blend: Blend, sprite: Sprite, color: vec4f) -> Blend {
         return blend;
     }
     return add_behind(blend, shows, color_on_sprite(sprite, color, blend.pixel));
+}
+
+// For a sprite that is plain, so that it does not pay for the others in its list.
+fn blend_plain(blend: Blend, bounds: vec4f, depth: f32, color: vec4f) -> Blend {
+    let hit = hit_upright(bounds, depth, blend.pixel);
+    return add_behind(blend, hit.covered & (hit.how_near >= blend.wall), through_fog(color, blend.pixel, depth));
 }
 
 fn blend_triangles(in_front: Blend, index: u32) -> Blend {

@@ -9,7 +9,7 @@ import package::render::detail::color::detailed_color;
 import package::render::detail::decal::{decal_bounds, decal_color};
 import package::render::instance::{Instance, shape_of};
 import package::render::light::atmosphere::through_fog;
-import package::render::paint::{Paint, PaintPoint, apply_paint, has_option, paint_of_quad};
+import package::render::paint::{Paint, PaintPoint, apply_paint, has_option, is_blank, paint_of_quad};
 import package::render::quad::{growth, quad_pixels};
 
 // It has only what its pool needs, because a tile keeps as many as fit its workgroup's memory.
@@ -20,6 +20,7 @@ struct Sprite {
     @if(axes) uv_from_screen: mat3x3f,
     @if(!axes && (spin || fragment_effects)) uv_from_screen: mat2x2f,
     @if(axes) depth: vec3f, // For a pixel across, for a pixel down, and in the middle.
+    @if(fragment_effects && blank_quads) is_plain: bool, // Upright, and of one colour.
     @if(axes || spin) limit: vec2f, // How far that uv goes, with the fringe.
     @if(!axes) depth: f32,
 }
@@ -41,7 +42,10 @@ fn billboard_sprite(instance: Instance) -> Sprite {
 
     var sprite: Sprite;
     sprite.bounds = snapped_bounds(screen.xy, reach);
-    @if(fragment_effects) { sprite.paint = paint_of_quad(instance, size * scale.y); }
+    @if(fragment_effects) {
+        sprite.paint = paint_of_quad(instance, size * scale.y);
+        @if(blank_quads) { sprite.is_plain = roll.y == 0.0 && is_blank(sprite.paint); }
+    }
     @if(axes) {
         sprite.uv_from_screen = mat3x3f(vec3f(across, 0), vec3f(down, 0), vec3f(0, 0, 1));
         sprite.depth = vec3f(0, 0, screen.z);
@@ -108,18 +112,29 @@ fn from_middle(sprite: Sprite, pixel: vec2i) -> vec2f {
     return vec2f(pixel) + 0.5 - 0.5 * (sprite.bounds.xy + sprite.bounds.zw);
 }
 
-// For a pixel that has a sample within the sprite's bounds.
-fn hit_sprite(sprite: Sprite, pixel: vec2i) -> Hit {
+fn middle_depth(sprite: Sprite) -> f32 {
+    @if(axes) return sprite.depth.z;
+    @if(!axes) return sprite.depth;
+}
+
+// This and the next are for a pixel that has a sample within the bounds.
+fn hit_upright(bounds: vec4f, depth: f32, pixel: vec2i) -> Hit {
     var covered = SampleMask(true);
     @if(four_samples) {
         let xs = at_samples(f32(pixel.x) + 0.5, 1, 0);
         let ys = at_samples(f32(pixel.y) + 0.5, 0, 1);
-        covered = (xs >= sprite.bounds.xxxx) & (ys >= sprite.bounds.yyyy) & (xs < sprite.bounds.zzzz) & (ys < sprite.bounds.wwww);
+        covered = (xs >= bounds.xxxx) & (ys >= bounds.yyyy) & (xs < bounds.zzzz) & (ys < bounds.wwww);
     }
+    return Hit(covered, nearness_of_samples(Samples(depth)));
+}
+
+fn hit_sprite(sprite: Sprite, pixel: vec2i) -> Hit {
+    let upright = hit_upright(sprite.bounds, middle_depth(sprite), pixel);
+    var covered = upright.covered;
     @if(projecting) return Hit(covered, SampleWords(0xffffffffu));
     @if(axes && !projecting) {
         if sprite.limit.x == UNLIMITED {
-            return Hit(covered, nearness_of_samples(Samples(sprite.depth.z)));
+            return upright;
         }
         let offset = vec3f(from_middle(sprite, pixel), 1);
         let slopes = sprite.uv_from_screen;
@@ -136,7 +151,7 @@ fn hit_sprite(sprite: Sprite, pixel: vec2i) -> Hit {
         covered &= abs(at_samples(place.x, slopes[0].x, slopes[1].x)) <= Samples(sprite.limit.x);
         covered &= abs(at_samples(place.y, slopes[0].y, slopes[1].y)) <= Samples(sprite.limit.y);
     }
-    @if(!axes) return Hit(covered, nearness_of_samples(Samples(sprite.depth)));
+    @if(!axes) return Hit(covered, upright.how_near);
 }
 
 // Its alpha is negative where the pixel is cut out.

@@ -117,6 +117,12 @@ impl MaterialOptions {
 }
 
 impl MaterialRow {
+    /// Whether it leaves every pixel the particle's own colour.
+    fn is_blank(&self) -> bool {
+        let is_shaded = self.has(MaterialOptions::ANTIALIASED) || self.has(MaterialOptions::DETAILED);
+        self.sprite == 0 && self.softness == 0.0 && !is_shaded
+    }
+
     fn new(material: &Material, atlas: &Atlas) -> Self {
         let book = material.flipbook;
         let sheet = Sheet::of(material);
@@ -201,6 +207,7 @@ impl MaterialTable {
                 || has_tilted_textures
                 || tilted().any(|material| material.has(MaterialOptions::ANTIALIASED)),
             has_outlines: on_quads().any(|material| material.has(MaterialOptions::OUTLINED)),
+            has_blank_quads: rows().any(|(material, drawn_on)| drawn_on == DrawnOn::Billboard && material.is_blank()),
             has_squares: on_quads().any(|material| !material.has(MaterialOptions::OUTLINED)),
         }
     }

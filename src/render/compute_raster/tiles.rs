@@ -93,7 +93,8 @@ impl Tiles {
         ];
         let is_halved = key.options.half_resolution && inputs.features().materials.is_textured;
         let workgroups = squares(key.size, WORKGROUP_PIXELS << u32::from(is_halved));
-        let pass = pass().flags(ShaderFlags::HALF_RESOLUTION.when(is_halved));
+        let blank_quads = ShaderFlags::BLANK_QUADS.when(inputs.features().materials.has_blank_quads);
+        let pass = pass().flags(ShaderFlags::HALF_RESOLUTION.when(is_halved) | blank_quads);
         let shader = |pass: PassBuilder| pass.dispatch("render/compute_raster/tiles", "blend_tiles", workgroups);
         let layer = Layer::new(pass, inputs.features().blending, shader, formats, key, Some(lists.clone()));
         Some(Self { lists, bytes_to_clear: HEADER_BYTES + 4 * line_words, planning, layer })
