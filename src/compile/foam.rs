@@ -38,17 +38,20 @@ pub(super) fn add_foam(scene: &mut Scene, authored: &Scene) {
         }
 
         let size = foam.size.unwrap_or(0.4 * spacing);
+        let clearance = liquid.clearance();
         let between = |min, max| Value { pick: Some(Pick::Range { min, max }), ..Value::default() };
         let shrinking = Curve { keys: vec![0.5, 1.0, 1.0, 0.0], at: vec![0.0, 0.05, 0.5, 1.0] };
         scene.emitters.push(Emitter {
             name,
             capacity: Some(foam.capacity.unwrap_or_else(|| authored.most_liquid_of(parent) / 2)),
-            shape: Shape::Ball { radius: spacing },
+            // So none is born beyond a wall that its parent leans on.
+            shape: Shape::Ball { radius: 0.9 * clearance },
             speed: 0.0.into(),
             lifetime: between(0.2 * foam.lifetime, foam.lifetime),
             size: Value { over_life: Some(shrinking), ..between(0.4 * size, size) },
             color: foam.color.into(),
             roughness: 0.7,
+            collision_radius: clearance,
             meshes: vec![BuiltinMesh::Sphere.into()],
             ..Emitter::default()
         });

@@ -83,6 +83,13 @@ impl Liquid {
 }
 
 impl Emitter {
+    /// How far its particles keep from colliders. A liquid's always keep a little way off.
+    pub(crate) fn clearance(&self) -> f32 {
+        const LEAST_SPACINGS: f32 = 0.35;
+
+        self.collision_radius.max(LEAST_SPACINGS * self.liquid_spacing().unwrap_or(0.0))
+    }
+
     pub(crate) fn liquid_spacing(&self) -> Option<f32> {
         self.liquid.map(|liquid| liquid.spacing.unwrap_or_else(|| self.size.largest(|&size| size)))
     }

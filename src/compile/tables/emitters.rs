@@ -217,7 +217,7 @@ impl TableBuilder {
         self.set_target(member, &mut actors, &mut row);
         row.actors = append(&mut self.actors, actors);
         // A drop rests on a surface about where a pool's lowest layer does.
-        row.collision_radius = emitter.collision_radius.max(0.35 * emitter.liquid_spacing().unwrap_or(0.0));
+        row.collision_radius = emitter.clearance();
         row.neighbors = self.groups.neighbors(member);
         let program = self.programs.add(member);
         row.program = program.in_step;
