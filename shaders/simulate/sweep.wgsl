@@ -4,10 +4,11 @@
 
 import package::compile::colliders::{SOLID_DEPTH, SOLID_HOLLOW, SOLID_MESH, is_outer};
 import package::compile::tables::tables;
+import package::compile::traits::{FOAM, LIQUID, has, has_more};
 import package::scene::pose::{pose_point, pose_vector};
 import package::simulate::distance_field::{field_cell_at, least_distance_in};
-import package::simulate::solids::{Obstacle, least_distance, obstacle_at, surface_near, surface_seen, travel_at};
-import package::simulate::triangles::{TriangleSearch, next_triangle, node_at};
+import package::simulate::solids::{Obstacle, Surface, least_distance, obstacle_at, surface_near, surface_seen, travel_at};
+import package::simulate::triangles::{TriangleSearch, nearest_triangle, next_triangle, node_at};
 import package::storage::particle::Identity;
 import package::storage::rings::rings;
 
@@ -60,8 +61,7 @@ fn first_contact(particle: Identity, segment: Segment) -> Contact {
     let radius = collision_radius(particle);
     let reach = length(segment.chord) + radius + 1e-4 * (1.0 + extent);
 
-    var first = Contact();
-    var first_rank = 1.0;
+    var first = RankedContact(Contact(), 1);
     for (var row = rows.x; row < rows.x + rows.y; row++) {
         let is_left_out = segment.meets_only_outer && !is_outer(row);
         if is_left_out || least_distance(particle.ring, row, particle.anchor, segment.start, segment.seconds) > reach {
@@ -77,26 +77,69 @@ fn first_contact(particle: Identity, segment: Segment) -> Contact {
             seen.chord -= travel;
         }
         @if(mesh_colliders) var search = triangles_near(obstacle, seen);
+        @if(mesh_colliders)
+        if search.end != 0 && takes_short_steps(particle) {
+            let last = surface_at_end(obstacle, seen);
+            // No triangle is near enough to be crossed, so only where it ends up matters.
+            if length(seen.chord) < last.height + obstacle.clearance {
+                var contact = contact_at_end(obstacle, last, seen.chord);
+                contact.travel = travel;
+                keep_if_first(&first, contact, segment.chord);
+                continue;
+            }
+        }
         loop {
             @if(mesh_colliders) {
-                obstacle.triangle = next_triangle(&search, max(first_rank, 0.0));
+                obstacle.triangle = next_triangle(&search, max(first.rank, 0.0));
                 if obstacle.triangle == 0 && tables.colliders[row].solid == SOLID_MESH {
                     break;
                 }
             }
             var contact = contact_past_lips(obstacle, seen);
             contact.travel = travel;
-            let rank = rank_of(contact, segment.chord);
-            if contact.found && (rank < first_rank || !first.found) {
-                first = contact;
-                first_rank = rank;
-            }
+            keep_if_first(&first, contact, segment.chord);
             if obstacle.triangle == 0 {
                 break;
             }
         }
     }
-    return first;
+    return first.contact;
+}
+
+// A liquid takes dozens of steps in a frame, and each lasts as long as the longest search in it.
+fn takes_short_steps(particle: Identity) -> bool {
+    return has(particle.emitter, LIQUID) || has_more(particle.emitter, FOAM);
+}
+
+// Of a whole mesh. It is out of reach if the segment can neither touch nor cross it.
+fn surface_at_end(mesh: Obstacle, segment: Segment) -> Surface {
+    let end = segment.start + segment.chord;
+    let reach = max(mesh.clearance, length(segment.chord)) * mesh.from_world.scale;
+    var nearest = mesh;
+    nearest.triangle = nearest_triangle(tables.colliders[mesh.row].tree, pose_point(mesh.from_world, end), reach);
+    if nearest.triangle == 0 {
+        return Surface(vec3f(), 1e30, false);
+    }
+    return surface_near(nearest, end);
+}
+
+// With the plane that touches a surface where a chord ends, if it ends under it.
+fn contact_at_end(obstacle: Obstacle, surface: Surface, chord: vec3f) -> Contact {
+    let skin = obstacle.skin;
+    let height = surface.height - dot(chord, surface.normal);
+    return Contact(surface.height < -0.5 * skin, height <= skin, surface.is_flat, surface.normal, height, obstacle.row, skin, vec3f());
+}
+
+struct RankedContact {
+    contact: Contact,
+    rank: f32,
+}
+
+fn keep_if_first(first: ptr<function, RankedContact>, contact: Contact, chord: vec3f) {
+    let rank = rank_of(contact, chord);
+    if contact.found && (rank < first.rank || !first.contact.found) {
+        *first = RankedContact(contact, rank);
+    }
 }
 
 // It finds none unless the obstacle is a mesh.
@@ -162,10 +205,9 @@ fn contact_with(obstacle: Obstacle, start: vec3f, chord: vec3f) -> Contact {
     let skin = obstacle.skin;
     @if(has_depth)
     if tables.colliders[obstacle.row].solid == SOLID_DEPTH {
-        let seen = surface_seen(obstacle, start + chord);
-        let height = seen.height - dot(chord, seen.normal);
-        let is_hit = seen.height < -0.5 * skin && height > -tables.colliders[obstacle.row].radius;
-        return Contact(is_hit, height <= skin, true, seen.normal, height, obstacle.row, skin, vec3f());
+        var contact = contact_at_end(obstacle, surface_seen(obstacle, start + chord), chord);
+        contact.found = contact.found && contact.start_height > -tables.colliders[obstacle.row].radius;
+        return contact;
     }
     var surface = surface_near(obstacle, start);
     if surface.height > length(chord) + skin {

@@ -45,6 +45,18 @@ fn it_comes_to_rest_in_a_bowl_whose_triangles_are_smaller_than_its_cells() {
     assert_near(mean(&particles, |it| it.position.y), centroid, 0.03 * depth);
 }
 
+/// Its steps are both shorter and longer than the way to the wall, which are found by different searches.
+#[test]
+fn neither_it_nor_its_foam_passes_through_a_mesh_at_any_speed() {
+    let water = "liquid = { depth = 0.5, foam = {} }\nbursts = [{ count = 125 }]\nlifetime = 9
+        shape = { type = 'box', size = [0.3, 0.3, 0.3] }\nspread = 180\nspeed = { min = 0, max = 40 }
+        [[force]]\ntype = 'gravity'";
+    let shell = "type = 'mesh'\nmesh = 'sphere'\nsize = 1.1\nresolution = 11\nrestitution = 0";
+    let particles = Gpu::fast().particles(&scene(&format!("[[emitter]]\n{water}\n[[collider]]\n{shell}")), 0.5);
+    assert!(particles.len() > 125 + 20, "{} with the foam", particles.len());
+    assert!(particles.iter().all(|it| it.position.length() < 0.55));
+}
+
 #[test]
 fn births_on_top_of_each_other_do_not_blow_it_up() {
     let at_a_point = "liquid = {}\nposition = [0, 0.5, 0]\nspeed = 0\n";

@@ -14,6 +14,9 @@ fn wall_rows(ring: u32) -> vec2u {
 
 // Its height is at least `reach` if it is no nearer than that.
 fn wall_near(ring: u32, row: u32, position: vec3f, reach: f32) -> Surface {
+    // What must be proved of a mesh's height, as a share of `reach`. It is far nearer than that, and to prove more takes a search.
+    const TOLERANCE = 0.5;
+
     let anchor = grid_anchor(ring);
     if least_distance(ring, row, anchor, position, 0) >= reach {
         return Surface(vec3f(), reach, false);
@@ -21,7 +24,7 @@ fn wall_near(ring: u32, row: u32, position: vec3f, reach: f32) -> Surface {
     let obstacle = obstacle_at(ring, row, anchor, length(position), 0);
     @if(mesh_colliders)
     if tables.colliders[row].solid == SOLID_MESH {
-        return surface_of_mesh(obstacle, position, reach / 6.0);
+        return surface_of_mesh(obstacle, position, TOLERANCE * reach);
     }
     return surface_near(obstacle, position);
 }
