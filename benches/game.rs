@@ -12,7 +12,7 @@ mod timing;
 use std::{error::Error, time::Instant};
 
 use pavesa::{
-    Camera, Canvas, Effect, Environment, Output, ParticleSystem, Scene, View,
+    Camera, Canvas, Effect, Environment, Handle, Output, ParticleSystem, Scene, View,
     glam::{Quat, UVec2, Vec3, vec3},
     scene::Viewpoint,
 };
@@ -81,9 +81,10 @@ fn main() -> Result<()> {
 
     game.watchers = vec![game.camera];
     game.play(1);
+    let mut behind = Vec::new();
     for (number, &effect) in effects.iter().cycle().enumerate().take(BEHIND) {
         let place = vec3((number % 100) as f32 - 50.0, 0.0, (number / 100) as f32 + 15.0) * 8.0;
-        game.particles.spawn(effect, place)?;
+        behind.push(game.particles.spawn(effect, place)?);
     }
     game.play(200);
     report("And 10,000 asleep behind the camera", game.play(frames));
@@ -91,14 +92,13 @@ fn main() -> Result<()> {
 
     // Only the first camera draws, so these cases leave out what it costs to draw those that wake.
     game.watchers.push(camera(vec3(0.0, 150.0, 500.0), vec3(0.0, 0.0, 501.0), &game.canvas));
-    report("A second camera wakes some of them", game.play(60));
-    game.play(200);
+    let (awake, times) = game.play_while_waking(&behind);
+    report(&format!("A second camera wakes {awake} of them, in {} frames", times.len()), times);
     report("Those awake", game.play(frames));
     game.watchers[1] = camera(EYE, vec3(0.0, -30.0, 200.0), &game.canvas);
-    report("It cuts to them all, and they wake", game.play(4 * frames));
-    game.watchers.clear();
-    game.play(4 * frames);
-    report("All awake behind the camera", game.play(frames));
+    let (awake, times) = game.play_while_waking(&behind);
+    report(&format!("It cuts to a view that wakes {awake}, in {} frames", times.len()), times);
+    report("Those awake", game.play(frames));
     Ok(())
 }
 
@@ -146,6 +146,25 @@ impl Game {
             }
             started = Instant::now();
         }
+    }
+
+    /// How many of `effects` end up awake, and the time of each frame until the last of them is.
+    fn play_while_waking(&mut self, effects: &[Handle]) -> (usize, Vec<f64>) {
+        // Longer than another thread takes to make room.
+        const QUIET_FRAMES: usize = 500;
+
+        let (mut awake, mut last_change) = (0, 0);
+        let mut times = Vec::new();
+        while times.len() < last_change + QUIET_FRAMES {
+            times.push(self.frame(Instant::now()));
+            let is_awake = |&&handle: &&Handle| self.particles.effect(handle).is_some_and(|it| !it.is_asleep());
+            let now = effects.iter().filter(is_awake).count();
+            if now != awake {
+                (awake, last_change) = (now, times.len());
+            }
+        }
+        times.truncate(last_change.max(1));
+        (awake, times)
     }
 
     fn frame_with_sun_at(&mut self, angle: f32) -> f64 {
