@@ -6,7 +6,7 @@
 import package::compile::materials::MATERIAL_DETAILED;
 import package::gpu::dispatch::{THREADS, Thread, item_of, threads_in_all};
 import package::gpu::scan::scan;
-import package::render::camera::{camera, is_empty, pixels_within};
+import package::render::camera::{PixelRect, camera, is_empty, pixels_within};
 import package::render::compute_raster::primitive::{NO_TRIANGLES, primitive_at};
 import package::render::compute_raster::samples::SAMPLE_REACH;
 import package::render::draw_args::draws;
@@ -86,6 +86,30 @@ fn candidates() -> vec2u {
     @if(!mixed) return vec2u(bins[chunk.lod_count - QUAD_LODS].start, bins[chunk.lod_count - 1].start + bins[chunk.lod_count - 1].count);
 }
 
+const NO_BLOCK = 0xffffffffu;
+
+var<workgroup> middle_block: u32;
+
+// The block that a primitive starts in, unless it is larger than one.
+fn home_block(rect: PixelRect) -> u32 {
+    const SIDE = TILE_PIXELS * BLOCK_TILES;
+
+    let block = vec2u(rect.first) / SIDE;
+    return select(block.x | (block.y << 16), NO_BLOCK, any(rect.end - rect.first > vec2i(SIDE)));
+}
+
+// Whether nearly all of the sample is in one block. `decide` would refuse that too, but only after one workgroup had listed it.
+fn is_one_pile(block: u32, count: u32, local: u32) -> bool {
+    const MOST_OF_IT = THREADS * 7 / 8;
+
+    if local == THREADS / 2 {
+        middle_block = block;
+    }
+    let middle = workgroupUniformLoad(&middle_block);
+    let piled = scan(u32(block == middle && block != NO_BLOCK), local).total;
+    return piled > MOST_OF_IT && count / THREADS * piled > tile_settings.bearable_crowd;
+}
+
 // Judges from a sample whether there is enough work for tiles to win.
 @compute @workgroup_size(THREADS)
 fn survey(@builtin(local_invocation_index) local: u32) {
@@ -99,9 +123,11 @@ fn survey(@builtin(local_invocation_index) local: u32) {
     let range = candidates();
     let count = range.y - range.x;
     var work = vec2u();
+    var block = NO_BLOCK;
     if count > 0 {
         let primitive = primitive_at(range.x + min(u32((f32(local) + 0.5) / f32(THREADS) * f32(count)), count - 1));
         let rect = pixels_within(primitive.sprite.bounds, 0.0);
+        block = select(NO_BLOCK, home_block(rect), all(primitive.sprite.bounds.zw > primitive.sprite.bounds.xy));
         work.x = min(u32((rect.end.x - rect.first.x) * (rect.end.y - rect.first.y)), 1u << 23) + SETUP_PIXELS;
         @if(details)
         if has_option(primitive.sprite.paint, MATERIAL_DETAILED) {
@@ -115,13 +141,15 @@ fn survey(@builtin(local_invocation_index) local: u32) {
     @if(triangles) {
         gain -= TRIANGLE_PENALTY * f32(scan(work.y, local).total);
     }
+    let is_piled = is_one_pile(block, count, local);
     if local == 0 {
         let shown = camera.viewport.zw - camera.viewport.xy;
         tile_lists.work = max(gain, 0.0) / f32(THREADS) * f32(count);
         @if(sorted) let taken = select(0u, count, count <= tile_settings.capacity);
         @if(!sorted) let taken = min(count, tile_settings.capacity);
         tile_lists.nearest = range.y - 1;
-        tile_lists.count = select(0u, taken, tile_lists.work >= tile_settings.least_layers * shown.x * shown.y);
+        let is_enough = tile_lists.work >= tile_settings.least_layers * shown.x * shown.y;
+        tile_lists.count = select(0u, taken, is_enough && !is_piled);
     }
 }
 
