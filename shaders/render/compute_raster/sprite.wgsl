@@ -20,9 +20,10 @@ struct Sprite {
     @if(axes) uv_from_screen: mat3x3f,
     @if(!axes && (spin || fragment_effects)) uv_from_screen: mat2x2f,
     @if(axes) depth: vec3f, // For a pixel across, for a pixel down, and in the middle.
-    @if(fragment_effects && blank_quads) is_plain: bool, // Upright, and of one colour.
     @if(axes || spin) limit: vec2f, // How far that uv goes, with the fringe.
     @if(!axes) depth: f32,
+    // Upright, and of one colour. It comes last, where there is padding to spare.
+    @if(fragment_effects && blank_quads) is_plain: bool,
 }
 
 const UNLIMITED = 1e30;
