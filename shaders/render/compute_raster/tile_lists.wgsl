@@ -6,7 +6,7 @@
 import package::compile::materials::MATERIAL_DETAILED;
 import package::gpu::dispatch::{THREADS, Thread, item_of, threads_in_all};
 import package::gpu::scan::scan;
-import package::render::camera::{PixelRect, camera, is_empty, pixels_within};
+import package::render::camera::{camera, is_empty, pixels_within};
 import package::render::compute_raster::primitive::{NO_TRIANGLES, primitive_at};
 import package::render::compute_raster::samples::SAMPLE_REACH;
 import package::render::draw_args::draws;
@@ -86,19 +86,26 @@ fn candidates() -> vec2u {
     @if(!mixed) return vec2u(bins[chunk.lod_count - QUAD_LODS].start, bins[chunk.lod_count - 1].start + bins[chunk.lod_count - 1].count);
 }
 
-const NO_BLOCK = 0xffffffffu;
+// In place of a block.
+const UNLISTED = 0xfffffffeu;
+const MANY_BLOCKS = 0xffffffffu;
 
 var<workgroup> middle_block: u32;
 
-// The block that a primitive starts in, unless it is larger than one.
-fn home_block(rect: PixelRect) -> u32 {
+// The block that a small primitive starts in.
+fn home_block(bounds: vec4f) -> u32 {
     const SIDE = TILE_PIXELS * BLOCK_TILES;
 
+    let rect = pixels_within(bounds, SAMPLE_REACH);
+    if is_empty(rect) {
+        return UNLISTED;
+    }
     let block = vec2u(rect.first) / SIDE;
-    return select(block.x | (block.y << 16), NO_BLOCK, any(rect.end - rect.first > vec2i(SIDE)));
+    return select(block.x | (block.y << 16), MANY_BLOCKS, any(rect.end - rect.first > vec2i(SIDE)));
 }
 
-// Whether nearly all of the sample is in one block. `decide` would refuse that too, but only after one workgroup had listed it.
+// Whether the sample is all small, and nearly all in one block. `decide` refuses such a pile too, but only after one
+// workgroup has listed it.
 fn is_one_pile(block: u32, count: u32, local: u32) -> bool {
     const MOST_OF_IT = THREADS * 7 / 8;
 
@@ -106,8 +113,9 @@ fn is_one_pile(block: u32, count: u32, local: u32) -> bool {
         middle_block = block;
     }
     let middle = workgroupUniformLoad(&middle_block);
-    let piled = scan(u32(block == middle && block != NO_BLOCK), local).total;
-    return piled > MOST_OF_IT && count / THREADS * piled > tile_settings.bearable_crowd;
+    let piled = scan(u32(block == middle && block < UNLISTED), local).total;
+    let large = scan(u32(block == MANY_BLOCKS), local).total;
+    return large == 0 && piled > MOST_OF_IT && count / THREADS * piled > tile_settings.bearable_crowd;
 }
 
 // Judges from a sample whether there is enough work for tiles to win.
@@ -123,11 +131,11 @@ fn survey(@builtin(local_invocation_index) local: u32) {
     let range = candidates();
     let count = range.y - range.x;
     var work = vec2u();
-    var block = NO_BLOCK;
+    var block = UNLISTED;
     if count > 0 {
         let primitive = primitive_at(range.x + min(u32((f32(local) + 0.5) / f32(THREADS) * f32(count)), count - 1));
         let rect = pixels_within(primitive.sprite.bounds, 0.0);
-        block = select(NO_BLOCK, home_block(rect), all(primitive.sprite.bounds.zw > primitive.sprite.bounds.xy));
+        block = home_block(primitive.sprite.bounds);
         work.x = min(u32((rect.end.x - rect.first.x) * (rect.end.y - rect.first.y)), 1u << 23) + SETUP_PIXELS;
         @if(details)
         if has_option(primitive.sprite.paint, MATERIAL_DETAILED) {
