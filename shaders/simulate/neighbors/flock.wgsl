@@ -66,7 +66,7 @@ fn swerve(entry: GridEntry, reach: f32, top_speed: f32) -> vec3f {
     var sum = vec3f();
     let rows = wall_rows(entry.ring);
     for (var row = rows.x; row < rows.y; row++) {
-        let wall = wall_near(entry.ring, row, entry.position, reach);
+        let wall = wall_near(entry.ring, row, entry.position, reach, reach / 6.0);
         if wall.height >= reach {
             continue;
         }

@@ -12,11 +12,8 @@ fn wall_rows(ring: u32) -> vec2u {
     return vec2u(rows.x, rows.x + rows.y);
 }
 
-// Its height is at least `reach` if it is no nearer than that.
-fn wall_near(ring: u32, row: u32, position: vec3f, reach: f32) -> Surface {
-    // What must be proved of a mesh's height, as a share of `reach`. It is far nearer than that, and to prove more takes a search.
-    const TOLERANCE = 0.5;
-
+// Its height is at least `reach` if it is no nearer than that. A mesh's is proved to within `tolerance`.
+fn wall_near(ring: u32, row: u32, position: vec3f, reach: f32, tolerance: f32) -> Surface {
     let anchor = grid_anchor(ring);
     if least_distance(ring, row, anchor, position, 0) >= reach {
         return Surface(vec3f(), reach, false);
@@ -24,7 +21,7 @@ fn wall_near(ring: u32, row: u32, position: vec3f, reach: f32) -> Surface {
     let obstacle = obstacle_at(ring, row, anchor, length(position), 0);
     @if(mesh_colliders)
     if tables.colliders[row].solid == SOLID_MESH {
-        return surface_of_mesh(obstacle, position, TOLERANCE * reach);
+        return surface_of_mesh(obstacle, position, tolerance);
     }
     return surface_near(obstacle, position);
 }
@@ -50,7 +47,8 @@ fn walls_near(entry: GridEntry, spacing: f32) -> Walls {
     let rows = wall_rows(entry.ring);
     @if(colliders)
     for (var row = rows.x; row < rows.y; row++) {
-        let wall = wall_near(entry.ring, row, entry.position, 2.0 * spacing);
+        // The true error is far under a spacing, but to prove less would take a search in nearly every step.
+        let wall = wall_near(entry.ring, row, entry.position, 2.0 * spacing, spacing);
         let reach = saturate(0.5 * (wall.height / spacing + SETBACK));
         // Liquid must be able to reach a drain.
         if reach < 1.0 && !kills_on_contact(row) {
