@@ -162,11 +162,12 @@ fn foam_is_born_of_a_splash_floats_and_repeats() {
     let mut at = |time| system.seek(&gpu.queue, time).and_then(|()| system.read_particles(&gpu.queue)).unwrap();
     assert_eq!(at(0.5).len(), 500, "nothing has hit anything yet");
     let splashed = at(0.9);
-    let particles = at(3.0);
+    // By then the waves are lower than the band that counts as the surface.
+    let particles = at(4.0);
     let (liquid, foam) = particles.split_at(500);
     assert!(foam.len() > 30 && foam.iter().all(|it| it.emitter == 1), "{}", foam.len());
     let afloat = foam.iter().filter(|it| (0.45..0.6).contains(&it.position.y)).count();
-    assert!(afloat * 10 > foam.len() * 8, "{afloat} of {} are at the surface", foam.len());
+    assert!(afloat * 10 > foam.len() * 9, "{afloat} of {} are at the surface", foam.len());
     assert_eq!(splashed, at(0.9));
     assert_near(liquid.iter().map(|it| it.position.y).sum::<f32>() / 250.0, 0.5, 0.015);
 }
