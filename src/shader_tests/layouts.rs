@@ -172,3 +172,21 @@ fn instances_have_the_stride_that_their_features_say() {
         assert_eq!(size as u64, features.instance_stride(), "{features:?}");
     }
 }
+
+/// wgpu does not check this limit, and the queue of a tile is sized by hand to come just under it.
+#[test]
+fn a_tile_fits_the_default_workgroup_memory() {
+    let effects = ShaderFlags::FRAGMENT_EFFECTS | ShaderFlags::BLANK_QUADS | ShaderFlags::TRIANGLES;
+    for shape in [ShaderFlags::empty(), ShaderFlags::SPIN, ShaderFlags::SPIN | ShaderFlags::AXES] {
+        for extras in [ShaderFlags::empty(), ShaderFlags::DETAILS] {
+            let flags = effects | shape | extras;
+            let module = parsed(&link_with("render/compute_raster/tiles", "blend_tiles", flags));
+            let variables = module.global_variables.iter().map(|(_, variable)| variable);
+            let shared = variables.filter(|variable| variable.space == naga::AddressSpace::WorkGroup);
+            let bytes: u32 =
+                shared.map(|it| module.types[it.ty].inner.size(module.to_ctx()).next_multiple_of(16)).sum();
+            let limit = wgpu::Limits::default().max_compute_workgroup_storage_size;
+            assert!((limit * 3 / 4..=limit).contains(&bytes), "{bytes} bytes with {flags:?}");
+        }
+    }
+}
