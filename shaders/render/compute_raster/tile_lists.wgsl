@@ -17,6 +17,7 @@ import package::storage::rings::chunk;
 
 const TILE_PIXELS = 16;
 const BLOCK_TILES = 4;
+const BLOCK_PIXELS = TILE_PIXELS * BLOCK_TILES;
 
 struct TileSettings {
     capacity: u32, // Of primitives: a multiple of 32.
@@ -50,7 +51,7 @@ struct TileLists {
 @if(!planning) @group(0) @binding(37) var<storage> tile_lists: TileLists;
 
 fn block_counts() -> vec2u {
-    return (vec2u(camera.size) + TILE_PIXELS * BLOCK_TILES - 1) / (TILE_PIXELS * BLOCK_TILES);
+    return (vec2u(camera.size) + BLOCK_PIXELS - 1) / BLOCK_PIXELS;
 }
 
 fn column_start(column: u32) -> u32 {
@@ -94,14 +95,12 @@ var<workgroup> middle_block: u32;
 
 // The block that a small primitive starts in.
 fn home_block(bounds: vec4f) -> u32 {
-    const SIDE = TILE_PIXELS * BLOCK_TILES;
-
     let rect = pixels_within(bounds, SAMPLE_REACH);
     if is_empty(rect) {
         return UNLISTED;
     }
-    let block = vec2u(rect.first) / SIDE;
-    return select(block.x | (block.y << 16), MANY_BLOCKS, any(rect.end - rect.first > vec2i(SIDE)));
+    let block = vec2u(rect.first) / BLOCK_PIXELS;
+    return select(block.x | (block.y << 16), MANY_BLOCKS, any(rect.end - rect.first > vec2i(BLOCK_PIXELS)));
 }
 
 // Whether the sample is all small, and nearly all in one block. `decide` refuses such a pile too, but only after one
@@ -250,7 +249,7 @@ fn list_blocks(thread: Thread) {
 fn decide() {
     // One tile's primitives are blended one after another, so a pile on a few tiles would leave the GPU idle.
     const FEWEST_BUSY_BLOCKS = 8u;
-    const BLOCK_AREA = f32(TILE_PIXELS * BLOCK_TILES * TILE_PIXELS * BLOCK_TILES);
+    const BLOCK_AREA = f32(BLOCK_PIXELS * BLOCK_PIXELS);
 
     let is_crowded = tile_lists.largest_crowd > max(tile_settings.bearable_crowd, tile_lists.entries / FEWEST_BUSY_BLOCKS);
     let is_shallow = tile_lists.work < tile_settings.least_layers_in_blocks * f32(tile_lists.busy_blocks) * BLOCK_AREA;
