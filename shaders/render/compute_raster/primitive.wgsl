@@ -114,8 +114,8 @@ fn blend_sprite(blend: Blend, sprite: Sprite, color: vec4f) -> Blend {
     return add_behind(blend, shows, color_on_sprite(sprite, color, blend.pixel));
 }
 
-// For a sprite that is plain, so that it does not pay for the others in its list.
-fn blend_plain(blend: Blend, bounds: vec4f, depth: f32, color: vec4f) -> Blend {
+// For a sprite that is blank and upright, so that it does not pay for the others in its list.
+fn blend_blank(blend: Blend, bounds: vec4f, depth: f32, color: vec4f) -> Blend {
     let hit = hit_upright(bounds, depth, blend.pixel);
     return add_behind(blend, hit.covered & (hit.how_near >= blend.wall), through_fog(color, blend.pixel, depth));
 }

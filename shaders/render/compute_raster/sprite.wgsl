@@ -22,8 +22,8 @@ struct Sprite {
     @if(axes) depth: vec3f, // For a pixel across, for a pixel down, and in the middle.
     @if(axes || spin) limit: vec2f, // How far that uv goes, with the fringe.
     @if(!axes) depth: f32,
-    // Upright, and of one colour. It comes last, where there is padding to spare.
-    @if(fragment_effects && blank_quads) is_plain: bool,
+    // It comes last, where there is padding to spare.
+    @if(fragment_effects && blank_quads) is_blank_and_upright: bool,
 }
 
 const UNLIMITED = 1e30;
@@ -45,7 +45,7 @@ fn billboard_sprite(instance: Instance) -> Sprite {
     sprite.bounds = snapped_bounds(screen.xy, reach);
     @if(fragment_effects) {
         sprite.paint = paint_of_quad(instance, size * scale.y);
-        @if(blank_quads) { sprite.is_plain = roll.y == 0.0 && is_blank(sprite.paint); }
+        @if(blank_quads) { sprite.is_blank_and_upright = roll.y == 0.0 && is_blank(sprite.paint); }
     }
     @if(axes) {
         sprite.uv_from_screen = mat3x3f(vec3f(across, 0), vec3f(down, 0), vec3f(0, 0, 1));

@@ -5,7 +5,7 @@ import package::gpu::scan::scan;
 import package::render::camera::camera;
 import package::render::compute_raster::layer::lay_over;
 import package::render::compute_raster::primitive::{
-    Blend, NO_TRIANGLES, Primitive, add_behind, blend_plain, blend_sprite, blend_triangles, primitive_at,
+    Blend, NO_TRIANGLES, Primitive, add_behind, blend_blank, blend_sprite, blend_triangles, primitive_at,
 };
 import package::render::compute_raster::samples::{SAMPLE_REACH, SampleMask, Samples, scene_samples};
 import package::render::compute_raster::sprite::{Sprite, color_at_offset, from_middle, hit_sprite, middle_depth};
@@ -129,8 +129,8 @@ fn blend_queue(blends: ptr<function, Blends>, count: u32) {
                 continue;
             }
             @if(fragment_effects && blank_quads)
-            if primitive.sprite.is_plain {
-                blends[own] = blend_plain(blends[own], primitive.sprite.bounds, middle_depth(primitive.sprite), primitive.color);
+            if primitive.sprite.is_blank_and_upright {
+                blends[own] = blend_blank(blends[own], primitive.sprite.bounds, middle_depth(primitive.sprite), primitive.color);
                 continue;
             }
             blends[own] = blend_sprite(blends[own], primitive.sprite, primitive.color);
