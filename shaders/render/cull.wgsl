@@ -20,7 +20,7 @@ import package::render::instance::{is_quad_mesh, radius_of};
 import package::render::order::{distance_to_sort_by, place_in_order, sort_key};
 import package::render::pyramid::is_covered;
 import package::render::survivor::{
-    NO_SURVIVOR, ROUTE_COMPUTE, indirect_route, instance_of, is_drawable, mesh_drawn, survivor, survivors,
+    NO_SURVIVOR, ROUTE_COMPUTE, indirect_route, instance_of, is_drawable, mesh_drawn, survivor, survivors, top_tier,
 };
 import package::storage::particle::identify;
 import package::storage::rings::{chunk, rings};
@@ -65,6 +65,7 @@ fn cull_slot(slot: u32) -> CullResult {
     let distance = distance_to_sort_by(particle, instance, is_quad);
     @if(quad_splats && sorted) let may_splat = is_in_the_open(particle, instance.position, radius, distance);
     @if(!sorted) let may_splat = true;
+    var tier = 0u;
     var level = 0u;
     var route = indirect_route(slot);
     if is_quad && !instance.has_axes {
@@ -86,8 +87,10 @@ fn cull_slot(slot: u32) -> CullResult {
         }
     } else {
         level = level_for(mesh, instance.size, distance_along_view(instance.position), distance);
+        tier = top_tier();
         if clearance(instance.position) > radius {
             let outline = outline_of(instance.position, radius);
+            tier = tier_at(reach_of(outline).y);
             if is_empty(pixels_around(outline.center, reach_of(outline) + camera.edge_margin)) {
                 return CULLED;
             }
@@ -108,7 +111,15 @@ fn cull_slot(slot: u32) -> CullResult {
         let is_outlined = (material_at(instance.material).options & MATERIAL_OUTLINED) != 0;
         level = select(1u, level_for(mesh, instance.size, distance_along_view(instance.position), distance), is_outlined);
     }
-    return CullResult(survivor(slot, level, route), distance);
+    return CullResult(survivor(slot, tier, level, route), distance);
+}
+
+// `reach` is half a mesh's height, in pixels.
+fn tier_at(reach: f32) -> u32 {
+    const LOWEST_REACH = 10.0;
+    const TIERS_AN_OCTAVE = 2.0;
+
+    return min(u32(max(TIERS_AN_OCTAVE * log2(reach / LOWEST_REACH), 0.0)), top_tier());
 }
 
 fn level_for(mesh: u32, size: f32, distance: f32, sort_distance: f32) -> u32 {

@@ -3,7 +3,7 @@
 import package::compile::geometry::lods;
 import package::gpu::dispatch::THREADS;
 import package::gpu::scan::scan;
-import package::render::survivor::{ROUTE_COMPUTE, ROUTE_EARLY, ROUTE_LATE, bins, survivors_listed};
+import package::render::survivor::{ROUTE_COMPUTE, ROUTE_EARLY, ROUTE_LATE, bins, in_tier, survivors_listed, top_tier};
 import package::storage::rings::chunk;
 
 struct DrawArgs {
@@ -30,7 +30,7 @@ fn write_draw_args(@builtin(local_invocation_index) local: u32) {
         let bin = first + local;
         var count = 0u;
         if bin < phase.y {
-            @if(!one_bin) { count = atomicLoad(&bins[bin].next); }
+            @if(!one_bin) { count = counted_in(bin); }
             @if(one_bin) { count = select(0u, survivors_listed(), bin == 0); }
         }
         let scanned = scan(count, local);
@@ -41,8 +41,19 @@ fn write_draw_args(@builtin(local_invocation_index) local: u32) {
     }
 }
 
+fn counted_in(bin: u32) -> u32 {
+    var count = 0u;
+    for (var tier = 0u; tier <= top_tier(); tier++) {
+        count += atomicLoad(&bins[in_tier(bin, tier)].next);
+    }
+    return count;
+}
+
 fn write_record(bin: u32, start: u32, count: u32) {
-    atomicStore(&bins[bin].next, start);
+    var next = start;
+    for (var above = 0u; above <= top_tier(); above++) {
+        next += atomicExchange(&bins[in_tier(bin, top_tier() - above)].next, next);
+    }
     bins[bin].start = start;
     bins[bin].count = count;
 

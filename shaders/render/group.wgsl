@@ -9,7 +9,8 @@ import package::render::instance::{instances, is_quad_mesh, pack_instance};
 import package::render::light::volume::{fill_patch, is_volume};
 import package::render::motion::{travel_in_frame, travels};
 import package::render::survivor::{
-    ROUTE_LATE, bin_of, bins, instance_of, level_of, mesh_drawn, route_of, slot_of, survivors, survivors_listed,
+    ROUTE_LATE, bin_of, bins, in_tier, instance_of, level_of, mesh_drawn, route_of, slot_of, survivors, survivors_listed,
+    tier_of,
 };
 import package::storage::particle::identify;
 
@@ -66,7 +67,7 @@ fn bin_at(index: u32) -> u32 {
     if !due {
         return NO_BIN;
     }
-    return bin_of(word);
+    return in_tier(bin_of(word), tier_of(word));
 }
 
 var<workgroup> claimed: array<atomic<u32>, THREADS>;

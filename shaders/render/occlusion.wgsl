@@ -5,8 +5,8 @@ import package::render::camera::camera;
 import package::render::instance::{is_quad_mesh, radius_of};
 import package::render::pyramid::is_covered;
 import package::render::survivor::{
-    ROUTE_COMPUTE, ROUTE_HELD, ROUTE_LATE, hidden, instance_of, level_of, mesh_drawn, route_of, slot_of, survivor,
-    survivors, survivors_listed,
+    ROUTE_COMPUTE, ROUTE_HELD, ROUTE_LATE, hidden, instance_of, mesh_drawn, rerouted, route_of, slot_of, survivors,
+    survivors_listed,
 };
 import package::storage::particle::identify;
 
@@ -29,7 +29,7 @@ fn test_occlusion(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
             atomicXor(&hidden[slot / 32], 1u << (slot % 32));
         }
         if held && !is_hidden {
-            survivors.list[index] = survivor(slot, level_of(word), ROUTE_LATE);
+            survivors.list[index] = rerouted(word, ROUTE_LATE);
         }
     }
 }

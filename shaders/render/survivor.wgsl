@@ -21,12 +21,28 @@ const ROUTE_HELD = 3u; // Hidden last frame, and not drawn unless that has chang
 const SLOT_BITS = 27u;
 const NO_SURVIVOR = 0xffffffffu;
 
-fn survivor(slot: u32, level: u32, route: u32) -> u32 {
-    return slot | (level << SLOT_BITS) | (route << 30);
+// A bin of opaque meshes is drawn in tiers, from the largest on the screen, so that the depth test rejects most of what
+// comes later. The tier takes the top bits of the slot.
+override TIER_BITS: u32;
+
+fn survivor(slot: u32, tier: u32, level: u32, route: u32) -> u32 {
+    return slot | (tier << (SLOT_BITS - TIER_BITS)) | (level << SLOT_BITS) | (route << 30);
+}
+
+fn rerouted(word: u32, route: u32) -> u32 {
+    return insertBits(word, route, 30, 2);
 }
 
 fn slot_of(word: u32) -> u32 {
-    return extractBits(word, 0, SLOT_BITS);
+    return extractBits(word, 0, SLOT_BITS - TIER_BITS);
+}
+
+fn tier_of(word: u32) -> u32 {
+    return extractBits(word, SLOT_BITS - TIER_BITS, TIER_BITS);
+}
+
+fn top_tier() -> u32 {
+    return (1u << TIER_BITS) - 1;
 }
 
 fn level_of(word: u32) -> u32 {
@@ -102,7 +118,12 @@ struct Bin {
     count: u32,
 }
 
+// After the bins of each route come as many again for each higher tier, of which only `next` is used.
 @group(0) @binding(17) var<storage, read_write> bins: array<Bin>;
+
+fn in_tier(bin: u32, tier: u32) -> u32 {
+    return tier * (ROUTE_LATE + 1) * chunk.lod_count + bin;
+}
 
 // One bit for each slot, set if occlusion culling hid it in the last frame.
 @group(0) @binding(18) var<storage, read_write> hidden: array<atomic<u32>>;

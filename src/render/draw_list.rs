@@ -28,7 +28,10 @@ use crate::{
         sort::RadixSort,
         targets::TargetFormats,
     },
-    storage::{buffers::Pool, chunk::ChunkUniform},
+    storage::{
+        buffers::Pool,
+        chunk::{ChunkUniform, SLOT_BITS},
+    },
 };
 
 /// Who draws a survivor. Each route has a bin, and a record, for every LOD.
@@ -44,6 +47,7 @@ pub(crate) enum Route {
 
 const ROUTES: u64 = Route::Late as u64 + 1;
 pub(crate) const MOST_SLOTS_EACH: u32 = 4;
+const TIER_BITS: u32 = 3;
 const RECORD_BYTES: u64 = size_of::<DrawIndexedIndirectArgs>() as u64;
 const BIN_BYTES: u64 = size_of::<Bin>() as u64;
 
@@ -72,6 +76,8 @@ pub(super) struct DrawList {
     /// Only for one that has lit smoke.
     pub light_patches: Option<LightPatches>,
     pub has_first_instance: bool,
+    /// See `shaders/render/survivor.wgsl`.
+    pub tier_bits: u32,
     sort: Option<RadixSort>,
     vertices: wgpu::Buffer,
     indices: wgpu::Buffer,
@@ -89,13 +95,16 @@ impl DrawList {
             None => factory.storage("survivors", layout.survivor_bytes()),
         };
         let bin_count = ROUTES * u64::from(layout.lod_count);
+        let has_bits_to_spare = layout.slots < 1 << (SLOT_BITS - TIER_BITS);
+        let has_tiers = features.is_opaque() && features.geometry.has_meshes && has_bits_to_spare;
+        let tier_bits = if has_tiers { TIER_BITS } else { 0 };
         let record_usage = BufferUsages::INDIRECT | BufferUsages::COPY_SRC;
         Self {
             chunk,
             layout,
             survivors,
             // One more counts the patches of light.
-            bins: factory.storage_for("bins", (bin_count + 1) * BIN_BYTES, BufferUsages::VERTEX),
+            bins: factory.storage_for("bins", ((bin_count << tier_bits) + 1) * BIN_BYTES, BufferUsages::VERTEX),
             instances: factory.storage("instances", layout.instance_bytes(features)),
             records: factory.storage_for("draw records", bin_count * RECORD_BYTES, record_usage),
             travels: has_motion.then(|| factory.storage("travels", 8 * u64::from(layout.instance_capacity))),
@@ -105,6 +114,7 @@ impl DrawList {
                 .has_volumes()
                 .then(|| LightPatches::new(factory, layout.instance_capacity)),
             has_first_instance: factory.gpu.has(wgpu::Features::INDIRECT_FIRST_INSTANCE),
+            tier_bits,
             sort,
             vertices: geometry.vertices.clone(),
             indices: geometry.indices.clone(),
@@ -196,7 +206,7 @@ impl Grouping {
     /// For the late route, or else for all before it.
     pub fn new(inputs: &PoolInputs, list: &DrawList, route: Route) -> Self {
         let has_routes = inputs.hidden.is_some() || inputs.splats_meshes();
-        let has_one_bin = list.layout.lod_count == 1 && !has_routes;
+        let has_one_bin = list.layout.lod_count == 1 && !has_routes && list.tier_bits == 0;
         let flags = ShaderFlags::LATE.when(route == Route::Late) | ShaderFlags::ONE_BIN.when(has_one_bin);
         let pass = || inputs.pass(list).flags(ShaderFlags::GROUPING | flags);
         let workgroups = inputs.factory.gpu.threads_to_share(list.layout.instance_capacity);

@@ -5,7 +5,7 @@ import package::compile::geometry::lods;
 import package::gpu::dispatch::{THREADS, Thread, item_of, threads_in_all};
 import package::render::camera::camera;
 import package::render::survivor::{
-    ROUTE_COMPUTE, indirect_route, level_of, route_of, slot_of, survivor, survivors, survivors_listed,
+    ROUTE_COMPUTE, indirect_route, rerouted, route_of, slot_of, survivors, survivors_listed,
 };
 
 fn has_enough_triangles() -> bool {
@@ -28,7 +28,7 @@ fn fall_back(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     for (var index = item_of(thread, groups); index < count; index += threads_in_all(groups)) {
         let word = survivors.list[index];
         if route_of(word) == ROUTE_COMPUTE {
-            survivors.list[index] = survivor(slot_of(word), level_of(word), indirect_route(slot_of(word)));
+            survivors.list[index] = rerouted(word, indirect_route(slot_of(word)));
         }
     }
 }
