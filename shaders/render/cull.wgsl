@@ -28,6 +28,9 @@ import package::storage::rings::{chunk, rings};
 // A coarser level is used while it strays from the full mesh by less than this many pixels.
 const ERROR_ALLOWED = 0.5;
 
+// That takes many registers, which halves the speed of the whole cull.
+override SPLATS_THIN_QUADS: bool;
+
 struct CullResult {
     word: u32,
     distance: f32, // To sort by.
@@ -82,7 +85,7 @@ fn cull_slot(slot: u32) -> CullResult {
     } else if is_quad {
         // Its fringe may double it.
         @if(quad_splats && axes)
-        if may_splat && clearance(instance.position) > 2.0 * radius && splat_if_thin(splatted, particle.hash) {
+        if SPLATS_THIN_QUADS && may_splat && clearance(instance.position) > 2.0 * radius && splat_if_thin(splatted, particle.hash) {
             return CULLED;
         }
     } else {

@@ -183,6 +183,7 @@ impl PoolDraft<'_> {
         let mut shader_options = library_options.clone();
         shader_options.flags |= features.shader_flags();
         shader_options.constants.extend(features.shader_constants());
+        shader_options.constants.insert("SPLATS_THIN_QUADS", self.splattable().any(|it| it.emitter.has_axes()).into());
         CompiledPool {
             features,
             shader_options,
@@ -195,12 +196,14 @@ impl PoolDraft<'_> {
         }
     }
 
+    /// Those whose particles may need no place in an order.
+    fn splattable(&self) -> impl Iterator<Item = &PoolMember<'_>> {
+        self.members.iter().filter(|it| self.blending != Blending::Sorted || !it.traits.contains(Traits::COVERS))
+    }
+
     fn splattable_share(&self) -> f64 {
-        if self.blending != Blending::Sorted {
-            return 1.0;
-        }
-        let adding = self.members.iter().filter(|member| !member.traits.contains(Traits::COVERS));
-        adding.map(PoolMember::weight).sum::<f64>() / self.members.iter().map(PoolMember::weight).sum::<f64>()
+        self.splattable().map(PoolMember::weight).sum::<f64>()
+            / self.members.iter().map(PoolMember::weight).sum::<f64>()
     }
 
     fn generations(&self) -> Vec<Generation> {

@@ -167,7 +167,8 @@ fn color_at_offset(sprite: Sprite, color: vec4f, pixel: vec2i, offset: vec2f) ->
     @if(!fragment_effects) return through_fog(color, pixel, depth);
     @if(fragment_effects) {
         let point = point_on_sprite(sprite, pixel, offset, distance_at_depth(depth));
-        @if(details)
+        // In a sorted list, what has details is never splatted.
+        @if(details && !(sorted && culling && quad_splats))
         if has_option(sprite.paint, MATERIAL_DETAILED) {
             @if(projecting) return decal_color(color, sprite.paint, pixel);
             @if(!projecting) return detailed_color(color, sprite.paint, point, depth, vec3f());
