@@ -6,7 +6,7 @@
 //!   cull            choose what is seen, and write the draw records              draw_list.rs
 //!   draw            the indirect draws
 //!   occlusion       draw what was wrongly held back                              optional
-//!   composite       blend in what compute has drawn                              optional
+//!   composite       blend in the sparks that compute has added up                optional
 //! surfaces          liquids and glass, before the translucent pools              optional
 //! distortion        move the picture by what the last pool has drawn             optional
 //! ```
@@ -115,7 +115,7 @@ impl PoolPasses {
         self.draw(&mut targets.pass(gpu, encoder, "draw", self.depth_access));
         self.draw_uncovered(gpu, encoder, targets);
         if let Some(compute) = &self.compute_raster {
-            compute.composite_translucent(gpu, encoder, targets);
+            compute.after_draws(gpu, encoder, targets);
         }
     }
 
@@ -153,7 +153,7 @@ impl PoolPasses {
     pub fn draw(&self, pass: &mut wgpu::RenderPass) {
         // It goes in first, so that it is part of the depth for all that follows.
         if let Some(compute) = &self.compute_raster {
-            compute.composite_opaque(pass);
+            compute.before_draws(pass);
         }
         self.draw_lists(pass, Route::Early);
     }
@@ -172,7 +172,7 @@ impl PoolPasses {
         deferred: &DeferredLight,
     ) {
         if let Some(compute) = &self.compute_raster {
-            compute.composite_opaque(&mut targets.pass(gpu, encoder, "draw", DepthAccess::Write));
+            compute.before_draws(&mut targets.pass(gpu, encoder, "draw", DepthAccess::Write));
         }
         let surfaces = Targets { color: &deferred.surfaces, ..*targets };
         deferred.clear(gpu, encoder);

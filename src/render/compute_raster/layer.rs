@@ -55,11 +55,21 @@ impl Layer {
         Self { shader, composite: Some(composite_pipeline(composite_pass, blending, formats)), record }
     }
 
+    /// Both of the steps below, in passes of its own.
     pub fn record(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, targets: &Targets) {
-        self.shader.record(&mut gpu.compute_pass(encoder, "composite"));
+        self.shade(&mut gpu.compute_pass(encoder, "composite"));
+        if self.composite.is_some() {
+            self.blend_in(&mut targets.pass(gpu, encoder, "composite", DepthAccess::Write));
+        }
+    }
+
+    pub fn shade(&self, pass: &mut wgpu::ComputePass) {
+        self.shader.record(pass);
+    }
+
+    pub fn blend_in(&self, pass: &mut wgpu::RenderPass) {
         let Some(composite) = &self.composite else { return };
-        let mut pass = targets.pass(gpu, encoder, "composite", DepthAccess::Write);
-        composite.bind(&mut pass);
+        composite.bind(pass);
         match &self.record {
             Some(record) => pass.draw_indirect(record, 0),
             None => pass.draw(0..3, 0..1),

@@ -130,20 +130,21 @@ impl ComputeRaster {
             small_meshes.record(pass);
         }
         if let Some(tiles) = &self.tiles {
-            tiles.plan(pass);
+            tiles.record(pass);
         }
     }
 
-    pub fn composite_opaque(&self, pass: &mut wgpu::RenderPass) {
+    /// Tiles take all of a sorted list or none, and other lists have no order. So they too can go before the draws.
+    pub fn before_draws(&self, pass: &mut wgpu::RenderPass) {
         if let Some(opaque) = &self.opaque {
             opaque.record(pass);
         }
+        if let Some(tiles) = &self.tiles {
+            tiles.layer.blend_in(pass);
+        }
     }
 
-    pub fn composite_translucent(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, targets: &Targets) {
-        if let Some(tiles) = &self.tiles {
-            tiles.layer.record(gpu, encoder, targets);
-        }
+    pub fn after_draws(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, targets: &Targets) {
         if let Some(additive) = &self.additive {
             additive.record(gpu, encoder, targets);
         }

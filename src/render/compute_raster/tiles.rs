@@ -104,10 +104,11 @@ impl Tiles {
         encoder.clear_buffer(&self.lists, 0, Some(self.bytes_to_clear));
     }
 
-    pub fn plan(&self, pass: &mut wgpu::ComputePass) {
+    pub fn record(&self, pass: &mut wgpu::ComputePass) {
         for dispatch in &self.planning {
             dispatch.record(pass);
         }
+        self.layer.shade(pass);
     }
 }
 
