@@ -56,6 +56,11 @@ impl<'a> PassBuilder<'a> {
         self
     }
 
+    pub fn without(mut self, flags: ShaderFlags) -> Self {
+        self.options.flags -= flags;
+        self
+    }
+
     /// Sets an `override` of a compute shader.
     pub fn constant(mut self, name: &'static str, value: u32) -> Self {
         self.options.constants.insert(name, value.into());

@@ -41,7 +41,7 @@ struct TileLists {
     @if(listing) busy_blocks: atomic<u32>,
     @if(!listing) busy_blocks: u32,
     @size(12) work: f32, // In pixels.
-    // The lines of bits, then each primitive's tiles, each block's part of the entries, and the entries.
+    // The lines of bits, which blocks are painted, each primitive's tiles, each block's part of the entries, and the entries.
     @if(marking) words: array<atomic<u32>>,
     @if(!marking) words: array<u32>,
 }
@@ -62,9 +62,14 @@ fn row_start(row: u32) -> u32 {
     return column_start(block_counts().x + row);
 }
 
+// One word: whether the block has any primitive but blank quads. Only a list that is blended in two parts notes that.
+fn painted_index(block: vec2u) -> u32 {
+    return row_start(block_counts().y) + block.y * block_counts().x + block.x;
+}
+
 // Two words: its first tile and its last. `rank` counts from the nearest.
 fn tiles_index(rank: u32) -> u32 {
-    return row_start(block_counts().y) + 2 * rank;
+    return painted_index(vec2u(0, block_counts().y)) + 2 * rank;
 }
 
 // Two words: its first entry, and how many it has.
@@ -163,8 +168,8 @@ fn survey(@builtin(local_invocation_index) local: u32) {
 @compute @workgroup_size(THREADS)
 fn mark_lines(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     for (var rank = item_of(thread, groups); rank < tile_lists.count; rank += threads_in_all(groups)) {
-        let bounds = primitive_at(tile_lists.nearest - rank).sprite.bounds;
-        let rect = pixels_within(bounds, SAMPLE_REACH);
+        let sprite = primitive_at(tile_lists.nearest - rank).sprite;
+        let rect = pixels_within(sprite.bounds, SAMPLE_REACH);
         if is_empty(rect) {
             continue;
         }
@@ -177,6 +182,18 @@ fn mark_lines(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
         }
         for (var row = first.y / BLOCK_TILES; row <= last.y / BLOCK_TILES; row++) {
             atomicOr(&tile_lists.words[row_start(row) + rank / 32], 1u << (rank % 32));
+        }
+        @if(blank_quads)
+        if !sprite.is_blank_and_upright {
+            mark_painted(first / BLOCK_TILES, last / BLOCK_TILES);
+        }
+    }
+}
+
+fn mark_painted(first: vec2u, last: vec2u) {
+    for (var row = first.y; row <= last.y; row++) {
+        for (var column = first.x; column <= last.x; column++) {
+            atomicStore(&tile_lists.words[painted_index(vec2u(column, row))], 1);
         }
     }
 }

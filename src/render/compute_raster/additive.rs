@@ -74,7 +74,8 @@ impl AdditiveSplats {
         let pass = inputs.pool_pass().flags(ShaderFlags::RESOLVING);
         let run = if inputs.factory.gpu.is_software() { RUN_ON_A_CPU } else { 1 };
         let workgroups = pixel_each(key.size.with_x(key.size.x.div_ceil(run)));
-        let shader = |pass: PassBuilder| pass.dispatch("render/compute_raster/additive", "resolve_sums", workgroups);
+        let shader =
+            |pass: PassBuilder| vec![pass.dispatch("render/compute_raster/additive", "resolve_sums", workgroups)];
         Layer::new(pass, Blending::Additive, shader, formats, key, None)
     }
 }

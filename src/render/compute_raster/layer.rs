@@ -13,7 +13,7 @@ use crate::{
 };
 
 pub(in crate::render) struct Layer {
-    shader: Dispatch,
+    shaders: Vec<Dispatch>,
     /// Where compute cannot blend into the target itself.
     composite: Option<DrawPipeline>,
     /// It starts with a drawIndirect record for that draw, if the GPU may decide to skip it.
@@ -21,18 +21,18 @@ pub(in crate::render) struct Layer {
 }
 
 impl Layer {
-    /// `dispatch` finishes `pass` with an entry point that calls `lay_over`.
+    /// `dispatch` finishes `pass` with entry points that between them call `lay_over` for each pixel.
     pub fn new(
         pass: PassBuilder,
         blending: Blending,
-        dispatch: impl FnOnce(PassBuilder) -> Dispatch,
+        dispatch: impl FnOnce(PassBuilder) -> Vec<Dispatch>,
         formats: &TargetFormats,
         key: &TargetKey,
         record: Option<wgpu::Buffer>,
     ) -> Self {
         if let Some(target) = &key.color {
-            let shader = dispatch(pass.flags(ShaderFlags::STORAGE_TARGET).bind("layer", target));
-            return Self { shader, composite: None, record };
+            let shaders = dispatch(pass.flags(ShaderFlags::STORAGE_TARGET).bind("layer", target));
+            return Self { shaders, composite: None, record };
         }
         let factory = pass.factory();
         let texture = |label| {
@@ -51,8 +51,8 @@ impl Layer {
                 .bind("layer", &layer)
                 .bind("alphas", alphas.as_ref())
         });
-        let shader = dispatch(pass);
-        Self { shader, composite: Some(composite_pipeline(composite_pass, blending, formats)), record }
+        let shaders = dispatch(pass);
+        Self { shaders, composite: Some(composite_pipeline(composite_pass, blending, formats)), record }
     }
 
     /// Both of the steps below, in passes of its own.
@@ -64,7 +64,9 @@ impl Layer {
     }
 
     pub fn shade(&self, pass: &mut wgpu::ComputePass) {
-        self.shader.record(pass);
+        for shader in &self.shaders {
+            shader.record(pass);
+        }
     }
 
     pub fn blend_in(&self, pass: &mut wgpu::RenderPass) {

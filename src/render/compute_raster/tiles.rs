@@ -46,7 +46,7 @@ pub(crate) struct TileSettings {
 
 pub(super) struct Tiles {
     lists: wgpu::Buffer,
-    /// The header and the lines.
+    /// The header, and all that `mark_lines` may leave as it is.
     bytes_to_clear: u64,
     planning: [Dispatch; 4],
     pub layer: Layer,
@@ -70,9 +70,9 @@ impl Tiles {
         let blocks = squares(key.size, BLOCK_PIXELS);
         let settings = settings(inputs, key, raster)?;
         let capacity = u64::from(settings.capacity);
-        let line_words = u64::from(blocks.x + blocks.y) * capacity / 32;
-        let words =
-            line_words + 2 * capacity + 2 * u64::from(blocks.element_product()) + u64::from(settings.most_entries);
+        let block_count = u64::from(blocks.element_product());
+        let marked_words = u64::from(blocks.x + blocks.y) * capacity / 32 + block_count;
+        let words = marked_words + 2 * capacity + 2 * block_count + u64::from(settings.most_entries);
         let bytes = (HEADER_BYTES + 4 * words).next_multiple_of(16);
         if bytes > factory.gpu.binding_limit().min(MOST_BYTES) {
             return None;
@@ -85,19 +85,29 @@ impl Tiles {
         let plan = |flags, entry, workgroups| {
             pass().flags(ShaderFlags::PLANNING | flags).dispatch(PLANNING_FILE, entry, workgroups)
         };
+        // Details take so many registers that a GPU runs few tiles at once. Blocks of blank quads get a shader without them.
+        let materials = inputs.features().materials;
+        let has_two_parts = materials.has_blank_quads && materials.has_details() && !inputs.features().is_decals();
+        let marking = ShaderFlags::MARKING | ShaderFlags::BLANK_QUADS.when(has_two_parts);
         let planning = [
             plan(ShaderFlags::empty(), "survey", UVec3::ONE),
-            plan(ShaderFlags::MARKING, "mark_lines", factory.gpu.threads_to_share(settings.capacity)),
+            plan(marking, "mark_lines", factory.gpu.threads_to_share(settings.capacity)),
             plan(ShaderFlags::LISTING, "list_blocks", blocks),
             plan(ShaderFlags::empty(), "decide", UVec3::ONE),
         ];
-        let is_halved = key.options.half_resolution && inputs.features().materials.is_textured;
+        let is_halved = key.options.half_resolution && materials.is_textured;
         let workgroups = squares(key.size, WORKGROUP_PIXELS << u32::from(is_halved));
-        let blank_quads = ShaderFlags::BLANK_QUADS.when(inputs.features().materials.has_blank_quads);
+        let blank_quads = ShaderFlags::BLANK_QUADS.when(materials.has_blank_quads);
         let pass = pass().flags(ShaderFlags::HALF_RESOLUTION.when(is_halved) | blank_quads);
-        let shader = |pass: PassBuilder| pass.dispatch("render/compute_raster/tiles", "blend_tiles", workgroups);
-        let layer = Layer::new(pass, inputs.features().blending, shader, formats, key, Some(lists.clone()));
-        Some(Self { lists, bytes_to_clear: HEADER_BYTES + 4 * line_words, planning, layer })
+        let blend = |pass: PassBuilder, painted| {
+            pass.constant("PAINTED", painted).dispatch("render/compute_raster/tiles", "blend_tiles", workgroups)
+        };
+        let shaders = |pass: PassBuilder| match has_two_parts {
+            true => vec![blend(pass.clone().without(ShaderFlags::FRAGMENT_EFFECTS | triangles), 0), blend(pass, 1)],
+            false => vec![blend(pass, 0)],
+        };
+        let layer = Layer::new(pass, inputs.features().blending, shaders, formats, key, Some(lists.clone()));
+        Some(Self { lists, bytes_to_clear: HEADER_BYTES + 4 * marked_words, planning, layer })
     }
 
     pub fn reset(&self, encoder: &mut wgpu::CommandEncoder) {

@@ -34,7 +34,7 @@ impl Backdrop {
         if let DrawMode::OwnPasses(key) = mode {
             let depth = key.readable_depth();
             let layer = |entry| {
-                let shader = |pass: PassBuilder| pass.dispatch(FILE, entry, pixel_each(key.size));
+                let shader = |pass: PassBuilder| vec![pass.dispatch(FILE, entry, pixel_each(key.size))];
                 Layer::new(pass().bind_scene_depth(depth), Blending::Additive, shader, formats, key, None)
             };
             if has_sky_to_draw && formats.color_is_storage && depth == key.depth.as_ref() {

@@ -41,7 +41,7 @@ impl DeferredLight {
         let workgroups = pixel_each(key.size);
         let clear =
             inputs.factory.pass().bind("blank_surfaces", &surfaces).dispatch(FILE, "clear_surfaces", workgroups);
-        let shader = |pass: PassBuilder| pass.dispatch(FILE, "light_surfaces", workgroups);
+        let shader = |pass: PassBuilder| vec![pass.dispatch(FILE, "light_surfaces", workgroups)];
         let light =
             Layer::new(inputs.pool_pass().bind("surfaces", &surfaces), Blending::Opaque, shader, formats, key, None);
         Some(Self { surfaces, clear, light })
