@@ -11,17 +11,22 @@ use crate::{
 
 pub(super) const UNBOUNDED: Vec4 = Vec4::new(0.0, 0.0, 0.0, 1e30);
 
+/// What each frame reads comes first.
+#[repr(C)]
 #[derive(Clone)]
 pub(super) struct Bounds {
     /// A centre and a radius.
     pub ball: Vec4,
-    recent: Span,
-    earlier: Span,
-    /// On the effect's clock, when `recent` began.
-    since: f64,
+    is_stale: bool,
+    /// Whether anything happened in the recent span, or the earlier one, that a replay would not repeat.
+    is_disturbed: bool,
+    was_disturbed: bool,
     /// Since the last frame.
     travel: f32,
-    is_stale: bool,
+    /// On the effect's clock, when `recent` began.
+    since: f64,
+    recent: Span,
+    earlier: Span,
 }
 
 /// The most that has held in a span of time.
@@ -33,13 +38,11 @@ struct Span {
     speed: f32,
     /// What parameters have multiplied the reach by.
     growth: f32,
-    /// Whether anything happened that a replay would not repeat.
-    is_disturbed: bool,
 }
 
 impl Span {
     fn at(Transform { position, scale, .. }: Transform) -> Self {
-        Self { least: position, most: position, scale, speed: 0.0, growth: 1.0, is_disturbed: false }
+        Self { least: position, most: position, scale, speed: 0.0, growth: 1.0 }
     }
 
     fn joined(self, other: Self) -> Self {
@@ -49,7 +52,6 @@ impl Span {
             scale: self.scale.max(other.scale),
             speed: self.speed.max(other.speed),
             growth: self.growth.max(other.growth),
-            is_disturbed: self.is_disturbed || other.is_disturbed,
         }
     }
 }
@@ -57,7 +59,16 @@ impl Span {
 impl Bounds {
     pub fn new(at: Transform) -> Self {
         let span = Span::at(at);
-        Self { ball: UNBOUNDED, recent: span, earlier: span, since: 0.0, travel: 0.0, is_stale: true }
+        Self {
+            ball: UNBOUNDED,
+            recent: span,
+            earlier: span,
+            since: 0.0,
+            travel: 0.0,
+            is_stale: true,
+            is_disturbed: false,
+            was_disturbed: false,
+        }
     }
 
     /// The effect, or a burst of it, has come `travel` metres to this place.
@@ -68,7 +79,7 @@ impl Bounds {
     }
 
     pub fn disturb(&mut self) {
-        self.recent.is_disturbed = true;
+        self.is_disturbed = true;
         self.is_stale = true;
     }
 
@@ -93,7 +104,7 @@ impl Bounds {
 
     /// Whether a replay would give the particles that it has.
     pub fn is_settled(&self) -> bool {
-        !self.recent.is_disturbed && !self.earlier.is_disturbed
+        !self.is_disturbed && !self.was_disturbed
     }
 
     /// Whether [`update`](Self::update) has anything to do.
@@ -110,16 +121,17 @@ impl Bounds {
         let speed = if now.seconds > 0.0 { std::mem::take(&mut self.travel) / now.seconds } else { 0.0 };
         let present = Span { speed, growth: reach.growth_with(now.parameters), ..Span::at(now.transform) };
         // Then it goes on being updated, until the parameters that raised it are forgotten.
-        self.recent.is_disturbed |= present.growth < self.recent.growth;
+        self.is_disturbed |= present.growth < self.recent.growth;
         self.recent = self.recent.joined(present);
         self.since = self.since.min(now.clock);
         if now.clock - self.since > compiled.memory {
             self.earlier = std::mem::replace(&mut self.recent, present);
+            self.was_disturbed = std::mem::take(&mut self.is_disturbed);
             self.since = now.clock;
         }
         self.is_stale = false;
 
-        let Span { least, most, scale, speed, growth, .. } = self.recent.joined(self.earlier);
+        let Span { least, most, scale, speed, growth } = self.recent.joined(self.earlier);
         let center = least.midpoint(most);
         // The simulation runs ahead of the picture, by up to two steps.
         let roamed = least.distance(center) + speed * (2.0 / compiled.scene.step_rate as f32 + reach.coasting * growth);

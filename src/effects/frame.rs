@@ -8,10 +8,8 @@ use crate::{
     storage::rows::{EffectFrame, SpawnRequest},
 };
 
-/// What a frame tells the GPU.
+/// What a frame tells the GPU, besides each effect's own rows.
 struct Orders {
-    /// For each seat, one for each step group.
-    frames: Vec<EffectFrame>,
     requests: Vec<SpawnRequest>,
     steps: Steps,
 }
@@ -27,13 +25,13 @@ impl Effects {
     ) -> Steps {
         self.keep_loading(simulation);
         self.run_clocks(simulation, dt);
-        let Orders { frames, requests, steps } = self.advance_the_seated(simulation, queue);
+        let Orders { requests, steps } = self.advance_the_seated(simulation, queue);
         self.spawn_requests = 0;
         self.resize_buffers(simulation, requests.len());
 
         let is_new_storage = self.rings.upload(queue, encoder);
         let storage = self.rings.storage();
-        queue.write_buffer(&storage.effect_frames, 0, bytemuck::cast_slice(&frames));
+        queue.write_buffer(&storage.effect_frames, 0, bytemuck::cast_slice(&self.frames));
         if !requests.is_empty() {
             storage.write_requests(queue, &requests);
         }
@@ -77,16 +75,17 @@ impl Effects {
         let library = self.library().clone();
         let frames_each = library.step_groups_each;
         let spare_steps = self.steps_for_waking(simulation);
-        let mut frames = vec![EffectFrame::default(); self.seats.count() * frames_each];
+        self.frames.resize(self.seats.count() * frames_each, EffectFrame::default());
         let mut requests = Vec::with_capacity(self.spawn_requests);
         let mut steps = Steps(vec![0; library.pools.len()]);
         self.playing.effects.clear();
         self.playing.scene_origin = self.world.scene_origin;
         for (seat, index) in self.seats.taken() {
             let instance = self.instances[index].as_mut().expect("a seat's holder is playing");
-            let frames = &mut frames[seat * frames_each..][..instance.timelines.len()];
+            let frames = &mut self.frames[seat * frames_each..][..instance.timelines.len()];
             let earlier_requests = requests.len();
-            let presence = instance.advance(spare_steps, &mut self.rings, &mut requests, frames);
+            instance.advance(spare_steps, &mut self.rings, &mut requests, frames);
+            let presence = instance.presence();
             self.playing.effects.push((instance.effect, presence));
 
             let host_triangles = self.meshes.start_frame(queue, index as u32, presence.seconds);
@@ -102,7 +101,7 @@ impl Effects {
                 }
             }
         }
-        Orders { frames, requests, steps }
+        Orders { requests, steps }
     }
 
     /// How many a waking effect may take in this frame, beyond those of the frame itself.

@@ -23,41 +23,44 @@ use crate::{
     },
 };
 
+/// Every frame reads the first few fields of thousands that are asleep, so those are kept together.
+#[repr(C)]
 #[derive(Clone)]
 pub(super) struct EffectInstance {
-    pub handle: Handle,
-    pub effect: usize,
     pub compiled: Arc<CompiledEffect>,
     /// `None` while it sleeps, when it has no rings.
     pub seat: Option<u32>,
-    /// Whether it is catching up, a few steps in each frame.
-    pub is_waking: bool,
-    pub bounds: Bounds,
-    pub tint: Vec4,
-    pub layers: u32,
-    pub is_visible: bool,
     /// Its clock's seconds for each of the host's.
     pub speed: f32,
-    /// One for each of the effect's step groups.
-    pub timelines: Vec<Timeline>,
-    /// The row of each of the compiled effect's rings.
-    rows: Vec<u32>,
-    pub parameters: Vec<Vec4>,
-    /// Whether its particles were born under other parameters, so that a seek must replay them.
-    pub has_changed_course: bool,
     pub is_paused: bool,
     pub leaves_when_done: bool,
+    /// Whether the next picture is at the clock's own moment, because it was just set.
+    holds: bool,
+    /// Whether it is catching up, a few steps in each frame.
+    pub is_waking: bool,
+    pub handle: Handle,
     pub clock: Clock,
     /// At the start of the frame.
     earlier_clock: Clock,
+    removed_at: Option<Clock>,
+    pub bounds: Bounds,
+
+    pub tint: Vec4,
+    pub effect: usize,
+    pub layers: u32,
+    pub is_visible: bool,
+    /// Whether its particles were born under other parameters, so that a seek must replay them.
+    pub has_changed_course: bool,
+    /// One for each of the effect's step groups.
+    pub timelines: Vec<Timeline>,
+    pub parameters: Vec<Vec4>,
+    /// The row of each of the compiled effect's rings.
+    rows: Vec<u32>,
     /// For each emitter that has a rate by distance, how far it is towards its next birth.
     pub owed: Vec<f64>,
     pub rings_made_for_code: u64,
     /// For each copy of an emitter, how many families of rings code has made for it.
     pub families_made: HashMap<EmitterCopy, u64>,
-    /// Whether the next picture is at the clock's own moment, because it was just set.
-    holds: bool,
-    removed_at: Option<Clock>,
 }
 
 /// The rings that take over from one family.
@@ -336,16 +339,19 @@ impl EffectInstance {
         rings: &mut RingAllocator,
         requests: &mut Vec<SpawnRequest>,
         frames: &mut [EffectFrame],
-    ) -> Presence {
+    ) {
         let spare_steps = if self.is_waking { spare_steps } else { u32::MAX };
         self.is_waking = false;
         for (timeline, frame) in self.timelines.iter_mut().zip(frames) {
-            *frame = timeline.advance([self.earlier_clock, self.clock], spare_steps, &self.parameters, rings, requests);
+            timeline.advance([self.earlier_clock, self.clock], spare_steps, &self.parameters, rings, requests, frame);
             self.is_waking |= frame.last_step < timeline.step_at(self.clock);
             if let Some(clock) = self.removed_at {
                 frame.births_stop_after = timeline.step_at(clock);
             }
         }
+    }
+
+    pub fn presence(&self) -> Presence {
         Presence {
             bounds: self.bounds.ball,
             tint: self.tint,

@@ -40,7 +40,11 @@ use crate::{
     render::{draw_pipeline::start_trial_pipelines, view::prepared::ViewLinks},
     scene::{Scene, population::ImpactBudget, transform::Transform},
     simulate::{host_inputs::HostInputs, host_meshes::HostMeshes, step::Simulation, world::World},
-    storage::{buffers::Storage, rings::RingAllocator, rows::Playing},
+    storage::{
+        buffers::Storage,
+        rings::RingAllocator,
+        rows::{EffectFrame, Playing},
+    },
 };
 
 pub(crate) struct Effects {
@@ -52,6 +56,8 @@ pub(crate) struct Effects {
     instances: Vec<Option<EffectInstance>>,
     free_indices: Vec<u32>,
     seats: Seats,
+    /// For each seat, one for each step group. No ring reads those of a seat that is free.
+    frames: Vec<EffectFrame>,
     spawned: u64,
     /// Since the last frame.
     spawn_requests: usize,
@@ -97,6 +103,7 @@ impl Effects {
             instances: vec![Some(main)],
             free_indices: Vec::new(),
             seats,
+            frames: Vec::new(),
             spawned: 0,
             spawn_requests: 0,
             parameters_changed: true,

@@ -129,7 +129,8 @@ impl Timeline {
         parameters: &[Vec4],
         rings: &mut RingAllocator,
         requests: &mut Vec<SpawnRequest>,
-    ) -> EffectFrame {
+        frame: &mut EffectFrame,
+    ) {
         let [before, now] = clocks.map(|clock| clock.in_substeps(self.step_group.substeps));
         let last_step = now.step();
 
@@ -161,7 +162,7 @@ impl Timeline {
         }
         track.shown = track.now;
         let start = track.ahead;
-        EffectFrame {
+        *frame = EffectFrame {
             start,
             end: if steps > 0 { track.look_ahead(now.steps_ahead()) } else { start },
             shown: track.now,
@@ -171,7 +172,7 @@ impl Timeline {
             replays_until: if first_step < before.step() { before.step() + 1 } else { 0 },
             births_stop_after: u32::MAX,
             rewind: now.rewind(),
-            ..EffectFrame::default()
-        }
+            ..*frame
+        };
     }
 }
