@@ -18,6 +18,8 @@ const LEAST_SPARE: u64 = 4096;
 /// It has more for the first spawns of the effects that are loaded, up to this.
 const MOST_KEPT_READY: u64 = 32_768;
 
+const MOST_DOUBLED: u64 = 1 << 17;
+
 /// What one ring asks for.
 #[derive(Clone, Copy)]
 pub(super) struct RingRequest {
@@ -165,7 +167,8 @@ impl Layout {
     }
 }
 
-/// How much of one arena the rings need, and how much to keep spare: as much again as code has asked for.
+/// How much of one arena the rings need, and how much to keep spare: as much again as code has asked for, or a
+/// quarter of that once it is large. Each spare slot costs every frame a thread.
 struct Demand {
     needed: u64,
     spare: u64,
@@ -175,7 +178,8 @@ impl Demand {
     fn new(library: &EffectLibrary, requests: &[RingRequest], length: impl Fn(&RingRequest) -> u64) -> Self {
         let needed = requests.iter().map(&length).fold(0, u64::saturating_add);
         let from_code = requests.iter().filter(|it| it.is_from_code).map(&length).fold(0, u64::saturating_add);
-        Self { needed, spare: if library.is_dynamic { from_code.max(LEAST_SPARE) } else { 0 } }
+        let to_grow = from_code.min(MOST_DOUBLED).max(from_code / 4);
+        Self { needed, spare: if library.is_dynamic { to_grow.max(LEAST_SPARE) } else { 0 } }
     }
 
     fn arena_within(&self, most: u64) -> Option<Arena> {
