@@ -19,7 +19,10 @@ use crate::{
     gpu::pipelines::compiling_thread,
     render::{draw_pipeline::start_trial_pipelines, view::prepared::ViewLink},
     simulate::{host_inputs::HostInputs, step::Simulation},
-    storage::rings::{RingAllocator, RingOwner},
+    storage::{
+        buffers::Storage,
+        rings::{RingAllocator, RingOwner},
+    },
 };
 
 #[derive(Default)]
@@ -77,7 +80,7 @@ struct Job {
 
 impl Job {
     fn run(self) -> Result<Housing, Error> {
-        let housing = with_the_budget_that_fits(|budget| {
+        with_the_budget_that_fits(|budget| {
             let library = match self.changes[..] {
                 [] => self.library.clone(),
                 _ => changed_library(&self.library, &self.changes, budget, false)?,
@@ -88,16 +91,20 @@ impl Job {
                 let (effect, compiled) = sleeper;
                 rings.add(RingOwner { seat, handle: UVec2::ZERO, effect: *effect }, &compiled.rings, || 0);
             }
-            Housing::new(&rings, &library, self.seats + self.sleepers.len(), 0, &self.host_inputs)
-        })?;
-        let storage = &housing.packing.storage;
+            let packing = rings.pack(&library, self.seats + self.sleepers.len(), 0)?;
+            let housing = Housing::around(packing, &self.host_inputs)?;
+            self.prepare_views(&housing.packing.storage)?;
+            Ok(housing)
+        })
+    }
+
+    /// With none, it makes sure that one could be made. A driver holds up every thread while it allocates, so not both.
+    fn prepare_views(&self, storage: &Arc<Storage>) -> Result<(), Error> {
         if self.views.is_empty() {
+            storage.check_room_for_lists()?;
             start_trial_pipelines(&storage.library).finish_pipelines()?;
         }
-        for view in &self.views {
-            view.prepare(storage)?;
-        }
-        Ok(housing)
+        self.views.iter().try_for_each(|view| view.prepare(storage))
     }
 }
 

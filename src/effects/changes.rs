@@ -37,6 +37,11 @@ impl Housing {
         host_inputs: &HostInputs,
     ) -> Result<Self, Error> {
         let packing = rings.pack(library, seats, requests)?;
+        packing.storage.check_room_for_lists()?;
+        Self::around(packing, host_inputs)
+    }
+
+    pub fn around(packing: Packing, host_inputs: &HostInputs) -> Result<Self, Error> {
         Ok(Self { simulation: Simulation::new(&packing.storage, host_inputs.clone())?, packing })
     }
 }

@@ -38,6 +38,11 @@ fn check_memory(gpu: &Gpu, needed: u64) -> Result<(), Error> {
 /// Runs `allocate` if there is room for the bytes `needed`, and turns a failure into an error rather than wgpu's panic.
 pub(crate) fn try_allocating<T>(gpu: &Gpu, needed: u64, allocate: impl FnOnce() -> T) -> Result<T, Error> {
     check_memory(gpu, needed)?;
+    catch_out_of_memory(gpu, needed, allocate)
+}
+
+/// The same, for bytes that have been checked already.
+pub(crate) fn catch_out_of_memory<T>(gpu: &Gpu, needed: u64, allocate: impl FnOnce() -> T) -> Result<T, Error> {
     let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
     let allocated = allocate();
     match pollster::block_on(scope.pop()) {

@@ -21,7 +21,7 @@ use crate::{
     gpu::{
         Gpu,
         factory::Factory,
-        memory::{check_binding, try_allocating},
+        memory::{catch_out_of_memory, check_binding, try_allocating},
     },
 };
 
@@ -87,21 +87,28 @@ impl Storage {
         check_binding(gpu, "the emitters that are playing", sizes.largest())?;
 
         let mut needed = sizes.events;
-        let mut view_buffers = Vec::new();
         for (pool, chunks) in library.pools.iter().zip(&layout.chunks) {
             for chunk in chunks {
                 needed += chunk.state_bytes(&pool.features);
-                view_buffers.extend(chunk.view_buffer_bytes(&pool.features));
+                needed += chunk.view_buffer_bytes(&pool.features).iter().sum::<u64>();
             }
         }
-        needed += view_buffers.iter().sum::<u64>();
+        try_allocating(gpu, needed, || Self::allocate(library, layout, rows, &sizes))
+    }
 
-        try_allocating(gpu, needed, || {
-            // A view's lists are tried too, so that too many particles fail here and at once.
-            let trial = Factory::new(gpu);
-            let _held: Vec<_> = view_buffers.iter().map(|&size| trial.storage("trial", size)).collect();
-            Self::allocate(library, layout, rows, &sizes)
-        })
+    /// Runs `allocate`, which makes a view's lists, or buffers of their sizes.
+    pub fn try_allocating_lists<T>(&self, allocate: impl FnOnce() -> T) -> Result<T, Error> {
+        catch_out_of_memory(self.gpu(), self.bytes() + self.list_sizes().sum::<u64>(), allocate)
+    }
+
+    /// So that too many particles fail at once, and not in a view's first frame.
+    pub fn check_room_for_lists(&self) -> Result<(), Error> {
+        let trial = Factory::new(self.gpu());
+        self.try_allocating_lists(|| drop(Vec::from_iter(self.list_sizes().map(|size| trial.storage("trial", size)))))
+    }
+
+    fn list_sizes(&self) -> impl Iterator<Item = u64> {
+        self.chunks().flat_map(|(pool, chunk)| chunk.layout.view_buffer_bytes(&pool.compiled.features))
     }
 
     fn allocate(library: &Arc<EffectLibrary>, layout: &Layout, rows: RowCounts, sizes: &Sizes) -> Self {

@@ -68,7 +68,7 @@ impl ViewLink {
     pub fn prepare(&self, storage: &Arc<Storage>) -> Result<(), Error> {
         let recipes = locked(&self.recipes).clone();
         let Some(first) = recipes.first() else { return Ok(()) };
-        let lists = Arc::new(ViewLists::new(storage, &first.features));
+        let lists = Arc::new(storage.try_allocating_lists(|| ViewLists::new(storage, &first.features))?);
         let for_other_sizes = warm_up(&lists, first);
         let prepared: Vec<_> = recipes.iter().map(|recipe| Prepared::new(&lists, recipe)).collect();
         prepared.iter().try_for_each(Prepared::finish)?;
