@@ -6,8 +6,6 @@ use glam::{Quat, Vec2, Vec3, vec2, vec3};
 
 use super::Mesh;
 
-const SIDES: u32 = 96;
-
 /// It stands on Y, and its outline is in millimetres.
 pub(super) fn tumbler(name: &str) -> Mesh {
     let corners = [(0.0, 0.0), (30.0, 0.0), (37.5, 90.0), (34.5, 90.0), (28.0, 12.0), (0.0, 12.0)];
@@ -21,12 +19,12 @@ pub(super) fn tumbler(name: &str) -> Mesh {
         let ends = [outline[0], outline[outline.len() - 1]];
         outline = [ends[0]].into_iter().chain(outline.array_windows().flat_map(cut)).chain([ends[1]]).collect();
     }
-    turned(name, &outline, |point| point)
+    turned(name, &outline, 64, |point| point)
 }
 
 /// Its bowl is at the bottom, and opens to +Z.
 pub(super) fn spoon(name: &str) -> Mesh {
-    const ROWS: u32 = 120;
+    const ROWS: u32 = 64;
     const LENGTH: f32 = 140.0;
     const BOWL: f32 = 42.0;
 
@@ -39,7 +37,7 @@ pub(super) fn spoon(name: &str) -> Mesh {
         let y = 0.5 * LENGTH * (1.0 - (0.5 * TAU * row as f32 / ROWS as f32).cos());
         vec2(half_width(y), y)
     };
-    turned(name, &Vec::from_iter((0..=ROWS).map(row)), |point| {
+    turned(name, &Vec::from_iter((0..=ROWS).map(row)), 16, |point| {
         let from_middle = (point.x / 14.0).powi(2) + (2.0 * point.y / BOWL - 1.0).powi(2);
         let hollow = 6.0 * (1.0 - from_middle).max(0.0);
         vec3(point.x, point.y, point.z / half_width(point.y).max(1.0) - hollow)
@@ -47,18 +45,18 @@ pub(super) fn spoon(name: &str) -> Mesh {
 }
 
 /// Turns an outline about Y, and then moves each point. The outline starts on the axis at the bottom.
-fn turned(name: &str, outline: &[Vec2], moved: impl Fn(Vec3) -> Vec3) -> Mesh {
+fn turned(name: &str, outline: &[Vec2], sides: u32, moved: impl Fn(Vec3) -> Vec3) -> Mesh {
     let ring = |point: &Vec2| {
         let point = point.extend(0.0);
-        (0..SIDES).map(move |side| Quat::from_rotation_y(TAU * side as f32 / SIDES as f32) * point)
+        (0..sides).map(move |side| Quat::from_rotation_y(TAU * side as f32 / sides as f32) * point)
     };
     let positions: Vec<Vec3> = outline.iter().flat_map(ring).map(moved).collect();
 
     let mut triangles = Vec::new();
     let mut normals = vec![Vec3::ZERO; positions.len()];
-    for below in 0..(outline.len() as u32 - 1) * SIDES {
-        let next = below - below % SIDES + (below + 1) % SIDES;
-        for triangle in [[below, next, next + SIDES], [below, next + SIDES, below + SIDES]] {
+    for below in 0..(outline.len() as u32 - 1) * sides {
+        let next = below - below % sides + (below + 1) % sides;
+        for triangle in [[below, next, next + sides], [below, next + sides, below + sides]] {
             let [a, b, c] = triangle.map(|corner| positions[corner as usize]);
             let area = (b - a).cross(c - a);
             triangle.iter().for_each(|&corner| normals[corner as usize] += area);

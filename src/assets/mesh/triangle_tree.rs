@@ -3,7 +3,7 @@
 //! Nodes lie in depth-first order. A leaf is one triangle's three corners, and a branch is the two ends of its box.
 //! The `w` of a node's first sample counts its triangles, which tells a search how far to skip.
 
-use glam::{Vec3, Vec4};
+use glam::{Vec3, Vec3Swizzles, Vec4};
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 
 use super::Mesh;
@@ -49,25 +49,94 @@ fn thinned(mesh: &Mesh, spacing: f32, resolution: u32) -> Vec<Triangle> {
     indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|index| positions[index as usize])).collect()
 }
 
-/// Splits at the median along the axis on which the triangles' centres are most spread out.
 fn add_node(triangles: &mut [Triangle], samples: &mut Vec<Vec4>) {
     if let [triangle] = triangles {
         samples.extend(triangle.map(|corner| corner.extend(1.0)));
         return;
     }
-    let (least, most) = bounds(triangles.iter().flatten().copied());
+    let Bounds { least, most } = Bounds::of(triangles.iter().flatten().copied());
     samples.extend([least.extend(triangles.len() as f32), most.extend(0.0)]);
 
-    let center = |&[a, b, c]: &Triangle| (a + b + c) / 3.0;
-    let (least_center, most_center) = bounds(triangles.iter().map(center));
-    let axis = (most_center - least_center).max_position();
-    let middle = triangles.len() / 2;
-    triangles.select_nth_unstable_by(middle, |p, q| center(p)[axis].total_cmp(&center(q)[axis]));
-    let (lower, upper) = triangles.split_at_mut(middle);
+    let (axis, lower_count) = cheapest_split(triangles);
+    triangles.select_nth_unstable_by(lower_count, |p, q| center(p)[axis].total_cmp(&center(q)[axis]));
+    let (lower, upper) = triangles.split_at_mut(lower_count);
     add_node(lower, samples);
     add_node(upper, samples);
 }
 
-fn bounds(points: impl Iterator<Item = Vec3>) -> (Vec3, Vec3) {
-    points.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(least, most), point| (least.min(point), most.max(point)))
+/// An axis, and how many triangles go to its lower side, by the surface area heuristic. That keeps long triangles apart
+/// from small ones, as a split at the median does not.
+fn cheapest_split(triangles: &[Triangle]) -> (usize, usize) {
+    const BINS: usize = 16;
+
+    let centers = Bounds::of(triangles.iter().map(center));
+    let bins_a_cell = BINS as f32 / (centers.most - centers.least).max(Vec3::splat(1e-6));
+    let mut bins = [[Cluster::EMPTY; BINS]; 3];
+    for triangle in triangles {
+        let own = Cluster { bounds: Bounds::of(triangle.iter().copied()), count: 1 };
+        let place = (center(triangle) - centers.least) * bins_a_cell;
+        for (axis, bins) in bins.iter_mut().enumerate() {
+            let bin = &mut bins[(place[axis] as usize).min(BINS - 1)];
+            *bin = bin.joined(own);
+        }
+    }
+
+    // Lopsided splits could make the tree as deep as it is large.
+    let fewest = triangles.len().div_ceil(32);
+    let mut cheapest = (f32::INFINITY, 0, triangles.len() / 2);
+    for (axis, bins) in bins.iter().enumerate() {
+        for first_upper in (1..BINS).filter(|&bin| bins[bin].count > 0) {
+            let sides = [&bins[..first_upper], &bins[first_upper..]];
+            let [lower, upper] = sides.map(|side| side.iter().copied().fold(Cluster::EMPTY, Cluster::joined));
+            let cost = lower.cost() + upper.cost();
+            if lower.count.min(upper.count) >= fewest && cost < cheapest.0 {
+                cheapest = (cost, axis, lower.count);
+            }
+        }
+    }
+    (cheapest.1, cheapest.2)
+}
+
+fn center(&[a, b, c]: &Triangle) -> Vec3 {
+    (a + b + c) / 3.0
+}
+
+#[derive(Clone, Copy)]
+struct Bounds {
+    least: Vec3,
+    most: Vec3,
+}
+
+impl Bounds {
+    const EMPTY: Self = Self { least: Vec3::INFINITY, most: Vec3::NEG_INFINITY };
+
+    fn of(points: impl Iterator<Item = Vec3>) -> Self {
+        points.map(|point| Self { least: point, most: point }).fold(Self::EMPTY, Self::joined)
+    }
+
+    fn joined(self, other: Self) -> Self {
+        Self { least: self.least.min(other.least), most: self.most.max(other.most) }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Cluster {
+    bounds: Bounds,
+    count: usize,
+}
+
+impl Cluster {
+    const EMPTY: Self = Self { bounds: Bounds::EMPTY, count: 0 };
+
+    fn joined(self, other: Self) -> Self {
+        Self { bounds: self.bounds.joined(other.bounds), count: self.count + other.count }
+    }
+
+    /// A search has a width of its own, so it meets even a box that has no area.
+    fn cost(self) -> f32 {
+        const SEARCH_CELLS: f32 = 0.5;
+
+        let sides = self.bounds.most - self.bounds.least + SEARCH_CELLS;
+        sides.dot(sides.yzx()) * self.count as f32
+    }
 }
