@@ -91,12 +91,15 @@ fn is_covered(center: vec3f, radius: f32, margin: f32) -> bool {
 
     let nearest = nearness(outline.nearest);
     for (var y = first.y; y < end.y; y++) {
+        // A row is tested as one, so that its loads need not wait for each other.
+        var least = 0xffffffffu;
         for (var x = first.x; x < end.x; x++) {
             let p = (vec2f(vec2u(x, y)) + 0.5) * texel_size - outline.center;
             let outside = p.x * p.x * gram.y - 2.0 * p.x * p.y * gram.z + p.y * p.y * gram.x > limit;
-            if !outside && farthest_at(vec2u(x, y), level) <= nearest {
-                return false;
-            }
+            least = min(least, select(farthest_at(vec2u(x, y), level), 0xffffffffu, outside));
+        }
+        if least <= nearest {
+            return false;
         }
     }
     return true;
