@@ -65,7 +65,7 @@ fn smooth_distances(@builtin(global_invocation_id) id: vec3u) {
             let is_near = pair < least;
             least = select(min(least, pair - RANGE * spacing), least, is_near | is_far);
             most = select(max(most, pair + RANGE * spacing), most, is_near | is_far);
-            if !any(is_near) {
+            if !any(is_near) && is_in_viewport(pixel - offset) && is_in_viewport(pixel + offset) {
                 // Past the far edge of a slope, the slope is taken to go on.
                 let kept = select(pair, max(-pair.yx, vec2f()) + ROUNDING * spacing, is_far);
                 sum += vec2f(kept.x + kept.y, 2) * exp(-3.0 * tap * tap / (taps * taps));
@@ -109,8 +109,8 @@ fn liquid_normal(pixel: vec2i, position: vec3f) -> vec3f {
 fn step_on_liquid(pixel: vec2i, position: vec3f, axis: vec2i, spacing: f32) -> vec3f {
     let own = liquid_distance(pixel);
     let ends = vec2f(liquid_distance(pixel - axis), liquid_distance(pixel + axis));
-    let jumps = abs(ends - own);
-    let is_joined = (jumps < vec2f(2.0 * min(jumps.x, jumps.y) + spacing)) & (ends < vec2f(NOWHERE));
+    let jumps = select(vec2f(NOWHERE), abs(ends - own), vec2(is_in_viewport(pixel - axis), is_in_viewport(pixel + axis)));
+    let is_joined = (jumps < vec2f(2.0 * min(jumps.x, jumps.y) + spacing)) & (jumps < vec2f(0.5 * NOWHERE));
     let before = select(position, point_at(pixel - axis, ends.x), is_joined.x);
     return select(position, point_at(pixel + axis, ends.y), is_joined.y) - before;
 }

@@ -120,11 +120,18 @@ fn cross_body(sight: ptr<function, Sight>, body: Body) {
 
     // Such a body is a lens, and bends sight on its way out too.
     let end = position + bent * (metres + clamp(gap, 0.0, body.thickness));
-    let place = sight.place + project(end).xy - (vec2f(pixel) + 0.5);
-    // What stands in front of it is not seen through it.
-    if distance_along_view(end) > 0.0 && opaque_distance(within_viewport(vec2i(place))) > body.distance {
-        sight.place = clamp(place, camera.viewport.xy + 0.5, camera.viewport.zw - 0.5);
+    if distance_along_view(end) > 0.0 {
+        sight.place = place_seen(sight.place, body.distance, project(end).xy - (vec2f(pixel) + 0.5), distance_along_view(end));
     }
+}
+
+// Where the picture shows what a bent line of sight meets. The line goes from `near` to `far`, and `shift` pixels across.
+fn place_seen(start: vec2f, near: f32, shift: vec2f, far: f32) -> vec2f {
+    // There is nothing beyond the picture's edge. A line goes at most half way there, which stretches what is near it.
+    let kept = clamp(shift, 0.5 * (camera.viewport.xy + 0.5 - start), 0.5 * (camera.viewport.zw - 0.5 - start));
+    // If something hides its end, it stops at that thing's distance. There it has either met it, or passed beside it.
+    let in_the_way = opaque_distance(vec2i(start + kept));
+    return start + kept * saturate((in_the_way - near) / max(far - near, 1e-9));
 }
 
 fn picture_at(place: vec2f) -> vec4f {
