@@ -6,6 +6,7 @@ import package::gpu::bilinear::bilinear_share;
 import package::gpu::full_screen::full_screen_corner;
 import package::gpu::half_floats::BRIGHTEST;
 import package::render::camera::{camera, distance_along_view, is_in_viewport, project, toward_eye};
+import package::render::facing::direction_or;
 import package::render::light::atmosphere::{exposed, through_fog};
 import package::render::scene_color::resolved_color;
 import package::render::shading::{Brdf, SurfacePoint, fresnel, shade};
@@ -100,7 +101,10 @@ fn cross_body(sight: ptr<function, Sight>, body: Body) {
     if unscattered < 1.0 {
         var matte = material;
         matte.roughness = 1;
-        light += exposed(shade(vec4f(color, 1), true, matte, surface).rgb) * (1.0 - reflectance) * (1.0 - unscattered);
+        // Light that scatters metres down knows nothing of the slope here. Only what is cloudy within a drop shows its shape.
+        let cloudiness = select(1.0 - exp(-4.0 * emitter.turbidity * body.clearance), 1.0, body.clearance == 0.0);
+        let scattering = SurfacePoint(position, direction_or(mix(vec3f(0, 1, 0), normal, cloudiness), normal), view, body.clearance);
+        light += exposed(shade(vec4f(color, 1), true, matte, scattering).rgb) * (1.0 - reflectance) * (1.0 - unscattered);
     }
     var passing = (1.0 - reflectance) * unscattered * pow(clamp(color, vec3f(1e-6), vec3f(1)), vec3f(absorbing));
 
