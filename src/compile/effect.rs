@@ -240,7 +240,6 @@ impl CompiledEffect {
 
     pub(super) fn medium_of(&self, emitter: usize) -> Medium {
         match self.surfaces[emitter] {
-            None if self.liquid_under(emitter).is_some() => Medium::Foam,
             None if self.holdouts.contains(&emitter) => Medium::Holdout,
             None => Medium::Particles,
             Some(_) if self.is_scenery(emitter) => Medium::Glass,

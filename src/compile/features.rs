@@ -21,7 +21,6 @@ pub(crate) enum Medium {
     /// It writes only depth, and so must come first.
     Holdout,
     Particles,
-    Foam,
     /// These three are drawn by `render/surfaces/`.
     OpaqueLiquid,
     ClearLiquid,

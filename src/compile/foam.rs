@@ -1,13 +1,20 @@
 //! Makes each liquid's foam a sub-emitter of it. So foam is born, moved, drawn and dumped as any children are.
+//! It is drawn as specks of lit smoke, which merge where they are dense, as opaque ones do not.
 //! `shaders/simulate/neighbors/foam.wgsl` picks the parents, and has the liquid carry it.
 
+use glam::Vec3;
+
 use crate::{
-    assets::mesh::BuiltinMesh,
-    scene::{Curve, Emitter, Pick, Scene, Shape, SubEmitter, Value},
+    assets::sprites::BuiltinSprite,
+    scene::{Blend, Color, Curve, Emitter, Pick, Scene, Shading, Shape, Sprite, SubEmitter, Value},
 };
 
 /// How often each particle of a liquid may give off foam. The shader's chances are for this rate.
 const CHANCES_A_SECOND: f32 = 30.0;
+
+/// Of one speck.
+const ALBEDO: f32 = 0.85;
+const OPACITY: f32 = 0.35;
 
 /// The emitters that have foam, in order.
 pub(super) fn foam_parents(scene: &Scene) -> impl Iterator<Item = usize> {
@@ -37,10 +44,11 @@ pub(super) fn add_foam(scene: &mut Scene, authored: &Scene) {
             }
         }
 
-        let size = foam.size.unwrap_or(0.4 * spacing);
+        let size = foam.size.unwrap_or(spacing);
         let clearance = liquid.clearance();
         let between = |min, max| Value { pick: Some(Pick::Range { min, max }), ..Value::default() };
-        let shrinking = Curve { keys: vec![0.5, 1.0, 1.0, 0.0], at: vec![0.0, 0.05, 0.5, 1.0] };
+        let speck = |opacity: f32| Color(foam.color.0 * Vec3::splat(ALBEDO).extend(opacity));
+        let fading = Curve { keys: [0.0, OPACITY, OPACITY, 0.0].map(speck).into(), at: vec![0.0, 0.03, 0.4, 1.0] };
         scene.emitters.push(Emitter {
             name,
             capacity: Some(foam.capacity.unwrap_or_else(|| authored.most_liquid_of(parent) / 2)),
@@ -48,11 +56,12 @@ pub(super) fn add_foam(scene: &mut Scene, authored: &Scene) {
             shape: Shape::Ball { radius: 0.9 * clearance },
             speed: 0.0.into(),
             lifetime: between(0.2 * foam.lifetime, foam.lifetime),
-            size: Value { over_life: Some(shrinking), ..between(0.4 * size, size) },
-            color: foam.color.into(),
-            roughness: 0.7,
+            size: between(0.25 * size, size),
+            color: Value { over_life: Some(fading), ..Value::default() },
             collision_radius: clearance,
-            meshes: vec![BuiltinMesh::Sphere.into()],
+            blend: Blend::Alpha,
+            shading: Some(Shading::Lit),
+            sprite: Some(Sprite::Builtin(BuiltinSprite::Soft)),
             ..Emitter::default()
         });
     }

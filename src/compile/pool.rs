@@ -209,9 +209,8 @@ impl PoolDraft<'_> {
     fn generations(&self) -> Vec<Generation> {
         let numbers: BTreeSet<u32> = self.members.iter().map(|member| member.role.generation).collect();
         let generation = |&number: &u32| {
-            let any = |test: fn(&Emitter) -> bool| {
-                self.members.iter().any(|member| member.role.generation == number && test(member.emitter))
-            };
+            let members = || self.members.iter().filter(|member| member.role.generation == number);
+            let any = |test: fn(&Emitter) -> bool| members().any(|member| test(member.emitter));
             Generation {
                 number,
                 shares_pool: numbers.len() > 1,
@@ -221,7 +220,8 @@ impl PoolDraft<'_> {
                 has_neighbor_forces: any(|emitter| emitter.flock.is_some() || emitter.liquid.is_some()),
                 has_baked_shapes: any(|emitter| emitter.shapes().any(Shape::is_baked)),
                 has_host_shapes: any(|emitter| emitter.shape == Shape::Host {}),
-                has_foam: self.medium == Medium::Foam || any(|it| it.liquid.is_some_and(|it| it.foam.is_some())),
+                has_foam: members().any(|it| it.traits.contains(Traits::FOAM))
+                    || any(|it| it.liquid.is_some_and(|it| it.foam.is_some())),
                 has_events: any(|emitter| !emitter.events.is_empty()),
             }
         };

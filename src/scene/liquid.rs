@@ -39,7 +39,7 @@ pub struct Foam {
     pub amount: f32,
     /// The longest that one lasts, in seconds.
     pub lifetime: f32,
-    /// The largest one's diameter, in metres. Without it, 0.4 of the liquid's spacing.
+    /// The largest one's diameter, in metres. Without it, the liquid's spacing.
     pub size: Option<f32>,
     /// Of each.
     pub color: Color,

@@ -148,11 +148,23 @@ fn picture_at(place: vec2f) -> vec4f {
     return sum;
 }
 
+// What lies behind this is dimmed by the liquid's whole thickness, so the foam on and just under the surface must not.
+fn past_the_foam(pixel: vec2i) -> f32 {
+    const SPACINGS = 2.5;
+
+    let distance = distance_to(LIQUID_BODY, pixel);
+    @if(liquid_surfaces)
+    if distance < NOWHERE && tables.emitters[liquid_emitter(pixel)].neighbors.foam > 0.0 {
+        return distance + min(SPACINGS * spacing_at(pixel), 0.5 * (opaque_distance(pixel) - distance));
+    }
+    return distance;
+}
+
 @compute @workgroup_size(16, 16)
 fn find_depths(@builtin(global_invocation_id) id: vec3u) {
     let pixel = vec2i(id.xy);
     if is_in_viewport(pixel) {
-        let distance = min(distance_to(NEAR_PANE, pixel), distance_to(LIQUID_BODY, pixel));
+        let distance = min(distance_to(NEAR_PANE, pixel), past_the_foam(pixel));
         textureStore(depth_output, pixel, vec4f(select(project(point_at(pixel, distance)).z, -1.0, distance == NOWHERE)));
     }
 }
