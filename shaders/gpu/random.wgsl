@@ -24,6 +24,8 @@ const FOR_TARGET = 30u;
 const FOR_ARRIVAL = 31u;
 const FOR_THINNING = 35u;
 const FOR_FOAM = 36u;
+const FOR_RIPPLES = 37u;
+const FOR_THICKNESS = 39u;
 
 // A bijection in which each input bit flips each output bit half of the time.
 // The multipliers come from Chris Wellons's hash prospector.

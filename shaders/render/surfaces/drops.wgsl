@@ -1,8 +1,10 @@
 // Gathers a liquid's particles on the screen: the nearest at each pixel, and their sums on a coarse grid.
 
+import package::compile::tables::tables;
 import package::gpu::dispatch::{THREADS, Thread, item_of};
 import package::gpu::half_floats::pack_halves;
-import package::gpu::random::TAU;
+import package::gpu::random::{FOR_RIPPLES, FOR_THICKNESS, TAU, random, random_direction};
+import package::render::appearance::motion_to_draw;
 import package::render::camera::{
     camera, distance_along_view, in_frustum, pixel_index, pixels_around, project,
 };
@@ -10,7 +12,7 @@ import package::render::surfaces::medium::{
     CELL_PIXELS, DROP_WIDTH, cell_counts, distance_of, opaque_distance, pixels_a_metre, within_viewport, word_of,
 };
 import package::render::survivor::{instance_of, is_drawable};
-import package::storage::particle::identify;
+import package::storage::particle::{Identity, identify};
 
 struct CellSums {
     thickness: atomic<u32>,
@@ -18,12 +20,14 @@ struct CellSums {
     emitter: atomic<u32>, // With FRONT if it is in front.
     weight: atomic<u32>, // Of the colour, which only those in front have a share in.
     color: array<atomic<u32>, 3>,
+    tilt: array<atomic<i32>, 2>,
 }
 
 const FRONT = 0x80000000u;
 // A thickness is summed in hundred-thousandths of a metre, and so up to 40 km.
 const THICKNESS_UNITS = 1e5;
 const WEIGHT_UNITS = 1024.0;
+const DEEP_SPACINGS = 10.0;
 const BRIGHTEST_DROP = 256.0;
 
 @group(0) @binding(100) var<storage, read_write> nearest_drops: array<atomic<u32>>;
@@ -37,7 +41,9 @@ struct Drop {
     spacing: f32, // It is 0 if there is nothing to draw.
     pixels: f32, // To a spacing.
     color: vec3f,
+    tilt: vec2f,
     emitter: u32,
+    hash: u32,
 }
 
 fn drop_in(slot: u32) -> Drop {
@@ -55,7 +61,18 @@ fn drop_in(slot: u32) -> Drop {
     if distance <= instance.size || pixels > MOST_PIXELS || !in_frustum(instance.position, 2.0 * instance.size) {
         return Drop();
     }
-    return Drop(project(instance.position).xy, distance, spacing, pixels, instance.color.rgb, particle.emitter);
+    let tilt = tilt_of(particle, spacing);
+    return Drop(project(instance.position).xy, distance, spacing, pixels, instance.color.rgb, tilt, particle.emitter, particle.hash);
+}
+
+// Fast water has ripples that are too fine to simulate. Each particle tilts the surface its own way, so they go with the flow.
+fn tilt_of(particle: Identity, spacing: f32) -> vec2f {
+    let speed = length(motion_to_draw(particle).velocity);
+    let froude_number = speed / sqrt(9.81 * spacing);
+    let reynolds_number = speed * spacing / max(tables.emitters[particle.emitter].neighbors.viscosity, 1e-6);
+    // Surface tension irons out what is only millimetres long.
+    let roughness = smoothstep(0.1, 1.5, froude_number) * smoothstep(1.0, 8.0, reynolds_number) * smoothstep(0.005, 0.03, spacing);
+    return random_direction(particle.hash, FOR_RIPPLES).xy * roughness;
 }
 
 // The z of a workgroup picks its share of each drop's rows.
@@ -101,12 +118,17 @@ fn sum_drops(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     if drop.distance > opaque_distance(own_pixel) + drop.spacing && !is_in_front {
         return;
     }
+    // Deep down, one drop stands for several. The thickness is so great there that its noise does not show.
+    let stands_for = clamp((drop.distance - front) / (DEEP_SPACINGS * drop.spacing), 1.0, 4.0);
+    if random(drop.hash, FOR_THICKNESS) * stands_for > 1.0 {
+        return;
+    }
     for (var y = first.y + i32(thread.group.z); y <= last.y; y += i32(groups.z)) {
         for (var x = first.x; x <= last.x; x++) {
             let offset = (vec2f(vec2i(x, y)) + 0.5 - center) / radius;
             let left = 1.0 - dot(offset, offset);
             if left > 0.0 {
-                add_to_cell(u32(y * cell_counts().x + x), drop, peak, left * left, is_in_front);
+                add_to_cell(u32(y * cell_counts().x + x), drop, peak * stands_for, left * left, is_in_front);
             }
         }
     }
@@ -127,6 +149,8 @@ fn add_to_cell(cell: u32, drop: Drop, peak: f32, weight: f32, is_in_front: bool)
         for (var channel = 0; channel < 3; channel++) {
             atomicAdd(&sums.color[channel], color[channel]);
         }
+        atomicAdd(&sums.tilt[0], i32(drop.tilt.x * units));
+        atomicAdd(&sums.tilt[1], i32(drop.tilt.y * units));
     }
 }
 
@@ -145,5 +169,7 @@ fn copy_sums(@builtin(global_invocation_id) id: vec3u) {
     let color = vec3f(vec3u(atomicLoad(&sums.color[0]), atomicLoad(&sums.color[1]), atomicLoad(&sums.color[2])));
     let thickness = f32(atomicLoad(&sums.thickness)) / THICKNESS_UNITS;
     let halves = pack_halves(vec4f(select(color / weight, vec3f(-1), weight == 0.0), thickness));
-    textureStore(cell_output, place, vec4u(halves, atomicLoad(&sums.spacing), atomicLoad(&sums.emitter) & ~FRONT));
+    let tilt = vec2f(vec2i(atomicLoad(&sums.tilt[0]), atomicLoad(&sums.tilt[1]))) / max(weight, 1.0);
+    let spacing_and_tilt = ((atomicLoad(&sums.spacing) + 0x8000) & 0xffff0000) | pack4x8snorm(vec4f(tilt, 0, 0));
+    textureStore(cell_output, place, vec4u(halves, spacing_and_tilt, atomicLoad(&sums.emitter) & ~FRONT));
 }

@@ -17,7 +17,7 @@ const RANGE = 2.5;
 override FILTER_PASS: u32;
 
 @group(0) @binding(104) var liquid_distances: texture_2d<f32>;
-// A colour and a thickness as half floats, a spacing, and an emitter.
+// A colour and a thickness as half floats, the top half of a spacing with two bytes of tilt, and an emitter.
 @group(0) @binding(105) var liquid_cells: texture_2d<u32>;
 @group(0) @binding(106) var smoothed: texture_storage_2d<r32float, write>;
 
@@ -26,7 +26,7 @@ fn liquid_distance(pixel: vec2i) -> f32 {
 }
 
 fn spacing_at(pixel: vec2i) -> f32 {
-    return bitcast<f32>(textureLoad(liquid_cells, pixel / CELL_PIXELS, 0).z);
+    return bitcast<f32>(textureLoad(liquid_cells, pixel / CELL_PIXELS, 0).z & 0xffff0000);
 }
 
 fn liquid_emitter(pixel: vec2i) -> u32 {
@@ -96,13 +96,16 @@ fn across_a_notch(pixel: vec2i, axis: vec2i) -> f32 {
     return mix(distances.x, distances.y, gaps.x / (gaps.x + gaps.y));
 }
 
-fn liquid_normal(pixel: vec2i, position: vec3f) -> vec3f {
+fn liquid_normal(pixel: vec2i, position: vec3f, tilt: vec2f) -> vec3f {
+    const STEEPEST_RIPPLE = 1.2;
+
     let distance = liquid_distance(pixel);
     let spacing = spacing_at(pixel);
     let stride = max(i32(0.3 * spacing * pixels_a_metre(distance)), 1);
     let across = direction_or(step_on_liquid(pixel, position, vec2i(stride, 0), spacing), camera.right);
     let down = direction_or(step_on_liquid(pixel, position, vec2i(0, stride), spacing), -camera.up);
-    return direction_or(cross(down, across), camera.back);
+    let level = direction_or(cross(down, across), camera.back);
+    return normalize(level + STEEPEST_RIPPLE * (across * tilt.x + down * tilt.y));
 }
 
 // Over both sides, unless one of them crosses an outline.
@@ -115,17 +118,26 @@ fn step_on_liquid(pixel: vec2i, position: vec3f, axis: vec2i, spacing: f32) -> v
     return select(position, point_at(pixel + axis, ends.y), is_joined.y) - before;
 }
 
-// The colour of the particles in front, and the thickness along the view.
-fn liquid_body(pixel: vec2i) -> vec4f {
+struct LiquidBody {
+    // These two are of the particles in front.
+    color: vec3f,
+    tilt: vec2f,
+    thickness: f32, // Along the view.
+}
+
+fn liquid_body(pixel: vec2i) -> LiquidBody {
     let place = (vec2f(pixel) + 0.5) / CELL_PIXELS - 0.5;
     var color = vec4f(1e-6);
+    var tilt = vec2f();
     var thickness = 0.0;
     for (var corner = 0; corner < 4; corner++) {
         let cell = clamp(vec2i(floor(place)) + vec2i(corner % 2, corner / 2), vec2i(), cell_counts() - 1);
         let weight = bilinear_share(place, corner);
-        let halves = unpack_halves(textureLoad(liquid_cells, cell, 0).xy);
+        let words = textureLoad(liquid_cells, cell, 0);
+        let halves = unpack_halves(words.xy);
+        tilt += unpack4x8snorm(words.z).xy * weight;
         thickness += halves.a * weight;
         color += vec4f(halves.rgb, 1) * select(weight, 0.0, halves.r < 0.0);
     }
-    return vec4f(color.rgb / color.a, thickness);
+    return LiquidBody(color.rgb / color.a, tilt, thickness);
 }

@@ -55,8 +55,8 @@ fn body_at(body: u32, pixel: vec2i) -> Body {
     if body == LIQUID_BODY {
         let distance = liquid_distance(pixel);
         let sums = liquid_body(pixel);
-        let normal = liquid_normal(pixel, point_at(pixel, distance));
-        found = Body(distance, sums.a, normal, sums.rgb, liquid_emitter(pixel), 2.0 * spacing_at(pixel));
+        let normal = liquid_normal(pixel, point_at(pixel, distance), sums.tilt);
+        found = Body(distance, sums.thickness, normal, sums.color, liquid_emitter(pixel), 2.0 * spacing_at(pixel));
     }
     @if(glass)
     if body != LIQUID_BODY {
@@ -150,7 +150,7 @@ fn picture_at(place: vec2f) -> vec4f {
 
 // What lies behind this is dimmed by the liquid's whole thickness, so the foam on and just under the surface must not.
 fn past_the_foam(pixel: vec2i) -> f32 {
-    const SPACINGS = 2.5;
+    const SPACINGS = 3.5;
 
     let distance = distance_to(LIQUID_BODY, pixel);
     @if(liquid_surfaces)

@@ -20,7 +20,7 @@ const DROPS: &str = "render/surfaces/drops";
 /// As in `shaders/render/surfaces/medium.wgsl`.
 pub(crate) const CELL_PIXELS: u32 = 4;
 /// The size of `CellSums` in `shaders/render/surfaces/drops.wgsl`.
-const CELL_BYTES: u64 = 28;
+const CELL_BYTES: u64 = 36;
 /// An even number, so that the last one writes to the first texture.
 const FILTER_PASSES: u32 = 6;
 
