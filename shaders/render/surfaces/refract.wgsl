@@ -38,7 +38,8 @@ const BODIES = 3u;
 fn distance_to(body: u32, pixel: vec2i) -> f32 {
     var distance = NOWHERE;
     @if(liquid_surfaces)
-    if body == LIQUID_BODY {
+    // A drop that is mostly hidden is in no cell, so nothing is known of the sliver of it that shows.
+    if body == LIQUID_BODY && spacing_at(pixel) > 0.0 {
         distance = liquid_distance(pixel);
     }
     @if(glass)
