@@ -4,7 +4,6 @@ import package::compile::tables::tables;
 import package::gpu::dispatch::{THREADS, Thread, item_of};
 import package::gpu::half_floats::pack_halves;
 import package::gpu::random::{FOR_RIPPLES, FOR_THICKNESS, TAU, random, random_direction};
-import package::render::appearance::motion_to_draw;
 import package::render::camera::{
     camera, distance_along_view, in_frustum, pixel_index, pixels_around, project,
 };
@@ -12,7 +11,7 @@ import package::render::surfaces::medium::{
     CELL_PIXELS, DROP_WIDTH, cell_counts, distance_of, opaque_distance, pixels_a_metre, within_viewport, word_of,
 };
 import package::render::survivor::{instance_of, is_drawable};
-import package::storage::particle::{Identity, identify};
+import package::storage::particle::{Identity, identify, motion_of};
 
 struct CellSums {
     thickness: atomic<u32>,
@@ -67,7 +66,7 @@ fn drop_in(slot: u32) -> Drop {
 
 // Fast water has ripples that are too fine to simulate. Each particle tilts the surface its own way, so they go with the flow.
 fn tilt_of(particle: Identity, spacing: f32) -> vec2f {
-    let speed = length(motion_to_draw(particle).velocity);
+    let speed = length(motion_of(particle, true).velocity);
     let froude_number = speed / sqrt(9.81 * spacing);
     let reynolds_number = speed * spacing / max(tables.emitters[particle.emitter].neighbors.viscosity, 1e-6);
     // Surface tension irons out what is only millimetres long.

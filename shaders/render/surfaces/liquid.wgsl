@@ -60,12 +60,12 @@ fn smooth_distances(@builtin(global_invocation_id) id: vec3u) {
         var most = -least;
         for (var tap = 1.0; tap <= taps; tap += 1.0) {
             let offset = vec2i(round(axis * tap));
-            let pair = vec2f(liquid_distance(pixel - offset), liquid_distance(pixel + offset)) - own;
+            let pair = vec2f(extended_distance(pixel - offset, reach), extended_distance(pixel + offset, reach)) - own;
             let is_far = pair > most;
             let is_near = pair < least;
             least = select(min(least, pair - RANGE * spacing), least, is_near | is_far);
             most = select(max(most, pair + RANGE * spacing), most, is_near | is_far);
-            if !any(is_near) && is_in_viewport(pixel - offset) && is_in_viewport(pixel + offset) {
+            if !any(is_near) {
                 // Past the far edge of a slope, the slope is taken to go on.
                 let kept = select(pair, max(-pair.yx, vec2f()) + ROUNDING * spacing, is_far);
                 sum += vec2f(kept.x + kept.y, 2) * exp(-3.0 * tap * tap / (taps * taps));
@@ -73,6 +73,18 @@ fn smooth_distances(@builtin(global_invocation_id) id: vec3u) {
         }
     }
     textureStore(smoothed, pixel, vec4f(own + sum.x / sum.y));
+}
+
+// Past the picture's edge, the surface keeps the slope that it has over the last `reach` pixels and as many again.
+fn extended_distance(pixel: vec2i, reach: f32) -> f32 {
+    let at_edge = liquid_distance(pixel);
+    let edge = within_viewport(pixel);
+    if all(edge == pixel) {
+        return at_edge;
+    }
+    let beyond = vec2f(pixel - edge);
+    let within = liquid_distance(edge - vec2i(sign(beyond) * ceil(2.0 * reach)));
+    return at_edge + select(0.0, at_edge - within, max(at_edge, within) < NOWHERE) * length(beyond) / ceil(2.0 * reach);
 }
 
 // The outline of a row of balls has a notch between each two. This fills those in, and leaves wider gaps.
@@ -97,7 +109,7 @@ fn across_a_notch(pixel: vec2i, axis: vec2i) -> f32 {
 }
 
 fn liquid_normal(pixel: vec2i, position: vec3f, tilt: vec2f) -> vec3f {
-    const STEEPEST_RIPPLE = 1.2;
+    const STEEPEST_RIPPLE = 0.33;
 
     let distance = liquid_distance(pixel);
     let spacing = spacing_at(pixel);

@@ -55,7 +55,7 @@ fn gives_off_foam(particle: Identity, motion: Motion, chance: u32) -> bool {
     }
     let around = liquid_around(particle, motion);
     let by_trapped_air = smoothstep(3.5, 12.0, around.closing_speed / unit);
-    let by_exposure = mix(1.0, 0.1, smoothstep(0.85, 1.0, around.density));
+    let by_exposure = mix(1.0, 0.04, smoothstep(0.85, 1.0, around.density));
     return luck < by_speed * by_trapped_air * by_exposure;
 }
 
