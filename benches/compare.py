@@ -8,6 +8,7 @@ writes the tables and the chart of docs/measurements.md and docs/performance.md.
 
 import argparse
 import json
+import os
 import random
 import re
 import shutil
@@ -16,6 +17,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 import matplotlib
 import numpy as np
@@ -75,7 +77,7 @@ KINDS = {
 }
 # The size in metres of one pixel at the workloads' centre, at 1080p.
 PIXEL = 0.023
-# For the table of scenes: the time that one cell may take, and the slowest frame that is worth timing.
+# For the table of interfaces: the time that one cell may take, and the slowest frame that is worth timing.
 CELL_MS = 2000
 SLOWEST_MS = 250
 
@@ -353,27 +355,52 @@ def neighbours(bench):
     return table(["Scene", "Substeps", "Simulation, ms", "Frame, ms", "99th percentile", "CPU, ms", "Fullest cell"], rows)
 
 
+def scene_names(bench):
+    listed = subprocess.run([bench.options.pavesa, "--list-scenes"], capture_output=True, text=True, check=True).stdout
+    return [line.split()[0] for line in listed.splitlines()]
+
+
 def scenes(bench):
-    names = subprocess.run([bench.options.pavesa, "--list-scenes"], capture_output=True, text=True, check=True).stdout
+    """Each starts twice: with an empty cache of shaders, and then with what that run left."""
     rows = []
-    for name in (line.split()[0] for line in names.splitlines()):
-        report = bench.pavesa(name, None, "auto")
-        times = []
+    for name in scene_names(bench):
+        cache = bench.scratch / f"shaders-{name}"
+        cache.mkdir()
+        with patch.dict(os.environ, __GL_SHADER_DISK_CACHE_PATH=str(cache), MESA_SHADER_CACHE_DIR=str(cache)):
+            first, report = bench.pavesa(name, None, "auto", frames=1), bench.pavesa(name, None, "auto")
+        starts = (f"{it['startup_ms']:.0f}" for it in (first, report))
+        rows.append([f"`{name}`", f"{report['alive']:,}", f"**{frame_ms(report):.2f}**", f"{report['cpu_ms']:.2f}", *starts])
+    return table(["Scene", "Particles", "Frame, ms", "CPU, ms", "First start, ms", "Later starts, ms"], rows)
+
+
+def interfaces(bench):
+    """The same frames of each scene at three sizes: from the command line, through the library, and in Bevy."""
+
+    def through(program, *arguments):
+        done = subprocess.run([program, *map(str, arguments)], capture_output=True, text=True, check=False)
+        print(Path(program).name, *arguments, done.stdout, done.stderr, file=sys.stderr)
+        return f"{float(done.stdout):.2f}" if done.returncode == 0 else "failed"
+
+    rows = []
+    for name in scene_names(bench):
+        own = bench.pavesa(name, None, "auto")
+        cells = []
         # A frame's time grows about as its count does, from the nearest count that is known.
-        known_count, known_ms = report["alive"], frame_ms(report)
-        for count in [1e4, 1e6, 1e7]:
+        known_count, known_ms = own["alive"], frame_ms(own)
+        for count in [10_000, 1_000_000, 10_000_000]:
             foreseen = known_ms * max(count / known_count, 1)
             frames = int(min(60, max(CELL_MS / foreseen, 3)))
             if foreseen > SLOWEST_MS or count > bench.options.most:
-                times.append("too slow to run")
+                cells.append("too slow to run")
             elif scaled := bench.pavesa(name, count, "auto", frames=frames):
-                times.append(f"{frame_ms(scaled):.2f}")
+                hosted = (through(it, name, count, frames) for it in (bench.options.gpu_bench, bench.options.race_bench))
+                cells.append(" / ".join([f"{frame_ms(scaled):.2f}", *hosted]))
                 if count > known_count:
                     known_count, known_ms = count, frame_ms(scaled)
             else:
-                times.append("does not fit")
-        rows.append([f"`{name}`", f"{report['alive']:,}", f"**{frame_ms(report):.2f}**", f"{report['cpu_ms']:.2f}", f"{report['startup_ms']:.0f}", *times])
-    return table(["Scene", "Particles", "Frame, ms", "CPU, ms", "Start-up, ms", "Frame at 10k", "At 1M", "At 10M"], rows)
+                cells.append("does not fit")
+        rows.append([f"`{name}`", *cells])
+    return table(["Command line / library / Bevy, ms", "10k", "1M", "10M"], rows)
 
 
 def tables_of(program):
@@ -450,14 +477,15 @@ def scaling(bench):
 
 
 def build(*arguments, folder=ROOT):
-    """The last executable that a cargo command builds."""
+    """The last executable that a cargo command builds. For a benchmark, cargo builds the program too."""
     command = ["cargo", *arguments, "--message-format=json-render-diagnostics"]
     output = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True, check=True).stdout
-    return [path for line in output.splitlines() if (path := json.loads(line).get("executable"))][-1]
+    built = [it for it in map(json.loads, output.splitlines()) if it.get("executable")]
+    return [it["executable"] for it in built if ("bench" in it["target"]["kind"]) == (arguments[0] == "bench")][-1]
 
 
 def main():
-    sections = {section.__name__: section for section in (workloads, strays, mixes, passes, features, looks, neighbours, scenes, others, library, exports, scaling, strategies, lavapipe_workloads, lavapipe_strategies)}
+    sections = {section.__name__: section for section in (workloads, strays, mixes, passes, features, looks, neighbours, scenes, interfaces, others, library, exports, scaling, strategies, lavapipe_workloads, lavapipe_strategies)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--only", nargs="+", choices=sections, default=list(sections)[:-2])
     parser.add_argument("--out", type=Path, default=ROOT / "docs", help="the folder for those pages and the charts")
@@ -465,15 +493,16 @@ def main():
     parser.add_argument("--model", type=Path, help="a mesh file to time a million copies of")
     parser.add_argument("--frames", type=int, default=120)
     parser.add_argument("--runs", type=int, default=3, help="runs of each workload, of which the median counts")
-    for program in ("pavesa", "peer", "gpu-bench", "strategies-bench"):
+    for program in ("pavesa", "peer", "gpu-bench", "race-bench", "strategies-bench"):
         parser.add_argument(f"--{program}", help="use this executable, and do not build it")
     options = parser.parse_args()
     options.pavesa = options.pavesa or build("build", "--release")
     if {"workloads", "lavapipe_workloads", "scaling"} & set(options.only):
         options.peer = options.peer or build("build", "--release", "--examples", folder=ROOT / "benches" / "hanabi")
-    if "library" in options.only:
+    if {"library", "interfaces"} & set(options.only):
         options.gpu_bench = options.gpu_bench or build("bench", "--bench", "gpu", "--no-run")
-
+    if "interfaces" in options.only:
+        options.race_bench = options.race_bench or build("bench", "--bench", "race", "--no-run", folder=ROOT / "bevy")
     if {"strategies", "lavapipe_strategies"} & set(options.only):
         options.strategies_bench = options.strategies_bench or build("bench", "--bench", "strategies", "--no-run")
 

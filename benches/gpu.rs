@@ -1,7 +1,8 @@
 //! Times the library as a host calls it: the sort alone, thousands of effects, the workloads in each way of drawing,
-//! and the built-in scenes at three sizes.
+//! and loading and editing the built-in scenes.
 //!
-//! It prints tab-separated tables, each under its headings. Times are in milliseconds.
+//! It prints tab-separated tables, each under its headings. Times are in milliseconds. Given `SCENE PARTICLES FRAMES`,
+//! it prints only the time of that built-in scene's first frames, as `pavesa --benchmark` takes it.
 
 // In place of the wgpu 31 that the minimal example has.
 #[cfg(feature = "wgpu-30")]
@@ -34,9 +35,6 @@ enum Way {
     Plain,
 }
 
-/// A frame that would be slower is not worth timing.
-const SLOWEST_MS: f64 = 250.0;
-
 macro_rules! workloads {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("workloads/", $name, ".toml")))),*] };
 }
@@ -45,6 +43,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     let adapter = timing::adapter()?;
     let (device, queue) = pollster::block_on(adapter.request_device(&pavesa::fast_device_descriptor(&adapter)))?;
     let gpu = Gpu { adapter, device, queue };
+
+    let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    if let [name, count, frames] = &arguments[..] {
+        let mut scene = Scene::builtin(name).ok_or("no such scene")?;
+        scene.scale_to(count.parse()?);
+        println!("{:.3}", time_scene(&gpu, &scene, Way::OnCanvas(Raster::Auto), 0.0, frames.parse()?)?);
+        return Ok(());
+    }
 
     println!(
         "Workload\t`draw` on a `Canvas`\t`draw`\t`draw`, camera turning\t`draw`, hardware\t`prepare` and `render`"
@@ -56,30 +62,15 @@ fn main() -> Result<(), Box<dyn Error>> {
         for (way, degrees) in
             [(Way::OnCanvas(Raster::Auto), 0.0), (hosted, 0.0), (hosted, 20.0), (hardware, 0.0), (Way::Plain, 0.0)]
         {
-            print!("\t{:.2}", time_scene(&gpu, &scene, way, degrees)?);
+            print!("\t{:.2}", time_scene(&gpu, &scene, way, degrees, 60)?);
         }
         println!();
     }
 
-    println!("\nScene, by `draw` on a `Canvas`\t10k\t1M\t10M\tLoading, at its own size\tAn edit, until it shows");
+    println!("\nScene\tLoading\tAn edit, until it shows");
     for builtin in BUILTIN_SCENES {
-        print!("`{}`", builtin.name);
-        let mut foreseen = 0.0;
-        for (count, next_is_times) in [(10_000, 100.0), (1_000_000, 10.0), (10_000_000, 1.0)] {
-            let mut scene = Scene::from_toml(builtin.source, builtin.name)?.scene;
-            scene.scale_to(count);
-            match (foreseen < SLOWEST_MS).then(|| time_scene(&gpu, &scene, Way::OnCanvas(Raster::Auto), 0.0)) {
-                None => print!("\ttoo slow to run"),
-                Some(Err(error)) if error.to_string().contains("bytes") => print!("\tdoes not fit"),
-                Some(time) => {
-                    foreseen = time?;
-                    print!("\t{foreseen:.2}");
-                    foreseen *= next_is_times;
-                }
-            }
-        }
         let [loading, edit] = time_loading(&gpu, builtin.source)?;
-        println!("\t{loading:.0}\t{edit:.0}");
+        println!("`{}`\t{loading:.0}\t{edit:.0}", builtin.name);
     }
 
     println!("\nCase\tFrame\tCPU");
@@ -124,8 +115,8 @@ fn time_sort(gpu: &Gpu, length: u32) -> Result<f64, wgpu::PollError> {
     Ok((with? - without?) / f64::from(SORTS_A_SUBMIT))
 }
 
-/// The camera circles the origin by `degrees` a frame.
-fn time_scene(gpu: &Gpu, scene: &Scene, way: Way, degrees: f32) -> Result<f64, Box<dyn Error>> {
+/// Over its first `frames`. The camera circles the origin by `degrees` a frame.
+fn time_scene(gpu: &Gpu, scene: &Scene, way: Way, degrees: f32, frames: u32) -> Result<f64, Box<dyn Error>> {
     let Gpu { adapter, device, queue } = gpu;
     let canvas = Canvas::for_scene_alone(adapter, device, scene, UVec2::new(1920, 1080), Output::Picture)?;
     let mut particles = ParticleSystem::new(device, queue, scene)?;
@@ -135,20 +126,27 @@ fn time_scene(gpu: &Gpu, scene: &Scene, way: Way, degrees: f32) -> Result<f64, B
     if let Way::OnCanvas(raster) | Way::Hosted(raster) = way {
         view.options.raster = raster;
     }
-    let (mut viewpoint, turn) = (scene.camera, Quat::from_rotation_y(degrees.to_radians()));
-    Ok(time_frames(gpu, |encoder| {
-        viewpoint = Viewpoint { position: turn * viewpoint.position, target: turn * viewpoint.target, ..viewpoint };
+    let mut turned = Quat::IDENTITY;
+    let mut frame = |dt| {
+        turned *= Quat::from_rotation_y(degrees.to_radians());
+        let own = particles.viewpoint();
+        let viewpoint = Viewpoint { position: turned * own.position, target: turned * own.target, ..own };
         let camera = Camera::from_viewpoint(&viewpoint, canvas.size());
-        particles.simulate(queue, encoder, scene.step_rate.recip() as f32);
-        canvas.clear(encoder);
+        let mut encoder = device.create_command_encoder(&Default::default());
+        particles.simulate(queue, &mut encoder, dt);
+        canvas.clear(&mut encoder);
         if way == Way::Plain {
-            particles.prepare(queue, encoder, &mut view, &camera);
-            particles.render(&mut canvas.begin_pass(encoder), &view);
+            particles.prepare(queue, &mut encoder, &mut view, &camera);
+            particles.render(&mut canvas.begin_pass(&mut encoder), &view);
         } else {
-            particles.draw(queue, encoder, &mut view, &camera, &canvas.targets());
+            particles.draw(queue, &mut encoder, &mut view, &camera, &canvas.targets());
         }
-        canvas.finish(encoder, None);
-    })?)
+        canvas.finish(&mut encoder, None);
+        queue.submit([encoder.finish()])
+    };
+    // Time stands still while the clocks warm up.
+    timing::time_at_least(device, 2, timing::WARM_UP_SECONDS, 2, || frame(0.0))?;
+    Ok(timing::time_at_least(device, 2, 0.0, frames, || frame(scene.step_rate.recip() as f32))?)
 }
 
 /// From its text to a finished frame: at first, and then with a colour changed, as the window's editor would have it.

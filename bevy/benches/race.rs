@@ -2,7 +2,7 @@
 //!
 //! `cargo bench --bench race -- [WORKLOAD PARTICLES FRAMES [FOLDER]]` prints milliseconds a frame, and saves each side's
 //! last picture in FOLDER. `crowd` is 2,000 small effects of 20 kinds, of which a tenth are in view. WORKLOAD may also
-//! be a built-in scene, which hanabi has no side in.
+//! be a built-in scene, which hanabi has no side in. Then it prints only the time of that scene's first frames.
 
 #[path = "../tests/suite/headless.rs"]
 mod headless;
@@ -58,15 +58,22 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let frames = arguments.get(2).map_or(Ok(60), |frames| frames.parse())?;
 
+    if let [(name, count)] = races[..]
+        && let Some(mut scene) = Scene::builtin(name)
+    {
+        scene.scale_to(count.into());
+        let (mut app, picture) = app_playing(scene);
+        println!("{:.3}", run(&mut app, STEP, frames).frame);
+        if let Some(folder) = arguments.get(3) {
+            headless::read(&mut app, &picture).save(format!("{folder}/{name}.png"))?;
+        }
+        return Ok(());
+    }
+
     println!("Workload\tSide\tFrame\tCPU");
     for (name, count) in races {
-        let builtin = Scene::builtin(name);
-        let sides = [Side::Bevy, Side::Hanabi, Side::Pavesa].into_iter();
-        for side in sides.filter(|&side| side != Side::Hanabi || builtin.is_none()) {
-            let mut app = headless::app(AssetPlugin::default(), |app| _ = app.add_plugins(HanabiPlugin));
-            let picture = headless::add_picture(app.world_mut(), SIZE);
-            let place = builtin.as_ref().map_or(Transform::from_xyz(0.0, 0.0, 30.0), camera_of);
-            app.world_mut().spawn((Camera3d::default(), RenderTarget::from(picture.clone()), Hdr, place));
+        for side in [Side::Bevy, Side::Hanabi, Side::Pavesa] {
+            let (mut app, picture) = app_with_camera(Transform::from_xyz(0.0, 0.0, 30.0), default());
             populate(app.world_mut(), side, name, count)?;
             if side == Side::Pavesa {
                 headless::wait_for_effects(&mut app);
@@ -84,6 +91,32 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     Ok(())
+}
+
+/// With the picture that it draws.
+fn app_with_camera(place: Transform, lens: PerspectiveProjection) -> (App, Handle<Image>) {
+    let mut app = headless::app(AssetPlugin::default(), |app| _ = app.add_plugins(HanabiPlugin));
+    let picture = headless::add_picture(app.world_mut(), SIZE);
+    let target = RenderTarget::from(picture.clone());
+    app.world_mut().spawn((Camera3d::default(), Projection::from(lens), target, Hdr, place));
+    (app, picture)
+}
+
+/// At the scene's time 0, from its own camera, under a sun that casts no shadows.
+fn app_playing(scene: Scene) -> (App, Handle<Image>) {
+    let camera = scene.camera;
+    let [position, target] = [camera.position, camera.target].map(|it| Vec3::from_array(it.to_array()));
+    let lens = PerspectiveProjection { fov: camera.fov.to_radians(), near: camera.near, ..default() };
+    let (mut app, picture) = app_with_camera(Transform::from_translation(position).looking_at(target, Vec3::Y), lens);
+
+    let world = app.world_mut();
+    let sunlight = Vec3::from_array(scene.light.direction.to_array());
+    world.spawn((DirectionalLight::default(), Transform::IDENTITY.looking_to(sunlight, Vec3::Y)));
+    let effect = world.resource_mut::<Assets<EffectAsset>>().add(scene);
+    world.spawn(ParticleEffect(effect));
+    headless::wait_for_effects(&mut app);
+    run(&mut app, 0.0, 20);
+    (app, picture)
 }
 
 fn populate(world: &mut World, side: Side, name: &str, count: u32) -> Result<(), Box<dyn Error>> {
@@ -117,18 +150,10 @@ fn place_in_crowd(copy: u32, kind: u32) -> Transform {
 }
 
 fn scene(name: &str, count: u32) -> Result<Scene, Box<dyn Error>> {
-    let mut scene = match Scene::builtin(name) {
-        Some(builtin) => builtin,
-        None => Scene::load(format!("../benches/workloads/{name}.toml"))?.scene,
-    };
+    let mut scene = Scene::load(format!("../benches/workloads/{name}.toml"))?.scene;
     scene.prewarm = 0.0;
     scene.scale_to(count.into());
     Ok(scene)
-}
-
-fn camera_of(scene: &Scene) -> Transform {
-    let [position, target] = [scene.camera.position, scene.camera.target].map(|it| Vec3::from_array(it.to_array()));
-    Transform::from_translation(position).looking_at(target, Vec3::Y)
 }
 
 /// After each frame it waits until at most two are in flight.
