@@ -79,6 +79,40 @@ fn a_slab_of_glass_obeys_them_too_with_msaa() {
     assert_obeys_snell_and_beer(&stage.frame(0.1), 1.7, 0.4, [0.1, 0.4, 1.0], 0.03);
 }
 
+/// It gets brighter towards the camera `SLANTED`.
+fn graded_floor() -> String {
+    let shade = "fn shade(f: Fragment) -> vec4f { return vec4f(vec3f(0.45 + 0.4 * f.position.z), 1); }";
+    format!("[[emitter]]\n{STILL}\nsize = 6\nposition = [0, -0.001, 0]\norientation = 'fixed'\nwgsl = '{shade}'\n")
+}
+
+#[test]
+fn refraction_leaves_no_streaks_at_the_edge_of_the_picture() {
+    let slab = "[[collider]]\ntype = 'box'\ncenter = [0, 0.4, 0]\nsize = [4, 0.8, 6]\nemitters = []\nsurface = {}";
+    let gpu = Gpu::baseline();
+    let mut stage = gpu.stage(&scene(&format!("{DARK}{SLANTED}{}{slab}", graded_floor())), [SIDE, SIDE], Raster::Auto);
+    let picture = stage.frame(0.1);
+    let column = Vec::from_iter((0..SIDE).step_by(5).map(|y| picture.at(SIDE / 2, y)[1]));
+    assert!(column.is_sorted_by(|above, below| above < below), "{column:?}");
+}
+
+#[test]
+fn only_fast_runny_liquid_is_rippled() {
+    let gpu = Gpu::baseline();
+    let picture = |speed: f32, viscosity: f32| {
+        let water = format!(
+            "[[emitter]]\nbursts = [{{ count = 2000 }}]\nspeed = {speed}\ndirection = [1, 0, 0]\nposition = [0, 0.4, 0.4]
+            shape = {{ type = 'box', size = [1, 0.4, 1] }}
+            liquid = {{ spacing = 0.06, viscosity = {viscosity}, surface = {{}} }}"
+        );
+        let text = format!("{DARK}{SLANTED}{}{water}", graded_floor());
+        gpu.stage(&scene(&text), [SIDE, SIDE], Raster::Auto).frame(0.0)
+    };
+    let still = picture(0.0, 0.0);
+    let changed = |other: Picture| still.pixels().zip(other.pixels()).filter(|(a, b)| a[1].abs_diff(b[1]) > 2).count();
+    let (runny, thick) = (changed(picture(2.0, 0.0)), changed(picture(2.0, 0.2)));
+    assert!(runny > 500 && thick < runny / 10, "{runny} and {thick} pixels have changed");
+}
+
 #[test]
 fn sparks_behind_a_surface_are_tinted_by_it_and_those_in_front_are_not() {
     let spark =
