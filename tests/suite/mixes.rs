@@ -71,3 +71,19 @@ fn mixes_that_need_no_order_agree() {
         assert_mix_agrees(&gpus[seed % 2], seed, if seed % 3 == 0 { 1 } else { 4 }, ["add", "add", "opaque"]);
     }
 }
+
+#[test]
+fn blocks_of_blank_quads_agree_beside_blocks_with_details() {
+    let text = "prewarm = 1.5\nbackground = '#123'
+        [[emitter]]\nrate = 600\nshape = { type = 'ball', radius = 9 }\nsize = 0.8\nblend = 'alpha'\ncolor = [0.2, 0.5, 1, 0.3]
+        [[emitter]]\nrate = 6\nposition = [-5, 3, 0]\nsize = 2\nblend = 'alpha'\nsprite = 'soft'\ndissolve = { edge = 0.1 }";
+    for (gpu, msaa) in [(Gpu::fast(), 1), (Gpu::baseline(), 4)] {
+        let mut scene = plain_scene(text);
+        scene.post.msaa = msaa;
+        let mut stage = gpu.stage(&scene, [200, 150], Raster::Hardware);
+        let hardware = stage.frame(0.013);
+        stage.view.options.raster = Raster::Compute;
+        stage.frame(0.0).assert_matches(&hardware);
+        assert_eq!(stage.instances(), 0, "tiles take the whole list");
+    }
+}
