@@ -83,6 +83,8 @@ fn blocks_of_blank_quads_agree_beside_blocks_with_details() {
         let mut stage = gpu.stage(&scene, [200, 150], Raster::Hardware);
         let hardware = stage.frame(0.013);
         stage.view.options.raster = Raster::Compute;
+        // Its sprites are too small for that to change them.
+        stage.view.options.half_resolution = msaa == 1;
         stage.frame(0.0).assert_matches(&hardware);
         assert_eq!(stage.instances(), 0, "tiles take the whole list");
     }

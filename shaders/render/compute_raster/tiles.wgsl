@@ -117,7 +117,7 @@ fn find_primitives(entries: vec2u, tile: vec2u, local: u32, is_wanted: bool) -> 
 fn blend_queue(blends: ptr<function, Blends>, count: u32) {
     for (var index = 0u; index < count && is_clear(*blends); index++) {
         let primitive = &queue[index];
-        @if(half_resolution)
+        @if(half_resolution && fragment_effects)
         if is_large_picture(primitive.sprite) {
             blend_coarsely(blends, primitive.sprite, primitive.color);
             continue;
