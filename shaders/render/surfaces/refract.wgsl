@@ -149,14 +149,20 @@ fn picture_at(place: vec2f) -> vec4f {
     return sum;
 }
 
-// What lies behind this is dimmed by the liquid's whole thickness, so the foam on and just under the surface must not.
+// The depth that a liquid writes. Translucent particles behind it are dimmed by the liquid's whole thickness. So where there
+// is foam it lies a little way down, and the foam near the surface stays white.
 fn past_the_foam(pixel: vec2i) -> f32 {
     const SPACINGS = 3.5;
 
     let distance = distance_to(LIQUID_BODY, pixel);
-    @if(liquid_surfaces)
-    if distance < NOWHERE && tables.emitters[liquid_emitter(pixel)].neighbors.foam > 0.0 {
-        return distance + min(SPACINGS * spacing_at(pixel), 0.5 * (opaque_distance(pixel) - distance));
+    // Without the depth, it could sink through the bed.
+    @if(liquid_surfaces && has_depth) {
+        let emitter = &tables.emitters[liquid_emitter(pixel)];
+        if distance < NOWHERE && emitter.neighbors.foam > 0.0 {
+            // No farther than can be seen into it.
+            let seen = min(SPACINGS * spacing_at(pixel), 0.5 / max(emitter.turbidity, 1e-6));
+            return distance + min(seen, 0.5 * (opaque_distance(pixel) - distance));
+        }
     }
     return distance;
 }

@@ -3,7 +3,7 @@
 //! ```text
 //! liquid    each pixel's nearest drop, smoothed, and the thickness behind it       liquid.rs
 //! glass     each pixel's nearest and farthest pane                                 glass.rs
-//! depths    the nearest of those surfaces
+//! depths    the nearest of those surfaces, or just under a liquid's foam
 //! behind    the translucent particles that lie behind it
 //! look      through the surfaces, at the picture so far
 //! write     that colour and that depth
