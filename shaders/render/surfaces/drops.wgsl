@@ -70,8 +70,8 @@ fn tilt_of(particle: Identity, spacing: f32) -> vec2f {
     let froude_number = speed / sqrt(9.81 * spacing);
     let reynolds_number = speed * spacing / max(tables.emitters[particle.emitter].neighbors.viscosity, 1e-6);
     // Surface tension irons out what is only millimetres long.
-    let roughness = smoothstep(0.1, 1.5, froude_number) * smoothstep(1.0, 8.0, reynolds_number) * smoothstep(0.005, 0.03, spacing);
-    return random_direction(particle.hash, FOR_RIPPLES).xy * roughness;
+    let steepness = smoothstep(0.1, 1.5, froude_number) * smoothstep(1.0, 8.0, reynolds_number) * smoothstep(0.005, 0.03, spacing);
+    return random_direction(particle.hash, FOR_RIPPLES).xy * steepness;
 }
 
 // The z of a workgroup picks its share of each drop's rows.
@@ -117,8 +117,8 @@ fn sum_drops(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     if drop.distance > opaque_distance(own_pixel) + drop.spacing && !is_in_front {
         return;
     }
-    // Deep down, one drop stands for several. The thickness is so great there that its noise does not show.
-    let stands_for = clamp((drop.distance - front) / (DEEP_SPACINGS * drop.spacing), 1.0, 4.0);
+    // Far behind the front, one drop stands for up to three. That leaves the mean thickness as it is, and adds a little noise.
+    let stands_for = clamp((drop.distance - front) / (DEEP_SPACINGS * drop.spacing), 1.0, 3.0);
     if random(drop.hash, FOR_THICKNESS) * stands_for > 1.0 {
         return;
     }

@@ -116,8 +116,8 @@ fn liquid_normal(pixel: vec2i, position: vec3f, tilt: vec2f) -> vec3f {
     let stride = max(i32(0.3 * spacing * pixels_a_metre(distance)), 1);
     let across = direction_or(step_on_liquid(pixel, position, vec2i(stride, 0), spacing), camera.right);
     let down = direction_or(step_on_liquid(pixel, position, vec2i(0, stride), spacing), -camera.up);
-    let level = direction_or(cross(down, across), camera.back);
-    return normalize(level + STEEPEST_RIPPLE * (across * tilt.x + down * tilt.y));
+    let unrippled = direction_or(cross(down, across), camera.back);
+    return normalize(unrippled + STEEPEST_RIPPLE * (across * tilt.x + down * tilt.y));
 }
 
 // Over both sides, unless one of them crosses an outline.

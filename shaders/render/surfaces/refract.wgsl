@@ -102,9 +102,11 @@ fn cross_body(sight: ptr<function, Sight>, body: Body) {
     if unscattered < 1.0 {
         var matte = material;
         matte.roughness = 1;
-        // Light that scatters metres down knows nothing of the slope here. Only what is cloudy within a drop shows its shape.
+        // So that a wall of water still takes a low sun.
+        const SIDE_LIGHT = 0.4;
+        // Light that scatters metres down knows little of the slope here. Only what is cloudy within a drop shows its shape.
         let cloudiness = select(1.0 - exp(-4.0 * emitter.turbidity * body.clearance), 1.0, body.clearance == 0.0);
-        let scattering = SurfacePoint(position, direction_or(mix(vec3f(0, 1, 0), normal, cloudiness), normal), view, body.clearance);
+        let scattering = SurfacePoint(position, direction_or(mix(vec3f(0, 1, 0), normal, max(cloudiness, SIDE_LIGHT)), normal), view, body.clearance);
         light += exposed(shade(vec4f(color, 1), true, matte, scattering).rgb) * (1.0 - reflectance) * (1.0 - unscattered);
     }
     var passing = (1.0 - reflectance) * unscattered * pow(clamp(color, vec3f(1e-6), vec3f(1)), vec3f(absorbing));
