@@ -17,7 +17,10 @@ use crate::{
     compile::{effect::CompiledEffect, library::EffectLibrary},
     error::Error,
     gpu::pipelines::compiling_thread,
-    render::{draw_pipeline::start_trial_pipelines, view::prepared::ViewLink},
+    render::{
+        draw_pipeline::start_trial_pipelines,
+        view::prepared::{ViewLink, prepare_all},
+    },
     simulate::{host_inputs::HostInputs, step::Simulation},
     storage::{
         buffers::Storage,
@@ -98,13 +101,13 @@ impl Job {
         })
     }
 
-    /// With none, it makes sure that one could be made. A driver holds up every thread while it allocates, so not both.
+    /// Only with no views does it try out a view's buffers and pipelines. A driver holds up every thread while it allocates.
     fn prepare_views(&self, storage: &Arc<Storage>) -> Result<(), Error> {
         if self.views.is_empty() {
             storage.check_room_for_lists()?;
             start_trial_pipelines(&storage.library).finish_pipelines()?;
         }
-        self.views.iter().try_for_each(|view| view.prepare(storage))
+        prepare_all(&self.views, storage)
     }
 }
 

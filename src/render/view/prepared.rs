@@ -65,22 +65,33 @@ pub(crate) struct ViewLink {
 
 impl ViewLink {
     /// It waits for every pipeline.
-    pub fn prepare(&self, storage: &Arc<Storage>) -> Result<(), Error> {
+    fn prepare(&self, storage: &Arc<Storage>) -> Result<Vec<Prepared>, Error> {
         let recipes = locked(&self.recipes).clone();
-        let Some(first) = recipes.first() else { return Ok(()) };
+        let Some(first) = recipes.first() else { return Ok(Vec::new()) };
         let lists = Arc::new(storage.try_allocating_lists(|| ViewLists::new(storage, &first.features))?);
         let for_other_sizes = warm_up(&lists, first);
         let prepared: Vec<_> = recipes.iter().map(|recipe| Prepared::new(&lists, recipe)).collect();
         prepared.iter().try_for_each(Prepared::finish)?;
         for_other_sizes.iter().try_for_each(|frame| frame.factory.finish_pipelines())?;
+        Ok(prepared)
+    }
 
+    fn leave(&self, prepared: Vec<Prepared>) {
         // The view may not yet have taken those for the storage that is about to be replaced.
         let mut waiting = locked(&self.prepared);
-        let stale = waiting.len().saturating_sub(recipes.len());
+        let stale = waiting.len().saturating_sub(prepared.len());
         waiting.drain(..stale);
         waiting.extend(prepared);
-        Ok(())
     }
+}
+
+/// If one fails, none keeps anything, so that a second try has all the memory.
+pub(crate) fn prepare_all(views: &[Arc<ViewLink>], storage: &Arc<Storage>) -> Result<(), Error> {
+    let all = views.iter().map(|view| view.prepare(storage)).collect::<Result<Vec<_>, _>>()?;
+    for (view, prepared) in views.iter().zip(all) {
+        view.leave(prepared);
+    }
+    Ok(())
 }
 
 /// Those of one system's views.
