@@ -28,7 +28,7 @@ import package::storage::rings::{chunk, rings};
 // A coarser level is used while it strays from the full mesh by less than this many pixels.
 const ERROR_ALLOWED = 0.5;
 
-// That takes many registers, which halves the speed of the whole cull.
+// Whether any quad with axes may be splatted. The code for that takes so many registers that it halves the cull's speed.
 override SPLATS_THIN_QUADS: bool;
 
 struct CullResult {

@@ -74,7 +74,7 @@ var<workgroup> claimed: array<atomic<u32>, THREADS>;
 var<workgroup> first_places: array<u32, THREADS>;
 
 // Takes the next number from a bin. A million atomics on one address would queue up, so a workgroup
-// pools its claims on the first bins. Where there are more than those, claims are spread thin anyway.
+// pools its claims on the first bins. Any others share the claims among many addresses.
 fn claim(bin: u32, local: u32) -> u32 {
     atomicStore(&claimed[local], 0);
     workgroupBarrier();

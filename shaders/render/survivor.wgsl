@@ -17,7 +17,7 @@ const ROUTE_COMPUTE = 1u; // Small meshes, drawn in compute.
 const ROUTE_LATE = 2u; // A second round of indirect draws, for what occlusion culling finds uncovered.
 const ROUTE_HELD = 3u; // Hidden last frame, and not drawn unless that has changed.
 
-// A survivor is one word: its slot, then its level in 3 bits, then its route in 2.
+// A survivor is one word: its slot and tier, then its level in 3 bits, then its route in 2.
 const SLOT_BITS = 27u;
 const NO_SURVIVOR = 0xffffffffu;
 

@@ -151,7 +151,7 @@ impl PoolPasses {
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass) {
-        // It goes in first, so that it is part of the depth for all that follows.
+        // Opaque splats go in first, so that they are part of the depth for all that follows.
         if let Some(compute) = &self.compute_raster {
             compute.before_draws(pass);
         }

@@ -18,6 +18,7 @@ const LEAST_SPARE: u64 = 4096;
 /// It has more for the first spawns of the effects that are loaded, up to this.
 const MOST_KEPT_READY: u64 = 32_768;
 
+/// Up to this, a pool keeps as much again to spare as code has asked for. It keeps at least a quarter.
 const MOST_DOUBLED: u64 = 1 << 17;
 
 /// What one ring asks for.
@@ -167,8 +168,7 @@ impl Layout {
     }
 }
 
-/// How much of one arena the rings need, and how much to keep spare: as much again as code has asked for, or a
-/// quarter of that once it is large. Each spare slot costs every frame a thread.
+/// How much of one arena the rings need, and how much to keep spare. Each spare slot costs every frame a thread.
 struct Demand {
     needed: u64,
     spare: u64,

@@ -41,7 +41,7 @@ struct TileLists {
     @if(listing) busy_blocks: atomic<u32>,
     @if(!listing) busy_blocks: u32,
     @size(12) work: f32, // In pixels.
-    // The lines of bits, which blocks are painted, each primitive's tiles, each block's part of the entries, and the entries.
+    // The lines of bits, each block's mark, each primitive's tiles, each block's part of the entries, and the entries.
     @if(marking) words: array<atomic<u32>>,
     @if(!marking) words: array<u32>,
 }
@@ -63,13 +63,13 @@ fn row_start(row: u32) -> u32 {
 }
 
 // One word: whether the block has any primitive but blank quads. Only a list that is blended in two parts notes that.
-fn painted_index(block: vec2u) -> u32 {
+fn block_mark_index(block: vec2u) -> u32 {
     return row_start(block_counts().y) + block.y * block_counts().x + block.x;
 }
 
 // Two words: its first tile and its last. `rank` counts from the nearest.
 fn tiles_index(rank: u32) -> u32 {
-    return painted_index(vec2u(0, block_counts().y)) + 2 * rank;
+    return block_mark_index(vec2u(0, block_counts().y)) + 2 * rank;
 }
 
 // Two words: its first entry, and how many it has.
@@ -185,15 +185,15 @@ fn mark_lines(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
         }
         @if(blank_quads)
         if !sprite.is_blank_and_upright {
-            mark_painted(first / BLOCK_TILES, last / BLOCK_TILES);
+            mark_blocks(first / BLOCK_TILES, last / BLOCK_TILES);
         }
     }
 }
 
-fn mark_painted(first: vec2u, last: vec2u) {
+fn mark_blocks(first: vec2u, last: vec2u) {
     for (var row = first.y; row <= last.y; row++) {
         for (var column = first.x; column <= last.x; column++) {
-            atomicStore(&tile_lists.words[painted_index(vec2u(column, row))], 1);
+            atomicStore(&tile_lists.words[block_mark_index(vec2u(column, row))], 1);
         }
     }
 }

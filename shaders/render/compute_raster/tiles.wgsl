@@ -10,7 +10,7 @@ import package::render::compute_raster::primitive::{
 import package::render::compute_raster::samples::{SAMPLE_REACH, SampleMask, Samples, scene_samples};
 import package::render::compute_raster::sprite::{Sprite, color_at_offset, from_middle, hit_sprite, middle_depth};
 import package::render::compute_raster::tile_lists::{
-    BLOCK_TILES, TILE_PIXELS, entry_index, painted_index, part_index, tile_lists, tile_settings,
+    BLOCK_TILES, TILE_PIXELS, block_mark_index, entry_index, part_index, tile_lists, tile_settings,
 };
 
 // With half resolution, a thread has 2 by 2 pixels, and so a workgroup has 2 by 2 tiles.
@@ -32,13 +32,13 @@ var<workgroup> waiting: u32;
 var<workgroup> still_clear: atomic<u32>;
 
 // It blends the blocks that have this mark.
-override PAINTED: u32;
+override HAS_MORE_THAN_BLANKS: u32;
 
 @compute @workgroup_size(THREADS)
 fn blend_tiles(thread: Thread) {
     let local = thread.local;
     let tile = thread.group.xy * SPAN;
-    if tile_lists.count == 0 || tile_lists.words[painted_index(tile / BLOCK_TILES)] != PAINTED {
+    if tile_lists.count == 0 || tile_lists.words[block_mark_index(tile / BLOCK_TILES)] != HAS_MORE_THAN_BLANKS {
         return;
     }
     let part = part_index(tile / BLOCK_TILES);

@@ -99,8 +99,12 @@ impl Tiles {
         let workgroups = squares(key.size, WORKGROUP_PIXELS << u32::from(is_halved));
         let blank_quads = ShaderFlags::BLANK_QUADS.when(materials.has_blank_quads);
         let pass = pass().flags(ShaderFlags::HALF_RESOLUTION.when(is_halved) | blank_quads);
-        let blend = |pass: PassBuilder, painted| {
-            pass.constant("PAINTED", painted).dispatch("render/compute_raster/tiles", "blend_tiles", workgroups)
+        let blend = |pass: PassBuilder, mark| {
+            pass.constant("HAS_MORE_THAN_BLANKS", mark).dispatch(
+                "render/compute_raster/tiles",
+                "blend_tiles",
+                workgroups,
+            )
         };
         let shaders = |pass: PassBuilder| match has_two_parts {
             true => vec![blend(pass.clone().without(ShaderFlags::FRAGMENT_EFFECTS | triangles), 0), blend(pass, 1)],
