@@ -507,6 +507,8 @@ def main():
         options.strategies_bench = options.strategies_bench or build("bench", "--bench", "strategies", "--no-run")
 
     pages = {name: (ROOT / "docs" / name).read_text() for name in ("measurements.md", "performance.md")}
+    if unmarked := [name for name in options.only if not any(f"<!-- {name} -->" in page for page in pages.values())]:
+        sys.exit(f"no page has a place for {unmarked}")
     options.out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options, scratch)

@@ -62,8 +62,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         && let Some(mut scene) = Scene::builtin(name)
     {
         scene.scale_to(count.into());
+        let step = scene.step_rate.recip();
         let (mut app, picture) = app_playing(scene);
-        println!("{:.3}", run(&mut app, STEP, frames).frame);
+        println!("{:.3}", run(&mut app, step, frames).frame);
         if let Some(folder) = arguments.get(3) {
             headless::read(&mut app, &picture).save(format!("{folder}/{name}.png"))?;
         }
@@ -102,7 +103,7 @@ fn app_with_camera(place: Transform, lens: PerspectiveProjection) -> (App, Handl
     (app, picture)
 }
 
-/// At the scene's time 0, from its own camera, under a sun that casts no shadows.
+/// At the scene's time 0, from where its own camera starts, with its own MSAA, and under a sun that casts no shadows.
 fn app_playing(scene: Scene) -> (App, Handle<Image>) {
     let camera = scene.camera;
     let [position, target] = [camera.position, camera.target].map(|it| Vec3::from_array(it.to_array()));
@@ -110,6 +111,8 @@ fn app_playing(scene: Scene) -> (App, Handle<Image>) {
     let (mut app, picture) = app_with_camera(Transform::from_translation(position).looking_at(target, Vec3::Y), lens);
 
     let world = app.world_mut();
+    let mut msaa = world.query::<&mut Msaa>();
+    *msaa.single_mut(world).expect("there is one camera") = Msaa::from_samples(scene.post.msaa);
     let sunlight = Vec3::from_array(scene.light.direction.to_array());
     world.spawn((DirectionalLight::default(), Transform::IDENTITY.looking_to(sunlight, Vec3::Y)));
     let effect = world.resource_mut::<Assets<EffectAsset>>().add(scene);
