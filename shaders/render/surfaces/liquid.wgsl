@@ -6,7 +6,7 @@
 
 import package::gpu::bilinear::bilinear_share;
 import package::gpu::half_floats::unpack_halves;
-import package::render::camera::{camera, is_in_viewport};
+import package::render::camera::{camera, is_in_viewport, toward_eye};
 import package::render::facing::direction_or;
 import package::render::surfaces::medium::{CELL_PIXELS, NOWHERE, cell_counts, pixels_a_metre, point_at, within_viewport};
 
@@ -117,7 +117,9 @@ fn liquid_normal(pixel: vec2i, position: vec3f, tilt: vec2f) -> vec3f {
     let across = direction_or(step_on_liquid(pixel, position, vec2i(stride, 0), spacing), camera.right);
     let down = direction_or(step_on_liquid(pixel, position, vec2i(0, stride), spacing), -camera.up);
     let unrippled = direction_or(cross(down, across), camera.back);
-    return normalize(unrippled + STEEPEST_RIPPLE * (across * tilt.x + down * tilt.y));
+    // At a low angle the far side of each ripple is hidden, and would show as a bright spot.
+    let in_sight = smoothstep(0.15, 0.6, dot(unrippled, normalize(toward_eye(position))));
+    return normalize(unrippled + STEEPEST_RIPPLE * in_sight * (across * tilt.x + down * tilt.y));
 }
 
 // Over both sides, unless one of them crosses an outline.
