@@ -32,8 +32,7 @@ struct Varyings {
     @if(fragment_effects) @location(5) uv: vec2f,
     @if(fragment_effects && trails) @location(6) width: f32,
     @if(soft) @location(7) distance: f32,
-    @if(fragment_effects && (textured || details)) @location(8) @interpolate(flat) paint: vec4u,
-    @if(fragment_effects && !textured && !details) @location(8) @interpolate(flat) quad_pixels: u32,
+    @if(fragment_effects) @location(8) @interpolate(flat) paint: vec4u,
     @if(paint_options) @location(9) @interpolate(flat) paint_options: vec4u,
     @if(details || volumes) @location(10) @interpolate(flat) paint_extras: vec2u,
     @if(surface_normals && shadows && materials && !casting) @location(11) clearance: f32,
@@ -72,8 +71,7 @@ fn transform_vertex(instance: Instance, vertex: Vertex) -> Varyings {
     @if(projecting) { fragment.clip = decal_corner(instance, vertex.position.xy); }
     @if(fragment_effects) {
         fragment.uv = placed.uv;
-        @if(textured || details) { fragment.paint = paint.basics; }
-        @if(!textured && !details) { fragment.quad_pixels = paint.basics.w; }
+        fragment.paint = paint.basics;
         @if(trails) { fragment.width = placed.width; }
         @if(paint_options) { fragment.paint_options = paint.options; }
         @if(details || volumes) { fragment.paint_extras = paint.extras; }
@@ -205,8 +203,7 @@ fn color_of_fragment(fragment: Varyings, slopes: Slopes) -> vec4f {
 
 fn paint_in(fragment: Varyings) -> Paint {
     var paint: Paint;
-    @if(textured || details) { paint.basics = fragment.paint; }
-    @if(!textured && !details) { paint.basics.w = fragment.quad_pixels; }
+    paint.basics = fragment.paint;
     @if(paint_options) { paint.options = fragment.paint_options; }
     @if(details || volumes) { paint.extras = fragment.paint_extras; }
     return paint;
