@@ -143,6 +143,7 @@ impl PoolFeatures {
             ("PAGES", self.traits.column_count().into()),
             ("POOL_TRAITS", self.traits.words()[0].into()),
             ("MORE_POOL_TRAITS", self.traits.words()[1].into()),
+            ("TIER_BITS", self.tier_bits().into()),
             ("KEYED_CURVES", self.keyed_curves.into()),
             ("ONLY_RING", self.only_ring.map_or(-1, i64::from)),
             ("ONLY_EMITTER", self.only_emitter.map_or(-1, i64::from)),
@@ -179,6 +180,11 @@ impl PoolFeatures {
     /// Whether its particles must all lie in one chunk: a sort has one list, and a segment reads its owner.
     pub fn needs_one_chunk(&self) -> bool {
         self.blending == Blending::Sorted || self.geometry.has_trails
+    }
+
+    /// See `shaders/render/survivor.wgsl`. They make chunks smaller, so a pool that must be one chunk has none.
+    pub fn tier_bits(&self) -> u32 {
+        if self.is_opaque() && self.geometry.has_meshes && !self.needs_one_chunk() { 3 } else { 0 }
     }
 
     /// The size of `PackedInstance` in `shaders/render/instance.wgsl`.

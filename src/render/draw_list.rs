@@ -28,10 +28,7 @@ use crate::{
         sort::RadixSort,
         targets::TargetFormats,
     },
-    storage::{
-        buffers::Pool,
-        chunk::{ChunkUniform, SLOT_BITS},
-    },
+    storage::{buffers::Pool, chunk::ChunkUniform},
 };
 
 /// Who draws a survivor. Each route has a bin, and a record, for every LOD.
@@ -47,7 +44,6 @@ pub(crate) enum Route {
 
 const ROUTES: u64 = Route::Late as u64 + 1;
 pub(crate) const MOST_SLOTS_EACH: u32 = 4;
-const TIER_BITS: u32 = 3;
 const RECORD_BYTES: u64 = size_of::<DrawIndexedIndirectArgs>() as u64;
 const BIN_BYTES: u64 = size_of::<Bin>() as u64;
 
@@ -76,8 +72,6 @@ pub(super) struct DrawList {
     /// Only for one that has lit smoke.
     pub light_patches: Option<LightPatches>,
     pub has_first_instance: bool,
-    /// See `shaders/render/survivor.wgsl`.
-    pub tier_bits: u32,
     sort: Option<RadixSort>,
     vertices: wgpu::Buffer,
     indices: wgpu::Buffer,
@@ -95,9 +89,7 @@ impl DrawList {
             None => factory.storage("survivors", layout.survivor_bytes()),
         };
         let bin_count = ROUTES * u64::from(layout.lod_count);
-        let has_bits_to_spare = layout.slots < 1 << (SLOT_BITS - TIER_BITS);
-        let has_tiers = features.is_opaque() && features.geometry.has_meshes && has_bits_to_spare;
-        let tier_bits = if has_tiers { TIER_BITS } else { 0 };
+        let tier_bits = features.tier_bits();
         let record_usage = BufferUsages::INDIRECT | BufferUsages::COPY_SRC;
         Self {
             chunk,
@@ -114,7 +106,6 @@ impl DrawList {
                 .has_volumes()
                 .then(|| LightPatches::new(factory, layout.instance_capacity)),
             has_first_instance: factory.gpu.has(wgpu::Features::INDIRECT_FIRST_INSTANCE),
-            tier_bits,
             sort,
             vertices: geometry.vertices.clone(),
             indices: geometry.indices.clone(),
@@ -206,7 +197,7 @@ impl Grouping {
     /// For the late route, or else for all before it.
     pub fn new(inputs: &PoolInputs, list: &DrawList, route: Route) -> Self {
         let has_routes = inputs.hidden.is_some() || inputs.splats_meshes();
-        let has_one_bin = list.layout.lod_count == 1 && !has_routes && list.tier_bits == 0;
+        let has_one_bin = list.layout.lod_count == 1 && !has_routes && inputs.features().tier_bits() == 0;
         let flags = ShaderFlags::LATE.when(route == Route::Late) | ShaderFlags::ONE_BIN.when(has_one_bin);
         let pass = || inputs.pass(list).flags(ShaderFlags::GROUPING | flags);
         let workgroups = inputs.factory.gpu.threads_to_share(list.layout.instance_capacity);

@@ -86,7 +86,6 @@ impl<'a> PoolInputs<'a> {
             .flags(self.flags | ShaderFlags::FIRST_INSTANCE.when(list.has_first_instance))
             .bind("camera", self.camera)
             // The draw list.
-            .constant("TIER_BITS", list.tier_bits)
             .bind("survivors", &list.survivors)
             .bind("bins", &list.bins)
             .bind("instances", &list.instances)

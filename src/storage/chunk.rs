@@ -110,6 +110,6 @@ pub(super) fn widest_stride(pool: &PoolFeatures) -> u64 {
 
 /// In whole workgroups.
 pub(super) fn slots_in_a_chunk(pool: &PoolFeatures, binding_limit: u64) -> u64 {
-    let most = (binding_limit / widest_stride(pool)).min(MOST_SLOTS);
+    let most = (binding_limit / widest_stride(pool)).min(MOST_SLOTS >> pool.tier_bits());
     (most / u64::from(THREADS)).max(1) * u64::from(THREADS)
 }
