@@ -54,7 +54,7 @@ fn add_node(triangles: &mut [Triangle], samples: &mut Vec<Vec4>) {
         samples.extend(triangle.map(|corner| corner.extend(1.0)));
         return;
     }
-    let Bounds { least, most } = Bounds::of(triangles.iter().flatten().copied());
+    let Aabb { least, most } = Aabb::of(triangles.iter().flatten().copied());
     samples.extend([least.extend(triangles.len() as f32), most.extend(0.0)]);
 
     let (axis, lower_count) = cheapest_split(triangles);
@@ -69,11 +69,11 @@ fn add_node(triangles: &mut [Triangle], samples: &mut Vec<Vec4>) {
 fn cheapest_split(triangles: &[Triangle]) -> (usize, usize) {
     const BINS: usize = 16;
 
-    let centers = Bounds::of(triangles.iter().map(center));
+    let centers = Aabb::of(triangles.iter().map(center));
     let bins_a_cell = BINS as f32 / (centers.most - centers.least).max(Vec3::splat(1e-6));
-    let mut bins = [[Cluster::EMPTY; BINS]; 3];
+    let mut bins = [[TriangleBin::EMPTY; BINS]; 3];
     for triangle in triangles {
-        let own = Cluster { bounds: Bounds::of(triangle.iter().copied()), count: 1 };
+        let own = TriangleBin { bounds: Aabb::of(triangle.iter().copied()), count: 1 };
         let place = (center(triangle) - centers.least) * bins_a_cell;
         for (axis, bins) in bins.iter_mut().enumerate() {
             let bin = &mut bins[(place[axis] as usize).min(BINS - 1)];
@@ -87,7 +87,7 @@ fn cheapest_split(triangles: &[Triangle]) -> (usize, usize) {
     for (axis, bins) in bins.iter().enumerate() {
         for first_upper in (1..BINS).filter(|&bin| bins[bin].count > 0) {
             let sides = [&bins[..first_upper], &bins[first_upper..]];
-            let [lower, upper] = sides.map(|side| side.iter().copied().fold(Cluster::EMPTY, Cluster::joined));
+            let [lower, upper] = sides.map(|side| side.iter().copied().fold(TriangleBin::EMPTY, TriangleBin::joined));
             let cost = lower.cost() + upper.cost();
             if lower.count.min(upper.count) >= fewest && cost < cheapest.0 {
                 cheapest = (cost, axis, lower.count);
@@ -102,12 +102,12 @@ fn center(&[a, b, c]: &Triangle) -> Vec3 {
 }
 
 #[derive(Clone, Copy)]
-struct Bounds {
+struct Aabb {
     least: Vec3,
     most: Vec3,
 }
 
-impl Bounds {
+impl Aabb {
     const EMPTY: Self = Self { least: Vec3::INFINITY, most: Vec3::NEG_INFINITY };
 
     fn of(points: impl Iterator<Item = Vec3>) -> Self {
@@ -120,13 +120,13 @@ impl Bounds {
 }
 
 #[derive(Clone, Copy)]
-struct Cluster {
-    bounds: Bounds,
+struct TriangleBin {
+    bounds: Aabb,
     count: usize,
 }
 
-impl Cluster {
-    const EMPTY: Self = Self { bounds: Bounds::EMPTY, count: 0 };
+impl TriangleBin {
+    const EMPTY: Self = Self { bounds: Aabb::EMPTY, count: 0 };
 
     fn joined(self, other: Self) -> Self {
         Self { bounds: self.bounds.joined(other.bounds), count: self.count + other.count }
