@@ -46,7 +46,7 @@ struct Drop {
 }
 
 fn drop_in(slot: u32) -> Drop {
-    // One that is any wider is about to pass the camera, and would hold up its thread.
+    // One that is any wider is about to pass the camera, and would hold up its workgroup.
     const MOST_PIXELS = 128.0;
 
     let particle = identify(slot);
@@ -74,17 +74,75 @@ fn tilt_of(particle: Identity, spacing: f32) -> vec2f {
     return random_direction(particle.hash, FOR_RIPPLES).xy * steepness;
 }
 
-// The z of a workgroup picks its share of each drop's rows.
+// A drop, and which of its pixels or cells one thread takes.
+struct Task {
+    drop: Drop,
+    offset: vec2i,
+    stride: vec2i,
+}
+
+// A drop near the camera has thousands of pixels, so a whole workgroup takes it. Beyond this many, none lags far behind the rest.
+const MOST_SHARED = 64u;
+
+var<workgroup> shared_drops: array<Drop, MOST_SHARED>;
+var<workgroup> large_drops: atomic<u32>;
+
+// What is left for a thread to do alone. The z of its workgroup picks its share of the rows.
+fn own_task(thread: Thread, groups: vec3u) -> Task {
+    const MOST_PIXELS_ALONE = 24.0;
+
+    if thread.local == 0 {
+        atomicStore(&large_drops, 0);
+    }
+    workgroupBarrier();
+    var drop = drop_in(item_of(thread, groups));
+    if drop.pixels > MOST_PIXELS_ALONE {
+        let place = atomicAdd(&large_drops, 1);
+        if place < MOST_SHARED {
+            shared_drops[place] = drop;
+            drop = Drop();
+        }
+    }
+    workgroupBarrier();
+    return Task(drop, vec2i(0, i32(thread.group.z)), vec2i(1, i32(groups.z)));
+}
+
+fn shared_tasks() -> u32 {
+    return min(atomicLoad(&large_drops), MOST_SHARED);
+}
+
+fn shared_task(index: u32, thread: Thread, groups: vec3u) -> Task {
+    const SIDE = 16u;
+
+    let offset = vec2u(thread.local % SIDE, thread.local / SIDE + SIDE * thread.group.z);
+    return Task(shared_drops[index], vec2i(offset), vec2i(vec2u(SIDE, SIDE * groups.z)));
+}
+
 @compute @workgroup_size(THREADS)
 fn find_nearest(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
-    let drop = drop_in(item_of(thread, groups));
+    keep_nearest(own_task(thread, groups));
+    for (var index = 0u; index < shared_tasks(); index++) {
+        keep_nearest(shared_task(index, thread, groups));
+    }
+}
+
+@compute @workgroup_size(THREADS)
+fn sum_drops(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
+    spread_volume(own_task(thread, groups));
+    for (var index = 0u; index < shared_tasks(); index++) {
+        spread_volume(shared_task(index, thread, groups));
+    }
+}
+
+fn keep_nearest(task: Task) {
+    let drop = task.drop;
     if drop.spacing == 0.0 {
         return;
     }
     let radius = max(0.5 * DROP_WIDTH * drop.pixels, 0.6);
     let rect = pixels_around(drop.center, vec2f(radius));
-    for (var y = rect.first.y + i32(thread.group.z); y < rect.end.y; y += i32(groups.z)) {
-        for (var x = rect.first.x; x < rect.end.x; x++) {
+    for (var y = rect.first.y + task.offset.y; y < rect.end.y; y += task.stride.y) {
+        for (var x = rect.first.x + task.offset.x; x < rect.end.x; x += task.stride.x) {
             let offset = (vec2f(vec2i(x, y)) + 0.5 - drop.center) / radius;
             let height = 1.0 - dot(offset, offset);
             let word = word_of(drop.distance - 0.5 * DROP_WIDTH * drop.spacing * sqrt(max(height, 0.0)));
@@ -98,9 +156,8 @@ fn find_nearest(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
 }
 
 // Each drop spreads its volume over a disc, so the sum is the liquid's true thickness.
-@compute @workgroup_size(THREADS)
-fn sum_drops(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
-    let drop = drop_in(item_of(thread, groups));
+fn spread_volume(task: Task) {
+    let drop = task.drop;
     if drop.spacing == 0.0 {
         return;
     }
@@ -122,8 +179,8 @@ fn sum_drops(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     if random(drop.hash, FOR_THICKNESS) * stands_for > 1.0 {
         return;
     }
-    for (var y = first.y + i32(thread.group.z); y <= last.y; y += i32(groups.z)) {
-        for (var x = first.x; x <= last.x; x++) {
+    for (var y = first.y + task.offset.y; y <= last.y; y += task.stride.y) {
+        for (var x = first.x + task.offset.x; x <= last.x; x += task.stride.x) {
             let offset = (vec2f(vec2i(x, y)) + 0.5 - center) / radius;
             let left = 1.0 - dot(offset, offset);
             if left > 0.0 {
