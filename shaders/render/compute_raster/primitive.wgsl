@@ -125,10 +125,19 @@ fn blend_triangles(in_front: Blend, index: u32) -> Blend {
     let unit = unit_of(index);
     let instance = listed_instance(unit.place);
     let pixel = vec2f(blend.pixel);
-    let a = corner_of(instance, unit, 0);
-    for (var corner = select(2u, 3u, is_quad_instance(instance)); corner >= 2; corner--) {
-        let b = corner_of(instance, unit, corner - 1);
-        let c = corner_of(instance, unit, corner);
+    let corners = select(3u, 4u, is_quad_instance(instance));
+    // A fan from the first corner, which goes round backwards because the last triangle is drawn on top.
+    var a: Varyings;
+    var b: Varyings;
+    for (var turn = 0u; turn < corners; turn++) {
+        let c = b;
+        b = corner_of(instance, unit, (corners - turn) % corners);
+        if turn == 0 {
+            a = b;
+        }
+        if turn < 2 {
+            continue;
+        }
         let triangle = triangle_between(a.clip, b.clip, c.clip);
         let edges = edges_at(triangle, pixel);
         let hit = hit_triangle(triangle, edges);
