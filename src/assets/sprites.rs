@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{FloatExt, Vec2, Vec3, vec2};
 use image::{Rgba, RgbaImage};
+use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +13,7 @@ use super::{
     logo::logo,
     noise::{fractal, repeating_fractal},
 };
+use crate::gpu::cores::on_spare_cores;
 
 /// A sprite that a scene can name without a file. All but the light maps and the logo are white, with their shape in their alpha.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -52,15 +54,18 @@ impl BuiltinSprite {
 }
 
 /// `alpha` takes a place from -1 to 1 with y up, and how far through the frames it is.
-fn sheet(frames_across: u32, alpha: impl Fn(Vec2, f32) -> f32) -> Arc<Image> {
+fn sheet(frames_across: u32, alpha: impl Fn(Vec2, f32) -> f32 + Sync) -> Arc<Image> {
     const SIDE: u32 = 128;
 
     let pixel = |x: u32, y: u32| {
         let place = (vec2((x % SIDE) as f32, (y % SIDE) as f32) + 0.5) / SIDE as f32 * 2.0 - 1.0;
         let progress = (y / SIDE * frames_across + x / SIDE) as f32 / frames_across.pow(2) as f32;
-        Rgba([255, 255, 255, (alpha(place * vec2(1.0, -1.0), progress) * 255.0).round() as u8])
+        [255, 255, 255, (alpha(place * vec2(1.0, -1.0), progress) * 255.0).round() as u8]
     };
-    Arc::new(Image::new(RgbaImage::from_fn(frames_across * SIDE, frames_across * SIDE, pixel)))
+    let side = frames_across * SIDE;
+    let pixels = (0..side * side).into_par_iter().map(|index| pixel(index % side, index / side));
+    let bytes = on_spare_cores(|| pixels.collect::<Vec<_>>()).into_flattened();
+    Arc::new(Image::new(RgbaImage::from_raw(side, side, bytes).expect("there are four bytes for each pixel")))
 }
 
 /// `scripts/billows.py` makes these, which takes too long to do at each start.
@@ -72,7 +77,8 @@ fn noise() -> Arc<Image> {
     const SIDE: u32 = 256;
 
     let place = |pixel: u32| vec2((pixel % SIDE) as f32, (pixel / SIDE) as f32) / SIDE as f32;
-    let mut from_lowest: Vec<_> = (0..SIDE * SIDE).map(|pixel| (repeating_fractal(place(pixel)), pixel)).collect();
+    let heights = (0..SIDE * SIDE).into_par_iter().map(|pixel| (repeating_fractal(place(pixel)), pixel));
+    let mut from_lowest: Vec<_> = on_spare_cores(|| heights.collect());
     from_lowest.sort_by(|(one, _), (other, _)| one.total_cmp(other));
     let mut pixels = RgbaImage::new(SIDE, SIDE);
     for ((_, pixel), rank) in from_lowest.into_iter().zip(0..) {

@@ -12,7 +12,7 @@ use super::{
     pool::PoolMember,
 };
 use crate::{
-    assets::mesh::{MOST_LEVELS, MeshRange, PackedMesh, PackedMeshes, QUAD_INDICES, Vertex},
+    assets::mesh::{MOST_LEVELS, Mesh, MeshRange, PackedMesh, PackedMeshes, QUAD_INDICES, Vertex},
     error::Error,
     gpu::{Gpu, factory::Factory, flags::ShaderFlags, memory::check_binding},
     scene::{MeshSource, limits},
@@ -106,6 +106,7 @@ impl Geometry {
             let message = format!("the loaded scenes have more different meshes than the limit of {}", limits::MESHES);
             return Err(Error::Argument(message));
         }
+        Mesh::make_levels(&Vec::from_iter(sources.iter().map(|source| source.mesh())));
         let mut packed = PackedMeshes::default();
         let mut meshes = HashMap::new();
         for (&source, number) in sources.iter().zip(0..) {

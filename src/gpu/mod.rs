@@ -1,5 +1,6 @@
 //! What every stage needs from wgpu: shaders, pipelines, buffers and passes, each with a label. It knows nothing of particles.
 
+pub(crate) mod cores;
 pub(crate) mod device;
 pub(crate) mod factory;
 pub(crate) mod flags;

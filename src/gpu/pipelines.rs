@@ -11,6 +11,7 @@ use std::{
 };
 
 use super::{
+    cores::spare_cores,
     render_state::RenderState,
     shader::{self, LinkedShader, ShaderOptions},
 };
@@ -79,18 +80,14 @@ pub(super) struct Compiler {
 impl Compiler {
     #[expect(unsafe_code)]
     pub fn new(device: &wgpu::Device) -> Self {
-        // The rest are for a game that plays on meanwhile.
-        const CORES_LEFT: usize = 2;
-
         let empty = wgpu::PipelineCacheDescriptor { label: Some("pavesa"), data: None, fallback: true };
         let has_cache = device.features().contains(wgpu::Features::PIPELINE_CACHE);
         // SAFETY: only a cache's saved data can be unsound, and this has none.
         let cache = has_cache.then(|| unsafe { device.create_pipeline_cache(&empty) });
-        let cores = thread::available_parallelism().map_or(1, usize::from);
         Self {
             device: device.clone(),
             cache: Mutex::new(cache),
-            vacancies: Mutex::new(cores.saturating_sub(CORES_LEFT).max(2)),
+            vacancies: Mutex::new(spare_cores()),
             on_vacancy: Condvar::new(),
         }
     }

@@ -7,11 +7,13 @@
 use std::borrow::Cow;
 
 use glam::{IVec3, UVec3, Vec3, Vec4};
+use rayon::prelude::*;
 
 use super::{
     Mesh,
     triangle_tree::{leaves, triangle_tree},
 };
+use crate::gpu::cores::on_spare_cores;
 
 #[derive(Clone)]
 pub(crate) struct DistanceField {
@@ -47,9 +49,9 @@ impl DistanceField {
         let middle = (reach / spacing + BAND).ceil();
         let mut grid = Grid::new((2.0 * middle + 1.0).as_ivec3());
         let tree = triangle_tree(mesh, spacing, resolution);
-        for (triangle, corners) in leaves(&tree) {
-            grid.add(corners.map(|corner| corner + middle), triangle);
-        }
+        let triangles: Vec<_> =
+            leaves(&tree).map(|(triangle, corners)| (triangle, corners.map(|it| it + middle))).collect();
+        grid.add_all(&triangles);
         grid.spread();
         let (distances, triangles) = grid.nearest.iter().map(|it| (it.offset.length(), it.triangle)).unzip();
         Self { points: grid.size.as_uvec3(), spacing, distances, triangles, tree }
@@ -69,6 +71,53 @@ struct Nearest {
     triangle: u32,
 }
 
+impl Nearest {
+    fn offer(&mut self, offset: Vec3, triangle: u32) {
+        if offset.length_squared() < self.offset.length_squared() {
+            *self = Self { offset, triangle };
+        }
+    }
+}
+
+/// Some layers of a grid along z, which one thread fills.
+struct Slab<'a> {
+    first: IVec3,
+    last: IVec3,
+    strides: IVec3,
+    nearest: &'a mut [Nearest],
+}
+
+impl Slab<'_> {
+    fn add(&mut self, corners: [Vec3; 3], triangle: u32) {
+        let [a, b, c] = corners;
+        let least = a.min(b).min(c);
+        let most = a.max(b).max(c);
+        let first = (least - BAND).ceil().as_ivec3().max(self.first);
+        let last = (most + BAND).floor().as_ivec3().min(self.last);
+        if first.z > last.z {
+            return;
+        }
+        // A long, slanting triangle's box is mostly empty, so it is cut across its longest edge.
+        if (most - least).max_element() > 16.0 {
+            let turns = [[a, b, c], [b, c, a], [c, a, b]].into_iter();
+            let [a, b, c] = turns.max_by(|p, q| p[0].distance(p[1]).total_cmp(&q[0].distance(q[1]))).unwrap_or(corners);
+            self.add([a, a.midpoint(b), c], triangle);
+            return self.add([a.midpoint(b), b, c], triangle);
+        }
+        let center = least.midpoint(most);
+        let radius = least.distance(most) / 2.0;
+        for (z, y) in (first.z..=last.z).flat_map(|z| (first.y..=last.y).map(move |y| (z, y))) {
+            for x in first.x..=last.x {
+                let point = IVec3::new(x, y, z).as_vec3();
+                let best = &mut self.nearest[(IVec3::new(x, y, z) - self.first).dot(self.strides) as usize];
+                if point.distance(center) - radius < best.offset.length() {
+                    best.offer(nearest_on_triangle(corners, point) - point, triangle);
+                }
+            }
+        }
+    }
+}
+
 impl Grid {
     fn new(size: IVec3) -> Self {
         let none = Nearest { offset: Vec3::splat(1e9), triangle: 0 };
@@ -79,37 +128,21 @@ impl Grid {
         IVec3::new(1, self.size.x, self.size.x * self.size.y)
     }
 
-    fn offer(&mut self, index: i32, offset: Vec3, triangle: u32) {
-        let best = &mut self.nearest[index as usize];
-        if offset.length_squared() < best.offset.length_squared() {
-            *best = Nearest { offset, triangle };
-        }
-    }
+    /// Gives the grid points round each triangle their distance from it.
+    fn add_all(&mut self, triangles: &[(u32, [Vec3; 3])]) {
+        const LAYERS: i32 = 4;
 
-    fn add(&mut self, corners: [Vec3; 3], triangle: u32) {
-        let [a, b, c] = corners;
-        let least = a.min(b).min(c);
-        let most = a.max(b).max(c);
-        // A long, slanting triangle's box is mostly empty, so it is cut across its longest edge.
-        if (most - least).max_element() > 16.0 {
-            let turns = [[a, b, c], [b, c, a], [c, a, b]].into_iter();
-            let [a, b, c] = turns.max_by(|p, q| p[0].distance(p[1]).total_cmp(&q[0].distance(q[1]))).unwrap_or(corners);
-            self.add([a, a.midpoint(b), c], triangle);
-            return self.add([a.midpoint(b), b, c], triangle);
-        }
-        let first = (least - BAND).ceil().as_ivec3().max(IVec3::ZERO);
-        let last = (most + BAND).floor().as_ivec3().min(self.size - 1);
-        let center = least.midpoint(most);
-        let radius = least.distance(most) / 2.0;
-        for (z, y) in (first.z..=last.z).flat_map(|z| (first.y..=last.y).map(move |y| (z, y))) {
-            for x in first.x..=last.x {
-                let point = IVec3::new(x, y, z).as_vec3();
-                let index = IVec3::new(x, y, z).dot(self.strides());
-                if point.distance(center) - radius < self.nearest[index as usize].offset.length() {
-                    self.offer(index, nearest_on_triangle(corners, point) - point, triangle);
-                }
+        let size = self.size;
+        let strides = self.strides();
+        let fill = |(number, nearest): (usize, &mut [Nearest])| {
+            let first = IVec3::Z * (number as i32 * LAYERS);
+            let last = size.with_z(size.z.min(first.z + LAYERS)) - 1;
+            let mut slab = Slab { first, last, strides, nearest };
+            for &(triangle, corners) in triangles {
+                slab.add(corners, triangle);
             }
-        }
+        };
+        on_spare_cores(|| self.nearest.par_chunks_mut((strides.z * LAYERS) as usize).enumerate().for_each(fill));
     }
 
     /// Hands nearest points on from neighbour to neighbour, both ways along each axis.
@@ -122,11 +155,11 @@ impl Grid {
             let pairs = (0..count).filter(|index| index / stride % side > 0);
             for index in pairs.clone() {
                 let Nearest { offset, triangle } = self.nearest[(index - stride) as usize];
-                self.offer(index, offset - step, triangle);
+                self.nearest[index as usize].offer(offset - step, triangle);
             }
             for index in pairs.rev() {
                 let Nearest { offset, triangle } = self.nearest[index as usize];
-                self.offer(index - stride, offset + step, triangle);
+                self.nearest[(index - stride) as usize].offer(offset + step, triangle);
             }
         }
     }

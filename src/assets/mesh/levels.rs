@@ -1,11 +1,16 @@
 //! Levels of detail, made with meshoptimizer's quadric simplifier.
 
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
 
 use glam::Vec3;
 use meshopt::{SimplifyOptions, VertexDataAdapter};
+use rayon::prelude::*;
 
 use super::{Mesh, Sides, Vertex, likeness::Likeness};
+use crate::gpu::cores::on_spare_cores;
 
 /// A particle's level travels in three bits.
 pub(crate) const MOST_LEVELS: usize = 8;
@@ -22,8 +27,19 @@ pub(super) struct Level {
     pub error: f32,
 }
 
-/// The full mesh, then ever coarser versions of it.
-pub(super) fn levels(mesh: &Mesh) -> Vec<Level> {
+impl Mesh {
+    /// The full mesh, then ever coarser versions of it. They are made on first use.
+    pub(super) fn levels(&self) -> &[Level] {
+        self.levels.get_or_init(|| levels(self))
+    }
+
+    /// Makes those of several meshes side by side.
+    pub(crate) fn make_levels(meshes: &[Arc<Self>]) {
+        on_spare_cores(|| meshes.par_iter().for_each(|mesh| _ = mesh.levels()));
+    }
+}
+
+fn levels(mesh: &Mesh) -> Vec<Level> {
     if let Some(band) = &mesh.band {
         return band.levels();
     }

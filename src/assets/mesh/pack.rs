@@ -6,7 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 
-use super::{Mesh, levels::levels};
+use super::Mesh;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -72,7 +72,7 @@ pub struct PackedMeshes {
 impl PackedMeshes {
     /// Makes the mesh's levels of detail, and appends them.
     pub fn add(&mut self, mesh: &Mesh) -> PackedMesh {
-        let levels = mesh.levels.get_or_init(|| levels(mesh));
+        let levels = mesh.levels();
         let vertex_counts = levels.iter().map(|level| level.vertices.len() as u32).collect();
         let levels = levels.iter().map(|level| {
             let range = MeshRange {

@@ -14,6 +14,7 @@ use std::{
 
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec2, uvec2};
+use rayon::prelude::*;
 
 use self::{
     cells::CellLayout,
@@ -23,7 +24,7 @@ use self::{
 use crate::{
     assets::image::Image,
     error::Error,
-    gpu::{Gpu, factory::Factory},
+    gpu::{Gpu, cores::on_spare_cores, factory::Factory},
     scene::{Filter, Material},
 };
 
@@ -109,7 +110,7 @@ impl FilteredSheet {
             let picture = texels::frame_of(sheet, frame, cell_size);
             (Outline::of(&picture), MipLevels::new(picture, sheet.cutoff))
         };
-        let frames = (0..sheet.grid.element_product()).map(filter).collect();
+        let frames = (0..sheet.grid.element_product()).into_par_iter().map(filter).collect();
         Arc::new(Self { _image: sheet.image.clone(), cell_size, frames })
     }
 }
@@ -165,17 +166,22 @@ impl Atlas {
         }
 
         let layout = CellLayout::new(&sheets)?;
+        let filter = |(sheet, cell_size): (&Sheet, UVec2)| {
+            let known = earlier.and_then(|earlier| earlier.places.get(&sheet.key())).map(|(_, filtered)| filtered);
+            let known = known.filter(|filtered| filtered.cell_size == cell_size).cloned();
+            known.unwrap_or_else(|| FilteredSheet::new(sheet, cell_size))
+        };
+        let cell_sizes = layout.sheets.par_iter().map(|cells| cells.size);
+        let all_filtered: Vec<_> = on_spare_cores(|| sheets.par_iter().zip(cell_sizes).map(filter).collect());
+
         let mut texels = Texels::new(&layout);
         let mut rows = vec![CellRow::default()];
         let mut places = HashMap::new();
-        for (sheet, cells) in sheets.iter().zip(&layout.sheets) {
+        for ((sheet, cells), filtered) in sheets.iter().zip(&layout.sheets).zip(all_filtered) {
             const MOST_AREA: f32 = 0.88;
 
             let cell = rows.len() as u32;
             let mut area = 0.0;
-            let known = earlier.and_then(|earlier| earlier.places.get(&sheet.key())).map(|(_, filtered)| filtered);
-            let known = known.filter(|filtered| filtered.cell_size == cells.size).cloned();
-            let filtered = known.unwrap_or_else(|| FilteredSheet::new(sheet, cells.size));
             for (&corner, (outline, levels)) in cells.corners.iter().zip(&filtered.frames) {
                 area += outline.area() / cells.corners.len() as f32;
                 texels.write(corner, levels);
