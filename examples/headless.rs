@@ -29,8 +29,11 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let canvas = Canvas::new(&adapter, &device, &scene, UVec2::new(1280, 720), Output::Picture)?;
     let camera = Camera::from_viewpoint(&scene.camera, canvas.size());
-    let particles = ParticleSystem::starting_at(&device, &queue, &scene, 2.0)?;
-    let mut view = particles.create_view(&device, canvas.formats());
+    // In two halves, so that the view's shaders compile while the simulation's do.
+    let starting = ParticleSystem::start(&device, &queue, &scene)?;
+    let mut view = starting.create_view(&device, canvas.formats());
+    starting.expect_draw(&mut view, &canvas.targets());
+    let particles = starting.finish(&queue, 2.0)?;
 
     let mut encoder = device.create_command_encoder(&Default::default());
     canvas.clear(&mut encoder);

@@ -111,7 +111,7 @@ cfg_select! {
             overruns::{Overrun, OverrunKind},
             world::{HostCollider, HostShape},
         };
-        pub use system::ParticleSystem;
+        pub use system::{ParticleSystem, StartingSystem};
 
         /// These hold GPU objects by the dozen, which would say nothing to someone debugging.
         macro_rules! debug_by_name {
@@ -124,7 +124,7 @@ cfg_select! {
             )*};
         }
 
-        debug_by_name!(Canvas, Control<'_>, Download, Film, GpuTimer, ParticleSystem, RadixSort, SharedPipelines, View);
+        debug_by_name!(Canvas, Control<'_>, Download, Film, GpuTimer, ParticleSystem, RadixSort, SharedPipelines, StartingSystem, View);
     }
 }
 

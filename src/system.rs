@@ -15,11 +15,12 @@ use crate::{
     error::Error,
     gpu::{
         Gpu,
+        factory::Factory,
         readback::read_now,
         targets::{TargetFormats, Targets},
         timer::GpuTimer,
     },
-    render::{camera::Camera, view::View},
+    render::{camera::Camera, draw_pipeline::start_trial_pipelines, view::View},
     scene::{Scene, Viewpoint, transform::Transform},
     simulate::{
         host_inputs::Stir,
@@ -41,6 +42,32 @@ pub struct ParticleSystem {
     simulation: Simulation,
 }
 
+/// A [`ParticleSystem`] whose pipelines are being built. See [`ParticleSystem::start`].
+pub struct StartingSystem {
+    system: ParticleSystem,
+    trial: Factory,
+}
+
+impl StartingSystem {
+    /// As [`ParticleSystem::create_view`].
+    pub fn create_view(&self, device: &wgpu::Device, formats: TargetFormats) -> View {
+        self.system.create_view(device, formats)
+    }
+
+    /// Starts on the pipelines that the view, with its fields as they are, needs to [draw](ParticleSystem::draw) there.
+    pub fn expect_draw(&self, view: &mut View, targets: &Targets) {
+        view.expect_draw(self.system.storage(), targets);
+    }
+
+    /// Waits for the system's own pipelines, and [seeks](ParticleSystem::seek) to `time`.
+    pub fn finish(mut self, queue: &wgpu::Queue, time: f64) -> Result<ParticleSystem, Error> {
+        self.system.simulation.finish_pipelines()?;
+        self.trial.finish_pipelines()?;
+        self.system.seek(queue, time)?;
+        Ok(self.system)
+    }
+}
+
 impl ParticleSystem {
     /// Validates the scene, allocates its particles and runs its prewarm, in submits of its own.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, scene: &Scene) -> Result<Self, Error> {
@@ -49,10 +76,15 @@ impl ParticleSystem {
 
     /// As [`new`](Self::new) and then [`seek`](Self::seek), without the work of getting to time 0 first.
     pub fn starting_at(device: &wgpu::Device, queue: &wgpu::Queue, scene: &Scene, time: f64) -> Result<Self, Error> {
+        Self::start(device, queue, scene)?.finish(queue, time)
+    }
+
+    /// The first half of that, which returns while other threads build its pipelines. Those of a view can then be built
+    /// beside them, which nearly halves the wait for a first picture.
+    pub fn start(device: &wgpu::Device, queue: &wgpu::Queue, scene: &Scene) -> Result<StartingSystem, Error> {
         let (effects, simulation) = Effects::new(&Gpu::new(device, Some(queue)), scene)?;
-        let mut system = Self { effects, simulation };
-        system.seek(queue, time)?;
-        Ok(system)
+        let trial = start_trial_pipelines(&effects.storage_in_use().library);
+        Ok(StartingSystem { system: Self { effects, simulation }, trial })
     }
 
     /// Makes what one camera needs to draw the particles. `device` is the one that the system was made on.

@@ -97,6 +97,7 @@ impl Job {
             let packing = rings.pack(&library, self.seats + self.sleepers.len(), 0)?;
             let housing = Housing::around(packing, &self.host_inputs)?;
             self.prepare_views(&housing.packing.storage)?;
+            housing.simulation.finish_pipelines()?;
             Ok(housing)
         })
     }

@@ -22,7 +22,7 @@ pub(super) struct Change {
     pub scene: Arc<Scene>,
 }
 
-/// Buffers for the rings, and the passes of a step over those.
+/// Buffers for the rings, and the passes of a step over those, whose pipelines may still be compiling.
 pub(super) struct Housing {
     pub packing: Packing,
     pub simulation: Simulation,
@@ -42,7 +42,7 @@ impl Housing {
     }
 
     pub fn around(packing: Packing, host_inputs: &HostInputs) -> Result<Self, Error> {
-        Ok(Self { simulation: Simulation::new(&packing.storage, host_inputs.clone())?, packing })
+        Ok(Self { simulation: Simulation::start(&packing.storage, host_inputs.clone())?, packing })
     }
 }
 
@@ -113,6 +113,7 @@ impl Effects {
         let trial = start_trial_pipelines(library);
         let (rings, switched) = self.as_under(library)?;
         let housing = Housing::new(&rings, library, self.seats.count(), self.spawn_requests, simulation.host_inputs())?;
+        housing.simulation.finish_pipelines()?;
         trial.finish_pipelines()?;
         self.move_into(simulation, housing, rings, switched);
         Ok(())

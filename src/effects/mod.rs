@@ -37,7 +37,7 @@ use crate::{
     compile::{effect::CompiledEffect, library::EffectLibrary},
     error::Error,
     gpu::Gpu,
-    render::{draw_pipeline::start_trial_pipelines, view::prepared::ViewLinks},
+    render::view::prepared::ViewLinks,
     scene::{Scene, population::ImpactBudget, transform::Transform},
     simulate::{host_inputs::HostInputs, host_meshes::HostMeshes, step::Simulation, world::World},
     storage::{
@@ -75,6 +75,7 @@ pub(crate) struct Effects {
 }
 
 impl Effects {
+    /// The simulation's pipelines may still be compiling.
     pub fn new(gpu: &Arc<Gpu>, scene: &Scene) -> Result<(Self, Simulation), Error> {
         with_the_budget_that_fits(|budget| Self::within(budget, gpu, scene))
     }
@@ -88,11 +89,8 @@ impl Effects {
 
         let is_dynamic = compiled.is_dynamic();
         let library = EffectLibrary::new(gpu, vec![compiled], is_dynamic, None)?;
-        // These compile while the simulation's do.
-        let trial = start_trial_pipelines(&library);
         let meshes = HostMeshes::new(gpu, 1);
         let Housing { packing, simulation } = Housing::new(&rings, &library, 1, 0, &HostInputs::new(gpu, &meshes))?;
-        trial.finish_pipelines()?;
         rings.move_into(packing);
 
         let effects = Self {
@@ -131,6 +129,7 @@ impl Effects {
     fn repack(&mut self, simulation: &mut Simulation, requests: usize) -> Result<(), Error> {
         let housing =
             Housing::new(&self.rings, self.library(), self.seats.count(), requests, simulation.host_inputs())?;
+        housing.simulation.finish_pipelines()?;
         *simulation = housing.simulation;
         self.rings.move_into(housing.packing);
         Ok(())

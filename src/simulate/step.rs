@@ -30,6 +30,8 @@ pub(crate) struct Simulation {
     storage: Arc<Storage>,
     host_inputs: HostInputs,
     factory: Factory,
+    /// Its passes never run. They only have their pipelines built.
+    for_meshes: Factory,
     advance: Dispatch,
     pub neighbors: Option<Neighbors>,
     /// Those whose particles are in the grid of neighbours.
@@ -60,7 +62,8 @@ impl Steps {
 }
 
 impl Simulation {
-    pub fn new(storage: &Arc<Storage>, host_inputs: HostInputs) -> Result<Self, Error> {
+    /// Its pipelines may still be compiling, and may yet fail.
+    pub fn start(storage: &Arc<Storage>, host_inputs: HostInputs) -> Result<Self, Error> {
         let factory = Factory::new(storage.gpu());
         let advance = storage
             .pass(&factory)
@@ -84,17 +87,29 @@ impl Simulation {
 
         let storage = storage.clone();
         let last_generation = storage.library.last_generation();
-        let mut simulation =
-            Self { storage, host_inputs, factory, advance, neighbors, feeling_pools, shifts, stages: Vec::new() };
+        let mut simulation = Self {
+            storage,
+            host_inputs,
+            factory,
+            for_meshes,
+            advance,
+            neighbors,
+            feeling_pools,
+            shifts,
+            stages: Vec::new(),
+        };
         for generation in 0..=last_generation {
             if generation > 0 {
                 simulation.add_births_of_children(generation);
             }
             simulation.add_steps(generation);
         }
-        for_meshes.finish_pipelines()?;
-        simulation.factory.finish_passes()?;
         Ok(simulation)
+    }
+
+    pub fn finish_pipelines(&self) -> Result<(), Error> {
+        self.for_meshes.finish_pipelines()?;
+        self.factory.finish_passes()
     }
 
     fn add_births_of_children(&mut self, generation: u32) {
@@ -148,7 +163,9 @@ impl Simulation {
         if host_inputs.binds_as(&self.host_inputs) {
             self.host_inputs = host_inputs;
         } else {
-            *self = Self::new(&self.storage, host_inputs)?;
+            let rebuilt = Self::start(&self.storage, host_inputs)?;
+            rebuilt.finish_pipelines()?;
+            *self = rebuilt;
         }
         Ok(())
     }

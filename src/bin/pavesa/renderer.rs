@@ -28,9 +28,12 @@ impl Renderer {
         // The canvas comes first, so that a picture that is too large fails before a long prewarm.
         let canvas = new_canvas(&gpu.adapter, &gpu.device, scene, size, output)?;
         gpu.check()?;
-        let particles = ParticleSystem::starting_at(&gpu.device, &gpu.queue, scene, time)?;
-        let mut view = particles.create_view(&gpu.device, canvas.formats());
+        let starting = ParticleSystem::start(&gpu.device, &gpu.queue, scene)?;
+        let mut view = starting.create_view(&gpu.device, canvas.formats());
         view.options = args.draw_options();
+        starting.expect_draw(&mut view, &canvas.targets());
+        gpu.check()?;
+        let particles = starting.finish(&gpu.queue, time)?;
         gpu.check()?;
         let mut renderer = Self {
             particles,

@@ -104,17 +104,30 @@ impl View {
         self.passes.usable().is_some()
     }
 
-    fn update_passes(&mut self, storage: &Arc<Storage>, mode: DrawMode, motion: Option<&wgpu::TextureView>) {
+    fn features(&self, motion: Option<&wgpu::TextureView>) -> ViewFeatures {
         let shadows = self.environment.as_ref().and_then(|environment| environment.shadows.as_ref());
-        let features = ViewFeatures {
+        ViewFeatures {
             false_color: self.options.false_color,
             thins: self.thinning.is_some(),
             motion: motion.map(|motion| motion.texture().format()),
             has_environment: self.environment.is_some(),
             host_shadows: shadows.map(|shadows| (shadows.texture.clone(), shadows.reversed_depth)),
-        };
-        self.passes.update(storage, features, mode, self.waits_for_pipelines);
+        }
+    }
+
+    fn target_key(&self, storage: &Storage, targets: &Targets) -> TargetKey {
+        let key = TargetKey::new(targets, &self.formats, self.options, &storage.library);
+        TargetKey { lights_the_host: self.host_albedo.is_some(), ..key }
+    }
+
+    fn update_passes(&mut self, storage: &Arc<Storage>, mode: DrawMode, motion: Option<&wgpu::TextureView>) {
+        self.passes.update(storage, self.features(motion), mode, self.waits_for_pipelines);
         self.onlooker.take_if(|onlooker| onlooker.is_stale());
+    }
+
+    pub(crate) fn expect_draw(&mut self, storage: &Arc<Storage>, targets: &Targets) {
+        let mode = DrawMode::OwnPasses(self.target_key(storage, targets));
+        self.passes.start(storage, self.features(targets.motion), mode);
     }
 
     pub(crate) fn prepare(
@@ -151,8 +164,7 @@ impl View {
         camera: &Camera,
         targets: &Targets,
     ) {
-        let mut key = TargetKey::new(targets, &self.formats, self.options, &storage.library);
-        key.lights_the_host = self.host_albedo.is_some();
+        let key = self.target_key(storage, targets);
         let whole = key.size;
         let Viewport { corner, size } = self.viewport.unwrap_or(Viewport { corner: UVec2::ZERO, size: whole });
         let shown = size.min(whole.saturating_sub(corner));

@@ -63,16 +63,22 @@ impl ViewPasses {
         if self.is_ready && self.latest().is_some_and(|latest| latest.is_for(storage, &features, &mode)) {
             return;
         }
+        self.start(storage, features, mode);
+        self.is_ready = waits || self.recent[0].are_pipelines_built();
+        if self.is_ready {
+            self.note_failure(self.recent[0].finish());
+        }
+    }
+
+    /// Makes these passes the latest, and leaves their pipelines compiling.
+    pub fn start(&mut self, storage: &Arc<Storage>, features: ViewFeatures, mode: DrawMode) {
+        self.is_ready = false;
         if !self.lists().is_for(storage, &features) {
             self.replace_lists(storage, &features);
         }
         match self.recent.iter().position(|prepared| prepared.recipe.mode == mode) {
             Some(index) => self.recent.swap(0, index),
             None => self.build(features, mode),
-        }
-        self.is_ready = waits || self.recent[0].are_pipelines_built();
-        if self.is_ready {
-            self.note_failure(self.recent[0].finish());
         }
     }
 
