@@ -16,6 +16,7 @@ pub(crate) mod shared_pipelines;
 pub(crate) mod sort;
 pub(crate) mod targets;
 pub(crate) mod timer;
+mod turns;
 pub(crate) mod version;
 pub(crate) mod workgroups;
 

@@ -5,8 +5,7 @@
 
 use std::{
     collections::HashMap,
-    panic::{self, AssertUnwindSafe},
-    sync::{Arc, Condvar, LazyLock, Mutex, MutexGuard, OnceLock},
+    sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock},
     thread::{self, JoinHandle},
 };
 
@@ -14,6 +13,7 @@ use super::{
     cores::spare_cores,
     render_state::RenderState,
     shader::{self, LinkedShader, ShaderOptions},
+    turns::Turns,
 };
 
 /// A value that is made on first use, unless another thread has made it by then.
@@ -72,9 +72,7 @@ pub(super) struct Pipelines<P> {
 pub(super) struct Compiler {
     pub device: wgpu::Device,
     pub cache: Mutex<Option<wgpu::PipelineCache>>,
-    /// How many more threads may be building.
-    vacancies: Mutex<usize>,
-    on_vacancy: Condvar,
+    turns: Turns,
 }
 
 impl Compiler {
@@ -84,20 +82,7 @@ impl Compiler {
         let has_cache = device.features().contains(wgpu::Features::PIPELINE_CACHE);
         // SAFETY: only a cache's saved data can be unsound, and this has none.
         let cache = has_cache.then(|| unsafe { device.create_pipeline_cache(&empty) });
-        Self {
-            device: device.clone(),
-            cache: Mutex::new(cache),
-            vacancies: Mutex::new(spare_cores()),
-            on_vacancy: Condvar::new(),
-        }
-    }
-
-    fn in_turn(&self, work: impl FnOnce()) {
-        *self.on_vacancy.wait_while(locked(&self.vacancies), |left| *left == 0).expect("no panic holds the lock") -= 1;
-        // Whoever uses the pipeline meets the panic again.
-        _ = panic::catch_unwind(AssertUnwindSafe(work));
-        *locked(&self.vacancies) += 1;
-        self.on_vacancy.notify_one();
+        Self { device: device.clone(), cache: Mutex::new(cache), turns: Turns::new(spare_cores()) }
     }
 }
 
@@ -128,11 +113,20 @@ impl<P: Clone + Send + Sync + 'static> Pipelines<P> {
         let create = self.create;
         let by_text = self.by_text.clone();
         let compiler = self.compiler.clone();
-        let built: Arc<Lazy<_>> = Arc::new(LazyLock::new(Box::new(move || build(&compiler, &key, &by_text, create))));
+        let to_link = key.clone();
+        let linked: Arc<Lazy<_>> = Arc::new(LazyLock::new(Box::new(move || link(&to_link))));
+        let text = linked.clone();
+        let built: Arc<Lazy<_>> =
+            Arc::new(LazyLock::new(Box::new(move || build(&compiler, &key, &text, &by_text, create))));
 
         let ahead = built.clone();
         let compiler = self.compiler.clone();
-        let builder = compiling_thread().spawn(move || compiler.in_turn(|| _ = LazyLock::force(&ahead)));
+        let builder = compiling_thread().spawn(move || {
+            // Whoever uses the pipeline meets any panic again.
+            // The longest shaders go first, so that the short ones fill the time that those take.
+            let length = compiler.turns.take(usize::MAX, || linked.wgsl.len());
+            compiler.turns.take(length.unwrap_or(0), || _ = LazyLock::force(&ahead));
+        });
         let mut builders = locked(&self.builders);
         builders.retain(|builder| !builder.is_finished());
         // With no thread to be had, the first use builds it.
@@ -152,11 +146,20 @@ pub(crate) fn compiling_thread() -> thread::Builder {
     thread::Builder::new().name("pavesa compiler".to_owned()).stack_size(16 << 20)
 }
 
-fn build<P: Clone>(compiler: &Compiler, key: &PipelineKey, by_text: &ByText<P>, create: Create<P>) -> Built<P> {
+fn link(key: &PipelineKey) -> LinkedShader {
     let linked = shader::link(key.file, &key.entries, &key.options);
     #[cfg(test)]
     locked(&BUILT_IN_TESTS).insert(linked.wgsl.clone(), linked.constants.clone());
+    linked
+}
 
+fn build<P: Clone>(
+    compiler: &Compiler,
+    key: &PipelineKey,
+    linked: &LinkedShader,
+    by_text: &ByText<P>,
+    create: Create<P>,
+) -> Built<P> {
     let text_key = TextKey { wgsl: linked.wgsl.clone(), constants: linked.constants.clone(), state: key.state.clone() };
     let shared = {
         let mut by_text = locked(by_text);
@@ -167,20 +170,20 @@ fn build<P: Clone>(compiler: &Compiler, key: &PipelineKey, by_text: &ByText<P>, 
     shared.get_or_init(|| compile(compiler, key, linked, create)).clone()
 }
 
-fn compile<P>(compiler: &Compiler, key: &PipelineKey, linked: LinkedShader, create: Create<P>) -> Built<P> {
+fn compile<P>(compiler: &Compiler, key: &PipelineKey, linked: &LinkedShader, create: Create<P>) -> Built<P> {
     let device = &compiler.device;
     let cache = locked(&compiler.cache).clone();
     // A driver's compiler fails with an internal error, and wgpu's own checks with a validation error.
     let internal = device.push_error_scope(wgpu::ErrorFilter::Internal);
     let validation = device.push_error_scope(wgpu::ErrorFilter::Validation);
 
-    let module = shader::compile(device, key.file, linked.wgsl);
+    let module = shader::compile(device, key.file, &linked.wgsl);
     let constants: Vec<_> = linked.constants.iter().map(|(name, value)| (name.as_str(), *value as f64)).collect();
     let pipeline = create(device, cache.as_ref(), key, &module, &constants);
 
     let invalid = pollster::block_on(validation.pop());
     let failed = pollster::block_on(internal.pop());
-    Built { pipeline, bindings: linked.bindings, error: failed.or(invalid).map(|error| error.to_string()) }
+    Built { pipeline, bindings: linked.bindings.clone(), error: failed.or(invalid).map(|error| error.to_string()) }
 }
 
 /// A program must not end while a thread is inside the driver.

@@ -137,7 +137,7 @@ pub(crate) fn own_name(linked_name: &str) -> String {
 
 /// Leaves out the 64-bit counter that wgpu adds to each loop in case it never ends. Bounds checks stay.
 #[expect(unsafe_code)]
-pub(super) fn compile(device: &wgpu::Device, label: &str, wgsl: String) -> wgpu::ShaderModule {
+pub(super) fn compile(device: &wgpu::Device, label: &str, wgsl: &str) -> wgpu::ShaderModule {
     let descriptor = wgpu::ShaderModuleDescriptor { label: Some(label), source: wgpu::ShaderSource::Wgsl(wgsl.into()) };
     let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
     // SAFETY: each of our loops counts to an integer or halves a range, and `scene::program` bounds every loop of a user's.
