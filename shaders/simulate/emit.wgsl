@@ -76,6 +76,7 @@ fn emit(slot_holder: Identity) -> Newborn {
     }
     if has(particle.emitter, INHERITS_VELOCITY) {
         var inherited = origin.velocity;
+        @if(!children)
         if emitter.source == FROM_SCHEDULE {
             inherited = velocity_of_point(particle, origin.age, sample.offset);
         }

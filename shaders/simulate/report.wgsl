@@ -70,6 +70,7 @@ fn report(particle: Identity, took_step: bool, trajectory: Trajectory, ages: vec
                 is_carried_ahead = is_carried_ahead && !trajectory.impact.is_carried;
             }
             // A step carries a local particle all at once, but its children see its true motion.
+            @if(local_space)
             if is_carried_ahead {
                 let ring = &rings[particle.ring];
                 let on_emitter = pose_point(undo(ring.pose), motion.position + (particle.anchor - ring.anchor));

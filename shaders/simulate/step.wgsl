@@ -79,7 +79,7 @@ fn simulate(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
         let heading = start.velocity;
         start.velocity = without_heading(particle, heading);
         var carried_path = free_trajectory(start, NetForce(), 0);
-        @if(colliders)
+        @if(colliders && local_space)
         if was_carried(particle, is_new) && seconds > 0.0 {
             carried_path = sweep_carried(particle, start.position, seconds);
             start.position = select(carried_path.end.position, start.position, carried_path.killed);
@@ -96,7 +96,7 @@ fn simulate(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
         }
         trajectory = free_trajectory(start, net, seconds);
         var is_steered = false;
-        @if(actors)
+        @if(targets)
         if has_more(particle.emitter, TARGETED) && ages.x < ages_on_target(particle).y {
             trajectory.end = steered(particle, start, net, ages.x, seconds);
             is_steered = true;
@@ -177,6 +177,7 @@ fn record_birth(newborn: Newborn) {
         state[cell(NUMBER + 1, slot)] = newborn.particle.birth.y;
     }
     var tint = newborn.tint;
+    @if(targets)
     if has_more(emitter, TARGETED) {
         let place = place_on_target(newborn.particle);
         store_vector(PLACE, slot, place.offset);

@@ -130,6 +130,8 @@ impl PoolFeatures {
             | ShaderFlags::SORTED.when(self.blending == Blending::Sorted)
             | ShaderFlags::ORIENTED.when(self.traits.contains(Traits::ORIENTED))
             | ShaderFlags::SHAPED.when(self.traits.contains(Traits::SHAPED))
+            | ShaderFlags::LOCAL_SPACE.when(self.traits.contains(Traits::LOCAL))
+            | ShaderFlags::TARGETS.when(self.traits.contains(Traits::TARGETED))
             | ShaderFlags::RIBBONS.when(self.traits.contains(Traits::RIBBON))
             | ShaderFlags::LIGHTING.when(self.traits.contains(Traits::LIT))
             | self.geometry.shader_flags()

@@ -57,7 +57,7 @@ impl<'a> PassBuilder<'a> {
     }
 
     pub fn without(mut self, flags: ShaderFlags) -> Self {
-        self.options.flags -= flags;
+        self.options.flags = self.options.flags.without(flags);
         self
     }
 

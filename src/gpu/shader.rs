@@ -99,7 +99,7 @@ fn features(flags: ShaderFlags) -> Features {
         let feature = if flags.contains(flag) { Feature::Enable } else { Feature::Disable };
         (name.to_lowercase(), feature)
     };
-    Features { default: Feature::Error, flags: ShaderFlags::all().iter_names().map(setting).collect() }
+    Features { default: Feature::Error, flags: ShaderFlags::BY_NAME.iter().copied().map(setting).collect() }
 }
 
 fn bindings_in(shader: &TranslationUnit) -> Vec<(String, u32)> {

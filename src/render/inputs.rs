@@ -46,7 +46,7 @@ impl<'a> PoolInputs<'a> {
 
     /// The same pool, as the sun's camera sees it. Nothing is lit there.
     pub fn for_the_sun(self, camera: &'a wgpu::Buffer, unlit: &'a Lighting) -> Self {
-        let flags = ShaderFlags::CASTING | (self.flags & ShaderFlags::THINNING);
+        let flags = ShaderFlags::CASTING | ShaderFlags::THINNING.when(self.flags.contains(ShaderFlags::THINNING));
         Self { camera, flags, motion: None, lighting: unlit, ..self }
     }
 

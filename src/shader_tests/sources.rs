@@ -36,11 +36,8 @@ fn the_flags_in_shaders_are_those_in_rust() {
     let conditions = SOURCES.iter().flat_map(|(_, source)| source.split("@if(").skip(1));
     let words = conditions.flat_map(|rest| rest[..rest.find(')').unwrap()].split([' ', '!', '&', '|', '(']));
     let in_wgsl: BTreeSet<String> = words.filter(|word| !word.is_empty()).map(str::to_uppercase).collect();
-    let in_rust: BTreeSet<String> = ShaderFlags::all().iter_names().map(|(name, _)| name.to_owned()).collect();
+    let in_rust: BTreeSet<String> = ShaderFlags::BY_NAME.iter().map(|&(name, _)| name.to_owned()).collect();
     assert_eq!(Vec::from_iter(in_wgsl.symmetric_difference(&in_rust)), [""; 0]);
-
-    let bits: BTreeSet<u128> = <ShaderFlags as bitflags::Flags>::FLAGS.iter().map(|flag| flag.value().bits()).collect();
-    assert_eq!(bits.len(), <ShaderFlags as bitflags::Flags>::FLAGS.len(), "two flags have one bit");
 }
 
 #[test]

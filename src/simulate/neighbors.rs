@@ -200,7 +200,8 @@ fn gather_passes(factory: &Factory, storage: &Storage, grid: &Grid, first_places
 /// These work on the grid, which mixes pools, so they are specialised for all of those together.
 fn search_passes(factory: &Factory, storage: &Storage, grid: &Grid, host_inputs: &HostInputs) -> Vec<Dispatch> {
     let traits = traits_in_grid(storage);
-    let force_flags = pools_in_grid(storage).map(|pool| pool.compiled.features.forces.shader_flags()).collect();
+    let of_each_pool = pools_in_grid(storage).map(|pool| pool.compiled.features.forces.shader_flags());
+    let force_flags = of_each_pool.fold(ShaderFlags::empty(), |all, flags| all | flags);
     let meets_depth = pools_in_grid(storage).any(|pool| pool.compiled.features.forces.has_depth_colliders);
     let pass = || {
         let pass = storage.pass(factory).flags(force_flags).constant("POOL_TRAITS", traits.words()[0]);
