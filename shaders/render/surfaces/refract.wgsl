@@ -100,14 +100,7 @@ fn cross_body(sight: ptr<function, Sight>, body: Body) {
     let absorbing = max(metres, 0.25 * straight);
     let unscattered = exp(-emitter.turbidity * max(absorbing, 1e-4));
     if unscattered < 1.0 {
-        var matte = material;
-        matte.roughness = 1;
-        // So that a wall of water still takes a low sun.
-        const SIDE_LIGHT = 0.4;
-        // Light that scatters metres down knows little of the slope here. Only what is cloudy within a drop shows its shape.
-        let cloudiness = select(1.0 - exp(-4.0 * emitter.turbidity * body.clearance), 1.0, body.clearance == 0.0);
-        let scattering = SurfacePoint(position, direction_or(mix(vec3f(0, 1, 0), normal, max(cloudiness, SIDE_LIGHT)), normal), view, body.clearance);
-        light += exposed(shade(vec4f(color, 1), true, matte, scattering).rgb) * (1.0 - reflectance) * (1.0 - unscattered);
+        light += scattered_light(body, color, surface) * (1.0 - reflectance) * (1.0 - unscattered);
     }
     var passing = (1.0 - reflectance) * unscattered * pow(clamp(color, vec3f(1e-6), vec3f(1)), vec3f(absorbing));
 
@@ -130,6 +123,21 @@ fn cross_body(sight: ptr<function, Sight>, body: Body) {
     if distance_along_view(end) > 0.0 {
         sight.place = place_seen(sight.place, body.distance, project(end).xy - (vec2f(pixel) + 0.5), distance_along_view(end));
     }
+}
+
+// What a cloudy body sends back, as if it were matte.
+fn scattered_light(body: Body, color: vec3f, surface: SurfacePoint) -> vec3f {
+    // So that a wall of water still takes a low sun.
+    const SIDE_LIGHT = 0.4;
+
+    let emitter = &tables.emitters[body.emitter];
+    var matte = material_at(emitter.material);
+    matte.roughness = 1;
+    // Light that scatters metres down knows little of the slope here. Only what is cloudy within a drop shows its shape.
+    let cloudiness = select(1.0 - exp(-4.0 * emitter.turbidity * body.clearance), 1.0, body.clearance == 0.0);
+    var scattering = surface;
+    scattering.normal = direction_or(mix(vec3f(0, 1, 0), surface.normal, max(cloudiness, SIDE_LIGHT)), surface.normal);
+    return exposed(shade(vec4f(color, 1), true, matte, scattering).rgb);
 }
 
 // Where the picture shows what a bent line of sight meets. The line goes from `near` to `far`, and `shift` pixels across.

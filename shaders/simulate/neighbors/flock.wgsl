@@ -63,10 +63,13 @@ fn look_around(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
 
 // Turns its path along each surface before it gets there, the harder the nearer it is.
 fn swerve(entry: GridEntry, reach: f32, top_speed: f32) -> vec3f {
+    // Of the reach. Steering needs only a rough distance, and to prove a closer one takes a search of a mesh's triangles.
+    const TOLERANCE = 1.0 / 6.0;
+
     var sum = vec3f();
     let rows = wall_rows(entry.ring);
     for (var row = rows.x; row < rows.y; row++) {
-        let wall = wall_near(entry.ring, row, entry.position, reach, reach / 6.0);
+        let wall = wall_near(entry.ring, row, entry.position, reach, TOLERANCE * reach);
         if wall.height >= reach {
             continue;
         }
