@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, io::Cursor};
 
 use pavesa::{
-    Image, Raster, Scene, Stir,
+    Effect, Image, Raster, Scene, Stir,
     glam::Vec3,
     scene::{Emitter, Sprite},
 };
@@ -84,7 +84,9 @@ fn every_feature_runs_with_a_storage_buffer_to_spare() {
     let mut scene = every_feature();
     // So many that the tables cannot be a uniform.
     scene.emitters.extend(vec![Emitter { name: String::new(), rate: Some(0.0), ..scene.emitters[1].clone() }; 150]);
-    let mut stage = gpu.stage(&scene, [128, 96], Raster::Hardware);
+    // It comes in as an edit, so that lavapipe is spared minutes of compiling steps that are then replaced.
+    let mut stage = gpu.stage_with(gpu.system(&Scene::default(), 0.0), &scene, [128, 96], Raster::Hardware);
+    stage.system.edit(Effect::SCENE, &scene).unwrap();
 
     let effect = stage.system.load_effect(&every_feature()).unwrap();
     stage.system.spawn(effect, Vec3::NEG_Z * 3.0).unwrap();

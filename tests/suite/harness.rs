@@ -65,8 +65,12 @@ impl Gpu {
     }
 
     pub fn stage(&self, scene: &Scene, size: [u32; 2], raster: Raster) -> Stage<'_> {
+        self.stage_with(self.system(scene, 0.0), scene, size, raster)
+    }
+
+    /// With the canvas and the camera that `scene` calls for.
+    pub fn stage_with(&self, system: ParticleSystem, scene: &Scene, size: [u32; 2], raster: Raster) -> Stage<'_> {
         let canvas = Canvas::for_scene_alone(&ADAPTER, &self.device, scene, size.into(), Output::Picture).unwrap();
-        let system = self.system(scene, 0.0);
         let mut view = system.create_view(&self.device, canvas.formats());
         view.options.raster = raster;
         Stage { gpu: self, system, view, canvas, viewpoint: scene.camera }

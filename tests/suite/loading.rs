@@ -51,6 +51,24 @@ fn a_background_load_gives_what_a_blocking_one_does_and_leaves_no_work_to_a_fram
 }
 
 #[test]
+fn a_view_that_starts_with_its_system_leaves_no_pipeline_to_its_first_frame() {
+    let gpu = Gpu::fast();
+    let smoke = plain_scene(SMOKE);
+    let mut stage = gpu.stage_with(gpu.system(&scene(""), 0.0), &smoke, [64, 64], Raster::Auto);
+    let starting = ParticleSystem::start(&gpu.device, &gpu.queue, &smoke).unwrap();
+    stage.view = starting.create_view(&gpu.device, stage.canvas.formats());
+    let ahead = wgpu_calls(|| starting.expect_draw(&mut stage.view, &stage.canvas.targets()));
+    stage.system = starting.finish(&gpu.queue, 0.5).unwrap();
+    let in_the_frame = wgpu_calls(|| stage.submit_frame(0.0));
+    assert!(ahead.contains("building a pipeline") && !in_the_frame.contains("building a pipeline"));
+
+    let mut plain = gpu.stage(&smoke, [64, 64], Raster::Auto);
+    plain.system.seek(&gpu.queue, 0.5).unwrap();
+    let picture = stage.frame(0.0);
+    assert!(picture.lit_pixels() > 100 && picture == plain.frame(0.0));
+}
+
+#[test]
 fn a_load_that_fails_is_told_apart_from_the_others_of_its_batch() {
     let gpu = Gpu::fast();
     let mut system = gpu.system(&scene(""), 0.0);

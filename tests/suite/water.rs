@@ -151,6 +151,19 @@ fn an_opaque_liquid_has_its_particles_colour_and_both_kinds_cast_shadows() {
     assert!((0.2..0.7).contains(&(shadow[1] / open[1])), "{shadow:?} and {open:?}");
 }
 
+/// With more of them than a workgroup shares, so that some are left to their own threads.
+#[test]
+fn drops_that_fill_much_of_the_picture_are_whole() {
+    let text = "post.bloom = 0\nlight.ambient = [1, 1, 1]\ncamera = { position = [0, 0, 30], orthographic = 0.32 }
+        [[emitter]]\nbursts = [{ count = 1 }]\nspeed = 0\ncopies = 81\ncopy_spacing = [0.0015, 0, 0.3]
+        liquid = { spacing = 0.1, surface = { opaque = true } }";
+    let picture = Gpu::baseline().stage(&scene(text), [SIDE, SIDE], Raster::Auto).frame(0.0);
+    // A row of discs, each one and a half spacings wide, at 300 pixels a metre.
+    let radius = 0.075 * 300.0;
+    let area = PI * radius * radius + 2.0 * radius * (80.0 * 0.0015 * 300.0);
+    assert_near(picture.lit_pixels() as f64 / area, 1.0, 0.02);
+}
+
 fn about_their_center(particles: &[Particle]) -> impl Iterator<Item = Vec3> {
     let center = particles.iter().map(|it| it.position).sum::<Vec3>() / particles.len() as f32;
     particles.iter().map(move |it| it.position - center)
