@@ -22,9 +22,10 @@ use glam::{UVec2, Vec3, Vec4, uvec2};
 use super::{
     buffers::Storage,
     chunk::PAGE,
+    dirty_rows::DirtyRows,
     layout::{Layout, RingLocation, RingRequest},
     migration::{self, Move},
-    pages::{DirtyRows, PageTable},
+    pages::PageTable,
     rows::{RingPlan, RowCounts},
 };
 use crate::{
