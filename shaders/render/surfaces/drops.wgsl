@@ -114,7 +114,8 @@ fn shared_tasks() -> u32 {
 fn shared_task(index: u32, thread: Thread, groups: vec3u) -> Task {
     const SIDE = 16u;
 
-    let offset = vec2u(thread.local % SIDE, thread.local / SIDE + SIDE * thread.group.z);
+    // It keeps the rows that `own_task` gives this z, since the workgroups at other z may not have shared the same drops.
+    let offset = vec2u(thread.local % SIDE, thread.group.z + groups.z * (thread.local / SIDE));
     return Task(shared_drops[index], vec2i(offset), vec2i(vec2u(SIDE, SIDE * groups.z)));
 }
 
