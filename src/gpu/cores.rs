@@ -1,6 +1,6 @@
 //! How loading shares the processor with a game that plays on meanwhile.
 
-use std::{sync::LazyLock, thread};
+use std::{panic, sync::LazyLock, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -18,5 +18,8 @@ pub(crate) fn on_spare_cores<T: Send>(work: impl FnOnce() -> T + Send) -> T {
         builder.build().expect("a few threads can be started")
     });
 
-    POOL.install(work)
+    // If a thread of another rayon pool called this itself, it would run that pool's jobs meanwhile. One of those could
+    // want the very sprite that it is making, and wait for ever.
+    let outcome = thread::scope(|scope| scope.spawn(|| POOL.install(work)).join());
+    outcome.unwrap_or_else(|cause| panic::resume_unwind(cause))
 }
