@@ -19,7 +19,7 @@ use crate::{
     gpu::pipelines::compiling_thread,
     render::{
         draw_pipeline::start_trial_pipelines,
-        view::prepared::{ViewLink, prepare_all},
+        view::prepared::{PreparedViews, ViewLink},
     },
     simulate::{host_inputs::HostInputs, step::Simulation},
     storage::{
@@ -96,19 +96,20 @@ impl Job {
             }
             let packing = rings.pack(&library, self.seats + self.sleepers.len(), 0)?;
             let housing = Housing::around(packing, &self.host_inputs)?;
-            self.prepare_views(&housing.packing.storage)?;
+            let views = self.prepare_views(&housing.packing.storage)?;
             housing.simulation.finish_pipelines()?;
+            views.hand_over();
             Ok(housing)
         })
     }
 
     /// Only with no views does it try out a view's buffers and pipelines. A driver holds up every thread while it allocates.
-    fn prepare_views(&self, storage: &Arc<Storage>) -> Result<(), Error> {
+    fn prepare_views(&self, storage: &Arc<Storage>) -> Result<PreparedViews<'_>, Error> {
         if self.views.is_empty() {
             storage.check_room_for_lists()?;
             start_trial_pipelines(&storage.library).finish_pipelines()?;
         }
-        prepare_all(&self.views, storage)
+        PreparedViews::new(&self.views, storage)
     }
 }
 

@@ -85,13 +85,19 @@ impl ViewLink {
     }
 }
 
-/// If one fails, none keeps anything, so that a second try has all the memory.
-pub(crate) fn prepare_all(views: &[Arc<ViewLink>], storage: &Arc<Storage>) -> Result<(), Error> {
-    let all = views.iter().map(|view| view.prepare(storage)).collect::<Result<Vec<_>, _>>()?;
-    for (view, prepared) in views.iter().zip(all) {
-        view.leave(prepared);
+/// What several views need for one storage. None has any of it yet, so after a failure a second try has all the memory.
+pub(crate) struct PreparedViews<'a>(Vec<(&'a ViewLink, Vec<Prepared>)>);
+
+impl<'a> PreparedViews<'a> {
+    pub fn new(views: &'a [Arc<ViewLink>], storage: &Arc<Storage>) -> Result<Self, Error> {
+        views.iter().map(|view| Ok((&**view, view.prepare(storage)?))).collect::<Result<_, _>>().map(Self)
     }
-    Ok(())
+
+    pub fn hand_over(self) {
+        for (view, prepared) in self.0 {
+            view.leave(prepared);
+        }
+    }
 }
 
 /// Those of one system's views.
