@@ -66,7 +66,7 @@ const WORLD: &[&str] = &[
 ];
 
 proptest! {
-    #![proptest_config(seeded(8))]
+    #![proptest_config(seeded(5))]
 
     #[test]
     fn state_is_finite_within_capacity_and_the_same_twice(

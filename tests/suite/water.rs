@@ -154,13 +154,13 @@ fn an_opaque_liquid_has_its_particles_colour_and_both_kinds_cast_shadows() {
 /// With more of them than a workgroup shares, so that some are left to their own threads.
 #[test]
 fn drops_that_fill_much_of_the_picture_are_whole() {
-    let text = "post.bloom = 0\nlight.ambient = [1, 1, 1]\ncamera = { position = [0, 0, 30], orthographic = 0.32 }
-        [[emitter]]\nbursts = [{ count = 1 }]\nspeed = 0\ncopies = 81\ncopy_spacing = [0.0015, 0, 0.3]
+    let text = "post.bloom = 0\nlight.ambient = [1, 1, 1]\ncamera = { position = [0.15, 0, 30], target = [0, 0, 0], orthographic = 0.32 }
+        [[emitter]]\nbursts = [{ count = 1 }]\nspeed = 0\ncopies = 81\ncopy_spacing = [0, 0, 0.3]
         liquid = { spacing = 0.1, surface = { opaque = true } }";
     let picture = Gpu::baseline().stage(&scene(text), [SIDE, SIDE], Raster::Auto).frame(0.0);
-    // A row of discs, each one and a half spacings wide, at 300 pixels a metre.
+    // Seen from nearly end on, they are a row of discs, each one and a half spacings wide, at 300 pixels a metre.
     let radius = 0.075 * 300.0;
-    let area = PI * radius * radius + 2.0 * radius * (80.0 * 0.0015 * 300.0);
+    let area = PI * radius * radius + 2.0 * radius * (80.0 * 0.3 * 0.15 / 30.0 * 300.0);
     assert_near(picture.lit_pixels() as f64 / area, 1.0, 0.02);
 }
 
