@@ -14,16 +14,12 @@ import package::storage::anchor::measured_from;
 import package::storage::host_rows::request_at;
 import package::storage::rings::{Presence, Ring, RingPlan, rings};
 
-// Where one playing effect is in this frame.
-struct EffectPoses {
+// What one playing effect does in this frame.
+struct EffectFrame {
     start: Pose, // At the start of the first step that is no replay.
     end: Pose, // At the end of the last.
     shown: Pose, // At the moment of the picture.
     past: Pose, // In the steps that are replays.
-}
-
-// And what it does.
-struct EffectFrame {
     steps: u32,
     last_step: u32,
     births_stop_after: u32,
@@ -36,7 +32,6 @@ struct EffectFrame {
 
 @group(0) @binding(53) var<storage> plans: array<RingPlan>;
 @group(0) @binding(54) var<storage> effect_frames: array<EffectFrame>;
-@group(0) @binding(57) var<storage> effect_poses: array<EffectPoses>;
 
 @compute @workgroup_size(THREADS)
 fn advance(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
@@ -126,18 +121,17 @@ fn adopt_plan(index: u32) {
 fn follow_effect(index: u32, frame: EffectFrame) {
     let ring = &rings[index];
     let emitter = ring.plan.emitter;
-    let poses = &effect_poses[ring.plan.effect_frame];
     let is_local = (tables.emitters[emitter].traits & LOCAL) != 0;
     let has_pose = ring.pose.scale != 0.0;
     // Between steps, local particles stay where the last step left them, and `shown` moves them.
     if ring.stepping != 0 || !has_pose || !is_local {
         let left = f32(frame.last_step - ring.step);
-        ring.effect_before = poses.past;
-        ring.effect = poses.past;
+        ring.effect_before = frame.past;
+        ring.effect = frame.past;
         if ring.is_replaying == 0 {
             let new_steps = f32(max(min(frame.steps, frame.last_step + 1 - frame.replays_until), 1));
-            ring.effect_before = blend_poses(poses.end, poses.start, (left + 1.0) / new_steps);
-            ring.effect = blend_poses(poses.end, poses.start, left / new_steps);
+            ring.effect_before = blend_poses(frame.end, frame.start, (left + 1.0) / new_steps);
+            ring.effect = blend_poses(frame.end, frame.start, left / new_steps);
         }
         let leg = leg_at(emitter, ring.step, 0);
         ring.anchor = anchor_for(emitter, pose_on(leg, compose(ring.effect, ring.plan.home), 0));
@@ -149,7 +143,7 @@ fn follow_effect(index: u32, frame: EffectFrame) {
     }
     if is_local {
         let leg = leg_at(emitter, ring.step, frame.rewind / tables.emitters[emitter].step_seconds);
-        let shown = pose_on(leg, compose(measured_from(ring.anchor, poses.shown), ring.plan.home), 0);
+        let shown = pose_on(leg, compose(measured_from(ring.anchor, frame.shown), ring.plan.home), 0);
         ring.shown = change(ring.pose, shown);
     }
 }

@@ -32,7 +32,6 @@ impl Effects {
         let is_new_storage = self.rings.upload(queue, encoder);
         let storage = self.rings.storage();
         queue.write_buffer(&storage.effect_frames, 0, bytemuck::cast_slice(&self.frames));
-        self.poses.upload(queue, storage, is_new_storage);
         if !requests.is_empty() {
             storage.write_requests(queue, &requests);
         }
@@ -77,10 +76,6 @@ impl Effects {
         let frames_each = library.step_groups_each;
         let spare_steps = self.steps_for_waking(simulation);
         self.frames.resize(self.seats.count() * frames_each, EffectFrame::default());
-        if self.poses.reshape(self.seats.count(), frames_each) {
-            let timelines = self.instances.iter_mut().flatten().flat_map(|instance| &mut instance.timelines);
-            timelines.for_each(|timeline| timeline.track.repeat_poses());
-        }
         let mut requests = Vec::with_capacity(self.spawn_requests);
         let mut steps = Steps(vec![0; library.pools.len()]);
         self.playing.effects.clear();
@@ -89,7 +84,7 @@ impl Effects {
             let instance = self.instances[index].as_mut().expect("a seat's holder is playing");
             let frames = &mut self.frames[seat * frames_each..][..instance.timelines.len()];
             let earlier_requests = requests.len();
-            instance.advance(spare_steps, &mut self.rings, &mut requests, frames, &mut self.poses);
+            instance.advance(spare_steps, &mut self.rings, &mut requests, frames);
             let presence = instance.presence();
             self.playing.effects.push((instance.effect, presence));
 

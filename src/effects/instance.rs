@@ -11,15 +11,13 @@ use super::{
     handles::Handle,
     seats::Seats,
     spawn_queue::{EmitterCopy, SpawnQueue},
-    timeline::Timeline,
-    track::Track,
+    timeline::{Timeline, Track},
 };
 use crate::{
     compile::{effect::CompiledEffect, ring_specs::RingSpec},
     error::Error,
     scene::transform::Transform,
     storage::{
-        poses::PoseTable,
         rings::{RingAllocator, RingOwner},
         rows::{EffectFrame, Presence, SpawnRequest},
     },
@@ -193,14 +191,14 @@ impl EffectInstance {
     }
 
     pub fn transform(&self) -> Transform {
-        self.timelines[0].track.now()
+        self.timelines[0].track.now
     }
 
     pub fn move_to(&mut self, transform: Transform) {
         if transform != self.transform() {
             self.bounds.visit(transform, transform.position.distance(self.transform().position));
         }
-        self.timelines.iter_mut().for_each(|timeline| timeline.track.move_to(transform));
+        self.timelines.iter_mut().for_each(|timeline| timeline.track.now = transform);
     }
 
     pub fn shift(&mut self, offset: Vec3) {
@@ -341,16 +339,11 @@ impl EffectInstance {
         rings: &mut RingAllocator,
         requests: &mut Vec<SpawnRequest>,
         frames: &mut [EffectFrame],
-        poses: &mut PoseTable,
     ) {
-        let seat = self.seat.expect("only an effect that is awake takes steps");
         let spare_steps = if self.is_waking { spare_steps } else { u32::MAX };
         self.is_waking = false;
-        let clocks = [self.earlier_clock, self.clock];
-        for (step_group, (timeline, frame)) in self.timelines.iter_mut().zip(frames).enumerate() {
-            if let Some(new) = timeline.advance(clocks, spare_steps, &self.parameters, rings, requests, frame) {
-                poses.set(seat, step_group, new);
-            }
+        for (timeline, frame) in self.timelines.iter_mut().zip(frames) {
+            timeline.advance([self.earlier_clock, self.clock], spare_steps, &self.parameters, rings, requests, frame);
             self.is_waking |= frame.last_step < timeline.step_at(self.clock);
             if let Some(clock) = self.removed_at {
                 frame.births_stop_after = timeline.step_at(clock);

@@ -18,7 +18,6 @@ mod seats;
 mod sleep;
 mod spawn_queue;
 mod timeline;
-mod track;
 
 use std::sync::Arc;
 
@@ -43,7 +42,6 @@ use crate::{
     simulate::{host_inputs::HostInputs, host_meshes::HostMeshes, step::Simulation, world::World},
     storage::{
         buffers::Storage,
-        poses::PoseTable,
         rings::RingAllocator,
         rows::{EffectFrame, Playing},
     },
@@ -60,7 +58,6 @@ pub(crate) struct Effects {
     seats: Seats,
     /// For each seat, one for each step group. No ring reads those of a seat that is free.
     frames: Vec<EffectFrame>,
-    poses: PoseTable,
     spawned: u64,
     /// Since the last frame.
     spawn_requests: usize,
@@ -105,7 +102,6 @@ impl Effects {
             free_indices: Vec::new(),
             seats,
             frames: Vec::new(),
-            poses: PoseTable::default(),
             spawned: 0,
             spawn_requests: 0,
             parameters_changed: true,

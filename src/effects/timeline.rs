@@ -2,13 +2,13 @@
 
 use glam::{Vec3, Vec4};
 
-use super::{clock::Clock, spawn_queue::SpawnQueue, track::Track};
+use super::{clock::Clock, spawn_queue::SpawnQueue};
 use crate::{
     compile::step_groups::StepGroup,
     scene::transform::Transform,
     storage::{
         rings::RingAllocator,
-        rows::{EffectFrame, EffectPoses, SpawnRequest},
+        rows::{EffectFrame, SpawnRequest},
     },
 };
 
@@ -26,6 +26,44 @@ pub(super) struct Timeline {
     pub track: Track,
     /// The step that comes next, once the rings have been set.
     next_step: Option<u32>,
+}
+
+/// Where an effect is, was and is expected to be.
+#[derive(Clone, Copy)]
+pub(super) struct Track {
+    /// At the next picture.
+    pub now: Transform,
+    /// At the last one.
+    shown: Transform,
+    /// At the last one that took a step, and the steps since.
+    earlier: Transform,
+    elapsed: f64,
+    /// At the end of that step.
+    ahead: Transform,
+    /// In the steps that it has yet to catch up with: those of its prewarm, of a seek, or of its sleep.
+    past: Transform,
+}
+
+impl Track {
+    pub fn standing(at: Transform) -> Self {
+        Self { now: at, shown: at, earlier: at, elapsed: 0.0, ahead: at, past: at }
+    }
+
+    pub fn jump(&mut self, to: Transform) {
+        *self = Self { past: self.past, ..Self::standing(to) };
+    }
+
+    /// The simulation runs ahead of the picture, so the effect is taken to keep going. Each step starts where the
+    /// last was expected to end, so a wrong guess leaves no gap.
+    fn look_ahead(&mut self, steps_ahead: f64) -> Transform {
+        const BOLDEST: f64 = 2.0;
+
+        let share = if self.elapsed > 0.0 { (steps_ahead / self.elapsed).min(BOLDEST) } else { 0.0 };
+        self.ahead = self.now.onward_from(self.earlier, share as f32);
+        self.earlier = self.now;
+        self.elapsed = 0.0;
+        self.ahead
+    }
 }
 
 impl Timeline {
@@ -74,13 +112,16 @@ impl Timeline {
     }
 
     pub fn shift(&mut self, offset: Vec3) {
-        self.track.shift(offset);
+        let Track { now, shown, earlier, ahead, past, .. } = &mut self.track;
+        for transform in [now, shown, earlier, ahead, past] {
+            transform.position += offset;
+        }
         self.spawn_queue.shift(offset);
     }
 
     /// For a frame that takes the effect's clock from the first of `clocks` to the second. Births go on.
     ///
-    /// If it is more than `spare_steps` behind the first, it stops short. It returns its poses, if they are new.
+    /// If it is more than `spare_steps` behind the first, it stops short.
     pub fn advance(
         &mut self,
         clocks: [Clock; 2],
@@ -89,7 +130,7 @@ impl Timeline {
         rings: &mut RingAllocator,
         requests: &mut Vec<SpawnRequest>,
         frame: &mut EffectFrame,
-    ) -> Option<EffectPoses> {
+    ) {
         let [before, now] = clocks.map(|clock| clock.in_substeps(self.step_group.substeps));
         let last_step = now.step();
 
@@ -110,13 +151,22 @@ impl Timeline {
         let steps = (end - first_step).min((last_step - before.step()).saturating_add(spare_steps));
         self.next_step = Some(first_step + steps);
 
+        let track = &mut self.track;
+        track.elapsed += now.steps_since(before);
         if !self.spawn_queue.is_empty() {
             let seconds = now.seconds_since(before) as f32;
-            let velocity = if seconds > 0.0 { self.track.travel() / seconds } else { Vec3::ZERO };
+            let velocity =
+                if seconds > 0.0 { (track.now.position - track.shown.position) / seconds } else { Vec3::ZERO };
             self.spawn_queue.expire(oldest_birth, rings);
             self.spawn_queue.fire(last_step, seconds, velocity, rings, requests);
         }
+        track.shown = track.now;
+        let start = track.ahead;
         *frame = EffectFrame {
+            start,
+            end: if steps > 0 { track.look_ahead(now.steps_ahead()) } else { start },
+            shown: track.now,
+            past: track.past,
             steps,
             last_step: first_step + steps - 1,
             replays_until: if first_step < before.step() { before.step() + 1 } else { 0 },
@@ -124,6 +174,5 @@ impl Timeline {
             rewind: now.rewind(),
             ..*frame
         };
-        self.track.advance(now.steps_since(before), (steps > 0).then(|| now.steps_ahead()))
     }
 }

@@ -45,7 +45,7 @@ use crate::{
     },
     storage::{
         chunk::ChunkUniform,
-        rows::{EffectFrame, EffectPoses, Presence, RING_BYTES, RingPlan, SpawnRequest},
+        rows::{EffectFrame, Presence, RING_BYTES, RingPlan, SpawnRequest},
     },
 };
 
@@ -119,8 +119,7 @@ fn shared_structs_match_naga() {
         "render/compute_raster/tile_lists" TileSettings = TileSettings { capacity most_entries least_layers least_layers_in_blocks bearable_crowd opaque_below }
         "render/draw_args" DrawArgs = DrawIndexedIndirectArgs { index_count instance_count first_index base_vertex first_instance }
         "compile/geometry" MeshRange = MeshRange { index_count first_index base_vertex }
-        "simulate/advance" EffectPoses = EffectPoses { start end shown past }
-        "simulate/advance" EffectFrame = EffectFrame { steps last_step births_stop_after rewind focus replays_until presence host_triangles }
+        "simulate/advance" EffectFrame = EffectFrame { start end shown past steps last_step births_stop_after rewind focus replays_until presence host_triangles }
         "compile/forces" Field = Field { from_center center actor least strength cells_a_metre drag cells first_sample }
         "compile/forces" Noise = Noise { drift strength frequency loop_steps actor }
         "compile/forces" RadialForce = RadialForce { position radius axis falloff strength actor }

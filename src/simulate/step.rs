@@ -70,7 +70,6 @@ impl Simulation {
             .flags(ShaderFlags::ADVANCING)
             .bind("plans", &storage.plans)
             .bind("effect_frames", &storage.effect_frames)
-            .bind("effect_poses", &storage.effect_poses)
             .dispatch("simulate/advance", "advance", each_ring(storage));
         let neighbors = Neighbors::new(&factory, storage, &host_inputs)?;
 

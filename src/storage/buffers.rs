@@ -9,7 +9,7 @@ use super::{
     chunk::{Chunk, ChunkUniform},
     events,
     layout::Layout,
-    rows::{EffectFrame, EffectPoses, RING_BYTES, RingPlan, RowCounts, SpawnRequest, WorldRows},
+    rows::{EffectFrame, RING_BYTES, RingPlan, RowCounts, SpawnRequest, WorldRows},
 };
 use crate::{
     compile::{
@@ -41,7 +41,6 @@ pub(crate) struct Storage {
     pub rings: wgpu::Buffer,
     pub plans: wgpu::Buffer,
     pub effect_frames: wgpu::Buffer,
-    pub effect_poses: wgpu::Buffer,
     pub events: wgpu::Buffer,
     factory: Factory,
 }
@@ -59,7 +58,6 @@ struct Sizes {
     rings: u64,
     plans: u64,
     effect_frames: u64,
-    effect_poses: u64,
     events: u64,
 }
 
@@ -73,15 +71,12 @@ impl Sizes {
             rings: (rows.rings.max(FEW_RINGS) * RING_BYTES) as u64,
             plans: (rows.rings * size_of::<RingPlan>()) as u64,
             effect_frames: (rows.instances * library.step_groups_each * size_of::<EffectFrame>()) as u64,
-            effect_poses: (rows.instances * library.step_groups_each * size_of::<EffectPoses>()) as u64,
             events: events::buffer_bytes(library, layout.event_places()),
         }
     }
 
     fn largest(&self) -> u64 {
-        [self.tables, self.rings, self.plans, self.effect_frames, self.effect_poses, self.events]
-            .into_iter()
-            .fold(0, u64::max)
+        self.tables.max(self.rings).max(self.plans).max(self.effect_frames).max(self.events)
     }
 }
 
@@ -127,7 +122,6 @@ impl Storage {
             rings: factory.storage_for("rings", sizes.rings, BufferUsages::UNIFORM | BufferUsages::COPY_SRC),
             plans: factory.storage("ring plans", sizes.plans),
             effect_frames: factory.storage("effect frames", sizes.effect_frames),
-            effect_poses: factory.storage("effect poses", sizes.effect_poses),
             events: factory.storage_for("events", sizes.events, BufferUsages::COPY_SRC),
             factory,
         }

@@ -9,12 +9,10 @@
 pub(crate) mod arena;
 pub(crate) mod buffers;
 pub(crate) mod chunk;
-mod dirty_rows;
 pub(crate) mod events;
 mod inputs;
 mod layout;
 mod migration;
 mod pages;
-pub(crate) mod poses;
 pub(crate) mod rings;
 pub(crate) mod rows;

@@ -22,10 +22,9 @@ use glam::{UVec2, Vec3, Vec4, uvec2};
 use super::{
     buffers::Storage,
     chunk::PAGE,
-    dirty_rows::DirtyRows,
     layout::{Layout, RingLocation, RingRequest},
     migration::{self, Move},
-    pages::PageTable,
+    pages::{DirtyRows, PageTable},
     rows::{RingPlan, RowCounts},
 };
 use crate::{

@@ -40,6 +40,10 @@ pub(crate) struct RingPlan {
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(crate) struct EffectFrame {
+    pub start: Transform,
+    pub end: Transform,
+    pub shown: Transform,
+    pub past: Transform,
     pub steps: u32,
     pub last_step: u32,
     pub births_stop_after: u32,
@@ -49,16 +53,6 @@ pub(crate) struct EffectFrame {
     pub presence: Presence,
     pub host_triangles: UVec2,
     pub padding: UVec2,
-}
-
-/// And where it is meanwhile. The same file describes the fields.
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct EffectPoses {
-    pub start: Transform,
-    pub end: Transform,
-    pub shown: Transform,
-    pub past: Transform,
 }
 
 /// What a view needs to know of a playing effect. `shaders/storage/rings.wgsl` describes the fields.

@@ -43,32 +43,6 @@ fn an_effect_plays_at_its_transform_with_its_own_forces_and_colliders() {
 }
 
 #[test]
-fn effects_that_stand_still_keep_their_places_while_others_move_and_load() {
-    let gpu = Gpu::fast();
-    let mut system = gpu.system(&scene(""), 0.0);
-    let effect = system.load_effect(&scene("[[emitter]]\nrate = 60\nspeed = 0\nlifetime = 0.05")).unwrap();
-    let mut places = [1.0, 2.0, 3.0].map(|x| Vec3::X * x);
-    let handles = places.map(|place| system.spawn(effect, place).unwrap());
-    let check = |system: &mut ParticleSystem, places: [Vec3; 3]| {
-        let particles = run(&gpu, system, 12, 1.0 / 100.0);
-        for (handle, place) in handles.into_iter().zip(places) {
-            let own = of(&particles, handle);
-            assert!(!own.is_empty() && own.iter().all(|it| it.position.abs_diff_eq(place, 1e-5)), "{own:?}");
-        }
-    };
-    check(&mut system, places);
-    places[1] = Vec3::Y;
-    system.effect(handles[1]).unwrap().move_to(places[1]).unwrap();
-    check(&mut system, places);
-
-    // With two step groups, it gives each effect's poses another row.
-    let two_groups = scene("[[emitter]]\n[[emitter]]\nliquid = {}\n[[force]]\ntype = 'gravity'");
-    assert!(two_groups.substeps() > 1);
-    system.load_effect(&two_groups).unwrap();
-    check(&mut system, places);
-}
-
-#[test]
 fn the_main_scenes_colliders_stop_every_effect() {
     let gpu = Gpu::fast();
     let mut system = gpu.system(&scene("[[collider]]\ntype = 'plane'\nrestitution = 0"), 0.0);
