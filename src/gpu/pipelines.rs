@@ -103,7 +103,7 @@ impl<P: Clone + Send + Sync + 'static> Pipelines<P> {
         }
     }
 
-    /// Returns at once. The first use of the result waits for it.
+    /// Returns at once, except on OpenGL. The first use of the result waits for it.
     pub fn get(&self, key: PipelineKey) -> Arc<Lazy<Built<P>>> {
         locked(&self.by_key).entry(key).or_insert_with_key(|key| self.start(key.clone())).clone()
     }
@@ -122,11 +122,16 @@ impl<P: Clone + Send + Sync + 'static> Pipelines<P> {
         let ahead = built.clone();
         let compiler = self.compiler.clone();
         let builder = compiling_thread().spawn(move || {
-            // Whoever uses the pipeline meets any panic again.
             // The longest shaders go first, so that the short ones fill the time that those take.
             let length = compiler.turns.take(usize::MAX, || linked.wgsl.len());
+            // Whoever uses the pipeline meets any panic again.
             compiler.turns.take(length.unwrap_or(0), || _ = LazyLock::force(&ahead));
         });
+        // OpenGL has one context, and wgpu panics on a thread that has to wait long for it.
+        if self.compiler.device.adapter_info().backend == wgpu::Backend::Gl {
+            _ = builder.map(JoinHandle::join);
+            return built;
+        }
         let mut builders = locked(&self.builders);
         builders.retain(|builder| !builder.is_finished());
         // With no thread to be had, the first use builds it.
