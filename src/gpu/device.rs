@@ -35,3 +35,7 @@ pub fn baseline_device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescri
         ..Default::default()
     }
 }
+
+pub(super) fn is_gl(device: &wgpu::Device) -> bool {
+    device.adapter_info().backend == wgpu::Backend::Gl
+}

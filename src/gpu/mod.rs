@@ -58,7 +58,7 @@ impl Gpu {
 
     /// wgpu's GL back end can neither read depth while it is attached, nor draw into samples that shaders can read.
     pub fn is_gl(&self) -> bool {
-        self.device.adapter_info().backend == wgpu::Backend::Gl
+        device::is_gl(&self.device)
     }
 
     /// The most bytes that one storage binding can hold.

@@ -11,6 +11,7 @@ use std::{
 
 use super::{
     cores::spare_cores,
+    device::is_gl,
     render_state::RenderState,
     shader::{self, LinkedShader, ShaderOptions},
     turns::Turns,
@@ -119,24 +120,27 @@ impl<P: Clone + Send + Sync + 'static> Pipelines<P> {
         let built: Arc<Lazy<_>> =
             Arc::new(LazyLock::new(Box::new(move || build(&compiler, &key, &text, &by_text, create))));
 
-        let ahead = built.clone();
+        self.build_ahead(linked, built.clone());
+        built
+    }
+
+    fn build_ahead(&self, linked: Arc<Lazy<LinkedShader>>, built: Arc<Lazy<Built<P>>>) {
         let compiler = self.compiler.clone();
         let builder = compiling_thread().spawn(move || {
             // The longest shaders go first, so that the short ones fill the time that those take.
             let length = compiler.turns.take(usize::MAX, || linked.wgsl.len());
             // Whoever uses the pipeline meets any panic again.
-            compiler.turns.take(length.unwrap_or(0), || _ = LazyLock::force(&ahead));
+            compiler.turns.take(length.unwrap_or(0), || _ = LazyLock::force(&built));
         });
         // OpenGL has one context, and wgpu panics on a thread that has to wait long for it.
-        if self.compiler.device.adapter_info().backend == wgpu::Backend::Gl {
+        if is_gl(&self.compiler.device) {
             _ = builder.map(JoinHandle::join);
-            return built;
+            return;
         }
         let mut builders = locked(&self.builders);
         builders.retain(|builder| !builder.is_finished());
         // With no thread to be had, the first use builds it.
         builders.extend(builder);
-        built
     }
 
     /// Those of one version of the generated files.
