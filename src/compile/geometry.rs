@@ -106,11 +106,12 @@ impl Geometry {
             let message = format!("the loaded scenes have more different meshes than the limit of {}", limits::MESHES);
             return Err(Error::Argument(message));
         }
-        Mesh::make_levels(&Vec::from_iter(sources.iter().map(|source| source.mesh())));
+        let shapes: Vec<_> = sources.iter().map(|source| source.mesh()).collect();
+        Mesh::make_levels(&shapes);
         let mut packed = PackedMeshes::default();
         let mut meshes = HashMap::new();
-        for (&source, number) in sources.iter().zip(0..) {
-            meshes.insert(source.clone(), (number, pack(&mut packed, source, atlas)));
+        for ((&source, mesh), number) in sources.iter().zip(&shapes).zip(0..) {
+            meshes.insert(source.clone(), (number, pack(&mut packed, source, mesh, atlas)));
         }
         let octagon = pack_octagon(&mut packed);
         let batch = pack_batch(&mut packed);
@@ -186,12 +187,11 @@ pub(super) fn sheets_of_mesh(source: &MeshSource) -> Vec<Sheet> {
 }
 
 /// Appends a mesh, and points its vertices at their textures' cells in the atlas.
-fn pack(packed: &mut PackedMeshes, source: &MeshSource, atlas: &Atlas) -> PackedMesh {
+fn pack(packed: &mut PackedMeshes, source: &MeshSource, mesh: &Mesh, atlas: &Atlas) -> PackedMesh {
     let cells: Vec<u32> = sheets_of_mesh(source).iter().map(|sheet| atlas.place_of(sheet).cell).collect();
-    let mesh = source.mesh();
     let has_own_texture = |vertex: &Vertex| ![0, Vertex::WEARS_SPRITE].contains(&vertex.texture);
     let first_vertex = packed.vertices.len();
-    let levels = packed.add(&mesh);
+    let levels = packed.add(mesh);
     for vertex in packed.vertices[first_vertex..].iter_mut().filter(|vertex| has_own_texture(vertex)) {
         vertex.texture = cells[vertex.texture as usize - 1];
     }
