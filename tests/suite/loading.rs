@@ -65,7 +65,7 @@ fn a_view_that_starts_with_its_system_leaves_no_pipeline_to_its_first_frame() {
     let mut plain = gpu.stage(&smoke, [64, 64], Raster::Auto);
     plain.system.seek(&gpu.queue, 0.5).unwrap();
     let picture = stage.frame(0.0);
-    assert!(picture.lit_pixels() > 20);
+    assert!(picture.lit_pixels() > 100);
     assert!(picture == plain.frame(0.0));
 }
 
