@@ -80,7 +80,7 @@ impl ParticleSystem {
     }
 
     /// The first half of that, which returns while other threads build its pipelines. Those of a view can then be built
-    /// beside them, which nearly halves the wait for a first picture.
+    /// beside them, which shortens the wait for a first picture.
     pub fn start(device: &wgpu::Device, queue: &wgpu::Queue, scene: &Scene) -> Result<StartingSystem, Error> {
         let (effects, simulation) = Effects::new(&Gpu::new(device, Some(queue)), scene)?;
         let trial = start_trial_pipelines(&effects.storage_in_use().library);

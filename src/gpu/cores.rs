@@ -4,7 +4,7 @@ use std::{panic, sync::LazyLock, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// How many threads may be loading at once.
+/// How many threads may be compiling at once, and how many preparing assets.
 pub(crate) fn spare_cores() -> usize {
     const CORES_LEFT: usize = 2;
 

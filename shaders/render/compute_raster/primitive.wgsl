@@ -127,6 +127,7 @@ fn blend_triangles(in_front: Blend, index: u32) -> Blend {
     let pixel = vec2f(blend.pixel);
     let corners = select(3u, 4u, is_quad_instance(instance));
     // A fan from the first corner, which goes round backwards because the last triangle is drawn on top.
+    // Each turn places one corner, so that a driver compiles the vertex shader only once.
     var a: Varyings;
     var b: Varyings;
     for (var turn = 0u; turn < corners; turn++) {

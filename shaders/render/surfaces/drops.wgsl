@@ -107,7 +107,7 @@ fn own_task(thread: Thread, groups: vec3u) -> Task {
     return Task(drop, vec2i(0, i32(thread.group.z)), vec2i(1, i32(groups.z)));
 }
 
-fn shared_tasks() -> u32 {
+fn shared_count() -> u32 {
     return min(atomicLoad(&large_drops), MOST_SHARED);
 }
 
@@ -122,7 +122,7 @@ fn shared_task(index: u32, thread: Thread, groups: vec3u) -> Task {
 @compute @workgroup_size(THREADS)
 fn find_nearest(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     keep_nearest(own_task(thread, groups));
-    for (var index = 0u; index < shared_tasks(); index++) {
+    for (var index = 0u; index < shared_count(); index++) {
         keep_nearest(shared_task(index, thread, groups));
     }
 }
@@ -130,7 +130,7 @@ fn find_nearest(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
 @compute @workgroup_size(THREADS)
 fn sum_drops(thread: Thread, @builtin(num_workgroups) groups: vec3u) {
     spread_volume(own_task(thread, groups));
-    for (var index = 0u; index < shared_tasks(); index++) {
+    for (var index = 0u; index < shared_count(); index++) {
         spread_volume(shared_task(index, thread, groups));
     }
 }

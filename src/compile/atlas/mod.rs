@@ -105,6 +105,7 @@ struct FilteredSheet {
 }
 
 impl FilteredSheet {
+    /// Call it [on spare cores](on_spare_cores), or its frames take the host's.
     fn new(sheet: &Sheet, cell_size: UVec2) -> Arc<Self> {
         let filter = |frame| {
             let picture = texels::frame_of(sheet, frame, cell_size);
